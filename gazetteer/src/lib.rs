@@ -1,0 +1,1 @@
+//! Imports, indexes and searches place names.

@@ -1,0 +1,1 @@
+//! Tile keys, scales, zones and coordinate transforms.

@@ -1,0 +1,1 @@
+//! Reads scenes, plans a load and cuts it into tiles.

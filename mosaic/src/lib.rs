@@ -1,0 +1,1 @@
+//! Stored tiles as a picture of any area in any coordinate system.

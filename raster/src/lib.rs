@@ -1,0 +1,1 @@
+//! Pixels with their mask: the warp, the compositor, the reducer and the codecs.

@@ -1,0 +1,70 @@
+//! One module per group of commands, and what they all share.
+
+mod export;
+mod load;
+mod places;
+mod serve;
+mod upkeep;
+
+use std::io::{ErrorKind, Write};
+
+use anyhow::Result;
+use serde::Serialize;
+use terra_warehouse::Location;
+
+#[derive(clap::Subcommand)]
+pub enum Command {
+    #[command(flatten)]
+    Load(load::Command),
+    #[command(flatten)]
+    Serve(serve::Command),
+    #[command(flatten)]
+    Places(places::Command),
+    #[command(flatten)]
+    Export(export::Command),
+    #[command(flatten)]
+    Upkeep(upkeep::Command),
+}
+
+impl Command {
+    pub fn run(self, context: &Context) -> Result<Outcome> {
+        match self {
+            Self::Load(command) => load::run(command, context),
+            Self::Serve(command) => serve::run(command, context),
+            Self::Places(command) => places::run(command, context),
+            Self::Export(command) => export::run(command, context),
+            Self::Upkeep(command) => upkeep::run(command, context),
+        }
+    }
+}
+
+/// How a command that did not fail ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Done,
+    /// Done, but with rejected inputs or a mirror down.
+    DoneWithFaults,
+}
+
+/// The options that every command takes.
+#[derive(clap::Args)]
+pub struct Context {
+    /// The warehouse to use
+    #[arg(long, global = true, env = "TERRA_WAREHOUSE", default_value = "warehouse", value_name = "DIR")]
+    pub warehouse: Location,
+    /// Report as JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+impl Context {
+    /// Prints a command's report to standard output: `value` under `--json`, else `text`.
+    pub fn report(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
+        let report = if self.json { serde_json::to_string_pretty(value)? } else { text() };
+        match writeln!(std::io::stdout(), "{}", report.trim_end()) {
+            // A reader such as `head` may stop early; the command has still done its work.
+            Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+            written => Ok(written?),
+        }
+    }
+}

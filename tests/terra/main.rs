@@ -1,0 +1,8 @@
+//! Drives the `terra` binary from outside. One test binary, so that it links once.
+
+mod exports;
+mod harness;
+mod load;
+mod places;
+mod serving;
+mod storage;

@@ -1,0 +1,4 @@
+//! Segments, commits, the catalog and their mirrors.
+
+/// Where a warehouse is.
+pub type Location = std::path::PathBuf;
