@@ -1,0 +1,57 @@
+"""`terra load`, with default settings, against the GDAL commands for the same job."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from results import Result
+from workbench import Command, Workbench
+
+GdalJob = Callable[[Workbench, Path, Path], list[Command]]
+
+
+def cut(bench: Workbench, scenes: Path, output: Path) -> list[Command]:
+    return [[bench.shared / "bench" / "gdal_cut.sh", scenes, output / "tiles"]]
+
+
+def convert_and_cut(bench: Workbench, convert: Command, output: Path) -> list[Command]:
+    """Runs `convert`, which lacks only the name of its result, and cuts that result at 1 m."""
+    # gdal_cut.sh takes its scale from the folder's name, and this one means 1 m.
+    folder = output / "aligned"
+    return [["mkdir", folder], [*convert, folder / "converted.tif"], *cut(bench, folder, output)]
+
+
+def expand_and_cut(bench: Workbench, scenes: Path, output: Path) -> list[Command]:
+    expand: Command = ["gdal_translate", "-q", "-of", "VRT", "-expand", "rgb", scenes / "sheet.tif"]
+    return convert_and_cut(bench, expand, output)
+
+
+def shade_and_cut(bench: Workbench, scenes: Path, output: Path) -> list[Command]:
+    """Hillshade tiles, and the heights to 1 cm with their pyramid."""
+    model = scenes / "model.tif"
+    options = ["-co", "COMPRESS=LERC", "-co", "MAX_Z_ERROR=0.005", "-co", "NUM_THREADS=ALL_CPUS"]
+    options += ["-co", "RESAMPLING=AVERAGE"]
+    keep_heights: Command = ["gdal_translate", "-q", "-of", "COG", *options, model, output / "heights.tif"]
+    return [keep_heights, *convert_and_cut(bench, ["gdaldem", "hillshade", "-q", "-compute_edges", model], output)]
+
+
+def load(case: str, target: float, gdal_job: GdalJob, bench: Workbench) -> Result:
+    scenes, output = bench.scene_folder(case), bench.scratch / "load"
+    ours = bench.time([[bench.terra, "--warehouse", output / "warehouse", "load", scenes]], scenes, output)
+    theirs = None
+    if bench.with_peers:
+        theirs = bench.time(gdal_job(bench, scenes, output), scenes, output, bench.gdal()).seconds
+    return Result("seconds", ours.seconds, "GDAL", theirs, target, peak_mb=ours.peak_mb, limit_mb=512)
+
+
+CASES: dict[str, Callable[[Workbench], Result]] = {
+    case: partial(load, case, target, gdal_job)
+    for case, target, gdal_job in [
+        ("aligned", 7, cut),
+        ("naip", 6, cut),
+        ("county", 6, cut),
+        ("drone", 4, cut),
+        ("topo", 4, expand_and_cut),
+        ("elevation", 4, shade_and_cut),
+    ]
+}
