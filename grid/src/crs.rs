@@ -1,0 +1,292 @@
+//! Coordinate systems.
+
+use std::collections::HashMap;
+use std::f64::consts::{PI, TAU};
+use std::hash::{Hash, Hasher};
+use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::{fmt, str::FromStr};
+
+use proj_sys as sys;
+
+use crate::proj::Object;
+use crate::{Bounds, Error, Hemisphere, Zone};
+
+const WGS84: u32 = 4326;
+const WEB_MERCATOR: u32 = 3857;
+const MOST_REMEMBERED: usize = 1024;
+
+/// A geographic or projected coordinate system that PROJ knows. Cheap to clone.
+#[derive(Clone, Debug)]
+pub struct Crs(Arc<Facts>);
+
+#[derive(Debug)]
+struct Facts {
+    definition: String,
+    code: Option<u32>,
+    name: String,
+    is_geographic: bool,
+    is_north_first: bool,
+    /// Metres or radians.
+    unit_factor: f64,
+    vertical_unit_m: Option<f64>,
+    area_of_use: Option<Bounds>,
+}
+
+impl Crs {
+    pub fn wgs84() -> Self {
+        Self::built_in(WGS84, "WGS 84".to_owned(), Bounds::WORLD)
+    }
+
+    pub fn web_mercator() -> Self {
+        let area = Bounds { south: -85.06, north: 85.06, ..Bounds::WORLD };
+        Self::built_in(WEB_MERCATOR, "WGS 84 / Pseudo-Mercator".to_owned(), area)
+    }
+
+    /// The systems that every request uses need no look-up in PROJ's database.
+    fn built_in(code: u32, name: String, area: Bounds) -> Self {
+        let is_geographic = code == WGS84;
+        Self(Arc::new(Facts {
+            definition: format!("EPSG:{code}"),
+            code: Some(code),
+            name,
+            is_geographic,
+            is_north_first: is_geographic,
+            unit_factor: if is_geographic { PI / 180.0 } else { 1.0 },
+            vertical_unit_m: None,
+            area_of_use: Some(area),
+        }))
+    }
+
+    pub fn epsg(code: u32) -> Result<Self, Error> {
+        match (code, Zone::from_epsg(code)) {
+            (WGS84, _) => Ok(Self::wgs84()),
+            (WEB_MERCATOR | 900_913, _) => Ok(Self::web_mercator()),
+            (_, Some(zone)) => Ok(zone.into()),
+            _ => Self::look_up(format!("EPSG:{code}")),
+        }
+    }
+
+    /// Reads a code (`EPSG:26910`, `26910`, `ESRI:102100`, a URN), well-known text, PROJJSON or a PROJ string.
+    /// Names are refused, because PROJ would guess at the nearest one.
+    pub fn parse(text: &str) -> Result<Self, Error> {
+        let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+        let digits = text.split_at_checked(5).filter(|(prefix, _)| prefix.eq_ignore_ascii_case("EPSG:"));
+        if let Ok(code) = digits.map_or(text, |(_, digits)| digits.trim()).parse() {
+            Self::epsg(code)
+        } else if text.starts_with('+') && !text.contains("+type=crs") {
+            Self::look_up(format!("{text} +type=crs"))
+        } else if text.contains(['[', '{', '=']) || text.contains(':') && !text.contains(' ') {
+            Self::look_up(text.to_owned())
+        } else {
+            Err(unknown(text, "give a code, as in EPSG:26910, or well-known text"))
+        }
+    }
+
+    fn look_up(definition: String) -> Result<Self, Error> {
+        static KNOWN: LazyLock<Mutex<HashMap<String, Crs>>> = LazyLock::new(Mutex::default);
+        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some(crs) = known().get(&definition) {
+            return Ok(crs.clone());
+        }
+        let object = Object::parse(&definition).ok_or_else(|| unknown(&definition, "PROJ does not recognise it"))?;
+        let facts = Facts::of(&object, &definition).ok_or_else(|| {
+            unknown(&definition, "it is neither geographic nor projected, so it is not tied to the Earth")
+        })?;
+        let (crs, mut known) = (Self(Arc::new(facts)), known());
+        if known.len() >= MOST_REMEMBERED {
+            known.clear();
+        }
+        known.insert(definition, crs.clone());
+        Ok(crs)
+    }
+
+    /// Text from which [`Crs::parse`] gives this system again.
+    pub fn definition(&self) -> &str {
+        &self.0.definition
+    }
+
+    pub fn code(&self) -> Option<u32> {
+        self.0.code
+    }
+
+    pub fn zone(&self) -> Option<Zone> {
+        Zone::from_epsg(self.code()?)
+    }
+
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Well-known text on one line: version 1, or version 2 for a system that version 1 cannot express.
+    pub fn wkt(&self) -> Result<String, Error> {
+        self.object()?.wkt().ok_or_else(|| unknown(self.definition(), "it has no well-known text"))
+    }
+
+    /// The system as PROJJSON.
+    pub fn json(&self) -> Result<serde_json::Value, Error> {
+        self.object()?.json().ok_or_else(|| unknown(self.definition(), "it has no PROJJSON"))
+    }
+
+    /// Longitude and latitude on this system's own datum.
+    pub fn geographic(&self) -> Result<Self, Error> {
+        let json = self.object()?.geographic().and_then(|system| system.json());
+        Self::parse(&json.ok_or_else(|| unknown(self.definition(), "it has no datum"))?.to_string())
+    }
+
+    pub fn is_geographic(&self) -> bool {
+        self.0.is_geographic
+    }
+
+    /// Whether the system's own convention puts northing or latitude first, as WMS 1.3.0 and WMTS then must.
+    pub fn is_north_first(&self) -> bool {
+        self.0.is_north_first
+    }
+
+    /// Metres in one unit; for a geographic system, at the equator.
+    pub fn metres_per_unit(&self) -> f64 {
+        self.0.unit_factor * if self.is_geographic() { 6_378_137.0 } else { 1.0 }
+    }
+
+    /// Metres in one unit of height, where the system has a vertical part.
+    pub fn vertical_unit_m(&self) -> Option<f64> {
+        self.0.vertical_unit_m
+    }
+
+    /// How far east the same meridian comes round again, for the systems whose pictures may run past 180°.
+    pub fn period(&self) -> Option<f64> {
+        (self.is_geographic() || self.code() == Some(WEB_MERCATOR)).then(|| TAU * 6_378_137.0 / self.metres_per_unit())
+    }
+
+    pub fn area_of_use(&self) -> Option<Bounds> {
+        self.0.area_of_use
+    }
+
+    /// The horizontal system as PROJ's object.
+    pub(crate) fn object(&self) -> Result<Object, Error> {
+        let object = Object::parse(self.definition());
+        let horizontal = object.and_then(|whole| if is_compound(&whole) { whole.part(0) } else { Some(whole) });
+        horizontal.ok_or_else(|| unknown(self.definition(), "PROJ does not recognise it"))
+    }
+
+    /// For a built-in system, the pipeline step that reaches it from WGS 84 in radians.
+    pub(crate) fn step_from_wgs84(&self) -> Option<String> {
+        match (self.definition().strip_prefix("EPSG:")?.parse().ok()?, self.zone()) {
+            (WGS84, _) => Some("+proj=unitconvert +xy_in=rad +xy_out=deg".to_owned()),
+            (WEB_MERCATOR, _) => Some("+proj=webmerc +ellps=WGS84".to_owned()),
+            (_, zone) => zone.map(|zone| {
+                let south = if zone.hemisphere() == Hemisphere::South { " +south" } else { "" };
+                format!("+proj=utm +zone={}{south} +ellps=WGS84", zone.number())
+            }),
+        }
+    }
+}
+
+impl Facts {
+    fn of(object: &Object, definition: &str) -> Option<Self> {
+        let whole = object.unbound()?;
+        let (vertical, horizontal) =
+            if is_compound(&whole) { (whole.part(1)?.unbound(), whole.part(0)?.unbound()?) } else { (None, whole) };
+        let is_geographic = match horizontal.kind() {
+            sys::PJ_TYPE_PJ_TYPE_GEOGRAPHIC_2D_CRS | sys::PJ_TYPE_PJ_TYPE_GEOGRAPHIC_3D_CRS => true,
+            sys::PJ_TYPE_PJ_TYPE_PROJECTED_CRS => false,
+            _ => return None,
+        };
+        let (first, second) = (horizontal.axis(0)?, horizontal.axis(1)?);
+        // Both axes of a polar system point north, or both south, so only their names tell them apart.
+        let is_polar = first.direction == second.direction;
+        Some(Self {
+            definition: definition.to_owned(),
+            code: horizontal.epsg_code(),
+            name: horizontal.name(),
+            is_geographic,
+            is_north_first: if is_polar { first.name.starts_with("North") } else { first.direction == "north" },
+            unit_factor: first.unit_factor,
+            vertical_unit_m: vertical.and_then(|system| system.axis(0)).map(|axis| axis.unit_factor),
+            area_of_use: horizontal.area_of_use().map(Bounds::from),
+        })
+    }
+}
+
+fn is_compound(object: &Object) -> bool {
+    object.kind() == sys::PJ_TYPE_PJ_TYPE_COMPOUND_CRS
+}
+
+pub(crate) fn unknown(text: &str, cause: &str) -> Error {
+    Error::UnknownCrs { text: text.chars().take(60).collect(), cause: cause.to_owned() }
+}
+
+impl From<Zone> for Crs {
+    fn from(zone: Zone) -> Self {
+        Self::built_in(zone.epsg(), format!("WGS 84 / UTM zone {zone}"), zone.bounds())
+    }
+}
+
+impl FromStr for Crs {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        Self::parse(text)
+    }
+}
+
+/// The EPSG code where there is one, else the name.
+impl fmt::Display for Crs {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.code() {
+            Some(code) => write!(f, "EPSG:{code}"),
+            None => f.write_str(self.name()),
+        }
+    }
+}
+
+impl PartialEq for Crs {
+    fn eq(&self, other: &Self) -> bool {
+        self.definition() == other.definition()
+    }
+}
+
+impl Eq for Crs {}
+
+impl Hash for Crs {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.definition().hash(state);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn codes_are_read_as_people_type_them() {
+        for text in ["EPSG:2927", "epsg:2927", " 2927\n", "EPSG: 2927", "urn:ogc:def:crs:EPSG::2927"] {
+            let crs = Crs::parse(text).unwrap();
+            assert_eq!(crs.code(), Some(2927), "{text}");
+            assert!((crs.metres_per_unit() - 1200.0 / 3937.0).abs() < 1e-12);
+        }
+    }
+
+    #[test]
+    fn names_and_systems_not_tied_to_the_earth_are_refused() {
+        for text in ["", "utm", "NAD83 Utah", "EPSG:1", "EPSG:5703", "EPSG:4978", r#"LOCAL_CS["site",UNIT["metre",1]]"#]
+        {
+            assert!(Crs::parse(text).is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn axis_order_follows_the_epsg_registry() {
+        for (code, north_first) in
+            [(4326, true), (4269, true), (2193, true), (26910, false), (3031, false), (32661, true)]
+        {
+            assert_eq!(Crs::epsg(code).unwrap().is_north_first(), north_first, "{code}");
+        }
+    }
+
+    #[test]
+    fn a_compound_system_gives_its_vertical_unit() {
+        let crs = Crs::parse("EPSG:26910+6360").unwrap();
+        assert_eq!(crs.code(), Some(26910));
+        assert!((crs.vertical_unit_m().unwrap() - 1200.0 / 3937.0).abs() < 1e-12);
+    }
+}

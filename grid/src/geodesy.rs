@@ -1,0 +1,20 @@
+//! Distances on the WGS 84 ellipsoid.
+
+use geographiclib_rs::{Geodesic, InverseGeodesic};
+
+/// Metres from one `[lon, lat]` to another, and the bearing to set out on, in degrees clockwise from north (0 to 360).
+pub fn distance_and_bearing(from: [f64; 2], to: [f64; 2]) -> (f64, f64) {
+    let (metres, bearing, _, _): (f64, f64, f64, f64) = Geodesic::wgs84().inverse(from[1], from[0], to[1], to[0]);
+    (metres, bearing.rem_euclid(360.0))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_degree_of_the_equator_is_the_same_across_the_antimeridian() {
+        let (metres, bearing) = distance_and_bearing([-179.5, 0.0], [179.5, 0.0]);
+        assert!((metres - 111_319.491).abs() < 1e-3 && bearing == 270.0, "{metres} m at {bearing}");
+    }
+}
