@@ -1,0 +1,93 @@
+//! Settled rasters as bytes, and back.
+
+pub mod heights;
+pub mod jpeg;
+pub mod lossless;
+mod planes;
+pub mod png;
+pub mod webp;
+
+use std::cell::RefCell;
+
+/// A codec refused its input.
+#[derive(Clone, Debug, thiserror::Error)]
+#[error("{codec}: {cause}")]
+pub struct Error {
+    codec: &'static str,
+    cause: String,
+}
+
+impl Error {
+    fn new(codec: &'static str, cause: impl ToString) -> Self {
+        Self { codec, cause: cause.to_string() }
+    }
+}
+
+/// No stored raster unpacks to more than this.
+const MOST_UNPACKED_BYTES: usize = 16 << 20;
+
+thread_local! {
+    static COMPRESSOR: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default();
+    static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
+}
+
+pub(crate) fn compress(bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    let packed = COMPRESSOR.with_borrow_mut(|zstd| zstd.set_compression_level(1).and_then(|()| zstd.compress(bytes)));
+    // The buffer has room for the worst case, and its callers keep it.
+    Ok(packed.map_err(|cause| Error::new("Zstandard", cause))?.as_slice().to_vec())
+}
+
+pub(crate) fn decompress(bytes: &[u8]) -> Result<Vec<u8>, Error> {
+    let size = zstd::zstd_safe::get_frame_content_size(bytes).ok().flatten().unwrap_or(0) as usize;
+    DECOMPRESSOR
+        .with_borrow_mut(|zstd| zstd.decompress(bytes, size.min(MOST_UNPACKED_BYTES)))
+        .map_err(|cause| Error::new("Zstandard", cause))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Height, Heights, Mask, Picture, Pixel, Rgba};
+
+    #[test]
+    fn lossless_codecs_give_back_what_they_were_given() {
+        let mut random = fastrand::Rng::with_seed(8);
+        for _ in 0..20 {
+            let (width, height) = (random.u32(1..40), random.u32(1..40));
+            let picture = Picture::from_fn(width, height, |_, _| match random.u8(..4) {
+                0 => Rgba::EMPTY,
+                _ => Rgba::of(random.u8(..), random.u8(..), random.u8(..)),
+            });
+            assert_eq!(lossless::decode(&lossless::encode(&picture).unwrap()).unwrap(), picture);
+            assert_eq!(Mask::decode(&picture.mask().encode().unwrap()).unwrap(), picture.mask());
+
+            let mut terrain = Heights::from_fn(width, height, |_, _| Height::of(random.f32() * 20_000.0 - 11_000.0));
+            terrain.keep(&picture.mask());
+            let stored = heights::decode(&heights::encode(&terrain).unwrap()).unwrap();
+            assert_eq!(stored, terrain.map(Height::rounded));
+            assert_eq!(stored, stored.map(Height::rounded));
+            for (before, after) in terrain.pixels().iter().zip(stored.pixels()).filter(|(before, _)| !before.is_empty())
+            {
+                assert!((before.metres().unwrap() - after.metres().unwrap()).abs() < 0.007);
+            }
+        }
+    }
+
+    #[test]
+    fn jpeg_leaves_no_fringe_beside_empty_pixels() {
+        let colour = Rgba::of(220, 180, 40);
+        let picture = Picture::from_fn(200, 200, |x, y| if x + y / 3 < 101 { colour } else { Rgba::EMPTY });
+        let mut decoded = jpeg::decode(&jpeg::encode(&picture, jpeg::Quality::Photo).unwrap()).unwrap();
+        decoded.keep(&picture.mask());
+        for (before, after) in picture.pixels().iter().zip(decoded.pixels()) {
+            assert!((0..4).all(|channel| before.0[channel].abs_diff(after.0[channel]) <= 2), "{after:?}");
+        }
+    }
+
+    #[test]
+    fn damaged_bytes_are_an_error() {
+        assert!(jpeg::decode(b"\xff\xd8 no").is_err());
+        assert!(heights::decode(&compress(&[9, 0, 9, 0, 1]).unwrap()).is_err());
+        assert!(lossless::decode(b"").is_err());
+    }
+}

@@ -1,0 +1,31 @@
+//! Which pixels hold data, apart from the pixels.
+
+use crate::{Error, Pixel, codec};
+
+/// One bit for each pixel, row by row, the first pixel in the lowest bit.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Mask(Vec<u8>);
+
+impl Mask {
+    pub(crate) fn of<P: Pixel>(pixels: &[P]) -> Self {
+        let byte = |run: &[P]| run.iter().rev().fold(0, |byte, pixel| byte << 1 | u8::from(!pixel.is_empty()));
+        Self(pixels.chunks(8).map(byte).collect())
+    }
+
+    pub(crate) fn apply<P: Pixel>(&self, pixels: &mut [P]) {
+        for (run, byte) in pixels.chunks_mut(8).zip(&self.0).filter(|(_, byte)| **byte != 255) {
+            for (_, pixel) in run.iter_mut().enumerate().filter(|(bit, _)| byte >> bit & 1 == 0) {
+                *pixel = P::zeroed();
+            }
+        }
+    }
+
+    /// The bits as one Zstandard frame.
+    pub fn encode(&self) -> Result<Vec<u8>, Error> {
+        codec::compress(&self.0)
+    }
+
+    pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
+        codec::decompress(bytes).map(Self)
+    }
+}
