@@ -20,6 +20,11 @@ impl Mask {
         }
     }
 
+    /// Whether this has every pixel that `other` has.
+    pub fn contains(&self, other: &Self) -> bool {
+        self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(ours, theirs)| theirs & !ours == 0)
+    }
+
     /// The bits as one Zstandard frame.
     pub fn encode(&self) -> Result<Vec<u8>, Error> {
         codec::compress(&self.0)

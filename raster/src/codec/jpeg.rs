@@ -3,11 +3,12 @@
 use std::borrow::Cow;
 use std::cell::RefCell;
 
-use turbojpeg::{Compressor, Decompressor, Image, PixelFormat, Subsamp};
+use turbojpeg::{Compressor, Image, PixelFormat, Subsamp};
 
 use super::Error;
+use super::jpeg_decoder::Decoder;
 use crate::raster::all;
-use crate::{Coverage, Picture, Rgba};
+use crate::{Coverage, Picture, Rect, Rgba};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Quality {
@@ -19,7 +20,7 @@ pub enum Quality {
 
 thread_local! {
     static ENCODER: RefCell<Option<(Compressor, Vec<u8>)>> = const { RefCell::new(None) };
-    static DECODER: RefCell<Option<Decompressor>> = const { RefCell::new(None) };
+    static DECODER: RefCell<Option<Decoder>> = const { RefCell::new(None) };
 }
 
 impl From<turbojpeg::Error> for Error {
@@ -31,6 +32,15 @@ impl From<turbojpeg::Error> for Error {
 /// Empty pixels take their neighbours' colour, so that none bleeds into the data. For a JPEG that will be shown
 /// with no mask, use [`encode_on`]. A grey picture gives a one-channel JPEG.
 pub fn encode(picture: &Picture, quality: Quality) -> Result<Vec<u8>, Error> {
+    compress(picture, quality, true)
+}
+
+/// As [`encode`], but always three channels, for a container that states them once for all its tiles.
+pub fn encode_colour(picture: &Picture, quality: Quality) -> Result<Vec<u8>, Error> {
+    compress(picture, quality, false)
+}
+
+fn compress(picture: &Picture, quality: Quality, may_be_grey: bool) -> Result<Vec<u8>, Error> {
     let mut picture = Cow::Borrowed(picture);
     if picture.coverage() == Coverage::Partial {
         picture.to_mut().spread();
@@ -39,10 +49,11 @@ pub fn encode(picture: &Picture, quality: Quality) -> Result<Vec<u8>, Error> {
         Quality::Photo => (85, Subsamp::Sub2x2),
         Quality::Lines => (92, Subsamp::None),
     };
-    let is_grey = all(picture.pixels(), |pixel| {
-        let bits = u32::from_le_bytes(pixel.0);
-        (bits ^ bits >> 8) & 0xffff == 0
-    });
+    let is_grey = may_be_grey
+        && all(picture.pixels(), |pixel| {
+            let bits = u32::from_le_bytes(pixel.0);
+            (bits ^ bits >> 8) & 0xffff == 0
+        });
     let (width, height) = (picture.width() as usize, picture.height() as usize);
     let pixels = bytemuck::cast_slice(picture.pixels());
     ENCODER.with_borrow_mut(|slot| {
@@ -70,16 +81,14 @@ pub fn encode_on(picture: &Picture, background: Rgba, quality: Quality) -> Resul
 
 /// Every pixel of the result is full.
 pub fn decode(jpeg: &[u8]) -> Result<Picture, Error> {
+    decode_part(jpeg, Rect::sized(u32::MAX, u32::MAX))
+}
+
+/// As [`decode`], but quicker, because pixels outside `part` may be left black.
+pub fn decode_part(jpeg: &[u8], part: Rect) -> Result<Picture, Error> {
     DECODER.with_borrow_mut(|slot| {
-        let mut decoder = slot.take().map_or_else(Decompressor::new, Ok)?;
-        let header = decoder.read_header(jpeg)?;
-        let (width, height) = (header.width, header.height);
-        if width * height == 0 {
-            return Err(Error::new("JPEG", "it holds no picture"));
-        }
-        let mut picture = Picture::empty(width as u32, height as u32);
-        let pixels = bytemuck::cast_slice_mut(picture.pixels_mut());
-        decoder.decompress(jpeg, Image { pixels, width, pitch: 4 * width, height, format: PixelFormat::RGBA })?;
+        let mut decoder = slot.take().map_or_else(Decoder::new, Ok)?;
+        let picture = decoder.decode(jpeg, part)?;
         *slot = Some(decoder);
         Ok(picture)
     })

@@ -2,6 +2,7 @@
 
 pub mod heights;
 pub mod jpeg;
+mod jpeg_decoder;
 pub mod lossless;
 mod planes;
 pub mod png;
