@@ -1,0 +1,126 @@
+# shellcheck shell=bash
+# Sourced by the scripts, with $root set to the checkout. Each need_* function finds a tool or, after saying so,
+# installs it: system packages with apt, Rust with rustup, and the rest under $cache.
+
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/terra
+terra=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}/release/terra")
+
+say() { printf '==> %s\n' "$*" >&2; }
+fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
+have() { command -v "$1" >/dev/null; }
+as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
+
+apt_install() {
+    (($#)) || return 0
+    have apt-get || fail "install these first (Debian's names): $*"
+    ((EUID == 0)) || have sudo || fail "as root, first run: apt-get install $*"
+    say "Installing with apt: $*"
+    as_root apt-get -qq update
+    as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq install --no-install-recommends "$@" >/dev/null
+}
+
+# conda_install DIR PACKAGE...: an environment from conda-forge, made again only when the list changes.
+conda_install() {
+    local prefix=$1
+    shift
+    [[ -f $prefix/packages && $(<"$prefix/packages") == "$*" ]] && return
+    say "Installing from conda-forge into $prefix: $*"
+    rm -rf "$prefix"
+    need_pip
+    "$cache/python/bin/pip" install --quiet py-rattler==0.30.0
+    "$cache/python/bin/python" "$root/scripts/setup/conda_install.py" "$prefix" "$@"
+    echo "$*" >"$prefix/packages"
+}
+
+# A private pip at $cache/python/bin/pip, since Debian's Python refuses to install into the system.
+need_pip() {
+    [[ -x $cache/python/bin/pip ]] || python3 -m venv "$cache/python"
+}
+
+need_system_packages() {
+    local missing=() pair
+    for pair in c++:g++ make:make cmake:cmake nasm:nasm sqlite3:sqlite3 pkg-config:pkg-config curl:curl; do
+        have "${pair%:*}" || missing+=("${pair#*:}")
+    done
+    have curl || missing+=(ca-certificates)
+    python3 -c 'import ensurepip' 2>/dev/null || missing+=(python3-venv)
+    apt_install "${missing[@]}"
+}
+
+need_rust() {
+    local wanted
+    wanted=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' "$root/Cargo.toml")
+    PATH=$PATH:${CARGO_HOME:-$HOME/.cargo}/bin
+    have cargo && printf '%s\n' "$wanted" "$(cargo --version | cut -d' ' -f2)" | sort --version-sort --check=quiet && return
+
+    if ! have rustup; then
+        say "Installing rustup into ${CARGO_HOME:-$HOME/.cargo}"
+        curl --proto '=https' --fail --silent --show-error https://sh.rustup.rs |
+            sh -s -- -y --quiet --no-modify-path --profile default --default-toolchain "$wanted"
+    elif ! rustup run "$wanted" cargo --version &>/dev/null; then
+        say "Installing Rust $wanted with rustup, beside your default toolchain"
+        rustup toolchain install --profile default "$wanted"
+    fi
+    export RUSTUP_TOOLCHAIN=$wanted
+    PATH=$(dirname "$(rustup which cargo)"):$PATH
+}
+
+need_rust_linters() {
+    have cargo-fmt && have cargo-clippy && cargo-fmt --version &>/dev/null && cargo-clippy --version &>/dev/null && return
+    say "Installing rustfmt and clippy with rustup"
+    rustup component add rustfmt clippy
+}
+
+need_node() {
+    # What Vite and ESLint accept; Debian 12 and Ubuntu 24.04 ship Node.js 18.
+    local accepted='const [major, minor] = process.versions.node.split(".").map(Number);
+        process.exit(major >= 24 || (major === 22 && minor >= 13) || (major === 20 && minor >= 19) ? 0 : 1)'
+    have npm && node -e "$accepted" 2>/dev/null && return
+
+    conda_install "$cache/node" nodejs=22
+    # Only these three go on the PATH, or cmake would find and link the environment's libraries.
+    mkdir -p "$cache/node-commands"
+    ln -sf "$cache"/node/bin/{node,npm,npx} "$cache/node-commands"
+    PATH=$cache/node-commands:$PATH
+}
+
+need_build_tools() {
+    need_system_packages
+    need_rust
+    need_node
+}
+
+# Sets $TERRA_TOOLS to GDAL and its Python libraries. They stay off the PATH, or cargo would link their libraries.
+name_gdal() {
+    export TERRA_TOOLS=${TERRA_TOOLS:-$cache/gdal}
+}
+
+need_gdal() {
+    name_gdal
+    if [[ $TERRA_TOOLS == "$cache/gdal" ]]; then
+        conda_install "$TERRA_TOOLS" python=3.12 gdal=3.13 numpy pillow pyproj owslib pystac-client
+    fi
+    [[ -x $TERRA_TOOLS/bin/gdalinfo ]] || fail "no GDAL in TERRA_TOOLS ($TERRA_TOOLS); unset it to have one installed"
+}
+
+with_gdal() {
+    PATH=$TERRA_TOOLS/bin:$PATH GDAL_DATA=$TERRA_TOOLS/share/gdal PROJ_DATA=$TERRA_TOOLS/share/proj \
+        GDAL_DRIVER_PATH=$TERRA_TOOLS/lib/gdalplugins "$@"
+}
+
+# The map's linters and browser tests, with Chromium.
+need_web_tools() {
+    if [[ ! $root/web/node_modules/.package-lock.json -nt $root/web/package-lock.json ]]; then
+        say "Installing the map's test tools with npm into web/node_modules"
+        npm --prefix "$root/web" ci --ignore-scripts --no-audit --no-fund --loglevel=error
+    fi
+    [[ -n ${CHROMIUM:-} ]] || have chromium && return
+    if grep -qs '^ID.*ubuntu' /etc/os-release; then
+        # Ubuntu's own Chromium is a snap, which does not run in containers.
+        [[ -x $(cd "$root/web" && node -p 'require("@playwright/test").chromium.executablePath()') ]] && return
+        say "Installing Playwright's Chromium, and its libraries with apt"
+        (cd "$root/web" && npx playwright install --with-deps chromium)
+    else
+        apt_install chromium
+    fi
+}
