@@ -1,0 +1,29 @@
+// Positions and boxes in degrees, right across 180°.
+
+export type LonLat = [lon: number, lat: number];
+/** West is greater than east across 180°. */
+export type Bounds = [west: number, south: number, east: number, north: number];
+
+export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
+
+/** The same meridian, within 180° of `around`. */
+export const wrap = (lon: number, around = 0): number => lon - 360 * Math.round((lon - around) / 360);
+
+export const widthOf = ([west, , east]: Bounds): number => east - west + (east < west ? 360 : 0);
+
+export const centerOf = (bounds: Bounds): LonLat => [
+  wrap(bounds[0] + widthOf(bounds) / 2),
+  (bounds[1] + bounds[3]) / 2,
+];
+
+export function intersects(a: Bounds, b: Bounds): boolean {
+  const apart = Math.abs(wrap(centerOf(a)[0] - centerOf(b)[0]));
+  return a[1] <= b[3] && b[1] <= a[3] && apart <= (widthOf(a) + widthOf(b)) / 2;
+}
+
+/** The box around points whose longitudes run on past 180° without a jump. */
+export function around(points: LonLat[]): Bounds {
+  const [lons, lats] = [points.map(([lon]) => lon), points.map(([, lat]) => clamp(lat, -90, 90))];
+  const [west, south, east, north] = [Math.min(...lons), Math.min(...lats), Math.max(...lons), Math.max(...lats)];
+  return east - west >= 360 ? [-180, south, 180, north] : [wrap(west), south, wrap(east), north];
+}

@@ -1,0 +1,53 @@
+// Quantities as people read them.
+
+export type Units = "metric" | "us";
+
+const FOOT_M = 0.3048;
+const MILE_M = 5280 * FOOT_M;
+const ACRE_M2 = 43_560 * FOOT_M ** 2;
+
+export const number = (value: number, decimals = 0): string =>
+  value.toLocaleString("en-US", { maximumFractionDigits: decimals });
+
+const amount = (value: number, unit: string): string =>
+  `${number(value, value < 100 ? 2 : value < 1000 ? 1 : 0)} ${unit}`;
+
+export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+export function distance(metres: number, units: Units): string {
+  if (units === "us") return metres < MILE_M ? amount(metres / FOOT_M, "ft") : amount(metres / MILE_M, "mi");
+  return metres < 1000 ? amount(metres, "m") : amount(metres / 1000, "km");
+}
+
+export function area(squareMetres: number, units: Units): string {
+  if (units === "us") {
+    if (squareMetres < ACRE_M2) return amount(squareMetres / FOOT_M ** 2, "ft²");
+    if (squareMetres < 10 * MILE_M ** 2) return amount(squareMetres / ACRE_M2, "acres");
+    return amount(squareMetres / MILE_M ** 2, "mi²");
+  }
+  if (squareMetres < 1e4) return amount(squareMetres, "m²");
+  return squareMetres < 1e6 ? amount(squareMetres / 1e4, "ha") : amount(squareMetres / 1e6, "km²");
+}
+
+export const height = (metres: number, units: Units): string =>
+  units === "us" ? `${number(metres / FOOT_M)} ft` : `${number(metres, 1)} m`;
+
+export const resolution = (metres: number): string =>
+  metres < 0.995 ? `${number(metres * 100, metres < 0.15 ? 1 : 0)} cm` : `${number(metres, 1)} m`;
+
+export function bytes(value: number): string {
+  const power = Math.min(Math.floor(Math.log10(Math.max(value, 1)) / 3), 5);
+  const scaled = value / 1000 ** power;
+  return `${number(scaled, scaled < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB", "PB"][power] ?? ""}`;
+}
+
+export const vintage = (name: string): string => (name === "undated" ? "Undated" : name);
+
+/** The years that vintages span, such as `2009–2020`; empty if none has a date. */
+export function years(vintages: string[]): string {
+  const dated = vintages.filter((name) => name !== "undated").map((name) => name.slice(0, 4));
+  return [...new Set([dated[0], dated.at(-1)])].join("–");
+}
+
+/** Joins the parts that are there with a middle dot. */
+export const facts = (...parts: (string | false | null | undefined)[]): string => parts.filter(Boolean).join(" · ");

@@ -1,0 +1,54 @@
+// All that the features share. They talk to one another through these signals.
+
+import type { LonLat } from "./bounds";
+import type { Units } from "./format";
+import type { Area, Theme } from "./server";
+import { Signal } from "./signal";
+
+/** Where the map looks. `scale` is the grid's, but may be fractional: 10 is one metre of ground per CSS pixel. */
+export interface Camera {
+  center: LonLat;
+  scale: number;
+}
+
+export interface Layer {
+  /** `photo` for every vintage with the newest on top, or `photo@2021` for one. */
+  selection: string;
+  opacity: number;
+}
+
+export interface Swipe {
+  /** What is shown left of the divider, in place of the layers. */
+  selection: string;
+  /** From 0 at the left edge to 1 at the right. */
+  position: number;
+}
+
+/** What the warehouse holds. */
+export const commit = new Signal<string | null>(null);
+export const themes = new Signal<Theme[]>([]);
+export const areas = new Signal<Area[]>([]);
+/** The vintages of each theme that has imagery on screen; null until that is known. */
+export const inView = new Signal<{ name: string; vintages: string[] }[] | null>(null);
+
+/** Changes when the map comes to rest, not while it moves. */
+export const camera = new Signal<Camera>({ center: [0, 25], scale: 25.5 });
+/** Counts the moves to another place, as opposed to panning and zooming. */
+export const jumps = new Signal(0);
+/** Bottom first. The timeline and the theme switch act on the first. */
+export const layers = new Signal<Layer[]>([]);
+export const swipe = new Signal<Swipe | null>(null);
+export const pin = new Signal<{ point: LonLat; name?: string } | null>(null);
+export const showsGrid = new Signal(false);
+export const showsNames = new Signal(true);
+export const units = new Signal<Units>("metric");
+
+export type PanelName = "places" | "layers" | "measure" | "download" | "share" | "here";
+export const panel = new Signal<PanelName | null>(null);
+
+export const isPrinting = new Signal(false);
+
+/** Such as "7 km SW of Rockford, Iowa, United States". */
+export const caption = new Signal("");
+/** The sources of the place names on screen. */
+export const nameCredits = new Signal<string[]>([]);

@@ -1,0 +1,37 @@
+// Names the nearest place in the page's title and under the map, and credits what is on screen.
+
+import { el, fill, part } from "../core/dom";
+import * as format from "../core/format";
+import { shown, themeOf, vintagesInView } from "../core/selection";
+import { ask } from "../core/server";
+import { latestOnly, watch } from "../core/signal";
+import { camera, caption, commit, inView, layers, nameCredits, swipe } from "../core/state";
+import { complain } from "../core/toast";
+import { FINEST_BASEMAP_SCALE } from "../map/basemap";
+
+/** Farther out than this, no one town says where the map is. */
+const COARSEST_CAPTION_SCALE = 20;
+
+export function startCaption(): void {
+  const run = latestOnly(complain);
+  watch([camera, commit], () =>
+    run(async (signal) => {
+      const { center, scale } = camera.value;
+      const query = { lon: center[0], lat: center[1], limit: 1 };
+      const reply = scale <= COARSEST_CAPTION_SCALE ? await ask("places/nearest", query, signal) : undefined;
+      caption.set(reply?.caption ?? "");
+    }),
+  );
+  watch([caption], () => {
+    part("caption").textContent = caption.value;
+    document.title = format.facts(caption.value, "Terra");
+  });
+
+  watch([layers, swipe, inView, nameCredits, camera], () => {
+    const visible = shown().filter((selection) => vintagesInView(selection).length > 0);
+    const imagery = visible.flatMap((selection) => themeOf(selection)?.attributions ?? []);
+    const basemap = camera.value.scale >= FINEST_BASEMAP_SCALE && "Natural Earth";
+    const text = format.facts(...new Set(imagery), ...nameCredits.value, basemap);
+    fill(part("credits"), text && el("span", { title: text }, text));
+  });
+}

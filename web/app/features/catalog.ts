@@ -1,0 +1,48 @@
+// Follows the warehouse, so that a load shows without reloading the page, and says when the server is down.
+
+import { part } from "../core/dom";
+import { exists } from "../core/selection";
+import { ask, messageOf, poll } from "../core/server";
+import { latestOnly, watch } from "../core/signal";
+import { areas, camera, commit, inView, layers, swipe, themes } from "../core/state";
+import { complain } from "../core/toast";
+import { viewBounds } from "../map/map";
+import { openOnImagery } from "./link";
+
+const POLL_SECONDS = 2;
+
+/** Calls `onFirst` once the warehouse's contents are known. */
+export function followCatalog(onFirst: () => void): void {
+  let isFirst = true;
+
+  async function refresh(): Promise<void> {
+    const reply = await ask("themes");
+    if (!isFirst && reply.commit === commit.value) return;
+    areas.set((await ask("areas")).areas);
+    themes.set(reply.themes);
+    commit.set(reply.commit);
+    if (isFirst) {
+      isFirst = false;
+      return onFirst();
+    }
+    layers.set(layers.value.filter((layer) => exists(layer.selection)));
+    if (swipe.value && !exists(swipe.value.selection)) swipe.set(null);
+    if (layers.value.length === 0) openOnImagery();
+  }
+
+  const banner = part("offline");
+  poll(POLL_SECONDS, async () => {
+    const message = await refresh().then(
+      () => "",
+      (error: unknown) => `${messageOf(error).replace(/\.?$/, ".")} Trying again…`,
+    );
+    if (banner.textContent !== message) banner.textContent = message;
+  });
+}
+
+export function followVintagesInView(): void {
+  const run = latestOnly(complain);
+  watch([camera, commit], () =>
+    run(async (signal) => inView.set((await ask("vintages", { bbox: viewBounds() }, signal)).themes)),
+  );
+}

@@ -1,0 +1,121 @@
+// What is here: the pin, and the panel with its coordinates, height and scenes.
+
+import { copyable } from "../core/copyable";
+import { notations } from "../core/coordinates";
+import { div, el, fill, note, part, span } from "../core/dom";
+import * as format from "../core/format";
+import { label, showAsBase, shown } from "../core/selection";
+import { ask, messageOf, type Scene } from "../core/server";
+import { latestOnly, Signal, watch } from "../core/signal";
+import { commit, isPrinting, layers, panel, pin, swipe, units } from "../core/state";
+import { areaAt } from "../map/coverage";
+import { map, pointAt, project } from "../map/map";
+import { mark } from "../map/marker";
+import { onPick } from "../map/picking";
+import { goToArea, isPhone } from "../map/travel";
+import type { Panel } from "./panels";
+
+interface Findings {
+  caption?: string | null;
+  metres?: number;
+  /** Within each theme, the one on top first. */
+  scenes: Scene[];
+  failure?: string;
+}
+
+const selectionOf = (scene: Scene): string => `${scene.theme}@${scene.vintage}`;
+
+function sceneList(scenes: Scene[]): HTMLElement {
+  const visible = shown().map((selection) => scenes.find((s) => [s.theme, selectionOf(s)].includes(selection)));
+  const items = scenes.map((scene, index) => {
+    const date = scene.captured !== scene.vintage && scene.captured !== null && `Captured ${scene.captured}`;
+    const text = div(
+      "text",
+      span("name", label(selectionOf(scene))),
+      span("detail", format.facts(date, `${format.resolution(scene.resolution_m)} per pixel`, scene.attribution)),
+      span("detail file", scene.name),
+    );
+    const onclick = (): void => showAsBase(selectionOf(scene));
+    const badge = visible.includes(scene) && span("badge", "Shown");
+    return el(
+      "li",
+      {},
+      el("button", { type: "button", name: `scene ${index}`, className: "card", onclick }, text, badge),
+    );
+  });
+  return el("ul", { className: "cards" }, ...items);
+}
+
+/** Slides the map if the panel has opened over the pin. */
+function keepPinInSight(): void {
+  const view = map.getView();
+  const [x = 0, y = 0] = (pin.value && map.getPixelFromCoordinate(project(pin.value.point))) ?? [];
+  const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = part("panel");
+  const right = offsetLeft + offsetWidth + 40;
+  if (x > right || y < offsetTop - 40 || y > offsetTop + offsetHeight + 40) return;
+  const [across, up] = isPhone() ? [0, offsetTop - 80 - y] : [x - right - 40, 0];
+  const [east = 0, north = 0] = view.getCenter() ?? [];
+  const resolution = view.getResolution() ?? 0;
+  view.animate({ center: [east + across * resolution, north + up * resolution], duration: 250 });
+}
+
+export function herePanel(): Panel {
+  const body = div("body");
+  const findings = new Signal<Findings | null>(null);
+  const run = latestOnly((error) => findings.set({ scenes: [], failure: messageOf(error) }));
+  mark(div("pin"), pin, ({ point }) => point);
+
+  let isPicked = false;
+  onPick("singleclick", (coordinate) => {
+    if (panel.value === "measure" || panel.value === "download" || isPrinting.value) return;
+    const area = areaAt(coordinate);
+    if (area) return goToArea(area);
+    isPicked = true;
+    pin.set({ point: pointAt(coordinate) });
+    panel.set("here");
+  });
+
+  let wasOpen = false;
+  watch([panel, pin], () => {
+    if (wasOpen && panel.value !== "here") pin.set(null);
+    if (panel.value === "here" && !pin.value) panel.set(null);
+    wasOpen = panel.value === "here";
+  });
+
+  watch([pin, commit], () =>
+    run(async (signal) => {
+      findings.set(null);
+      if (!pin.value) return;
+      const at = { lon: pin.value.point[0], lat: pin.value.point[1] };
+      const [nearest, height, coverage] = await Promise.all([
+        ask("places/nearest", { ...at, limit: 1 }, signal),
+        ask("elevation", { ...at, empty: 204 }, signal),
+        ask("coverage", at, signal),
+      ]);
+      const scenes = coverage.features.map(({ properties }) => properties);
+      findings.set({ caption: nearest.caption, metres: height?.meters, scenes });
+    }),
+  );
+
+  watch([pin, findings, layers, swipe, units], () => {
+    if (!pin.value) return;
+    const { caption, metres, scenes, failure } = findings.value ?? {};
+    const name = pin.value.name ?? caption;
+    fill(
+      body,
+      name && el("p", { className: "lead" }, name),
+      ...notations(pin.value.point).map(([notation, text]) => copyable(notation, text)),
+      metres !== undefined && copyable("Height", format.height(metres, units.value)),
+      failure && note(failure),
+      ...(scenes && !failure
+        ? [el("h3", {}, "Imagery"), scenes.length > 0 ? sceneList(scenes) : note("Nothing is loaded at this spot.")]
+        : []),
+    );
+    if (isPicked && scenes) {
+      isPicked = false;
+      keepPinInSight();
+    }
+  });
+  body.ariaLive = "polite";
+  return { title: "What is here", body };
+}

@@ -1,0 +1,104 @@
+// The Layers panel, which stacks themes, and the switch over the map, which changes the bottom one.
+
+import { ArrowUp, Plus, X } from "lucide";
+import {
+  button,
+  checkbox,
+  type Choice,
+  div,
+  el,
+  fill,
+  iconButton,
+  note,
+  part,
+  radios,
+  select,
+  span,
+} from "../core/dom";
+import * as format from "../core/format";
+import { base, showAsBase, themeLabel, themeName, themeOf } from "../core/selection";
+import { Signal, watch } from "../core/signal";
+import { inView, type Layer, layers, showsGrid, showsNames, themes } from "../core/state";
+import type { Panel } from "./panels";
+
+const STACKED_OPACITY = 0.5;
+/** More themes than this go in a menu. */
+const MOST_BUTTONS = 4;
+
+/** A layer's controls, and a function that brings its slider up to date. */
+function row({ selection }: Layer, index: number): [HTMLElement, () => void] {
+  const name = themeName(selection);
+  const label = themeLabel(name);
+  const change = (update: Partial<Layer>): void =>
+    layers.set(layers.value.map((layer, at) => (at === index ? { ...layer, ...update } : layer)));
+  const raise = (): void =>
+    layers.set(layers.value.toSpliced(index, 2, ...layers.value.slice(index, index + 2).reverse()));
+
+  const vintages = themeOf(name)?.vintages ?? [];
+  const dates = vintages.map(({ vintage }): Choice => [`${name}@${vintage}`, format.vintage(vintage)]).reverse();
+  const percent = span("value");
+  const slider = el("input", { type: "range", name: `${name} opacity`, ariaLabel: `Opacity of ${label}`, step: "5" });
+  slider.oninput = () => change({ opacity: slider.valueAsNumber / 100 });
+  const update = (): void => {
+    slider.valueAsNumber = (layers.value[index]?.opacity ?? 1) * 100;
+    percent.textContent = `${slider.value}%`;
+  };
+
+  const item = el(
+    "li",
+    { className: "layer" },
+    div(
+      "row",
+      span("name", label),
+      dates.length > 1
+        ? select(`Vintage of ${label}`, [[name, "Latest"], ...dates], selection, (selection) => change({ selection }))
+        : span("detail", dates[0]?.[1]),
+      index < layers.value.length - 1 && iconButton(`Move ${label} up`, ArrowUp, raise),
+      layers.value.length > 1 && iconButton(`Remove ${label}`, X, () => layers.set(layers.value.toSpliced(index, 1))),
+    ),
+    div("row", span("detail", "Opacity"), slider, percent),
+  );
+  update();
+  return [item, update];
+}
+
+export function layersPanel(): Panel {
+  const body = div("body");
+  // Redrawing on a change of opacity would take the slider from under the pointer.
+  const selections = new Signal<string[]>([]);
+  let rows: ReturnType<typeof row>[] = [];
+  watch([layers], () => {
+    selections.set(layers.value.map(({ selection }) => selection));
+    for (const [, update] of rows) update();
+  });
+
+  watch([selections, themes, showsGrid, showsNames], () => {
+    rows = layers.value.map(row);
+    const unused = themes.value.filter(({ name }) => !layers.value.some((l) => themeName(l.selection) === name));
+    const add = (selection: string): void => layers.set([...layers.value, { selection, opacity: STACKED_OPACITY }]);
+    fill(
+      body,
+      layers.value.length > 0
+        ? el("ul", { className: "layers" }, ...rows.map(([item]) => item).reverse())
+        : note("Each theme that you load can be shown or stacked here."),
+      unused.length > 0 && el("h3", {}, "Stack on top"),
+      unused.length > 0 && div("actions", ...unused.map(({ name }) => button(themeLabel(name), () => add(name), Plus))),
+      el("h3", {}, "On the map"),
+      checkbox("Place names", showsNames.value, (on) => showsNames.set(on)),
+      checkbox("UTM grid", showsGrid.value, (on) => showsGrid.set(on)),
+    );
+  });
+  return { title: "Layers", body };
+}
+
+export function startThemeSwitch(): void {
+  const holder = part("themes");
+  watch([layers, inView, themes], () => {
+    const current = themeName(base());
+    const choices = themes.value
+      .filter(({ name }) => name === current || inView.value?.some((theme) => theme.name === name))
+      .map(({ name }): Choice => [name, themeLabel(name)]);
+    holder.hidden = choices.length < 2;
+    fill(holder, (choices.length > MOST_BUTTONS ? select : radios)("Theme", choices, current, showAsBase));
+  });
+}

@@ -1,0 +1,114 @@
+// Keeps the view in the URL: #at=LAT,LON,SCALE&layers=photo@2021,relief:0.4&swipe=photo@2009:0.5&pin=LAT,LON&grid=1
+
+import { clamp, type LonLat } from "../core/bounds";
+import { exists, themeName } from "../core/selection";
+import { Signal, watch } from "../core/signal";
+import { areas, camera, jumps, layers, panel, pin, showsGrid, showsNames, swipe, themes } from "../core/state";
+import { toast } from "../core/toast";
+import { metresPerPixel } from "../core/zone";
+import { look } from "../map/map";
+import { framingArea } from "../map/travel";
+
+const KIND_ORDER = ["photo", "topo", "relief"];
+/** Safari refuses more than 100 changes to the history in 10 seconds, which a dragged slider would make. */
+const LEAST_INTERVAL_MS = 150;
+
+export const link = new Signal(location.href);
+
+const trimmed = (value: number, decimals: number): number => Number(value.toFixed(decimals));
+
+function fragment(): string {
+  const { center, scale } = camera.value;
+  // Enough decimals to place the view within a tenth of a pixel.
+  const decimals = clamp(Math.ceil(6 - Math.log10(metresPerPixel(scale))), 2, 9);
+  const point = ([lon, lat]: LonLat, digits: number): string => `${trimmed(lat, digits)},${trimmed(lon, digits)}`;
+  const stack = layers.value.map(({ selection, opacity }) => selection + (opacity < 1 ? `:${opacity}` : ""));
+  return [
+    `#at=${point(center, decimals)},${trimmed(scale, 2)}`,
+    stack.length > 0 && `layers=${stack.join(",")}`,
+    swipe.value && `swipe=${swipe.value.selection}:${trimmed(swipe.value.position, 3)}`,
+    pin.value && `pin=${point(pin.value.point, 7)}`,
+    showsGrid.value && "grid=1",
+    !showsNames.value && "names=0",
+  ]
+    .filter(Boolean)
+    .join("&");
+}
+
+/** The part of the view that is chosen, as opposed to slid or dragged. Each change of it is a step for Back. */
+const choices = (): string =>
+  JSON.stringify([jumps.value, layers.value.map((layer) => layer.selection), swipe.value?.selection, pin.value?.point]);
+
+function numbers(text: string | null | undefined, count: number): number[] | undefined {
+  const values = text ? text.split(",").map(Number) : [];
+  return values.length === count && values.every(Number.isFinite) ? values : undefined;
+}
+
+/** Reads `photo@2021:0.4`. */
+function weighted(text: string, usual: number): [selection: string, weight: number] {
+  const [selection = "", weight] = text.split(":");
+  return [selection, clamp(numbers(weight, 1)?.[0] ?? usual, 0, 1)];
+}
+
+/** Shows the largest area of the most photographic theme. */
+export function openOnImagery(movesCamera = true): void {
+  const [theme] = themes.value.toSorted((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
+  if (layers.value.length === 0 && theme) layers.set([{ selection: theme.name, opacity: 1 }]);
+  const area = areas.value.find((area) => area.theme === themeName(layers.value[0]?.selection ?? ""));
+  if (movesCamera) look(area ? framingArea(area) : camera.value);
+}
+
+function restore(): void {
+  const fields = new URLSearchParams(location.hash.slice(1));
+  const stack = (fields.get("layers")?.split(",") ?? []).map((text) => weighted(text, 1));
+  const [compared, position] = weighted(fields.get("swipe") ?? "", 0.5);
+  const missing = [...stack.map(([selection]) => selection), compared].find((name) => name && !exists(name));
+  if (missing) toast(`This link shows “${missing}”, which is not on this server.`);
+
+  layers.set(stack.filter(([selection]) => exists(selection)).map(([selection, opacity]) => ({ selection, opacity })));
+  swipe.set(exists(compared) ? { selection: compared, position } : null);
+  showsGrid.set(fields.get("grid") === "1");
+  showsNames.set(fields.get("names") !== "0");
+
+  const [pinLat, pinLon] = numbers(fields.get("pin"), 2) ?? [];
+  const isPinned = pinLat !== undefined && pinLon !== undefined && Math.abs(pinLat) <= 90 && Math.abs(pinLon) <= 180;
+  pin.set(isPinned ? { point: [pinLon, pinLat] } : null);
+  if (isPinned && panel.value === null) panel.set("here");
+
+  const [lat, lon = 0, scale = 0] = numbers(fields.get("at"), 3) ?? [];
+  openOnImagery(lat === undefined);
+  if (lat !== undefined) look({ center: [lon, lat], scale: clamp(scale, -4, 28) });
+}
+
+export function followLink(): void {
+  let lastChoices = "";
+  // A run of pans and zooms shares one entry, so that Back leads to the last place and not through every drag.
+  let isRoaming = false;
+  let timer: number | undefined;
+
+  const write = (replaces: boolean): void => {
+    if (replaces) history.replaceState(null, "", fragment());
+    else history.pushState(null, "", fragment());
+    lastChoices = choices();
+    link.set(location.href);
+  };
+  const adopt = (): void => {
+    restore();
+    write(true);
+    isRoaming = false;
+  };
+  const record = (): void => {
+    timer = undefined;
+    if (fragment() === location.hash) return;
+    const isChoice = choices() !== lastChoices;
+    write(isRoaming && !isChoice);
+    isRoaming = !isChoice;
+  };
+
+  adopt();
+  addEventListener("popstate", adopt);
+  watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames], () => {
+    if (choices() === lastChoices) timer ??= setTimeout(record, LEAST_INTERVAL_MS);
+    else record();
+  });
+}

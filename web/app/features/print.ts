@@ -1,0 +1,60 @@
+// The print view: the map alone on a sheet, under its caption and above its scale and credits.
+
+import { Printer, X } from "lucide";
+import { decimal } from "../core/coordinates";
+import { button, el, fill, part, span } from "../core/dom";
+import * as format from "../core/format";
+import { label, shown, vintageName, vintagesInView } from "../core/selection";
+import { watch } from "../core/signal";
+import { camera, caption, inView, isPrinting, layers, panel, swipe } from "../core/state";
+import { metresPerPixel } from "../core/zone";
+import { zone } from "../map/map";
+
+/** CSS defines its pixel as 1/96 inch on paper. */
+const PIXEL_METRES = 0.0254 / 96;
+
+function setPrinting(isOn: boolean): void {
+  isPrinting.set(isOn);
+  document.body.classList.toggle("printing", isOn);
+  // Fixed in pixels, so that the paper gets exactly the canvas that is on screen.
+  document.body.style.setProperty("--sheet", `${Math.min(innerWidth - 24, 960)}px`);
+  (isOn ? part("print-actions").querySelector("button") : part("map"))?.focus();
+}
+
+export function openPrintView(): void {
+  panel.set(null);
+  setPrinting(true);
+}
+
+function dated(selection: string): string {
+  const years = vintageName(selection) ? "" : format.years(vintagesInView(selection));
+  return format.facts(label(selection), years).replace(" · ", " ");
+}
+
+export function startPrintView(): void {
+  const close = (): void => setPrinting(false);
+  fill(
+    part("print-actions"),
+    button("Print", () => print(), Printer, "button primary"),
+    button("Close", close, X),
+  );
+  addEventListener("keydown", ({ key }) => {
+    if (key === "Escape" && isPrinting.value) close();
+  });
+
+  watch([caption, camera, layers, swipe, inView, zone], () => {
+    const names = shown().map(dated);
+    const left = swipe.value && names.pop();
+    const what = left ? `${left} (left), ${names.join(" and ")} (right)` : names.join(" and ");
+    const ratio = Number((metresPerPixel(camera.value.scale) / PIXEL_METRES).toPrecision(3));
+    const system = zone.value ? `WGS 84, UTM zone ${zone.value.name}` : "Web Mercator";
+    fill(
+      part("print-title"),
+      el("h2", {}, caption.value || "Terra"),
+      span(
+        "detail",
+        format.facts(what, `Centre ${decimal(camera.value.center)}`, system, `Scale 1:${format.number(ratio)}`),
+      ),
+    );
+  });
+}

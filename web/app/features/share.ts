@@ -1,0 +1,32 @@
+// The Share panel: this view's link, the print view, and the URLs for GIS clients.
+
+import { Printer } from "lucide";
+import { copyable } from "../core/copyable";
+import { button, div, el, fill, note } from "../core/dom";
+import { base } from "../core/selection";
+import { hasToken, url } from "../core/server";
+import { watch } from "../core/signal";
+import { layers } from "../core/state";
+import { link } from "./link";
+import type { Panel } from "./panels";
+import { openPrintView } from "./print";
+
+export function sharePanel(): Panel {
+  const body = div("body stacked");
+  watch([link, layers], () =>
+    fill(
+      body,
+      copyable("Link to this view", link.value),
+      hasToken && note("These links hold your token. Whoever has one can see your private imagery."),
+      div("actions", button("Print view", openPrintView, Printer)),
+      el("h3", {}, "Use in QGIS or ArcGIS"),
+      note("In QGIS, add a WMS/WMTS connection. In ArcGIS Pro, choose Connections, Server, New WMTS Server."),
+      copyable("WMTS", url("wmts/WMTSCapabilities.xml")),
+      copyable("WMS", url("wms")),
+      base() !== "" && copyable("XYZ tiles", url(`xyz/${base()}/{z}/{x}/{y}`)),
+      copyable("OGC API", url("ogc")),
+      copyable("STAC", url("stac")),
+    ),
+  );
+  return { title: "Share", body };
+}

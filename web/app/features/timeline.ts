@@ -1,0 +1,76 @@
+// The timeline of the vintages on screen, which gives way to a hint where there are none.
+
+import { ChevronLeft, ChevronRight, Columns2, Navigation } from "lucide";
+import { getDistance } from "ol/sphere";
+import { button, type Child, type Choice, fill, iconButton, part, radios, span } from "../core/dom";
+import * as format from "../core/format";
+import { base, showAsBase, shown, themeLabel, themeName, vintageName, vintagesInView } from "../core/selection";
+import { watch } from "../core/signal";
+import { areas, camera, inView, layers, swipe } from "../core/state";
+import { goToArea } from "../map/travel";
+
+/** What a swipe starts with: the vintage before the one on show, else the next, else another theme. */
+function rival(): string | undefined {
+  const vintages = vintagesInView(base());
+  const at = vintages.indexOf(vintageName(base()) ?? vintages.at(-1) ?? "");
+  const other = vintages[at - 1] ?? vintages[at + 1];
+  if (other) return `${themeName(base())}@${other}`;
+  return inView.value?.find(({ name }) => name !== themeName(base()))?.name;
+}
+
+function compareButton(): Child {
+  const selection = rival();
+  if (!selection && !swipe.value) return null;
+  const toggle = (): void => swipe.set(swipe.value || !selection ? null : { selection, position: 0.5 });
+  return Object.assign(button("Compare", toggle, Columns2, "button quiet"), { ariaPressed: String(!!swipe.value) });
+}
+
+function steps(vintages: string[]): Child[] {
+  const theme = themeName(base());
+  const [only = ""] = vintages;
+  if (vintages.length === 1 && [undefined, only].includes(vintageName(base()))) {
+    return only === "undated" ? [] : [span("only", only)];
+  }
+  const choices = vintages.map((vintage): Choice => [`${theme}@${vintage}`, format.vintage(vintage)]);
+  choices.push([theme, "Latest"]);
+  const at = choices.findIndex(([selection]) => selection === base());
+  const step = (label: string, shape: typeof ChevronLeft, to: Choice | undefined): HTMLElement =>
+    // Not `disabled`, which would throw the keyboard's focus off the timeline at either end.
+    Object.assign(
+      iconButton(label, shape, () => to && showAsBase(to[0])),
+      { ariaDisabled: String(!to) },
+    );
+  return [
+    at < 0 && span("hint", `No ${format.vintage(vintageName(base()) ?? "")} imagery here`),
+    // "Latest" looks just like the newest vintage wherever that has imagery, so one step back passes over it.
+    step("Older", ChevronLeft, choices[at === choices.length - 1 ? Math.max(at - 2, 0) : at - 1]),
+    radios("Vintage", choices, base(), showAsBase),
+    step("Newer", ChevronRight, choices[at + 1]),
+  ];
+}
+
+function wayToImagery(): Child[] {
+  const [here] = inView.value ?? [];
+  if (here) {
+    const show = button(`Show ${themeLabel(here.name)}`, () => showAsBase(here.name), undefined, "button quiet");
+    return [span("hint", `No ${themeLabel(themeName(base()))} here`), show];
+  }
+  const goToNearest = (): void => {
+    const away = (center: number[]): number => getDistance(center, camera.value.center);
+    const [nearest] = areas.value.toSorted((a, b) => away(a.center) - away(b.center));
+    if (nearest) goToArea(nearest);
+  };
+  return [span("hint", "No imagery here"), button("Go to the nearest", goToNearest, Navigation, "button quiet")];
+}
+
+export function startTimeline(): void {
+  const bar = part("timeline");
+  watch([layers, inView, swipe], () => {
+    const vintages = vintagesInView(base());
+    const isBlank = shown().every((selection) => vintagesInView(selection).length === 0);
+    if (!inView.value || layers.value.length === 0) fill(bar);
+    else if (isBlank && !swipe.value) fill(bar, ...wayToImagery());
+    else fill(bar, ...(vintages.length > 0 ? steps(vintages) : []), compareButton());
+    bar.querySelector(":checked")?.parentElement?.scrollIntoView({ block: "nearest", inline: "center" });
+  });
+}

@@ -1,0 +1,78 @@
+// Where there is imagery: an outline for each theme, and a dot for each area that is too small to see.
+
+import type { Coordinate } from "ol/coordinate";
+import MultiPolygon from "ol/geom/MultiPolygon";
+import Point from "ol/geom/Point";
+import { Circle, Fill, Stroke, Style } from "ol/style";
+import { wrap } from "../core/bounds";
+import { part } from "../core/dom";
+import { base, shown, themeName } from "../core/selection";
+import { type Area, ask } from "../core/server";
+import { latestOnly, watch } from "../core/signal";
+import { areas, camera, commit, layers, swipe } from "../core/state";
+import { complain } from "../core/toast";
+import { metresPerPixel } from "../core/zone";
+import { Depth } from "./depth";
+import { Drawing } from "./drawing";
+import { map, project, unproject, viewBounds } from "./map";
+import { MARK } from "./palette";
+import { framingArea } from "./travel";
+
+/** An area becomes a dot this many scales above the one at which it fills the screen. */
+const DOT_AFTER_SCALES = 5;
+const OUTLINED_FROM_SCALE = 20.5;
+const DOT_REACH_PIXELS = 16;
+
+const OUTLINE = new Style({
+  fill: new Fill({ color: `${MARK}14` }),
+  stroke: new Stroke({ color: `${MARK}b0`, width: 1.25, lineDash: [5, 4] }),
+});
+const DOT = [
+  new Style({ image: new Circle({ radius: 13, fill: new Fill({ color: `${MARK}33` }) }) }),
+  new Style({
+    image: new Circle({ radius: 6, fill: new Fill({ color: MARK }), stroke: new Stroke({ color: "#fff", width: 2 }) }),
+  }),
+];
+
+let dotted: Area[] = [];
+
+/** The area whose dot is at a place on the map. Where dots overlap, the theme on show wins. */
+export function areaAt(coordinate: Coordinate): Area | undefined {
+  const reach = DOT_REACH_PIXELS * (map.getView().getResolution() ?? 0);
+  const [x = 0, y = 0] = coordinate;
+  const [here] = unproject(coordinate);
+  const near = dotted.filter(({ center: [lon, lat] }) => {
+    const [dotX = 0, dotY = 0] = project([wrap(lon, here), lat]);
+    return Math.hypot(dotX - x, dotY - y) < reach;
+  });
+  return near.find((area) => area.theme === themeName(base())) ?? near[0];
+}
+
+export function drawCoverage(): void {
+  const outlines = new Drawing(Depth.coverage);
+  const dots = new Drawing(Depth.areas);
+  const run = latestOnly(complain);
+
+  watch([camera, areas], () => {
+    dotted = areas.value.filter((area) => camera.value.scale > framingArea(area).scale + DOT_AFTER_SCALES);
+    dots.draw(dotted.map(({ center }) => ({ geometry: new Point(center), style: DOT })));
+  });
+  map.on("pointermove", ({ coordinate, dragging }) => {
+    part("map").classList.toggle("over-area", !dragging && areaAt(coordinate) !== undefined);
+  });
+
+  watch([camera, commit, layers, swipe], () =>
+    run(async (signal) => {
+      const query = { bbox: viewBounds(2), tolerance: metresPerPixel(camera.value.scale) };
+      const { features } = await ask("coverage", query, signal);
+      // Close up, imagery on show is its own outline.
+      const hidden = features.filter(
+        ({ properties }) =>
+          camera.value.scale >= OUTLINED_FROM_SCALE || !shown().map(themeName).includes(properties.theme),
+      );
+      outlines.draw(
+        hidden.map(({ geometry }) => ({ geometry: new MultiPolygon(geometry.coordinates), style: OUTLINE })),
+      );
+    }),
+  );
+}

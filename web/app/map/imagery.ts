@@ -1,0 +1,104 @@
+// Draws the layers, and the far side of a swipe.
+
+import TileLayer from "ol/layer/Tile";
+import ImageTile from "ol/source/ImageTile";
+import { createXYZ } from "ol/tilegrid";
+import TileGrid from "ol/tilegrid/TileGrid";
+import { type Bounds, intersects } from "../core/bounds";
+import { el } from "../core/dom";
+import { finestScale, vintagesOf } from "../core/selection";
+import { pictureUrl, request, url } from "../core/server";
+import { watch } from "../core/signal";
+import { commit, layers, swipe, themes } from "../core/state";
+import { complain } from "../core/toast";
+import { COARSEST_SCALE, metresPerPixel, TILE_PIXELS, type Zone } from "../core/zone";
+import { crossFade } from "./cross-fade";
+import { Depth } from "./depth";
+import { boundsOf, map, MERCATOR, zone } from "./map";
+
+const NOTHING = el("canvas", { width: 1, height: 1 });
+/** On a dense screen each tile is drawn at half size, from the next finer scale. */
+const DENSITY = devicePixelRatio >= 1.5 ? 2 : 1;
+const RETRY_MS = 5000;
+
+/** A tile's URL from its place in OpenLayers' grid, whose rows count southward. */
+type Address = (level: number, column: number, row: number, bounds: Bounds) => string;
+
+function utmTiles(selection: string, within: Zone): [TileGrid, Address] {
+  // Past the finest stored scale, the browser enlarges the stored tiles.
+  const levels = COARSEST_SCALE - finestScale(vintagesOf(selection)) + 1;
+  const resolutions = Array.from({ length: levels }, (_, level) => metresPerPixel(COARSEST_SCALE - level) * DENSITY);
+  const grid = new TileGrid({ origin: [0, 0], resolutions, tileSize: TILE_PIXELS / DENSITY });
+  const address: Address = (level, x, row, bounds) => {
+    const y = -1 - row;
+    return x >= 0 && y >= 0 && intersects(bounds, within.bounds)
+      ? url(`tiles/${selection}/${COARSEST_SCALE - level}/${within.name}/${x}/${y}`, { empty: 204 })
+      : // The zone stores nothing beyond its edge, so the server draws the neighbour's imagery on this zone's grid.
+        pictureUrl(selection, within.crs, grid.getTileCoordExtent([level, x, row]), TILE_PIXELS, TILE_PIXELS);
+  };
+  return [grid, address];
+}
+
+function mercatorTiles(selection: string): [TileGrid, Address] {
+  const suffix = DENSITY === 2 ? "@2x" : "";
+  return [createXYZ({ maxZoom: 22 }), (z, x, y) => url(`xyz/${selection}/${z}/${x}/${y}${suffix}`, { empty: 204 })];
+}
+
+function sourceFor(selection: string, within: Zone | null): ImageTile {
+  const [tileGrid, address] = within ? utmTiles(selection, within) : mercatorTiles(selection);
+  const loaded = vintagesOf(selection).map((vintage) => vintage.bounds);
+  let retry: number | undefined;
+
+  const source: ImageTile = new ImageTile({
+    projection: within?.crs ?? MERCATOR,
+    tileGrid,
+    wrapX: !within,
+    transition: 0,
+    async loader(level, column, row, { signal }) {
+      const bounds = boundsOf(tileGrid.getTileCoordExtent([level, column, row]), within);
+      if (!loaded.some((box) => intersects(box, bounds))) return NOTHING;
+      try {
+        const response = await request(address(level, column, row, bounds), signal);
+        return response.status === 204 ? NOTHING : await createImageBitmap(await response.blob());
+      } catch (error) {
+        if (signal.aborted) throw error;
+        // A hole must not pass for "no imagery": say so, and ask again.
+        complain(error);
+        retry ??= setTimeout(() => {
+          retry = undefined;
+          source.refresh();
+        }, RETRY_MS);
+        throw error;
+      }
+    },
+  });
+  return source;
+}
+
+export function drawImagery(): void {
+  let drawn = new Map<string, TileLayer>();
+
+  watch([layers, swipe, zone, commit, themes], () => {
+    const wanted = layers.value.map((layer) => ({ ...layer, className: "imagery" }));
+    if (swipe.value) wanted.push({ selection: swipe.value.selection, opacity: 1, className: "compared" });
+
+    const next = new Map<string, TileLayer>();
+    wanted.forEach(({ selection, opacity, className }, index) => {
+      if (vintagesOf(selection).length === 0) return;
+      const key = [className, selection, zone.value?.name, commit.value].join(" ");
+      const layer =
+        next.get(key) ?? drawn.get(key) ?? new TileLayer({ className, source: sourceFor(selection, zone.value) });
+      layer.setProperties({ opacity, zIndex: Depth.imagery + index });
+      next.set(key, layer);
+    });
+
+    for (const [key, layer] of drawn) {
+      if (next.has(key)) continue;
+      crossFade(map);
+      map.removeLayer(layer);
+      layer.dispose();
+    }
+    for (const [key, layer] of next) if (!drawn.has(key)) map.addLayer(layer);
+    drawn = next;
+  });
+}

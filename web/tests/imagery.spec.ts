@@ -1,0 +1,94 @@
+import { gzipSync } from "node:zlib";
+import { expect, test } from "./support/atlas";
+import { COLOURS, HOME } from "./support/world";
+
+test("opens on the imagery, drawn from stored tiles, within the size budget", async ({ atlas, page }) => {
+  await atlas.open("");
+  await atlas.shows([-40, -40, "red"], [40, -20, "green"], [-40, 40, "blue"], [40, 40, "yellow"]);
+  const tiles = atlas.requests.filter((url) => /\/(tiles|xyz|wms)/.test(url));
+  expect(tiles.length).toBeGreaterThan(0);
+  expect(tiles.filter((url) => !/\/tiles\/photo\/\d+\/15N\//.test(url))).toEqual([]);
+  await atlas.isAccessible();
+
+  let bytes = 0;
+  for (const url of atlas.requests.filter((url) => /\.(js|css)$/.test(url))) {
+    const response = await page.request.get(url);
+    expect(response.headers()["content-encoding"]).toBe("gzip");
+    bytes += gzipSync(await response.body()).length;
+  }
+  expect(bytes).toBeGreaterThan(50_000);
+  expect(bytes).toBeLessThan(250_000);
+  const policy = (await page.request.get(page.url())).headers()["content-security-policy"];
+  expect(policy).toContain("default-src 'none'");
+  expect(policy).not.toContain("unsafe");
+});
+
+test("puts each pixel where it belongs, as it pans, zooms and enlarges", async ({ atlas }) => {
+  await atlas.open();
+  await atlas.shows([-3, -3, "red"], [2, -3, "green"], [-3, 2, "blue"], [2, 2, "yellow"]);
+
+  await atlas.press("Zoom in");
+  await expect.poll(() => atlas.camera()).toEqual([43, -93, 9]);
+  await atlas.shows([-8, -8, "red"], [8, 8, "yellow"]);
+
+  await atlas.drag([-60, -60], [60, 60]);
+  await atlas.shows([-10, -10, "red"], [20, 20, "red"]);
+  await expect.poll(() => atlas.camera()[1]).toBeLessThan(-93.0004);
+});
+
+test("crosses a zone's edge with no seam, from either side", async ({ atlas }) => {
+  const row = Array.from({ length: 340 }, (_, x): [number, number, "teal"] => [x - 170, 7, "teal"]);
+  for (const [lon, zone] of [
+    [-90.0001, "15N"],
+    [-89.9999, "16N"],
+  ]) {
+    await atlas.open(`#at=41,${lon},12`);
+    await expect.poll(() => atlas.requests.some((url) => url.includes(`/${zone}/`))).toBe(true);
+    await atlas.shows(...row);
+  }
+});
+
+test("zoomed out, shows land and sea, and a dot that leads to a small scene", async ({ atlas, isMobile }) => {
+  await atlas.open(`#at=${HOME},23`);
+  await atlas.shows([0, 0, [228, 87, 46]]);
+  // The Gulf of Mexico, then the Great Plains.
+  const [sea, land] = await atlas.pixels([
+    [30, 200],
+    [-85, -8],
+  ]);
+  expect([sea, land]).toEqual(
+    isMobile
+      ? [
+          [16, 22, 29],
+          [35, 40, 47],
+        ]
+      : [
+          [197, 219, 230],
+          [241, 238, 231],
+        ],
+  );
+
+  await atlas.pick(0, 0);
+  await atlas.shows([-40, -40, "red"], [40, 40, "yellow"]);
+});
+
+test("switches themes at the same spot, and stacks them with opacity", async ({ atlas, page }) => {
+  await atlas.open();
+  await atlas.press("Topo", "radio");
+  await atlas.shows([-50, -90, "cream"]);
+  expect(atlas.camera()).toEqual([43, -93, 10]);
+
+  await atlas.press("Layers");
+  await atlas.press("Photo");
+  const blend = (share: number) => COLOURS.red.map((red, band) => share * red + (1 - share) * COLOURS.cream[band]);
+  await atlas.shows([-50, -120, blend(0.5)]);
+  await page.getByRole("slider", { name: "Opacity of Photo" }).fill("80");
+  await atlas.shows([-50, -120, blend(0.8)]);
+  await expect(page).toHaveURL(/layers=topo,photo:0.8/);
+  await atlas.isAccessible();
+
+  await atlas.press("Move Topo up");
+  await atlas.shows([-50, -120, "cream"]);
+  await atlas.press("Remove Topo");
+  await expect(page).toHaveURL(/layers=photo:0.8$/);
+});

@@ -1,0 +1,50 @@
+import { expect, test } from "./support/atlas";
+import { HOME } from "./support/world";
+
+test("the timeline steps through the vintages in view, and Back retraces the steps", async ({ atlas, page }) => {
+  await atlas.open();
+  const stops = page.getByRole("radiogroup", { name: "Vintage" }).locator("label");
+  await expect(stops).toHaveText(["2010", "2020", "Latest"]);
+
+  await atlas.press("Older");
+  await atlas.shows([-50, -50, "purple"]);
+  await atlas.press("Newer");
+  await expect(page).toHaveURL(/layers=photo@2020/);
+  await atlas.shows([-50, -50, "red"]);
+
+  await page.goBack();
+  await expect(page.getByRole("radio", { name: "2010" })).toBeChecked();
+  await atlas.shows([-50, -50, "purple"]);
+
+  await atlas.open("#at=41,-90,12");
+  await expect(page.getByRole("group", { name: "Timeline" })).toHaveText("1995");
+});
+
+test("a swipe compares two vintages or themes, and its link brings it back", async ({ atlas, page }) => {
+  await atlas.open();
+  await atlas.press("Compare");
+  await atlas.shows([-50, -80, "purple"], [50, -80, "green"]);
+  await atlas.isAccessible();
+
+  await atlas.drag([0, 0], [-100, 0]);
+  await atlas.shows([-130, -80, "purple"], [-50, -80, "red"]);
+  await page.getByRole("combobox", { name: "Left side" }).selectOption("topo");
+  await expect(page).toHaveURL(/swipe=topo:0\.[1-4]/);
+
+  await page.reload();
+  await atlas.shows([-130, -80, "cream"], [-50, -80, "red"]);
+  await page.getByRole("slider", { name: "Swipe divider" }).press("End");
+  await atlas.shows([100, -80, "cream"]);
+  await atlas.press("Compare");
+  await atlas.shows([-130, -80, "red"]);
+});
+
+test("a link that is garbled or out of date still opens the map", async ({ atlas, page }) => {
+  await atlas.open("#at=north,1e999&layers=gone@1900:x,,&swipe=:&pin=95,0");
+  await expect(page.getByText("“gone@1900”, which is not on this server")).toBeVisible();
+  await atlas.shows([-40, -40, "red"]);
+
+  await atlas.open(`#at=${HOME},10&layers=photo@1995`);
+  await atlas.press("2010", "radio");
+  await atlas.shows([-40, -40, "purple"]);
+});
