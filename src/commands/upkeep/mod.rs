@@ -1,10 +1,114 @@
+//! The commands that look after a warehouse.
+
+mod history;
+mod repair;
+mod status;
+
+use std::path::PathBuf;
+use std::time::Duration;
+
 use anyhow::Result;
+use bytesize::ByteSize;
+use terra_warehouse::{Location, Rebuild, Warehouse};
 
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Make a warehouse (optional: the first load makes one)
+    Init {
+        /// Where to keep a mirror, best on a disk of its own. Up to three; the rest go inside the warehouse
+        #[arg(long, value_name = "DIR")]
+        mirror: Vec<PathBuf>,
+    },
+    /// Show the mirrors' health and the themes
+    Status,
+    /// List past changes with their scenes and rejects, newest first
+    Log {
+        /// Show only this many changes
+        #[arg(long, short = 'n')]
+        limit: Option<usize>,
+    },
+    /// Take back the last change; again for the one before
+    Undo,
+    /// Free the space that no recent change needs
+    Gc {
+        /// Changes this recent stay undoable, as in 12h, 30d or 0
+        #[arg(long, default_value = "7d", value_name = "TIME", value_parser = history::parse_age)]
+        keep: Duration,
+    },
+    /// Check every copy of every file, and repair the bad ones
+    Scrub {
+        /// A warehouse made by `sync`, from which to take what no mirror has a good copy of
+        #[arg(long, value_name = "BACKUP")]
+        from: Option<Location>,
+    },
+    /// Refill or move a mirror
+    #[command(subcommand)]
+    Mirror(MirrorCommand),
+    /// Copy to another warehouse what it lacks, making it if need be
+    Sync {
+        #[arg(value_name = "DEST")]
+        destination: Location,
+    },
+}
 
-pub fn run(command: Command, _context: &Context) -> Result<Outcome> {
-    match command {}
+#[derive(clap::Subcommand)]
+pub enum MirrorCommand {
+    /// Refill a mirror from the others
+    Rebuild {
+        #[arg(value_name = "N", value_parser = clap::value_parser!(u8).range(1..=3))]
+        number: u8,
+        /// Move the mirror to this folder
+        #[arg(long, value_name = "DIR")]
+        at: Option<PathBuf>,
+        /// Go on from a single surviving mirror, though it may lack the latest changes
+        #[arg(long)]
+        accept_loss: bool,
+    },
+}
+
+pub fn run(command: Command, context: &Context) -> Result<Outcome> {
+    let open = || Warehouse::open(&context.warehouse);
+    match command {
+        Command::Init { mirror } => status::report(&Warehouse::create(&context.warehouse, &mirror)?, context),
+        Command::Status => status::report(&open()?, context),
+        Command::Log { limit } => history::log(&open()?, limit, context),
+        Command::Undo => history::undo(&open()?, context),
+        Command::Gc { keep } => history::gc(&open()?, keep, context),
+        Command::Scrub { from } => repair::scrub(&open()?, from.as_ref(), context),
+        Command::Mirror(MirrorCommand::Rebuild { number, at, accept_loss }) => {
+            repair::rebuild(&open()?, &Rebuild { mirror: number.into(), at, accept_loss }, context)
+        }
+        Command::Sync { destination } => repair::sync(&open()?, &destination, context),
+    }
+}
+
+pub fn announce_wait() {
+    eprintln!("Waiting for another command that is changing the warehouse...");
+}
+
+/// Prints a loud line for each fault.
+pub fn warn_of(faults: &[String]) -> Outcome {
+    faults.iter().for_each(|fault| eprintln!("WARNING: {fault}"));
+    if faults.is_empty() { Outcome::Done } else { Outcome::DoneWithFaults }
+}
+
+fn size(bytes: u64) -> String {
+    ByteSize(bytes).display().si().to_string()
+}
+
+/// As in "1 scene" and "5,729 tiles".
+fn count(number: impl TryInto<u64>, noun: &str) -> String {
+    let number = number.try_into().unwrap_or(u64::MAX);
+    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
+}
+
+fn moment(time: jiff::Timestamp) -> String {
+    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
+}
+
+/// Text from a file's name or content, with nothing in it that a terminal would obey.
+fn printable(text: &str) -> String {
+    text.replace(char::is_control, "\u{fffd}")
 }

@@ -1,0 +1,255 @@
+//! A change is staged piece by piece, from any number of threads, and published in one step or not at all.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use serde::Serialize;
+use terra_grid::{Kind, Layer, Square, ThemeName, TileKey};
+
+use crate::catalog::scenes::{self, Share};
+use crate::catalog::squares::{self, Entry};
+use crate::catalog::summary::{self, Difference};
+use crate::catalog::{Draft, Edits};
+use crate::checkpoint::Checkpoints;
+use crate::format::commit::{Commit, LogEntry};
+use crate::format::file::Role;
+use crate::format::{segment, to_json};
+use crate::mirrors::session::Session;
+use crate::snapshot::tiles_of;
+use crate::{CommitId, Digest, Error, Report, Result, Scene, SceneId, Snapshot, Theme, Tile, Warehouse};
+
+/// Holds the mirrors' locks. Dropping it publishes nothing.
+pub struct Change {
+    warehouse: Warehouse,
+    base: Arc<Snapshot>,
+    session: Session,
+    staged: Mutex<Staged>,
+    checkpoints: Mutex<Checkpoints>,
+}
+
+/// A square's new segment, or `None` to empty it.
+pub(crate) type StagedSquares = BTreeMap<(Layer, Square), Option<Entry>>;
+
+#[derive(Default)]
+struct Staged {
+    squares: StagedSquares,
+    /// Those of `squares` that no checkpoint holds yet.
+    unsaved: StagedSquares,
+    scenes: BTreeMap<SceneId, Option<Scene>>,
+    kinds: BTreeMap<ThemeName, Kind>,
+    privacy: BTreeMap<ThemeName, bool>,
+    attachments: BTreeMap<String, Digest>,
+    settings: BTreeMap<String, Digest>,
+    attached_bytes: u64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Committed {
+    /// The base's id if there was nothing to record.
+    pub id: CommitId,
+    /// Added to each mirror.
+    pub bytes: u64,
+    /// A line for each mirror that is down.
+    pub degraded: Vec<String>,
+}
+
+impl Change {
+    pub(crate) fn new(warehouse: Warehouse, base: Arc<Snapshot>, session: Session) -> Self {
+        Self { warehouse, base, session, staged: Mutex::default(), checkpoints: Mutex::default() }
+    }
+
+    pub fn base(&self) -> &Arc<Snapshot> {
+        &self.base
+    }
+
+    /// A line for each mirror that is down so far.
+    pub fn degraded(&self) -> Vec<String> {
+        self.session.faults()
+    }
+
+    /// A square's tiles as staged in this change, else as in its base.
+    pub fn segment_tiles(&self, layer: &Layer, square: Square) -> Result<Vec<(TileKey, Tile)>> {
+        let staged = self.staged.lock().squares.get(&(layer.clone(), square)).copied();
+        match staged {
+            Some(Some(entry)) => tiles_of(square, &self.session.read(Role::Segment.file(entry.segment))?),
+            Some(None) => Ok(Vec::new()),
+            None => self.base.segment_tiles(layer, square),
+        }
+    }
+
+    /// Stages a square's whole new content, in any order; none removes the square. The last call for a square wins.
+    /// The segment is built on the caller's thread and written in the background.
+    pub fn put_segment(&self, layer: &Layer, square: Square, tiles: Vec<(TileKey, Tile)>) -> Result<()> {
+        if let Some((stray, _)) = tiles.iter().find(|(key, _)| key.square() != square) {
+            return Err(Error::Invalid { text: stray.to_string(), expected: "a tile of the square being stored" });
+        }
+        let tiles: BTreeMap<_, _> = tiles.into_iter().map(|(key, tile)| (square.slot(key), tile)).collect();
+        let mut entry = None;
+        if !tiles.is_empty() {
+            let file = segment::write(&squares::key(layer, square), &tiles);
+            let (bytes, tiles) = (file.len() as u64, tiles.into_keys().collect());
+            entry = Some(Entry { segment: self.session.put(Role::Segment, file)?.digest, bytes, tiles });
+        }
+        let mut staged = self.staged.lock();
+        staged.squares.insert((layer.clone(), square), entry);
+        staged.unsaved.insert((layer.clone(), square), entry);
+        Ok(())
+    }
+
+    /// This can make a theme private but never public: see [`Self::make_public`].
+    pub fn set_theme(&self, theme: Theme) {
+        let mut staged = self.staged.lock();
+        if theme.private {
+            staged.privacy.insert(theme.name.clone(), true);
+        }
+        staged.kinds.insert(theme.name, theme.kind);
+    }
+
+    pub fn make_public(&self, theme: ThemeName) {
+        self.staged.lock().privacy.insert(theme, false);
+    }
+
+    /// Adds a scene, or replaces the one with its id.
+    pub fn put_scene(&self, scene: Scene) {
+        self.staged.lock().scenes.insert(scene.id, Some(scene));
+    }
+
+    /// A theme with no scenes disappears.
+    pub fn remove_scene(&self, id: SceneId) {
+        self.staged.lock().scenes.insert(id, None);
+    }
+
+    /// Stores a copy of a file under `name`, in place of any before it.
+    pub fn attach(&self, name: &str, path: &Path) -> Result<()> {
+        let bytes = std::fs::read(path).map_err(Error::io(path))?;
+        let size = bytes.len() as u64;
+        let digest = self.session.put(Role::Attachment, bytes.into())?.digest;
+        let mut staged = self.staged.lock();
+        staged.attachments.insert(name.to_owned(), digest);
+        staged.attached_bytes += size;
+        Ok(())
+    }
+
+    /// Stores something small that undo must never take back, such as the list of tokens.
+    pub fn attach_setting(&self, name: &str, bytes: Vec<u8>) -> Result<()> {
+        let digest = self.session.put(Role::Attachment, bytes.into())?.digest;
+        self.staged.lock().settings.insert(name.to_owned(), digest);
+        Ok(())
+    }
+
+    /// Waits until the segments put so far are durable, and records them with `state` for [`Self::resume`].
+    pub fn checkpoint(&self, job: &str, state: Vec<u8>) -> Result<()> {
+        let mut checkpoints = self.checkpoints.lock();
+        let unsaved = std::mem::take(&mut self.staged.lock().unsaved);
+        checkpoints.save(&self.session, &self.base, job, unsaved, state)
+    }
+
+    /// Stages the segments of the last checkpoint of `job` on the same catalog, and returns its state.
+    pub fn resume(&self, job: &str) -> Result<Option<Vec<u8>>> {
+        let Some((squares, state)) = self.checkpoints.lock().restore(&self.session, &self.base, job)? else {
+            return Ok(None);
+        };
+        self.staged.lock().squares.extend(squares);
+        Ok(Some(state))
+    }
+
+    /// Publishes the change. One that alters nothing is logged only if it has rejects, and undo passes over it.
+    pub fn commit(mut self, report: Report) -> Result<Committed> {
+        let (mut id, mut bytes) = (self.base.id(), 0);
+        if let Some(commit) = self.prepare(report)? {
+            (id, bytes) = (self.session.publish(&commit)?, commit.log.bytes);
+        }
+        self.checkpoints.get_mut().discard(&self.session);
+        self.warehouse.show_own_change(id);
+        Ok(Committed { id, bytes, degraded: self.session.faults() })
+    }
+
+    /// Writes the catalog's new files, and returns the commit that names them.
+    fn prepare(&self, report: Report) -> Result<Option<Commit>> {
+        let (staged, parent) = (self.staged.lock(), &self.base.commit);
+        let mut commit = parent.child(self.base.id(), report);
+        let edits = staged.edits(&self.base, &mut commit.log)?;
+        if !edits.is_empty() {
+            let mut put = |file| Ok(self.session.put(Role::Catalog, file)?.digest);
+            commit.contents.catalog = self.base.catalog().apply(&edits, &mut put)?;
+            commit.edits = Some(self.session.put(Role::Edits, to_json(&edits).into())?.digest);
+        }
+        commit.log.bytes += staged.attached_bytes;
+        commit.contents.attachments.extend(staged.attachments.clone());
+        commit.settings.extend(staged.settings.clone());
+        commit.private_themes.extend(staged.privacy.keys().cloned());
+        commit.private_themes.retain(|theme| staged.privacy.get(theme) != Some(&false));
+
+        if commit.contents != parent.contents {
+            commit.undo_to = Some(self.base.id());
+        } else if (&commit.settings, &commit.private_themes) == (&parent.settings, &parent.private_themes)
+            && commit.log.report.rejects.is_empty()
+        {
+            return Ok(None);
+        }
+        Ok(Some(commit))
+    }
+}
+
+impl Staged {
+    /// The catalog entries that differ from the base's. What they amount to goes in `log`.
+    fn edits(&self, base: &Snapshot, log: &mut LogEntry) -> Result<Edits> {
+        let mut draft = Draft { base: base.catalog(), edits: Edits::new() };
+        let mut layers = BTreeMap::<Layer, Difference>::new();
+        for (theme, kind) in &self.kinds {
+            if draft.get(&summary::kind_key(theme))? != Some(*kind) {
+                draft.set(summary::kind_key(theme), Some(kind));
+            }
+        }
+
+        for ((layer, square), new) in &self.squares {
+            let key = squares::key(layer, *square);
+            let old: Option<Entry> = draft.get(&key)?;
+            if old != *new {
+                let size = |entry: Option<Entry>| entry.map_or((0, 0), |one| (one.tiles.len() as u64, one.bytes));
+                let ((old_tiles, old_bytes), (tiles, bytes)) = (size(old), size(*new));
+                let difference = layers.entry(layer.clone()).or_default();
+                difference.tiles += tiles as i64 - old_tiles as i64;
+                difference.bytes += bytes as i64 - old_bytes as i64;
+                (log.tiles, log.bytes) = (log.tiles + tiles, log.bytes + bytes);
+                draft.set(key, new.as_ref());
+            }
+        }
+
+        for (&id, new) in &self.scenes {
+            let old = base.scene(id)?;
+            match (&old, new) {
+                _ if old == *new => continue,
+                (None, Some(new)) => log.added.push(new.into()),
+                (_, Some(new)) => log.updated.push(new.into()),
+                (old, None) => log.removed.extend(old.as_ref().map(Into::into)),
+            }
+            let share = |scene: &Option<Scene>| scene.as_ref().map(|one| (one.layer.clone(), Share::from(one)));
+            if share(&old) != share(new) {
+                if let Some((layer, _)) = share(&old) {
+                    layers.entry(layer).or_default().shrunk = true;
+                }
+                if let Some((layer, share)) = share(new) {
+                    layers.entry(layer).or_default().added.push(share);
+                }
+            }
+            old.iter().for_each(|old| scenes::write(&mut draft, old, false));
+            new.iter().for_each(|new| scenes::write(&mut draft, new, true));
+        }
+
+        for (layer, difference) in layers {
+            summary::update(&mut draft, &layer, difference)?;
+        }
+        // A kind alone changes nothing that anybody can see, unless its theme is already there.
+        let seen: BTreeSet<_> = base.themes().iter().map(|summary| summary::kind_key(&summary.theme.name)).collect();
+        if draft.edits.keys().all(|key| key.starts_with("theme/") && !seen.contains(key)) {
+            draft.edits.clear();
+        }
+        for scenes in [&mut log.added, &mut log.updated, &mut log.removed] {
+            scenes.sort_by(|a, b| a.name.cmp(&b.name));
+        }
+        Ok(draft.edits)
+    }
+}

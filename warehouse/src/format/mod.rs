@@ -1,0 +1,54 @@
+//! The bytes on disk. Nothing here does I/O of its own.
+
+pub mod commit;
+pub mod file;
+pub mod head;
+pub mod segment;
+pub mod table;
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::{Error, Result};
+
+/// The version of everything that a warehouse stores.
+pub const FORMAT: u64 = 1;
+
+pub fn to_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).expect("stored types have text keys and infallible fields")
+}
+
+pub fn from_json<T: DeserializeOwned>(what: impl std::fmt::Display, json: impl AsRef<[u8]>) -> Result<T> {
+    serde_json::from_slice(json.as_ref()).map_err(|cause| Error::malformed(what, cause))
+}
+
+/// Refuses a JSON record whose `format` is newer than ours, whatever else it holds.
+pub fn check_format(location: impl std::fmt::Display, json: &[u8]) -> Result<()> {
+    #[derive(serde::Deserialize)]
+    struct Versioned {
+        format: u64,
+    }
+    match serde_json::from_slice(json) {
+        Ok(Versioned { format }) if format > FORMAT => {
+            Err(Error::NewerFormat { location: location.to_string(), found: format })
+        }
+        _ => Ok(()),
+    }
+}
+
+macro_rules! serde_as_text {
+    ($type:ty) => {
+        impl serde::Serialize for $type {
+            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_str(self)
+            }
+        }
+
+        impl<'de> serde::Deserialize<'de> for $type {
+            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+            }
+        }
+    };
+}
+pub(crate) use serde_as_text;

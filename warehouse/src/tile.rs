@@ -1,0 +1,60 @@
+//! A stored tile, and the names for one tile and for a square's tiles.
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use crate::Digest;
+
+/// One tile as the loader encoded it. The warehouse does not look inside any part.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tile {
+    pub jpeg: Bytes,
+    /// Which pixels hold imagery. `None`: all of them.
+    pub mask: Option<Bytes>,
+    /// Which pixels a scene of exactly this native scale covers. `None`: none. Empty: all under `mask`.
+    pub native: Option<Bytes>,
+    /// For relief.
+    pub heights: Option<Bytes>,
+    /// A lossless half-size copy, from which the loader updates the pyramid.
+    pub reduced: Option<Bytes>,
+}
+
+/// Equal ids mean equal tiles, in any commit, so a cache keyed by them needs no invalidating.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TileId {
+    pub segment: Digest,
+    pub slot: u8,
+}
+
+/// The slots of a square that hold a tile.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TileSet([u64; 4]);
+
+impl TileSet {
+    pub fn contains(&self, slot: u8) -> bool {
+        (self.0[usize::from(slot / 64)] >> (slot % 64)) & 1 == 1
+    }
+
+    pub fn slots(&self) -> impl Iterator<Item = u8> + use<> {
+        let set = *self;
+        (0..=u8::MAX).filter(move |&slot| set.contains(slot))
+    }
+
+    pub fn len(&self) -> usize {
+        self.0.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.len() == 0
+    }
+}
+
+impl FromIterator<u8> for TileSet {
+    fn from_iter<I: IntoIterator<Item = u8>>(slots: I) -> Self {
+        let mut words = [0; 4];
+        for slot in slots {
+            words[usize::from(slot / 64)] |= 1 << (slot % 64);
+        }
+        Self(words)
+    }
+}
