@@ -1,0 +1,108 @@
+//! GeoPackage 1.3: one table of tiles, in any system.
+
+use std::path::Path;
+
+use rusqlite::{Connection, params};
+use terra_grid::Crs;
+
+use super::pyramid::Pyramid;
+use super::{Encoding, Exported, Job, new_database};
+use crate::Result;
+
+/// The standard's tables. Validators compare the default of `last_change` letter by letter.
+const SCHEMA: &str = "
+    PRAGMA application_id = 0x47504B47;
+    PRAGMA user_version = 10300;
+    CREATE TABLE gpkg_spatial_ref_sys (
+        srs_name TEXT NOT NULL, srs_id INTEGER NOT NULL PRIMARY KEY, organization TEXT NOT NULL,
+        organization_coordsys_id INTEGER NOT NULL, definition TEXT NOT NULL, description TEXT);
+    INSERT INTO gpkg_spatial_ref_sys VALUES
+        ('Undefined Cartesian', -1, 'NONE', -1, 'undefined', NULL),
+        ('Undefined geographic', 0, 'NONE', 0, 'undefined', NULL);
+    CREATE TABLE gpkg_contents (
+        table_name TEXT NOT NULL PRIMARY KEY, data_type TEXT NOT NULL, identifier TEXT UNIQUE,
+        description TEXT DEFAULT '', last_change DATETIME NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ','now')),
+        min_x DOUBLE, min_y DOUBLE, max_x DOUBLE, max_y DOUBLE,
+        srs_id INTEGER REFERENCES gpkg_spatial_ref_sys (srs_id));
+    CREATE TABLE gpkg_tile_matrix_set (
+        table_name TEXT NOT NULL PRIMARY KEY REFERENCES gpkg_contents (table_name),
+        srs_id INTEGER NOT NULL REFERENCES gpkg_spatial_ref_sys (srs_id),
+        min_x DOUBLE NOT NULL, min_y DOUBLE NOT NULL, max_x DOUBLE NOT NULL, max_y DOUBLE NOT NULL);
+    CREATE TABLE gpkg_tile_matrix (
+        table_name TEXT NOT NULL REFERENCES gpkg_contents (table_name), zoom_level INTEGER NOT NULL,
+        matrix_width INTEGER NOT NULL, matrix_height INTEGER NOT NULL,
+        tile_width INTEGER NOT NULL, tile_height INTEGER NOT NULL,
+        pixel_x_size DOUBLE NOT NULL, pixel_y_size DOUBLE NOT NULL, PRIMARY KEY (table_name, zoom_level));";
+
+const EXTENSIONS: &str = "
+    CREATE TABLE gpkg_extensions (
+        table_name TEXT, column_name TEXT, extension_name TEXT NOT NULL, definition TEXT NOT NULL,
+        scope TEXT NOT NULL, UNIQUE (table_name, column_name, extension_name))";
+
+pub fn write(job: &Job, path: &Path) -> Result<Exported> {
+    let pyramid = Pyramid::around(&job.view);
+    let addresses = pyramid.addresses(job)?;
+    let database = new_database(path, SCHEMA)?;
+    let table = table_name(job);
+    describe(&database, &table, job, &pyramid)?;
+    database.execute_batch(&format!(
+        "CREATE TABLE \"{table}\" (
+            id INTEGER PRIMARY KEY AUTOINCREMENT, zoom_level INTEGER NOT NULL, tile_column INTEGER NOT NULL,
+            tile_row INTEGER NOT NULL, tile_data BLOB NOT NULL, UNIQUE (zoom_level, tile_column, tile_row))"
+    ))?;
+    let mut insert = database.prepare(&format!("INSERT INTO \"{table}\" VALUES (NULL, ?, ?, ?, ?)"))?;
+    let exported = pyramid.write(job, &addresses, |at, bytes| {
+        insert.execute(params![at.zoom, at.column, at.row, bytes])?;
+        Ok(())
+    })?;
+    database.execute_batch("COMMIT")?;
+    Ok(exported)
+}
+
+/// Letters, digits and underscores, and none of the prefixes that SQLite and the standard keep for themselves.
+fn table_name(job: &Job) -> String {
+    let name = job.export.selection.to_string().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+    let is_reserved = ["gpkg", "sqlite", "rtree"].iter().any(|prefix| name.starts_with(prefix));
+    if is_reserved { format!("theme_{name}") } else { name }
+}
+
+fn describe(database: &Connection, table: &str, job: &Job, pyramid: &Pyramid) -> Result<()> {
+    add_system(database, &Crs::wgs84())?;
+    let system = add_system(database, &pyramid.crs)?;
+    let (area, grid, name) = (job.view.extent, pyramid.extent, job.export.selection.to_string());
+    database.execute(
+        "INSERT INTO gpkg_contents (table_name, data_type, identifier, description, min_x, min_y, max_x, max_y, srs_id)
+         VALUES (?, 'tiles', ?, ?, ?, ?, ?, ?, ?)",
+        params![table, name, job.credit, area.min_x, area.min_y, area.max_x, area.max_y, system],
+    )?;
+    database.execute(
+        "INSERT INTO gpkg_tile_matrix_set VALUES (?, ?, ?, ?, ?, ?)",
+        params![table, system, grid.min_x, grid.min_y, grid.max_x, grid.max_y],
+    )?;
+    for zoom in 0..=pyramid.finest_zoom {
+        let [columns, rows] = pyramid.top.map(|tiles| tiles << zoom);
+        database.execute(
+            "INSERT INTO gpkg_tile_matrix VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?6)",
+            params![table, zoom, columns, rows, pyramid.tile_pixels, pyramid.pixel_at(zoom)],
+        )?;
+    }
+    if job.export.encoding == Encoding::WebP {
+        database.execute_batch(EXTENSIONS)?;
+        database.execute(
+            "INSERT INTO gpkg_extensions VALUES (?, 'tile_data', 'gpkg_webp', ?, 'read-write')",
+            [table, "http://www.geopackage.org/spec/#extension_tiles_webp"],
+        )?;
+    }
+    Ok(())
+}
+
+/// Returns the system's id.
+fn add_system(database: &Connection, crs: &Crs) -> Result<u32> {
+    const FIRST_PRIVATE_ID: u32 = 100_000;
+    let (organization, id) = crs.code().map_or(("NONE", FIRST_PRIVATE_ID), |code| ("EPSG", code));
+    database.execute(
+        "INSERT OR IGNORE INTO gpkg_spatial_ref_sys VALUES (?1, ?2, ?3, ?2, ?4, NULL)",
+        params![crs.name(), id, organization, crs.wkt()?],
+    )?;
+    Ok(id)
+}

@@ -1,0 +1,88 @@
+//! Which imagery to draw.
+
+use std::{fmt, str::FromStr};
+
+use terra_grid::{Bounds, Layer, ThemeName, Vintage};
+use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
+
+use crate::{Error, Result};
+
+/// One vintage of a theme (`photo@2021`), or all of them with the newest on top (`photo`).
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Selection {
+    pub theme: ThemeName,
+    pub vintage: Option<Vintage>,
+}
+
+impl Selection {
+    /// The theme, if it is loaded and has the vintage.
+    pub fn find<'a>(&self, snapshot: &'a Snapshot) -> Result<&'a ThemeSummary> {
+        let has_vintage = |theme: &&ThemeSummary| theme.vintages.iter().any(|summary| self.admits(summary));
+        snapshot.theme(&self.theme).filter(has_vintage).ok_or_else(|| Error::NotLoaded(self.clone()))
+    }
+
+    /// The selected vintages, the top one first.
+    pub(crate) fn vintages<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a VintageSummary>> {
+        Ok(self.find(snapshot)?.vintages.iter().rev().filter(|summary| self.admits(summary)).collect())
+    }
+
+    pub(crate) fn layer(&self, vintage: Vintage) -> Layer {
+        Layer { theme: self.theme.clone(), vintage }
+    }
+
+    /// Visits the selected scenes whose boxes meet `bounds`, holding only a page of them at a time.
+    pub(crate) fn each_scene(
+        &self,
+        snapshot: &Snapshot,
+        bounds: Option<Bounds>,
+        mut visit: impl FnMut(Scene),
+    ) -> Result<()> {
+        const PAGE: usize = 10_000;
+        self.find(snapshot)?;
+        let themes = vec![self.theme.clone()];
+        let mut query = SceneQuery { themes, vintage: self.vintage, bounds, limit: Some(PAGE), ..Default::default() };
+        loop {
+            let page = snapshot.scenes(&query)?;
+            query.after = page.get(PAGE - 1).map(|scene| scene.id);
+            page.into_iter().for_each(&mut visit);
+            if query.after.is_none() {
+                return Ok(());
+            }
+        }
+    }
+
+    fn admits(&self, summary: &VintageSummary) -> bool {
+        self.vintage.is_none_or(|vintage| vintage == summary.vintage)
+    }
+}
+
+impl From<ThemeName> for Selection {
+    fn from(theme: ThemeName) -> Self {
+        Self { theme, vintage: None }
+    }
+}
+
+impl FromStr for Selection {
+    type Err = terra_grid::Error;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        Ok(match text.split_once('@') {
+            Some((theme, vintage)) => Self { theme: theme.parse()?, vintage: Some(vintage.parse()?) },
+            None => Self { theme: text.parse()?, vintage: None },
+        })
+    }
+}
+
+impl fmt::Display for Selection {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self.vintage {
+            Some(vintage) => self.layer(vintage).fmt(f),
+            None => self.theme.fmt(f),
+        }
+    }
+}
+
+/// A theme's attributions on one line.
+pub fn credit(theme: &ThemeSummary) -> String {
+    theme.attributions.iter().map(String::as_str).collect::<Vec<_>>().join("; ")
+}
