@@ -1,10 +1,113 @@
-use anyhow::Result;
+//! `terra export`: a theme as one file for other software.
+
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::time::Instant;
+
+use anyhow::{Context as _, Result, bail};
+use bytesize::ByteSize;
+use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use serde::Serialize;
+use tempfile::NamedTempFile;
+use terra_grid::{Bounds, Crs};
+use terra_mosaic::{Encoding, Export, Exported, Format, Resolution, Selection};
+use terra_warehouse::Warehouse;
 
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Write a theme as a Cloud Optimized GeoTIFF, GeoPackage, MBTiles or PMTiles file
+    Export(Arguments),
+}
 
-pub fn run(command: Command, _context: &Context) -> Result<Outcome> {
-    match command {}
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The theme, as in photo, or one vintage of it, as in photo@2021
+    theme: Selection,
+    /// The file to write: .tif, .gpkg, .mbtiles or .pmtiles
+    #[arg(value_parser = |text: &str| Format::of(text.as_ref()).map(|_| PathBuf::from(text)))]
+    out: PathBuf,
+    /// The area, in degrees [default: all the imagery]
+    #[arg(long, value_name = "W,S,E,N", allow_hyphen_values = true)]
+    bbox: Option<Bounds>,
+    /// The coordinate system of a .tif or .gpkg, as in EPSG:3566 [default: the area's UTM zone]
+    #[arg(long)]
+    crs: Option<Crs>,
+    /// The size of a pixel: 0.5 in the system's own unit, or 0.5m [default: the finest loaded in the area]
+    #[arg(long, value_name = "SIZE", allow_hyphen_values = true)]
+    resolution: Option<Resolution>,
+    /// auto (JPEG, transparent where there is no imagery), jpeg, lossless or webp
+    #[arg(long, default_value = "auto")]
+    encoding: Encoding,
+    /// Replace the file if it exists
+    #[arg(long)]
+    overwrite: bool,
+}
+
+#[derive(Serialize)]
+struct Report {
+    path: String,
+    bytes: u64,
+    seconds: f64,
+    #[serde(flatten)]
+    exported: Exported,
+}
+
+pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Outcome> {
+    let Arguments { theme: selection, out, bbox: bounds, crs, resolution, encoding, overwrite } = arguments;
+    let (started, path) = (Instant::now(), out.display().to_string());
+    if out.is_dir() {
+        bail!("{path} is a folder; name a file");
+    } else if !overwrite && out.symlink_metadata().is_ok() {
+        bail!("{path} already exists; choose another name, or replace it with --overwrite");
+    }
+    let snapshot = Warehouse::open(&context.warehouse)?.snapshot();
+    if let Err(error) = selection.find(&snapshot) {
+        bail!("{error}; `terra status` lists the themes and their vintages");
+    }
+
+    let export = Export { selection, format: Format::of(&out)?, encoding, bounds, crs, resolution };
+    let cannot_write = || format!("cannot write {path}");
+    let partial = partial_file(&out).with_context(cannot_write)?;
+    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} tiles, {eta} left")?;
+    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let progress = move |done, total| {
+        bar.set_length(total);
+        bar.set_position(done);
+    };
+    let exported = export.write(&snapshot, partial.path(), &progress).with_context(cannot_write)?;
+    drop(progress);
+
+    // Without this, a power cut could leave the final name on a file with holes in it.
+    partial.as_file().sync_all().with_context(cannot_write)?;
+    let placed = if overwrite { partial.persist(&out) } else { partial.persist_noclobber(&out) };
+    let bytes = placed.map_err(|failed| failed.error).with_context(cannot_write)?.metadata()?.len();
+
+    let report = Report { path, bytes, seconds: started.elapsed().as_secs_f64(), exported };
+    context.report(&report, || describe(&report))?;
+    Ok(Outcome::Done)
+}
+
+/// A file beside `out` that takes its name only when whole, and is removed on an error.
+fn partial_file(out: &Path) -> std::io::Result<NamedTempFile> {
+    let out = std::path::absolute(out)?;
+    let (folder, name) = (out.parent().unwrap_or(&out), out.file_name().unwrap_or_default());
+    let as_umask_allows = Permissions::from_mode(0o666);
+    let prefix = format!("{}.", name.display());
+    tempfile::Builder::new().prefix(&prefix).suffix(".partial").permissions(as_umask_allows).tempfile_in(folder)
+}
+
+fn describe(Report { path, bytes, seconds, exported }: &Report) -> String {
+    let Exported { crs, width, height, resolution, levels, tiles, copied } = exported;
+    let [width, height, tiles] = [width, height, tiles].map(|count| HumanCount(*count));
+    let copies =
+        if *copied > 0 { format!(", {} of them copied as stored", HumanCount(*copied)) } else { String::new() };
+    format!(
+        "Wrote {path}: {} in {seconds:.1} s\n  {width} × {height} pixels in {crs}, at a resolution of {}\n  \
+         {tiles} tiles in {levels} levels{copies}",
+        ByteSize(*bytes).display().si(),
+        *resolution as f32,
+    )
 }
