@@ -1,10 +1,101 @@
-use anyhow::Result;
+//! `terra serve`.
+
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use bytesize::ByteSize;
+use serde::Serialize;
+use terra_tileserver::{Config, Featured, MatrixSet, PublicUrl};
+use terra_warehouse::Warehouse;
 
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
-pub enum Command {}
+pub enum Command {
+    /// Serve the web map and the tile API
+    Serve(Options),
+}
 
-pub fn run(command: Command, _context: &Context) -> Result<Outcome> {
-    match command {}
+#[derive(clap::Args)]
+pub struct Options {
+    /// Where to listen. Beyond loopback, anyone who can reach it sees every theme that is not private
+    #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = address)]
+    listen: SocketAddr,
+    /// Memory for tiles and pixels; 0 turns every cache off
+    #[arg(long, default_value = "512MB", value_name = "SIZE")]
+    cache: ByteSize,
+    /// The address that clients use, where the server is behind a proxy
+    #[arg(long, value_name = "URL")]
+    public_url: Option<PublicUrl>,
+    /// Also offer tiles in this projected system, such as a State Plane zone
+    #[arg(long, value_name = "EPSG:N", value_parser = matrix_set)]
+    matrix_set: Vec<MatrixSet>,
+    /// A GeoJSON file of places for the map to offer, each with a name
+    #[arg(long, value_name = "FILE")]
+    featured: Option<PathBuf>,
+    /// How long browsers and proxies may reuse a tile without asking whether it has changed
+    #[arg(long, default_value_t = 0, value_name = "SECONDS")]
+    max_age: u32,
+    /// Connections past this many get a 503
+    #[arg(long, default_value_t = 4096, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    max_connections: u32,
+    /// Drop a client that is idle, or has stopped sending or reading, for this long
+    #[arg(long, default_value_t = 30, value_name = "SECONDS", value_parser = clap::value_parser!(u32).range(1..))]
+    timeout: u32,
+    /// Log every request
+    #[arg(long)]
+    access_log: bool,
+}
+
+#[derive(Serialize)]
+struct Serving {
+    url: String,
+}
+
+pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcome> {
+    // Whatever can fail at once does so before a load that may take hours.
+    let featured = options.featured.as_deref().map(Featured::read).transpose()?.unwrap_or_default();
+    let listener = TcpListener::bind(options.listen)
+        .with_context(|| format!("cannot listen on {}; pick another address with --listen", options.listen))?;
+    let warehouse = Warehouse::open_or_create(&context.warehouse)?;
+
+    start_log(context.json);
+    let config = Config {
+        cache_bytes: options.cache.as_u64(),
+        max_age: Duration::from_secs(options.max_age.into()),
+        public_url: options.public_url,
+        matrix_sets: options.matrix_set,
+        featured,
+        max_connections: options.max_connections as usize,
+        timeout: Duration::from_secs(options.timeout.into()),
+        access_log: options.access_log,
+    };
+    terra_tileserver::serve(listener, warehouse, config, |address| {
+        let url = format!("http://{address}/");
+        // A server has no need of its standard output, so it goes on without one.
+        let _ = context.report(&Serving { url: url.clone() }, || format!("Serving on {url}"));
+    })?;
+    Ok(Outcome::Done)
+}
+
+fn start_log(as_json: bool) {
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    if as_json { log.json().flatten_event(true).init() } else { log.init() }
+}
+
+/// Reads `HOST:PORT`, or a port alone for loopback.
+fn address(text: &str) -> Result<SocketAddr> {
+    if let Ok(port) = text.parse() {
+        return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
+    }
+    text.to_socket_addrs()
+        .ok()
+        .and_then(|mut addresses| addresses.next())
+        .context("expected HOST:PORT, as in 0.0.0.0:8080")
+}
+
+fn matrix_set(text: &str) -> Result<MatrixSet> {
+    Ok(MatrixSet::regional(text.parse()?)?)
 }
