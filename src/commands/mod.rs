@@ -4,6 +4,7 @@ mod export;
 mod load;
 mod places;
 mod serve;
+mod token;
 mod upkeep;
 
 use std::io::{ErrorKind, Write};
@@ -24,6 +25,8 @@ pub enum Command {
     Export(export::Command),
     #[command(flatten)]
     Upkeep(upkeep::Command),
+    #[command(flatten)]
+    Token(token::Command),
 }
 
 impl Command {
@@ -34,6 +37,7 @@ impl Command {
             Self::Places(command) => places::run(command, context),
             Self::Export(command) => export::run(command, context),
             Self::Upkeep(command) => upkeep::run(command, context),
+            Self::Token(command) => token::run(command, context),
         }
     }
 }
