@@ -17,6 +17,19 @@ pub enum Projection {
 }
 
 impl Crs {
+    /// Longitude and latitude in degrees on the datum with this EPSG code.
+    pub fn on_datum(code: u32) -> Result<Self, Error> {
+        let datum = Object::parse(&format!("urn:ogc:def:datum:EPSG::{code}")).and_then(|found| found.json());
+        let datum = datum.ok_or_else(|| unknown(&format!("datum {code}"), "PROJ does not recognise it"))?;
+        let axis =
+            |name, direction| json!({ "name": name, "abbreviation": "", "direction": direction, "unit": "degree" });
+        let axes = json!({ "subtype": "ellipsoidal", "axis": [axis("Latitude", "north"), axis("Longitude", "east")] });
+        Self::parse(
+            &json!({ "type": "GeographicCRS", "name": datum["name"], "datum": datum, "coordinate_system": axes })
+                .to_string(),
+        )
+    }
+
     /// A projected system on the geographic system `base`, measured in units of `unit_m` metres.
     pub fn projected(name: &str, base: &Crs, projection: &Projection, unit_m: f64) -> Result<Self, Error> {
         let conversion = match projection {

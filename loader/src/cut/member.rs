@@ -1,0 +1,113 @@
+//! A scene as the cutter sees it: what the change does with it, and where it lies in one zone.
+
+use std::sync::{Arc, OnceLock};
+
+use geo::{MultiPolygon, Polygon};
+use terra_grid::{Extent, Kind, Zone};
+use terra_warehouse::{Scene, SceneId};
+
+use crate::recipe::Record;
+use crate::source::{Pages, Source};
+use crate::{Error, footprint};
+
+/// Room round a footprint for the bilinear kernel on a long pixel, a collar's slack and hillshade's neighbours.
+const MARGIN_PIXELS: f64 = 8.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    Added,
+    Kept,
+    Withdrawn,
+    ReplacedBy(SceneId),
+    /// It was to be added, and some of it may have been staged.
+    Failed,
+}
+
+impl Role {
+    pub fn is_active(self) -> bool {
+        matches!(self, Self::Added | Self::Kept)
+    }
+}
+
+#[derive(Clone)]
+pub struct Entry {
+    pub scene: Arc<Scene>,
+    pub kind: Kind,
+    pub record: Arc<Record>,
+    pub role: Role,
+    /// The tiles that it touches are to be redrawn.
+    pub stirs: bool,
+    /// What the survey has decoded already.
+    pub source: Option<Arc<Source>>,
+}
+
+impl Entry {
+    pub fn new(scene: Scene, kind: Kind, role: Role) -> Result<Self, Error> {
+        let record = Arc::new(Record::of(&scene)?);
+        Ok(Self { scene: Arc::new(scene), kind, record, role, stirs: role != Role::Kept, source: None })
+    }
+}
+
+/// An entry during one pass. Its pixels and its open file are let go when the last tile that needs it is done.
+pub struct Member {
+    pub entry: Entry,
+    pages: Arc<Pages>,
+    source: OnceLock<Option<Arc<Source>>>,
+}
+
+impl Member {
+    pub fn new(mut entry: Entry, pages: &Arc<Pages>) -> Self {
+        let source = entry.source.take().map_or_else(OnceLock::new, |source| Some(source).into());
+        Self { entry, pages: Arc::clone(pages), source }
+    }
+
+    /// `None` if the file of an earlier scene has gone or changed.
+    pub fn source(&self) -> Option<&Source> {
+        let Entry { scene, record, role, .. } = &self.entry;
+        let open = || Arc::new(Source::new(&self.pages, &scene.path, &record.recipe.look, scene.width, scene.height));
+        self.source.get_or_init(|| (*role == Role::Added || record.is_available(scene)).then(open)).as_deref()
+    }
+}
+
+pub struct Placed {
+    pub member: Arc<Member>,
+    /// Around every pixel that the scene can affect.
+    pub extent: Extent,
+    /// The recipe's clip, in the zone's coordinates.
+    pub clip: Option<Vec<Vec<[f64; 2]>>>,
+}
+
+impl Placed {
+    pub fn new(member: &Arc<Member>, zone: Zone) -> Result<Option<Self>, Error> {
+        let Entry { scene, record, .. } = &member.entry;
+        let outline = footprint::in_zone(&scene.footprint, zone, scene.resolution_m)?;
+        let Some(extent) = Extent::around(outline.into_iter().flatten()) else { return Ok(None) };
+        let clip = record.recipe.clip.as_ref().map(|rings| {
+            let rings: MultiPolygon = rings.iter().map(|ring| Polygon::new(ring.clone().into(), Vec::new())).collect();
+            footprint::in_zone(&rings, zone, scene.resolution_m)
+        });
+        Ok(Some(Self {
+            member: Arc::clone(member),
+            extent: extent.grown(MARGIN_PIXELS * scene.resolution_m),
+            clip: clip.transpose()?,
+        }))
+    }
+
+    pub fn entry(&self) -> &Entry {
+        &self.member.entry
+    }
+
+    pub fn margin_m(&self) -> f64 {
+        MARGIN_PIXELS * self.entry().scene.resolution_m
+    }
+
+    pub fn level(&self) -> u8 {
+        self.entry().scene.scale.get()
+    }
+
+    /// About how many of its native tiles are to be redrawn within `area`.
+    pub fn work_in(&self, area: &Extent) -> f64 {
+        let both = self.extent.intersection(area).filter(|_| self.entry().stirs);
+        both.map_or(0.0, |both| both.width() * both.height() / self.entry().scene.scale.tile_metres().powi(2))
+    }
+}

@@ -1,0 +1,194 @@
+//! Samples to pixels, as a look says.
+
+use bytemuck::Pod;
+use multiversion::multiversion;
+use terra_raster::{Height, Pixel, Rect, Rgba};
+
+use crate::Fault;
+use crate::format::{Layout, Sample, Slab, with_sample_type};
+use crate::recipe::{Look, Tone};
+use crate::stretch::Table;
+
+pub struct Painter {
+    layout: Layout,
+    look: Look,
+    mode: Mode,
+}
+
+enum Mode {
+    /// The first three of three or four 8-bit bands.
+    Rgb,
+    /// One band through a palette or a ramp of greys.
+    Indexed(Vec<Rgba>),
+    /// Any bands of up to eight bits.
+    Levels(Vec<u8>),
+    Stretched(Table),
+    Undecided,
+    Heights {
+        scale: f64,
+        offset: f64,
+    },
+}
+
+/// Whether a value in an elevation model stands for no data, tagged or not. No land is outside this range of metres.
+pub fn is_void(value: f64, metres: f64) -> bool {
+    !(-11_500.0..=9_000.0).contains(&metres)
+        || value == -9999.0
+        || value == -32767.0
+        || value == -32768.0
+        || value == 32767.0
+}
+
+impl Painter {
+    /// With no look, the picture is a mask: any value but zero is data.
+    pub fn new(layout: &Layout, look: Option<&Look>) -> Result<Self, Fault> {
+        let mask = Look { bands: vec![0], alpha: None, nodata: Some(0.0), mask: None, tone: Tone::Plain };
+        let mut look = look.cloned().unwrap_or(mask);
+        if let Some(band) = look.bands.iter().chain(&look.alpha).find(|band| **band >= layout.bands) {
+            return Err(Fault::NoSuchBand { wanted: band + 1, count: layout.bands });
+        }
+        if layout.sample == Sample::F32 {
+            // The tag is text, and rarely has all the digits of the value in the pixels.
+            look.nodata = look.nodata.map(|value| f64::from(value as f32));
+        }
+        let level = |value: usize| {
+            let level = (value * 255 / ((1 << layout.bits.min(8)) - 1)).min(255) as u8;
+            if layout.min_is_white { 255 - level } else { level }
+        };
+        let mode = match (look.tone, &layout.palette) {
+            (Tone::Heights { scale, offset }, _) => Mode::Heights { scale, offset },
+            (Tone::Stretched(stretch), _) => Mode::Stretched(stretch.table()),
+            (Tone::Undecided, _) => Mode::Undecided,
+            (Tone::Plain, Some(palette)) => {
+                let colour = |&[r, g, b, alpha]: &[u8; 4]| if alpha < 128 { Rgba::EMPTY } else { Rgba::of(r, g, b) };
+                Mode::Indexed(palette.iter().map(colour).collect())
+            }
+            (Tone::Plain, None) if look.bands.len() == 1 => {
+                Mode::Indexed((0..256).map(level).map(Rgba::grey).collect())
+            }
+            (Tone::Plain, None)
+                if look.bands == [0, 1, 2] && layout.bands <= 4 && layout.bits == 8 && !layout.min_is_white =>
+            {
+                Mode::Rgb
+            }
+            (Tone::Plain, None) => Mode::Levels((0..256).map(level).collect()),
+        };
+        Ok(Self { layout: layout.clone(), look, mode })
+    }
+
+    /// The pixels of `rect`, which lies within the slab.
+    pub fn paint(&self, slab: &Slab, rect: Rect) -> Vec<u32> {
+        let (width, pixel_bytes) = (rect.width as usize, self.layout.pixel_bytes());
+        let words = if matches!(self.mode, Mode::Heights { .. }) { 2 } else { 1 };
+        let mut page = vec![0u32; rect.area() * words];
+        for (row, out) in (rect.y - slab.rect.y..).zip(page.chunks_exact_mut(width * words)) {
+            let start = row as usize * slab.stride + (rect.x - slab.rect.x) as usize * pixel_bytes;
+            let bytes = &slab.bytes[start..][..width * pixel_bytes];
+            with_sample_type!(self.layout.sample, T => self.paint_row(bytes, |sample: T| sample as f64, out));
+            if let Some(present) = slab.present {
+                let pixels = out.chunks_exact_mut(words).zip(&present[start / pixel_bytes..]);
+                pixels.filter(|(_, present)| **present == 0).for_each(|(pixel, _)| pixel.fill(0));
+            }
+        }
+        page
+    }
+
+    fn paint_row<T: Pod>(&self, bytes: &[u8], number: impl Fn(T) -> f64, out: &mut [u32]) {
+        let (layout, look) = (&self.layout, &self.look);
+        let pixels = bytes.chunks_exact(layout.pixel_bytes());
+        let value = |pixel: &[u8], band: usize| {
+            number(bytemuck::pod_read_unaligned(&pixel[band * size_of::<T>()..][..size_of::<T>()]))
+        };
+        let bands = [0, 1, 2].map(|channel| look.bands[channel % look.bands.len()]);
+        let mut colours = |colour: &dyn Fn([f64; 3]) -> Rgba| {
+            for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Rgba>(out)) {
+                *out = colour([value(pixel, bands[0]), value(pixel, bands[1]), value(pixel, bands[2])]);
+            }
+        };
+        let is_rgba = matches!(self.mode, Mode::Rgb) && look.alpha == Some(3) && !layout.premultiplied;
+        match &self.mode {
+            Mode::Rgb if layout.bands == 3 => from_rgb(bytes.as_chunks().0, out),
+            Mode::Rgb if is_rgba => from_rgba(bytes.as_chunks().0, out),
+            Mode::Rgb => from_rgbx(bytes.as_chunks().0, out),
+            Mode::Indexed(table) if layout.pixel_bytes() == 1 => {
+                let pixels = bytes.iter().zip(bytemuck::cast_slice_mut::<_, Rgba>(out));
+                pixels.for_each(|(index, out)| *out = table.get(usize::from(*index)).copied().unwrap_or_default());
+            }
+            Mode::Indexed(table) => colours(&|[index, ..]| table.get(index as usize).copied().unwrap_or_default()),
+            Mode::Levels(table) => colours(&|values| {
+                let [red, green, blue] = values.map(|value| table[usize::from(value as u8)]);
+                Rgba::of(red, green, blue)
+            }),
+            Mode::Stretched(table) => {
+                let invert = if layout.min_is_white { 255 } else { 0 };
+                for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Rgba>(out)) {
+                    let (red, green, blue) = (value(pixel, bands[0]), value(pixel, bands[1]), value(pixel, bands[2]));
+                    let colour =
+                        Rgba::of(table.level(red) ^ invert, table.level(green) ^ invert, table.level(blue) ^ invert);
+                    *out = if (red + green + blue).abs() < 1e37 { colour } else { Rgba::EMPTY };
+                }
+            }
+            Mode::Undecided => colours(&|values| match values {
+                [0.0, 0.0, 0.0] => Rgba::BLACK,
+                _ if values == [2f64.powi(layout.bits as i32) - 1.0; 3] => Rgba::WHITE,
+                _ if values.iter().all(|value| value.abs() < 1e37) => Rgba::grey(128),
+                _ => Rgba::EMPTY,
+            }),
+            Mode::Heights { scale, offset } => {
+                for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Height>(out)) {
+                    let value = value(pixel, bands[0]);
+                    let metres = value * scale + offset;
+                    *out = if is_void(value, metres) || Some(value) == look.nodata {
+                        Height::EMPTY
+                    } else {
+                        Height::of(metres as f32)
+                    };
+                }
+            }
+        }
+
+        let is_heights = matches!(self.mode, Mode::Heights { .. });
+        if let Some(nodata) = look.nodata.filter(|_| !is_heights) {
+            // Black shadows stay, as long as any band, infrared too, has something else to say.
+            let is_nodata =
+                |pixel: &[u8]| (0..layout.bands).all(|band| Some(band) == look.alpha || value(pixel, band) == nodata);
+            for (pixel, out) in pixels.clone().zip(out.iter_mut()) {
+                if value(pixel, bands[0]) == nodata && is_nodata(pixel) {
+                    *out = 0;
+                }
+            }
+        }
+        if let Some(alpha) = look.alpha.filter(|_| !is_rgba) {
+            for (pixel, out) in pixels.zip(out.chunks_exact_mut(if is_heights { 2 } else { 1 })) {
+                // Deep files give opaque as 255, as their largest value, or as 1.0.
+                let alpha = value(pixel, alpha);
+                if alpha < 128.0 && (layout.bits == 8 || alpha < 0.5) {
+                    out.fill(0);
+                } else if let ([colour], true) = (out, layout.premultiplied && layout.bits == 8) {
+                    let [red, green, blue, cover] = colour.to_le_bytes();
+                    *colour = bytemuck::cast(Rgba([red, green, blue, cover.min(alpha as u8)]).settled());
+                }
+            }
+        }
+    }
+}
+
+const OPAQUE: u32 = 0xff00_0000;
+
+#[multiversion(targets("x86_64+avx2"))]
+fn from_rgb(pixels: &[[u8; 3]], out: &mut [u32]) {
+    pixels.iter().zip(out).for_each(|(&[red, green, blue], out)| *out = u32::from_le_bytes([red, green, blue, 255]));
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn from_rgbx(pixels: &[[u8; 4]], out: &mut [u32]) {
+    pixels.iter().zip(out).for_each(|(pixel, out)| *out = u32::from_le_bytes(*pixel) | OPAQUE);
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn from_rgba(pixels: &[[u8; 4]], out: &mut [u32]) {
+    for (pixel, out) in pixels.iter().zip(out) {
+        let pixel = u32::from_le_bytes(*pixel);
+        *out = if pixel >> 31 == 1 { pixel | OPAQUE } else { 0 };
+    }
+}

@@ -1,0 +1,228 @@
+//! Finds a photo's collar: black or white fill that starts at a corner and ends in a long, straight, sharp edge.
+//!
+//! Looking in from each side gives, for every row or column, the depth at which the fill ends. Straight runs in that
+//! profile become wedges. A shadow or a white roof that touches the edge only dents the profile, so it is kept.
+
+use terra_raster::{Pixel, Rect, Rgba};
+
+use super::Reasons;
+use crate::Fault;
+use crate::collar::{Collar, SLACK_PIXELS, SPECKLE, Side, Wedge, contrast};
+use crate::source::Source;
+
+/// JPEG ringing starts up to a block, or for colour two, before the edge that causes it.
+const RINGING_PIXELS: usize = 16;
+const LOOKAHEAD_PIXELS: usize = RINGING_PIXELS + 8;
+const LINES_AT_ONCE: u32 = 64;
+const DEPTH_AT_ONCE: u32 = 512;
+/// Fewer points than this make a line by chance.
+const FEWEST_POINTS: usize = 12;
+const MOST_WEDGES: usize = 64;
+/// No roof is this many pixels long and also at a corner of the picture.
+const SURE_PIXELS: u32 = 1000;
+
+/// What one row or column shows.
+#[derive(Clone, Copy, Default)]
+struct Line {
+    /// The count of fill pixels, ringing included.
+    depth: u32,
+    /// The contrast with the fill of the first pixels past the edge, then of those further in. Zero if the edge is dim.
+    contrasts: [u8; 4],
+}
+
+pub fn find(source: &Source, is_lossy: bool, is_eager: bool, reasons: &mut Reasons) -> Result<Collar, Fault> {
+    let Rect { width, height, .. } = source.rect();
+    let mut corners = Vec::new();
+    for (x, y) in [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)] {
+        corners.push(source.read::<Rgba>(Rect::new(x.into(), y.into(), 1, 1))?.get(0, 0));
+    }
+    for (fill, colour) in [(0, "black"), (255, "white")] {
+        // A lossy codec leaves speckle in tagged nodata, so there it still has to be looked for.
+        let measure = |pixel: Rgba| {
+            if pixel.is_empty() && is_lossy {
+                0
+            } else if pixel.is_empty() {
+                255
+            } else {
+                contrast(pixel, fill)
+            }
+        };
+        let (mut wedges, mut is_sure) = (Vec::new(), false);
+        for (side, ends) in [(Side::Left, [0, 2]), (Side::Right, [1, 3]), (Side::Top, [0, 1]), (Side::Bottom, [2, 3])] {
+            if ends.iter().any(|corner| measure(corners[*corner]) <= SPECKLE) {
+                let profile = Profile {
+                    side,
+                    fill,
+                    lines: scan(source, side, measure)?,
+                    most: side.lines_and_depth(width, height).1,
+                };
+                is_sure |= profile.fit(is_eager, &mut wedges);
+            }
+        }
+        if is_sure {
+            reasons.add(
+                "collar",
+                format!("{colour} fill is removed, because it reaches a corner and ends in a straight edge"),
+            );
+            return Ok(Collar(wedges));
+        }
+    }
+    reasons.add("collar", "none");
+    Ok(Collar::default())
+}
+
+fn scan(source: &Source, side: Side, measure: impl Fn(Rgba) -> u8) -> Result<Vec<Line>, Fault> {
+    let Rect { width, height, .. } = source.rect();
+    let (count, most) = side.lines_and_depth(width, height);
+    let mut lines = vec![Line { depth: most, ..Line::default() }; count as usize];
+    for first in (0..count).step_by(LINES_AT_ONCE as usize) {
+        let span = [first, count.min(first + LINES_AT_ONCE)];
+        let mut open: Vec<u32> = (span[0]..span[1]).collect();
+        let (mut start, mut step) = (0, 32);
+        while start < most && !open.is_empty() {
+            let depths = [start, most.min(start + step + LOOKAHEAD_PIXELS as u32)];
+            let (window, deep) = (source.read::<Rgba>(side.rect(span, depths, width, height))?, depths[1] - start);
+            open.retain(|line| {
+                let at = |depth: u32| {
+                    let (line, from_far) = (line - first, deep - 1 - depth);
+                    measure(match side {
+                        Side::Left => window.get(depth, line),
+                        Side::Right => window.get(from_far, line),
+                        Side::Top => window.get(line, depth),
+                        Side::Bottom => window.get(line, from_far),
+                    })
+                };
+                let Some(quiet) = (0..deep.min(step)).find(|depth| at(*depth) > SPECKLE) else { return true };
+                let ahead: Vec<u8> = (quiet..deep).take(LOOKAHEAD_PIXELS).map(at).collect();
+                lines[*line as usize] = edge(start + quiet, &ahead);
+                false
+            });
+            (start, step) = (start + step, DEPTH_AT_ONCE);
+        }
+    }
+    Ok(lines)
+}
+
+/// Finds the edge among the pixels `ahead` of the first one that is not plainly fill.
+fn edge(quiet: u32, ahead: &[u8]) -> Line {
+    let tail = &ahead[ahead.len().saturating_sub(8)..];
+    let level = (tail.iter().map(|contrast| usize::from(*contrast)).sum::<usize>() / tail.len()) as u8;
+    let ringing = ahead.iter().take(RINGING_PIXELS).position(|contrast| *contrast >= level / 2).unwrap_or(0);
+    let past = |pixels: usize| ahead.get(ringing + pixels).copied().unwrap_or(level);
+    let is_sharp = level >= 2 * SPECKLE && quiet > 0;
+    Line {
+        depth: if quiet > 0 { quiet + ringing as u32 } else { 0 },
+        contrasts: if is_sharp { [past(0), past(1), past(2), past(5)] } else { [0; 4] },
+    }
+}
+
+struct Profile {
+    side: Side,
+    fill: u8,
+    lines: Vec<Line>,
+    /// The depth of a line that is all fill.
+    most: u32,
+}
+
+impl Profile {
+    /// Adds this side's wedges. Says whether any of them proves that there is a collar.
+    fn fit(&self, is_eager: bool, wedges: &mut Vec<Wedge>) -> bool {
+        let count = self.lines.len() as u32;
+        // Fill that joins a corner. Anything else at the border is a shadow or a roof.
+        let is_filled = |line: &&Line| line.depth > 0;
+        let (from_start, from_end) = (
+            self.lines.iter().take_while(is_filled).count() as u32,
+            self.lines.iter().rev().take_while(is_filled).count() as u32,
+        );
+        let stretches =
+            if from_start == count { vec![[0, count]] } else { vec![[0, from_start], [count - from_end, count]] };
+        let (mut pending, mut is_sure, mut found) = (stretches, false, 0);
+        while let Some(span) = pending.pop().filter(|_| found < MOST_WEDGES) {
+            let Some((wedge, [first, last])) = self.longest_edge(span) else { continue };
+            let length = last + 1 - first;
+            let is_long = length >= SURE_PIXELS.min(count / 4).max(16);
+            if is_long || is_eager || length >= count / 10 || wedge.lines[0] == 0 || wedge.lines[1] == count {
+                is_sure |= is_long || is_eager;
+                wedges.push(wedge);
+            }
+            pending.extend([[span[0], first], [last + 1, span[1]]]);
+            found += 1;
+        }
+        let mut start = 0;
+        for run in self.lines.chunk_by(|a, b| (a.depth == self.most) == (b.depth == self.most)) {
+            let lines = [start, start + run.len() as u32];
+            if run[0].depth == self.most {
+                wedges.push(Wedge {
+                    side: self.side,
+                    fill: self.fill,
+                    lines,
+                    depth: self.most.into(),
+                    slope: 0.0,
+                    fringe: 0,
+                });
+            }
+            start = lines[1];
+        }
+        is_sure
+    }
+
+    /// The straight edge that the most lines in `span` lie on, and the first and last of those.
+    fn longest_edge(&self, span: [u32; 2]) -> Option<(Wedge, [u32; 2])> {
+        let is_edge = |line: &u32| self.lines[*line as usize].contrasts[0] > 0;
+        let points: Vec<[f64; 2]> = (span[0]..span[1])
+            .filter(is_edge)
+            .map(|line| [line.into(), self.lines[line as usize].depth.into()])
+            .collect();
+        let on = |depth: f64, slope: f64| {
+            points.iter().filter(move |[line, found]| (depth + slope * line - found).abs() <= SLACK_PIXELS)
+        };
+        // Lines through pairs of points at several spacings. An edge steeper than this is gentler from the next side.
+        let pairs =
+            [2, 4, 8, 16, 32].into_iter().flat_map(|parts| (0..2 * parts - 2).map(move |part| (part, 2 * parts)));
+        let guesses = pairs.filter_map(|(part, parts)| {
+            let [a, b] = [part, part + 2].map(|part| points.get((2 * part + 1) * points.len() / (2 * parts + 2)));
+            let (a, b) = a.zip(b)?;
+            let slope = (b[1] - a[1]) / (b[0] - a[0]);
+            (slope.abs() <= 1.25).then_some((a[1] - slope * a[0], slope))
+        });
+        let (mut depth, mut slope) = guesses.max_by_key(|(depth, slope)| on(*depth, *slope).count())?;
+        for _ in 0..3 {
+            (depth, slope) = least_squares(&on(depth, slope).copied().collect::<Vec<_>>())?;
+        }
+
+        // The line holds for as long as there is fill right up to it, allowing for a few stray pixels.
+        let holds = |line: u32| {
+            f64::from(self.lines[line as usize].depth) >= depth + slope * f64::from(line) - 2.0 * SLACK_PIXELS
+        };
+        let inliers: Vec<u32> = on(depth, slope).map(|point| point[0] as u32).collect();
+        let is_broken = |a: u32, b: u32| (a..b).filter(|line| !holds(*line)).count() > 8;
+        let run = inliers.chunk_by(|a, b| !is_broken(*a, *b)).max_by_key(|run| run.len())?;
+        let (first, last) = (run[0], run[run.len() - 1]);
+        if run.len() < FEWEST_POINTS || run.len() < (last - first) as usize / 3 {
+            return None;
+        }
+        let reach = |from: u32, lines: &mut dyn Iterator<Item = u32>| {
+            let (mut end, mut lines) =
+                (from, lines.take_while(|line| depth + slope * f64::from(*line) > -SLACK_PIXELS));
+            while let Some(line) = lines.by_ref().take(4).find(|line| holds(*line)) {
+                end = line;
+            }
+            end
+        };
+        let lines = [reach(first, &mut (0..first).rev()), reach(last, &mut (last + 1..self.lines.len() as u32)) + 1];
+
+        let mean = |past: usize| {
+            run.iter().map(|line| f64::from(self.lines[*line as usize].contrasts[past])).sum::<f64>() / run.len() as f64
+        };
+        let fringe = (0..3).take_while(|past| mean(*past) < 0.92 * mean(3)).count() as u32;
+        // A slope that rises past the threshold, as snow or haze does, is no edge.
+        (fringe < 3).then_some((Wedge { side: self.side, fill: self.fill, lines, depth, slope, fringe }, [first, last]))
+    }
+}
+
+fn least_squares(points: &[[f64; 2]]) -> Option<(f64, f64)> {
+    let [x, y] = [0, 1].map(|axis| points.iter().map(|point| point[axis]).sum::<f64>() / points.len() as f64);
+    let spread: f64 = points.iter().map(|point| (point[0] - x).powi(2)).sum();
+    let slope = points.iter().map(|point| (point[0] - x) * (point[1] - y)).sum::<f64>() / spread;
+    slope.is_finite().then_some((y - slope * x, slope))
+}

@@ -1,0 +1,67 @@
+//! A running `terra serve`.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+
+use super::Terra;
+
+/// Stopped when it is dropped.
+pub struct Server {
+    pub child: Child,
+    /// With no slash at the end.
+    pub url: String,
+    agent: ureq::Agent,
+}
+
+pub struct Reply {
+    pub status: u16,
+    pub headers: ureq::http::HeaderMap,
+    pub body: Vec<u8>,
+}
+
+impl Terra {
+    pub fn serve(&self, arguments: &[&str]) -> Server {
+        Server::start(&mut self.command(&[&["serve", "--listen", "127.0.0.1:0"], arguments].concat()))
+    }
+}
+
+impl Server {
+    /// Waits until the server says where it listens.
+    pub fn start(command: &mut Command) -> Self {
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let url = lines.find_map(|line| Some(line.strip_prefix("Serving on ")?.trim_end_matches('/').to_owned()));
+        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
+        Self { url: url.expect("the server stopped before it listened"), child, agent }
+    }
+
+    pub fn get(&self, path: &str) -> Reply {
+        self.get_with(path, &[])
+    }
+
+    pub fn get_with(&self, path: &str, headers: &[(&str, &str)]) -> Reply {
+        let request = headers.iter().fold(self.agent.get(format!("{}{path}", self.url)), |request, (name, value)| {
+            request.header(*name, *value)
+        });
+        let (head, mut body) = request.call().unwrap().into_parts();
+        Reply {
+            status: head.status.as_u16(),
+            headers: head.headers,
+            body: body.with_config().limit(1 << 30).read_to_vec().unwrap(),
+        }
+    }
+
+    #[track_caller]
+    pub fn json(&self, path: &str) -> serde_json::Value {
+        let reply = self.get(path);
+        assert_eq!(reply.status, 200, "{path}: {}", String::from_utf8_lossy(&reply.body));
+        serde_json::from_slice(&reply.body).unwrap()
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        _ = self.child.kill();
+        _ = self.child.wait();
+    }
+}
