@@ -1,0 +1,98 @@
+//! Coordinates as people paste them: decimal degrees, degrees-minutes-seconds, UTM and MGRS.
+
+mod degrees;
+mod utm;
+
+pub use degrees::angle;
+
+/// The `[lon, lat]` points that the text can mean, likeliest first. Empty if it is not coordinates.
+pub fn parse(text: &str) -> Vec<[f64; 2]> {
+    if !text.contains(|letter: char| letter.is_ascii_digit()) {
+        return Vec::new();
+    }
+    utm::parse(text).unwrap_or_else(|| degrees::pair(text))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_statue_of_liberty_is_found_however_it_is_written() {
+        for text in [
+            "40.6892, -74.0445",
+            "40.6892,-74.0445",
+            "(40.6892 −74.0445)",
+            "40,6892; -74,0445",
+            "40,6892 -74,0445",
+            "40,6892, -74,0445",
+            "geo:40.6892,-74.0445",
+            "lat: 40.6892, lon: -74.0445",
+            "lng=-74.0445 lat=40.6892",
+            "POINT(-74.0445 40.6892)",
+            "40.6892° N, 74.0445° W",
+            "74.0445W 40.6892N",
+            "N 40.6892 W 74.0445",
+            "40°41′21.1″N 74°02′40.2″W",
+            "40°41'21.1\"N, 74°2'40.2\"W",
+            "40º 41’ 21,1” n 74º 2’ 40,2” w",
+            "40°41'21.1'' -74°02'40.2''",
+            "40 41 21.1 N 74 02 40.2 W",
+            "40 41 21.1, -74 02 40.2",
+            "40:41:21.1N 74:02:40.2W",
+            "40d41m21.1sN 74d02m40.2sW",
+            "N40° 41.352' W074° 02.670'",
+            "404121N 0740240W",
+            "18T 580736 4504695",
+            "18N 580736 4504695",
+            "UTM zone 18 T 580736mE 4504695mN",
+            "18T E 580736.2, N 4504695.4",
+            "580736 4504695 18N",
+            "18TWL8073604695",
+            "18t wl 8073 0469",
+        ] {
+            let points = parse(text);
+            let [lon, lat] = *points.first().unwrap_or_else(|| panic!("{text}"));
+            assert!((lon + 74.0445).abs() < 1e-4 && (lat - 40.6892).abs() < 1e-4, "{text}: {lon}, {lat}");
+        }
+    }
+
+    #[test]
+    fn an_ambiguous_pair_gives_both_points_with_latitude_first() {
+        assert_eq!(parse("10, 20"), [[20.0, 10.0], [10.0, 20.0]]);
+        assert_eq!(parse("-93,43"), [[-93.0, 43.0]]);
+        assert_eq!(parse("-0 30 0, 100 0 0"), [[100.0, -0.5]]);
+    }
+
+    #[test]
+    fn the_letter_s_is_a_band_where_it_can_be_and_otherwise_the_south() {
+        let latitudes = |text| parse(text).iter().map(|point| point[1].round()).collect::<Vec<_>>();
+        assert_eq!(latitudes("12S 400000 3700000"), [33.0, -57.0]);
+        assert_eq!(latitudes("56S 334900 6252300"), [-34.0]);
+        assert_eq!(latitudes("56H 334900 6252300"), [-34.0]);
+        assert_eq!(latitudes("56HLH3490052300"), [-34.0]);
+    }
+
+    #[test]
+    fn names_and_impossible_points_are_not_coordinates() {
+        for text in [
+            "29 Palms",
+            "100 Mile House",
+            "T3 R4 WELS",
+            "42",
+            "91, 181",
+            "95N 10E",
+            "40N 50N",
+            "40 61 0 N 74 0 0 W",
+            "-40N 74W",
+            "61T 580736 4504695",
+            "18TWI8073604695",
+            "18TWL807360469",
+            "18C 580736 9504695",
+            "1e5 2",
+            "1 2 3",
+        ] {
+            assert_eq!(parse(text), [[0.0; 2]; 0], "{text}");
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Which themes have imagery at a point, quickly enough to ask of every candidate in a search.
+
+use std::{cell::RefCell, collections::HashMap, sync::Arc};
+
+use geo::{Intersects, MultiPolygon, Point};
+use parking_lot::RwLock;
+use terra_grid::{Bounds, ThemeName};
+use terra_warehouse::{SceneQuery, Snapshot, ThemeSummary};
+
+use crate::Error;
+
+const CELLS_PER_DEGREE: f64 = 4.0;
+const MOST_CELLS: usize = 20_000;
+
+type Cell = Arc<[(Bounds, MultiPolygon)]>;
+
+/// The scene footprints of one theme in one commit. They are fetched from the catalog a cell at a time, so the size of
+/// the theme does not matter.
+pub struct Footprints {
+    theme: ThemeName,
+    bounds: Bounds,
+    /// One box for each zone with imagery: far tighter than `bounds` when the theme's sites are far apart.
+    stretches: Vec<Bounds>,
+    cells: RwLock<HashMap<[i16; 2], Cell>>,
+}
+
+impl Footprints {
+    pub fn new(summary: &ThemeSummary) -> Self {
+        let mut zones = HashMap::new();
+        for zone in summary.vintages.iter().flat_map(|vintage| &vintage.zones) {
+            zones
+                .entry(zone.zone)
+                .and_modify(|both: &mut Bounds| *both = both.union(&zone.bounds))
+                .or_insert(zone.bounds);
+        }
+        let stretches = zones.into_values().collect();
+        Self { theme: summary.theme.name.clone(), bounds: summary.bounds, stretches, cells: RwLock::default() }
+    }
+
+    fn covers(&self, snapshot: &Snapshot, [lon, lat]: [f64; 2]) -> Result<bool, terra_warehouse::Error> {
+        if !self.bounds.contains(lon, lat) || !self.stretches.iter().any(|stretch| stretch.contains(lon, lat)) {
+            return Ok(false);
+        }
+        let key = [lon.min(179.9), lat.min(89.9)].map(|degrees| (degrees * CELLS_PER_DEGREE).floor() as i16);
+        let known = self.cells.read().get(&key).cloned();
+        let cell = known.map_or_else(|| self.fetch(snapshot, key), Ok)?;
+        Ok(cell
+            .iter()
+            .any(|(bounds, footprint)| bounds.contains(lon, lat) && footprint.intersects(&Point::new(lon, lat))))
+    }
+
+    fn fetch(&self, snapshot: &Snapshot, key: [i16; 2]) -> Result<Cell, terra_warehouse::Error> {
+        let [x, y] = key;
+        let bounds = Bounds::from([x, y, x + 1, y + 1].map(|edge| f64::from(edge) / CELLS_PER_DEGREE));
+        let query = SceneQuery { themes: vec![self.theme.clone()], bounds: Some(bounds), ..SceneQuery::default() };
+        let cell: Cell = snapshot.scenes(&query)?.into_iter().map(|scene| (scene.bounds, scene.footprint)).collect();
+        let mut cells = self.cells.write();
+        if cells.len() >= MOST_CELLS {
+            cells.clear();
+        }
+        cells.insert(key, cell.clone());
+        Ok(cell)
+    }
+}
+
+/// The imagery that one request may know of. The default is none.
+#[derive(Default)]
+pub struct Imagery<'a> {
+    themes: Vec<(&'a Snapshot, Arc<Footprints>)>,
+    /// The inner loops of a search cannot fail, so a failure waits here for [`Imagery::check`].
+    failure: RefCell<Option<terra_warehouse::Error>>,
+}
+
+impl<'a> FromIterator<(&'a Snapshot, Arc<Footprints>)> for Imagery<'a> {
+    fn from_iter<I: IntoIterator<Item = (&'a Snapshot, Arc<Footprints>)>>(themes: I) -> Self {
+        Self { themes: themes.into_iter().collect(), failure: RefCell::default() }
+    }
+}
+
+impl<'a> Imagery<'a> {
+    /// Every theme, private ones included.
+    pub fn all(snapshot: &'a Snapshot) -> Self {
+        snapshot.themes().iter().map(|summary| (snapshot, Arc::new(Footprints::new(summary)))).collect()
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.themes.is_empty()
+    }
+
+    pub(crate) fn may_touch(&self, bounds: &Bounds) -> bool {
+        self.themes.iter().flat_map(|(_, theme)| &theme.stretches).any(|stretch| stretch.intersects(bounds))
+    }
+
+    pub(crate) fn themes_at(&self, position: [f64; 2]) -> impl Iterator<Item = &ThemeName> {
+        let covering = self.themes.iter().filter(move |(snapshot, theme)| {
+            let has_failed = self.failure.borrow().is_some();
+            !has_failed
+                && theme.covers(snapshot, position).map_err(|error| self.failure.replace(Some(error))).unwrap_or(false)
+        });
+        covering.map(|(_, theme)| &theme.theme)
+    }
+
+    pub(crate) fn covers(&self, position: [f64; 2]) -> bool {
+        self.themes_at(position).next().is_some()
+    }
+
+    /// Fails if any answer so far was "no" only because the catalog could not be read.
+    pub(crate) fn check(&self) -> Result<(), Error> {
+        self.failure.take().map_or(Ok(()), |error| Err(error.into()))
+    }
+}

@@ -1,0 +1,99 @@
+//! The keys under which each record is filed, and the shards of the name index that hold them.
+
+use rayon::prelude::*;
+
+use super::{Dictionary, Spot};
+use crate::{
+    kind::Score,
+    records::{NAME_SEPARATOR, Record},
+    text,
+};
+
+/// A search skips this many postings at a time where none of them can rank high enough.
+pub const BLOCK_SPOTS: usize = 64;
+/// Inner words are filed only this far into a name, so that the index grows no faster than its input.
+const LAST_INNER_WORD: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Filing {
+    Name,
+    Alternate,
+    /// From a later word on: "Tahoe" for Lake Tahoe.
+    InnerWords,
+}
+
+impl Filing {
+    pub fn cost(self) -> Score {
+        match self {
+            Self::Name => 0,
+            Self::Alternate => 230,
+            Self::InnerWords => 380,
+        }
+    }
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Entry {
+    /// The key's first bytes, which settle most comparisons without following the pointer.
+    head: u64,
+    pub key: Box<str>,
+    pub record: u32,
+    pub filing: Filing,
+}
+
+/// Every key of every record, sorted.
+pub fn entries(records: &[Record]) -> Vec<Entry> {
+    let mut entries: Vec<Entry> = records
+        .par_iter()
+        .enumerate()
+        .flat_map_iter(|(number, record)| {
+            keys(record).into_iter().map(move |(key, filing)| {
+                let head = u64::from_be_bytes(std::array::from_fn(|at| key.as_bytes().get(at).copied().unwrap_or(0)));
+                Entry { head, key: key.into(), record: number as u32, filing }
+            })
+        })
+        .collect();
+    entries.par_sort_unstable();
+    entries
+}
+
+fn keys(record: &Record) -> Vec<(String, Filing)> {
+    let mut keys = Vec::new();
+    let mut file = |words: &[String], ways, filing| {
+        keys.extend(text::spellings(words, ways).into_iter().filter(|key| !key.is_empty()).map(|key| (key, filing)));
+    };
+    let mut words = text::words(&record.name);
+    file(&words, 2, Filing::Name);
+    if let Some((before_brackets, _)) = record.name.split_once(" (") {
+        words = text::words(before_brackets);
+        file(&words, 2, if record.name.ends_with("(historical)") { Filing::Name } else { Filing::Alternate });
+    }
+    for start in 1..words.len().min(LAST_INNER_WORD + 1) {
+        if words[start].len() > 2 && !text::is_generic(&words[start]) {
+            file(&words[start..], 1, Filing::InnerWords);
+        }
+    }
+    for name in
+        record.alternates.split_terminator(NAME_SEPARATOR).chain(record.translations.split_terminator(NAME_SEPARATOR))
+    {
+        file(&text::words(name), 1, Filing::Alternate);
+    }
+    keys.sort_unstable();
+    keys.dedup_by(|later, first| later.0 == first.0);
+    keys
+}
+
+/// The part of the name index whose keys start with one byte. Shards are built side by side and read only when needed.
+pub struct Shard {
+    pub dictionary: Dictionary,
+    pub spots: Vec<Spot>,
+    /// The highest rank in each block of spots.
+    pub block_ranks: Vec<Score>,
+}
+
+impl Shard {
+    pub fn decode(keys: Vec<u8>, spots: Vec<Spot>) -> Option<Self> {
+        let block_ranks = spots.chunks(BLOCK_SPOTS).filter_map(|block| block.iter().map(Spot::rank).max()).collect();
+        Some(Self { dictionary: Dictionary::decode(keys, spots.len())?, spots, block_ranks })
+    }
+}
