@@ -2,6 +2,7 @@
 
 mod export;
 mod load;
+mod manuals;
 mod places;
 mod serve;
 mod token;
@@ -27,6 +28,8 @@ pub enum Command {
     Upkeep(upkeep::Command),
     #[command(flatten)]
     Token(token::Command),
+    #[command(flatten)]
+    Manuals(manuals::Command),
 }
 
 impl Command {
@@ -38,6 +41,7 @@ impl Command {
             Self::Export(command) => export::run(command, context),
             Self::Upkeep(command) => upkeep::run(command, context),
             Self::Token(command) => token::run(command, context),
+            Self::Manuals(command) => manuals::run(command, context),
         }
     }
 }
