@@ -9,7 +9,7 @@ use terra_gazetteer::{Filter, Gazetteer, HOW_TO_IMPORT, Imagery, Import, Importe
 use terra_grid::Bounds;
 use terra_warehouse::Warehouse;
 
-use super::upkeep::{announce_wait, warn_of};
+use super::upkeep::{announce_wait, count, warn_of};
 use super::{Context, Outcome};
 
 /// The rest are in `--json` and in `terra log`.
@@ -99,8 +99,10 @@ fn import_text(imported: &Imported) -> String {
     let more = (imported.rejects.len() > REJECTS_SHOWN).then(|| "`terra log` lists more rejects".to_owned());
     let Imported { imported: rows, rejected, seconds, places, merged, .. } = imported;
     let total = format!(
-        "Imported {rows} rows and rejected {rejected} in {seconds:.1} s. The gazetteer holds {places} places; \
-         {merged} more rows are the same places from another source."
+        "Imported {} in {seconds:.1} s, and rejected {rejected}. The gazetteer holds {}, after merging {}.",
+        count(*rows, "row"),
+        count(*places, "place"),
+        count(*merged, "duplicate")
     );
     files.chain(ignored).chain(rejects).chain(more).chain([total]).collect::<Vec<_>>().join("\n")
 }

@@ -18,6 +18,7 @@ use crate::health::Health;
 use crate::http::exposure::Exposure;
 use crate::http::metrics::Metrics;
 use crate::imagery::cache::{Addresses, ImageCache};
+use crate::places::Places;
 use crate::pool::Pool;
 use crate::tokens::Tokens;
 
@@ -30,6 +31,7 @@ pub struct App {
     pub exposure: Exposure,
     pub renderer: Renderer,
     pub images: ImageCache,
+    pub places: Places,
     pub pool: Pool,
     pub metrics: Metrics,
     /// A permit for each connection that may still be opened.
@@ -57,6 +59,7 @@ impl App {
             exposure: Exposure::new(address, config.public_url.clone()),
             renderer: Renderer::new(pixel_bytes),
             images: ImageCache::new(config.cache_bytes - pixel_bytes, config.max_age),
+            places: Places::default(),
             pool: Pool::start(cores, !warehouse.is_local())?,
             metrics: Metrics::default(),
             connections: Arc::new(Semaphore::new(config.max_connections)),

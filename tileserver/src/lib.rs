@@ -16,6 +16,7 @@ mod ogc;
 mod operations;
 mod original;
 mod params;
+mod places;
 mod pool;
 mod routes;
 mod stac;
@@ -77,6 +78,7 @@ pub fn serve(
         let listener = tokio::net::TcpListener::from_std(listener)?;
         let stop = http::listener::stop_signal()?;
         tokio::spawn(front.app.clone().follow());
+        places::Places::prepare(&front.app);
         on_ready(address);
         http::listener::serve(listener, front, stop).await;
         Ok(())

@@ -13,7 +13,7 @@ use utoipa_axum::routes;
 
 use crate::app::App;
 use crate::visit::Visit;
-use crate::{api, link, map, ogc, operations, original, stac, tiles, wms, wmts, xyz};
+use crate::{api, link, map, ogc, operations, original, places, stac, tiles, wms, wmts, xyz};
 
 pub fn router() -> Router<Arc<App>> {
     // People end the addresses that they paste with a slash as often as not.
@@ -40,6 +40,8 @@ fn documented() -> OpenApiRouter<Arc<App>> {
         .routes(routes!(api::cutout::cutout))
         .routes(routes!(api::cutout::size))
         .routes(routes!(api::status::status))
+        .routes(routes!(places::search))
+        .routes(routes!(places::nearest))
         .routes(routes!(wmts::capabilities))
         .routes(routes!(wmts::key_value))
         .routes(routes!(wmts::rest_tile))

@@ -8,6 +8,7 @@ use std::sync::Arc;
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
 use axum::http::{HeaderValue, Uri, header};
+use terra_gazetteer::Gazetteer;
 use terra_grid::{Bounds, Kind, Scale, ThemeName, Vintage, Zone};
 use terra_mosaic::Selection;
 use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
@@ -158,6 +159,11 @@ impl Visit {
     /// The server's own address, with no trailing slash.
     pub fn base(&self) -> String {
         self.app().exposure.base(self.0.host.as_ref())
+    }
+
+    /// The place names, which everybody may see. Blocks.
+    pub fn gazetteer(&self) -> Result<Arc<Gazetteer>> {
+        self.app().places.of(&self.0.edition.snapshot).map_err(ApiError::storage)
     }
 
     /// The full URL of a path, which may have a query.

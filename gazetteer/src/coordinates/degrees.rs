@@ -47,13 +47,22 @@ pub fn pair(text: &str) -> Vec<[f64; 2]> {
 /// One cell of a table. `axis` is 0 for a longitude and 1 for a latitude.
 pub fn angle(text: &str, axis: usize) -> Option<f64> {
     text.parse().ok().filter(|degrees: &f64| degrees.is_finite()).or_else(|| {
-        let (degrees, given) = one(&tokens(&plain(text), true)?)?;
+        let text = plain(text);
+        // A spreadsheet's accounting format writes -111.5 as (111.5).
+        let negative = text.strip_prefix('(').and_then(|text| text.strip_suffix(')')).map(|text| format!("-{text}"));
+        let (degrees, given) = one(&tokens(&negative.unwrap_or(text), true)?)?;
         given.is_none_or(|given| given == axis).then_some(degrees)
     })
 }
 
 fn plain(text: &str) -> String {
-    text.trim().to_lowercase().replace(['−', '–'], "-")
+    let narrow = |letter| match letter {
+        '−' | '–' => '-',
+        // The full-width forms that East Asian keyboards type.
+        '！'..='～' => char::from((letter as u32 - 0xfee0) as u8),
+        _ => letter,
+    };
+    text.trim().chars().map(narrow).collect::<String>().to_lowercase()
 }
 
 fn tokens(mut text: &str, has_decimal_commas: bool) -> Option<Vec<Token<'_>>> {

@@ -14,6 +14,7 @@ fn spreadsheet_habits_give_the_same_places_as_a_clean_file() {
         "\u{feff}NAME;Latitude;LNG\r\nCafé, North;40,25;-111,5\r\n;;\r\n\r\nWell 2;-3,5;8,125",
         "Sites, by name\n\nLongitude (°),Site Name,Latitude (°),\n\"-111,5\",\"Café, North\",\"40,25\",\n\"8,125\", Well  2 ,\"-3,5\",\n",
         "sep=\t\nX\tY\tTitle\n−111.5\t40.25\tCafé, North\nX\tY\tTitle\n8.125E0\t-3.5\tWell 2\n",
+        "name,lat,lon\n\"Café, North\",４０．２５,(111.5)\nWell 2,(3.5),+8.125\n",
         "name|lat|long\rCafé, North|40°15'N|111°30'W\rWell 2|3.5 S|8 7 30 E\r",
         "WKT,name\nPOINT (-111.5 40.25),\"Café,\nNorth\"\nPOINT (8.125 -3.5),Well 2\n",
         r#"{"features": [

@@ -99,7 +99,7 @@ fn size(bytes: u64) -> String {
 }
 
 /// As in "1 scene" and "5,729 tiles".
-fn count(number: impl TryInto<u64>, noun: &str) -> String {
+pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
     let number = number.try_into().unwrap_or(u64::MAX);
     format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
 }
