@@ -90,7 +90,7 @@ need_build_tools() {
     need_node
 }
 
-# Sets $TERRA_TOOLS to GDAL and its Python libraries. They stay off the PATH, or cargo would link their libraries.
+# Sets $TERRA_TOOLS to GDAL, Python and SeaweedFS. They stay off the PATH, or cargo would link their libraries.
 name_gdal() {
     export TERRA_TOOLS=${TERRA_TOOLS:-$cache/gdal}
 }
@@ -98,7 +98,7 @@ name_gdal() {
 need_gdal() {
     name_gdal
     if [[ $TERRA_TOOLS == "$cache/gdal" ]]; then
-        conda_install "$TERRA_TOOLS" python=3.12 gdal=3.13 numpy pillow pyproj owslib pystac-client
+        conda_install "$TERRA_TOOLS" python=3.12 gdal=3.13 numpy pillow pyproj owslib pystac-client seaweedfs=4.18
     fi
     [[ -x $TERRA_TOOLS/bin/gdalinfo ]] || fail "no GDAL in TERRA_TOOLS ($TERRA_TOOLS); unset it to have one installed"
 }

@@ -82,13 +82,13 @@ export interface Status {
   version: string;
   details: boolean;
   themes: { name: string; kind: Kind; tiles: number; bytes: number; scenes: number }[];
-  mirrors?: { number: number; state: string }[];
+  mirrors?: { number: number; state: string; detail: string | null; free_bytes: number | null }[];
   scrub?: { checked: number; total: number; repaired: number; finished: string | null } | null;
   loads?: Load[];
 }
 
 interface Replies {
-  themes: { commit: string | null; themes: Theme[] };
+  themes: { revision: string; themes: Theme[] };
   areas: { areas: Area[] };
   vintages: { themes: { name: string; vintages: string[] }[] };
   coverage: FeatureCollection<MultiPolygon, Scene>;
@@ -96,7 +96,7 @@ interface Replies {
   elevation: { meters: number } | undefined;
   places: Places;
   "places/nearest": Places;
-  "cutout/size": CutoutSize;
+  "cutout/size": CutoutSize | undefined;
   status: Status;
 }
 

@@ -25,7 +25,7 @@ export interface Swipe {
 }
 
 /** What the warehouse holds. */
-export const commit = new Signal<string | null>(null);
+export const revision = new Signal<string | null>(null);
 export const themes = new Signal<Theme[]>([]);
 export const areas = new Signal<Area[]>([]);
 /** The vintages of each theme that has imagery on screen; null until that is known. */

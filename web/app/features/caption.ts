@@ -5,7 +5,7 @@ import * as format from "../core/format";
 import { shown, themeOf, vintagesInView } from "../core/selection";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { camera, caption, commit, inView, layers, nameCredits, swipe } from "../core/state";
+import { camera, caption, revision, inView, layers, nameCredits, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { FINEST_BASEMAP_SCALE } from "../map/basemap";
 
@@ -14,7 +14,7 @@ const COARSEST_CAPTION_SCALE = 20;
 
 export function startCaption(): void {
   const run = latestOnly(complain);
-  watch([camera, commit], () =>
+  watch([camera, revision], () =>
     run(async (signal) => {
       const { center, scale } = camera.value;
       const query = { lon: center[0], lat: center[1], limit: 1 };

@@ -4,7 +4,7 @@ import { part } from "../core/dom";
 import { exists } from "../core/selection";
 import { ask, messageOf, poll } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { areas, camera, commit, inView, layers, swipe, themes } from "../core/state";
+import { areas, camera, revision, inView, layers, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
 import { viewBounds } from "../map/map";
 import { openOnImagery } from "./link";
@@ -17,10 +17,10 @@ export function followCatalog(onFirst: () => void): void {
 
   async function refresh(): Promise<void> {
     const reply = await ask("themes");
-    if (!isFirst && reply.commit === commit.value) return;
+    if (!isFirst && reply.revision === revision.value) return;
     areas.set((await ask("areas")).areas);
     themes.set(reply.themes);
-    commit.set(reply.commit);
+    revision.set(reply.revision);
     if (isFirst) {
       isFirst = false;
       return onFirst();
@@ -42,7 +42,7 @@ export function followCatalog(onFirst: () => void): void {
 
 export function followVintagesInView(): void {
   const run = latestOnly(complain);
-  watch([camera, commit], () =>
+  watch([camera, revision], () =>
     run(async (signal) => inView.set((await ask("vintages", { bbox: viewBounds() }, signal)).themes)),
   );
 }

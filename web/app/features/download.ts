@@ -7,10 +7,10 @@ import { Fill, Stroke, Style } from "ol/style";
 import { around, type Bounds } from "../core/bounds";
 import { button, type Child, type Choice, div, el, fill, note, part, radios, select, span } from "../core/dom";
 import * as format from "../core/format";
-import { base, label, themeName, vintageName } from "../core/selection";
+import { base, label } from "../core/selection";
 import { ask, type CutoutSize, messageOf, type Query, request, url } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
-import { commit, layers, panel } from "../core/state";
+import { revision, layers, panel } from "../core/state";
 import { toast } from "../core/toast";
 import { Depth } from "../map/depth";
 import { Drawing } from "../map/drawing";
@@ -38,20 +38,16 @@ function boxOf([left = 0, bottom = 0, right = 0, top = 0]: number[]): Bounds {
 
 async function offerFor(bbox: Bounds, kind: string, wanted: number | null, signal: AbortSignal): Promise<Offer> {
   const theme = base();
-  const vintages = (await ask("vintages", { bbox }, signal)).themes.find(
-    ({ name }) => name === themeName(theme),
-  )?.vintages;
-  const vintage = vintageName(theme);
-  if (!vintages || (vintage && !vintages.includes(vintage)))
-    return { refusal: `This box holds no imagery of ${label(theme)}.` };
+  const refusal = `This box holds no imagery of ${label(theme)}.`;
+  const native = theme && (await ask("cutout/size", { theme, bbox, format: kind, empty: 204 }, signal));
+  if (!native) return { refusal };
 
-  const native = await ask("cutout/size", { theme, bbox, format: kind }, signal);
   const halvings = native.allowed ? 0 : Math.ceil(Math.log2(native.finest_resolution_m / native.resolution_m));
   const resolutions = [0, 1, 2, 3].map((step) => native.resolution_m * 2 ** (halvings + step));
   const resolution = resolutions.find((metres) => metres === wanted) ?? resolutions[0];
   const query = { theme, bbox, format: kind, resolution: resolution === native.resolution_m ? undefined : resolution };
   const size = query.resolution ? await ask("cutout/size", query, signal) : native;
-  return { size, query, resolutions, isReduced: !native.allowed };
+  return size ? { size, query, resolutions, isReduced: !native.allowed } : { refusal };
 }
 
 async function save(query: Query): Promise<void> {
@@ -81,7 +77,7 @@ export function downloadPanel(): Panel {
   });
 
   const run = latestOnly((error) => offer.set({ refusal: messageOf(error) }));
-  watch([box, kind, resolution, layers, commit], () =>
+  watch([box, kind, resolution, layers, revision], () =>
     run(async (signal) => offer.set(box.value && (await offerFor(box.value, kind.value, resolution.value, signal)))),
   );
 
@@ -95,6 +91,7 @@ export function downloadPanel(): Panel {
         .finally(() => isSaving.set(false));
     };
     const confirm = button(isSaving.value ? "Preparing…" : "Save file", start, Download, "button primary");
+    const worldFile = el("a", { href: url("api/cutout", { ...query, format: "wld" }) }, "world file");
     return [
       div(
         "actions spread",
@@ -111,7 +108,7 @@ export function downloadPanel(): Panel {
       ),
       isReduced &&
         note("At full resolution this box is too large for one download. Draw a smaller one, or use terra export."),
-      kind.value === "jpg" && note("A JPEG is only a picture. For use in a GIS, choose GeoTIFF."),
+      kind.value === "jpg" && note("To place a JPEG in a GIS, keep its ", worldFile, " beside it."),
       div("actions", Object.assign(confirm, { name: "Save" }), redraw),
     ];
   }

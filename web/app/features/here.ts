@@ -7,7 +7,7 @@ import * as format from "../core/format";
 import { label, showAsBase, shown } from "../core/selection";
 import { ask, messageOf, type Scene } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
-import { commit, isPrinting, layers, panel, pin, swipe, units } from "../core/state";
+import { revision, isPrinting, layers, panel, pin, swipe, units } from "../core/state";
 import { areaAt } from "../map/coverage";
 import { map, pointAt, project } from "../map/map";
 import { mark } from "../map/marker";
@@ -82,7 +82,7 @@ export function herePanel(): Panel {
     wasOpen = panel.value === "here";
   });
 
-  watch([pin, commit], () =>
+  watch([pin, revision], () =>
     run(async (signal) => {
       findings.set(null);
       if (!pin.value) return;

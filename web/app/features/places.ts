@@ -7,7 +7,7 @@ import * as format from "../core/format";
 import { base, exists, finestScale, showAsBase, themeLabel, vintagesOf } from "../core/selection";
 import { type Area, ask, type Featured, pictureUrl } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { areas, commit, panel } from "../core/state";
+import { areas, revision, panel } from "../core/state";
 import { complain } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { MERCATOR } from "../map/map";
@@ -82,7 +82,7 @@ export function placesPanel(): Panel {
     observer.observe(element);
   };
 
-  watch([areas, commit], () =>
+  watch([areas, revision], () =>
     run(async (signal) => {
       const featured = (await ask("featured", {}, signal)).features.map(featuredCard);
       observer.disconnect();

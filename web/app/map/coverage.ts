@@ -9,7 +9,7 @@ import { part } from "../core/dom";
 import { base, shown, themeName } from "../core/selection";
 import { type Area, ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { areas, camera, commit, layers, swipe } from "../core/state";
+import { areas, camera, revision, layers, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { Depth } from "./depth";
@@ -61,9 +61,10 @@ export function drawCoverage(): void {
     part("map").classList.toggle("over-area", !dragging && areaAt(coordinate) !== undefined);
   });
 
-  watch([camera, commit, layers, swipe], () =>
+  watch([camera, revision, layers, swipe], () =>
     run(async (signal) => {
-      const query = { bbox: viewBounds(2), tolerance: metresPerPixel(camera.value.scale) };
+      // Whole scales, so that the server can reuse its answers.
+      const query = { bbox: viewBounds(2), tolerance: metresPerPixel(Math.floor(camera.value.scale)) };
       const { features } = await ask("coverage", query, signal);
       // Close up, imagery on show is its own outline.
       const hidden = features.filter(

@@ -9,7 +9,7 @@ import { el } from "../core/dom";
 import { finestScale, vintagesOf } from "../core/selection";
 import { pictureUrl, request, url } from "../core/server";
 import { watch } from "../core/signal";
-import { commit, layers, swipe, themes } from "../core/state";
+import { revision, layers, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
 import { COARSEST_SCALE, metresPerPixel, TILE_PIXELS, type Zone } from "../core/zone";
 import { crossFade } from "./cross-fade";
@@ -78,14 +78,14 @@ function sourceFor(selection: string, within: Zone | null): ImageTile {
 export function drawImagery(): void {
   let drawn = new Map<string, TileLayer>();
 
-  watch([layers, swipe, zone, commit, themes], () => {
+  watch([layers, swipe, zone, revision, themes], () => {
     const wanted = layers.value.map((layer) => ({ ...layer, className: "imagery" }));
     if (swipe.value) wanted.push({ selection: swipe.value.selection, opacity: 1, className: "compared" });
 
     const next = new Map<string, TileLayer>();
     wanted.forEach(({ selection, opacity, className }, index) => {
       if (vintagesOf(selection).length === 0) return;
-      const key = [className, selection, zone.value?.name, commit.value].join(" ");
+      const key = [className, selection, zone.value?.name, revision.value].join(" ");
       const layer =
         next.get(key) ?? drawn.get(key) ?? new TileLayer({ className, source: sourceFor(selection, zone.value) });
       layer.setProperties({ opacity, zIndex: Depth.imagery + index });

@@ -5,7 +5,7 @@ import { Circle, Fill, Stroke, Style, Text } from "ol/style";
 import { shown, themeName, themeOf } from "../core/selection";
 import { ask, type Place } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { camera, commit, layers, nameCredits, showsNames, swipe } from "../core/state";
+import { camera, revision, layers, nameCredits, showsNames, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { Depth } from "./depth";
 import { Drawing, type Shape } from "./drawing";
@@ -61,7 +61,7 @@ export function drawNames(): void {
   const drawing = new Drawing(Depth.names, true);
   const run = latestOnly(complain);
 
-  watch([camera, commit, layers, swipe, showsNames, palette], () =>
+  watch([camera, revision, layers, swipe, showsNames, palette], () =>
     run(async (signal) => {
       const [width, height] = size();
       const limit = Math.min(Math.ceil((width * height) / PIXELS_PER_LABEL) + 1, 200);

@@ -19,13 +19,14 @@ const when = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 function mirrors(list: NonNullable<Status["mirrors"]>): HTMLElement {
-  const items = list.map(({ number, state }) =>
+  const items = list.map(({ number, state, detail, free_bytes }) =>
     el(
       "li",
       {},
       icon(HardDrive),
       span("name", `Mirror ${number}`),
       verdict(state === "ok", state === "ok" ? "Healthy" : state),
+      note(detail ?? (free_bytes !== null && `${format.bytes(free_bytes)} free`)),
     ),
   );
   return section("Mirrors", el("ul", { className: "mirrors" }, ...items));
@@ -35,10 +36,13 @@ function scrub(progress: Status["scrub"]): HTMLElement {
   if (!progress)
     return section("Scrub", note("The server checks every stored file in the background. It has not begun yet."));
   const { checked, total, repaired, finished } = progress;
-  const counts = `${format.number(checked)} of ${format.count(total, "file")} checked`;
+  const isResting = total === 0 && finished !== null;
+  const counts = isResting
+    ? "Every file checked"
+    : `${format.number(checked)} of ${format.count(total, "file")} checked`;
   return section(
     "Scrub",
-    el("progress", { max: Math.max(total, 1), value: checked, ariaLabel: "Scrub progress" }),
+    el("progress", { max: Math.max(total, 1), value: isResting ? 1 : checked, ariaLabel: "Scrub progress" }),
     note(format.facts(counts, `${format.number(repaired)} repaired`, finished && `Last full pass ${when(finished)}`)),
   );
 }
