@@ -10,15 +10,19 @@ use serde::Serialize;
 use terra_tileserver::{Config, Featured, MatrixSet, PublicUrl};
 use terra_warehouse::Warehouse;
 
-use super::{Context, Outcome};
+use super::{Context, Outcome, load};
+
+const LOADING: &str = "Loading";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Serve the web map and the tile API
+    /// Serve the web map and the tile API, loading any paths first
     Serve(Options),
 }
 
 #[derive(clap::Args)]
+#[group(skip)]
+#[command(mut_args = only_with_paths)]
 pub struct Options {
     /// Where to listen. Beyond loopback, anyone who can reach it sees every theme that is not private
     #[arg(long, default_value = "127.0.0.1:8080", value_name = "ADDRESS", value_parser = address)]
@@ -47,6 +51,8 @@ pub struct Options {
     /// Log every request
     #[arg(long)]
     access_log: bool,
+    #[command(flatten, next_help_heading = LOADING)]
+    load: load::Options,
 }
 
 #[derive(Serialize)]
@@ -59,6 +65,7 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
     let featured = options.featured.as_deref().map(Featured::read).transpose()?.unwrap_or_default();
     let listener = TcpListener::bind(options.listen)
         .with_context(|| format!("cannot listen on {}; pick another address with --listen", options.listen))?;
+    let outcome = if options.load.paths.is_empty() { Outcome::Done } else { load::load(&options.load, context)? };
     let warehouse = Warehouse::open_or_create(&context.warehouse)?;
 
     start_log(context.json);
@@ -77,7 +84,13 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
         // A server has no need of its standard output, so it goes on without one.
         let _ = context.report(&Serving { url: url.clone() }, || format!("Serving on {url}"));
     })?;
-    Ok(Outcome::Done)
+    Ok(outcome)
+}
+
+/// With nothing to load, `serve --private` would look as if it guarded something.
+fn only_with_paths(argument: clap::Arg) -> clap::Arg {
+    let is_for_loading = argument.get_help_heading() == Some(LOADING) && argument.get_env().is_none();
+    if is_for_loading { argument.requires("paths") } else { argument }
 }
 
 fn start_log(as_json: bool) {

@@ -12,7 +12,7 @@ use terra_grid::{Layer, Scale, TileKey};
 use terra_warehouse::{Location, Tile, Warehouse};
 
 pub use scene::{Scene, ground};
-pub use server::Server;
+pub use server::{Reply, Server};
 
 /// A temporary folder, with the warehouse at `warehouse` inside it. Commands run in that folder.
 pub struct Terra {

@@ -1,1 +1,59 @@
-//! End-to-end tests: serving.
+//! `terra serve`, over HTTP.
+
+mod catalog;
+mod connections;
+mod exposure;
+mod private;
+mod refusals;
+mod tiles;
+
+use std::time::{Duration, Instant};
+
+use crate::harness::{Reply, Scene, Server, Terra, ground};
+
+/// A full tile of the default scene.
+const TILE: &str = "/tiles/photo/10/12N/2100/22548";
+
+/// Loads a generated photo.
+fn load(terra: &Terra, name: &str, scene: Scene, options: &[&str]) {
+    scene.photo(&terra.path(name), ground(name.bytes().map(u32::from).sum()));
+    terra.ok(&[&["load", name], options].concat());
+}
+
+/// A warehouse with the default scene as `photo@2021`.
+fn one_photo() -> Terra {
+    let terra = Terra::new();
+    load(&terra, "photo.tif", Scene::default(), &["--vintage", "2021"]);
+    terra
+}
+
+/// Longitude and latitude.
+fn degrees(server: &Server, zone: &str, easting: f64, northing: f64) -> [f64; 2] {
+    let position = server.json(&format!("/api/lonlat?zone={zone}&easting={easting}&northing={northing}"));
+    ["lon", "lat"].map(|key| position[key].as_f64().unwrap())
+}
+
+/// `z/x/y` of the Web Mercator tile that holds a point.
+fn xyz(zoom: u32, [lon, lat]: [f64; 2]) -> [u32; 3] {
+    let tiles = f64::from(1 << zoom);
+    let y = (1.0 - lat.to_radians().tan().asinh() / std::f64::consts::PI) / 2.0;
+    [zoom, ((lon + 180.0) / 360.0 * tiles) as u32, (y * tiles) as u32]
+}
+
+fn header<'a>(reply: &'a Reply, name: &str) -> &'a str {
+    reply.headers.get(name).map_or("", |value| value.to_str().unwrap())
+}
+
+fn text(reply: &Reply) -> String {
+    String::from_utf8_lossy(&reply.body).into_owned()
+}
+
+/// Waits for the server to notice a change that another process made.
+#[track_caller]
+fn eventually(mut has_happened: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !has_happened() {
+        assert!(started.elapsed() < Duration::from_secs(20), "it never happened");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}

@@ -41,7 +41,7 @@ struct Parameters {
     collections: Option<String>,
     /// Scenes, with commas between them.
     ids: Option<String>,
-    /// `KEY=VALUE`, as given to `terra load --tag`.
+    /// `KEY=VALUE`, from the file's own metadata.
     tag: Option<String>,
     /// The page's length: 100 by default, and at most 1000.
     limit: Option<u32>,

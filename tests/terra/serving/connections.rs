@@ -1,0 +1,68 @@
+//! Slow clients, too many clients, and stopping.
+
+use std::io::{Read, Write};
+use std::net::TcpStream;
+use std::process::Command;
+
+use super::*;
+
+const REQUEST: &str = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
+
+fn send(server: &Server, request: &str) -> TcpStream {
+    let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
+    stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    stream.write_all(request.as_bytes()).unwrap();
+    stream
+}
+
+fn first_bytes(stream: &mut TcpStream) -> String {
+    let mut bytes = [0; 1024];
+    let length = stream.read(&mut bytes).unwrap();
+    String::from_utf8_lossy(&bytes[..length]).into_owned()
+}
+
+/// Whatever comes until the server hangs up.
+fn rest(mut stream: TcpStream) -> String {
+    let mut text = String::new();
+    stream.read_to_string(&mut text).unwrap();
+    text
+}
+
+#[test]
+fn idle_slow_and_deaf_clients_are_dropped() {
+    let terra = Terra::new();
+    let server = terra.serve(&["--timeout", "1"]);
+    // More replies than the system's buffers hold, none of which is read.
+    let _deaf = send(&server, &"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(400));
+    let no_body = "POST /stac/search HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{";
+    let [silent, slow, idle, no_body] = ["", "GET /health HT", REQUEST, no_body].map(|request| send(&server, request));
+    assert!(!rest(silent).contains("200 OK") && !rest(slow).contains("200 OK"));
+    assert!(rest(idle).contains("200 OK") && rest(no_body).contains("400 Bad Request"));
+    eventually(|| text(&server.get("/metrics")).contains("\nterra_connections 1\n"));
+}
+
+#[test]
+fn a_connection_past_the_limit_is_told_to_come_back() {
+    let terra = Terra::new();
+    let server = terra.serve(&["--max-connections", "1"]);
+    let mut first = send(&server, REQUEST);
+    assert!(first_bytes(&mut first).contains("200 OK"));
+    let refusal = rest(send(&server, REQUEST));
+    assert!(refusal.starts_with("HTTP/1.1 503") && refusal.contains("retry-after"), "{refusal}");
+    drop(first);
+    eventually(|| first_bytes(&mut send(&server, REQUEST)).contains("200 OK"));
+}
+
+#[test]
+fn a_request_under_way_is_answered_before_the_server_stops() {
+    let terra = Terra::new();
+    let mut server = terra.serve(&[]);
+    let head = "POST /stac/search HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n";
+    let mut stream = send(&server, head);
+    assert!(first_bytes(&mut stream).contains("100 Continue"));
+    assert!(Command::new("sh").args(["-c", &format!("kill {}", server.child.id())]).status().unwrap().success());
+    eventually(|| TcpStream::connect(server.url.trim_start_matches("http://")).is_err());
+    stream.write_all(b"{}").unwrap();
+    assert!(rest(stream).contains("FeatureCollection"));
+    assert!(server.child.wait().unwrap().success());
+}

@@ -1,0 +1,166 @@
+//! Private themes and their tokens.
+
+use std::collections::BTreeSet;
+use std::fs::File;
+
+use serde_json::json;
+
+use super::*;
+
+/// Far from the public scene, and finer, so that its zone, bounds and scale would each give it away.
+const SECRET: Scene = Scene { epsg: 32615, corner: [500_000.0, 4_760_900.0], pixel: 0.5, width: 400, height: 400 };
+const SECRET_TILE: &str = "/tiles/secret/9/15N/5000/47608";
+/// Routes whose replies never depend on what is loaded.
+const CONSTANT: [&str; 9] = [
+    "/health",
+    "/ready",
+    "/metrics",
+    "/openapi.json",
+    "/ogc",
+    "/ogc/conformance",
+    "/stac/conformance",
+    "/api/utm",
+    "/api/lonlat",
+];
+
+/// Requests to a route of the OpenAPI document, aimed straight at the secret scene.
+fn requests(route: &str, scene: &str) -> Vec<String> {
+    let [z, x, y] = xyz(18, [-92.999, 43.0]);
+    let mut path = route.to_owned();
+    let (y_or_row, x_or_column) = if route.starts_with("/tiles") { (47608, 5000) } else { (y, x) };
+    for (name, value) in [
+        ("theme", if route == "/xyz/{theme}" { "secret.json" } else { "secret" }.to_owned()),
+        ("scene", scene.to_owned()),
+        ("scale", "9".to_owned()),
+        ("zone", "15N".to_owned()),
+        ("time", "current".to_owned()),
+        ("set", "WebMercatorQuad".to_owned()),
+        ("z", z.to_string()),
+        ("matrix", z.to_string()),
+        ("x", x_or_column.to_string()),
+        ("column", x.to_string()),
+        ("y", y_or_row.to_string()),
+        ("row", y.to_string()),
+    ] {
+        path = path.replace(&format!("{{{name}}}"), &value);
+    }
+    assert!(!path.contains('{'), "this test has no value for a parameter of {route}");
+    let map = "LAYERS=secret&QUERY_LAYERS=secret&CRS=EPSG:32615&BBOX=500000,4760700,500200,4760900&WIDTH=9&HEIGHT=9&FORMAT=image/png&I=4&J=4";
+    let queries = [
+        "a=1".to_owned(),
+        "lon=-92.999&lat=43".to_owned(),
+        "lon=-92.999&lat=43&theme=secret&scale=9&width=9".to_owned(),
+        "bbox=-93.001,42.999,-92.998,43.001".to_owned(),
+        "bbox=-93.001,42.999,-92.998,43.001&theme=secret&scale=12".to_owned(),
+        "q=43,-92.999".to_owned(),
+        format!("ids={scene}&collections=secret"),
+        format!("REQUEST=GetMap&{map}"),
+        format!("REQUEST=GetFeatureInfo&{map}"),
+        format!("REQUEST=GetTile&LAYER=secret&TILEMATRIXSET=WebMercatorQuad&TILEMATRIX={z}&TILEROW={y}&TILECOL={x}"),
+        "T=3&S=9&X=5000&Y=47608&Z=15".to_owned(),
+    ];
+    queries.iter().map(|query| format!("{path}?{query}")).collect()
+}
+
+fn load_secret(terra: &Terra) {
+    SECRET.relief(&terra.path("secret.tif"), |x, y| (x + y) as f32);
+    terra.ok(&["load", "secret.tif", "--theme", "secret", "--vintage", "1999", "--private"]);
+}
+
+fn token(terra: &Terra, name: &str) -> String {
+    terra.ok(&["token", "create", name, "--theme", name]).trim().to_owned()
+}
+
+#[test]
+fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
+    // A scene's id comes from its content, so a rehearsal tells what it will be.
+    let rehearsal = Terra::new();
+    load_secret(&rehearsal);
+    let query = format!("/stac/search?token={}", token(&rehearsal, "secret"));
+    let scene = rehearsal.serve(&[]).json(&query)["features"][0]["id"].clone();
+
+    let terra = one_photo();
+    load(&terra, "other.tif", Scene::default(), &["--theme", "other", "--private"]);
+    let other = format!("Bearer {}", token(&terra, "other"));
+    let place = json!({"type": "Feature", "properties": {"name": "The site", "theme": "secret"}, "geometry": {"type": "Point", "coordinates": [-92.999, 43]}});
+    std::fs::write(terra.path("featured.geojson"), place.to_string()).unwrap();
+    let server = terra.serve(&["--public-url", "https://maps.example.org", "--featured", "featured.geojson"]);
+    let routes: Vec<String> = server.json("/openapi.json")["paths"].as_object().unwrap().keys().cloned().collect();
+    let walk = |authorization: &str| -> Vec<_> {
+        let paths = routes
+            .iter()
+            .flat_map(|route| requests(route, scene.as_str().unwrap()).into_iter().map(move |path| (route, path)));
+        let answer = |(route, path): (_, String)| {
+            let mut reply = server.get_with(&path, &[("Authorization", authorization)]);
+            reply.headers.remove("date");
+            (route, path, reply.status, reply.headers, reply.body)
+        };
+        paths.map(answer).collect()
+    };
+    let before = [walk("Basic Og=="), walk(&other)];
+
+    load_secret(&terra);
+    let owner = format!("Bearer {}", token(&terra, "secret"));
+    eventually(|| server.get_with(SECRET_TILE, &[("Authorization", &owner)]).status == 200);
+    // The owner goes first, which fills every cache and shows that the walk does reach the theme.
+    let seen = walk(&owner);
+    let changed: Vec<_> = seen.iter().zip(&before[0]).filter(|(now, then)| now != then).map(|(now, _)| now).collect();
+    for (_, path, _, headers, _) in &changed {
+        assert!(headers["cache-control"].to_str().unwrap().starts_with("private"), "{path}");
+    }
+    let reached: BTreeSet<&str> = changed.iter().map(|(route, ..)| route.as_str()).chain(CONSTANT).collect();
+    let missed: Vec<_> = routes.iter().filter(|route| !reached.contains(route.as_str())).collect();
+    assert!(missed.is_empty(), "the walk never reaches the private theme through {missed:?}");
+
+    for (now, then) in [walk("Basic Og=="), walk(&other)].iter().flatten().zip(before.iter().flatten()) {
+        assert!(now == then, "{}: {}", now.1, String::from_utf8_lossy(&now.4));
+    }
+}
+
+#[test]
+fn a_token_works_until_it_is_revoked_and_is_never_kept_or_logged() {
+    let terra = Terra::new();
+    load_secret(&terra);
+    let secret = token(&terra, "secret");
+    let mut command = terra.command(&["serve", "--listen", "127.0.0.1:0", "--access-log"]);
+    let server = Server::start(command.stderr(File::create(terra.path("log")).unwrap()));
+    let status = || server.get(&format!("{SECRET_TILE}?TOKEN={secret}")).status;
+    assert_eq!([status(), server.get(SECRET_TILE).status], [200, 404]);
+    assert_eq!(server.json("/api/status")["loads"], json!([]));
+    assert_eq!(server.get(&format!("/wms&token={secret}")).status, 404);
+
+    // One pasted URL is enough, because its token goes into every link.
+    for (path, link) in
+        [("/wms", "/wms?token=T&amp;"), ("/wmts", "{TileCol}?token=T"), ("/xyz/secret.json", "{y}?token=T")]
+    {
+        assert!(
+            text(&server.get(&format!("{path}?token={secret}"))).contains(&link.replace("=T", &format!("={secret}"))),
+            "{path}"
+        );
+    }
+
+    assert_eq!(terra.json(&["token", "list"])["tokens"][0]["themes"], json!(["secret"]));
+    load(&terra, "public.tif", Scene::default(), &[]);
+    terra.ok(&["token", "revoke", "secret"]);
+    eventually(|| status() == 401);
+    terra.ok(&["undo"]);
+    eventually(|| server.json("/api/themes")["themes"] == json!([]));
+    assert_eq!(status(), 401);
+
+    assert!(std::fs::read_to_string(terra.path("log")).unwrap().contains(SECRET_TILE));
+    for entry in walkdir::WalkDir::new(terra.path("")).into_iter().map(Result::unwrap) {
+        let bytes = std::fs::read(entry.path()).unwrap_or_default();
+        assert!(!String::from_utf8_lossy(&bytes).contains(&secret[6..]), "{:?}", entry.path());
+    }
+}
+
+#[test]
+fn a_token_is_made_only_for_a_private_theme_and_a_new_name() {
+    let terra = one_photo();
+    terra.run(&["token", "create", "a", "--theme", "photo"]).exits(1).says("--private");
+    terra.run(&["token", "create", "a", "--theme", "absent"]).exits(1).says("no theme absent");
+    terra.run(&["token", "create", "a"]).exits(2);
+    terra.ok(&["token", "create", "a", "--operator"]);
+    terra.run(&["token", "create", "a", "--operator"]).exits(1).says("already");
+    terra.run(&["token", "revoke", "b"]).exits(1).says("token list");
+}
