@@ -1,7 +1,7 @@
 """Times Terra and its peers in the same run, and prints one table row per case.
 
-$TERRA_SHARED names the folder of benchmark material. $TERRA_TOOLS names an environment with GDAL 3.13, which is
-created if it is missing. Exits 1 if a case misses its target.
+$TERRA_SHARED names the folder of benchmark material. GDAL, MapProxy and Martin are installed on first use under
+~/.cache/terra; $TERRA_TOOLS (GDAL) and $TERRA_PEERS name other places. Exits 1 if a case misses its target.
 """
 
 import argparse
@@ -39,7 +39,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.cases if name not in CASES and name not in GROUPS]:
         parser.error(f"no such case: {', '.join(unknown)}")
-    if "TERRA_SHARED" not in os.environ:
+    if not os.environ.get("TERRA_SHARED"):
         parser.error("set TERRA_SHARED to the folder that holds bench/make_scenes.py")
     return arguments
 
@@ -54,8 +54,8 @@ def main() -> int:
         bench = Workbench(
             terra=(arguments.terra or build_terra()).resolve(),
             shared=Path(os.environ["TERRA_SHARED"]).resolve(),
-            tools=Path(os.environ.get("TERRA_TOOLS", ROOT / "target" / "tools")).resolve(),
-            peers=home / "peers",
+            tools=Path(os.environ["TERRA_TOOLS"]).resolve(),
+            peers=Path(os.environ["TERRA_PEERS"]).resolve(),
             scenes=(arguments.scenes or home / f"scenes-{arguments.seed}-{arguments.grow}").resolve(),
             scratch=Path(scratch),
             seed=arguments.seed,

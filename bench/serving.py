@@ -16,7 +16,7 @@ from pathlib import Path
 
 import paths
 from results import Result
-from workbench import Command, Workbench, require, run
+from workbench import Command, Workbench, run
 
 # GDAL's tile folders count zooms down from scale 23, and rows down from the top of a grid 8 tiles high at zoom 0.
 GDAL_ZOOM = 23 - 10
@@ -29,7 +29,6 @@ Server = Callable[[str], Command]
 
 def rate(bench: Workbench, server: Server, requests: list[str], connections: int) -> float:
     """Replies a second from the server that `server` starts at an address. Every reply must be a success."""
-    wrk = require("wrk", "install the package of that name")
     with socket.create_server(("127.0.0.1", 0)) as probe:
         address = f"127.0.0.1:{probe.getsockname()[1]}"
     listing = bench.scratch / "paths.txt"
@@ -38,7 +37,7 @@ def rate(bench: Workbench, server: Server, requests: list[str], connections: int
 
     def hammer(seconds: int) -> str:
         options: Command = ["-t1", f"-c{connections}", f"-d{seconds}s", "-s", script, f"http://{address}"]
-        return subprocess.check_output(["taskset", "-c", "1", wrk, *options, "--", listing], text=True)
+        return subprocess.check_output(["taskset", "-c", "1", "wrk", *options, "--", listing], text=True)
 
     with subprocess.Popen(["taskset", "-c", "0", *server(address)], stdout=subprocess.DEVNULL) as process:
         try:

@@ -19,13 +19,9 @@ def run(command: Command, environment: Mapping[str, str] | None = None) -> None:
     subprocess.run(command, env=environment, stdout=sys.stderr, check=True)
 
 
-def require(program: str, remedy: str) -> str:
-    return shutil.which(program) or sys.exit(f"{program} is not installed; {remedy}")
-
-
 def build_terra() -> Path:
     run(["cargo", "build", "--release", "--locked", "--manifest-path", ROOT / "Cargo.toml"])
-    return ROOT / "target" / "release" / "terra"
+    return Path(os.environ["TERRA_BUILT"])
 
 
 @dataclass(frozen=True)
@@ -50,16 +46,12 @@ class Workbench:
 
     def gdal(self) -> dict[str, str]:
         """The environment in which GDAL's commands and its Python run, at their fastest."""
-        if not (self.tools / "bin" / "gdal").exists():
-            micromamba = require("micromamba", "run scripts/test once, which installs GDAL")
-            print(f"Installing GDAL in {self.tools}", file=sys.stderr)
-            packages = ["gdal=3.13", "numpy", "python=3.12", "pip"]
-            run([micromamba, "create", "-y", "-p", self.tools, "-c", "conda-forge", *packages])
         return {
             **os.environ,
             "PATH": f"{self.tools / 'bin'}{os.pathsep}{os.environ['PATH']}",
             "GDAL_DATA": str(self.tools / "share" / "gdal"),
             "PROJ_DATA": str(self.tools / "share" / "proj"),
+            "GDAL_DRIVER_PATH": str(self.tools / "lib" / "gdalplugins"),
             "GDAL_CUT_FLAGS": "--parallel-method spawn",
         }
 

@@ -54,13 +54,6 @@ impl Renderer {
         Ok(self.heights(snapshot, selection, &View::new(Crs::wgs84(), millimetre, 1, 1)?)?.get(0, 0).metres())
     }
 
-    /// The newest vintage's tile if it is full: the usual answer of [`Renderer::tile`], for the cost of one read.
-    pub fn top_tile(&self, snapshot: &Snapshot, selection: &Selection, key: TileKey) -> Result<Option<Tile>> {
-        let newest = selection.find(snapshot)?.vintages.last().map(|summary| summary.vintage);
-        let Some(top) = selection.vintage.or(newest) else { return Ok(None) };
-        Ok(snapshot.tile(&selection.layer(top), key)?.filter(|tile| tile.mask.is_none()))
-    }
-
     /// A tile of the grid at any scale, or `None` if it has no imagery.
     pub fn tile(&self, snapshot: &Snapshot, selection: &Selection, key: TileKey) -> Result<Option<Drawn>> {
         let vintages = selection.vintages(snapshot)?;
