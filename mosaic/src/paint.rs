@@ -16,19 +16,24 @@ const LARGEST_SPECK: usize = 16;
 pub fn paint<P: Stored>(sheets: &[Sheet], view: &View, reader: &mut Reader<P>) -> Result<Raster<P>> {
     let blank = || Raster::empty(view.width, view.height);
     let mut canvas: Option<Raster<P>> = None;
-    let mut shown = Vec::new();
+    let mut shown: Vec<&Sheet> = Vec::new();
     for sheet in sheets {
-        if reader.has_tiles(sheet)? {
-            let drawn = project(sheet, view, reader)?;
-            match &mut canvas {
-                None if sheet.target == view.rect() => canvas = Some(drawn),
-                _ => canvas.get_or_insert_with(blank).fill_from_at(&drawn, sheet.target.x, sheet.target.y),
-            }
-            if let Some(full) = canvas.take_if(|canvas| canvas.coverage() == Coverage::Full) {
-                return Ok(full);
-            }
-            shown.push(sheet);
+        if !reader.has_tiles(sheet)? {
+            continue;
         }
+        // Zones add up to a whole along their edges. Other imagery must not tint or widen the edge of what is above it.
+        if let Some(canvas) = canvas.as_mut().filter(|_| shown.last().is_some_and(|above| !above.is_beside(sheet))) {
+            canvas.settle();
+        }
+        let drawn = project(sheet, view, reader)?;
+        match &mut canvas {
+            None if sheet.target == view.rect() => canvas = Some(drawn),
+            _ => canvas.get_or_insert_with(blank).fill_from_at(&drawn, sheet.target.x, sheet.target.y),
+        }
+        if let Some(full) = canvas.take_if(|canvas| canvas.coverage() == Coverage::Full) {
+            return Ok(full);
+        }
+        shown.push(sheet);
     }
     let Some(mut canvas) = canvas else { return Ok(blank()) };
     canvas.settle();

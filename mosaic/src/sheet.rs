@@ -38,6 +38,12 @@ pub struct Decoding {
 }
 
 impl Sheet {
+    /// Whether the `next` sheet is more of the same imagery, rather than something older or coarser below it.
+    pub fn is_beside(&self, next: &Self) -> bool {
+        let layers = self.sources.last().zip(next.sources.first());
+        self.level == next.level && layers.is_some_and(|(ours, theirs)| ours.layer == theirs.layer)
+    }
+
     fn tile_pixels(&self) -> u32 {
         TILE_PIXELS >> self.level.halvings
     }

@@ -41,10 +41,12 @@ impl Pyramid {
         let finest_zoom =
             (0..DEEPEST_ZOOM).find(|&zoom| pixel_at(zoom) <= 1.1 * view.pixel()[0]).unwrap_or(DEEPEST_ZOOM);
         let extent = Extent { min_x: 0.0, min_y: 0.0, max_x: 0.0, max_y: 0.0 }.grown(HALF_WORLD_M);
-        let west = |by: f64| Extent { min_x: view.extent.min_x - by, max_x: view.extent.max_x - by, ..view.extent };
-        let areas =
-            [-1.0, 0.0, 1.0].iter().filter_map(|turns| west(turns * extent.width()).intersection(&extent)).collect();
         let (crs, pixel) = (view.crs.clone(), pixel_at(finest_zoom));
+        // GDAL takes the stated bounds for pixel edges, and would shift the picture if they were not.
+        let [min_x, min_y] = [view.extent.min_x, view.extent.min_y].map(|edge| (edge / pixel).floor() * pixel);
+        let [max_x, max_y] = [view.extent.max_x, view.extent.max_y].map(|edge| (edge / pixel).ceil() * pixel);
+        let moved = |by: f64| Extent { min_x: min_x + by, min_y, max_x: max_x + by, max_y }.intersection(&extent);
+        let areas = [-1.0, 0.0, 1.0].iter().filter_map(|turns| moved(turns * extent.width())).collect();
         Self { crs, extent, tile_pixels: WEB_TILE_PIXELS, finest_zoom, pixel, top: [1, 1], areas }
     }
 
@@ -131,8 +133,8 @@ impl Pyramid {
         let pixels = |length: f64| (length / self.pixel).round() as u64;
         Ok(Exported {
             crs: self.crs.to_string(),
-            width: pixels(job.view.extent.width()),
-            height: pixels(job.view.extent.height()),
+            width: pixels(self.areas.iter().map(Extent::width).sum()),
+            height: pixels(self.areas.first().map_or(0.0, Extent::height)),
             resolution: self.pixel,
             levels: usize::from(self.finest_zoom - coarsest_zoom) + 1,
             tiles,
