@@ -53,7 +53,7 @@ struct Pair {
 
 fn pairs(records: &Records, namesakes: &[Entry]) -> Vec<Pair> {
     let row = |entry: &Entry| &records.rows[entry.record as usize];
-    let mut namesakes: Vec<&Entry> = namesakes.iter().filter(|entry| entry.filing != Filing::InnerWords).collect();
+    let mut namesakes: Vec<&Entry> = namesakes.iter().filter(|entry| entry.filing <= Filing::Alternate).collect();
     namesakes.sort_by(|a, b| row(a).position[1].total_cmp(&row(b).position[1]));
     let mut pairs = Vec::new();
     for (at, &a) in namesakes.iter().enumerate() {

@@ -51,7 +51,7 @@ pub struct EncodedShard {
 impl Index {
     pub fn new(records: &Records) -> Self {
         let rows = &records.rows;
-        let entries = names::entries(rows);
+        let entries = names::entries(records);
         let kept = merge::representatives(records, &entries);
         let (mut geography, address_areas) = GeographyBuilder::new(records);
 
@@ -81,7 +81,7 @@ impl Index {
             let (row, Facts { importance, population, area }) = (&rows[record as usize], facts[record as usize]);
             let (units, rank) = (Spot::units_of(row.position), importance as i16);
             spots[record as usize] = Spot { place, area: geography.number(area), units, rank, kind: row.kind };
-            places.push(Merged { record, population, ambiguous: area[0] == 0 && area[1] == 0 && area[2] == 0 });
+            places.push(Merged { record, population, ambiguous: area == [0; 3] });
         }
         duplicates.iter().for_each(|&record| spots[record as usize] = spots[kept[record as usize] as usize]);
 

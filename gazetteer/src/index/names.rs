@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Dictionary, Spot};
 use crate::{
     kind::Score,
-    records::{NAME_SEPARATOR, Record},
+    records::{NAME_SEPARATOR, Record, Records, Source},
     text,
 };
 
@@ -18,6 +18,8 @@ const LAST_INNER_WORD: usize = 5;
 pub enum Filing {
     Name,
     Alternate,
+    /// GeoNames' own spelling of another script in lower-case ASCII, such as "ba li" for Paris. Few people type one.
+    Romanised,
     /// From a later word on: "Tahoe" for Lake Tahoe.
     InnerWords,
 }
@@ -27,6 +29,7 @@ impl Filing {
         match self {
             Self::Name => 0,
             Self::Alternate => 230,
+            Self::Romanised => 370,
             Self::InnerWords => 380,
         }
     }
@@ -42,12 +45,13 @@ pub struct Entry {
 }
 
 /// Every key of every record, sorted.
-pub fn entries(records: &[Record]) -> Vec<Entry> {
+pub fn entries(records: &Records) -> Vec<Entry> {
     let mut entries: Vec<Entry> = records
+        .rows
         .par_iter()
         .enumerate()
         .flat_map_iter(|(number, record)| {
-            keys(record).into_iter().map(move |(key, filing)| {
+            keys(record, *records.source(record) == Source::GeoNames).into_iter().map(move |(key, filing)| {
                 let head = u64::from_be_bytes(std::array::from_fn(|at| key.as_bytes().get(at).copied().unwrap_or(0)));
                 Entry { head, key: key.into(), record: number as u32, filing }
             })
@@ -57,7 +61,7 @@ pub fn entries(records: &[Record]) -> Vec<Entry> {
     entries
 }
 
-fn keys(record: &Record) -> Vec<(String, Filing)> {
+fn keys(record: &Record, is_geonames: bool) -> Vec<(String, Filing)> {
     let mut keys = Vec::new();
     let mut file = |words: &[String], ways, filing| {
         keys.extend(text::spellings(words, ways).into_iter().filter(|key| !key.is_empty()).map(|key| (key, filing)));
@@ -76,7 +80,8 @@ fn keys(record: &Record) -> Vec<(String, Filing)> {
     for name in
         record.alternates.split_terminator(NAME_SEPARATOR).chain(record.translations.split_terminator(NAME_SEPARATOR))
     {
-        file(&text::words(name), 1, Filing::Alternate);
+        let is_romanised = is_geonames && name.is_ascii() && name.starts_with(|first: char| first.is_ascii_lowercase());
+        file(&text::words(name), 1, if is_romanised { Filing::Romanised } else { Filing::Alternate });
     }
     keys.sort_unstable();
     keys.dedup_by(|later, first| later.0 == first.0);

@@ -14,6 +14,8 @@ const NAME_ACROSS_COMMA: Score = 400;
 const UNFINISHED_QUALIFIER: Score = 250;
 /// For taking a qualifier that is whole as unfinished: "Munich, Ge" on the way to Germany, although GE is Georgia.
 pub const CODE_AS_PREFIX: Score = 500;
+/// For taking two qualifiers as one division. "Mill Creek, Utah, UT" is more likely in Utah County.
+const REPEATED_QUALIFIER: Score = 350;
 const MISSPELLED_QUALIFIER: Score = 400;
 /// For dropping what follows a comma, when it names no division that is known.
 const IGNORED_QUALIFIER: Score = 500;
@@ -44,11 +46,18 @@ impl Reading {
     /// The cost of this area beyond the reading's own. `None` if a qualifier rules it out.
     #[inline]
     pub fn area_cost(&self, area: &Area) -> Option<Score> {
-        self.qualifiers.iter().try_fold(0, |total, qualifier| {
-            let cost = |level: usize| qualifier.costs[area[level] as usize];
-            let cost = cost(0).min(cost(1)).min(cost(2));
-            (cost != NOT_MEANT).then_some(total + Score::from(cost) - qualifier.lowest)
-        })
+        let (mut total, mut used) = (0, [false; 3]);
+        for qualifier in self.qualifiers.iter().rev() {
+            let costs = (0..3).map(|level| (qualifier.costs[area[level] as usize], level));
+            let costs = costs.filter(|&(cost, _)| cost != NOT_MEANT);
+            let cost_of = |(cost, level): (i16, usize)| {
+                (Score::from(cost) + if used[level] { REPEATED_QUALIFIER } else { 0 }, level)
+            };
+            let (cost, level) = costs.map(cost_of).min()?;
+            total += cost - qualifier.lowest;
+            used[level] = true;
+        }
+        Some(total)
     }
 }
 

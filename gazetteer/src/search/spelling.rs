@@ -6,7 +6,7 @@ const TYPO: Score = 480;
 /// For a letter that has nothing to do with the name. Any of 25 could have been hit, so each is that much less likely
 /// than a letter dropped, doubled or swapped.
 const STRAY_LETTER: Score = 110;
-const OTHER_WORD_BREAKS: Score = 120;
+const OTHER_WORD_BREAKS: Score = 150;
 const OTHER_ACCENTS: Score = 120;
 
 /// The length of a key in Latin letters' worth. A Chinese character says about as much as two of them.
@@ -62,15 +62,21 @@ pub fn unlikely_typo_cost(typed: &str, name: &str) -> Score {
 /// Tells apart names that share a key: "La Grange" from "Lagrange", and "Mérida" from "Merida" if the accent was typed.
 pub fn mismatch_cost(query: &str, typed: &[String], name: &str) -> Score {
     let words = text::words(name);
-    if words.concat() != typed.concat() {
+    let (key, typed_key) = (words.concat(), typed.concat());
+    if !key.starts_with(&typed_key) {
         return 0;
     }
-    let accents = |text: &str| {
-        text.to_lowercase().chars().filter(|letter| !letter.is_ascii() && letter.is_alphabetic()).collect::<String>()
+    let breaks = |words: &[String]| -> Vec<usize> {
+        let ends = words.iter().scan(0, |end, word| {
+            *end += word.len();
+            Some(*end)
+        });
+        ends.filter(|&end| end < typed_key.len()).collect()
     };
-    let typed_accents = accents(query.split(',').next().unwrap_or(query));
-    Score::from(words != typed) * OTHER_WORD_BREAKS
-        + Score::from(!typed_accents.is_empty() && typed_accents != accents(name)) * OTHER_ACCENTS
+    let name = name.to_lowercase();
+    let lacks = |letter: char| !letter.is_ascii() && letter.is_alphabetic() && !name.contains(letter);
+    let lacks_accent = query.split(',').next().is_some_and(|typed| typed.to_lowercase().contains(lacks));
+    Score::from(breaks(&words) != breaks(typed)) * OTHER_WORD_BREAKS + Score::from(lacks_accent) * OTHER_ACCENTS
 }
 
 #[cfg(test)]
