@@ -28,12 +28,18 @@ pub enum Error {
     Unreadable { file: String, causes: String },
     #[error("{what} is not in the warehouse format: {cause}")]
     Malformed { what: String, cause: String },
-    #[error("the warehouse cannot be changed, because too few of its mirrors can be written:\n{faults}")]
+    #[error("the warehouse cannot be changed, because too little of it can be written:\n{faults}")]
     NoQuorum { faults: String },
     #[error("too few mirrors confirmed the change, so it may or may not have been made; see `terra log`:\n{faults}")]
     Unconfirmed { faults: String },
     #[error("another writer changed the warehouse first; run the command again")]
     Conflict,
+    #[error(
+        "{location} does not honour conditional writes: racing writers did not have exactly one winner, so loads could be lost; use a store that does"
+    )]
+    UnsafeStore { location: String },
+    #[error("{location} is a bucket, which keeps its own copies and has no mirrors to name or rebuild")]
+    NoMirrors { location: String },
     #[error("nothing to undo")]
     NothingToUndo,
     #[error(

@@ -8,14 +8,15 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::format::file::Role;
 use crate::format::head::Head;
 use crate::format::{FORMAT, check_format};
 use crate::mirrors::COPIES;
-use crate::mirrors::calls::Calls;
+use crate::mirrors::calls::{Calls, LAST_RESORT};
 use crate::mirrors::mirror::{HUNG_AFTER, Mirror};
 use crate::storage::directory::{Directory, TEMPORARY_PREFIX, create_folders, write_whole};
 use crate::storage::disk::{Disk, Lock};
-use crate::storage::{HeadSlot, Space, Store, if_found};
+use crate::storage::{Files, HeadSlot, Space, Store, if_found};
 use crate::{Digest, Error, Result};
 
 const FILE: &str = "warehouse.json";
@@ -92,7 +93,11 @@ impl Folder {
     /// The id of the warehouse that these mirrors belong to, if they have ever taken a commit.
     fn used_id(&self, mirrors: &[PathBuf]) -> Result<Option<Digest>> {
         let heads = mirrors.iter().map(|path| self.head_at(path)).collect::<Result<Vec<_>>>()?;
-        Ok(heads.into_iter().flatten().find(|head| head.commit.number > 0).map(|head| head.warehouse))
+        let has_commits =
+            |path: &PathBuf| self.directory(path).list(Role::Commit.folder()).is_ok_and(|names| !names.is_empty());
+        let named = heads.into_iter().flatten().find(|head| head.commit.number > 0).map(|head| head.warehouse);
+        // With every head ruined, any id will do.
+        Ok(named.or(mirrors.iter().any(has_commits).then(Digest::default)))
     }
 
     pub fn store_layout(&self, layout: &Layout) -> Result<()> {
@@ -186,14 +191,9 @@ impl Folder {
         let (mirrors, head) = (self.mirrors(&layout), Head::first(layout.id).encode());
         let start = move |store: &dyn Store| {
             store.prepare()?;
-            match store.list("commits")?.is_empty() {
-                true => store.swap_head(store.read_head()?.as_ref(), head.clone()),
-                false => Err(std::io::Error::other("holds a mirror whose head is damaged")),
-            }
+            store.swap_head(store.read_head()?.as_ref(), head.clone())
         };
-        for (mirror, result) in
-            mirrors.iter().zip(Calls::on_each(&mirrors, start).gather(crate::mirrors::calls::LAST_RESORT))
-        {
+        for (mirror, result) in mirrors.iter().zip(Calls::on_each(&mirrors, start).gather(LAST_RESORT)) {
             result.map_err(Error::io(mirror.path.as_ref()))?;
         }
         self.store_layout(&layout)

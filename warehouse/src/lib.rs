@@ -6,7 +6,6 @@
 
 mod catalog;
 mod change;
-mod checkpoint;
 mod error;
 mod format;
 mod layout;
@@ -23,7 +22,7 @@ mod warehouse;
 
 pub use catalog::scenes::SceneQuery;
 pub use catalog::summary::{Theme, ThemeSummary, VintageSummary, ZoneSummary};
-pub use change::{Change, Committed};
+pub use change::{Attempt, Change, Committed, Overlap};
 pub use error::{Error, Result};
 pub use format::commit::{CommitId, LogEntry, LoggedScene, Reject, Report};
 pub use format::file::Digest;

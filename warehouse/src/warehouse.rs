@@ -7,24 +7,28 @@ use std::time::Duration;
 use parking_lot::{Mutex, RwLock};
 
 use crate::layout::{Folder, Layout};
+use crate::location::Site;
 use crate::mirrors::Mirrors;
-use crate::mirrors::mirror::HUNG_AFTER;
+use crate::mirrors::mirror::{HUNG_AFTER, Mirror};
 use crate::mirrors::session::{Locks, Session};
 use crate::mirrors::survey::Survey;
+use crate::storage::bucket::Bucket;
+use crate::storage::{HeadSlot, Turn, if_found};
 use crate::upkeep::replay;
 use crate::{Change, CommitId, Error, Location, LogEntry, Result, ScrubProgress, Snapshot};
 
 /// How long a reader waits for the third mirror once two have answered.
 const READER_PATIENCE: Duration = Duration::from_millis(200);
 const LOCK_RETRY: Duration = Duration::from_millis(50);
+const LEASE_RETRY: Duration = Duration::from_secs(3);
 
 /// Cheap to clone. Every call but [`Self::snapshot`] may block.
 #[derive(Clone)]
 pub struct Warehouse(pub(crate) Arc<Shared>);
 
 pub(crate) struct Shared {
-    pub folder: Folder,
-    pub layout: Mutex<Layout>,
+    /// `None` in a bucket.
+    pub home: Option<Home>,
     pub mirrors: Arc<Mirrors>,
     pub scrub_progress: Mutex<Option<ScrubProgress>>,
     snapshot: RwLock<Arc<Snapshot>>,
@@ -32,18 +36,30 @@ pub(crate) struct Shared {
     refreshing: Mutex<()>,
 }
 
+pub(crate) struct Home {
+    pub folder: Folder,
+    pub layout: Mutex<Layout>,
+}
+
 impl Warehouse {
     pub fn open(location: &Location) -> Result<Self> {
-        Self::open_folder(location.folder()?)
+        match location.site()? {
+            Site::Folder(folder) => Self::open_folder(folder),
+            Site::Bucket(bucket) => Self::open_bucket(location, bucket),
+        }
     }
 
     /// Makes a warehouse whose first mirrors are at `mirrors`, with the rest inside it.
     pub fn create(location: &Location, mirrors: &[PathBuf]) -> Result<Self> {
-        location.folder()?.create(mirrors)?;
+        match location.site()? {
+            Site::Folder(folder) => folder.create(mirrors)?,
+            Site::Bucket(bucket) if mirrors.is_empty() => bucket.create(&location.to_string())?,
+            Site::Bucket(_) => return Err(Error::NoMirrors { location: location.to_string() }),
+        }
         Self::open(location)
     }
 
-    /// A folder that holds other things is refused.
+    /// A place that holds other things is refused.
     pub fn open_or_create(location: &Location) -> Result<Self> {
         match Self::open(location) {
             Err(Error::NoWarehouse { .. }) => match Self::create(location, &[]) {
@@ -57,22 +73,34 @@ impl Warehouse {
     pub(crate) fn open_folder(folder: Folder) -> Result<Self> {
         let layout =
             folder.layout()?.ok_or_else(|| Error::NoWarehouse { location: folder.root.display().to_string() })?;
-        let mirrors = Arc::new(Mirrors::new(folder.mirrors(&layout)));
+        Self::open_mirrors(folder.mirrors(&layout), Some(Home { folder, layout: Mutex::new(layout) }))
+    }
+
+    fn open_bucket(location: &Location, bucket: Arc<Bucket>) -> Result<Self> {
+        let url = location.to_string();
+        match if_found(bucket.read_head()).map_err(Error::io(url.as_ref()))? {
+            Some(_) => Self::open_mirrors(vec![Mirror::new(1, url, bucket)], None),
+            None => Err(Error::NoWarehouse { location: url }),
+        }
+    }
+
+    fn open_mirrors(mirrors: Vec<Arc<Mirror>>, home: Option<Home>) -> Result<Self> {
+        let mirrors = Arc::new(Mirrors::new(mirrors));
         let snapshot = RwLock::new(Snapshot::open(&mirrors, CommitId::default(), READER_PATIENCE)?);
-        let (layout, scrub_progress, refreshing) = (Mutex::new(layout), Mutex::default(), Mutex::default());
-        let warehouse = Self(Arc::new(Shared { folder, layout, mirrors, scrub_progress, snapshot, refreshing }));
+        let (scrub_progress, refreshing) = (Mutex::default(), Mutex::default());
+        let warehouse = Self(Arc::new(Shared { home, mirrors, scrub_progress, snapshot, refreshing }));
         warehouse.refresh()?;
         Ok(warehouse)
     }
 
     /// Whether the mirrors are directories, and not a bucket.
     pub fn is_local(&self) -> bool {
-        true
+        self.0.home.is_some()
     }
 
     /// See [`Location::free_bytes`].
     pub fn free_bytes(&self) -> Option<u64> {
-        self.0.folder.free_bytes()
+        self.0.home.as_ref()?.folder.free_bytes()
     }
 
     /// The latest commit that this handle has seen. It does no I/O.
@@ -99,7 +127,13 @@ impl Warehouse {
             }
             match self.show(latest) {
                 Err(error) if failed.replace(latest) == Some(latest) => return Err(error),
-                Err(_) => replay::restore_catalog(&self.0.mirrors, &survey.head),
+                Err(_) => {
+                    if survey.reconstructed {
+                        // No head says which mirrors are current, and only those are repaired.
+                        survey.findings.iter().for_each(|finding| finding.mirror.set_current(true));
+                    }
+                    replay::restore_catalog(&self.0.mirrors, &survey.head);
+                }
                 Ok(_) => {}
             }
         }
@@ -116,63 +150,64 @@ impl Warehouse {
         Ok(snapshot)
     }
 
-    /// Moves this handle on to a commit that it has just published.
-    pub(crate) fn show_own_change(&self, id: CommitId) {
+    /// Moves this handle on to the head that a writer holds.
+    pub(crate) fn show_head_of(&self, session: &Session) -> Result<Arc<Snapshot>> {
         let _refreshing = self.0.refreshing.lock();
-        // The change is made whether or not it can be read back now, and the next refresh tries again.
-        let _ = self.show(id);
+        self.show(session.head.commit)
     }
 
-    /// Takes in a mirror that has been moved.
-    fn follow_layout(&self) -> Result<()> {
-        let mut known = self.0.layout.lock();
-        if let Some(layout) = self.0.folder.stored_layout()?.filter(|layout| *layout != *known) {
-            self.0.mirrors.follow(self.0.folder.mirrors(&layout));
-            *known = layout;
+    /// The layout, with any mirror that has been moved taken in.
+    fn follow_layout(&self) -> Result<Option<Layout>> {
+        let Some(Home { folder, layout }) = &self.0.home else { return Ok(None) };
+        let mut known = layout.lock();
+        if let Some(stored) = folder.stored_layout()?.filter(|stored| *stored != *known) {
+            self.0.mirrors.follow(folder.mirrors(&stored));
+            *known = stored;
         }
-        Ok(())
+        Ok(Some(known.clone()))
     }
 
     pub(crate) fn survey(&self, patience: Duration) -> Result<Survey> {
-        self.follow_layout()?;
-        let id = self.0.layout.lock().id;
-        Survey::take(&self.0.mirrors, Some(id), patience)
+        Survey::take(&self.0.mirrors, self.follow_layout()?.map(|layout| layout.id), patience)
     }
 
-    /// The mirrors' locks and a survey taken under them, or `None` while another writer is at work.
-    pub(crate) fn try_lock(&self) -> Result<Option<(Locks, Survey)>> {
+    /// The mirrors' locks and a survey taken under them, or `None` while another writer has to be waited for.
+    pub(crate) fn try_lock(&self, turn: Turn) -> Result<Option<(Locks, Survey)>> {
+        let layout = self.follow_layout()?;
         // Finds out which mirrors have hung, all at once, before their locks are asked for one by one.
         self.survey(HUNG_AFTER)?;
-        let before = self.0.layout.lock().clone();
-        let Some(locks) = Locks::try_take(&self.0.mirrors) else { return Ok(None) };
+        let Some(locks) = Locks::try_take(&self.0.mirrors, turn) else { return Ok(None) };
         let survey = self.survey(HUNG_AFTER)?;
-        Ok((*self.0.layout.lock() == before).then_some((locks, survey)))
+        Ok((self.follow_layout()? == layout).then_some((locks, survey)))
     }
 
     /// Calls `on_wait` if another writer has to be waited for.
-    pub(crate) fn lock(&self, on_wait: impl FnOnce()) -> Result<(Locks, Survey)> {
-        let mut on_wait = Some(on_wait);
+    pub(crate) fn lock(&self, turn: Turn, on_wait: impl FnOnce()) -> Result<(Locks, Survey)> {
+        let (mut on_wait, slowest) = (Some(on_wait), if self.is_local() { LOCK_RETRY } else { LEASE_RETRY });
+        let mut pause = Duration::from_millis(20);
         loop {
-            if let Some(locked) = self.try_lock()? {
+            if let Some(locked) = self.try_lock(turn)? {
                 return Ok(locked);
             }
             if let Some(on_wait) = on_wait.take() {
                 on_wait();
             }
-            std::thread::sleep(LOCK_RETRY);
+            // Two writers that stood back for each other must not come again together.
+            std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64()));
+            pause = (pause * 2).min(slowest);
         }
     }
 
-    pub(crate) fn session(&self, on_wait: impl FnOnce()) -> Result<Session> {
-        let (locks, survey) = self.lock(on_wait)?;
-        Session::open(self.0.mirrors.clone(), locks, survey)
+    pub(crate) fn session(&self, turn: Turn, on_wait: impl FnOnce()) -> Result<Session> {
+        let (locks, survey) = self.lock(turn, on_wait)?;
+        Session::open(self.0.mirrors.clone(), locks, survey.shun_headless())
     }
 
     /// Starts a change, once any other writer has finished and the mirrors that lag have caught up.
+    /// In a bucket, changes wait only for gc.
     pub fn begin(&self, on_wait: impl FnOnce()) -> Result<Change> {
-        let session = self.session(on_wait)?;
-        let _refreshing = self.0.refreshing.lock();
-        Ok(Change::new(self.clone(), self.show(session.head.commit)?, session))
+        let session = self.session(Turn::Shared, on_wait)?;
+        Ok(Change::new(self.clone(), self.show_head_of(&session)?, session))
     }
 
     /// Up to `limit` changes, newest first.

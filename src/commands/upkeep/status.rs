@@ -51,14 +51,10 @@ fn mirror_line(mirror: &MirrorStatus, width: usize) -> String {
 
 fn theme_lines(summary: &ThemeSummary) -> String {
     let theme = &summary.theme;
-    let (privacy, tiles) = (if theme.private { ", private" } else { "" }, count(summary.tiles, "tile"));
-    let mut text = format!(
-        "  {} ({}{privacy}): {tiles}, {}, {}",
-        theme.name,
-        theme.kind,
-        size(summary.bytes),
-        area(&summary.bounds)
-    );
+    let mut facts = Vec::from_iter((theme.name.as_str() != theme.kind.as_str()).then(|| theme.kind.to_string()));
+    facts.extend(theme.private.then(|| "private".into()));
+    facts.extend([count(summary.tiles, "tile"), size(summary.bytes), area(&summary.bounds)]);
+    let mut text = format!("  {}: {}", theme.name, facts.join(", "));
     for vintage in &summary.vintages {
         let zones: Vec<_> = vintage.zones.iter().map(|zone| zone.zone.to_string()).collect();
         let zones = if zones.len() > 4 { count(zones.len(), "zone") } else { zones.join(" ") };

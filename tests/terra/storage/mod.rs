@@ -1,1 +1,9 @@
 //! End-to-end tests: storage.
+
+mod bucket;
+mod commands;
+mod contract;
+mod live;
+mod proxy;
+pub mod seaweed;
+mod toy;

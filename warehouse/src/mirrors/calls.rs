@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, Sender, TrySendError};
 
 use super::mirror::Mirror;
-use crate::storage::Store;
+use crate::storage::{Medium, Store};
 
 /// How long a call is waited for when no other mirror has answered either.
 pub const LAST_RESORT: Duration = Duration::from_secs(120);
@@ -75,7 +75,7 @@ impl<T: Send + 'static> Calls<T> {
             // Nobody is listening if the caller gave up.
             let _ = answer.send((index, result));
         };
-        if !mirror.store.can_hang() {
+        if !mirror.store.medium().is_real() {
             job();
         } else if let Err(error) = spawn(Box::new(job)) {
             let _ = self.answers.0.send((index, Err(error)));
@@ -90,6 +90,12 @@ impl<T: Send + 'static> Calls<T> {
         Some(answer)
     }
 
+    /// How long to wait when no mirror has answered.
+    pub fn last_resort(&self) -> Duration {
+        let limits_itself = self.started.iter().all(|(mirror, _)| mirror.store.medium() == Medium::Bucket);
+        if limits_itself { Duration::from_secs(24 * 3600) } else { LAST_RESORT }
+    }
+
     /// Every result, in the order of starting. A mirror is given up on once it is `patience` slower than two others.
     pub fn gather(self, patience: Duration) -> Vec<io::Result<T>> {
         let all: Vec<_> = self.started.iter().map(|(mirror, _)| mirror.clone()).collect();
@@ -101,7 +107,7 @@ impl<T: Send + 'static> Calls<T> {
         let is_awaited = |mirror| awaited.iter().any(|other| Arc::ptr_eq(mirror, other));
         let mut results: Vec<_> =
             self.started.iter().map(|(mirror, _)| (!is_awaited(mirror)).then(|| Err(no_answer()))).collect();
-        let (mut successes, mut deadline) = (0, Instant::now() + LAST_RESORT);
+        let (mut successes, mut deadline) = (0, Instant::now() + self.last_resort());
         while results.iter().any(Option::is_none)
             && let Some((index, result)) = self.next(deadline.saturating_duration_since(Instant::now()))
         {

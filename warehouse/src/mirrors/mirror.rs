@@ -1,14 +1,14 @@
 //! One mirror, and what this process has learnt of its health.
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
 use super::calls::{Calls, no_answer};
-use crate::storage::Store;
+use crate::storage::{Medium, Store};
 
 /// A mirror counts as hung when a call that was given up on is still running this much later.
 pub const HUNG_AFTER: Duration = Duration::from_secs(2);
@@ -21,13 +21,21 @@ pub struct Mirror {
     pub store: Arc<dyn Store>,
     /// Whether it last held the head. Only such mirrors are repaired, and they are read first.
     current: AtomicBool,
+    repairs: AtomicU64,
     /// The calls that were given up on, and when, oldest first.
     late: Mutex<Vec<(Weak<()>, Instant)>>,
 }
 
 impl Mirror {
     pub fn new(number: usize, path: String, store: Arc<dyn Store>) -> Arc<Self> {
-        Arc::new(Self { number, path, store, current: AtomicBool::new(false), late: Mutex::default() })
+        Arc::new(Self {
+            number,
+            path,
+            store,
+            current: AtomicBool::new(false),
+            repairs: AtomicU64::new(0),
+            late: Mutex::default(),
+        })
     }
 
     pub fn is_current(&self) -> bool {
@@ -36,6 +44,15 @@ impl Mirror {
 
     pub fn set_current(&self, current: bool) {
         self.current.store(current, Ordering::Relaxed);
+    }
+
+    /// How many of its files this process has rewritten.
+    pub fn repairs(&self) -> u64 {
+        self.repairs.load(Ordering::Relaxed)
+    }
+
+    pub fn note_repair(&self) {
+        self.repairs.fetch_add(1, Ordering::Relaxed);
     }
 
     pub fn give_up_on(&self, call: Weak<()>) {
@@ -55,7 +72,10 @@ impl Mirror {
 
     /// Each call to a hung mirror costs a thread, so it is tried again at ever longer intervals.
     pub fn is_hung(&self) -> bool {
-        self.lateness().is_some_and(|(oldest, newest)| oldest >= HUNG_AFTER && newest < FIRST_RETRY.max(oldest / 2))
+        self.store.medium() != Medium::Bucket
+            && self
+                .lateness()
+                .is_some_and(|(oldest, newest)| oldest >= HUNG_AFTER && newest < FIRST_RETRY.max(oldest / 2))
     }
 
     pub fn call<T: Send + 'static>(

@@ -3,6 +3,7 @@
 pub mod calls;
 mod catch_up;
 pub mod mirror;
+pub mod note;
 mod open_segments;
 pub mod repair;
 pub mod session;
@@ -13,14 +14,13 @@ use std::io;
 use std::num::NonZero;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::time::Duration;
 
 use bytes::Bytes;
 use lru::LruCache;
 use parking_lot::{Mutex, RwLock};
 
-use self::calls::{Calls, LAST_RESORT};
+use self::calls::Calls;
 use self::mirror::Mirror;
 use self::open_segments::OpenSegments;
 use crate::catalog::tree::{Node, Nodes};
@@ -28,7 +28,7 @@ use crate::error::damaged;
 use crate::format::commit::Commit;
 use crate::format::file::{FileId, Role};
 use crate::format::from_json;
-use crate::storage::Store;
+use crate::storage::{Content, Medium};
 use crate::{CommitId, Digest, Error, Result};
 
 /// How many mirrors a warehouse in directories has.
@@ -38,13 +38,19 @@ const HEDGE_AFTER: Duration = Duration::from_millis(250);
 /// About 64 MB at most.
 const CACHED_NODES: NonZero<usize> = NonZero::new(1024).unwrap();
 
+/// Whether a read goes through a bucket's cache.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Nearest,
+    Store,
+}
+
 pub struct Mirrors {
     list: RwLock<Vec<Arc<Mirror>>>,
     nodes: Mutex<LruCache<Digest, Arc<Node>>>,
     segments: OpenSegments,
     /// Files that failed a read, while there is a background thread to repair them.
     suspects: Mutex<Option<BTreeSet<FileId>>>,
-    repairs: AtomicU64,
 }
 
 impl Mirrors {
@@ -54,7 +60,6 @@ impl Mirrors {
             nodes: Mutex::new(LruCache::new(CACHED_NODES)),
             segments: OpenSegments::new(),
             suspects: Mutex::default(),
-            repairs: AtomicU64::new(0),
         }
     }
 
@@ -73,6 +78,10 @@ impl Mirrors {
         }
     }
 
+    pub fn medium(&self) -> Medium {
+        self.list.read()[0].store.medium()
+    }
+
     /// How many mirrors must hold a change.
     pub fn quorum(&self) -> usize {
         self.list.read().len() / 2 + 1
@@ -82,7 +91,8 @@ impl Mirrors {
     fn first_good<T: Send + 'static>(
         &self,
         file: FileId,
-        read: impl Fn(&dyn Store, &str) -> io::Result<T> + Send + Sync + 'static,
+        source: Source,
+        read: impl Fn(Arc<dyn Content>) -> io::Result<T> + Send + Sync + 'static,
     ) -> Result<(Arc<Mirror>, T)> {
         let mut order = self.responsive();
         order.sort_by_cached_key(|mirror| (mirror.is_slow(), !mirror.is_current()));
@@ -91,10 +101,18 @@ impl Mirrors {
         let found = loop {
             if let Some(mirror) = untried.next() {
                 let read = read.clone();
-                calls.start(mirror, move |store| read(store, &file.name()));
+                calls.start(mirror, move |store| {
+                    let name = file.name();
+                    if source == Source::Store {
+                        return read(store.open(&name)?);
+                    }
+                    read(store.open_near(&name)?).or_else(|error| {
+                        if store.forget_near(&name) { read(store.open_near(&name)?) } else { Err(error) }
+                    })
+                });
             }
             let more = untried.len() > 0;
-            match calls.next(if more { HEDGE_AFTER } else { LAST_RESORT }) {
+            match calls.next(if more { HEDGE_AFTER } else { calls.last_resort() }) {
                 Some((index, Ok(found))) => break Some((order[index].clone(), found)),
                 Some((index, Err(cause))) => {
                     suspect |= order[index].is_current();
@@ -105,7 +123,7 @@ impl Mirrors {
             }
         };
         drop(calls);
-        if suspect {
+        if suspect && self.medium() != Medium::Bucket {
             self.suspect(file);
         }
         found.ok_or_else(|| {
@@ -116,22 +134,27 @@ impl Mirrors {
 
     /// A whole file, checked against its name, and pieced together if every copy is damaged.
     pub fn read(&self, file: FileId) -> Result<Bytes> {
-        self.first_good(file, move |store, name| {
-            Some(store.open(name)?.read_all()?).filter(|bytes| Digest::of(bytes) == file.digest).ok_or_else(damaged)
+        // Whole segments are read once, by a load or a copy, and would only push a server's files out of the cache.
+        let source = if file.role == Role::Segment { Source::Store } else { Source::Nearest };
+        self.first_good(file, source, move |content| {
+            Some(content.read_all()?).filter(|bytes| Digest::of(bytes) == file.digest).ok_or_else(damaged)
         })
         .map(|(_, bytes)| bytes)
-        .or_else(|error| repair::recover(file, &self.copies(file)).ok_or(error))
+        .or_else(|error| match self.medium() {
+            Medium::Bucket => Err(error),
+            _ => repair::recover(file, &self.copies(file)).ok_or(error),
+        })
     }
 
     /// The path of a copy that has just been checked.
     pub fn checked_path(&self, file: FileId) -> Result<PathBuf> {
-        let check = move |store: &dyn Store, name: &str| {
-            let content = store.open(name)?;
-            if content.digest()? == file.digest { Ok(content.path().to_owned()) } else { Err(damaged()) }
+        let check = move |content: Arc<dyn Content>| match content.path() {
+            _ if content.digest()? != file.digest => Err(damaged()),
+            path => path.map(PathBuf::from).ok_or_else(|| io::Error::other("there is no room for it in the cache")),
         };
-        let (_, path) = self.first_good(file, check).or_else(|_| {
+        let (_, path) = self.first_good(file, Source::Nearest, check).or_else(|_| {
             self.repair(file, None);
-            self.first_good(file, check)
+            self.first_good(file, Source::Nearest, check)
         })?;
         Ok(path)
     }
@@ -164,7 +187,7 @@ impl Mirrors {
     /// Runs `work` on every item, on a few threads, and stops at the first error.
     pub fn in_parallel<T: Sync>(&self, items: &[T], work: impl Fn(&T) -> Result<()> + Sync) -> Result<()> {
         const THREADS: usize = 4;
-        if !self.list.read().iter().any(|mirror| mirror.store.can_hang()) {
+        if !self.medium().is_real() {
             return items.iter().try_for_each(work);
         }
         let (rest, failure) = (Mutex::new(items.iter()), Mutex::new(None));

@@ -8,7 +8,7 @@ use parking_lot::Mutex;
 use rustix::process::{Resource, getrlimit};
 
 use super::mirror::Mirror;
-use super::{HEDGE_AFTER, Mirrors};
+use super::{HEDGE_AFTER, Mirrors, Source};
 use crate::format::file::Role;
 use crate::format::segment::read_tile;
 use crate::format::table::Table;
@@ -57,16 +57,18 @@ impl Mirrors {
         }
         // Opened afresh, because the file that was open may since have been replaced by a repaired one.
         let (file, key) = (Role::Segment.file(id.segment), square_key.to_owned());
-        let (mirror, (content, table, tile)) = self.first_good(file, move |store, name| {
-            let content = store.open(name)?;
+        let (mirror, (content, table, tile)) = self.first_good(file, Source::Nearest, move |content| {
             let read = |offset, buffer: &mut [u8]| content.read_at(offset, buffer);
             let table = Table::open(&read, content.size())?;
             let tile = read_tile(&table, &read, &key, id.slot)?;
             Ok((content, table, tile))
         })?;
-        let evicted = self.segments.0.lock().push(id.segment, Arc::new(OpenSegment { mirror, content, table }));
-        // Closed outside the lock.
-        drop(evicted);
+        // One that is only in memory is too large to keep.
+        if content.path().is_some() {
+            let evicted = self.segments.0.lock().push(id.segment, Arc::new(OpenSegment { mirror, content, table }));
+            // Closed outside the lock.
+            drop(evicted);
+        }
         Ok(tile)
     }
 

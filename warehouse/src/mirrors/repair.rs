@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use bytes::Bytes;
@@ -89,7 +88,7 @@ impl Mirrors {
             Calls::on_each(&bad, move |store| store.put(&file.name(), &good).and_then(|()| store.sync(&file.folder())));
         let rewritten: Vec<_> = bad.into_iter().zip(rewrite.gather(FILE_PATIENCE)).collect();
         for (mirror, _) in rewritten.iter().filter(|(_, result)| result.is_ok()) {
-            self.repairs.fetch_add(1, Ordering::Relaxed);
+            mirror.note_repair();
             tracing::warn!(mirror = mirror.number, file = file.name(), "repaired a damaged or missing copy");
         }
         Repair { lost: false, rewritten }
@@ -97,11 +96,15 @@ impl Mirrors {
 
     /// How many copies this process has rewritten.
     pub fn repairs(&self) -> u64 {
-        self.repairs.load(Ordering::Relaxed)
+        self.all().iter().map(|mirror| mirror.repairs()).sum()
     }
 
     /// Repairs a file that failed a read: in the background if there is one, else now.
     pub(super) fn suspect(&self, file: FileId) {
+        // A crash may rightly leave these on some mirrors only.
+        if matches!(file.role, Role::Checkpoint | Role::Progress) {
+            return;
+        }
         if let Some(suspects) = &mut *self.suspects.lock() {
             if suspects.len() < MAX_SUSPECTS {
                 suspects.insert(file);

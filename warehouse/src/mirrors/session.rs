@@ -15,15 +15,16 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 
 use super::Mirrors;
-use super::calls::Calls;
+use super::calls::{Calls, LAST_RESORT, no_answer};
 use super::mirror::Mirror;
+use super::note::Note;
 use super::repair::FILE_PATIENCE;
-use super::survey::{Finding, Survey};
+use super::survey::{Finding, HEADLESS, Survey};
 use crate::format::commit::Commit;
 use crate::format::file::{FileId, Role};
 use crate::format::head::Head;
 use crate::format::to_json;
-use crate::storage::{Guard, Record, Store};
+use crate::storage::{Guard, Medium, Record, Store, Turn};
 use crate::{CommitId, Error, Result};
 
 const MAX_QUEUED_BYTES: usize = 48 << 20;
@@ -35,10 +36,11 @@ pub struct Locks(Vec<io::Result<Guard>>);
 
 impl Locks {
     /// Locks every mirror that allows it, in order. `None` if another writer holds any.
-    pub fn try_take(mirrors: &Mirrors) -> Option<Self> {
+    pub fn try_take(mirrors: &Mirrors, turn: Turn) -> Option<Self> {
+        let patience = if mirrors.medium() == Medium::Bucket { LAST_RESORT } else { FILE_PATIENCE };
         let lock = |mirror: &Arc<Mirror>| match mirror.is_hung() {
-            true => Some(Err(super::calls::no_answer())),
-            false => mirror.call(FILE_PATIENCE, |store| store.try_lock()).transpose(),
+            true => Some(Err(no_answer())),
+            false => mirror.call(patience, move |store| store.try_lock(turn)).transpose(),
         };
         mirrors.all().iter().map(lock).collect::<Option<_>>().map(Self)
     }
@@ -106,6 +108,8 @@ impl Session {
         let unanimous = |finding: &Finding| finding.record.as_ref().is_some_and(|own| own.bytes == record);
         if session.faults().is_empty() && session.head.promised == session.head.epoch && findings.iter().all(unanimous)
         {
+            // Guards against a power cut that takes back a head which a killed writer left unsynced, and we rely on.
+            session.call(&session.sound(), FILE_PATIENCE, |store| store.sync(""))?;
             return Ok(session);
         }
 
@@ -130,13 +134,17 @@ impl Session {
         }
         session.catch_up(&holders, &lagging, &BTreeSet::new())?;
         session.swap(Head { epoch, promised: epoch, ..session.head.clone() })?;
+        for finding in findings.iter().filter(|one| one.vote().is_none() && one.mirror.is_current()) {
+            finding.mirror.note_repair();
+            // Whatever ruined its head may have ruined more, so a server scrubs it without delay.
+            Note::update(&finding.mirror, |note| *note = Note::default());
+        }
         Ok(session)
     }
 
     fn no_quorum(&self, findings: &[Finding]) -> Error {
         let headless = findings.iter().filter(|finding| finding.vote().is_none() && finding.obstacle().is_none());
-        let lines =
-            self.faults().into_iter().chain(headless.map(|finding| finding.mirror.fault("its head is damaged")));
+        let lines = self.faults().into_iter().chain(headless.map(|finding| finding.mirror.fault(HEADLESS)));
         Error::NoQuorum { faults: lines.collect::<Vec<_>>().join("\n") }
     }
 
@@ -285,12 +293,29 @@ impl Session {
     }
 
     /// Makes all that was put durable, then the commit, then the head that names it.
-    pub fn publish(&mut self, commit: &Commit) -> Result<CommitId> {
+    /// `None` if another writer got there first, whose head is then this session's.
+    pub fn publish(&mut self, commit: &Commit) -> Result<Option<CommitId>> {
         self.flush()?;
-        let digest = self.put(Role::Commit, to_json(commit).into())?.digest;
+        let file = self.put(Role::Commit, to_json(commit).into())?;
         self.flush()?;
-        let commit = CommitId { number: commit.log.number, digest };
-        self.swap(Head { commit, ..self.head.clone() }).map(|()| commit)
+        let id = CommitId { number: commit.log.number, digest: file.digest };
+        match self.swap(Head { commit: id, ..self.head.clone() }) {
+            Err(Error::Conflict) => {}
+            swapped => return swapped.map(|()| Some(id)),
+        }
+        let Survey { head, findings, .. } = Survey::take(&self.mirrors, Some(self.head.warehouse), FILE_PATIENCE)?;
+        // Our swap may have worked, with its reply lost, and another writer have built on it since.
+        let published = self.mirrors.leads_to(id, head.commit)?;
+        if !published {
+            self.call(&self.sound(), FILE_PATIENCE, move |store| store.delete(&file.name()))?;
+            // Only if our lease lapsed. Then gc may have deleted what we put.
+            if head.collections != self.head.collections {
+                return Err(Error::Conflict);
+            }
+        }
+        self.members.get_mut().iter_mut().zip(findings).for_each(|(member, finding)| member.record = finding.record);
+        self.head = head;
+        Ok(published.then_some(id))
     }
 }
 

@@ -16,9 +16,11 @@ use crate::format::head::Head;
 use crate::storage::Record;
 use crate::{CommitId, Digest, Error, Result};
 
+pub const HEADLESS: &str = "its head is lost or damaged; run `terra scrub`";
+
 pub enum Standing {
     Voter(Head),
-    /// Its head is lost or damaged. It has no vote, and the next writer refills it.
+    /// Its head is lost or damaged. It has no vote, and the rest of it is in doubt until it has been scrubbed.
     Headless,
     /// Absent or empty, as an unmounted disk is.
     Blank,
@@ -69,6 +71,16 @@ pub struct Survey {
 }
 
 impl Survey {
+    /// Leaves headless mirrors for a scrub to mend, if there is a quorum without them.
+    pub fn shun_headless(mut self) -> Self {
+        for finding in
+            self.findings.iter_mut().filter(|one| !self.reconstructed && matches!(one.standing, Standing::Headless))
+        {
+            finding.standing = Standing::Unreachable(io::Error::other(HEADLESS));
+        }
+        self
+    }
+
     /// `recorded_id` is the warehouse's id according to its layout file.
     pub fn take(mirrors: &Mirrors, recorded_id: Option<Digest>, patience: Duration) -> Result<Self> {
         let mut findings = read_heads(mirrors, patience)?;

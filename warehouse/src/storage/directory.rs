@@ -7,7 +7,7 @@ use std::sync::Arc;
 use bytes::Bytes;
 
 use super::disk::{Disk, Lock};
-use super::{Content, Files, Guard, HeadSlot, Record, Space, Store, if_found};
+use super::{Content, Files, Guard, HeadSlot, Medium, Record, Space, Store, Turn, if_found};
 use crate::format::file::{Role, folders};
 
 pub const TEMPORARY_PREFIX: &str = ".tmp-";
@@ -98,7 +98,7 @@ impl Files for Directory {
 impl HeadSlot for Directory {
     fn read_head(&self) -> io::Result<Option<Record>> {
         match if_found(self.open(HEAD))? {
-            Some(file) => Ok(Some(Record { bytes: file.read_all()?.into() })),
+            Some(file) => Ok(Some(Record { bytes: file.read_all()?.into(), tag: String::new() })),
             None => self.require_mirror().map(|()| None),
         }
     }
@@ -114,10 +114,10 @@ impl HeadSlot for Directory {
         })?;
         // Guards against a power cut that brings the old head back after the change was acknowledged.
         self.disk.sync_folder(&self.root)?;
-        Ok(Some(Record { bytes }))
+        Ok(Some(Record { bytes, tag: String::new() }))
     }
 
-    fn try_lock(&self) -> io::Result<Option<Guard>> {
+    fn try_lock(&self, _turn: Turn) -> io::Result<Option<Guard>> {
         self.require_mirror()?;
         self.disk.try_lock(&self.root.join(LOCK), Lock::Writer)
     }
@@ -160,7 +160,7 @@ impl Store for Directory {
         self.disk.space(&self.root).map(Some)
     }
 
-    fn can_hang(&self) -> bool {
-        self.disk.can_hang()
+    fn medium(&self) -> Medium {
+        self.disk.medium()
     }
 }

@@ -7,7 +7,7 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Content, Guard, Space};
+use super::{Content, Guard, Medium, Space};
 
 pub trait Disk: Send + Sync {
     fn create(&self, path: &Path) -> io::Result<Box<dyn Draft>>;
@@ -22,7 +22,7 @@ pub trait Disk: Send + Sync {
     /// `None` if somebody else holds a lock that rules this one out.
     fn try_lock(&self, path: &Path, lock: Lock) -> io::Result<Option<Guard>>;
     fn space(&self, path: &Path) -> io::Result<Space>;
-    fn can_hang(&self) -> bool;
+    fn medium(&self) -> Medium;
 }
 
 /// A file being written.
@@ -93,8 +93,8 @@ impl Disk for RealDisk {
         })
     }
 
-    fn can_hang(&self) -> bool {
-        true
+    fn medium(&self) -> Medium {
+        Medium::Disk
     }
 }
 
@@ -115,8 +115,8 @@ impl Content for OpenFile {
         self.size
     }
 
-    fn path(&self) -> &Path {
-        &self.path
+    fn path(&self) -> Option<&Path> {
+        Some(&self.path)
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {

@@ -1,7 +1,11 @@
 //! The two traits that carry everything: write-once files, and the head. Any call may block for ever.
 
+pub mod bucket;
+mod cache;
 pub mod directory;
 pub mod disk;
+mod lease;
+mod s3;
 
 use std::any::Any;
 use std::io;
@@ -30,20 +34,55 @@ pub trait HeadSlot {
     fn read_head(&self) -> io::Result<Option<Record>>;
     /// Durably replaces the head if it is still `expected`, and returns the new record; else `None`.
     fn swap_head(&self, expected: Option<&Record>, bytes: Vec<u8>) -> io::Result<Option<Record>>;
-    /// What a writer must hold in order to swap, or `None` while another writer does.
-    fn try_lock(&self) -> io::Result<Option<Guard>>;
+    /// What a writer must hold in order to swap, or `None` while it has to wait for another.
+    fn try_lock(&self, turn: Turn) -> io::Result<Option<Guard>>;
 }
 
 /// One mirror's storage, and the housekeeping that depends on what it is.
 pub trait Store: Files + HeadSlot + Send + Sync {
+    fn medium(&self) -> Medium;
+
+    /// As `open`, but from a nearer copy if the store keeps any.
+    fn open_near(&self, name: &str) -> io::Result<Arc<dyn Content>> {
+        self.open(name)
+    }
+
+    /// Drops the nearer copy, and returns whether there was one.
+    fn forget_near(&self, _name: &str) -> bool {
+        false
+    }
+
     /// Makes a blank place ready for files.
     fn prepare(&self) -> io::Result<()>;
     /// Tells gc, for as long as the guard lives, that a reader is using this file.
     fn pin(&self, name: &str) -> io::Result<Option<Guard>>;
     fn is_pinned(&self, name: &str) -> io::Result<bool>;
     fn space(&self) -> io::Result<Option<Space>>;
-    /// False only in simulations, whose calls are then made on the caller's thread, in a repeatable order.
-    fn can_hang(&self) -> bool;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Medium {
+    Disk,
+    /// Its calls have time limits of their own.
+    Bucket,
+    /// It never hangs, so its calls are made on the caller's thread, in an order that a test can repeat.
+    #[cfg(test)]
+    Simulation,
+}
+
+impl Medium {
+    pub fn is_real(self) -> bool {
+        matches!(self, Self::Disk | Self::Bucket)
+    }
+}
+
+/// In directories, every writer works alone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Turn {
+    /// Adds files and swaps the head, which several writers can do at once in a bucket.
+    Shared,
+    /// Deletes files.
+    Alone,
 }
 
 pub type Guard = Box<dyn Any + Send + Sync>;
@@ -52,6 +91,8 @@ pub type Guard = Box<dyn Any + Send + Sync>;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Record {
     pub bytes: Vec<u8>,
+    /// A bucket's name for this version of it.
+    pub tag: String,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +105,8 @@ pub struct Space {
 /// An open file.
 pub trait Content: Send + Sync {
     fn size(&self) -> u64;
-    fn path(&self) -> &Path;
+    /// `None` if it is only in memory.
+    fn path(&self) -> Option<&Path>;
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
     /// As `read_at`, but fails instead of waiting for a disk.
     fn read_if_cached(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
@@ -85,6 +127,28 @@ pub trait Content: Send + Sync {
             hasher.update(part);
         }
         Ok(Digest(hasher.digest128()))
+    }
+}
+
+impl Content for Bytes {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn path(&self) -> Option<&Path> {
+        None
+    }
+
+    fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        crate::format::table::read_from(self)(offset, buffer)
+    }
+
+    fn read_if_cached(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+        self.read_at(offset, buffer)
+    }
+
+    fn read_all(&self) -> io::Result<Bytes> {
+        Ok(self.clone())
     }
 }
 

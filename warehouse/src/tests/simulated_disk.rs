@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 
 use crate::format::table::read_from;
 use crate::storage::disk::{Disk, Draft, Lock};
-use crate::storage::{Content, Guard, Space};
+use crate::storage::{Content, Guard, Medium, Space};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Fault {
@@ -53,6 +53,7 @@ struct State {
     /// By path: the number of shared holders, or -1.
     locks: HashMap<OsString, isize>,
     ignores_folder_syncs: bool,
+    lookups: std::cell::Cell<usize>,
 }
 
 #[derive(Clone)]
@@ -64,6 +65,7 @@ impl State {
     }
 
     fn find(&self, path: &Path) -> io::Result<Entry> {
+        self.lookups.update(|count| count + 1);
         match self.fault(path) {
             _ if self.stopped => return Err(io::Error::other("the machine has stopped")),
             Some(Fault::Absent) => return Err(ErrorKind::NotFound.into()),
@@ -110,6 +112,11 @@ impl SimulatedDisk {
     /// An independent copy, with no locks held.
     pub fn fork(&self) -> Self {
         Self(Arc::new(Mutex::new(State { locks: HashMap::new(), ..self.0.lock().clone() })))
+    }
+
+    /// How many times a path has been used, for anything.
+    pub fn calls(&self) -> usize {
+        self.0.lock().lookups.get()
     }
 
     pub fn ignore_folder_syncs(&self) {
@@ -269,8 +276,8 @@ impl Disk for SimulatedDisk {
         Ok(Space { device: 1, free_bytes, writable: fault != Some(Fault::ReadOnly) })
     }
 
-    fn can_hang(&self) -> bool {
-        false
+    fn medium(&self) -> Medium {
+        Medium::Simulation
     }
 }
 
@@ -319,8 +326,8 @@ impl Content for SimulatedContent {
         self.0.len() as u64
     }
 
-    fn path(&self) -> &Path {
-        &self.1
+    fn path(&self) -> Option<&Path> {
+        Some(&self.1)
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {

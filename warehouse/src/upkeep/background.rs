@@ -5,16 +5,20 @@ use std::time::{Duration, Instant};
 use crossbeam_channel::{Receiver, RecvTimeoutError, Sender};
 use jiff::{SignedDuration, Timestamp};
 
-use super::scrub::{Note, Pass};
+use super::scrub::Pass;
 use crate::format::file::FileId;
 use crate::mirrors::calls::Calls;
 use crate::mirrors::mirror::HUNG_AFTER;
+use crate::mirrors::note::Note;
 use crate::{Result, Warehouse};
 
 const POLL: Duration = Duration::from_millis(200);
+/// Each look at a bucket is a request that is paid for.
+const BUCKET_POLL: Duration = Duration::from_millis(500);
+const CLOSE_SEGMENTS_EVERY: Duration = Duration::from_secs(30);
 /// A writer at work makes mirrors differ for a moment, so healing waits this long, and twice as long after each try.
 const FIRST_HEAL: Duration = Duration::from_secs(1);
-const SLOWEST_HEAL: Duration = Duration::from_secs(600);
+const SLOWEST_HEAL: Duration = Duration::from_secs(120);
 /// Over all mirrors together.
 const SCRUB_BYTES_PER_SECOND: f64 = 24e6;
 /// What a small file costs a disk, in bytes that it could have read in the time.
@@ -24,6 +28,8 @@ const SAVE_PLACE_EVERY: Duration = Duration::from_secs(5);
 /// Lets a server start answering before the scrub reads the catalog.
 const SCRUB_DELAY: Duration = Duration::from_secs(1);
 const SCRUB_RETRY: Duration = Duration::from_secs(60);
+
+const LOST_TOUCH: &str = "cannot follow the warehouse";
 
 /// The work goes on until this is dropped.
 pub struct Upkeep {
@@ -48,7 +54,9 @@ impl Warehouse {
     pub fn upkeep(&self) -> Upkeep {
         let (sender, stop) = crossbeam_channel::bounded(0);
         self.0.mirrors.defer_repairs(true);
-        for task in [Worker::follow, Worker::mend, Worker::scrub] {
+        // A bucket's store checks and repairs its own copies.
+        for task in [Worker::follow, Worker::mend, Worker::scrub].into_iter().take(if self.is_local() { 3 } else { 1 })
+        {
             let worker = Worker { warehouse: self.clone(), stop: stop.clone() };
             std::thread::spawn(move || task(&worker));
         }
@@ -63,19 +71,26 @@ impl Worker {
     }
 
     fn follow(&self) {
-        let mut reported = Vec::new();
-        while self.rest(POLL) {
+        let (mut reported, mut closed) = (Vec::new(), Instant::now());
+        while self.rest(if self.warehouse.is_local() { POLL } else { BUCKET_POLL }) {
             let faults = match self.warehouse.follow_head() {
                 Ok(survey) => {
                     survey.findings.iter().filter_map(|one| Some(one.mirror.fault(one.obstacle()?))).collect()
                 }
-                Err(error) => vec![format!("cannot follow the warehouse: {error}")],
+                // Its text may differ from one try to the next, and one line is enough.
+                Err(_) if reported.first().is_some_and(|line: &String| line.starts_with(LOST_TOUCH)) => {
+                    reported.clone()
+                }
+                Err(error) => vec![format!("{LOST_TOUCH}: {error}")],
             };
             if faults != reported {
                 faults.iter().for_each(|fault| tracing::warn!("{fault}"));
-                // A deleted mirror's files take up space for as long as they are open.
-                self.warehouse.0.mirrors.close_segments();
                 reported = faults;
+            }
+            // Files that were deleted with a mirror, or from the cache, take up space for as long as they are open.
+            if closed.elapsed() >= CLOSE_SEGMENTS_EVERY {
+                self.warehouse.0.mirrors.close_segments();
+                closed = Instant::now();
             }
         }
     }
@@ -117,12 +132,16 @@ impl Worker {
         }
     }
 
+    fn notes(&self) -> Vec<Note> {
+        let mut current = self.warehouse.0.mirrors.responsive();
+        current.retain(|mirror| mirror.is_current());
+        Calls::on_each(&current, |store| Ok(Note::read(store))).gather(HUNG_AFTER).into_iter().flatten().collect()
+    }
+
     /// Returns how long to rest.
     fn scrub_if_due(&self) -> Result<Duration> {
         let (mirrors, head) = (&*self.warehouse.0.mirrors, self.warehouse.survey(HUNG_AFTER)?.head);
-        let current: Vec<_> = mirrors.responsive().into_iter().filter(|mirror| mirror.is_current()).collect();
-        let notes: Vec<_> =
-            Calls::on_each(&current, |store| Ok(Note::read(store))).gather(HUNG_AFTER).into_iter().flatten().collect();
+        let notes = self.notes();
         let is_fresh =
             |note: &Note| note.finished.is_some_and(|time| Timestamp::now().duration_since(time) < SCRUB_REST);
         if head.commit.number == 0 || notes.iter().all(is_fresh) {
@@ -158,7 +177,8 @@ impl Worker {
             .beyond_repair
             .iter()
             .for_each(|loss| tracing::error!(file = loss.file, "beyond repair: {}", loss.what));
-        // A mirror that cannot keep a note must not make the scrub run without rest.
-        Ok(SCRUB_REST.unsigned_abs())
+        // A mirror that cannot keep its note must not make the scrub run without rest.
+        let all_noted = self.notes().iter().all(is_fresh);
+        Ok(if all_noted { SCRUB_RETRY } else { SCRUB_REST.unsigned_abs() })
     }
 }

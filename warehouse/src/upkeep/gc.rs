@@ -8,21 +8,24 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::inventory::Inventory;
-use crate::checkpoint::Checkpoint;
+use crate::change::checkpoint::Checkpoint;
 use crate::format::file::{FileId, Role, folders};
 use crate::format::from_json;
 use crate::format::head::Head;
 use crate::mirrors::calls::LAST_RESORT;
 use crate::mirrors::session::Session;
 use crate::storage::directory::TEMPORARY_PREFIX;
-use crate::storage::{Store, if_found};
+use crate::storage::{Medium, Store, Turn, if_found};
 use crate::{Result, Warehouse};
 
 /// A server lets go of a commit well within this time of the next being made.
 const READERS_MOVE_ON: Duration = Duration::from_secs(1);
+/// An export from a bucket is given this long to finish.
+const BUCKET_READERS_LAST: Duration = Duration::from_secs(6 * 3600);
 
 #[derive(Debug, Default, Serialize)]
 pub struct Collected {
@@ -31,7 +34,7 @@ pub struct Collected {
     pub bytes: u64,
     /// How many changes undo can still take back.
     pub undoable: usize,
-    /// Earlier commits that were spared because something is still reading them.
+    /// Earlier commits that were spared because something may still be reading them.
     pub commits_in_use: usize,
     /// A line for each mirror that is down.
     pub degraded: Vec<String>,
@@ -40,9 +43,9 @@ pub struct Collected {
 impl Warehouse {
     /// Changes made within `keep` stay undoable, and loads interrupted within it stay resumable.
     pub fn gc(&self, keep: Duration, on_wait: impl FnOnce()) -> Result<Collected> {
-        let mut session = self.session(on_wait)?;
+        let mut session = self.session(Turn::Alone, on_wait)?;
         let (mirrors, head) = (&self.0.mirrors, session.head.clone());
-        self.show_own_change(head.commit);
+        self.show_head_of(&session)?;
         let cutoff = Timestamp::now().checked_sub(keep).unwrap_or(Timestamp::MIN);
         let (mut undo_floor, mut undo_to, mut undoable) = (head.commit.number + 1, Some(head.commit), 0);
         for commit in mirrors.history(head.commit) {
@@ -69,7 +72,10 @@ impl Warehouse {
                 inventory.files.extend(checkpoint.files(mirrors).into_iter().flatten().chain([file]));
             }
         }
-        let in_use = commits_in_use(&session)?;
+        let in_use = match mirrors.medium() {
+            Medium::Bucket => commits_lately_in_use(&session, keep)?,
+            _ => commits_in_use(&session)?,
+        };
         for &file in &in_use {
             inventory.files.insert(file);
             inventory.add_contents(mirrors, &from_json(file.name(), mirrors.read(file)?)?, true);
@@ -89,19 +95,33 @@ fn commits_in_use(session: &Session) -> Result<BTreeSet<FileId>> {
                 .filter(|&file| Some(file) != head && store.is_pinned(&file.name()).unwrap_or(false))
                 .collect::<Vec<_>>())
         })?;
-        let can_move_on = pinned.iter().any(|(mirror, _)| mirror.store.can_hang());
         let pinned: BTreeSet<_> = pinned.into_iter().flat_map(|(_, files)| files).collect();
-        if pinned.is_empty() || !can_move_on || started.elapsed() > READERS_MOVE_ON {
+        if pinned.is_empty() || !session.mirrors.medium().is_real() || started.elapsed() > READERS_MOVE_ON {
             return Ok(pinned);
         }
         std::thread::sleep(READERS_MOVE_ON / 20);
     }
 }
 
+/// Readers of a bucket leave no trace, so any commit that was the head a short while ago may have some.
+fn commits_lately_in_use(session: &Session, keep: Duration) -> Result<BTreeSet<FileId>> {
+    let (cutoff, mut files) = (Timestamp::now() - keep.min(BUCKET_READERS_LAST), BTreeSet::new());
+    for commit in session.mirrors.history(session.head.commit) {
+        let commit = commit?.1;
+        if commit.log.time < cutoff {
+            let age = Duration::try_from(Timestamp::now().duration_since(commit.log.time)).unwrap_or_default();
+            std::thread::sleep((2 * READERS_MOVE_ON).saturating_sub(age));
+            break;
+        }
+        files.extend(commit.parent.file());
+    }
+    Ok(files)
+}
+
 /// Deletes our own files that are not `needed`, and returns how many and their size. Anybody else's are left alone.
 fn sweep(session: &Session, needed: BTreeSet<FileId>) -> Result<(u64, u64)> {
-    const BATCH: usize = 500;
-    let (needed, mut files, mut bytes) = (Arc::new(needed), 0, 0);
+    const BATCH: usize = 64;
+    let (needed, freed) = (Arc::new(needed), Mutex::new((0, 0)));
     // Abandoned commits go first, durably, so that a commit file never outlives what it names.
     let mut order: Vec<_> = [String::new()].into_iter().chain(folders()).collect();
     order.reverse();
@@ -115,21 +135,25 @@ fn sweep(session: &Session, needed: BTreeSet<FileId>) -> Result<(u64, u64)> {
             move |store: &dyn Store| Ok(store.list(&listed)?.into_iter().filter(&is_garbage).collect::<Vec<_>>());
         let garbage: BTreeSet<_> =
             session.call(&session.sound(), LAST_RESORT, list)?.into_iter().flat_map(|(_, names)| names).collect();
-        for batch in Vec::from_iter(garbage).chunks(BATCH).map(<[_]>::to_vec) {
-            let folder = folder.clone();
+        let garbage = Vec::from_iter(garbage);
+        session.mirrors.in_parallel(&Vec::from_iter(garbage.chunks(BATCH)), |batch| {
+            let batch = batch.to_vec();
             let delete = move |store: &dyn Store| {
-                let mut sizes = Vec::new();
-                for name in &batch {
-                    sizes.extend(if_found(store.size(name).and_then(|size| store.delete(name).map(|()| size)))?);
-                }
-                if_found(store.sync(&folder)).map(|_| sizes)
+                let delete =
+                    |name: &String| if_found(store.size(name).and_then(|size| store.delete(name).map(|()| size)));
+                batch.iter().map(delete).filter_map(Result::transpose).collect::<std::io::Result<Vec<_>>>()
             };
             for (_, sizes) in session.call(&session.sound(), LAST_RESORT, delete)? {
-                (files, bytes) = (files + sizes.len() as u64, bytes + sizes.iter().sum::<u64>());
+                let (files, bytes) = &mut *freed.lock();
+                (*files, *bytes) = (*files + sizes.len() as u64, *bytes + sizes.iter().sum::<u64>());
             }
+            Ok(())
+        })?;
+        if !garbage.is_empty() {
+            session.call(&session.sound(), LAST_RESORT, move |store| if_found(store.sync(&folder)))?;
         }
     }
     // Takes back a reserve that was given up to a full disk.
     session.call(&session.sound(), LAST_RESORT, |store| store.prepare())?;
-    Ok((files, bytes))
+    Ok(freed.into_inner())
 }

@@ -8,16 +8,18 @@ use std::time::Instant;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::scrub::{Note, verify};
+use super::scrub::verify;
 use crate::format::file::FileId;
 use crate::format::head::Head;
 use crate::mirrors::COPIES;
 use crate::mirrors::calls::LAST_RESORT;
 use crate::mirrors::mirror::Mirror;
+use crate::mirrors::note::Note;
 use crate::mirrors::repair::FILE_PATIENCE;
 use crate::mirrors::session::Session;
 use crate::mirrors::survey::{Finding, Survey};
-use crate::storage::{Record, if_found};
+use crate::storage::{Record, Turn, if_found};
+use crate::warehouse::Home;
 use crate::{CommitId, Error, Result, Warehouse};
 
 #[derive(Clone, Debug, Default)]
@@ -45,13 +47,16 @@ pub struct Rebuilt {
 
 impl Warehouse {
     pub fn rebuild(&self, order: &Rebuild, on_wait: impl FnOnce()) -> Result<Rebuilt> {
-        let (number, folder, mirrors) = (order.mirror, &self.0.folder, &self.0.mirrors);
+        let (number, mirrors) = (order.mirror, &self.0.mirrors);
+        let Some(Home { folder, layout }) = &self.0.home else {
+            return Err(Error::NoMirrors { location: mirrors.all()[0].path.clone() });
+        };
         if !(1..=COPIES).contains(&number) {
             return Err(Error::Invalid { text: number.to_string(), expected: "a mirror: 1, 2 or 3" });
         }
-        let (locks, survey) = self.lock(on_wait)?;
+        let (locks, survey) = self.lock(Turn::Alone, on_wait)?;
         let (started, mut layout, former) =
-            (Instant::now(), self.0.layout.lock().clone(), mirrors.all().swap_remove(number - 1));
+            (Instant::now(), layout.lock().clone(), mirrors.all().swap_remove(number - 1));
         if let Some(at) = &order.at {
             layout = folder.with_mirror(&layout, number, at)?;
             folder.require_apart(&layout)?;
@@ -78,8 +83,9 @@ impl Warehouse {
         let open = if has_quorum { Session::open } else { Session::open_without_quorum };
         let mut session = open(mirrors.clone(), locks, survey)?;
 
-        let prepared = target
-            .call(LAST_RESORT, |store| store.prepare().and_then(|()| Ok((store.read_head()?, store.try_lock()?))));
+        let prepared = target.call(LAST_RESORT, |store| {
+            store.prepare().and_then(|()| Ok((store.read_head()?, store.try_lock(Turn::Alone)?)))
+        });
         let (record, lock) = prepared.map_err(|cause| refuse(cause.to_string()))?;
         let holders: Vec<_> = mirrors.all().into_iter().filter(|mirror| mirror.is_current()).collect();
         session.admit(target.clone(), record, lock);

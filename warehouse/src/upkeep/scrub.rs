@@ -7,22 +7,22 @@ use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use parking_lot::Mutex;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
 use super::inventory::Inventory;
 use super::{losses, replay};
 use crate::format::file::{FileId, Role, folders};
 use crate::format::head::Head;
-use crate::format::{FORMAT, to_json};
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::Calls;
 use crate::mirrors::mirror::{HUNG_AFTER, Mirror};
+use crate::mirrors::note::Note;
 use crate::mirrors::repair::FILE_PATIENCE;
 use crate::mirrors::session::Session;
-use crate::storage::Store;
+use crate::storage::{Store, Turn};
+use crate::warehouse::Home;
 use crate::{Loss, Result, Warehouse};
 
-const NOTE: &str = "scrub.json";
 const BATCH: usize = 16;
 const BATCH_PATIENCE: Duration = Duration::from_secs(20);
 
@@ -45,33 +45,6 @@ pub struct Scrubbed {
     pub beyond_repair: Vec<Loss>,
     /// A line for each mirror that could not be checked or repaired.
     pub degraded: Vec<String>,
-}
-
-/// What a mirror remembers of its scrubbing.
-#[derive(Clone, Default, Serialize, Deserialize)]
-pub struct Note {
-    format: u64,
-    pub finished: Option<Timestamp>,
-    /// Bad copies that the last pass had to leave on this mirror.
-    pub unrepaired: usize,
-    /// The last file that an unfinished pass checked.
-    pub cursor: Option<String>,
-}
-
-impl Note {
-    pub fn read(store: &dyn Store) -> Self {
-        let json = store.open(NOTE).and_then(|file| file.read_all());
-        json.ok().and_then(|json| serde_json::from_slice(&json).ok()).unwrap_or_default()
-    }
-
-    pub fn update(mirror: &Arc<Mirror>, edit: impl FnOnce(&mut Self) + Send + 'static) {
-        // A mirror that cannot keep its note is only scrubbed again sooner.
-        let _ = mirror.call(FILE_PATIENCE, |store| {
-            let mut note = Self { format: FORMAT, ..Self::read(store) };
-            edit(&mut note);
-            store.put(NOTE, &to_json(&note).into())
-        });
-    }
 }
 
 /// The size of each file, or why this mirror's copy is bad.
@@ -192,13 +165,17 @@ impl<'a> Pass<'a> {
 
 impl Warehouse {
     /// Catches up the mirrors that lag and mends heads, unless another writer is at work and so has done that itself.
-    pub(crate) fn heal(&self) -> Result<()> {
-        let Some((locks, survey)) = self.try_lock()? else { return Ok(()) };
+    /// Returns a line for each mirror that it could not bring up to date.
+    pub(crate) fn heal(&self) -> Result<Vec<String>> {
+        let Some((locks, survey)) = self.try_lock(Turn::Shared)? else { return Ok(Vec::new()) };
         let session = Session::open(self.0.mirrors.clone(), locks, survey)?;
-        if session.faults().is_empty() && self.0.folder.stored_layout()?.is_none() {
-            self.0.folder.store_layout(&self.0.layout.lock())?;
+        if let Some(Home { folder, layout }) = &self.0.home
+            && session.faults().is_empty()
+            && folder.stored_layout()?.is_none()
+        {
+            folder.store_layout(&layout.lock())?;
         }
-        Ok(())
+        Ok(session.faults())
     }
 
     /// A full pass. What no mirror has a good copy of is taken from `backup`, if that has it.
@@ -217,11 +194,12 @@ impl Warehouse {
         for finding in
             survey.findings.iter().filter(|one| !covered.iter().any(|mirror| mirror.number == one.mirror.number))
         {
+            let known = healed.iter().flatten().find(|line| line.starts_with(&finding.mirror.fault("")));
             let cause = finding.obstacle().unwrap_or_else(|| match &healed {
                 Err(error) => format!("lags, and was not checked: {error}"),
-                Ok(()) => "lags or stopped answering, and was not checked".into(),
+                Ok(_) => "lags or stopped answering, and was not checked".into(),
             });
-            scrubbed.degraded.push(finding.mirror.fault(cause));
+            scrubbed.degraded.push(known.cloned().unwrap_or_else(|| finding.mirror.fault(cause)));
         }
         scrubbed.seconds = started.elapsed().as_secs_f64();
         Ok(scrubbed)

@@ -6,10 +6,10 @@ use std::io::ErrorKind;
 use jiff::Timestamp;
 use serde::Serialize;
 
-use super::scrub::Note;
 use crate::mirrors::calls::Calls;
 use crate::mirrors::mirror::HUNG_AFTER;
-use crate::mirrors::survey::{Finding, Standing};
+use crate::mirrors::note::Note;
+use crate::mirrors::survey::{Finding, HEADLESS, Standing};
 use crate::storage::Space;
 use crate::{CommitId, Result, ScrubProgress, ThemeSummary, Warehouse};
 
@@ -135,12 +135,13 @@ fn judge(finding: &Finding, latest: CommitId, space: Option<Space>, note: &Note)
             return with(MirrorState::ReadOnly, "this user cannot write to it, so it can serve but not take changes");
         }
         _ if space.is_some_and(|space| space.free_bytes < FULL_BELOW_BYTES) => {
-            return with(
-                MirrorState::Full,
-                "its disk is full; run `terra gc`, or move it with `terra mirror rebuild N --at DIR`",
+            let advice = format!(
+                "make room on its disk, or move it with `terra mirror rebuild {} --at DIR`",
+                finding.mirror.number
             );
+            return with(MirrorState::Full, &advice);
         }
-        Standing::Headless => return with(MirrorState::Damaged, "its head is lost or damaged; run `terra scrub`"),
+        Standing::Headless => return with(MirrorState::Damaged, HEADLESS),
         Standing::Voter(head) if head.commit != latest => {
             return with(MirrorState::Lagging, "it catches up at the next change or scrub, or while a server runs");
         }

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::inventory::Inventory;
 use crate::format::head::Head;
+use crate::storage::Turn;
 use crate::{CommitId, Error, Location, Result, Warehouse};
 
 #[derive(Debug, Serialize)]
@@ -26,7 +27,7 @@ impl Warehouse {
     }
 
     pub(crate) fn sync_to(&self, destination: &Warehouse, name: &str, on_wait: impl FnOnce()) -> Result<Synced> {
-        let mut session = destination.session(on_wait)?;
+        let mut session = destination.session(Turn::Shared, on_wait)?;
         let (started, source, head) = (Instant::now(), &*self.0.mirrors, self.follow_head()?.head);
         if head.warehouse == session.head.warehouse && self.0.mirrors.all()[0].path == session.mirrors.all()[0].path {
             return Err(Error::Invalid { text: name.to_owned(), expected: "another warehouse" });
@@ -45,7 +46,7 @@ impl Warehouse {
         }
         if head.commit != session.head.commit {
             session.swap(Head { commit: head.commit, undo_floor: head.undo_floor, ..session.head.clone() })?;
-            destination.show_own_change(head.commit);
+            destination.show_head_of(&session)?;
         }
         let mut degraded = session.faults();
         degraded.extend(

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::storage::Turn;
 use crate::{CommitId, Error, LogEntry, Report, Result, Warehouse};
 
 #[derive(Debug, Serialize)]
@@ -16,7 +17,7 @@ pub struct Undone {
 impl Warehouse {
     /// Takes back the last change that has not been taken back already. Settings and privacy stay as they are.
     pub fn undo(&self, on_wait: impl FnOnce()) -> Result<Undone> {
-        let mut session = self.session(on_wait)?;
+        let mut session = self.session(Turn::Shared, on_wait)?;
         let (started, mirrors, id) = (std::time::Instant::now(), &self.0.mirrors, session.head.commit);
         let latest = mirrors.commit(id)?;
         let before_id = latest.undo_to.ok_or(Error::NothingToUndo)?;
@@ -33,8 +34,9 @@ impl Warehouse {
         let log = &mut commit.log;
         (log.added, log.updated, log.removed) = (change.removed.clone(), change.updated.clone(), change.added.clone());
         (log.undoes, log.report.seconds) = (Some(number), started.elapsed().as_secs_f64());
-        let commit = session.publish(&commit)?;
-        self.show_own_change(commit);
+        let commit = session.publish(&commit)?.ok_or(Error::Conflict)?;
+        // The change is made whether or not it can be read back now.
+        let _ = self.show_head_of(&session);
         Ok(Undone { commit, change, degraded: session.faults() })
     }
 }

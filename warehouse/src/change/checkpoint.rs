@@ -6,8 +6,8 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::staged::StagedSquares;
 use crate::catalog::squares::Entry;
-use crate::change::StagedSquares;
 use crate::format::file::{FileId, Role};
 use crate::format::{FORMAT, from_json, to_json};
 use crate::mirrors::Mirrors;

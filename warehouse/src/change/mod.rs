@@ -1,24 +1,27 @@
 //! A change is staged piece by piece, from any number of threads, and published in one step or not at all.
 
-use std::collections::{BTreeMap, BTreeSet};
+pub mod checkpoint;
+mod rebase;
+mod staged;
+
+use std::collections::BTreeMap;
 use std::path::Path;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::Serialize;
-use terra_grid::{Kind, Layer, Square, ThemeName, TileKey};
+use terra_grid::{Layer, Square, ThemeName, TileKey};
 
-use crate::catalog::scenes::{self, Share};
+use self::checkpoint::Checkpoints;
+pub use self::rebase::Overlap;
+use self::staged::Staged;
 use crate::catalog::squares::{self, Entry};
-use crate::catalog::summary::{self, Difference};
-use crate::catalog::{Draft, Edits};
-use crate::checkpoint::Checkpoints;
-use crate::format::commit::{Commit, LogEntry};
+use crate::format::commit::Commit;
 use crate::format::file::Role;
 use crate::format::{segment, to_json};
 use crate::mirrors::session::Session;
 use crate::snapshot::tiles_of;
-use crate::{CommitId, Digest, Error, Report, Result, Scene, SceneId, Snapshot, Theme, Tile, Warehouse};
+use crate::{CommitId, Error, Report, Result, Scene, SceneId, Snapshot, Theme, Tile, Warehouse};
 
 /// Holds the mirrors' locks. Dropping it publishes nothing.
 pub struct Change {
@@ -27,22 +30,6 @@ pub struct Change {
     session: Session,
     staged: Mutex<Staged>,
     checkpoints: Mutex<Checkpoints>,
-}
-
-/// A square's new segment, or `None` to empty it.
-pub(crate) type StagedSquares = BTreeMap<(Layer, Square), Option<Entry>>;
-
-#[derive(Default)]
-struct Staged {
-    squares: StagedSquares,
-    /// Those of `squares` that no checkpoint holds yet.
-    unsaved: StagedSquares,
-    scenes: BTreeMap<SceneId, Option<Scene>>,
-    kinds: BTreeMap<ThemeName, Kind>,
-    privacy: BTreeMap<ThemeName, bool>,
-    attachments: BTreeMap<String, Digest>,
-    settings: BTreeMap<String, Digest>,
-    attached_bytes: u64,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -55,6 +42,12 @@ pub struct Committed {
     pub degraded: Vec<String>,
 }
 
+pub enum Attempt {
+    Done(Committed),
+    /// The change now has the later commit as its base, and all that it had staged.
+    Overtaken(Overlap),
+}
+
 impl Change {
     pub(crate) fn new(warehouse: Warehouse, base: Arc<Snapshot>, session: Session) -> Self {
         Self { warehouse, base, session, staged: Mutex::default(), checkpoints: Mutex::default() }
@@ -64,9 +57,11 @@ impl Change {
         &self.base
     }
 
-    /// A line for each mirror that is down so far.
+    /// A line for each mirror that is down so far, or that has turned out to hold damaged files.
     pub fn degraded(&self) -> Vec<String> {
-        self.session.faults()
+        let repaired = self.session.sound().into_iter().filter(|mirror| mirror.repairs() > 0);
+        let advice = "had damaged files, which were repaired; run `terra scrub` to check the rest";
+        self.session.faults().into_iter().chain(repaired.map(|mirror| mirror.fault(advice))).collect()
     }
 
     /// A square's tiles as staged in this change, else as in its base.
@@ -94,8 +89,15 @@ impl Change {
         }
         let mut staged = self.staged.lock();
         staged.squares.insert((layer.clone(), square), entry);
+        staged.overtaken.remove(&(layer.clone(), square));
         staged.unsaved.insert((layer.clone(), square), entry);
         Ok(())
+    }
+
+    /// Lists a segment without writing it, for a catalog larger than a test could fill.
+    #[cfg(test)]
+    pub(crate) fn put_entry(&self, layer: &Layer, square: Square, entry: Entry) {
+        self.staged.lock().squares.insert((layer.clone(), square), Some(entry));
     }
 
     /// This can make a theme private but never public: see [`Self::make_public`].
@@ -157,13 +159,31 @@ impl Change {
 
     /// Publishes the change. One that alters nothing is logged only if it has rejects, and undo passes over it.
     pub fn commit(mut self, report: Report) -> Result<Committed> {
-        let (mut id, mut bytes) = (self.base.id(), 0);
-        if let Some(commit) = self.prepare(report)? {
-            (id, bytes) = (self.session.publish(&commit)?, commit.log.bytes);
+        match self.try_commit(&report)? {
+            Attempt::Done(committed) => Ok(committed),
+            Attempt::Overtaken(_) => Err(Error::Conflict),
         }
+    }
+
+    /// As [`Self::commit`], but a change that another writer has overtaken can be mended and tried again.
+    pub fn try_commit(&mut self, report: &Report) -> Result<Attempt> {
+        if !self.staged.get_mut().overtaken.is_empty() {
+            return Err(Error::Conflict);
+        }
+        let (id, bytes) = loop {
+            let Some(commit) = self.prepare(report.clone())? else { break (self.base.id(), 0) };
+            if let Some(id) = self.session.publish(&commit)? {
+                break (id, commit.log.bytes);
+            }
+            let overlap = self.rebase()?;
+            if !overlap.squares.is_empty() || !overlap.scenes.is_empty() {
+                return Ok(Attempt::Overtaken(overlap));
+            }
+        };
         self.checkpoints.get_mut().discard(&self.session);
-        self.warehouse.show_own_change(id);
-        Ok(Committed { id, bytes, degraded: self.session.faults() })
+        // The change is made whether or not it can be read back now.
+        let _ = self.warehouse.show_head_of(&self.session);
+        Ok(Attempt::Done(Committed { id, bytes, degraded: self.degraded() }))
     }
 
     /// Writes the catalog's new files, and returns the commit that names them.
@@ -190,66 +210,5 @@ impl Change {
             return Ok(None);
         }
         Ok(Some(commit))
-    }
-}
-
-impl Staged {
-    /// The catalog entries that differ from the base's. What they amount to goes in `log`.
-    fn edits(&self, base: &Snapshot, log: &mut LogEntry) -> Result<Edits> {
-        let mut draft = Draft { base: base.catalog(), edits: Edits::new() };
-        let mut layers = BTreeMap::<Layer, Difference>::new();
-        for (theme, kind) in &self.kinds {
-            if draft.get(&summary::kind_key(theme))? != Some(*kind) {
-                draft.set(summary::kind_key(theme), Some(kind));
-            }
-        }
-
-        for ((layer, square), new) in &self.squares {
-            let key = squares::key(layer, *square);
-            let old: Option<Entry> = draft.get(&key)?;
-            if old != *new {
-                let size = |entry: Option<Entry>| entry.map_or((0, 0), |one| (one.tiles.len() as u64, one.bytes));
-                let ((old_tiles, old_bytes), (tiles, bytes)) = (size(old), size(*new));
-                let difference = layers.entry(layer.clone()).or_default();
-                difference.tiles += tiles as i64 - old_tiles as i64;
-                difference.bytes += bytes as i64 - old_bytes as i64;
-                (log.tiles, log.bytes) = (log.tiles + tiles, log.bytes + bytes);
-                draft.set(key, new.as_ref());
-            }
-        }
-
-        for (&id, new) in &self.scenes {
-            let old = base.scene(id)?;
-            match (&old, new) {
-                _ if old == *new => continue,
-                (None, Some(new)) => log.added.push(new.into()),
-                (_, Some(new)) => log.updated.push(new.into()),
-                (old, None) => log.removed.extend(old.as_ref().map(Into::into)),
-            }
-            let share = |scene: &Option<Scene>| scene.as_ref().map(|one| (one.layer.clone(), Share::from(one)));
-            if share(&old) != share(new) {
-                if let Some((layer, _)) = share(&old) {
-                    layers.entry(layer).or_default().shrunk = true;
-                }
-                if let Some((layer, share)) = share(new) {
-                    layers.entry(layer).or_default().added.push(share);
-                }
-            }
-            old.iter().for_each(|old| scenes::write(&mut draft, old, false));
-            new.iter().for_each(|new| scenes::write(&mut draft, new, true));
-        }
-
-        for (layer, difference) in layers {
-            summary::update(&mut draft, &layer, difference)?;
-        }
-        // A kind alone changes nothing that anybody can see, unless its theme is already there.
-        let seen: BTreeSet<_> = base.themes().iter().map(|summary| summary::kind_key(&summary.theme.name)).collect();
-        if draft.edits.keys().all(|key| key.starts_with("theme/") && !seen.contains(key)) {
-            draft.edits.clear();
-        }
-        for scenes in [&mut log.added, &mut log.updated, &mut log.removed] {
-            scenes.sort_by(|a, b| a.name.cmp(&b.name));
-        }
-        Ok(draft.edits)
     }
 }

@@ -1,0 +1,135 @@
+//! A real SeaweedFS on loopback.
+
+use std::collections::BTreeSet;
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::{Child, Command, Stdio};
+use std::sync::{LazyLock, Mutex};
+use std::time::{Duration, Instant};
+
+use terra_warehouse::{Location, Warehouse};
+
+const KEYS: &str = r#"{"identities": [{"name": "terra", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
+    "actions": ["Admin", "Read", "List", "Write"]}]}"#;
+
+/// Runs a command in a folder of its own until standard input closes, as it does however the tests end.
+const WATCHDOG: &str =
+    r#"folder=$1; shift; cd "$folder"; "$@" >log 2>&1 & read -r _; kill -9 $!; wait; rm -rf "$folder""#;
+
+pub struct Seaweed {
+    pub s3_port: u16,
+    filer_port: u16,
+    folder: PathBuf,
+    seeded: Mutex<BTreeSet<String>>,
+    /// The first also holds the master, the filer and the S3 gateway.
+    volume_servers: Vec<Child>,
+}
+
+/// The store that most tests share. Each takes a prefix of its own in the bucket `terra`.
+pub static SHARED: LazyLock<Seaweed> = LazyLock::new(|| Seaweed::start(1));
+
+/// The variables with which `terra` reaches the shared store.
+pub fn environment() -> Vec<(String, String)> {
+    SHARED.environment(SHARED.s3_port)
+}
+
+fn free_ports<const N: usize>() -> [u16; N] {
+    [(); N].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|listener| listener.local_addr().unwrap().port())
+}
+
+fn weed(arguments: &str) -> (Child, PathBuf) {
+    let tools = std::env::var_os("TERRA_TOOLS").expect("TERRA_TOOLS must name the environment that scripts/test makes");
+    let (program, folder) = (PathBuf::from(tools).join("bin/weed"), tempfile::tempdir().unwrap().keep());
+    assert!(program.exists(), "no {}: install seaweedfs from conda-forge", program.display());
+    std::fs::write(folder.join("keys.json"), KEYS).unwrap();
+    let mut command = Command::new("sh");
+    command.args(["-c", WATCHDOG, "sh"]).args([&folder, &program]).args(arguments.split_whitespace());
+    command.args(["-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]).stdout(Stdio::null()).stderr(Stdio::null());
+    // By default it makes several volumes at once, and waits fifteen seconds before the second.
+    command.envs(["1", "3"].map(|copies| (format!("WEED_MASTER_VOLUME_GROWTH_COPY_{copies}"), "1")));
+    (command.stdin(Stdio::piped()).spawn().unwrap(), folder)
+}
+
+impl Seaweed {
+    /// Keeps one copy of everything on each of `copies` volume servers.
+    pub fn start(copies: usize) -> Self {
+        let [master, master_rpc, volume, volume_rpc, filer, filer_rpc, s3_port, s3_rpc] = free_ports();
+        let (first, folder) = weed(&format!(
+            "server -master.telemetry=false -master.port={master} -master.port.grpc={master_rpc} \
+             -master.volumeSizeLimitMB=256 -master.defaultReplication=00{} -volume.port={volume} \
+             -volume.port.grpc={volume_rpc} -volume.max=50 -filer.port={filer} -filer.port.grpc={filer_rpc} \
+             -filer.localSocket=filer.sock -s3 -s3.config=keys.json -s3.port={s3_port} -s3.port.grpc={s3_rpc} \
+             -s3.localSocket=s3.sock -s3.port.iceberg=0",
+            copies - 1
+        ));
+        let others = (1..copies).map(|_| {
+            let [port, rpc] = free_ports();
+            weed(&format!("volume -master=127.0.0.1:{master}.{master_rpc} -port={port} -port.grpc={rpc} -max=50")).0
+        });
+        let seaweed = Self {
+            s3_port,
+            filer_port: filer,
+            seeded: Mutex::default(),
+            volume_servers: [first].into_iter().chain(others).collect(),
+            folder,
+        };
+
+        // Storing a file through the filer makes the bucket, and works only once the volume servers have joined.
+        let started = Instant::now();
+        while std::net::TcpStream::connect(("127.0.0.1", s3_port)).is_err() || !seaweed.put("ready", b"ready") {
+            let log = || std::fs::read_to_string(seaweed.folder.join("log")).unwrap_or_default();
+            assert!(started.elapsed() < Duration::from_secs(120), "SeaweedFS did not start:\n{}", log());
+            std::thread::sleep(Duration::from_millis(50));
+        }
+        seaweed
+    }
+
+    /// `port` is the store's own, or that of a proxy in front of it.
+    pub fn environment(&self, port: u16) -> Vec<(String, String)> {
+        let variables = [
+            ("AWS_ENDPOINT_URL", format!("http://127.0.0.1:{port}")),
+            ("AWS_ALLOW_HTTP", "true".into()),
+            ("AWS_ACCESS_KEY_ID", "test".into()),
+            ("AWS_SECRET_ACCESS_KEY", "test-secret".into()),
+            ("TERRA_S3_CACHE", self.new_cache().display().to_string()),
+        ];
+        variables.map(|(name, value)| (name.to_owned(), value)).into()
+    }
+
+    fn new_cache(&self) -> PathBuf {
+        self.folder.join(format!("cache-{}", fastrand::u64(..)))
+    }
+
+    /// As seen from a machine with an empty cache.
+    pub fn location(&self, prefix: &str) -> Location {
+        Location::bucket(&format!("s3://terra/{prefix}"), self.environment(self.s3_port)).unwrap()
+    }
+
+    /// As `location`, with an empty warehouse there from the first call on. Making one takes seconds, because the
+    /// writers that it races wait for SeaweedFS's lock, so this copies the head of a local one.
+    pub fn warehouse(&self, prefix: &str) -> Location {
+        let mut seeded = self.seeded.lock().unwrap();
+        if seeded.insert(prefix.to_owned()) {
+            let local = self.new_cache();
+            Warehouse::create(&local.as_path().into(), &[]).unwrap();
+            assert!(self.put(&format!("{prefix}/head"), &std::fs::read(local.join("mirror-1/head")).unwrap()));
+        }
+        self.location(prefix)
+    }
+
+    fn put(&self, name: &str, bytes: &[u8]) -> bool {
+        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+        agent.put(format!("http://127.0.0.1:{}/buckets/terra/{name}", self.filer_port)).send(bytes).is_ok()
+    }
+
+    pub fn kill_a_volume_server(&mut self) {
+        self.volume_servers.pop().unwrap().wait().unwrap();
+    }
+}
+
+impl Drop for Seaweed {
+    /// Waiting closes each watchdog's standard input.
+    fn drop(&mut self) {
+        self.volume_servers.iter_mut().for_each(|watchdog| _ = watchdog.wait());
+    }
+}
