@@ -13,12 +13,15 @@ mod cut;
 mod fault;
 mod footprint;
 mod format;
+mod grids;
 mod input;
 mod load;
 mod options;
 mod plan;
 mod position;
+mod publish;
 mod recipe;
+mod shard;
 mod source;
 mod stretch;
 mod summary;
@@ -30,8 +33,10 @@ use std::path::PathBuf;
 pub use clip::Cutline;
 pub use cut::Estimate;
 pub use fault::Fault;
+pub use grids::Grids;
 pub use load::{dry_run, load};
 pub use options::{Alpha, Bands, HeightUnit, Nodata, Options, Range, Trim};
+pub use shard::Shard;
 pub use summary::{Action, SceneReport, Summary};
 pub use withdraw::withdraw;
 
@@ -60,6 +65,8 @@ pub enum Error {
         .0.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
     )]
     WouldUncover(Vec<PathBuf>),
+    #[error("another loader stored something that this change clashes with; run the command again")]
+    Overtaken,
     #[error("scene {name} was recorded in a form that this version cannot read ({cause}); upgrade Terra")]
     NewerRecipe { name: String, cause: String },
 }

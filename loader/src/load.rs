@@ -6,11 +6,12 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use terra_grid::{Kind, ThemeName};
-use terra_warehouse::{Change, Location, Report, Snapshot, Theme, Warehouse};
+use terra_warehouse::{Location, Snapshot, Theme, Warehouse};
 
-use crate::cut::{self, Entry, Estimate, Findings, Role};
+use crate::cut::{self, Cut, Entry, Estimate, Findings, Role};
 use crate::input::{self, Found};
 use crate::plan::{self, Addition, Plan, Setting};
+use crate::publish::Publication;
 use crate::source::Pages;
 use crate::summary::{Action, Summary, summarise};
 use crate::{Error, Observer, Options, Progress};
@@ -25,7 +26,7 @@ pub fn dry_run(
     let pages = Pages::new();
     let mut plan = plan::plan(find(paths)?, &Setting { base, options, pages: &pages, is_dry: true }, observer)?;
     let cost = cut::estimate(&entries(&mut plan)?, decode_seconds(&plan), &pages, 0)?.unwrap_or_default();
-    let mut summary = Summary { cost, ..summarise(plan, &Findings::default()) };
+    let mut summary = Summary { cost, ..summarise(&plan, &Findings::default()) };
     summary.scenes.iter_mut().filter(|scene| scene.action != Action::Unchanged).for_each(|scene| scene.id = None);
     Ok(summary)
 }
@@ -36,7 +37,12 @@ pub fn load(location: &Location, paths: &[PathBuf], options: &Options, observer:
     let change = Warehouse::open_or_create(location)?.begin(|| observer(Progress::Waiting))?;
     let (started, pages, base) = (Instant::now(), Pages::new(), Arc::clone(change.base()));
     let mut plan = plan::plan(found, &Setting { base: Some(&base), options, pages: &pages, is_dry: false }, observer)?;
-    if plan.added.is_empty() && plan.updated.is_empty() && plan.unchanged.is_empty() && plan.rejects.is_empty() {
+    if plan.added.is_empty()
+        && plan.updated.is_empty()
+        && plan.unchanged.is_empty()
+        && plan.rejects.is_empty()
+        && plan.share.is_none()
+    {
         return Err(no_imagery(paths));
     }
     let entries = entries(&mut plan)?;
@@ -46,10 +52,11 @@ pub fn load(location: &Location, paths: &[PathBuf], options: &Options, observer:
     {
         return Err(Error::NoRoom { needed_mb: needed.div_ceil(1_000_000), free_mb: free / 1_000_000 });
     }
-    let findings = cut::cut(&change, entries, &pages, observer)?;
+    let cut = Cut::stage(&change, entries, &format!("{:?}", options.shard), Arc::clone(&pages), observer)?;
+    let findings = cut.findings();
 
     let mut themes: BTreeMap<ThemeName, Kind> = BTreeMap::new();
-    for Addition { surveyed, replaces } in
+    for Addition { surveyed, replaces, .. } in
         plan.added.iter().filter(|addition| !findings.failed.contains_key(&addition.surveyed.scene.id))
     {
         replaces.iter().for_each(|old| change.remove_scene(old.id));
@@ -64,30 +71,15 @@ pub fn load(location: &Location, paths: &[PathBuf], options: &Options, observer:
     let has_news = !themes.is_empty() || !plan.updated.is_empty();
     themes.into_iter().for_each(|(name, kind)| change.set_theme(Theme { name, kind, private: options.private }));
 
-    let summary = summarise(plan, &findings);
+    let summary = summarise(&plan, &findings);
     if has_news || !summary.rejects.is_empty() {
-        return publish(change, "load", summary, started, observer);
+        return Publication { action: "load", summary, started, observer }.commit(change, cut, |base| {
+            let holds =
+                plan::still_holds(&mut plan, &Setting { base: Some(base), options, pages: &pages, is_dry: false })?;
+            if holds { Ok(()) } else { Err(Error::Overtaken) }
+        });
     }
     Ok(Summary { cost: Estimate { seconds: started.elapsed().as_secs_f64(), ..summary.cost }, ..summary })
-}
-
-pub(crate) fn publish(
-    change: Change,
-    action: &str,
-    summary: Summary,
-    started: Instant,
-    observer: Observer,
-) -> Result<Summary, Error> {
-    observer(Progress::Publishing);
-    let (rejects, notes) = (summary.rejects.clone(), summary.notes.clone());
-    let committed = change.commit(Report {
-        action: action.to_owned(),
-        rejects,
-        notes,
-        seconds: started.elapsed().as_secs_f64(),
-    })?;
-    let cost = Estimate { bytes: committed.bytes, seconds: started.elapsed().as_secs_f64(), ..summary.cost };
-    Ok(Summary { cost, commit: Some(committed.id.to_string()), mirrors_down: committed.degraded, ..summary })
 }
 
 /// Fails if there is nothing to load, before a warehouse is made for it.
@@ -109,13 +101,20 @@ fn decode_seconds(plan: &Plan) -> f64 {
 
 fn entries(plan: &mut Plan) -> Result<Vec<Entry>, Error> {
     let mut entries = Vec::new();
-    for Addition { surveyed, replaces } in &mut plan.added {
+    for Addition { surveyed, replaces, was_partial } in &mut plan.added {
+        let (share, is_thorough) = (plan.share.clone(), *was_partial);
         entries.push(Entry {
             source: surveyed.source.take(),
+            share: share.clone(),
+            is_thorough,
             ..Entry::new(surveyed.scene.clone(), surveyed.kind, Role::Added)?
         });
         if let Some(old) = replaces {
-            entries.push(Entry::new(old.clone(), surveyed.kind, Role::ReplacedBy(surveyed.scene.id))?);
+            // Other shards will never hear of the old version, so this one must clear whatever the new one leaves.
+            let share =
+                share.filter(|_| old.scale == surveyed.scene.scale && old.footprint == surveyed.scene.footprint);
+            entries
+                .push(Entry { share, ..Entry::new(old.clone(), surveyed.kind, Role::ReplacedBy(surveyed.scene.id))? });
         }
     }
     Ok(entries)

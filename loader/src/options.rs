@@ -4,7 +4,7 @@ use std::str::FromStr;
 
 use terra_grid::{Crs, Kind, ThemeName, Vintage};
 
-use crate::Cutline;
+use crate::{Cutline, Shard};
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -21,6 +21,7 @@ pub struct Options {
     pub cutline: Option<Cutline>,
     pub attribution: Option<String>,
     pub private: bool,
+    pub shard: Option<Shard>,
     /// Names the datum grids in use, so that a load with other grids is not taken for a repeat.
     pub grids: Option<String>,
 }

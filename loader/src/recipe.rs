@@ -61,17 +61,23 @@ pub struct Record {
     pub file_stamp: u64,
     /// Covers the sidecars and the options. While it and the file's stamp hold, a survey would find nothing new.
     pub survey_stamp: u64,
+    /// It was stored by one shard of a load, which cannot know whether the others have cut the rest of it.
+    pub is_partial: bool,
 }
 
 impl Record {
     pub fn new(recipe: Recipe, file_stamp: u64, survey_stamp: u64) -> Self {
-        Self { version: VERSION, recipe, file_stamp, survey_stamp }
+        Self { version: VERSION, recipe, file_stamp, survey_stamp, is_partial: false }
     }
 
     pub fn of(scene: &Scene) -> Result<Self, Error> {
         let newer = |cause: String| Error::NewerRecipe { name: scene.name.clone(), cause };
         let record = Self::deserialize(&scene.recipe).map_err(|cause| newer(cause.to_string()))?;
         if record.version == VERSION { Ok(record) } else { Err(newer(format!("version {}", record.version))) }
+    }
+
+    pub fn restamped(self, file_stamp: u64, survey_stamp: u64) -> Self {
+        Self { file_stamp, survey_stamp, ..self }
     }
 
     pub fn to_json(&self) -> serde_json::Value {

@@ -69,24 +69,24 @@ impl SceneReport {
     }
 }
 
-pub(crate) fn summarise(plan: Plan, findings: &Findings) -> Summary {
+pub(crate) fn summarise(plan: &Plan, findings: &Findings) -> Summary {
     let mut summary = Summary::of(findings);
-    summary.notes.extend(plan.notes);
+    summary.notes.extend(plan.notes.iter().cloned());
     summary.rejects = plan
         .rejects
         .iter()
         .map(|(path, fault)| Reject { path: path.display().to_string(), cause: fault.to_string() })
         .collect();
-    for Addition { surveyed, replaces } in plan.added {
+    for Addition { surveyed, replaces, .. } in &plan.added {
         let report =
             SceneReport::of(&surveyed.scene, if replaces.is_some() { Action::Replaced } else { Action::Added });
         if let Some(cause) = findings.failed.get(&surveyed.scene.id) {
             summary.rejects.push(Reject { path: report.path, cause: cause.clone() });
             continue;
         }
-        let replaced = replaces.map(|old| format!("replaces its old version, {}", old.id));
+        let replaced = replaces.as_ref().map(|old| format!("replaces its old version, {}", old.id));
         summary.notes.extend(surveyed.notes.iter().chain(&replaced).map(|note| format!("{}: {note}", report.path)));
-        summary.scenes.push(SceneReport { decisions: surveyed.reasons.0, ..report });
+        summary.scenes.push(SceneReport { decisions: surveyed.reasons.0.clone(), ..report });
     }
     let updated = plan
         .updated

@@ -8,7 +8,8 @@ use geo::{Area, BooleanOps};
 use terra_grid::ThemeName;
 use terra_warehouse::{Location, Scene, SceneId, SceneQuery, Snapshot, Warehouse};
 
-use crate::cut::{self, Entry, Role};
+use crate::cut::{Cut, Entry, Role};
+use crate::publish::Publication;
 use crate::recipe::{Record, stacking_order};
 use crate::source::Pages;
 use crate::{Action, Error, Observer, Progress, SceneReport, Summary};
@@ -43,10 +44,11 @@ pub fn withdraw(
         entries.push(Entry::new(scene.clone(), stored.theme.kind, Role::Withdrawn)?);
         change.remove_scene(scene.id);
     }
-    let mut summary = Summary::of(&cut::cut(&change, entries, &Pages::new(), observer)?);
+    let cut = Cut::stage(&change, entries, "", Pages::new(), observer)?;
+    let mut summary = Summary::of(&cut.findings());
     summary.scenes = scenes.values().map(|scene| SceneReport::of(scene, Action::Withdrawn)).collect();
     summary.notes.extend(uncovered.iter().map(|path| format!("{}: has a hole where it was hidden", path.display())));
-    crate::load::publish(change, "withdraw", summary, started, observer)
+    Publication { action: "withdraw", summary, started, observer }.commit(change, cut, |_| Ok(()))
 }
 
 fn named(base: &Snapshot, name: &Path) -> Result<Vec<Scene>, Error> {

@@ -87,6 +87,7 @@ impl Easel<'_> {
                 drawn.is_touched |= was_here && self.cover::<P>(placed)?.coverage() != Coverage::Empty;
                 continue;
             }
+            drawn.is_touched |= placed.entry().is_thorough;
             let read = placed.member.source().map(|source| self.warp(placed, |window| source.read(window))).transpose();
             let layer = match read {
                 Ok(Some(layer)) => layer,

@@ -6,7 +6,9 @@ use geo::{MultiPolygon, Polygon};
 use terra_grid::{Extent, Kind, Zone};
 use terra_warehouse::{Scene, SceneId};
 
+use super::node::{Node, SEGMENT_LEVELS};
 use crate::recipe::Record;
+use crate::shard::{Area, Share};
 use crate::source::{Pages, Source};
 use crate::{Error, footprint};
 
@@ -39,12 +41,25 @@ pub struct Entry {
     pub stirs: bool,
     /// What the survey has decoded already.
     pub source: Option<Arc<Source>>,
+    /// Limits what it stirs to one shard's area.
+    pub share: Option<Arc<Share>>,
+    /// Shards may have stored some of it, and of the version that it replaces, so even its empty tiles are news.
+    pub is_thorough: bool,
 }
 
 impl Entry {
     pub fn new(scene: Scene, kind: Kind, role: Role) -> Result<Self, Error> {
         let record = Arc::new(Record::of(&scene)?);
-        Ok(Self { scene: Arc::new(scene), kind, record, role, stirs: role != Role::Kept, source: None })
+        Ok(Self {
+            scene: Arc::new(scene),
+            kind,
+            record,
+            role,
+            stirs: role != Role::Kept,
+            source: None,
+            share: None,
+            is_thorough: false,
+        })
     }
 }
 
@@ -69,32 +84,46 @@ impl Member {
     }
 }
 
+/// The box around every pixel that a scene can affect in a zone.
+pub fn extent_in(scene: &Scene, zone: Zone) -> Result<Option<Extent>, Error> {
+    let outline = footprint::in_zone(&scene.footprint, zone, scene.resolution_m)?;
+    Ok(Extent::around(outline.into_iter().flatten()).map(|extent| extent.grown(MARGIN_PIXELS * scene.resolution_m)))
+}
+
 pub struct Placed {
     pub member: Arc<Member>,
-    /// Around every pixel that the scene can affect.
+
     pub extent: Extent,
     /// The recipe's clip, in the zone's coordinates.
     pub clip: Option<Vec<Vec<[f64; 2]>>>,
+    area: Option<Arc<Area>>,
 }
 
 impl Placed {
     pub fn new(member: &Arc<Member>, zone: Zone) -> Result<Option<Self>, Error> {
-        let Entry { scene, record, .. } = &member.entry;
-        let outline = footprint::in_zone(&scene.footprint, zone, scene.resolution_m)?;
-        let Some(extent) = Extent::around(outline.into_iter().flatten()) else { return Ok(None) };
+        let Entry { scene, record, share, .. } = &member.entry;
+        let Some(extent) = extent_in(scene, zone)? else { return Ok(None) };
+        let area = share.as_ref().map(|share| share.area(scene, zone));
         let clip = record.recipe.clip.as_ref().map(|rings| {
             let rings: MultiPolygon = rings.iter().map(|ring| Polygon::new(ring.clone().into(), Vec::new())).collect();
             footprint::in_zone(&rings, zone, scene.resolution_m)
         });
-        Ok(Some(Self {
-            member: Arc::clone(member),
-            extent: extent.grown(MARGIN_PIXELS * scene.resolution_m),
-            clip: clip.transpose()?,
-        }))
+        Ok(Some(Self { member: Arc::clone(member), extent, clip: clip.transpose()?, area }))
     }
 
     pub fn entry(&self) -> &Entry {
         &self.member.entry
+    }
+
+    /// Whether a node that the scene touches is to be redrawn on its account.
+    pub fn stirs(&self, mut node: Node) -> bool {
+        self.entry().stirs
+            && self.area.as_ref().is_none_or(|area| {
+                while node.level < self.level() + SEGMENT_LEVELS {
+                    node = node.parent();
+                }
+                area.contains(node)
+            })
     }
 
     pub fn margin_m(&self) -> f64 {

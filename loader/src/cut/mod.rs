@@ -7,23 +7,26 @@ mod checkpoint;
 mod draw;
 mod estimate;
 mod member;
+mod merge;
 mod node;
 mod plate;
 mod tiles;
 mod trees;
 mod walk;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 use serde::{Deserialize, Serialize};
-use terra_warehouse::{Change, SceneId};
+use terra_grid::{Layer, Zone};
+use terra_warehouse::{Change, Overlap, SceneId};
 
 pub use estimate::{Estimate, estimate};
-pub use member::{Entry, Role};
-use trees::trees;
+pub use member::{Entry, Role, extent_in};
+pub use node::{Node, SEGMENT_LEVELS};
 
+use crate::shard::Area;
 use crate::source::Pages;
 use crate::{Error, Observer, input};
 
@@ -38,47 +41,97 @@ pub struct Findings {
     pub resumed: bool,
 }
 
-/// Stages the segments for a change. `entries` are the scenes that it adds or removes.
-pub fn cut(
-    change: &Change,
-    mut entries: Vec<Entry>,
-    pages: &Arc<Pages>,
-    observer: Observer,
-) -> Result<Findings, Error> {
-    let findings = Mutex::new(Findings::default());
-    let mut settled = BTreeSet::new();
-    loop {
-        let is_retry = !settled.is_empty();
-        let job = (!is_retry).then(|| job_name(&entries));
-        let trees = trees(Some(change.base()), &mut entries, pages)?;
-        walk::run(&tiles::Cutter { change, is_retry, findings: &findings }, trees, job.as_deref(), observer)?;
+/// The segments that have been staged for a change, and what it would take to stage some of them again.
+pub struct Cut<'a> {
+    entries: Vec<Entry>,
+    pages: Arc<Pages>,
+    findings: Mutex<Findings>,
+    observer: Observer<'a>,
+}
 
-        let mut findings = findings.lock();
-        for entry in entries.iter().filter(|entry| entry.role == Role::Added) {
-            if input::stamp(&entry.scene.path).is_ok_and(|(stamp, _)| stamp != entry.record.file_stamp) {
-                findings
-                    .failed
-                    .entry(entry.scene.id)
-                    .or_insert_with(|| "it changed during the load; load it again".to_owned());
+enum Pass<'a> {
+    /// With the name of its checkpoints.
+    First(&'a str),
+    /// Puts staged tiles right: just those given, or else all that the stirring scenes touch.
+    Again(Option<HashMap<(Layer, Zone), Area>>),
+}
+
+impl<'a> Cut<'a> {
+    /// `entries` are the scenes that the change adds or removes. `part` tells one shard's work from another's.
+    pub fn stage(
+        change: &Change,
+        entries: Vec<Entry>,
+        part: &str,
+        pages: Arc<Pages>,
+        observer: Observer<'a>,
+    ) -> Result<Self, Error> {
+        // The same for the same work, so that an interrupted load finds its checkpoint.
+        let work: BTreeSet<String> =
+            entries.iter().map(|entry| format!("{:?} {}", entry.role, entry.scene.id)).collect();
+        let job = xxhash_rust::xxh3::xxh3_64(format!("{} {part} {work:?}", env!("CARGO_PKG_VERSION")).as_bytes());
+        let mut cut = Self { entries, pages, findings: Mutex::default(), observer };
+        cut.pass(change, Pass::First(&format!("cut-{job:016x}")))?;
+        while cut.drop_failures() {
+            cut.pass(change, Pass::Again(None))?;
+        }
+        Ok(cut)
+    }
+
+    pub fn findings(&self) -> Findings {
+        self.findings.lock().clone()
+    }
+
+    /// Brings what is staged up to date with the commits that overtook the change.
+    pub fn rebase(&mut self, change: &Change, overlap: &Overlap) -> Result<(), Error> {
+        let contested = merge::merge(change, overlap)?;
+        // Taking a scene away can uncover the other side's pixels in tiles that the other side had no cause to change.
+        let mut any_removed =
+            self.entries.iter().any(|entry| matches!(entry.role, Role::Withdrawn | Role::ReplacedBy(_)));
+        for id in &overlap.scenes {
+            any_removed |= change.base().scene(*id)?.is_none();
+        }
+        self.entries.iter_mut().for_each(|entry| entry.stirs = !matches!(entry.role, Role::Kept | Role::Failed));
+        self.pass(change, Pass::Again((!any_removed).then_some(contested)))?;
+        if self.drop_failures() { Err(Error::Overtaken) } else { Ok(()) }
+    }
+
+    fn pass(&mut self, change: &Change, pass: Pass) -> Result<(), Error> {
+        let mut trees = trees::trees(Some(change.base()), &mut self.entries, &self.pages)?;
+        let job = match pass {
+            Pass::First(job) => Some(job),
+            Pass::Again(None) => None,
+            Pass::Again(Some(mut areas)) => {
+                trees.iter_mut().for_each(|tree| tree.only = areas.remove(&(tree.layer.clone(), tree.zone)));
+                trees.retain(|tree| tree.only.is_some());
+                None
             }
+        };
+        walk::run(
+            &tiles::Cutter { change, is_retry: job.is_none(), findings: &self.findings },
+            trees,
+            job,
+            self.observer,
+        )
+    }
+
+    /// Sets up a pass over just the ground of the scenes that have failed, as if they had never been given. Says
+    /// whether there are any.
+    fn drop_failures(&mut self) -> bool {
+        let failed = &mut self.findings.get_mut().failed;
+        let mut fresh = BTreeSet::new();
+        for entry in self.entries.iter().filter(|entry| entry.role == Role::Added) {
+            if input::stamp(&entry.scene.path).is_ok_and(|(stamp, _)| stamp != entry.record.file_stamp) {
+                failed.entry(entry.scene.id).or_insert_with(|| "it changed during the load; load it again".to_owned());
+            }
+            fresh.extend(failed.contains_key(&entry.scene.id).then_some(entry.scene.id));
         }
-        let fresh: BTreeSet<SceneId> = findings.failed.keys().filter(|id| settled.insert(**id)).copied().collect();
-        if fresh.is_empty() {
-            return Ok(findings.clone());
-        }
-        // Go over just the ground of the scenes that failed again, as if they had never been given.
-        for entry in &mut entries {
+        for entry in &mut self.entries {
             (entry.role, entry.stirs) = match entry.role {
                 Role::Added if fresh.contains(&entry.scene.id) => (Role::Failed, true),
                 Role::ReplacedBy(successor) if fresh.contains(&successor) => (Role::Kept, true),
                 role => (role, false),
             };
         }
+        !fresh.is_empty()
     }
-}
-
-/// The same for the same work, so that an interrupted load finds its checkpoint.
-fn job_name(entries: &[Entry]) -> String {
-    let work: BTreeSet<String> = entries.iter().map(|entry| format!("{:?} {}", entry.role, entry.scene.id)).collect();
-    format!("cut-{:016x}", xxhash_rust::xxh3::xxh3_64(format!("{} {work:?}", env!("CARGO_PKG_VERSION")).as_bytes()))
 }

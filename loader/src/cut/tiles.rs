@@ -66,7 +66,9 @@ impl Split {
                 .filter(|placed| placed.level() < node.level && placed.extent.intersects(&area))
                 .cloned()
                 .collect();
-            if !within.iter().any(|placed| placed.entry().stirs) {
+            if !within.iter().any(|placed| placed.stirs(child))
+                || tree.only.as_ref().is_some_and(|only| !only.contains(child))
+            {
                 *slot = Child::Clean(within);
             } else if child.touches(tree.zone)? {
                 *slot = Child::Stirred(within);

@@ -10,6 +10,7 @@ use terra_warehouse::{Scene, SceneQuery, Snapshot};
 use super::member::{Entry, Member, Placed, Role};
 use super::tiles::KEPT_FROM_DEPTH;
 use crate::recipe::stacking_order;
+use crate::shard::Area;
 use crate::source::Pages;
 use crate::{Error, footprint};
 
@@ -20,6 +21,8 @@ pub struct Tree {
     pub zone: Zone,
     /// Top first.
     pub scenes: Vec<Arc<Placed>>,
+    /// Limits what is redrawn.
+    pub only: Option<Area>,
 }
 
 /// Takes the entries' surveyed sources.
@@ -30,7 +33,13 @@ pub fn trees(base: Option<&Snapshot>, entries: &mut [Entry], pages: &Arc<Pages>)
         let member = Arc::new(Member::new(Entry { source: entry.source.take(), ..entry.clone() }, pages));
         for &zone in &entry.scene.zones {
             let (layer, kind) = (entry.scene.layer.clone(), entry.kind);
-            let tree = trees.entry((layer.clone(), zone)).or_insert(Tree { layer, kind, zone, scenes: Vec::new() });
+            let tree = trees.entry((layer.clone(), zone)).or_insert(Tree {
+                layer,
+                kind,
+                zone,
+                scenes: Vec::new(),
+                only: None,
+            });
             tree.scenes.extend(Placed::new(&member, zone)?.map(Arc::new));
         }
         members.insert(entry.scene.id, member);

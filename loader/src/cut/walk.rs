@@ -19,7 +19,8 @@ use crate::{Error, Observer, Progress};
 
 /// One thread takes a subtree this many levels high: 4×4 native tiles.
 const JOB_LEVELS: u8 = 2;
-const CHECKPOINT_EVERY: Duration = Duration::from_secs(5);
+/// Unless `TERRA_CHECKPOINT_SECONDS` says otherwise.
+const CHECKPOINT_SECONDS: u64 = 5;
 const REPORT_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
@@ -65,11 +66,13 @@ pub fn run(cutter: &Cutter, mut trees: Vec<Tree>, job: Option<&str>, observer: O
                 }
             });
         }
+        let interval = std::env::var("TERRA_CHECKPOINT_SECONDS").ok().and_then(|seconds| seconds.parse().ok());
+        let interval = Duration::from_secs(interval.unwrap_or(CHECKPOINT_SECONDS));
         let (mut state, mut saved_at) = (walk.lock(), Instant::now());
         while state.running > 0 {
             observer(Progress::Cutting { done: state.work_done as u64, tiles: all_work.ceil() as u64 });
             stopped.wait_for(&mut state, REPORT_EVERY);
-            if let Some(job) = job.filter(|_| saved_at.elapsed() > CHECKPOINT_EVERY && state.running == threads) {
+            if let Some(job) = job.filter(|_| saved_at.elapsed() > interval && state.running == threads) {
                 let done = state.done.clone();
                 saved_at = Instant::now();
                 let saved = parking_lot::MutexGuard::unlocked(&mut state, || {

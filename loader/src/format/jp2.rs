@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use jpeg2k::{DecodeArea, DecodeParameters, Image};
 use terra_grid::Crs;
 use terra_raster::Rect;
 
+use super::openjpeg::{self, Band};
 use super::{Decoder, Layout, Metadata, Opened, Sample, Sink, Slab, tiff};
 use crate::Fault;
 use crate::affine::Affine;
@@ -19,8 +19,9 @@ const MOST_TILES: u64 = 65_535;
 struct Jp2File {
     file: Arc<SourceFile>,
     layout: Layout,
+    codestream: std::ops::Range<usize>,
     /// Where the picture starts on the codestream's reference grid.
-    origin: [u32; 2],
+    origin: [i32; 2],
     /// The bands are luma and two chromas.
     is_ycc: bool,
 }
@@ -77,14 +78,18 @@ pub fn open(file: &Arc<SourceFile>) -> Result<Opened, Fault> {
         return Err(Fault::unsupported("JPEG 2000 with a palette", &file.path));
     }
     // The SIZ segment, which follows the first marker.
-    let siz = boxes.codestream.and_then(|stream| stream.get(8..43)).ok_or(Fault::Truncated)?;
+    let codestream = boxes.codestream.unwrap_or_default();
+    let siz = codestream.get(8..43).ok_or(Fault::Truncated)?;
+    let start = codestream.as_ptr().addr() - bytes.as_ptr().addr();
     let [right, bottom, left, top, tile_width, tile_height] =
         std::array::from_fn(|field| big_endian(&siz[4 * field..][..4]));
     let (bands, bits, signed) = (big_endian(&siz[32..34]), u32::from(siz[34] & 127) + 1, siz[34] >= 128);
     let (width, height) = (right.saturating_sub(left), bottom.saturating_sub(top));
     let mut layout = Layout::new(width, height, bands, Sample::integer(bits.min(32), signed), bits.min(32))?;
-    if width.div_ceil(tile_width.max(1)) * height.div_ceil(tile_height.max(1)) > MOST_TILES {
-        return Err(Fault::corrupt("it has more tiles than JPEG 2000 allows"));
+    if width.div_ceil(tile_width.max(1)) * height.div_ceil(tile_height.max(1)) > MOST_TILES
+        || right.max(bottom) > i32::MAX as u64
+    {
+        return Err(Fault::corrupt("its grid is larger than JPEG 2000 allows"));
     }
     // Whole tiles where they are of a handy size. A window of a larger tile costs a pass over all its packets.
     let side = |tile: u64| if (1..=2048).contains(&tile) { 1024u32.next_multiple_of(tile as u32) } else { 2048 };
@@ -99,9 +104,20 @@ pub fn open(file: &Arc<SourceFile>) -> Result<Opened, Fault> {
     if metadata.affine.is_none() {
         metadata = boxes.xml.iter().find_map(|xml| gml(&String::from_utf8_lossy(xml))).unwrap_or(metadata);
     }
+    for channel in boxes.channels.as_chunks::<6>().0 {
+        if let (0, colour @ 1..=3) = (big_endian(&channel[2..4]), big_endian(&channel[4..])) {
+            metadata.colours[colour as usize - 1] = Some(big_endian(&channel[..2]) as usize);
+        }
+    }
     let (origin, is_ycc) =
-        ([left as u32, top as u32], boxes.is_ycc && layout.bands >= 3 && layout.sample == Sample::U8);
-    let decoder = Box::new(Jp2File { file: Arc::clone(file), layout, origin, is_ycc });
+        ([left as i32, top as i32], boxes.is_ycc && layout.bands >= 3 && layout.sample == Sample::U8);
+    let decoder = Box::new(Jp2File {
+        file: Arc::clone(file),
+        layout,
+        codestream: start..start + codestream.len(),
+        origin,
+        is_ycc,
+    });
     Ok(Opened { format: "JPEG 2000", decoder, mask: None, metadata })
 }
 
@@ -134,34 +150,39 @@ impl Decoder for Jp2File {
     }
 
     fn read(&self, block: Rect, sink: &mut Sink) -> Result<(), Fault> {
-        let (left, top) = (self.origin[0] + block.x as u32, self.origin[1] + block.y as u32);
-        let area = DecodeArea::new(left, top, left + block.width, top + block.height);
-        let parameters = DecodeParameters::new().strict(true).decode_area(Some(area));
-        let image = Image::from_bytes_with(&self.file.map()?, parameters).map_err(Fault::corrupt)?;
-        if image.components().len() != self.layout.bands {
-            return Err(Fault::corrupt("its bands do not match its header"));
+        let (left, top) = (self.origin[0] + block.x as i32, self.origin[1] + block.y as i32);
+        let (file, area) = (self.file.map()?, [left, top, left + block.width as i32, top + block.height as i32]);
+        let codestream = file.get(self.codestream.clone()).ok_or(Fault::Truncated)?;
+        let mut bytes = openjpeg::decode(codestream, area, |bands| match self.layout.sample.bytes() {
+            _ if bands.len() != self.layout.bands => Err(Fault::corrupt("its bands do not match its header")),
+            1 => Ok(interleave::<1>(bands, block)),
+            2 => Ok(interleave::<2>(bands, block)),
+            _ => Ok(interleave::<4>(bands, block)),
+        })??;
+        if self.is_ycc {
+            bytes.chunks_exact_mut(self.layout.pixel_bytes()).for_each(tiff::ycbcr_to_rgb);
         }
-        let (size, pixel_bytes) = (self.layout.sample.bytes(), self.layout.pixel_bytes());
-        let stride = block.width as usize * pixel_bytes;
-        let mut bytes = vec![0; stride * block.height as usize];
-        for (band, component) in image.components().iter().enumerate() {
-            // A band may be kept at a lower resolution, as chroma often is.
-            let (width, height) = (component.width() as usize, component.height() as usize);
-            let column = |x: usize| x * width / block.width as usize;
-            let columns: Vec<usize> = (0..block.width as usize).map(column).collect();
-            for (y, row) in bytes.chunks_mut(stride).enumerate().filter(|_| width * height > 0) {
-                let values = &component.data()[y * height / block.height as usize * width..][..width];
-                for (pixel, column) in row.chunks_exact_mut(pixel_bytes).zip(&columns) {
-                    pixel[band * size..][..size]
-                        .iter_mut()
-                        .zip(values[*column].to_le_bytes())
-                        .for_each(|(out, byte)| *out = byte);
-                }
+        sink(Slab {
+            rect: block,
+            bytes: &bytes,
+            stride: block.width as usize * self.layout.pixel_bytes(),
+            present: None,
+        })
+    }
+}
+
+/// Samples of `SIZE` bytes, pixel by pixel, with any band at a lower resolution enlarged.
+fn interleave<const SIZE: usize>(bands: &[Band], block: Rect) -> Vec<u8> {
+    let (width, height) = (block.width as usize, block.height as usize);
+    let mut samples = vec![[0; SIZE]; block.area() * bands.len()];
+    for (index, band) in bands.iter().enumerate().filter(|(_, band)| !band.values.is_empty()) {
+        let columns: Vec<usize> = (0..width).map(|x| x * band.width / width).collect();
+        for (y, row) in samples.chunks_exact_mut(width * bands.len()).enumerate() {
+            let values = &band.values[y * band.height / height * band.width..][..band.width];
+            for (pixel, column) in row.chunks_exact_mut(bands.len()).zip(&columns) {
+                pixel[index].copy_from_slice(&values[*column].to_le_bytes()[..SIZE]);
             }
         }
-        if self.is_ycc {
-            bytes.chunks_exact_mut(pixel_bytes).for_each(tiff::ycbcr_to_rgb);
-        }
-        sink(Slab { rect: block, bytes: &bytes, stride, present: None })
     }
+    samples.into_flattened()
 }

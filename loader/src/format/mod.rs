@@ -3,6 +3,7 @@
 mod jp2;
 mod jpeg;
 mod metadata;
+mod openjpeg;
 mod png;
 mod tiff;
 mod turbo;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use terra_raster::Rect;
 
 pub use metadata::Metadata;
+pub use tiff::pictures as tiff_pictures;
 
 use crate::Fault;
 use crate::input::{ReadAt, SourceFile};
@@ -197,3 +199,6 @@ fn slabs(block: Rect, rows: u32) -> impl Iterator<Item = Rect> {
         ..block
     })
 }
+
+#[cfg(test)]
+mod fuzz;

@@ -9,7 +9,7 @@ use terra_grid::{Bounds, Kind, ThemeName};
 use terra_raster::{Height, Pixel, Rect, Rgba};
 use terra_warehouse::{Scene, SceneQuery};
 
-use super::{Plan, Setting};
+use super::{Addition, Plan, Setting};
 use crate::recipe::{Record, Tone};
 use crate::source::Source;
 use crate::{Error, Fault};
@@ -18,7 +18,8 @@ const POINTS_A_SIDE: u32 = 24;
 
 /// Rejects each new scene that would hide, or be hidden by, a stored one or an earlier one of this load.
 pub fn reject(setting: &Setting, plan: &mut Plan) -> Result<(), Error> {
-    let replaced: HashSet<_> = plan.added.iter().filter_map(|addition| Some(addition.replaces.as_ref()?.id)).collect();
+    let stored_as = |addition: &Addition| addition.replaces.as_ref().unwrap_or(&addition.surveyed.scene).id;
+    let replaced: HashSet<_> = plan.added.iter().map(stored_as).collect();
     let mut themes: BTreeMap<&ThemeName, Vec<usize>> = BTreeMap::new();
     for (index, addition) in plan.added.iter().enumerate() {
         let (scene, kind) = (&addition.surveyed.scene, addition.surveyed.kind);

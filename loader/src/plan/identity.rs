@@ -14,7 +14,8 @@ pub fn sort_out(scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -> Re
     let mut claimed = HashSet::new();
     for mut surveyed in scenes {
         let Surveyed { scene, record, .. } = &mut surveyed;
-        let content = if setting.is_dry { scene.path.display().to_string() } else { scene.hash.clone() };
+        let is_hashed = !scene.hash.is_empty();
+        let content = if !is_hashed { scene.path.display().to_string() } else { scene.hash.clone() };
         scene.id = SceneId::of(serde_json::json!([content, scene.layer, record.recipe]).to_string().as_bytes());
         scene.recipe = record.to_json();
         let path = scene.path.display().to_string();
@@ -25,10 +26,15 @@ pub fn sort_out(scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -> Re
         first_with_id.insert(scene.id, path.clone());
 
         let same_content =
-            setting.base.filter(|_| !setting.is_dry).map(|base| base.scenes_with_hash(&scene.hash)).transpose()?;
-        let (mut is_stored, mut same_file) = (false, Vec::new());
+            setting.base.filter(|_| is_hashed).map(|base| base.scenes_with_hash(&scene.hash)).transpose()?;
+        let (mut is_stored, mut was_partial, mut same_file) = (false, false, Vec::new());
         for stored in same_content.unwrap_or_default() {
             let old = Record::of(&stored)?;
+            if old.is_partial && stored.id == scene.id {
+                was_partial = true;
+                claimed.insert(stored.id);
+                continue;
+            }
             let is_here = stored.path == scene.path;
             let has_moved = !is_here && !old.is_available(&stored);
             // A move can change the folder that gave the vintage. It is still the same scene.
@@ -52,7 +58,7 @@ pub fn sort_out(scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -> Re
                     path: scene.path.clone(),
                     modified_ns: scene.modified_ns,
                     attribution: scene.attribution.clone().filter(|_| is_same).or(stored.attribution.clone()),
-                    recipe: Record::new(old.recipe, record.file_stamp, survey_stamp).to_json(),
+                    recipe: old.restamped(record.file_stamp, survey_stamp).to_json(),
                     ..stored.clone()
                 };
                 // A file that was only touched is no change, and must not become one that `undo` takes back.
@@ -76,7 +82,9 @@ pub fn sort_out(scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -> Re
         }
         let replaces = same_file.into_iter().find(|stored| claimed.insert(stored.id));
         scene.attribution = scene.attribution.take().or(replaces.as_ref().and_then(|old| old.attribution.clone()));
-        plan.added.push(Addition { surveyed, replaces });
+        let was_partial =
+            was_partial || replaces.as_ref().map(Record::of).transpose()?.is_some_and(|old| old.is_partial);
+        plan.added.push(Addition { surveyed, replaces, was_partial });
     }
     Ok(())
 }

@@ -111,6 +111,20 @@ fn stretch(
     Ok(scenes)
 }
 
+/// Whether each stretch that the plan chose is also the one that its layer has, if the layer has one.
+pub fn stretches_agree(plan: &Plan, base: Option<&Snapshot>) -> Result<bool, Error> {
+    let chosen = plan.added.iter().filter_map(|addition| match addition.surveyed.record.recipe.look.tone {
+        Tone::Stretched(stretch) if stretch.gamma.is_some() => Some((&addition.surveyed.scene.layer, stretch)),
+        _ => None,
+    });
+    for (layer, stretch) in chosen.collect::<BTreeMap<_, _>>() {
+        if base.map(|base| recorded(layer, base)).transpose()?.flatten().is_some_and(|stored| stored != stretch) {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
 /// The stretch lives in the recipes of the scenes that use it, so it goes when the last of them does.
 fn recorded(layer: &Layer, base: &Snapshot) -> Result<Option<Stretch>, Error> {
     let mut query = SceneQuery {

@@ -21,8 +21,6 @@ use pages::{Found, Page};
 use paint::Painter;
 
 const PAGE_WIDTH: u32 = 1024;
-/// A block of more pixels than this, or a wider one, costs too much to decode again if its pages are evicted.
-const LARGEST_CHEAP_BLOCK: (usize, u32) = (1 << 20, 2048);
 
 pub struct Source {
     pages: Arc<Pages>,
@@ -96,6 +94,9 @@ impl Source {
             blocks.flat_map(|block| pages_of(block, wanted).map(move |page| (block, page))).collect();
         // Rather than wait for a block that another thread is decoding, first decode the others.
         for may_wait in [false, true] {
+            if may_wait && let Some((block, _)) = missing.last() {
+                self.decode_ahead(*block)?;
+            }
             for (block, rect) in std::mem::take(&mut missing) {
                 let page = match self.pages.find(self.id, block, rect, may_wait)? {
                     Found::Page(page) => page,
@@ -118,22 +119,37 @@ impl Source {
         Ok(raster)
     }
 
+    /// While another thread decodes a wide block, decodes the ones below it, which will be wanted next.
+    fn decode_ahead(&self, busy: Rect) -> Result<(), Fault> {
+        let (layout, _) = self.painter()?;
+        let below = (busy.bottom() as u32..layout.height)
+            .step_by(layout.block.1 as usize)
+            .take(2 * rayon::current_num_threads());
+        for block in below.map(|y| layout.block_at(busy.x as u32, y)).filter(|block| is_dear(*block, layout)) {
+            let Some(first) = pages_of(block, block).next().filter(|_| self.pages.is_decoding(self.id, busy)) else {
+                break;
+            };
+            if let Found::Claimed(_claim) = self.pages.find(self.id, block, first, false)? {
+                guarded(|| self.decode(block, first))?;
+            }
+        }
+        Ok(())
+    }
+
     /// Puts all of a block's pages in the cache, and returns one of them.
     fn decode(&self, block: Rect, wanted: Rect) -> Result<Page, Fault> {
         if let Some(fault) = self.fault.get() {
             return Err(fault.clone());
         }
         let ((layout, painter), mut found) = (self.painter()?, None);
-        let is_dear = block.area() > LARGEST_CHEAP_BLOCK.0
-            || block.width > LARGEST_CHEAP_BLOCK.1
-            || layout.nanoseconds_per_byte > 20.0;
+
         self.decoder()?.read(block, &mut |slab| {
             for rect in pages_of(block, slab.rect) {
                 let page = Arc::new(painter.paint(&slab, rect));
                 if rect == wanted {
                     found = Some(Arc::clone(&page));
                 }
-                self.pages.insert(self.id, rect, page, is_dear)?;
+                self.pages.insert(self.id, rect, page, is_dear(block, layout))?;
             }
             Ok(())
         })?;
@@ -172,6 +188,11 @@ impl Drop for Source {
     fn drop(&mut self) {
         self.pages.forget(self.id);
     }
+}
+
+/// Whether a block costs too much to decode again if its pages are evicted.
+fn is_dear(block: Rect, layout: &Layout) -> bool {
+    block.area() > 1 << 20 || block.width > 2048 || layout.nanoseconds_per_byte > 20.0
 }
 
 /// The pages of a block that meet `part`.

@@ -105,6 +105,10 @@ impl Pages {
         self.open.lock().put(source, decoder);
     }
 
+    pub(super) fn is_decoding(&self, source: u64, block: Rect) -> bool {
+        self.state.lock().decoding.contains(&(source, block))
+    }
+
     pub(super) fn find(&self, source: u64, block: Rect, rect: Rect, may_wait: bool) -> Result<Found<'_>, Fault> {
         let mut state = self.state.lock();
         loop {

@@ -92,10 +92,10 @@ fn scan(source: &Source, side: Side, measure: impl Fn(Rgba) -> u8) -> Result<Vec
                         Side::Bottom => window.get(line, from_far),
                     })
                 };
-                let Some(quiet) = (0..deep.min(step)).find(|depth| at(*depth) > SPECKLE) else { return true };
-                let ahead: Vec<u8> = (quiet..deep).take(LOOKAHEAD_PIXELS).map(at).collect();
-                lines[*line as usize] = edge(start + quiet, &ahead);
-                false
+                let found = (0..deep.min(step)).filter(|depth| at(*depth) > SPECKLE).find_map(|quiet| {
+                    edge(start + quiet, &(quiet..deep).take(LOOKAHEAD_PIXELS).map(at).collect::<Vec<u8>>())
+                });
+                found.map(|found| lines[*line as usize] = found).is_none()
             });
             (start, step) = (start + step, DEPTH_AT_ONCE);
         }
@@ -103,17 +103,19 @@ fn scan(source: &Source, side: Side, measure: impl Fn(Rgba) -> u8) -> Result<Vec
     Ok(lines)
 }
 
-/// Finds the edge among the pixels `ahead` of the first one that is not plainly fill.
-fn edge(quiet: u32, ahead: &[u8]) -> Line {
+/// Finds the edge among the pixels `ahead` of the first one that is not plainly fill. `None` if that one is only
+/// ringing from an edge that the line passes by.
+fn edge(quiet: u32, ahead: &[u8]) -> Option<Line> {
     let tail = &ahead[ahead.len().saturating_sub(8)..];
     let level = (tail.iter().map(|contrast| usize::from(*contrast)).sum::<usize>() / tail.len()) as u8;
+    if level < SPECKLE / 2 && ahead.iter().all(|contrast| *contrast < 4 * SPECKLE) {
+        return None;
+    }
     let ringing = ahead.iter().take(RINGING_PIXELS).position(|contrast| *contrast >= level / 2).unwrap_or(0);
     let past = |pixels: usize| ahead.get(ringing + pixels).copied().unwrap_or(level);
-    let is_sharp = level >= 2 * SPECKLE && quiet > 0;
-    Line {
-        depth: if quiet > 0 { quiet + ringing as u32 } else { 0 },
-        contrasts: if is_sharp { [past(0), past(1), past(2), past(5)] } else { [0; 4] },
-    }
+    let depth = quiet + ringing as u32;
+    let is_sharp = level >= 2 * SPECKLE && depth > 0;
+    Some(Line { depth, contrasts: if is_sharp { [past(0), past(1), past(2), past(5)] } else { [0; 4] } })
 }
 
 struct Profile {
@@ -140,7 +142,7 @@ impl Profile {
         while let Some(span) = pending.pop().filter(|_| found < MOST_WEDGES) {
             let Some((wedge, [first, last])) = self.longest_edge(span) else { continue };
             let length = last + 1 - first;
-            let is_long = length >= SURE_PIXELS.min(count / 4).max(16);
+            let is_long = length >= (count / 4).clamp(64, SURE_PIXELS);
             if is_long || is_eager || length >= count / 10 || wedge.lines[0] == 0 || wedge.lines[1] == count {
                 is_sure |= is_long || is_eager;
                 wedges.push(wedge);
@@ -209,7 +211,10 @@ impl Profile {
             }
             end
         };
-        let lines = [reach(first, &mut (0..first).rev()), reach(last, &mut (last + 1..self.lines.len() as u32)) + 1];
+        let count = self.lines.len() as u32;
+        let [start, end] = [reach(first, &mut (0..first).rev()), reach(last, &mut (last + 1..count)) + 1];
+        // Stray pixels in the last lines must not leave a streak along the border.
+        let lines = [if start < 3 { 0 } else { start }, if end + 3 > count { count } else { end }];
 
         let mean = |past: usize| {
             run.iter().map(|line| f64::from(self.lines[*line as usize].contrasts[past])).sum::<f64>() / run.len() as f64

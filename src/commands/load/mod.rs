@@ -5,9 +5,9 @@ mod report;
 
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
+use anyhow::{Context as _, Result};
 use terra_grid::{Crs, Kind, ThemeName, Vintage};
-use terra_loader::{Alpha, Bands, Cutline, HeightUnit, Nodata, Range, Summary, Trim};
+use terra_loader::{Alpha, Bands, Cutline, HeightUnit, Nodata, Range, Shard, Summary, Trim};
 use terra_warehouse::Warehouse;
 
 use super::{Context, Outcome};
@@ -87,6 +87,9 @@ pub struct Options {
     /// Serve the theme only to holders of its tokens
     #[arg(long)]
     private: bool,
+    /// Cut only this part of the load's area, as one of N loaders that are all given the same paths
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
     #[command(flatten)]
     grids: Grids,
 }
@@ -99,19 +102,14 @@ pub struct Grids {
 }
 
 impl Grids {
-    fn install(&self) -> Result<()> {
-        if let Some(folder) = &self.folder {
-            ensure!(folder.is_dir(), "--grids {}: not a folder", folder.display());
-            terra_grid::use_grids(folder);
-        }
-        Ok(())
+    /// PROJ must hear of the grids before it reads any coordinate system, and they last as long as the result.
+    fn install(&self) -> Result<Option<terra_loader::Grids>> {
+        self.folder.as_deref().map(terra_loader::Grids::install).transpose().context("--grids")
     }
 }
 
 impl Options {
     fn resolve(&self) -> Result<terra_loader::Options> {
-        // PROJ must hear of the grids before it reads a coordinate system.
-        self.grids.install()?;
         Ok(terra_loader::Options {
             theme: self.theme.clone(),
             kind: self.kind,
@@ -126,6 +124,7 @@ impl Options {
             cutline: self.cutline.as_deref().map(Cutline::read).transpose()?,
             attribution: self.attribution.clone(),
             private: self.private,
+            shard: self.shard,
             grids: self.grids.folder.as_ref().map(|folder| folder.display().to_string()),
         })
     }
@@ -135,7 +134,7 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
     match command {
         Command::Load { options, dry_run: false } => load(&options, context),
         Command::Load { options, dry_run: true } => {
-            let resolved = options.resolve()?;
+            let (_grids, resolved) = (options.grids.install()?, options.resolve()?);
             let base = match Warehouse::open(&context.warehouse) {
                 Err(terra_warehouse::Error::NoWarehouse { .. }) => None,
                 opened => Some(opened?.snapshot()),
@@ -145,7 +144,7 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
             finish(&summary, context, report::plan)
         }
         Command::Withdraw { scenes, theme, force, grids } => {
-            grids.install()?;
+            let _grids = grids.install()?;
             let summary = Bar::during(|observer| {
                 terra_loader::withdraw(&context.warehouse, &scenes, theme.as_ref(), force, observer)
             })?;
@@ -155,7 +154,7 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
 }
 
 pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
-    let resolved = options.resolve()?;
+    let (_grids, resolved) = (options.grids.install()?, options.resolve()?);
     let summary = Bar::during(|observer| terra_loader::load(&context.warehouse, &options.paths, &resolved, observer))?;
     finish(&summary, context, report::outcome)
 }

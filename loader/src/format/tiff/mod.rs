@@ -34,7 +34,7 @@ const TEXT_TAGS: [(u16, &str); 6] = [
     (33432, "TIFFTAG_COPYRIGHT"),
 ];
 /// Also ends a chain of directories that loops.
-const MOST_DIRECTORIES: usize = 64;
+const MOST_DIRECTORIES: usize = 256;
 
 pub fn open(file: &Arc<SourceFile>) -> Result<Opened, Fault> {
     let first = Directory::first(&**file)?;
@@ -50,6 +50,18 @@ pub fn open(file: &Arc<SourceFile>) -> Result<Opened, Fault> {
         next = directory.next()?;
     }
     Ok(Opened { format: image.format(), decoder: Box::new(image), mask, metadata: metadata(&first)? })
+}
+
+type Picture = (Box<dyn Decoder>, Metadata);
+
+/// Every picture in a file, as the subgrids of a datum grid are stored.
+pub fn pictures(file: &Arc<SourceFile>) -> Result<Vec<Picture>, Fault> {
+    let (mut next, mut pictures) = (Some(Directory::first(&**file)?), Vec::<Picture>::new());
+    while let Some(directory) = next.filter(|_| pictures.len() < MOST_DIRECTORIES) {
+        pictures.push((Box::new(Image::open(file, &directory)?), metadata(&directory)?));
+        next = directory.next()?;
+    }
+    Ok(pictures)
 }
 
 /// The metadata of a TIFF structure that another format carries.

@@ -40,8 +40,9 @@ impl Encoding {
     pub fn restore(&self, mut raw: Vec<u8>, width: usize, layout: &Layout) -> Vec<u8> {
         let (row_bytes, size) = (self.row_bytes(width), self.bits / 8);
         if ![8, 16, 32, 64].contains(&self.bits) {
-            // Whole-byte samples follow the file's byte order; any others are packed from the highest bit.
-            if self.bits == 24 && !self.big_endian {
+            // Odd sizes are packed from the highest bit. GDAL, which writes the 24-bit files that exist, reverses those
+            // in a big-endian file.
+            if self.bits == 24 && self.big_endian {
                 raw.chunks_exact_mut(3).for_each(<[u8]>::reverse);
             }
             return unpack_bits(&raw, row_bytes, width * self.bands * layout.sample.bytes(), layout);
@@ -71,8 +72,8 @@ impl Encoding {
 /// Undoes horizontal differencing of samples that are `SIZE` bytes long.
 fn add_up<const SIZE: usize>(row: &mut [u8], bands: usize) {
     match (SIZE, bands) {
-        (1, 3) => return add_up_pixels::<3>(row),
-        (1, 4) => return add_up_pixels::<4>(row),
+        (1, 3) => return add_up_triples(row),
+        (1, 4) => return add_up_words(row),
         _ => {}
     }
     let (samples, _) = row.as_chunks_mut::<SIZE>();
@@ -87,10 +88,23 @@ fn add_up<const SIZE: usize>(row: &mut [u8], bands: usize) {
     }
 }
 
-/// The common cases, with all of a pixel's bytes added at once.
-fn add_up_pixels<const BANDS: usize>(row: &mut [u8]) {
-    let mut sum = [0u8; BANDS];
-    for pixel in row.as_chunks_mut::<BANDS>().0 {
+/// Four 8-bit bands, two at a time with a spare byte between them. Carries are dropped before they can fill it.
+fn add_up_words(row: &mut [u8]) {
+    const LANES: u32 = 0x00ff_00ff;
+    let (mut even, mut odd) = (0, 0);
+    for run in row.as_chunks_mut().0.chunks_mut(128) {
+        for pixel in run {
+            let word = u32::from_le_bytes(*pixel);
+            (even, odd) = (even + (word & LANES), odd + (word >> 8 & LANES));
+            *pixel = (even & LANES | (odd & LANES) << 8).to_le_bytes();
+        }
+        (even, odd) = (even & LANES, odd & LANES);
+    }
+}
+
+fn add_up_triples(row: &mut [u8]) {
+    let mut sum = [0u8; 3];
+    for pixel in row.as_chunks_mut::<3>().0 {
         sum = std::array::from_fn(|band| sum[band].wrapping_add(pixel[band]));
         *pixel = sum;
     }

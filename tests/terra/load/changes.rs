@@ -1,0 +1,193 @@
+//! Adding, replacing, moving and withdrawing scenes: each equals a fresh load of what is left.
+
+use std::path::Path;
+
+use terra_raster::Pixel;
+
+use super::{Stored, Window, difference, drawn};
+use crate::harness::{Scene, Terra, ground};
+
+/// Overlapping scenes of several scales and systems, across the corner of four segments.
+fn scatter(folder: &Path, random: &mut fastrand::Rng, is_relief: bool) -> Vec<String> {
+    let scene = |index: u32| {
+        let corner = [421_900.0 + random.f64() * 700.0, 4_509_400.0 - random.f64() * 700.0];
+        let (epsg, pixel) =
+            ([32612, 26912, 26712][random.usize(..3)], [0.3, 0.6, 1.0, 1.0, 3.0, 16.0][random.usize(..6)]);
+        let (scene, path) = (
+            Scene { epsg, corner, pixel, width: random.u32(20..500), height: random.u32(20..500) },
+            folder.join(format!("{index}.tif")),
+        );
+        match is_relief {
+            true => scene.relief(&path, |x, y| f32::from(ground(index)(x, y)[0]) / 7.0 + 900.0),
+            false => scene.photo(&path, ground(index)),
+        }
+        path.display().to_string()
+    };
+    (0..6).map(scene).collect()
+}
+
+fn load(terra: &Terra, paths: &[String]) {
+    terra.ok(&[&["load", "--vintage", "2021"], &paths.iter().map(String::as_str).collect::<Vec<_>>()[..]].concat());
+}
+
+fn fresh(paths: &[String]) -> Stored {
+    let terra = Terra::new();
+    load(&terra, paths);
+    terra.stored()
+}
+
+#[test]
+fn order_grouping_threads_and_withdrawal_never_change_a_byte() {
+    for seed in 0..4 {
+        let (terra, mut random) = (Terra::new(), fastrand::Rng::with_seed(seed));
+        let mut paths = scatter(terra.path("in/x").parent().unwrap(), &mut random, seed == 3);
+        let all = fresh(&paths);
+        random.shuffle(&mut paths);
+        for group in paths.chunks(random.usize(1..4)) {
+            let threads = random.usize(1..6).to_string();
+            assert!(
+                terra
+                    .command(&["load", "--vintage", "2021"])
+                    .args(group)
+                    .env("RAYON_NUM_THREADS", threads)
+                    .output()
+                    .unwrap()
+                    .status
+                    .success()
+            );
+        }
+        terra.stored().assert_same(&all);
+
+        random.shuffle(&mut paths);
+        terra.ok(&["withdraw", &paths[0], &paths[1]]);
+        terra.stored().assert_same(&fresh(&paths[2..]));
+        terra.ok(&["undo"]);
+        terra.stored().assert_same(&all);
+    }
+}
+
+#[test]
+fn loading_again_changes_nothing_and_a_new_scene_recuts_only_its_own_tiles() {
+    let terra = Terra::new();
+    Scene { width: 2000, height: 1000, ..Scene::default() }.photo(&terra.path("in/large.tif"), ground(0));
+    terra.ok(&["load", "in"]);
+    std::fs::File::open(terra.path("in/large.tif")).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    for _ in 0..2 {
+        let again = terra.json(&["load", "in"]);
+        assert!(again["commit"].is_null() && again["scenes"][0]["action"] == "unchanged", "{again}");
+    }
+    Scene { corner: [422_000.0, 4_510_000.0], width: 200, height: 200, ..Scene::default() }
+        .photo(&terra.path("in/small.tif"), ground(1));
+    assert_eq!(terra.json(&["load", "in"])["tiles"], 14, "one tile at each scale from 10 to 23");
+}
+
+#[test]
+fn a_changed_file_replaces_its_old_version_only_on_the_same_ground() {
+    let terra = Terra::new();
+    let paths = [terra.path("flight.tif").display().to_string()];
+    Scene::default().photo(paths[0].as_ref(), ground(0));
+    load(&terra, &paths);
+    Scene::default().photo(paths[0].as_ref(), ground(1));
+    terra.run(&["load", "flight.tif", "--vintage", "2021"]).exits(0).says("replaces its old version");
+    terra.stored().assert_same(&fresh(&paths));
+
+    Scene { corner: [425_000.0, 4_510_000.0], ..Scene::default() }.photo(paths[0].as_ref(), ground(2));
+    assert_eq!(terra.json(&["load", "flight.tif", "--vintage", "2021"])["scenes"][0]["action"], "added");
+    assert_eq!(drawn(&terra.stored().picture(Window { size: [6000, 400], ..Window::of("photo") })), 2 * 400 * 400);
+}
+
+#[test]
+fn a_corrected_world_file_moves_the_scene() {
+    let terra = Terra::new();
+    terra.python("write('a.tif', ground(), at=None)");
+    for easting in ["430000.5", "420000.5"] {
+        std::fs::write(terra.path("a.tfw"), format!("1\n0\n0\n-1\n{easting}\n4509999.5")).unwrap();
+        terra.ok(&["load", "a.tif"]);
+    }
+    assert_eq!(terra.stored().theme("photo").iter().filter(|(key, _)| key.scale.get() == 10).count(), 4);
+}
+
+/// `a.tif` is under `b.tif`, which is 250 m to its east.
+fn pair(terra: &Terra) {
+    Scene::default().photo(&terra.path("2021/a.tif"), ground(0));
+    Scene { corner: [420_250.0, 4_510_000.0], ..Scene::default() }.photo(&terra.path("2021/b.tif"), ground(1));
+}
+
+#[test]
+fn stored_pixels_stand_in_for_a_file_that_has_gone() {
+    for (first, second) in [("2021/a.tif", "2021/b.tif"), ("2021/b.tif", "2021/a.tif")] {
+        let [terra, whole] = [(); 2].map(|()| Terra::new());
+        [&terra, &whole].into_iter().for_each(pair);
+        whole.ok(&["load", "2021"]);
+        terra.ok(&["load", first]);
+        let before = terra.stored();
+        std::fs::remove_file(terra.path(first)).unwrap();
+        terra.run(&["load", second]).exits(0).says("stood in");
+        let (after, whole) = (terra.stored(), whole.stored());
+        for (scale, size) in [(10, [700, 400]), (12, [175, 100])] {
+            let [ours, truth] =
+                [&after, &whole].map(|stored| stored.picture(Window { scale, size, ..Window::of("photo") }));
+            assert!(ours.mask() == truth.mask() && difference(&ours, &truth).0 < 2.0, "{first} at scale {scale}");
+        }
+        let mut away = before.0.iter().filter(|((_, key), _)| key.scale.get() == 10 && key.x != 2101);
+        assert!(
+            away.all(|(key, tile)| after.0[key] == *tile),
+            "tiles that the new scene does not touch keep their bytes"
+        );
+        terra.ok(&["undo"]);
+        terra.stored().assert_same(&before);
+    }
+}
+
+#[test]
+fn a_withdrawal_that_would_uncover_a_missing_file_is_refused_until_it_is_relinked_or_forced() {
+    let terra = Terra::new();
+    pair(&terra);
+    terra.ok(&["load", "2021"]);
+    std::fs::rename(terra.path("2021/a.tif"), terra.path("archive/renamed.tif")).unwrap();
+    terra.run(&["withdraw", "2021/b.tif"]).exits(1).says("a.tif").says("--force");
+
+    terra.run(&["withdraw", "2021/b.tif", "--force"]).exits(0).says("hole");
+    let picture = terra.stored().picture(Window { size: [700, 400], ..Window::of("photo") });
+    assert!(drawn(&picture) == 250 * 400 && !picture.get(249, 9).is_empty());
+    terra.ok(&["undo"]);
+
+    assert_eq!(terra.json(&["load", "archive"])["scenes"][0]["action"], "relinked");
+    terra.ok(&["withdraw", "2021/b.tif"]);
+    terra.stored().assert_same(&fresh(&[terra.path("archive").display().to_string()]));
+}
+
+#[test]
+fn a_scene_is_withdrawn_by_id_or_folder_even_after_its_file_has_gone() {
+    let terra = Terra::new();
+    pair(&terra);
+    let id = terra.json(&["load", "2021"])["scenes"][0]["id"].as_str().unwrap().to_owned();
+    std::fs::remove_dir_all(terra.path("2021")).unwrap();
+    terra.run(&["withdraw", "other.tif"]).exits(1).says("no scene");
+    terra.ok(&["withdraw", &id]);
+    assert_eq!(drawn(&terra.stored().picture(Window { size: [700, 400], ..Window::of("photo") })), 400 * 400);
+    terra.ok(&["withdraw", "2021"]);
+    assert_eq!(terra.json(&["status"])["themes"], serde_json::json!([]));
+}
+
+#[test]
+fn many_scenes_load_with_few_file_handles() {
+    let terra = Terra::new();
+    for (x, y) in terra_raster::Rect::sized(20, 20).cells(1, 1) {
+        let scene = Scene {
+            corner: [420_000.0 + 20.0 * x as f64, 4_510_000.0 - 20.0 * y as f64],
+            width: 20,
+            height: 20,
+            ..Scene::default()
+        };
+        scene.photo(&terra.path(&format!("in/{x}-{y}.tif")), ground(0));
+    }
+    let mut shell = std::process::Command::new("sh");
+    shell.current_dir(terra.path("in")).args([
+        "-c",
+        r#"ulimit -n 128 && exec "$0" --warehouse ../warehouse load ."#,
+        env!("CARGO_BIN_EXE_terra"),
+    ]);
+    crate::harness::Ran::from(shell.output().unwrap()).exits(0).says("Loaded 400 scenes");
+    assert_eq!(drawn(&terra.stored().picture(Window::of("photo"))), 400 * 400);
+}

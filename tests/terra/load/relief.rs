@@ -1,0 +1,120 @@
+//! Elevation models: heights, voids, units and hillshade.
+
+use terra_raster::{Picture, Pixel, Rgba};
+
+use super::{Window, difference, drawn};
+use crate::harness::{Scene, Terra};
+
+fn hills(x: u32, y: u32) -> f32 {
+    1500.0 + 9.0 * (x as f32 / 23.0).sin() * (y as f32 / 31.0).cos() + x as f32 / 7.0
+}
+
+#[test]
+fn heights_are_kept_to_the_centimetre_and_shaded_as_gdal_does() {
+    let terra = Terra::new();
+    Scene::default().relief(&terra.path("dem.tif"), hills);
+    terra.gdal("gdaldem", &["hillshade", "-q", "-compute_edges", "dem.tif", "shade.tif"]);
+    terra.ok(&["load", "dem.tif", "shade.tif"]);
+    let stored = terra.stored();
+    let heights = stored.heights(Window::of("relief"));
+    assert!(heights.rect().cells(1, 1).all(|(x, y)| (heights.get(x as u32, y as u32).metres().unwrap() - hills(x as u32, y as u32)).abs() < 0.006));
+    let (mean, _) = difference(&stored.picture(Window::of("relief")), &stored.picture(Window::of("photo")));
+    assert!(mean < 0.7, "{mean}");
+
+    let lon_lat = terra.python("print(*osr.CoordinateTransformation(system('EPSG:32612'), system('EPSG:4326')).TransformPoint(420100.5, 4509949.5)[:2], sep='&lat=', end='')");
+    let metres = terra.serve(&[]).json(&format!("/api/elevation?lon={lon_lat}"))["meters"].as_f64().unwrap();
+    assert!((metres - f64::from(hills(100, 50))).abs() < 0.02, "{metres}");
+}
+
+#[test]
+fn shade_has_no_seam_at_tile_or_scene_edges() {
+    let terra = Terra::new();
+    for (name, left) in [("in/west.tif", 0), ("in/east.tif", 310)] {
+        let scene =
+            Scene { corner: [419_900.4 + f64::from(left), 4_510_100.3], width: 310, height: 600, ..Scene::default() };
+        scene.relief(&terra.path(name), |x, y| (x + left) as f32 * 0.4 + y as f32 * 0.2);
+    }
+    terra.ok(&["load", "in"]);
+    let stored = terra.stored();
+    for (scale, side) in [(10, 400), (11, 200), (12, 100)] {
+        let shade = stored.picture(Window { scale, size: [side, side], ..Window::of("relief") });
+        assert!(
+            difference(&shade, &Picture::from_fn(side, side, |_, _| Rgba::grey(235))).1 <= 2,
+            "scale {scale}: {:?}",
+            shade.get(9, 9)
+        );
+    }
+}
+
+#[test]
+fn voids_leave_no_pit_or_spike_tagged_or_not() {
+    let terra = Terra::new();
+    let voids = [-32767.0, -32768.0, -9999.0, -3.4e38, f32::MAX, f32::NAN, f32::NEG_INFINITY];
+    let scene = Scene { corner: [420_000.4, 4_510_000.3], ..Scene::default() };
+    scene.relief(
+        &terra.path("dem.tif"),
+        |x, y| if (100..110).contains(&y) { voids[x as usize / 58] } else { hills(x, y) },
+    );
+    terra.ok(&["load", "dem.tif"]);
+    let stored = terra.stored();
+    assert!((1..400).all(|x| {
+        stored
+            .heights(Window { corner: [420_000.0 + f64::from(x), 4_509_895.0], size: [1, 1], ..Window::of("relief") })
+            .get(0, 0)
+            .is_empty()
+    }));
+    for scale in 10..=16 {
+        let heights = stored.heights(Window { scale, ..Window::of("relief") });
+        assert!(
+            drawn(&heights) > 0
+                && heights
+                    .pixels()
+                    .iter()
+                    .filter_map(|height| height.metres())
+                    .all(|metres| (1490.0..1570.0).contains(&metres))
+        );
+    }
+}
+
+#[test]
+fn vertical_units_are_honoured_and_feet_are_never_guessed() {
+    let terra = Terra::new();
+    terra.python(
+        r#"
+level = np.full((1, 40, 40), 1000, "i2")
+write("compound.tif", level, crs="EPSG:32612+6360")
+write("band.tif", level, edit=lambda scene: scene.GetRasterBand(1).SetUnitType("Feet"))
+write("scaled.tif", level, edit=lambda scene: (scene.GetRasterBand(1).SetScale(0.1), scene.GetRasterBand(1).SetOffset(204.8)))
+write("plane.tif", level, crs="EPSG:3566", at=(1520000, 3, 0, 7450000, 0, -3))
+"#,
+    );
+    terra.run(&["load", "plane.tif"]).exits(3).says("--z-units");
+    terra.ok(&["load", "plane.tif", "--theme", "plane", "--z-units", "ft"]);
+    for theme in ["compound", "band", "scaled"] {
+        terra.ok(&["load", &format!("{theme}.tif"), "--theme", theme]);
+    }
+    let stored = terra.stored();
+    for theme in ["plane", "compound", "band", "scaled"] {
+        let heights = terra_raster::heights::decode(stored.theme(theme)[0].1.heights.as_ref().unwrap()).unwrap();
+        assert_eq!(heights.pixels().iter().find_map(|height| height.metres()), Some(304.8), "{theme}");
+    }
+}
+
+#[test]
+fn kinds_follow_the_file_and_a_theme_has_only_one() {
+    let terra = Terra::new();
+    Scene::default().relief(&terra.path("dem.tif"), hills);
+    Scene::default().relief(&terra.path("ndvi.tif"), |x, _| if x < 9 { -9999.0 } else { x as f32 / 250.0 - 0.7 });
+    let loaded = terra.json(&["load", "dem.tif", "ndvi.tif"]);
+    assert_eq!([&loaded["scenes"][0]["theme"], &loaded["scenes"][1]["theme"]], ["relief", "photo"]);
+    terra.run(&["load", "ndvi.tif", "--theme", "relief"]).exits(3).says("theme relief holds relief").says("--kind");
+}
+
+#[test]
+fn a_surface_model_does_not_hide_a_terrain_model() {
+    let terra = Terra::new();
+    Scene::default().relief(&terra.path("2021/site_dsm.tif"), |x, y| hills(x, y) + 5.0);
+    Scene::default().relief(&terra.path("2021/site_dtm.tif"), hills);
+    terra.run(&["load", "2021"]).exits(3).says("a surface and a terrain model").says("--theme");
+    terra.ok(&["load", "2021/site_dtm.tif", "--theme", "terrain"]);
+}
