@@ -11,12 +11,13 @@ import tempfile
 from pathlib import Path
 
 import exports
+import growth
 import loads
 import serving
 from results import HEADER
 from workbench import ROOT, Workbench, build_terra
 
-GROUPS = {"load": loads.CASES, "serve": serving.CASES, "export": exports.CASES}
+GROUPS = {"load": loads.CASES, "growth": growth.CASES, "serve": serving.CASES, "export": exports.CASES}
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
 
 

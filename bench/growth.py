@@ -1,0 +1,68 @@
+"""How the cost of a load grows. Each case holds Terra against itself on a smaller job."""
+
+import shutil
+import statistics
+import subprocess
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from results import Result
+from workbench import ROOT, Command, Timing, Workbench, run
+
+
+def scenes(bench: Workbench, side: int, count: int = 1, inset: int = 0) -> Path:
+    folder = bench.scenes / f"growth-{side}-{count}-{inset}"
+    if not folder.exists():
+        unfinished = bench.scenes / "unfinished-growth"
+        shutil.rmtree(unfinished, ignore_errors=True)
+        sizes = [str(side), str(count), "--inset", str(inset)]
+        run(["python", ROOT / "bench" / "make_growth.py", bench.shared, unfinished, *sizes], bench.gdal())
+        unfinished.rename(folder)
+    return folder
+
+
+def load(bench: Workbench, warehouse: Path, folder: Path) -> Command:
+    limited = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh"]
+    return [*limited, bench.terra, "--warehouse", warehouse, "load", folder, "--vintage", "2021"]
+
+
+def fresh_load(bench: Workbench, folder: Path) -> Timing:
+    output = bench.scratch / "growth"
+    return bench.time([load(bench, output / "warehouse", folder)], folder, output)
+
+
+def ten_times(small: tuple[int, int], large: tuple[int, int], bench: Workbench) -> Result:
+    tenth, whole = (fresh_load(bench, scenes(bench, *size)) for size in (small, large))
+    return Result("seconds", whole.seconds, "Ten loads of a tenth", 10 * tenth.seconds, 0.75, whole.peak_mb, 512)
+
+
+def load_onto(bench: Workbench, stored: Path, added: Path) -> float:
+    """The time to load `added` into a warehouse that holds `stored`."""
+    warehouse, durations = bench.scratch / "grown", []
+    for _ in range(bench.runs):
+        subprocess.run(load(bench, warehouse, stored), stdout=subprocess.DEVNULL, check=True)
+        once = replace(bench, runs=1).time([load(bench, warehouse, added)], added, bench.scratch / "growth")
+        durations.append(once.seconds)
+        shutil.rmtree(warehouse)
+    return statistics.median(durations)
+
+
+def add_one(bench: Workbench) -> Result:
+    added = scenes(bench, 2000, inset=2111)
+    tenfold, hundredfold = (load_onto(bench, scenes(bench, side), added) for side in (6325, 20_000))
+    return Result("seconds", hundredfold, "The same, onto a tenth", tenfold, 0.5)
+
+
+def again(bench: Workbench) -> Result:
+    folder = scenes(bench, 256, 5000)
+    return Result("seconds", load_onto(bench, folder, folder), "The first load", fresh_load(bench, folder).seconds, 10)
+
+
+CASES: dict[str, Callable[[Workbench], Result]] = {
+    "huge": partial(ten_times, (12_649, 1), (40_000, 1)),
+    "many": partial(ten_times, (256, 500), (256, 5000)),
+    "add-one": add_one,
+    "again": again,
+}
