@@ -19,7 +19,7 @@ pub enum Command {
     #[command(flatten)]
     Load(load::Command),
     #[command(flatten)]
-    Serve(serve::Command),
+    Serve(Box<serve::Command>),
     #[command(flatten)]
     Places(places::Command),
     #[command(flatten)]
@@ -36,7 +36,7 @@ impl Command {
     pub fn run(self, context: &Context) -> Result<Outcome> {
         match self {
             Self::Load(command) => load::run(command, context),
-            Self::Serve(command) => serve::run(command, context),
+            Self::Serve(command) => serve::run(*command, context),
             Self::Places(command) => places::run(command, context),
             Self::Export(command) => export::run(command, context),
             Self::Upkeep(command) => upkeep::run(command, context),

@@ -192,6 +192,11 @@ impl Profile {
             (depth, slope) = least_squares(&on(depth, slope).copied().collect::<Vec<_>>())?;
         }
 
+        // An edge along the picture's own rows or columns is exactly there, whatever ringing did to a few lines.
+        if slope.abs() * f64::from(span[1] - span[0]) < 0.5 {
+            (depth, slope) = ((depth + slope * f64::from(span[0].midpoint(span[1]))).round(), 0.0);
+        }
+
         // The line holds for as long as there is fill right up to it, allowing for a few stray pixels.
         let holds = |line: u32| {
             f64::from(self.lines[line as usize].depth) >= depth + slope * f64::from(line) - 2.0 * SLACK_PIXELS

@@ -196,7 +196,7 @@ fn mixed_scenes_make_one_mosaic_with_the_finer_on_top() {
 flat = lambda side, *levels: np.ones((len(levels), side, side), "u1") * np.array(levels, "u1")[:, None, None]
 write("in/z-coarse.tif", flat(100, 90), at=(419200, 16, 0, 4510400, 0, -16))
 fine = flat(200, 200, 60, 60, 255)
-fine[3, 90:110, 90:110] = 0
+fine[3, 90:170, 90:170] = 0
 write("in/a-fine.tif", fine, "PHOTOMETRIC=RGB ALPHA=YES", at=(420000, 2, 0, 4510000, 0, -2))
 "#,
     );
@@ -214,7 +214,7 @@ write("in/a-fine.tif", fine, "PHOTOMETRIC=RGB ALPHA=YES", at=(420000, 2, 0, 4510
     }
     let served = terra_raster::jpeg::decode(&terra.serve(&[]).get("/tiles/photo/11/12N/1050/11274").body).unwrap();
     assert!(
-        served.get(20, 20).0[0] > 190 && served.get(100, 100).0[0] < 175,
+        served.get(20, 20).0[0] > 190 && served.get(130, 130).0[0] < 110,
         "the coarse scene shows through the fine one's hole"
     );
 }
