@@ -121,6 +121,7 @@ impl Walk<'_, '_> {
         };
         if let Err(cause) = outcome {
             self.intake.reject("", cause.to_string());
+            self.intake.cut_short();
         }
     }
 }

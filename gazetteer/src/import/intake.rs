@@ -56,6 +56,8 @@ pub struct Intake<'a> {
     earlier_rows: usize,
     /// The user's files that this import has read, each with the range of its rows.
     own_files: Vec<(u32, std::ops::Range<usize>)>,
+    /// Whether the current file is the last of those.
+    is_own_file: bool,
     /// By GeoNames id.
     translations: HashMap<Box<str>, String>,
     files: Vec<FileReport>,
@@ -70,6 +72,7 @@ impl<'a> Intake<'a> {
             credit,
             earlier_rows,
             own_files: Vec::new(),
+            is_own_file: false,
             translations,
             files: Vec::new(),
             rejects: Vec::new(),
@@ -77,6 +80,7 @@ impl<'a> Intake<'a> {
     }
 
     pub fn begin_file(&mut self, path: String, format: &'static str) {
+        self.is_own_file = false;
         self.files.push(FileReport { path, format, imported: 0, rejected: 0 });
     }
 
@@ -97,8 +101,16 @@ impl<'a> Intake<'a> {
         });
         let credit = self.credit.or(earlier_credit).unwrap_or(&name).to_owned();
         let source = self.source(Source::File { path: path.to_string_lossy().into_owned(), name, credit });
+        self.is_own_file = true;
         self.own_files.push((source, self.records.rows.len()..self.records.rows.len()));
         source
+    }
+
+    /// The current file broke off, so the rows that it lacks must not be taken as deleted.
+    pub fn cut_short(&mut self) {
+        if std::mem::take(&mut self.is_own_file) {
+            self.own_files.pop();
+        }
     }
 
     /// `at` is the line, or the feature's number.
@@ -204,17 +216,18 @@ impl<'a> Intake<'a> {
     /// version if it had the same path, or the same name and mostly the same places. Another client's is not.
     fn drop_replaced_files(&mut self) {
         let (sources, rows) = (self.records.sources.values(), &self.records.rows);
+        let mut earlier_rows = vec![Vec::new(); sources.len()];
+        for row in rows[..self.earlier_rows].iter().filter(|row| sources[row.source as usize].is_file()) {
+            earlier_rows[row.source as usize].push(neighbourhood(row));
+        }
         let mut replaced = HashSet::new();
         for (source, new_rows) in self.own_files.iter().filter(|(_, rows)| !rows.is_empty()) {
             let Source::File { path, name, .. } = &sources[*source as usize] else { continue };
             let places: HashSet<_> = rows[new_rows.clone()].iter().map(neighbourhood).collect();
-            for (earlier, number) in sources.iter().zip(0..) {
-                let has_same_places = || {
-                    let earlier_rows = rows[..self.earlier_rows].iter().filter(|row| row.source == number);
-                    earlier_rows.map(|row| if places.contains(&neighbourhood(row)) { 1 } else { -1 }).sum::<i64>() > 0
-                };
+            for ((earlier, earlier_places), number) in sources.iter().zip(&earlier_rows).zip(0..) {
+                let shared = || earlier_places.iter().filter(|place| places.contains(place)).count();
                 if let Source::File { path: earlier_path, name: earlier_name, .. } = earlier
-                    && (earlier_path == path || earlier_name == name && has_same_places())
+                    && (earlier_path == path || earlier_name == name && 2 * shared() > earlier_places.len())
                 {
                     replaced.insert(number);
                 }

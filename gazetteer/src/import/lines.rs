@@ -5,6 +5,8 @@ use std::io::{self, Read};
 /// A row longer than this is a binary file or an unclosed quote, and would otherwise be held in memory whole.
 const LONGEST_ROW_BYTES: usize = 16 << 20;
 
+pub const UNCLOSED_QUOTE: &str = "a quote opens here and never closes, so the rest of the file is not read";
+
 #[derive(Clone, Copy)]
 pub struct Dialect {
     pub delimiter: u8,
@@ -41,7 +43,7 @@ pub fn for_each(
         let is_unclosed = reader.get_ref().has_ended;
         let line = reader.position().line() - inner_lines as u64 - u64::from(!is_unclosed);
         match record.iter().map(|cell| str::from_utf8(cell).map(str::trim)).collect::<Result<Vec<_>, _>>() {
-            _ if is_unclosed => take(line, Err("a quote opens here and never closes, so the rest is lost".to_owned())),
+            _ if is_unclosed => take(line, Err(UNCLOSED_QUOTE.to_owned())),
             Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => {}
             Ok(cells) => take(line, Ok(&cells)),
             Err(_) => take(line, Err("not UTF-8 text; save the file as CSV (UTF-8)".to_owned())),
@@ -62,7 +64,7 @@ struct Feed<R> {
 impl<R: Read> Read for Feed<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         if self.row_bytes > LONGEST_ROW_BYTES {
-            return Err(io::Error::other("a row is longer than 16 MB, so the rest is lost; is a quote left open?"));
+            return Err(io::Error::other("a row is longer than 16 MB, so the rest is not read; is a quote left open?"));
         }
         let count = self.input.read(buffer)?;
         self.row_bytes += count;

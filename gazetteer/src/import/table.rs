@@ -44,8 +44,9 @@ impl Layout {
                 if let (Ok(cells), true) = (cells, first.as_ref().is_none_or(|first| heading_line < first.heading_line))
                     && let Some(columns) = Columns::of(cells)
                 {
-                    // GNIS never quotes, and has names that start with a quotation mark.
-                    let has_quotes = !(delimiter == b'|' && matches!(columns, Columns::Gnis(_)));
+                    // GNIS as published never quotes, and has names that start with a quotation mark.
+                    let is_published = delimiter == b'|' && !start.windows(3).any(|bytes| bytes == b"\"|\"");
+                    let has_quotes = !(is_published && matches!(columns, Columns::Gnis(_)));
                     let headings = cells.iter().map(|&cell| cell.to_owned()).collect();
                     first = Some(Self { dialect: Dialect { has_quotes, ..dialect }, heading_line, headings, columns });
                 }
@@ -125,7 +126,12 @@ pub fn read(input: &mut dyn Read, layout: &Layout, path: &Path, intake: &mut Int
                 ))
             }
             Ok(cells) => add(cells, intake),
-            Err(cause) => Err(cause),
+            Err(cause) => {
+                if cause == lines::UNCLOSED_QUOTE {
+                    intake.cut_short();
+                }
+                Err(cause)
+            }
         };
         intake.count(line, outcome);
     })

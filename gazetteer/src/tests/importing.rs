@@ -93,6 +93,7 @@ fn an_own_file_replaces_its_earlier_version_but_not_another_of_its_name() {
         ("moved/sites.csv", "name,lat,lon\nGate,2,2\nBarn,3,3\nWell,5,5"),
     ]);
     assert!(fixture.import("moved/sites.csv", "name,lat,lon\nGate,0,0").is_err());
+    assert_eq!(fixture.import("moved/sites.csv", "name,lat,lon\nGate,2,2\n\"Barn,3,3\nWell,5,5").unwrap().rejected, 1);
     let mut latitudes: Vec<f64> = fixture.everything().iter().map(|place| place.lat).collect();
     latitudes.sort_by(f64::total_cmp);
     assert_eq!(latitudes, [1.01, 2.0, 3.0, 5.0]);
