@@ -227,7 +227,8 @@ class Sampler:
         town = self.town()
         box = f"{max(town.lon - 0.2, -180)},{town.lat - 0.1},{min(town.lon + 0.2, 180)},{town.lat + 0.1}"
         letter = self.rng.choice(string.ascii_lowercase)
-        return Query(self.rng.choice([{"q": letter, "bbox": box}, {"q": letter, "kind": "glacier"}, {"bbox": box, "limit": "50"}]))
+        filters = [{"bbox": box}, {"kind": "glacier"}, {"imagery": "true"}]
+        return Query(self.rng.choice([*({"q": letter} | each for each in filters), {"bbox": box, "limit": "50"}]))
 
     def nearest(self) -> Query:
         town = self.town()

@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize, de::DeserializeOwned};
 
 use crate::{
     Error,
-    index::{Geography, Index, Shard, Tree},
+    index::{Dictionary, Geography, Index, Shard, Tree},
     kind::Score,
     records::{Record, Records, Source},
 };
@@ -59,9 +59,9 @@ pub fn write(path: &Path, records: &Records, index: &Index) -> Result<(), Error>
         connection.execute_batch(SCHEMA)?;
         connection.pragma_update(None, "user_version", FORMAT_VERSION)?;
         let writer = &mut connection;
-        let (inserted, (tree, shards)) = rayon::join(
+        let (inserted, ((tree, reversed_keys), shards)) = rayon::join(
             move || write_records(writer, records, index),
-            || rayon::join(|| index.tree(), || index.shards()),
+            || rayon::join(|| (index.tree(), index.reversed_keys()), || index.shards()),
         );
         inserted?;
 
@@ -77,6 +77,7 @@ pub fn write(path: &Path, records: &Records, index: &Index) -> Result<(), Error>
         put("geography", &postcard::to_stdvec(&index.geography)?)?;
         put("addresses", &postcard::to_stdvec(records.addresses.values())?)?;
         put("code names", &postcard::to_stdvec(&records.code_names)?)?;
+        put("reversed keys", &reversed_keys)?;
         put("tree nodes", bytemuck::cast_slice(&tree.nodes))?;
         put("tree spots", bytemuck::cast_slice(&tree.spots))?;
         for shard in shards {
@@ -172,6 +173,13 @@ impl Database {
         self.read(|connection| {
             let keys = array(connection, &format!("keys {first_byte}"))?;
             Ok(Shard::decode(keys, array(connection, &format!("spots {first_byte}"))?).ok_or("damaged name index")?)
+        })
+    }
+
+    /// It has no postings.
+    pub fn reversed_keys(&self) -> Result<Dictionary, Error> {
+        self.read(|connection| {
+            Ok(Dictionary::decode(array(connection, "reversed keys")?, 0).ok_or("damaged name index")?)
         })
     }
 

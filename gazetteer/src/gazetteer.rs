@@ -28,7 +28,17 @@ impl Gazetteer {
         let divisions = Dictionary::decode(std::mem::take(&mut geography.keys), geography.meanings.len());
         let divisions = divisions.ok_or_else(|| database.damaged("index of regions"))?;
         let shards = summary.shards.iter().map(|_| Part::default()).collect();
-        Ok(Self { names: Some(Names { database, summary, geography, divisions, shards, tree: Part::default() }) })
+        Ok(Self {
+            names: Some(Names {
+                database,
+                summary,
+                geography,
+                divisions,
+                shards,
+                reversed_keys: Part::default(),
+                tree: Part::default(),
+            }),
+        })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -39,6 +49,7 @@ impl Gazetteer {
     pub fn warm(&self) -> Result<(), Error> {
         let Some(names) = &self.names else { return Ok(()) };
         names.tree()?;
+        names.reversed_keys()?;
         names.summary.shards.iter().try_for_each(|&first_byte| names.shard(first_byte).map(drop))
     }
 }
@@ -50,6 +61,7 @@ pub(crate) struct Names {
     /// The keys of `geography.meanings`.
     pub divisions: Dictionary,
     shards: Vec<Part<Shard>>,
+    reversed_keys: Part<Dictionary>,
     tree: Part<Tree>,
 }
 
@@ -58,6 +70,10 @@ impl Names {
     pub fn shard(&self, first_byte: u8) -> Result<Option<&Shard>, Error> {
         let at = self.summary.shards.binary_search(&first_byte).ok();
         at.map(|at| self.shards[at].get(|| self.database.shard(first_byte))).transpose()
+    }
+
+    pub fn reversed_keys(&self) -> Result<&Dictionary, Error> {
+        self.reversed_keys.get(|| self.database.reversed_keys())
     }
 
     pub fn tree(&self) -> Result<&Tree, Error> {

@@ -87,6 +87,10 @@ impl<'a> Imagery<'a> {
         self.themes.is_empty()
     }
 
+    pub(crate) fn bounds(&self) -> Option<Bounds> {
+        self.themes.iter().map(|(_, theme)| theme.bounds).reduce(|a, b| a.union(&b))
+    }
+
     pub(crate) fn may_touch(&self, bounds: &Bounds) -> bool {
         self.themes.iter().flat_map(|(_, theme)| &theme.stretches).any(|stretch| stretch.intersects(bounds))
     }

@@ -45,40 +45,64 @@ pub struct Filter {
 
 /// A filter made ready for one gazetteer's spots.
 pub(crate) struct Sieve<'a> {
-    /// South-west and north-east corners, in a spot's units.
-    corners: Option<[[i32; 2]; 2]>,
+    window: Window,
     bounds: Option<Bounds>,
-    kinds: Option<Vec<u16>>,
+    /// Whether each kind is wanted.
+    kinds: Option<Vec<bool>>,
+    kind_bits: u64,
     imagery: Option<&'a Imagery<'a>>,
 }
 
 impl<'a> Sieve<'a> {
     pub fn new(names: &Names, filter: &Filter, imagery: &'a Imagery<'a>) -> Self {
         let wanted: Vec<String> = filter.kinds.iter().map(|kind| kind::from_words(kind)).collect();
-        let kinds = names.summary.kinds.iter().zip(0..=u16::MAX).filter(|(kind, _)| wanted.contains(kind));
-        Self {
-            corners: filter.bounds.map(|box_| [[box_.west, box_.south], [box_.east, box_.north]].map(Spot::units_of)),
-            bounds: filter.bounds,
-            kinds: (!wanted.is_empty()).then(|| kinds.map(|(_, number)| number).collect()),
-            imagery: filter.only_with_imagery.then_some(imagery),
-        }
+        let kinds: Option<Vec<bool>> =
+            (!wanted.is_empty()).then(|| names.summary.kinds.iter().map(|kind| wanted.contains(kind)).collect());
+        let kind_bits = kinds.as_ref().map_or(u64::MAX, |kinds| {
+            kinds
+                .iter()
+                .zip(0..=u16::MAX)
+                .filter(|(wanted, _)| **wanted)
+                .fold(0, |bits, (_, kind)| bits | kind_bit(kind))
+        });
+        let imagery = filter.only_with_imagery.then_some(imagery);
+        let window = filter.bounds.or_else(|| imagery?.bounds()).unwrap_or(Bounds::WORLD);
+        Self { window: Window::new(window), bounds: filter.bounds, kinds, kind_bits, imagery }
     }
 
-    #[inline]
     pub fn admits(&self, spot: &Spot) -> bool {
-        let [x, y] = spot.units;
-        let is_inside = |[[west, south], [east, north]]: [[i32; 2]; 2]| {
-            (south..=north).contains(&y) && if west <= east { west <= x && x <= east } else { west <= x || x <= east }
-        };
-        self.corners.is_none_or(is_inside)
-            && self.kinds.as_ref().is_none_or(|kinds| kinds.contains(&spot.kind))
-            && self.imagery.is_none_or(|imagery| imagery.covers(spot.position()))
+        self.passes_quick_tests(spot) && self.imagery.is_none_or(|imagery| imagery.covers(spot.position()))
+    }
+
+    /// Cheap enough for every posting under a one-letter prefix.
+    #[inline]
+    pub fn passes_quick_tests(&self, spot: &Spot) -> bool {
+        self.window.holds(spot) && self.kinds.as_ref().is_none_or(|kinds| kinds[usize::from(spot.kind)])
     }
 
     pub fn may_admit(&self, node: &Node) -> bool {
-        self.kinds.as_ref().is_none_or(|kinds| kinds.iter().any(|&kind| node.kinds & kind_bit(kind) != 0))
+        node.kinds & self.kind_bits != 0
             && self.bounds.is_none_or(|bounds| bounds.intersects(&node.bounds()))
             && self.imagery.is_none_or(|imagery| imagery.may_touch(&node.bounds()))
+    }
+}
+
+/// A box in a spot's units. Wrapping subtraction tests each axis in one comparison, across 180° too.
+struct Window {
+    south_west: [i32; 2],
+    spans: [u32; 2],
+}
+
+impl Window {
+    fn new(Bounds { west, south, east, north }: Bounds) -> Self {
+        let [south_west, north_east] = [[west, south], [east, north]].map(Spot::units_of);
+        Self { south_west, spans: [0, 1].map(|axis| north_east[axis].wrapping_sub(south_west[axis]) as u32) }
+    }
+
+    #[inline]
+    fn holds(&self, spot: &Spot) -> bool {
+        let within = |axis: usize| spot.units[axis].wrapping_sub(self.south_west[axis]) as u32 <= self.spans[axis];
+        within(0) & within(1)
     }
 }
 

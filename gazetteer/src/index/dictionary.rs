@@ -152,32 +152,52 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
+    use crate::index::reversed;
+
+    fn dictionary(keys: impl Iterator<Item = String>) -> (Vec<String>, Dictionary) {
+        let mut keys: Vec<String> = keys.collect();
+        keys.sort();
+        let dictionary = Dictionary::decode(Dictionary::encode(keys.iter().map(String::as_str)), keys.len());
+        (keys, dictionary.unwrap())
+    }
 
     #[test]
     fn matches_agree_with_a_scan_by_edit_distance() {
         let mut random = fastrand::Rng::with_seed(1);
         for alphabet in [['a', 'b', 'c', 'd'], ['а', 'б', 'р', 'я']] {
             let mut word = |shortest| -> String {
-                (0..random.usize(shortest..8)).map(|_| random.choice(alphabet).unwrap()).collect()
+                (0..random.usize(shortest..9)).map(|_| random.choice(alphabet).unwrap()).collect()
             };
-            let mut keys: Vec<String> = (0..600).map(|_| word(1)).collect();
-            keys.sort();
-            let dictionary =
-                Dictionary::decode(Dictionary::encode(keys.iter().map(String::as_str)), keys.len()).unwrap();
+            let (keys, forward) = dictionary((0..1_500).map(|_| word(1)));
+            let (_, backward) = dictionary(keys.iter().map(|key| reversed(key)));
             for (query, typos) in (0..150).map(|round| (word(3), round % 3)) {
                 let (mut whole, mut prefixed) = (BTreeSet::new(), BTreeSet::new());
                 let mut found = |found: Match| match found {
-                    Match::Whole(_, postings) => whole.extend(postings),
-                    Match::Prefix(postings) => prefixed.extend(postings),
+                    Match::Whole(_, postings) => whole.extend(keys[postings].iter().cloned()),
+                    Match::Prefix(postings) => prefixed.extend(keys[postings].iter().cloned()),
                 };
-                match Automaton::new(&query, typos) {
-                    Some(automaton) => dictionary.find_with_typos(&automaton, &mut found),
-                    None => dictionary.find(&query, &mut found),
+                match Automaton::forward(&query, typos) {
+                    Some(automaton) => forward.find_with_typos(&automaton, &mut found),
+                    None => forward.find(&query, &mut found),
                 }
                 let is_match = |text: &str| strsim::osa_distance(text, &query) == typos;
-                let scan = |test: &dyn Fn(&str) -> bool| (0..keys.len()).filter(|&at| test(&keys[at])).collect();
+                let scan = |test: &dyn Fn(&str) -> bool| -> BTreeSet<String> {
+                    keys.iter().filter(|key| test(key)).cloned().collect()
+                };
+                let has_prefix = scan(&|key| key.char_indices().any(|(end, _)| is_match(&key[..end])));
+                if typos == 2 {
+                    backward.find_with_typos(&Automaton::backward(&query).unwrap(), &mut |found| {
+                        if let Match::Whole(key, _) = found {
+                            whole.insert(reversed(key));
+                        }
+                    });
+                    // Walking backward may count two typos where one would do, and cannot find prefixes.
+                    whole.retain(|key| strsim::osa_distance(key, &query) >= 2);
+                    assert!(prefixed.is_subset(&has_prefix), "{query}");
+                } else {
+                    assert_eq!(prefixed, has_prefix, "{query}");
+                }
                 assert_eq!(whole, scan(&is_match), "{query} with {typos} typos");
-                assert_eq!(prefixed, scan(&|key| key.char_indices().any(|(end, _)| is_match(&key[..end]))), "{query}");
             }
         }
     }

@@ -17,7 +17,7 @@ pub use geography::{Area, Geography};
 pub use names::{BLOCK_SPOTS, Shard};
 pub use spot::Spot;
 pub use tree::Tree;
-pub use typos::{Automaton, MOST_TYPOS};
+pub use typos::{Automaton, MOST_TYPOS, reversed};
 
 use crate::{kind, records::Records};
 use geography::GeographyBuilder;
@@ -114,6 +114,15 @@ impl Index {
 
     pub fn tree(&self) -> Tree {
         Tree::new(self.places.iter().map(|place| self.spots[place.record as usize]).collect())
+    }
+
+    /// An encoded dictionary of the main names, each spelled backwards. See [`Automaton::backward`].
+    pub fn reversed_keys(&self) -> Vec<u8> {
+        let namesakes = self.entries.chunk_by(|a, b| a.key == b.key);
+        let names = namesakes.filter(|entries| entries.iter().any(|entry| entry.filing == Filing::Name));
+        let mut keys: Vec<String> = names.map(|entries| reversed(&entries[0].key)).collect();
+        keys.par_sort_unstable();
+        Dictionary::encode(keys.iter().map(String::as_str))
     }
 
     pub fn shards(&self) -> Vec<EncodedShard> {

@@ -8,7 +8,7 @@ mod spelling;
 use crate::{
     Error, Filter, Gazetteer, Imagery, Place, coordinates,
     gazetteer::Names,
-    index::{Automaton, MOST_TYPOS, Match},
+    index::{Automaton, MOST_TYPOS, Match, Shard, reversed},
     kind::{self, Score},
     text,
 };
@@ -37,6 +37,7 @@ impl Gazetteer {
         }
         let points = coordinates::parse(search.text);
         let places = match &self.names {
+            _ if points.is_empty() && filter.only_with_imagery && imagery.is_empty() => Vec::new(),
             Some(names) if points.is_empty() => names.search(search, filter, imagery)?,
             _ => points
                 .iter()
@@ -97,7 +98,7 @@ impl Names {
             if !ranking.could_use(&attempt, self.summary.highest_rank) {
                 continue;
             }
-            let mut found = |shard, found: Match| match found {
+            self.find(key, typos, &mut |shard, found| match found {
                 Match::Whole(spelled, spots) => {
                     let cost = cost + if typos > 0 { spelling::unlikely_typo_cost(key, spelled) } else { 0 };
                     ranking.offer(shard, spots, &Attempt { cost, ..attempt });
@@ -107,20 +108,38 @@ impl Names {
                         ranking.offer(shard, spots, &Attempt { cost: cost + prefix_cost, ..attempt });
                     }
                 }
-            };
-            let first_byte = key.as_bytes()[0];
-            if typos == 0 {
-                if let Some(shard) = self.shard(first_byte)? {
-                    shard.dictionary.find(key, &mut |hit| found(shard, hit));
-                }
-            } else if let Some(automaton) = Automaton::new(key, typos) {
-                for &byte in self.summary.shards.iter().filter(|&&byte| automaton.may_use(byte)) {
-                    if let Some(shard) = self.shard(byte)? {
-                        shard.dictionary.find_with_typos(&automaton, &mut |hit| found(shard, hit));
-                    }
-                }
-            }
+            })?;
         }
         Ok(())
+    }
+
+    /// Reports the names that are this many typos from the key, or start with something that is.
+    fn find(&self, key: &str, typos: usize, found: &mut dyn FnMut(&Shard, Match)) -> Result<(), Error> {
+        let Some(automaton) = Automaton::forward(key, typos) else {
+            if let (0, Some(shard)) = (typos, self.shard(key.as_bytes()[0])?) {
+                shard.dictionary.find(key, &mut |hit| found(shard, hit));
+            }
+            return Ok(());
+        };
+        for &byte in self.summary.shards.iter().filter(|&&byte| automaton.may_use(byte)) {
+            if let Some(shard) = self.shard(byte)? {
+                shard.dictionary.find_with_typos(&automaton, &mut |hit| found(shard, hit));
+            }
+        }
+        let mut missed = Vec::new();
+        if let Some(automaton) = Automaton::backward(key).filter(|_| typos == MOST_TYPOS) {
+            self.reversed_keys()?.find_with_typos(&automaton, &mut |hit| {
+                if let Match::Whole(key, _) = hit {
+                    missed.push(reversed(key));
+                }
+            });
+        }
+        missed.iter().try_for_each(|key| {
+            self.find(key, 0, &mut |shard, hit| {
+                if matches!(hit, Match::Whole(..)) {
+                    found(shard, hit);
+                }
+            })
+        })
     }
 }

@@ -91,7 +91,10 @@ impl<'a> Ranking<'a> {
                 continue;
             }
             for spot in &shard.spots[spots.start.max(block * BLOCK_SPOTS)..spots.end.min((block + 1) * BLOCK_SPOTS)] {
-                if spot.rank() >= least_rank && self.consider(spot, attempt).is_some() {
+                if self.sieve.passes_quick_tests(spot)
+                    && spot.rank() >= least_rank
+                    && self.consider(spot, attempt).is_some()
+                {
                     least_rank = self.least_rank(attempt);
                 }
             }
@@ -99,7 +102,6 @@ impl<'a> Ranking<'a> {
     }
 
     /// `Some` if the spot is kept. The cheap tests come first.
-    #[inline]
     fn consider(&mut self, spot: &Spot, attempt: &Attempt<'a>) -> Option<()> {
         let reading = attempt.reading;
         let area_cost = if reading.is_qualified() { reading.area_cost(&self.areas[spot.area as usize])? } else { 0 };

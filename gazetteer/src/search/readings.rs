@@ -134,7 +134,7 @@ fn qualifier(names: &Names, words: &[String], is_last: bool) -> Option<Rc<Qualif
             Match::Prefix(range) => meanings.extend(is_last.then_some((range, UNFINISHED_QUALIFIER))),
         });
     }
-    if let Some(automaton) = Automaton::new(&keys[0], 1).filter(|_| !is_exact && keys[0].len() >= 4) {
+    if let Some(automaton) = Automaton::forward(&keys[0], 1).filter(|_| !is_exact && keys[0].len() >= 4) {
         names.divisions.find_with_typos(&automaton, &mut |found| {
             if let Match::Whole(_, range) = found {
                 meanings.push((range, MISSPELLED_QUALIFIER));
