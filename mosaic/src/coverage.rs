@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 
 use geo::orient::Direction;
-use geo::{BooleanOps, Intersects, MultiPolygon, Orient, Point, Polygon, Rect, Simplify, unary_union};
+use geo::{Area, BooleanOps, Euclidean, Intersects, Length, LineString, MultiPolygon, Orient, Point, Polygon, Rect};
+use geo::{Simplify, unary_union};
 use terra_grid::{Bounds, Crs};
 use terra_warehouse::{Scene, Snapshot};
 
@@ -30,10 +31,14 @@ pub fn footprint(
     Ok(simplified.collect::<MultiPolygon>().orient(Direction::Default))
 }
 
-/// Never by so much that a small scene folds into a sliver.
+/// Closes holes narrower than the tolerance, such as the hairlines between abutting scenes, but never simplifies by so
+/// much that a small scene folds into a sliver.
 fn simplify(polygon: &Polygon, tolerance_degrees: f64) -> Polygon {
-    let breadth = geo::BoundingRect::bounding_rect(polygon).map_or(0.0, |rect| rect.width().min(rect.height()));
-    polygon.simplify(tolerance_degrees.min(breadth / 8.0))
+    // A square's side, or twice a thin strip's width.
+    let breadth = |ring: &LineString| 4.0 * Polygon::new(ring.clone(), Vec::new()).unsigned_area() / Euclidean.length(ring);
+    let holes = polygon.interiors().iter().filter(|hole| breadth(hole) > tolerance_degrees).cloned().collect();
+    let tolerance_degrees = tolerance_degrees.min(breadth(polygon.exterior()) / 8.0);
+    Polygon::new(polygon.exterior().clone(), holes).simplify(tolerance_degrees)
 }
 
 /// The scenes whose footprints hold a point, the one on top first.
@@ -48,4 +53,19 @@ pub fn scenes_at(snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64)
         (Reverse(scene.layer.vintage), scene.scale, Reverse((scene.captured, scene.name.clone())))
     });
     Ok(scenes)
+}
+
+#[cfg(test)]
+mod tests {
+    use geo::CoordsIter;
+
+    use super::*;
+
+    #[test]
+    fn simplifying_closes_hairlines_but_keeps_gaps_and_small_scenes() {
+        let ring = |x: f64, width: f64, height: f64| Rect::new((x, x), (x + width, x + height)).to_polygon().into_inner().0;
+        let county = Polygon::new(ring(0.0, 10.0, 10.0), vec![ring(1.0, 5.0, 0.001), ring(2.0, 1.0, 1.0)]);
+        assert_eq!(simplify(&county, 0.1).interiors(), [ring(2.0, 1.0, 1.0)]);
+        assert_eq!(simplify(&Polygon::new(ring(0.0, 0.01, 0.01), Vec::new()), 0.1).coords_count(), 5);
+    }
 }

@@ -9,7 +9,9 @@ pub struct Mask(Vec<u8>);
 impl Mask {
     pub(crate) fn of<P: Pixel>(pixels: &[P]) -> Self {
         let byte = |run: &[P]| run.iter().rev().fold(0, |byte, pixel| byte << 1 | u8::from(!pixel.is_empty()));
-        Self(pixels.chunks(8).map(byte).collect())
+        // Runs of a fixed length unroll.
+        let (eights, rest) = pixels.as_chunks::<8>();
+        Self(eights.iter().map(|run| byte(run)).chain((!rest.is_empty()).then(|| byte(rest))).collect())
     }
 
     pub(crate) fn apply<P: Pixel>(&self, pixels: &mut [P]) {

@@ -170,7 +170,7 @@ impl Job<'_> {
         std::thread::scope(|scope| {
             let make = &make;
             scope.spawn(move || {
-                for batch in items.chunks(32 * threads) {
+                for batch in items.chunks(16 * threads) {
                     let made: Result<Vec<_>> = batch.par_iter().map(make).collect();
                     // The writer has stopped on an error.
                     if sender.send((batch, made)).is_err() {
