@@ -35,7 +35,8 @@ pub fn footprint(
 /// much that a small scene folds into a sliver.
 fn simplify(polygon: &Polygon, tolerance_degrees: f64) -> Polygon {
     // A square's side, or twice a thin strip's width.
-    let breadth = |ring: &LineString| 4.0 * Polygon::new(ring.clone(), Vec::new()).unsigned_area() / Euclidean.length(ring);
+    let breadth =
+        |ring: &LineString| 4.0 * Polygon::new(ring.clone(), Vec::new()).unsigned_area() / Euclidean.length(ring);
     let holes = polygon.interiors().iter().filter(|hole| breadth(hole) > tolerance_degrees).cloned().collect();
     let tolerance_degrees = tolerance_degrees.min(breadth(polygon.exterior()) / 8.0);
     Polygon::new(polygon.exterior().clone(), holes).simplify(tolerance_degrees)
@@ -63,7 +64,8 @@ mod tests {
 
     #[test]
     fn simplifying_closes_hairlines_but_keeps_gaps_and_small_scenes() {
-        let ring = |x: f64, width: f64, height: f64| Rect::new((x, x), (x + width, x + height)).to_polygon().into_inner().0;
+        let ring =
+            |x: f64, width: f64, height: f64| Rect::new((x, x), (x + width, x + height)).to_polygon().into_inner().0;
         let county = Polygon::new(ring(0.0, 10.0, 10.0), vec![ring(1.0, 5.0, 0.001), ring(2.0, 1.0, 1.0)]);
         assert_eq!(simplify(&county, 0.1).interiors(), [ring(2.0, 1.0, 1.0)]);
         assert_eq!(simplify(&Polygon::new(ring(0.0, 0.01, 0.01), Vec::new()), 0.1).coords_count(), 5);

@@ -118,6 +118,16 @@ struct Imagery {
 
 impl Imagery {
     fn find(snapshot: &Snapshot, selection: &Selection, within: Option<Bounds>) -> Result<Self> {
+        // The summaries answer for an area with one native scale, without a look at its thousands of scenes.
+        if let Some(bounds) = within {
+            let summaries = selection.vintages(snapshot)?.into_iter().flat_map(|vintage| &vintage.zones);
+            let near: Vec<_> = summaries.filter(|summary| summary.bounds.intersects(&bounds)).collect();
+            let mut scales = near.iter().flat_map(|summary| &summary.native_scales);
+            if let Some(&finest) = scales.next().filter(|first| scales.all(|scale| scale == *first)) {
+                let zones = near.iter().map(|summary| summary.zone).collect();
+                return Ok(Self { bounds, finest, zones, corners: Vec::new() });
+            }
+        }
         let mut found: Option<Self> = None;
         selection.each_scene(snapshot, within, |scene| {
             let all =

@@ -14,6 +14,7 @@ use terra_grid::{Bounds, Crs};
 use terra_mosaic::{Encoding, Export, Exported, Format, Resolution, Selection};
 use terra_warehouse::Warehouse;
 
+use super::upkeep::count;
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
@@ -101,12 +102,13 @@ fn partial_file(out: &Path) -> std::io::Result<NamedTempFile> {
 
 fn describe(Report { path, bytes, seconds, exported }: &Report) -> String {
     let Exported { crs, width, height, resolution, levels, tiles, copied } = exported;
-    let [width, height, tiles] = [width, height, tiles].map(|count| HumanCount(*count));
+    let (width, height) = (HumanCount(*width), HumanCount(*height));
+    let (tiles, levels) = (count(*tiles, "tile"), count(*levels, "level"));
     let copies =
         if *copied > 0 { format!(", {} of them copied as stored", HumanCount(*copied)) } else { String::new() };
     format!(
         "Wrote {path}: {} in {seconds:.1} s\n  {width} × {height} pixels in {crs}, at a resolution of {}\n  \
-         {tiles} tiles in {levels} levels{copies}",
+         {tiles} in {levels}{copies}",
         ByteSize(*bytes).display().si(),
         *resolution as f32,
     )

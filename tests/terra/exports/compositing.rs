@@ -115,3 +115,25 @@ fn a_scene_of_the_whole_world_has_no_gap_in_any_zone() {
     let [degrees, _] = compare(&terra, ["degrees.tif", "web.mbtiles"], &["world.tif"]);
     assert_eq!((&degrees["code"], &degrees["size"][0]), (&"4326".into(), &720.into()));
 }
+
+#[test]
+fn a_view_is_the_same_with_the_pixel_cache_and_without() {
+    let terra = Terra::new();
+    for (year, shift) in [(2001, 0.0), (2002, 130.5), (2003, 131.5)] {
+        let name = format!("in/{year}/scene.tif");
+        Scene { corner: [420_000.0 + shift, 4_510_000.0 - shift], ..Scene::default() }
+            .photo(&terra.path(&name), ground(year));
+    }
+    terra.ok(&["load", "in"]);
+    let (cached, uncached) = (terra.serve(&[]), terra.serve(&["--cache", "0"]));
+    let mut random = fastrand::Rng::with_seed(9);
+    for _ in 0..30 {
+        let (west, south) = (-111.9475 + random.f64() * 0.003, 40.7342 + random.f64() * 0.002);
+        let side = 0.0002 + random.f64() * 0.003;
+        let bbox = format!("{west},{south},{},{}", west + side, south + side);
+        let path = format!("/api/cutout?theme=photo&crs=EPSG:3857&format=png&bbox={bbox}");
+        let (with, without) = (cached.get(&path), uncached.get(&path));
+        assert_eq!((with.status, without.status), (200, 200), "{path}");
+        assert!(with.body == without.body, "{path}");
+    }
+}
