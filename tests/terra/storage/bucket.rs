@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use terra_warehouse::{Attempt, Change, Error, Location, Warehouse};
 
 use super::proxy::{Proxy, Treatment};
-use super::seaweed::{SHARED, Seaweed, environment};
+use super::seaweed::{SHARED, THREE_COPIES, environment};
 use super::toy::*;
 
 /// Commits a staged scene, merging the shared square as often as others get there first.
@@ -146,7 +146,7 @@ fn the_cache_is_shared_checked_bounded_and_outlasts_the_store() {
 
 #[test]
 fn killing_one_of_three_volume_servers_during_reads_loses_no_tile() {
-    let mut store = Seaweed::start(3);
+    let store = &THREE_COPIES;
     let change = begin(&store.warehouse("copies"));
     (0..16).for_each(|scene| stage(&change, scene));
     change.commit(report("load")).unwrap();

@@ -22,15 +22,25 @@ pub struct Seaweed {
     folder: PathBuf,
     seeded: Mutex<BTreeSet<String>>,
     /// The first also holds the master, the filer and the S3 gateway.
-    volume_servers: Vec<Child>,
+    volume_servers: Mutex<Vec<Child>>,
 }
 
 /// The store that most tests share. Each takes a prefix of its own in the bucket `terra`.
-pub static SHARED: LazyLock<Seaweed> = LazyLock::new(|| Seaweed::start(1));
+pub static SHARED: LazyLock<Seaweed> = LazyLock::new(|| {
+    // A store takes about seventeen idle seconds to start, so both start together.
+    std::thread::spawn(|| LazyLock::force(&THREE_COPIES));
+    Seaweed::start(1)
+});
+
+pub static THREE_COPIES: LazyLock<Seaweed> = LazyLock::new(|| Seaweed::start(3));
 
 /// The variables with which `terra` reaches the shared store.
 pub fn environment() -> Vec<(String, String)> {
     SHARED.environment(SHARED.s3_port)
+}
+
+fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().proxy(None).build().into()
 }
 
 fn free_ports<const N: usize>() -> [u16; N] {
@@ -45,14 +55,12 @@ fn weed(arguments: &str) -> (Child, PathBuf) {
     let mut command = Command::new("sh");
     command.args(["-c", WATCHDOG, "sh"]).args([&folder, &program]).args(arguments.split_whitespace());
     command.args(["-dir=.", "-ip=127.0.0.1", "-ip.bind=127.0.0.1"]).stdout(Stdio::null()).stderr(Stdio::null());
-    // By default it makes several volumes at once, and waits fifteen seconds before the second.
-    command.envs(["1", "3"].map(|copies| (format!("WEED_MASTER_VOLUME_GROWTH_COPY_{copies}"), "1")));
     (command.stdin(Stdio::piped()).spawn().unwrap(), folder)
 }
 
 impl Seaweed {
     /// Keeps one copy of everything on each of `copies` volume servers.
-    pub fn start(copies: usize) -> Self {
+    fn start(copies: usize) -> Self {
         let [master, master_rpc, volume, volume_rpc, filer, filer_rpc, s3_port, s3_rpc] = free_ports();
         let (first, folder) = weed(&format!(
             "server -master.telemetry=false -master.port={master} -master.port.grpc={master_rpc} \
@@ -70,13 +78,15 @@ impl Seaweed {
             s3_port,
             filer_port: filer,
             seeded: Mutex::default(),
-            volume_servers: [first].into_iter().chain(others).collect(),
+            volume_servers: Mutex::new([first].into_iter().chain(others).collect()),
             folder,
         };
 
-        // Storing a file through the filer makes the bucket, and works only once the volume servers have joined.
-        let started = Instant::now();
-        while std::net::TcpStream::connect(("127.0.0.1", s3_port)).is_err() || !seaweed.put("ready", b"ready") {
+        // A second volume is granted only once the master has warmed up. Until then, writes stall at random.
+        // Storing a file through the filer makes the bucket.
+        let (started, grow) = (Instant::now(), format!("http://127.0.0.1:{master}/vol/grow?collection=terra&count=2"));
+        let is_listening = || std::net::TcpStream::connect(("127.0.0.1", s3_port)).is_ok();
+        while !(is_listening() && agent().get(&grow).call().is_ok() && seaweed.put("ready", b"ready")) {
             let log = || std::fs::read_to_string(seaweed.folder.join("log")).unwrap_or_default();
             assert!(started.elapsed() < Duration::from_secs(120), "SeaweedFS did not start:\n{}", log());
             std::thread::sleep(Duration::from_millis(50));
@@ -118,18 +128,11 @@ impl Seaweed {
     }
 
     fn put(&self, name: &str, bytes: &[u8]) -> bool {
-        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-        agent.put(format!("http://127.0.0.1:{}/buckets/terra/{name}", self.filer_port)).send(bytes).is_ok()
+        agent().put(format!("http://127.0.0.1:{}/buckets/terra/{name}", self.filer_port)).send(bytes).is_ok()
     }
 
-    pub fn kill_a_volume_server(&mut self) {
-        self.volume_servers.pop().unwrap().wait().unwrap();
-    }
-}
-
-impl Drop for Seaweed {
-    /// Waiting closes each watchdog's standard input.
-    fn drop(&mut self) {
-        self.volume_servers.iter_mut().for_each(|watchdog| _ = watchdog.wait());
+    /// Waiting closes the watchdog's standard input.
+    pub fn kill_a_volume_server(&self) {
+        self.volume_servers.lock().unwrap().pop().unwrap().wait().unwrap();
     }
 }

@@ -11,6 +11,7 @@ use crate::catalog::squares::Entry;
 use crate::format::file::{FileId, Role};
 use crate::format::{FORMAT, from_json, to_json};
 use crate::mirrors::Mirrors;
+use crate::mirrors::catch_up::Damaged;
 use crate::mirrors::repair::FILE_PATIENCE;
 use crate::mirrors::session::Session;
 use crate::storage::{Store, if_found};
@@ -118,7 +119,8 @@ impl Checkpoints {
             return Ok(None);
         };
         let (sound, files) = (session.sound(), segments(&squares).chain(checkpoint.parts()).collect());
-        if !session.copy(&session.mirrors, session.lacking(&sound, &files)?, &sound)?.damaged.is_empty() {
+        if !session.copy(&session.mirrors, session.lacking(&sound, &files)?, &sound, Damaged::Skip)?.damaged.is_empty()
+        {
             return Ok(None);
         }
         self.latest = Some((file, checkpoint));

@@ -18,6 +18,15 @@ use crate::{Error, Result};
 /// The mirrors that need each file.
 pub type Wanted = BTreeMap<FileId, Vec<Arc<Mirror>>>;
 
+/// What to do with a file of which the source has no good copy.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Damaged {
+    /// Most tiles of a damaged segment can still be read, and a scrub may yet mend it from another mirror.
+    Copy,
+    /// The next copy then tries again, and says so again.
+    Skip,
+}
+
 #[derive(Default)]
 pub struct Copied {
     pub files: u64,
@@ -54,7 +63,7 @@ impl Session {
         let files = listings.into_iter().flatten().flatten().collect();
         let mut wanted = self.lacking(lagging, &files)?;
         wanted.extend(distrusted.intersection(&files).map(|&file| (file, lagging.to_vec())));
-        let copied = self.copy(&self.mirrors, wanted, lagging)?;
+        let copied = self.copy(&self.mirrors, wanted, lagging, Damaged::Copy)?;
         if let Some(file) = copied.damaged.first() {
             let (name, count) = (file.name(), copied.damaged.len());
             let warning = format!("{count} file(s), such as {name}, have no good copy within reach; run `terra scrub`");
@@ -76,7 +85,7 @@ impl Session {
     }
 
     /// Copies files from `source`, and makes all that `targets` hold durable.
-    pub fn copy(&self, source: &Mirrors, wanted: Wanted, targets: &[Arc<Mirror>]) -> Result<Copied> {
+    pub fn copy(&self, source: &Mirrors, wanted: Wanted, targets: &[Arc<Mirror>], damaged: Damaged) -> Result<Copied> {
         let copied = Mutex::new(Copied::default());
         // A mirror holds a commit file only when it holds all that the commit names.
         let (commits, others): (Vec<_>, Vec<_>) = wanted.into_iter().partition(|(file, _)| file.role == Role::Commit);
@@ -87,11 +96,10 @@ impl Session {
                 }
                 let bytes = match source.read(*file) {
                     Ok(bytes) => bytes,
-                    // Most tiles of a damaged segment can still be read, and every read is checked.
                     Err(error) => {
                         let remains = source.remains(*file).map_err(|_| error)?;
                         copied.lock().damaged.push(*file);
-                        let Some(bytes) = remains else { return Ok(()) };
+                        let Some(bytes) = remains.filter(|_| damaged == Damaged::Copy) else { return Ok(()) };
                         bytes
                     }
                 };

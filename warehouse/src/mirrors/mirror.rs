@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use parking_lot::Mutex;
 
 use super::calls::{Calls, no_answer};
-use crate::storage::{Medium, Store};
+use crate::storage::Store;
 
 /// A mirror counts as hung when a call that was given up on is still running this much later.
 pub const HUNG_AFTER: Duration = Duration::from_secs(2);
@@ -72,10 +72,7 @@ impl Mirror {
 
     /// Each call to a hung mirror costs a thread, so it is tried again at ever longer intervals.
     pub fn is_hung(&self) -> bool {
-        self.store.medium() != Medium::Bucket
-            && self
-                .lateness()
-                .is_some_and(|(oldest, newest)| oldest >= HUNG_AFTER && newest < FIRST_RETRY.max(oldest / 2))
+        self.lateness().is_some_and(|(oldest, newest)| oldest >= HUNG_AFTER && newest < FIRST_RETRY.max(oldest / 2))
     }
 
     pub fn call<T: Send + 'static>(

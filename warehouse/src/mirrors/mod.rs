@@ -1,7 +1,7 @@
 //! The mirrors as one store: reads that are checked and fail over, repair, and the protocol for the head.
 
 pub mod calls;
-mod catch_up;
+pub mod catch_up;
 pub mod mirror;
 pub mod note;
 mod open_segments;
@@ -67,8 +67,10 @@ impl Mirrors {
         self.list.read().clone()
     }
 
+    /// The mirrors that have not hung. If that leaves none that is current, a slow answer beats none, and it is all.
     pub fn responsive(&self) -> Vec<Arc<Mirror>> {
-        self.list.read().iter().filter(|mirror| !mirror.is_hung()).cloned().collect()
+        let responsive: Vec<_> = self.list.read().iter().filter(|mirror| !mirror.is_hung()).cloned().collect();
+        if responsive.iter().any(|mirror| mirror.is_current()) { responsive } else { self.all() }
     }
 
     /// Takes in mirrors that have moved.

@@ -42,6 +42,10 @@ impl Finding {
         if let Standing::Voter(head) = &self.standing { Some(head) } else { None }
     }
 
+    pub fn timed_out(&self) -> bool {
+        matches!(&self.standing, Standing::Unreachable(cause) if cause.kind() == ErrorKind::TimedOut)
+    }
+
     /// Why a writer must leave this mirror alone, with the remedy.
     pub fn obstacle(&self) -> Option<String> {
         let rebuild = format!("`terra mirror rebuild {}`", self.mirror.number);
@@ -119,7 +123,8 @@ impl Survey {
                 });
             }
         };
-        for finding in &findings {
+        // A mirror that was only slow to answer keeps its standing.
+        for finding in findings.iter().filter(|finding| !finding.timed_out()) {
             finding.mirror.set_current(finding.vote().is_some_and(|vote| vote.commit == head.commit));
         }
         Ok(Self { findings, head, certain: quorate || reconstructed, reconstructed })

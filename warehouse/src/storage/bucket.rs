@@ -23,7 +23,7 @@ use crate::{Digest, Error, Result};
 const HEAD: &str = "head";
 const PROBE_PREFIX: &str = "probe-";
 const RACERS: usize = 4;
-const SWAP_TRIES: usize = 3;
+const TRIES: usize = 3;
 
 /// The result of a download, for everybody who asked while it ran.
 type Download = std::sync::OnceLock<Result<Arc<dyn Content>, (ErrorKind, String)>>;
@@ -58,29 +58,39 @@ impl Bucket {
         } else if let Some(example) = example {
             return Err(Error::Occupied { path: url.into(), example, option: "--warehouse" });
         }
-        if !self.has_one_winner().map_err(Error::io(url.as_ref()))? {
+        if !self.honours_conditions().map_err(Error::io(url.as_ref()))? {
             return Err(Error::UnsafeStore { location: url.to_owned() });
         }
         let created = self.swap_head(None, Head::first(random_id()).encode()).map_err(Error::io(url.as_ref()))?;
         created.map(drop).ok_or_else(exists)
     }
 
-    /// Races writers to make an object, and then to replace it. Some stores take the conditions and ignore them.
-    fn has_one_winner(&self) -> io::Result<bool> {
-        let name = format!("{PROBE_PREFIX}{}", random_id());
-        let race = |mode: PutMode| {
-            std::thread::scope(|scope| {
-                let put = || self.client.put_if(&name, random_id().to_string().into(), mode.clone());
-                let racers: Vec<_> = (0..RACERS).map(|_| scope.spawn(put)).collect();
-                let results = racers.into_iter().map(|racer| racer.join().expect("a put does not panic"));
-                Ok::<_, io::Error>(results.collect::<io::Result<Vec<_>>>()?.into_iter().flatten().collect::<Vec<_>>())
-            })
-        };
-        let verdict = race(PutMode::Create).and_then(|winners| match &winners[..] {
-            [tag] => Ok(race(replacing(tag))?.len() == 1),
-            _ => Ok(false),
-        });
-        self.client.delete(&name).and(verdict)
+    /// Whether racing writers have exactly one winner. Some stores take the conditions and ignore them.
+    fn honours_conditions(&self) -> io::Result<bool> {
+        // A winner whose reply is lost looks like a loser, so a race with an error or no winner is run again.
+        let mut verdict = Ok(false);
+        for _ in 0..TRIES {
+            let name = format!("{PROBE_PREFIX}{}", random_id());
+            let winners = self.race(&name, PutMode::Create).and_then(|winners| match &winners[..] {
+                [tag] => self.race(&name, replacing(tag)),
+                _ => Ok(winners),
+            });
+            self.client.delete(&name)?;
+            match winners.map(|winners| winners.len()) {
+                Ok(count @ 1..) => return Ok(count == 1),
+                other => verdict = other.map(|_| false),
+            }
+        }
+        verdict
+    }
+
+    /// The entity tags of the writers that won.
+    fn race(&self, name: &str, condition: PutMode) -> io::Result<Vec<String>> {
+        std::thread::scope(|scope| {
+            let put = || self.client.put_if(name, random_id().to_string().into(), condition.clone());
+            let racers: Vec<_> = (0..RACERS).map(|_| scope.spawn(put)).collect();
+            racers.into_iter().filter_map(|racer| racer.join().expect("a put does not panic").transpose()).collect()
+        })
     }
 
     fn download(&self, name: &str) -> io::Result<Arc<dyn Content>> {
@@ -153,7 +163,7 @@ impl HeadSlot for Bucket {
             match if_found(self.read_head())?.flatten() {
                 Some(head) if head.bytes == bytes => return Ok(Some(head)),
                 head if head.as_ref() != expected => return Ok(None),
-                _ if tries == SWAP_TRIES => return put.and(Err(io::Error::other("the store refuses the swap"))),
+                _ if tries == TRIES => return put.and(Err(io::Error::other("the store refuses the swap"))),
                 _ => {}
             }
         }

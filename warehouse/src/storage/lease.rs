@@ -9,6 +9,7 @@ use std::thread::JoinHandle;
 use std::time::{Duration, SystemTime};
 
 use crossbeam_channel::{RecvTimeoutError, Sender};
+use object_store::PutMode;
 use parking_lot::Mutex;
 
 use super::Turn;
@@ -30,13 +31,18 @@ fn is_recent(time: &SystemTime) -> bool {
     time.elapsed().unwrap_or_default().as_secs() < LIFE_SECONDS.unsigned_abs() / 2
 }
 
+/// Not through [`Client::put`], which would go on trying for longer than a lease lasts.
+fn put(client: &Client, name: &str) -> io::Result<()> {
+    client.put_if(name, "lease\n".into(), PutMode::Overwrite).map(drop)
+}
+
 impl Lease {
     /// `None` while a lease that rules this one out is live.
     pub fn try_take(client: &Arc<Client>, turn: Turn) -> io::Result<Option<Self>> {
         let alone = format!("{FOLDER}/alone-");
         let kind = if turn == Turn::Alone { alone.clone() } else { format!("{FOLDER}/shared-") };
         let (name, asked) = (format!("{kind}{}", random_id()), SystemTime::now());
-        client.put(&name, "lease\n".into())?;
+        put(client, &name)?;
         let lease = Self::hold(client.clone(), name.clone(), asked);
 
         let leases = client.list(FOLDER)?;
@@ -58,7 +64,7 @@ impl Lease {
         let renewer = std::thread::spawn(move || {
             while stopped.recv_timeout(RENEW_EVERY) == Err(RecvTimeoutError::Timeout) {
                 let asked = SystemTime::now();
-                if client.put(&name, "lease\n".into()).is_ok() {
+                if put(&client, &name).is_ok() {
                     let mut renewed = shared.lock();
                     *renewed = renewed.filter(is_recent).and(Some(asked));
                 }

@@ -206,6 +206,19 @@ fn a_tile_lost_everywhere_is_an_error_that_scrub_places_and_a_backup_mends() {
 }
 
 #[test]
+fn a_backup_never_takes_a_damaged_file_for_a_good_one() {
+    let machine = Machine::with_scenes(0..4);
+    machine.folder("/backup").create(&[]).unwrap();
+    let (warehouse, backup) = (machine.open().unwrap(), Warehouse::open_folder(machine.folder("/backup")).unwrap());
+    // Flipping the same bit again mends it.
+    for warnings in [1, 0] {
+        (1..=3).for_each(|number| machine.disk.rot(&shared_segment(&warehouse, number), |bytes| bytes[12_000] ^= 1));
+        assert_eq!(warehouse.sync_to(&backup, "backup", || ()).unwrap().degraded.len(), warnings);
+    }
+    assert_eq!(contents(&backup.snapshot()).unwrap(), (0..4).collect());
+}
+
+#[test]
 fn scrub_names_the_scenes_under_a_lost_tile() {
     let machine = Machine::with_scenes([0, 6]);
     let warehouse = machine.open().unwrap();

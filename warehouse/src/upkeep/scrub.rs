@@ -106,12 +106,14 @@ impl<'a> Pass<'a> {
     }
 
     pub fn check(&self, files: &[FileId]) -> ScrubProgress {
-        let mut targets = self.covered();
-        targets.retain(|mirror| mirror.is_current());
-        let batch = files.to_vec();
+        let (targets, batch) = (self.covered(), files.to_vec());
         let results = Calls::on_each(&targets, move |store| Ok(verify(store, &batch))).gather(BATCH_PATIENCE);
         let (mut bad, mut bytes, mut answered) = (BTreeSet::new(), 0, Vec::new());
         for (mirror, sizes) in targets.iter().zip(results).filter_map(|(mirror, sizes)| Some((mirror, sizes.ok()?))) {
+            // One that has gone or fallen behind cannot be repaired, and drops out of the pass.
+            if !mirror.is_current() && sizes.iter().any(Result::is_err) {
+                continue;
+            }
             bad.extend(files.iter().zip(&sizes).filter(|(_, size)| size.is_err()).map(|(file, _)| *file));
             bytes += sizes.iter().flatten().sum::<u64>();
             answered.push(mirror.number);

@@ -1,7 +1,6 @@
 //! The health of each mirror, found without writing anything.
 
 use std::fmt;
-use std::io::ErrorKind;
 
 use jiff::Timestamp;
 use serde::Serialize;
@@ -129,7 +128,7 @@ fn judge(finding: &Finding, latest: CommitId, space: Option<Space>, note: &Note)
         Standing::Blank => MirrorState::Missing,
         Standing::Foreign => MirrorState::Foreign,
         Standing::Diverged(_) => MirrorState::Diverged,
-        Standing::Unreachable(cause) if cause.kind() == ErrorKind::TimedOut => MirrorState::Hung,
+        Standing::Unreachable(_) if finding.timed_out() => MirrorState::Hung,
         Standing::Unreachable(_) => MirrorState::Unreadable,
         _ if space.is_some_and(|space| !space.writable) => {
             return with(MirrorState::ReadOnly, "this user cannot write to it, so it can serve but not take changes");

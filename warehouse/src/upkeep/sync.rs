@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::inventory::Inventory;
 use crate::format::head::Head;
+use crate::mirrors::catch_up::Damaged;
 use crate::storage::Turn;
 use crate::{CommitId, Error, Location, Result, Warehouse};
 
@@ -40,7 +41,7 @@ impl Warehouse {
             return Err(gap);
         }
         let targets = session.sound();
-        let copied = session.copy(source, session.lacking(&targets, &inventory.files)?, &targets)?;
+        let copied = session.copy(source, session.lacking(&targets, &inventory.files)?, &targets, Damaged::Skip)?;
         if self.follow_head()?.head.collections != head.collections && !copied.damaged.is_empty() {
             return Err(Error::Conflict);
         }
