@@ -52,9 +52,14 @@ pub struct Matrix {
     pub name: u8,
     /// In the system's units.
     pub cell: f64,
-    pub scale_denominator: f64,
     pub columns: u64,
     pub rows: u64,
+}
+
+impl Matrix {
+    pub fn scale_denominator(&self, metres_per_unit: f64) -> f64 {
+        self.cell * metres_per_unit / STANDARD_PIXEL_M
+    }
 }
 
 /// A set as far as it is listed: down to the finest imagery in it, because GDAL opens the last matrix that it finds.
@@ -139,16 +144,9 @@ impl MatrixSet {
 
     fn matrix(&self, level: u8) -> Matrix {
         let (columns, cell) = (1 << level, self.coarsest_cell / f64::from(level).exp2());
-        let scale_denominator = cell * self.crs.metres_per_unit() / STANDARD_PIXEL_M;
         match self.shape {
-            Shape::Utm(_) => Matrix {
-                name: Scale::COARSEST.get() - level,
-                cell,
-                scale_denominator,
-                columns,
-                rows: UTM_ROWS * columns,
-            },
-            _ => Matrix { name: level, cell, scale_denominator, columns, rows: columns },
+            Shape::Utm(_) => Matrix { name: Scale::COARSEST.get() - level, cell, columns, rows: UTM_ROWS * columns },
+            _ => Matrix { name: level, cell, columns, rows: columns },
         }
     }
 
@@ -188,6 +186,11 @@ impl MatrixSet {
             .map(|(_, bounds, scale)| (bounds, scale))
     }
 
+    /// Whether all of a theme's imagery falls in this set.
+    pub(crate) fn holds_all(&self, chosen: &Chosen) -> bool {
+        self.stretches(chosen).count() == chosen.stretches().count()
+    }
+
     /// The first level that shows all of a theme's detail, or `None` if it has no imagery in this set.
     pub(crate) fn finest_level(&self, chosen: &Chosen) -> Option<u8> {
         let level = |(bounds, scale): (Bounds, Scale)| {
@@ -204,7 +207,12 @@ impl MatrixSet {
     /// The box around a theme's imagery in this set, or `None` if it has none there. Blocks.
     pub(crate) fn extent(&self, chosen: &Chosen) -> Option<Extent> {
         let transform = Transform::between(&Crs::wgs84(), &self.crs).ok()?;
-        let parts = self.stretches(chosen).flat_map(|(bounds, _)| bounds.parts());
+        let own: Vec<Bounds> = self.stretches(chosen).map(|(bounds, _)| bounds).collect();
+        // Imagery that runs on past a zone's edge is not cut off there.
+        let adjoins =
+            |other: &Bounds| matches!(self.shape, Shape::Utm(_)) && own.iter().any(|own| own.intersects(other));
+        let beyond = chosen.stretches().map(|(_, bounds, _)| bounds).filter(adjoins);
+        let parts = own.iter().copied().chain(beyond).flat_map(|bounds| bounds.parts());
         let extent = parts.filter_map(|part| transform.extent(&part.unwrapped())).reduce(|a, b| a.union(&b))?;
         let (top, [min_x, max_y]) = (self.matrix(0), self.origin);
         let span = top.cell * f64::from(self.tile_pixels);

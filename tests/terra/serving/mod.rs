@@ -1,6 +1,7 @@
 //! `terra serve`, over HTTP.
 
 mod catalog;
+mod clients;
 mod connections;
 mod exposure;
 mod private;

@@ -38,7 +38,7 @@ pub async fn matrix_set(visit: Visit, Path(id): Path<String>) -> Result<Json<Val
     let describe = |matrix: Matrix| {
         json!({
             "id": matrix.name.to_string(),
-            "scaleDenominator": matrix.scale_denominator,
+            "scaleDenominator": matrix.scale_denominator(set.crs.metres_per_unit()),
             "cellSize": matrix.cell,
             "cornerOfOrigin": "topLeft",
             "pointOfOrigin": set.ordered(set.origin),
@@ -142,21 +142,21 @@ fn summary(visit: &Visit, chosen: &Chosen, set: &MatrixSet) -> Value {
         link["templated"] = true.into();
         link
     };
-    let mut summary = json!({
+    let definition = format!("/ogc/tileMatrixSets/{}", set.id);
+    json!({
         "title": format!("{} in {}", chosen.selection(), set.id),
         "dataType": "map",
+        // GDAL picks a set by this, so one that is in no register has its address here.
+        "tileMatrixSetURI": if set.id == WEB_MERCATOR { WEB_MERCATOR_URI.to_owned() } else { visit.base() + &definition },
         "crs": crs_uri(set),
         "links": [
             link::to(visit, "self", JSON, &path),
-            link::to(visit, format_args!("{RELATION}/tiling-scheme"), JSON, format_args!("/ogc/tileMatrixSets/{}", set.id)),
-            template(Format::Png),
+            link::to(visit, format_args!("{RELATION}/tiling-scheme"), JSON, &definition),
+            // OpenLayers takes the last, and only PNG is transparent where the imagery ends.
             template(Format::Jpeg),
+            template(Format::Png),
         ],
-    });
-    if set.id == WEB_MERCATOR {
-        summary["tileMatrixSetURI"] = WEB_MERCATOR_URI.into();
-    }
-    summary
+    })
 }
 
 fn crs_uri(set: &MatrixSet) -> String {

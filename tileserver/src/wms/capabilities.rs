@@ -95,7 +95,8 @@ impl Document {
         xml.parent("Layer", &[("queryable", &1)], |xml| {
             xml.text("Name", name).text("Title", name);
             self.geographic_box(xml, chosen.bounds());
-            for Offer { set, .. } in &self.offers {
+            // Clients ask for nothing outside a box, so there is none in a system that holds only part of the layer.
+            for Offer { set, .. } in self.offers.iter().filter(|offer| offer.set.holds_all(chosen)) {
                 if let Some(extent) = set.extent(chosen) {
                     self.bounding_box(xml, &set.crs, set.crs.is_north_first(), extent);
                 }

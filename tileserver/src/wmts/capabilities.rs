@@ -6,13 +6,14 @@
 use terra_grid::{Bounds, Extent};
 
 use super::OWS;
+use super::units::Units;
 use crate::imagery::Format;
 use crate::matrix_set::{MatrixSet, Offer, WEB_MERCATOR, uncrossed};
 use crate::time;
 use crate::visit::{Chosen, Visit};
 use crate::xml::Xml;
 
-pub fn document(visit: &Visit) -> Xml {
+pub fn document(visit: &Visit, units: Units) -> Xml {
     let offers = Offer::all(visit);
     let mut xml = Xml::new();
     let namespaces: crate::xml::Attributes = &[
@@ -35,7 +36,7 @@ pub fn document(visit: &Visit) -> Xml {
                 xml.parent("Layer", &[], |xml| layer(xml, visit, &theme, &offers));
             }
             for offer in &offers {
-                xml.parent("TileMatrixSet", &[], |xml| matrix_set(xml, offer));
+                xml.parent("TileMatrixSet", &[], |xml| matrix_set(xml, offer, units));
             }
         });
         xml.empty("ServiceMetadataURL", &[("xlink:href", &visit.link("/wmts/WMTSCapabilities.xml"))]);
@@ -116,7 +117,7 @@ fn limits(xml: &mut Xml, offer: &Offer, extent: &Extent) {
     }
 }
 
-fn matrix_set(xml: &mut Xml, offer: &Offer) {
+fn matrix_set(xml: &mut Xml, offer: &Offer, units: Units) {
     let set = &offer.set;
     xml.text("ows:Title", set.crs.name()).text("ows:Identifier", &set.id).text("ows:SupportedCRS", urn(set));
     if set.id == WEB_MERCATOR {
@@ -125,7 +126,8 @@ fn matrix_set(xml: &mut Xml, offer: &Offer) {
     let [first, second] = set.ordered(set.origin);
     for matrix in offer.matrices() {
         xml.parent("TileMatrix", &[], |xml| {
-            xml.text("ows:Identifier", matrix.name).text("ScaleDenominator", matrix.scale_denominator);
+            xml.text("ows:Identifier", matrix.name)
+                .text("ScaleDenominator", matrix.scale_denominator(units.metres(&set.crs)));
             xml.text("TopLeftCorner", format_args!("{first} {second}"));
             xml.text("TileWidth", set.tile_pixels).text("TileHeight", set.tile_pixels);
             xml.text("MatrixWidth", matrix.columns).text("MatrixHeight", matrix.rows);

@@ -1,9 +1,10 @@
 //! WMTS 1.0, by REST and by key-value pairs.
 
 mod capabilities;
+mod units;
 
 use axum::extract::Path;
-use axum::http::StatusCode;
+use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 
 use crate::error::{ApiError, Result};
@@ -31,8 +32,9 @@ struct TileRequest<'a> {
 /// WMTS capabilities
 #[utoipa::path(get, path = "/wmts/WMTSCapabilities.xml", tag = "OGC", operation_id = "wmtsCapabilities",
     responses((status = 200, content_type = "application/xml")))]
-pub async fn capabilities(visit: Visit) -> Result<Response> {
-    visit.work(Lane::Medium, |visit| Ok(capabilities::document(visit).reply(CONTENT_TYPE))).await
+pub async fn capabilities(visit: Visit, headers: HeaderMap) -> Result<Response> {
+    let units = units::Units::of_client(&headers);
+    visit.work(Lane::Medium, move |visit| Ok(capabilities::document(visit, units).reply(CONTENT_TYPE))).await
 }
 
 /// WMTS by key-value pairs
@@ -40,10 +42,10 @@ pub async fn capabilities(visit: Visit) -> Result<Response> {
     params(("REQUEST" = Option<String>, Query, description = "`GetCapabilities` (the default) or `GetTile`, with the standard's parameters")),
     responses((status = 200, description = "Capabilities or a tile"), (status = 400, description = "An exception report", content_type = "application/xml")),
 )]
-pub async fn key_value(visit: Visit, params: Params) -> Response {
+pub async fn key_value(visit: Visit, params: Params, headers: HeaderMap) -> Response {
     let answer = async {
         match params.get("REQUEST").map(str::to_ascii_lowercase).as_deref() {
-            None | Some("getcapabilities") => capabilities(visit).await,
+            None | Some("getcapabilities") => capabilities(visit, headers).await,
             Some("gettile") => {
                 let request = TileRequest {
                     layer: params.text("Layer")?,
