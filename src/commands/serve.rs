@@ -17,7 +17,7 @@ const LOADING: &str = "Loading";
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Serve the web map and the tile API, loading any paths first
-    Serve(Options),
+    Serve(Box<Options>),
 }
 
 #[derive(clap::Args)]

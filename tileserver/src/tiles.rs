@@ -26,14 +26,21 @@ use crate::visit::Visit;
         (status = 404, description = "No imagery", body = Problem),
     ),
 )]
-pub async fn tile(
-    visit: Visit,
-    Path([theme, scale, zone, x, y]): Path<[String; 5]>,
-    params: Params,
-) -> Result<Response> {
-    let (y, format) = Format::split_extension(&y)?;
+pub async fn tile(visit: Visit, Path(parts): Path<[String; 5]>, params: Params) -> Result<Response> {
+    answer(&visit, parts.each_ref().map(String::as_str), &params).await
+}
+
+/// The parts of a tile's path, unless it is another route's or has escapes for the router to undo.
+pub fn split(path: &str) -> Option<[&str; 5]> {
+    let mut parts = path.strip_prefix("/tiles/").filter(|rest| !rest.contains('%'))?.split('/');
+    let five = [parts.next()?, parts.next()?, parts.next()?, parts.next()?, parts.next()?];
+    parts.next().is_none().then_some(five)
+}
+
+pub async fn answer(visit: &Visit, [theme, scale, zone, x, y]: [&str; 5], params: &Params) -> Result<Response> {
+    let (y, format) = Format::split_extension(y)?;
     let key =
-        TileKey { scale: parse("scale", &scale)?, zone: parse("zone", &zone)?, x: parse("x", &x)?, y: parse("y", y)? };
-    let tile = imagery::reply(&visit, Subject::Tile(visit.choose(&theme)?, key), format.into()).await?;
-    tile.map_or_else(|| imagery::absent(&params), Ok)
+        TileKey { scale: parse("scale", scale)?, zone: parse("zone", zone)?, x: parse("x", x)?, y: parse("y", y)? };
+    let tile = imagery::reply(visit, Subject::Tile(visit.choose(theme)?, key), format.into()).await?;
+    tile.map_or_else(|| imagery::absent(params), Ok)
 }

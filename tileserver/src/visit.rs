@@ -38,6 +38,12 @@ impl FromRequestParts<Arc<App>> for Visit {
     type Rejection = ApiError;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        Self::begin(app, parts).await
+    }
+}
+
+impl Visit {
+    pub async fn begin(app: &Arc<App>, parts: &Parts) -> Result<Self> {
         let edition = app.edition();
         // A proxy or a client may send credentials of its own under the same names.
         let ours = |secret: &str| tokens::is_ours(secret).then(|| secret.to_owned());
@@ -60,18 +66,7 @@ impl FromRequestParts<Arc<App>> for Visit {
             link_token,
         })))
     }
-}
 
-async fn tokens<'a>(app: &App, edition: &'a Edition) -> Result<&'a Tokens> {
-    if let Some(tokens) = edition.tokens.get() {
-        return Ok(tokens);
-    }
-    let snapshot = edition.snapshot.clone();
-    let tokens = app.pool.run(Lane::Small, move || Tokens::read(&snapshot).map_err(ApiError::storage)).await?;
-    Ok(edition.tokens.get_or_init(|| tokens))
-}
-
-impl Visit {
     pub fn app(&self) -> &App {
         &self.0.app
     }
@@ -194,6 +189,15 @@ impl Visit {
     fn chosen(&self, index: usize, theme: ThemeName, vintage: Option<Vintage>) -> Chosen {
         Chosen { edition: self.0.edition.clone(), index, selection: Selection { theme, vintage } }
     }
+}
+
+async fn tokens<'a>(app: &App, edition: &'a Edition) -> Result<&'a Tokens> {
+    if let Some(tokens) = edition.tokens.get() {
+        return Ok(tokens);
+    }
+    let snapshot = edition.snapshot.clone();
+    let tokens = app.pool.run(Lane::Small, move || Tokens::read(&snapshot).map_err(ApiError::storage)).await?;
+    Ok(edition.tokens.get_or_init(|| tokens))
 }
 
 /// A theme, or one vintage of it, that the request may see.

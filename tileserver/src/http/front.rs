@@ -6,6 +6,7 @@ use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
+use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
@@ -13,7 +14,10 @@ use tower_service::Service as _;
 
 use super::metrics::Service;
 use crate::app::App;
-use crate::{routes, tokens};
+use crate::error::Result;
+use crate::params::Params;
+use crate::visit::Visit;
+use crate::{routes, tiles, tokens};
 
 pub struct Front {
     pub app: Arc<App>,
@@ -70,7 +74,11 @@ impl Front {
     }
 
     async fn route(&self, request: Request<Incoming>) -> Response {
-        let Ok(mut response) = self.router.clone().call(request).await;
+        let (head, body) = request.into_parts();
+        let mut response = match tiles::split(head.uri.path()).filter(|_| head.method == Method::GET) {
+            Some(parts) => self.tile(&head, parts).await.into_response(),
+            None => self.router.clone().call(Request::from_parts(head, body)).await.into_response(),
+        };
         let headers = response.headers_mut();
         // Only imagery and the map's files say otherwise. Anything else may depend on the token or the Host header.
         if let header::Entry::Vacant(policy) = headers.entry(header::CACHE_CONTROL) {
@@ -78,6 +86,12 @@ impl Front {
             headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
         }
         response
+    }
+
+    /// The router would add a sixth to the cost of reading a stored tile.
+    async fn tile(&self, head: &Parts, parts: [&str; 5]) -> Result<Response> {
+        let params = Params::parse(head.uri.query().unwrap_or_default());
+        tiles::answer(&Visit::begin(&self.app, head).await?, parts, &params).await
     }
 }
 
