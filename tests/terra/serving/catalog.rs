@@ -16,7 +16,7 @@ fn themes_areas_vintages_and_coverage_agree_with_what_was_loaded() {
         &terra,
         "far.tif",
         Scene { corner: [440_000.0, 4_510_000.0], pixel: 2.0, ..Scene::default() },
-        &["--vintage", "2015"],
+        &["--vintage", "2015", "--attribution", "Far Air"],
     );
     let server = terra.serve(&[]);
 
@@ -39,7 +39,13 @@ fn themes_areas_vintages_and_coverage_agree_with_what_was_loaded() {
         );
         let found = server.json(&format!("/api/vintages?bbox={lon},{lat},{},{}", lon + 1e-4, lat + 1e-4));
         assert_eq!(column(&found["themes"], "/vintages"), vintages);
+        assert!(!found.to_string().contains("Far Air"), "{found}");
     }
+
+    assert_eq!(
+        server.json("/api/vintages?bbox=-113,40,-111,41")["themes"][0]["attributions"],
+        json!({"2015": ["Far Air"], "2021": []})
+    );
 
     let polygons =
         |query: &str| server.json(&format!("/api/coverage?{query}"))["features"][0]["geometry"]["coordinates"].clone();
@@ -151,6 +157,10 @@ fn imagery_across_180_degrees_is_described_and_drawn_on_both_sides() {
     assert_eq!([&bounds[0], &bounds[2]], [-180.0, 180.0]);
     let capabilities = text(&server.get("/wmts"));
     assert!(capabilities.contains(">UTM60S<") && capabilities.contains(">UTM1S<"));
+    assert!(
+        !text(&server.get("/wms")).contains("<BoundingBox CRS=\"EPSG:32"),
+        "a zone's box would cut the layer short"
+    );
     for lon in [179.9999, -179.9999] {
         let [z, x, y] = xyz(19, [lon, -16.802]);
         assert_eq!(header(&server.get(&format!("/xyz/photo/{z}/{x}/{y}")), "content-type"), "image/jpeg", "{lon}");

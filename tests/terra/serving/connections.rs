@@ -66,3 +66,19 @@ fn a_request_under_way_is_answered_before_the_server_stops() {
     assert!(rest(stream).contains("FeatureCollection"));
     assert!(server.child.wait().unwrap().success());
 }
+
+#[test]
+fn a_burst_of_large_maps_is_partly_refused_while_tiles_are_served() {
+    let terra = one_photo();
+    let server = terra.serve(&["--cache", "0"]);
+    let map = "GET /wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:32612&BBOX=420000,4509600,420400,4510000&WIDTH=2100&HEIGHT=2100\
+        &FORMAT=image/jpeg HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    // All are connected first, so that the requests come together.
+    let mut burst: Vec<_> = (0..100).map(|_| send(&server, "")).collect();
+    burst.iter_mut().for_each(|stream| stream.write_all(map.as_bytes()).unwrap());
+    assert_eq!([server.get(TILE).status, server.get(&format!("{TILE}.png")).status], [200; 2]);
+    let (refused, drawn): (Vec<_>, Vec<_>) =
+        burst.iter_mut().map(first_bytes).partition(|head| head.starts_with("HTTP/1.1 503"));
+    assert!(!refused.is_empty() && refused.iter().all(|head| head.contains("retry-after: 2")));
+    assert!(!drawn.is_empty() && drawn.iter().all(|head| head.starts_with("HTTP/1.1 200")));
+}

@@ -84,6 +84,8 @@ fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
     let other = format!("Bearer {}", token(&terra, "other"));
     let place = json!({"type": "Feature", "properties": {"name": "The site", "theme": "secret"}, "geometry": {"type": "Point", "coordinates": [-92.999, 43]}});
     std::fs::write(terra.path("featured.geojson"), place.to_string()).unwrap();
+    std::fs::write(terra.path("names.csv"), "name,lon,lat\nThe mill,-92.999,43\n").unwrap();
+    terra.ok(&["places", "import", "names.csv"]);
     let server = terra.serve(&["--public-url", "https://maps.example.org", "--featured", "featured.geojson"]);
     let routes: Vec<String> = server.json("/openapi.json")["paths"].as_object().unwrap().keys().cloned().collect();
     let walk = |authorization: &str| -> Vec<_> {

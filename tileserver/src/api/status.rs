@@ -52,6 +52,11 @@ struct Mirror {
     /// What is wrong, and the remedy.
     detail: Option<String>,
     free_bytes: Option<u64>,
+    /// In commits.
+    lag: Option<u64>,
+    last_scrub: Option<String>,
+    /// The numbers of the mirrors that would go down with this one's file system.
+    shares_disk_with: Vec<usize>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -113,7 +118,15 @@ pub async fn status(visit: Visit) -> Result<Json<Status>> {
 
 fn mirror(status: &MirrorStatus) -> Mirror {
     let detail = status.detail.as_ref().map(|detail| without_folders(&detail.replace(&status.path, "its folder")));
-    Mirror { number: status.number, state: status.state.to_string(), detail, free_bytes: status.free_bytes }
+    Mirror {
+        number: status.number,
+        state: status.state.to_string(),
+        detail,
+        free_bytes: status.free_bytes,
+        lag: status.lag,
+        last_scrub: status.last_scrub.map(|time| time.to_string()),
+        shares_disk_with: status.shares_disk_with.clone(),
+    }
 }
 
 fn scrub(health: &terra_warehouse::Status) -> Option<Scrub> {

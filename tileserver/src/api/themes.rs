@@ -1,5 +1,7 @@
 //! The themes, and the vintages that cover a box.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use axum::Json;
 use serde::Serialize;
 use terra_grid::Bounds;
@@ -12,6 +14,9 @@ use crate::error::{ApiError, Result};
 use crate::params::Params;
 use crate::pool::Lane;
 use crate::visit::{Chosen, Visit};
+
+/// A box that holds more scenes than this of one vintage is credited from a sample of them.
+const MAX_CREDITED_SCENES: usize = 144;
 
 #[derive(Serialize, ToSchema)]
 pub struct Themes {
@@ -93,6 +98,8 @@ struct Timeline {
     name: String,
     /// Oldest first.
     vintages: Vec<String>,
+    /// For each vintage, the credits of its scenes in the box.
+    attributions: BTreeMap<String, BTreeSet<String>>,
 }
 
 /// The vintages with imagery in a box
@@ -106,14 +113,15 @@ pub async fn vintages(visit: Visit, params: Params) -> Result<Json<Timelines>> {
     let search = move |visit: &Visit| {
         let mut themes = Vec::new();
         for theme in chosen {
-            let mut vintages = Vec::new();
+            let (mut vintages, mut attributions) = (Vec::new(), BTreeMap::new());
             for (vintage, one) in theme.each_vintage() {
-                if has_imagery(visit, &one, bounds)? {
+                if let Some(credits) = credits(visit, &one, bounds)? {
+                    attributions.insert(vintage.to_string(), credits);
                     vintages.push(vintage.to_string());
                 }
             }
             if !vintages.is_empty() {
-                themes.push(Timeline { name: theme.name().to_string(), vintages });
+                themes.push(Timeline { name: theme.name().to_string(), vintages, attributions });
             }
         }
         Ok(Json(Timelines { themes }))
@@ -121,13 +129,20 @@ pub async fn vintages(visit: Visit, params: Params) -> Result<Json<Timelines>> {
     visit.work(Lane::Small, search).await
 }
 
-fn has_imagery(visit: &Visit, chosen: &Chosen, bounds: Bounds) -> Result<bool> {
-    if chosen.bounds().intersects(&bounds) {
-        for scene in visit.scan(SceneQuery { bounds: Some(bounds), ..chosen.query() }) {
-            if meets(&scene?, &bounds) {
-                return Ok(true);
-            }
+/// Whom to credit for the imagery in a box, or `None` if there is none.
+fn credits(visit: &Visit, chosen: &Chosen, bounds: Bounds) -> Result<Option<BTreeSet<String>>> {
+    if !chosen.bounds().intersects(&bounds) {
+        return Ok(None);
+    }
+    let scenes = visit.scan(SceneQuery { bounds: Some(bounds), ..chosen.query() });
+    let inside = scenes.filter(|scene| scene.as_ref().map_or(true, |scene| meets(scene, &bounds)));
+    let mut found: Option<BTreeSet<String>> = None;
+    for scene in inside.take(MAX_CREDITED_SCENES) {
+        let credits = found.get_or_insert_default();
+        credits.extend(scene?.attribution);
+        if credits.len() == chosen.summary().attributions.len() {
+            break;
         }
     }
-    Ok(false)
+    Ok(found)
 }
