@@ -108,6 +108,10 @@ with_gdal() {
         GDAL_DRIVER_PATH=$TERRA_TOOLS/lib/gdalplugins "$@"
 }
 
+need_wrk() {
+    have wrk || apt_install wrk
+}
+
 # The map's linters and browser tests, with Chromium.
 need_web_tools() {
     if [[ ! $root/web/node_modules/.package-lock.json -nt $root/web/package-lock.json ]]; then

@@ -34,6 +34,24 @@ test("puts each pixel where it belongs, as it pans, zooms and enlarges", async (
   await atlas.drag([-60, -60], [60, 60]);
   await atlas.shows([-10, -10, "red"], [20, 20, "red"]);
   await expect.poll(() => atlas.camera()[1]).toBeLessThan(-93.0004);
+
+  await atlas.open(`#at=${HOME},7`);
+  await atlas.shows([-24, -24, "red"], [24, -24, "green"], [-24, 24, "blue"], [24, 24, "yellow"]);
+});
+
+test("keeps its place as the wheel takes it out of UTM and back", async ({ atlas, page }) => {
+  await atlas.open(`#at=${HOME},16`);
+  await page.mouse.move(...(await atlas.spot(0, 0)));
+  for (const [delta, route, scale] of [
+    [300, "/xyz/", 17],
+    [-300, "/tiles/", 16],
+  ] as const) {
+    atlas.requests.length = 0;
+    await page.mouse.wheel(0, delta * (atlas.isPhone ? 2 : 1));
+    await expect.poll(() => atlas.camera()).toEqual([43, -93, scale]);
+    await expect.poll(() => atlas.requests.some((url) => url.includes(route))).toBe(true);
+    await atlas.settle();
+  }
 });
 
 test("crosses a zone's edge with no seam, from either side", async ({ atlas }) => {
@@ -52,24 +70,22 @@ test("zoomed out, shows land and sea, and a dot that leads to a small scene", as
   await atlas.open(`#at=${HOME},23`);
   await atlas.shows([0, 0, [228, 87, 46]]);
   // The Gulf of Mexico, then the Great Plains.
-  const [sea, land] = await atlas.pixels([
-    [30, 200],
-    [-85, -8],
-  ]);
-  expect([sea, land]).toEqual(
-    isMobile
-      ? [
-          [16, 22, 29],
-          [35, 40, 47],
-        ]
-      : [
-          [197, 219, 230],
-          [241, 238, 231],
-        ],
+  await atlas.shows(
+    [30, 200, isMobile ? [16, 22, 29] : [197, 219, 230]],
+    [-85, -8, isMobile ? [42, 48, 56] : [241, 238, 231]],
   );
 
   await atlas.pick(0, 0);
   await atlas.shows([-40, -40, "red"], [40, 40, "yellow"]);
+});
+
+test("says when imagery cannot be read, and fills the hole once it can", async ({ atlas, page }) => {
+  atlas.expected = /status of 503/;
+  await page.route("**/tiles/**", (route) => route.fulfill({ status: 503, json: { error: "no mirror can read it" } }));
+  await atlas.open();
+  await expect(page.getByText("No mirror can read it")).toBeVisible();
+  await page.unrouteAll();
+  await atlas.shows([-40, -40, "red"]);
 });
 
 test("switches themes at the same spot, and stacks them with opacity", async ({ atlas, page }) => {

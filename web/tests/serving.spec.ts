@@ -29,7 +29,7 @@ test("an empty warehouse says how to load, shows a load at once, and tells of an
     await expect(page.getByRole("alert")).toContainText("The server is not answering");
     rmSync(join(warehouse, "mirror-2"), { recursive: true });
     server = await serve(warehouse, [], new URL(server.url).host);
-    await expect(page.getByRole("alert")).toHaveCount(0);
+    await expect(page.getByRole("alert")).toBeEmpty();
 
     await atlas.press("Status", "link");
     await expect(page.getByText("Needs attention")).toBeVisible();
@@ -41,7 +41,7 @@ test("an empty warehouse says how to load, shows a load at once, and tells of an
 });
 
 test("the status page shows mirrors, the scrub, sizes and rejects", async ({ atlas, page }) => {
-  await atlas.open("status");
+  await atlas.open(`status?token=${process.env.OPERATOR_TOKEN}`);
   await expect(page.getByText("All is well")).toBeVisible();
   await expect(page.getByText("Healthy")).toHaveCount(3);
   await expect(page.getByRole("region", { name: "Scrub" })).toContainText("check");
@@ -60,7 +60,7 @@ test("works under a path prefix, and passes its token on", async ({ atlas, page 
   });
   await once(proxy.listen(0, "127.0.0.1"), "listening");
   const base = `http://127.0.0.1:${(proxy.address() as { port: number }).port}/gis/terra/`;
-  const token = `?token=${process.env.WORLD_TOKEN}`;
+  const token = `?token=${process.env.CLIENT_TOKEN}`;
   try {
     await atlas.open(`#at=${HOME},10`, base);
     await expect(page.getByRole("radiogroup", { name: "Theme" }).locator("label")).toHaveText([

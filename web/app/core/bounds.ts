@@ -4,6 +4,9 @@ export type LonLat = [lon: number, lat: number];
 /** West is greater than east across 180°. */
 export type Bounds = [west: number, south: number, east: number, north: number];
 
+/** Metres in a degree of the equator. */
+export const DEGREE_M = 111_320;
+
 export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
 
 /** The same meridian, within 180° of `around`. */
@@ -25,5 +28,6 @@ export function intersects(a: Bounds, b: Bounds): boolean {
 export function around(points: LonLat[]): Bounds {
   const [lons, lats] = [points.map(([lon]) => lon), points.map(([, lat]) => clamp(lat, -90, 90))];
   const [west, south, east, north] = [Math.min(...lons), Math.min(...lats), Math.max(...lons), Math.max(...lats)];
-  return east - west >= 360 ? [-180, south, 180, north] : [wrap(west), south, wrap(east), north];
+  // A hair short of the whole way round, rounding could turn the box into a sliver.
+  return east - west > 359.9 ? [-180, south, 180, north] : [wrap(west), south, wrap(east), north];
 }

@@ -41,6 +41,8 @@ export function bytes(value: number): string {
   return `${number(scaled, scaled < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB", "PB"][power] ?? ""}`;
 }
 
+export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+
 export const vintage = (name: string): string => (name === "undated" ? "Undated" : name);
 
 /** The years that vintages span, such as `2009–2020`; empty if none has a date. */

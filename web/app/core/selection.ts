@@ -26,9 +26,7 @@ export const vintagesInView = (selection: string): string[] =>
   inView.value?.find(({ name }) => name === themeName(selection))?.vintages ?? [];
 
 /** The default themes are named for their kind, and read better with a capital. Users' own names stay as typed. */
-export const themeLabel = (name: string): string => name.replace(/^(photo|topo|relief)$/, capitalised);
-
-export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);
+export const themeLabel = (name: string): string => name.replace(/^(photo|topo|relief)$/, format.capitalised);
 
 export function label(selection: string): string {
   const vintage = vintageName(selection);
@@ -40,7 +38,9 @@ export const allChoices = (): Choice[] =>
   themes.value
     .flatMap(({ name, vintages }) => [name, ...vintages.map(({ vintage }) => `${name}@${vintage}`).reverse()])
     .filter((selection) => shown().includes(selection) || !isOnlyVintage(selection))
-    .map((selection) => [selection, label(selection)]);
+    .map((selection) => [selection, format.facts(label(selection), isBlend(selection) && "Latest")]);
+
+const isBlend = (selection: string): boolean => vintagesOf(selection).length > 1;
 
 const isOnlyVintage = (selection: string): boolean =>
   vintageName(selection) !== undefined && themeOf(selection)?.vintages.length === 1;

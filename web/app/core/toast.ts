@@ -1,6 +1,7 @@
 // Brief messages, seen and announced.
 
 import { part } from "./dom";
+import { capitalised } from "./format";
 import { messageOf, UNREACHABLE } from "./server";
 
 const SHOWN_MS = 4000;
@@ -8,7 +9,9 @@ let timer: number | undefined;
 
 export function toast(message: string): void {
   const element = part("toast");
-  if (element.textContent !== message) element.textContent = message;
+  // The server's messages start in lower case.
+  const text = capitalised(message);
+  if (element.textContent !== text) element.textContent = text;
   clearTimeout(timer);
   timer = setTimeout(() => element.replaceChildren(), SHOWN_MS);
 }

@@ -108,7 +108,8 @@ export function followLink(): void {
   adopt();
   addEventListener("popstate", adopt);
   watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames], () => {
+    // Even a choice waits for the end of the task, since one action may set the pin, the layers and the camera in turn.
     if (choices() === lastChoices) timer ??= setTimeout(record, LEAST_INTERVAL_MS);
-    else record();
+    else setTimeout(record);
   });
 }

@@ -1,7 +1,7 @@
 // The Places panel: the operator's featured places, then every loaded area, each with a thumbnail.
 
 import { fromLonLat } from "ol/proj";
-import { type Bounds, centerOf, intersects, type LonLat, widthOf } from "../core/bounds";
+import { type Bounds, centerOf, clamp, DEGREE_M, intersects, type LonLat, widthOf, wrap } from "../core/bounds";
 import { div, el, fill, note, span } from "../core/dom";
 import * as format from "../core/format";
 import { base, exists, finestScale, showAsBase, themeLabel, vintagesOf } from "../core/selection";
@@ -16,24 +16,30 @@ import type { Panel } from "./panels";
 
 const THUMBNAIL = [192, 144] as const;
 
-/** A picture around `center` that imagery fills if it fills `bounds`. */
+/** A picture from inside `bounds`, as near `center` as it fits. */
 function thumbnail(selection: string, center: LonLat, bounds: Bounds, scale: number): HTMLElement {
   const [width, height] = THUMBNAIL;
   const stretch = 1 / Math.cos((center[1] * Math.PI) / 180);
-  const fit = 0.8 * 111_320 * Math.min(widthOf(bounds) / width, ((bounds[3] - bounds[1]) * stretch) / height);
-  const resolution = fit || 2 * metresPerPixel(scale) * stretch;
-  const [x = 0, y = 0] = fromLonLat(center);
+  const [boxWidth, boxHeight] = [widthOf(bounds) * DEGREE_M, (bounds[3] - bounds[1]) * stretch * DEGREE_M];
+  const resolution = 0.8 * Math.min(boxWidth / width, boxHeight / height) || 2 * metresPerPixel(scale) * stretch;
   const [across, up] = [(resolution * width) / 2, (resolution * height) / 2];
+  const [middleX = 0, middleY = 0] = fromLonLat([wrap(centerOf(bounds)[0], center[0]), centerOf(bounds)[1]]);
+  const [slackX, slackY] = [Math.max(0.45 * boxWidth - across, 0), Math.max(0.45 * boxHeight - up, 0)];
+  const [wantedX = 0, wantedY = 0] = fromLonLat(center);
+  const [x, y] = [
+    clamp(wantedX, middleX - slackX, middleX + slackX),
+    clamp(wantedY, middleY - slackY, middleY + slackY),
+  ];
   const src = pictureUrl(selection, MERCATOR, [x - across, y - up, x + across, y + up], width, height);
   return el("img", { loading: "lazy", alt: "", src });
 }
 
-function card(picture: HTMLElement | undefined, title: HTMLElement, details: string[], go: () => void): HTMLElement {
+function card(picture: HTMLElement | undefined, lines: HTMLElement[], go: () => void): HTMLElement {
   const onclick = (): void => {
     if (isPhone()) panel.set(null);
     queueMicrotask(go);
   };
-  const text = div("text", title, ...details.map((detail) => span("detail", detail)));
+  const text = div("text", ...lines);
   return el("li", {}, el("button", { type: "button", className: "card", onclick }, div("thumbnail", picture), text));
 }
 
@@ -43,7 +49,7 @@ function featuredCard({ bbox, geometry, properties: { name, description, theme }
   const selection = theme && exists(theme) ? theme : area?.theme;
   const scale = area?.scale ?? (selection ? finestScale(vintagesOf(selection)) : 14);
   const picture = selection ? thumbnail(selection, geometry.coordinates as LonLat, bounds, scale) : undefined;
-  return card(picture, span("name", name), description ? [description] : [], () => {
+  return card(picture, [span("name", name), span("detail", description)], () => {
     if (selection && selection !== base()) showAsBase(selection);
     goTo(framing(bounds, scale));
   });
@@ -54,15 +60,19 @@ function areaCard(area: Area, whenSeen: (element: Element, action: () => Promise
   const degrees = (value: number, sides: string): string =>
     `${Math.abs(value).toFixed(2)}° ${sides.charAt(+(value < 0))}`;
   const title = span("name", `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`);
+  const region = span("detail");
   whenSeen(title, async () => {
     const { caption } = await ask("places/nearest", { lon, lat, limit: 1 });
-    if (caption) title.textContent = title.title = caption.replace(/^(?:[\d,.]+ km [NESW]+ of )/, "Near ");
+    const [town, ...rest] = caption?.replace(/^[\d,.]+ km [NESW]+ of /, "Near ").split(", ") ?? [];
+    if (town) [title.textContent, region.textContent] = [town, rest.join(", ")];
   });
-  const details = [
-    format.facts(themeLabel(area.theme), format.years(area.vintages)),
-    format.facts(format.resolution(metresPerPixel(area.scale)), format.count(area.scenes, "scene")),
-  ];
-  return card(thumbnail(area.theme, area.center, area.bounds, area.scale), title, details, () => goToArea(area));
+  const contents = format.facts(
+    themeLabel(area.theme),
+    format.years(area.vintages),
+    format.count(area.scenes, "scene"),
+  );
+  const picture = thumbnail(area.theme, area.center, area.bounds, area.scale);
+  return card(picture, [title, region, span("detail", contents)], () => goToArea(area));
 }
 
 export function placesPanel(): Panel {

@@ -4,7 +4,7 @@ import { Building2, Crosshair, type IconNode, MapPin, Mountain, Search, Waves, X
 import type { LonLat } from "../core/bounds";
 import { div, el, fill, icon, iconButton, part, span } from "../core/dom";
 import * as format from "../core/format";
-import { base, capitalised, finestScale, showAsBase, themeName, vintagesOf } from "../core/selection";
+import { base, finestScale, showAsBase, themeName, vintagesOf } from "../core/selection";
 import { ask, messageOf, type Place } from "../core/server";
 import { latestOnly } from "../core/signal";
 import { camera, panel, pin } from "../core/state";
@@ -36,7 +36,7 @@ function option({ properties: { name, label, kind, themes } }: Place, index: num
     "li",
     { id: `result-${index}`, role: "option" },
     icon(ICONS.find(([kinds]) => kinds.test(kind))?.[1] ?? MapPin),
-    div("text", span("name", name), span("detail", format.facts(kind !== "town" && capitalised(kind), where))),
+    div("text", span("name", name), span("detail", format.facts(kind !== "town" && format.capitalised(kind), where))),
     themes.length > 0 && span("badge", "Imagery"),
   );
 }

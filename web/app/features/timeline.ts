@@ -1,8 +1,8 @@
 // The timeline of the vintages on screen, which gives way to a hint where there are none.
 
-import { ChevronLeft, ChevronRight, Columns2, Navigation } from "lucide";
+import { CalendarDays, ChevronLeft, ChevronRight, Columns2, Navigation } from "lucide";
 import { getDistance } from "ol/sphere";
-import { button, type Child, type Choice, fill, iconButton, part, radios, span } from "../core/dom";
+import { button, type Child, type Choice, fill, icon, iconButton, part, radios, span } from "../core/dom";
 import * as format from "../core/format";
 import { base, showAsBase, shown, themeLabel, themeName, vintageName, vintagesInView } from "../core/selection";
 import { watch } from "../core/signal";
@@ -29,7 +29,7 @@ function steps(vintages: string[]): Child[] {
   const theme = themeName(base());
   const [only = ""] = vintages;
   if (vintages.length === 1 && [undefined, only].includes(vintageName(base()))) {
-    return only === "undated" ? [] : [span("only", only)];
+    return only === "undated" ? [] : [span("only", icon(CalendarDays), only)];
   }
   const choices = vintages.map((vintage): Choice => [`${theme}@${vintage}`, format.vintage(vintage)]);
   choices.push([theme, "Latest"]);

@@ -14,6 +14,7 @@ import { Depth } from "./depth";
 import { boundsOf, map, MERCATOR, zone } from "./map";
 import { type Line, outlines } from "./outlines";
 import { palette } from "./palette";
+import { withRetries } from "./retry";
 
 const TILE_PIXELS = 512;
 /** Closer than this, Natural Earth's coasts are too rough to show beside imagery. */
@@ -102,6 +103,6 @@ export function drawBasemap(): void {
       });
     const options = { projection: within?.crs ?? MERCATOR, tileGrid, wrapX: !within, transition: 0 };
     layer.clearRenderer();
-    layer.setSource(new ImageTile({ ...options, loader }));
+    layer.setSource(withRetries(new ImageTile({ ...options, loader })));
   });
 }

@@ -14,7 +14,7 @@ import { complain } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { Depth } from "./depth";
 import { Drawing } from "./drawing";
-import { map, project, unproject, viewBounds } from "./map";
+import { map, project, unproject, viewBounds, zone } from "./map";
 import { MARK } from "./palette";
 import { framingArea } from "./travel";
 
@@ -23,10 +23,10 @@ const DOT_AFTER_SCALES = 5;
 const OUTLINED_FROM_SCALE = 20.5;
 const DOT_REACH_PIXELS = 16;
 
-const OUTLINE = new Style({
-  fill: new Fill({ color: `${MARK}14` }),
-  stroke: new Stroke({ color: `${MARK}b0`, width: 1.25, lineDash: [5, 4] }),
-});
+const EDGE = new Stroke({ color: `${MARK}b0`, width: 1.25, lineDash: [5, 4] });
+const FAR_OUTLINE = new Style({ stroke: EDGE, fill: new Fill({ color: `${MARK}14` }) });
+/** Close up, a tint could fill the whole screen. */
+const NEAR_OUTLINE = new Style({ stroke: EDGE });
 const DOT = [
   new Style({ image: new Circle({ radius: 13, fill: new Fill({ color: `${MARK}33` }) }) }),
   new Style({
@@ -71,9 +71,8 @@ export function drawCoverage(): void {
         ({ properties }) =>
           camera.value.scale >= OUTLINED_FROM_SCALE || !shown().map(themeName).includes(properties.theme),
       );
-      outlines.draw(
-        hidden.map(({ geometry }) => ({ geometry: new MultiPolygon(geometry.coordinates), style: OUTLINE })),
-      );
+      const style = zone.value ? NEAR_OUTLINE : FAR_OUTLINE;
+      outlines.draw(hidden.map(({ geometry }) => ({ geometry: new MultiPolygon(geometry.coordinates), style })));
     }),
   );
 }

@@ -15,24 +15,27 @@ import { COARSEST_SCALE, metresPerPixel, TILE_PIXELS, type Zone } from "../core/
 import { crossFade } from "./cross-fade";
 import { Depth } from "./depth";
 import { boundsOf, map, MERCATOR, zone } from "./map";
+import { withRetries } from "./retry";
 
 const NOTHING = el("canvas", { width: 1, height: 1 });
 /** On a dense screen each tile is drawn at half size, from the next finer scale. */
 const DENSITY = devicePixelRatio >= 1.5 ? 2 : 1;
-const RETRY_MS = 5000;
 
 /** A tile's URL from its place in OpenLayers' grid, whose rows count southward. */
 type Address = (level: number, column: number, row: number, bounds: Bounds) => string;
 
 function utmTiles(selection: string, within: Zone): [TileGrid, Address] {
-  // Past the finest stored scale, the browser enlarges the stored tiles.
-  const levels = COARSEST_SCALE - finestScale(vintagesOf(selection)) + 1;
-  const resolutions = Array.from({ length: levels }, (_, level) => metresPerPixel(COARSEST_SCALE - level) * DENSITY);
+  // The browser doubles the finest stored tiles. Beyond that their edges would show, so the server enlarges them.
+  const doubled = finestScale(vintagesOf(selection)) - 1;
+  const scales = Array.from({ length: COARSEST_SCALE + 1 }, (_, level) => COARSEST_SCALE - level).filter(
+    (scale) => scale !== doubled,
+  );
+  const resolutions = scales.map((scale) => metresPerPixel(scale) * DENSITY);
   const grid = new TileGrid({ origin: [0, 0], resolutions, tileSize: TILE_PIXELS / DENSITY });
   const address: Address = (level, x, row, bounds) => {
     const y = -1 - row;
     return x >= 0 && y >= 0 && intersects(bounds, within.bounds)
-      ? url(`tiles/${selection}/${COARSEST_SCALE - level}/${within.name}/${x}/${y}`, { empty: 204 })
+      ? url(`tiles/${selection}/${scales[level] ?? 0}/${within.name}/${x}/${y}`, { empty: 204 })
       : // The zone stores nothing beyond its edge, so the server draws the neighbour's imagery on this zone's grid.
         pictureUrl(selection, within.crs, grid.getTileCoordExtent([level, x, row]), TILE_PIXELS, TILE_PIXELS);
   };
@@ -47,9 +50,8 @@ function mercatorTiles(selection: string): [TileGrid, Address] {
 function sourceFor(selection: string, within: Zone | null): ImageTile {
   const [tileGrid, address] = within ? utmTiles(selection, within) : mercatorTiles(selection);
   const loaded = vintagesOf(selection).map((vintage) => vintage.bounds);
-  let retry: number | undefined;
 
-  const source: ImageTile = new ImageTile({
+  const source = new ImageTile({
     projection: within?.crs ?? MERCATOR,
     tileGrid,
     wrapX: !within,
@@ -61,18 +63,13 @@ function sourceFor(selection: string, within: Zone | null): ImageTile {
         const response = await request(address(level, column, row, bounds), signal);
         return response.status === 204 ? NOTHING : await createImageBitmap(await response.blob());
       } catch (error) {
-        if (signal.aborted) throw error;
-        // A hole must not pass for "no imagery": say so, and ask again.
-        complain(error);
-        retry ??= setTimeout(() => {
-          retry = undefined;
-          source.refresh();
-        }, RETRY_MS);
+        // A hole must not pass for "no imagery".
+        if (!signal.aborted) complain(error);
         throw error;
       }
     },
   });
-  return source;
+  return withRetries(source);
 }
 
 export function drawImagery(): void {

@@ -1,34 +1,43 @@
 // Labels: places from the gazetteer and, far out, countries.
 
 import Point from "ol/geom/Point";
+import { fromLonLat } from "ol/proj";
 import { Circle, Fill, Stroke, Style, Text } from "ol/style";
+import { createXYZ } from "ol/tilegrid";
+import { type Bounds, DEGREE_M, widthOf } from "../core/bounds";
 import { shown, themeName, themeOf } from "../core/selection";
 import { ask, type Place } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { camera, revision, layers, nameCredits, showsNames, swipe } from "../core/state";
 import { complain } from "../core/toast";
+import { metresPerPixel } from "../core/zone";
 import { Depth } from "./depth";
 import { Drawing, type Shape } from "./drawing";
-import { map, size, viewBounds } from "./map";
+import { boundsOf, map, viewBounds } from "./map";
 import { outlines } from "./outlines";
-import { FONT, palette } from "./palette";
+import { FONT, LIGHT, palette } from "./palette";
 
-const PIXELS_PER_LABEL = 22_000;
+/** Names are asked for cell by cell, or one crowded corner would take them all. Cells are fixed, so panning keeps them. */
+const CELLS = createXYZ({ tileSize: 512, maxZoom: 24 });
+const LABELS_PER_CELL = 9;
 const COUNTRIES_FROM_SCALE = 21.5;
 /** A country is named once it is this wide on screen. */
 const COUNTRY_PIXELS = 42;
-const ON_PHOTO = { text: "#ffffff", halo: "#000000a6" };
+/** Farther out than these, imagery is too small to set a label on, and a map sheet to be read. */
+const COVERED_BELOW_SCALE = 19.5;
+const READABLE_BELOW_SCALE = 17;
+const ON_PHOTO = { text: "#ffffff", halo: "#111111e0" };
 
 function placeLabel({ geometry, properties: { name, kind, population, themes } }: Place): Shape[] {
   const kinds = shown().flatMap((selection) => (themes.includes(themeName(selection)) ? themeOf(selection)?.kind : []));
-  const isClose = camera.value.scale < 18;
   // A topographic sheet prints its own names.
-  if (isClose && kinds.includes("topo")) return [];
-  const { text, halo } = isClose && kinds.includes("photo") ? ON_PHOTO : palette.value;
+  if (camera.value.scale < READABLE_BELOW_SCALE && kinds.includes("topo")) return [];
+  const onImagery = kinds.includes("photo") ? ON_PHOTO : LIGHT;
+  const { text, halo } = camera.value.scale < COVERED_BELOW_SCALE && kinds.length > 0 ? onImagery : palette.value;
   const people = population ?? 0;
   const isTown = kind === "town" || people > 0;
-  const font = isTown ? (people >= 1e5 ? "600 14px" : people >= 1e4 ? "550 13px" : "500 12px") : "450 11px";
-  const [fill, stroke] = [new Fill({ color: text }), new Stroke({ color: halo, width: 3 })];
+  const font = isTown ? (people >= 1e5 ? "650 15px" : people >= 1e4 ? "600 13px" : "550 12px") : "500 11.5px";
+  const [fill, stroke] = [new Fill({ color: text }), new Stroke({ color: halo, width: 3.5 })];
   const style = new Style({
     image: new Circle({ radius: isTown ? 2.5 : 2, fill, stroke: new Stroke({ color: halo, width: 1 }) }),
     text: new Text({ text: name, font: `${font} ${FONT}`, fill, stroke, offsetY: -11, padding: [10, 14, 10, 14] }),
@@ -38,7 +47,7 @@ function placeLabel({ geometry, properties: { name, kind, population, themes } }
 
 async function countryLabels(): Promise<Shape[]> {
   if (camera.value.scale < COUNTRIES_FROM_SCALE) return [];
-  const pixelsPerDegree = 111_320 / (map.getView().getResolution() ?? 1);
+  const pixelsPerDegree = DEGREE_M / (map.getView().getResolution() ?? 1);
   const fill = new Fill({ color: palette.value.faint });
   const stroke = new Stroke({ color: palette.value.halo, width: 2 });
   return (await outlines(false))
@@ -57,24 +66,37 @@ async function countryLabels(): Promise<Shape[]> {
     });
 }
 
+/** The largest first, as those win where labels collide. */
+async function placesInView(signal: AbortSignal): Promise<Place[]> {
+  const { center, scale } = camera.value;
+  const bounds = viewBounds();
+  const extent = [...fromLonLat([bounds[0], bounds[1]]), ...fromLonLat([bounds[0] + widthOf(bounds), bounds[3]])];
+  const level = CELLS.getZForResolution(metresPerPixel(scale) / Math.cos((center[1] * Math.PI) / 180));
+  const cells = new Map<string, Bounds>();
+  CELLS.forEachTileCoord(extent, level, (cell) => {
+    const box = boundsOf(CELLS.getTileCoordExtent(cell), null);
+    cells.set(box.map((edge) => edge.toFixed(6)).join(), box);
+  });
+  const replies = await Promise.all(
+    [...cells.values()].map((bbox) => ask("places", { bbox, limit: LABELS_PER_CELL }, signal)),
+  );
+  return replies
+    .flatMap(({ features }) => features)
+    .sort((a, b) => (b.properties.population ?? 0) - (a.properties.population ?? 0));
+}
+
 export function drawNames(): void {
   const drawing = new Drawing(Depth.names, true);
   const run = latestOnly(complain);
 
   watch([camera, revision, layers, swipe, showsNames, palette], () =>
     run(async (signal) => {
-      const [width, height] = size();
-      const limit = Math.min(Math.ceil((width * height) / PIXELS_PER_LABEL) + 1, 200);
       const [places, countries] = showsNames.value
-        ? await Promise.all([
-            ask("places", { bbox: viewBounds(), limit }, signal),
-            countryLabels(),
-            document.fonts.ready,
-          ])
-        : [{ features: [] }, []];
+        ? await Promise.all([placesInView(signal), countryLabels(), document.fonts.ready])
+        : [[], []];
       signal.throwIfAborted();
-      drawing.draw([...countries, ...places.features.flatMap(placeLabel)]);
-      nameCredits.set([...new Set(places.features.flatMap(({ properties }) => properties.credit ?? []))].sort());
+      drawing.draw([...countries, ...places.flatMap(placeLabel)]);
+      nameCredits.set([...new Set(places.flatMap(({ properties }) => properties.credit ?? []))].sort());
     }),
   );
 }

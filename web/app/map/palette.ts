@@ -3,7 +3,7 @@
 import { Signal, watch } from "../core/signal";
 import { isPrinting } from "../core/state";
 
-const LIGHT = {
+export const LIGHT = {
   sea: "#c5dbe6",
   coast: "#a9c5d4",
   border: "#b9b0a2",

@@ -1,14 +1,13 @@
 // Going to a place.
 
-import { type Bounds, centerOf, type LonLat, widthOf } from "../core/bounds";
+import { type Bounds, centerOf, DEGREE_M, type LonLat, widthOf } from "../core/bounds";
 import { part } from "../core/dom";
-import { base, showAsBase, themeName } from "../core/selection";
+import { base, showAsBase, themeName, vintageName } from "../core/selection";
 import type { Area } from "../core/server";
 import { type Camera, jumps, swipe } from "../core/state";
 import { scaleOf } from "../core/zone";
 import { look, map, pointAt, size } from "./map";
 
-const DEGREE_M = 111_320;
 /** Room for the search box and the timeline. */
 const MARGIN_PIXELS = [40, 150] as const;
 
@@ -49,7 +48,7 @@ export function framing(bounds: Bounds, closestScale: number): Camera {
 export const framingArea = (area: Area): Camera => framing(area.bounds, area.scale - 1);
 
 export function goToArea(area: Area): void {
-  const vintage = base().split("@")[1];
+  const vintage = vintageName(base());
   const isThere = themeName(base()) === area.theme && (vintage === undefined || area.vintages.includes(vintage));
   if (!isThere) showAsBase(area.theme);
   swipe.set(null);

@@ -62,8 +62,10 @@ function render(canvas: HTMLCanvasElement, { size, extent, pixelRatio, viewState
   const lines = new Path2D();
   for (const { at } of columns) lines.addPath(new Path2D(`M${x(at)} 0V${height}`));
   for (const { at } of rows) lines.addPath(new Path2D(`M0 ${y(at)}H${width}`));
+  context.globalAlpha = zone.value ? 1 : 0.35;
   Object.assign(context, { strokeStyle: "#00000038", lineWidth: 3 }).stroke(lines);
   Object.assign(context, { strokeStyle: "#ffffffcc", lineWidth: 1 }).stroke(lines);
+  context.globalAlpha = 1;
 
   Object.assign(context, { font: `550 11px ${FONT}`, textAlign: "center", textBaseline: "middle" });
   const tag = (label: string, centerX: number, centerY: number): void => {

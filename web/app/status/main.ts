@@ -81,8 +81,9 @@ function load({ time, action, scenes_added, scenes_removed, seconds, notes, reje
   );
 }
 
-function history(loads: Load[]): HTMLElement {
-  return section("Loads", loads.length > 0 ? el("ul", { className: "loads" }, ...loads.map(load)) : note("None yet."));
+function history(loads: Load[], isEmpty: boolean): HTMLElement {
+  const absence = isEmpty ? "None yet." : "Open this page with ?token= and an operator's token to see them.";
+  return section("Loads", loads.length > 0 ? el("ul", { className: "loads" }, ...loads.map(load)) : note(absence));
 }
 
 const status = new Signal<Status | null>(null);
@@ -102,7 +103,7 @@ watch([status], () => {
     now.mirrors && mirrors(now.mirrors),
     now.details && scrub(now.scrub),
     sizes(now.themes),
-    now.loads && history(now.loads),
+    now.loads && history(now.loads, now.themes.length === 0),
     !now.details && note("Mirrors and loads are shown only to this server's operator."),
     note(`Terra ${now.version} · `, el("a", { href: "licenses.txt" }, "Licences of the map's libraries")),
   );

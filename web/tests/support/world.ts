@@ -24,10 +24,15 @@ export const MARKUP = "<img src=x onerror=alert(1)>";
 
 /** A GeoTIFF whose quarters are these colours: north-west, north-east, south-west, south-east. */
 export function writeScene(path: string, quarters: Colour[], crs = "EPSG:32615", corners = HOME_CORNERS) {
-  const header = Buffer.from("P6 2 2 255\n");
-  const pixels = [0, 1, 2, 3].flatMap((index) => COLOURS[quarters[index % quarters.length]]);
-  writeFileSync(`${path}.ppm`, Buffer.concat([header, Buffer.from(pixels)]));
-  gdal("gdal_translate", ["-outsize", 1200, 1200, "-a_srs", crs, "-a_ullr", ...corners, `${path}.ppm`, path]);
+  const half = (west: number) =>
+    Buffer.alloc(
+      3 * 1200 * 600,
+      Buffer.concat(
+        [west, west + 1].map((at) => Buffer.alloc(3 * 600, Buffer.from(COLOURS[quarters[at % quarters.length]]))),
+      ),
+    );
+  writeFileSync(`${path}.ppm`, Buffer.concat([Buffer.from("P6 1200 1200 255\n"), half(0), half(2)]));
+  gdal("gdal_translate", ["-a_srs", crs, "-a_ullr", ...corners, `${path}.ppm`, path]);
   return path;
 }
 
@@ -65,7 +70,7 @@ function writeNames(path: string) {
   return path;
 }
 
-/** Returns the arguments to serve it with, and the token for its private theme. */
+/** Returns the arguments to serve it with, and its tokens. */
 export function buildWorld(folder: string, warehouse: string) {
   const file = (name: string) => join(folder, name);
   const load = (path: string, ...args: string[]) => terra(warehouse, ["load", path, ...args]);
@@ -89,10 +94,14 @@ export function buildWorld(folder: string, warehouse: string) {
   terra(warehouse, ["load", file("heights.tif"), file("broken.tif")], 3);
 
   terra(warehouse, ["places", "import", writeNames(file("cities.txt"))]);
-  const { token } = JSON.parse(terra(warehouse, ["--json", "token", "create", "tests", "--theme", "client"]));
+  const create = (...args: string[]) => terra(warehouse, ["token", "create", ...args]).trim();
+  const tokens = {
+    CLIENT_TOKEN: create("client", "--theme", "client"),
+    OPERATOR_TOKEN: create("office", "--operator"),
+  };
 
   const properties = { name: "The old farm", description: "Before the flood", theme: "photo@2010" };
   const farm = { type: "Feature", properties, geometry: { type: "Point", coordinates: [-93.002, 43.001] } };
   writeFileSync(file("featured.geojson"), JSON.stringify({ type: "FeatureCollection", features: [farm] }));
-  return { args: ["--featured", file("featured.geojson")], token };
+  return { args: ["--featured", file("featured.geojson")], tokens };
 }

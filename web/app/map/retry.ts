@@ -1,0 +1,17 @@
+import TileState from "ol/TileState";
+import type ImageTile from "ol/source/ImageTile";
+import { map } from "./map";
+
+const RETRY_MS = 3000;
+
+/** Makes a source ask again for each tile that failed, for as long as it is on screen. */
+export function withRetries(source: ImageTile): ImageTile {
+  source.on("tileloaderror", ({ tile }) =>
+    setTimeout(() => {
+      if (tile.getState() !== TileState.ERROR) return;
+      tile.setState(TileState.IDLE);
+      map.render();
+    }, RETRY_MS),
+  );
+  return source;
+}
