@@ -8,7 +8,9 @@ test("the timeline steps through the vintages in view, and Back retraces the ste
 
   await atlas.press("Older");
   await atlas.shows([-50, -50, "purple"]);
+  await expect(page.locator("#credits")).not.toContainText("County");
   await atlas.press("Newer");
+  await expect(page.locator("#credits")).toContainText("County");
   await expect(page).toHaveURL(/layers=photo@2020/);
   await atlas.shows([-50, -50, "red"]);
 

@@ -25,6 +25,12 @@ export const finestScale = (vintages: Theme["vintages"]): number =>
 export const vintagesInView = (selection: string): string[] =>
   inView.value?.find(({ name }) => name === themeName(selection))?.vintages ?? [];
 
+/** Whom to credit for what a selection shows on screen. */
+export function creditsInView(selection: string): string[] {
+  const byVintage = inView.value?.find(({ name }) => name === themeName(selection))?.attributions ?? {};
+  return vintagesOf(selection).flatMap(({ vintage }) => byVintage[vintage] ?? []);
+}
+
 /** The default themes are named for their kind, and read better with a capital. Users' own names stay as typed. */
 export const themeLabel = (name: string): string => name.replace(/^(photo|topo|relief)$/, format.capitalised);
 

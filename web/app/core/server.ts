@@ -8,12 +8,16 @@ export type Kind = "photo" | "topo" | "relief";
 export interface Theme {
   name: string;
   kind: Kind;
-  tiles: number;
-  bytes: number;
-  bounds: Bounds;
-  attributions: string[];
   /** Oldest first. */
   vintages: { vintage: string; bounds: Bounds; zones: { native_scales: number[] }[] }[];
+}
+
+/** What a theme has within a box. */
+export interface Timeline {
+  name: string;
+  /** Oldest first. */
+  vintages: string[];
+  attributions: Record<string, string[]>;
 }
 
 export interface Area {
@@ -90,7 +94,7 @@ export interface Status {
 interface Replies {
   themes: { revision: string; themes: Theme[] };
   areas: { areas: Area[] };
-  vintages: { themes: { name: string; vintages: string[] }[] };
+  vintages: { themes: Timeline[] };
   coverage: FeatureCollection<MultiPolygon, Scene>;
   featured: { features: Featured[] };
   elevation: { meters: number } | undefined;

@@ -2,7 +2,7 @@
 
 import type { LonLat } from "./bounds";
 import type { Units } from "./format";
-import type { Area, Theme } from "./server";
+import type { Area, Theme, Timeline } from "./server";
 import { Signal } from "./signal";
 
 /** Where the map looks. `scale` is the grid's, but may be fractional: 10 is one metre of ground per CSS pixel. */
@@ -29,10 +29,10 @@ export const revision = new Signal<string | null>(null);
 export const themes = new Signal<Theme[]>([]);
 export const areas = new Signal<Area[]>([]);
 /** The vintages of each theme that has imagery on screen; null until that is known. */
-export const inView = new Signal<{ name: string; vintages: string[] }[] | null>(null);
+export const inView = new Signal<Timeline[] | null>(null);
 
-/** Changes when the map comes to rest, not while it moves. */
-export const camera = new Signal<Camera>({ center: [0, 25], scale: 25.5 });
+/** Changes when the map comes to rest, not while it moves. With its size, so that a resized window counts as a move. */
+export const camera = new Signal<Camera & { size?: number[] }>({ center: [0, 25], scale: 25.5 });
 /** Counts the moves to another place, as opposed to panning and zooming. */
 export const jumps = new Signal(0);
 /** Bottom first. The timeline and the theme switch act on the first. */

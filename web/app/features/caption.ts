@@ -2,7 +2,7 @@
 
 import { el, fill, part } from "../core/dom";
 import * as format from "../core/format";
-import { shown, themeOf, vintagesInView } from "../core/selection";
+import { creditsInView, shown } from "../core/selection";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { camera, caption, revision, inView, layers, nameCredits, swipe } from "../core/state";
@@ -28,8 +28,7 @@ export function startCaption(): void {
   });
 
   watch([layers, swipe, inView, nameCredits, camera], () => {
-    const visible = shown().filter((selection) => vintagesInView(selection).length > 0);
-    const imagery = visible.flatMap((selection) => themeOf(selection)?.attributions ?? []);
+    const imagery = shown().flatMap(creditsInView);
     const basemap = camera.value.scale >= FINEST_BASEMAP_SCALE && "Natural Earth";
     const text = format.facts(...new Set(imagery), ...nameCredits.value, basemap);
     fill(part("credits"), text && el("span", { title: text }, text));

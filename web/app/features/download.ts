@@ -1,10 +1,10 @@
 // Downloading a box of the bottom layer, with its size shown first.
 
 import { Download, Maximize, SquareDashedMousePointer } from "lucide";
-import { fromExtent } from "ol/geom/Polygon";
+import Polygon, { fromExtent } from "ol/geom/Polygon";
 import DragBox from "ol/interaction/DragBox";
 import { Fill, Stroke, Style } from "ol/style";
-import { around, type Bounds } from "../core/bounds";
+import { around, type Bounds, wrap } from "../core/bounds";
 import { button, type Child, type Choice, div, el, fill, note, part, radios, select, span } from "../core/dom";
 import * as format from "../core/format";
 import { base, label } from "../core/selection";
@@ -34,6 +34,12 @@ type Offer = { size: CutoutSize; query: Query; resolutions: number[]; isReduced:
 function boxOf([left = 0, bottom = 0, right = 0, top = 0]: number[]): Bounds {
   const [x, y] = [(left + right) / 2, (bottom + top) / 2];
   return around([unproject([left, y]), unproject([right, y]), unproject([x, bottom]), unproject([x, top])]);
+}
+
+/** What the file will hold: the drawn box, squared up in the file's own system. */
+function outline({ extent, crs }: CutoutSize): Polygon {
+  const [corners = []] = fromExtent(extent).transform(crs, "EPSG:4326").getCoordinates();
+  return new Polygon([corners.map(([lon = 0, lat = 0]) => [wrap(lon, corners[0]?.[0]), lat])]);
 }
 
 async function offerFor(bbox: Bounds, kind: string, wanted: number | null, signal: AbortSignal): Promise<Offer> {
@@ -120,9 +126,7 @@ export function downloadPanel(): Panel {
 
   watch([offer, isSaving], () => {
     const now = offer.value;
-    // What the file will hold: the drawn box, squared up in the file's own system.
-    const geometry = now && "size" in now && fromExtent(now.size.extent).transform(now.size.crs, "EPSG:4326");
-    drawing.draw(geometry ? [{ geometry, style: BOX }] : []);
+    drawing.draw(now && "size" in now ? [{ geometry: outline(now.size), style: BOX }] : []);
     if (!now) fill(body, note("Drag a box on the map."), div("actions", wholeView));
     else if ("refusal" in now)
       fill(body, el("p", { className: "note", role: "status" }, now.refusal), div("actions", redraw));

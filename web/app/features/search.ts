@@ -58,6 +58,7 @@ export function startSearch(): void {
   const dropdown = div("dropdown", list, message);
   const clear = iconButton("Clear the search", X, () => {
     input.value = "";
+    if (pin.value?.name) pin.set(null);
     input.focus();
     search();
   });

@@ -66,10 +66,10 @@ export const viewBounds = (times = 1): Bounds =>
 /** Metres of ground in one unit of the map's projection. */
 const groundPerUnit = (lat: number): number => (zone.value ? 1 : Math.cos((lat * Math.PI) / 180));
 
-function currentCamera(): Camera {
+function currentCamera(): typeof camera.value {
   const view = map.getView();
   const center = pointAt(view.getCenter() ?? [0, 0]);
-  return { center, scale: scaleOf((view.getResolution() ?? 1) * groundPerUnit(center[1])) };
+  return { center, scale: scaleOf((view.getResolution() ?? 1) * groundPerUnit(center[1])), size: size() };
 }
 
 const zoneFor = ({ center, scale }: Camera): Zone | null => (scale <= COARSEST_UTM_SCALE ? zoneAt(center) : null);

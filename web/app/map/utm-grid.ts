@@ -34,7 +34,8 @@ function metreLines([left = 0, bottom = 0, right = 0, top = 0]: number[], resolu
   const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
   return [
     multiples(step, left, right).map((at) => ({ at, label: `${zone.value?.name ?? ""} ${at} E` })),
-    multiples(step, bottom, top).map((at) => ({ at, label: `${at} N` })),
+    // Across the equator, northings are the other hemisphere's.
+    multiples(step, bottom, top).map((at) => ({ at, label: `${(at + 1e7) % 1e7} N` })),
   ];
 }
 
