@@ -44,6 +44,7 @@ test("the status page shows mirrors, the scrub, sizes and rejects", async ({ atl
   await atlas.open(`status?token=${process.env.OPERATOR_TOKEN}`);
   await expect(page.getByText("All is well")).toBeVisible();
   await expect(page.getByText("Healthy")).toHaveCount(3);
+  await expect(page.getByText("On the same disk as mirror 2 and 3")).toBeVisible();
   await expect(page.getByRole("region", { name: "Scrub" })).toContainText("check");
   await expect(page.getByRole("row", { name: /^photo photo 3 [\d,]+ [\d.]+ [kM]B$/ })).toBeVisible();
   await expect(page.getByRole("region", { name: "Loads" })).toContainText(/1 rejected.*broken\.tif/);

@@ -81,12 +81,24 @@ export interface Load {
   rejects: { file: string; cause: string }[];
 }
 
+export interface Mirror {
+  number: number;
+  state: string;
+  /** What is wrong, and the remedy. */
+  detail: string | null;
+  free_bytes: number | null;
+  /** In commits. */
+  lag: number | null;
+  last_scrub: string | null;
+  shares_disk_with: number[];
+}
+
 export interface Status {
   state: string;
   version: string;
   details: boolean;
   themes: { name: string; kind: Kind; tiles: number; bytes: number; scenes: number }[];
-  mirrors?: { number: number; state: string; detail: string | null; free_bytes: number | null }[];
+  mirrors?: Mirror[];
   scrub?: { checked: number; total: number; repaired: number; finished: string | null } | null;
   loads?: Load[];
 }

@@ -7,7 +7,7 @@ import "../styles/status.css";
 import { ArrowLeft, HardDrive } from "lucide";
 import { type Child, div, el, fill, icon, note, part, span } from "../core/dom";
 import * as format from "../core/format";
-import { ask, type Load, messageOf, poll, type Status, url } from "../core/server";
+import { ask, type Load, messageOf, type Mirror, poll, type Status, url } from "../core/server";
 import { Signal, watch } from "../core/signal";
 
 const POLL_SECONDS = 2;
@@ -18,18 +18,17 @@ const verdict = (isGood: boolean, text: string): HTMLElement => span(`verdict ${
 const when = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-function mirrors(list: NonNullable<Status["mirrors"]>): HTMLElement {
-  const items = list.map(({ number, state, detail, free_bytes }) =>
-    el(
-      "li",
-      {},
-      icon(HardDrive),
-      span("name", `Mirror ${number}`),
-      verdict(state === "ok", state === "ok" ? "Healthy" : state),
-      note(detail ?? (free_bytes !== null && `${format.bytes(free_bytes)} free`)),
-    ),
-  );
-  return section("Mirrors", el("ul", { className: "mirrors" }, ...items));
+function mirror({ number, state, detail, free_bytes, lag, last_scrub, shares_disk_with }: Mirror): HTMLElement {
+  const lines = [
+    detail && format.capitalised(detail),
+    lag && `${format.count(lag, "commit")} behind`,
+    free_bytes !== null && `${format.bytes(free_bytes)} free`,
+    last_scrub && `Scrubbed ${when(last_scrub)}`,
+    shares_disk_with.length > 0 && `On the same disk as mirror ${shares_disk_with.join(" and ")}`,
+  ];
+  const health = verdict(state === "ok", state === "ok" ? "Healthy" : state);
+  const notes = div("notes", ...lines.flatMap((line) => (line ? [note(line)] : [])));
+  return el("li", {}, icon(HardDrive), span("name", `Mirror ${number}`), health, notes);
 }
 
 function scrub(progress: Status["scrub"]): HTMLElement {
@@ -100,7 +99,7 @@ watch([status], () => {
   if (!now) return;
   fill(
     part("report"),
-    now.mirrors && mirrors(now.mirrors),
+    now.mirrors && section("Mirrors", el("ul", { className: "mirrors" }, ...now.mirrors.map(mirror))),
     now.details && scrub(now.scrub),
     sizes(now.themes),
     now.loads && history(now.loads, now.themes.length === 0),
