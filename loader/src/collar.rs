@@ -47,6 +47,8 @@ pub struct Wedge {
     pub side: Side,
     /// 0 or 255.
     pub fill: u8,
+    /// How far the fill strays from that: zero, or `SPECKLE`.
+    pub speckle: u8,
     /// The rows or columns that it spans: the first, and one past the last.
     pub lines: [u32; 2],
     /// The count of fill pixels in line `t` is `depth + slope × t`.
@@ -101,7 +103,7 @@ impl Collar {
                         for pixel in
                             &mut window.row_mut((y - rect.y) as u32)[(run.x - rect.x) as usize..][..run.width as usize]
                         {
-                            if is_certain || !pixel.is_empty() && contrast(*pixel, wedge.fill) <= SPECKLE {
+                            if is_certain || !pixel.is_empty() && contrast(*pixel, wedge.fill) <= wedge.speckle {
                                 *pixel = Rgba::EMPTY;
                             }
                         }

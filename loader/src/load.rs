@@ -79,7 +79,8 @@ pub fn load(location: &Location, paths: &[PathBuf], options: &Options, observer:
             if holds { Ok(()) } else { Err(Error::Overtaken) }
         });
     }
-    Ok(Summary { cost: Estimate { seconds: started.elapsed().as_secs_f64(), ..summary.cost }, ..summary })
+    let cost = Estimate { seconds: started.elapsed().as_secs_f64(), ..summary.cost };
+    Ok(Summary { cost, mirrors_down: change.degraded(), ..summary })
 }
 
 /// Fails if there is nothing to load, before a warehouse is made for it.

@@ -53,7 +53,7 @@ impl Decoder for JpegFile {
     }
 
     fn read(&self, block: Rect, sink: &mut Sink) -> Result<(), Fault> {
-        let mut samples = Jpeg::open(self.file.map()?)?.into_stream();
+        let mut samples = Jpeg::open(self.file.map()?)?.into_stream()?;
         let (stride, mut bytes) = (block.width as usize * self.layout.pixel_bytes(), Vec::new());
         for rect in slabs(block, SLAB_ROWS) {
             bytes.resize(stride * rect.height as usize, 0);

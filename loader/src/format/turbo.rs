@@ -1,15 +1,18 @@
-//! Source JPEGs through libjpeg-turbo's own interface, which can decode a band of rows and 12-bit samples.
+//! Source JPEGs through libjpeg-turbo's own interface, which can decode 12-bit samples and tell a warning from an error.
 
 use std::ffi::CStr;
 use std::io::{self, Read};
-use std::ops::Range;
+use std::sync::mpsc;
+use std::time::Duration;
 
+use memmap2::{MmapRaw, UncheckedAdvice};
+use rustix::fs::FallocateFlags;
 use turbojpeg::raw;
 
 use crate::Fault;
+use crate::input::scratch_file;
 
-/// A large JPEG is decoded in bands of this size. Each band reads again, but does not rebuild, the rows above it.
-const BAND_BYTES: usize = 96 << 20;
+const LARGEST_HELD_BYTES: usize = 48 << 20;
 /// Warnings about how a file was written, which leave its pixels right.
 const HARMLESS: [&str; 4] = ["JFIF revision", "Adobe color transform", "Invalid SOS parameters", "before marker 0xd9"];
 
@@ -84,9 +87,9 @@ impl<B: AsRef<[u8]>> Jpeg<B> {
         self.width * self.bands * self.bits.div_ceil(8) as usize
     }
 
-    /// Decodes some rows into `out`, which must hold exactly those.
-    pub fn decode(&self, rows: Range<usize>, out: &mut [u8]) -> Result<(), Fault> {
-        assert!(!rows.is_empty() && rows.end <= self.height && out.len() == rows.len() * self.row_bytes());
+    /// Decodes the first `rows` rows into `out`, which must hold exactly those.
+    pub fn decode(&self, rows: usize, out: &mut [u8]) -> Result<(), Fault> {
+        assert!((1..=self.height).contains(&rows) && out.len() == rows * self.row_bytes());
         let format = match self.bands {
             1 => raw::TJPF_TJPF_GRAY,
             3 => raw::TJPF_TJPF_RGB,
@@ -95,44 +98,57 @@ impl<B: AsRef<[u8]>> Jpeg<B> {
         let (bytes, handle) = (self.bytes.as_ref(), self.handle.0);
         // SAFETY: the output holds the rows that the region asks for, in the format given.
         unsafe {
-            if rows.len() < self.height {
-                let region = raw::tjregion { x: 0, y: rows.start as i32, w: self.width as i32, h: rows.len() as i32 };
+            if rows < self.height {
+                let region = raw::tjregion { x: 0, y: 0, w: self.width as i32, h: rows as i32 };
                 self.handle.check(raw::tj3SetCroppingRegion(handle, region))?;
             }
             if self.bits == 8 {
                 let status = raw::tj3Decompress8(handle, bytes.as_ptr(), bytes.len() as _, out.as_mut_ptr(), 0, format);
                 return self.handle.check(status);
             }
-            let mut samples = vec![0i16; out.len() / 2];
-            let status =
-                raw::tj3Decompress12(handle, bytes.as_ptr(), bytes.len() as _, samples.as_mut_ptr(), 0, format);
-            out.copy_from_slice(bytemuck::cast_slice(&samples));
-            self.handle.check(status)
+            let samples: &mut [i16] = bytemuck::try_cast_slice_mut(out).map_err(Fault::corrupt)?;
+            self.handle.check(raw::tj3Decompress12(
+                handle,
+                bytes.as_ptr(),
+                bytes.len() as _,
+                samples.as_mut_ptr(),
+                0,
+                format,
+            ))
         }
     }
 
     /// The samples as a stream, in bounded memory.
-    pub fn into_stream(self) -> impl Read {
-        Bands { jpeg: self, next_row: 0, band: io::Cursor::default() }
-    }
-}
-
-struct Bands<B> {
-    jpeg: Jpeg<B>,
-    next_row: usize,
-    band: io::Cursor<Vec<u8>>,
-}
-
-impl<B: AsRef<[u8]>> Read for Bands<B> {
-    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
-        if self.band.position() == self.band.get_ref().len() as u64 && self.next_row < self.jpeg.height {
-            let most = (BAND_BYTES / self.jpeg.row_bytes()).next_multiple_of(16);
-            let rows = self.next_row..self.jpeg.height.min(self.next_row + most);
-            self.next_row = rows.end;
-            self.band.set_position(0);
-            self.band.get_mut().resize(rows.len() * self.jpeg.row_bytes(), 0);
-            self.jpeg.decode(rows, self.band.get_mut()).map_err(io::Error::other)?;
+    ///
+    /// The decoder cannot pause, so a large picture goes to a mapped temporary file, whose pages a second thread keeps
+    /// handing back to the kernel.
+    pub fn into_stream(self) -> Result<Box<dyn Read>, Fault> {
+        let length = self.height * self.row_bytes();
+        // Each 8×8 block takes at least a bit, so a header that claims more is found out before room is made for it.
+        if self.width * self.height / 512 > self.bytes.as_ref().len() {
+            return Err(Fault::Truncated);
         }
-        self.band.read(out)
+        if length <= LARGEST_HELD_BYTES {
+            let mut samples = vec![0; length];
+            self.decode(self.height, &mut samples)?;
+            return Ok(Box::new(io::Cursor::new(samples)));
+        }
+        let (file, scratch) = (scratch_file()?, |cause: io::Error| Fault::Scratch(cause.to_string()));
+        // Reserved now, because a full disk under a mapping is a signal and not an error.
+        rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, length as u64)
+            .map_err(|cause| scratch(cause.into()))?;
+        let (map, (finished, waiting)) = (&MmapRaw::map_raw(&file).map_err(scratch)?, mpsc::channel::<()>());
+        std::thread::scope(|scope| {
+            scope.spawn(move || {
+                while waiting.recv_timeout(Duration::from_millis(20)) == Err(mpsc::RecvTimeoutError::Timeout) {
+                    // SAFETY: the mapping is shared, so its pages keep their contents in the file.
+                    _ = unsafe { map.unchecked_advise(UncheckedAdvice::DontNeed) };
+                }
+            });
+            let _finished = finished;
+            // SAFETY: the file has no name, and nothing else reads or writes the mapping.
+            self.decode(self.height, unsafe { std::slice::from_raw_parts_mut(map.as_mut_ptr(), length) })
+        })?;
+        Ok(Box::new(file))
     }
 }

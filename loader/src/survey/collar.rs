@@ -32,9 +32,11 @@ struct Line {
 
 pub fn find(source: &Source, is_lossy: bool, is_eager: bool, reasons: &mut Reasons) -> Result<Collar, Fault> {
     let Rect { width, height, .. } = source.rect();
-    let mut corners = Vec::new();
+    let (mut corners, mut nearby) = (Vec::new(), Vec::new());
     for (x, y) in [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)] {
-        corners.push(source.read::<Rgba>(Rect::new(x.into(), y.into(), 1, 1))?.get(0, 0));
+        let patch = source.read::<Rgba>(Rect::new(i64::from(x) - 8, i64::from(y) - 8, 17, 17))?;
+        corners.push(patch.get(8, 8));
+        nearby.extend(patch.into_pixels().into_iter().filter(|pixel| !pixel.is_empty()));
     }
     for (fill, colour) in [(0, "black"), (255, "white")] {
         // A lossy codec leaves speckle in tagged nodata, so there it still has to be looked for.
@@ -47,13 +49,17 @@ pub fn find(source: &Source, is_lossy: bool, is_eager: bool, reasons: &mut Reaso
                 contrast(pixel, fill)
             }
         };
+        // Where the fill is exact, even dark water beside it makes an edge.
+        let count = |most: u8| nearby.iter().filter(|pixel| contrast(**pixel, fill) <= most).count();
+        let speckle = if is_lossy || 2 * count(0) < count(SPECKLE) { SPECKLE } else { 0 };
         let (mut wedges, mut is_sure) = (Vec::new(), false);
         for (side, ends) in [(Side::Left, [0, 2]), (Side::Right, [1, 3]), (Side::Top, [0, 1]), (Side::Bottom, [2, 3])] {
-            if ends.iter().any(|corner| measure(corners[*corner]) <= SPECKLE) {
+            if ends.iter().any(|corner| measure(corners[*corner]) <= speckle) {
                 let profile = Profile {
                     side,
                     fill,
-                    lines: scan(source, side, measure)?,
+                    speckle,
+                    lines: scan(source, side, speckle, measure)?,
                     most: side.lines_and_depth(width, height).1,
                 };
                 is_sure |= profile.fit(is_eager, &mut wedges);
@@ -71,7 +77,7 @@ pub fn find(source: &Source, is_lossy: bool, is_eager: bool, reasons: &mut Reaso
     Ok(Collar::default())
 }
 
-fn scan(source: &Source, side: Side, measure: impl Fn(Rgba) -> u8) -> Result<Vec<Line>, Fault> {
+fn scan(source: &Source, side: Side, speckle: u8, measure: impl Fn(Rgba) -> u8) -> Result<Vec<Line>, Fault> {
     let Rect { width, height, .. } = source.rect();
     let (count, most) = side.lines_and_depth(width, height);
     let mut lines = vec![Line { depth: most, ..Line::default() }; count as usize];
@@ -92,8 +98,8 @@ fn scan(source: &Source, side: Side, measure: impl Fn(Rgba) -> u8) -> Result<Vec
                         Side::Bottom => window.get(line, from_far),
                     })
                 };
-                let found = (0..deep.min(step)).filter(|depth| at(*depth) > SPECKLE).find_map(|quiet| {
-                    edge(start + quiet, &(quiet..deep).take(LOOKAHEAD_PIXELS).map(at).collect::<Vec<u8>>())
+                let found = (0..deep.min(step)).filter(|depth| at(*depth) > speckle).find_map(|quiet| {
+                    edge(start + quiet, speckle, &(quiet..deep).take(LOOKAHEAD_PIXELS).map(at).collect::<Vec<u8>>())
                 });
                 found.map(|found| lines[*line as usize] = found).is_none()
             });
@@ -105,22 +111,23 @@ fn scan(source: &Source, side: Side, measure: impl Fn(Rgba) -> u8) -> Result<Vec
 
 /// Finds the edge among the pixels `ahead` of the first one that is not plainly fill. `None` if that one is only
 /// ringing from an edge that the line passes by.
-fn edge(quiet: u32, ahead: &[u8]) -> Option<Line> {
+fn edge(quiet: u32, speckle: u8, ahead: &[u8]) -> Option<Line> {
     let tail = &ahead[ahead.len().saturating_sub(8)..];
     let level = (tail.iter().map(|contrast| usize::from(*contrast)).sum::<usize>() / tail.len()) as u8;
-    if level < SPECKLE / 2 && ahead.iter().all(|contrast| *contrast < 4 * SPECKLE) {
+    if level < speckle / 2 && ahead.iter().all(|contrast| *contrast < 4 * SPECKLE) {
         return None;
     }
     let ringing = ahead.iter().take(RINGING_PIXELS).position(|contrast| *contrast >= level / 2).unwrap_or(0);
     let past = |pixels: usize| ahead.get(ringing + pixels).copied().unwrap_or(level);
     let depth = quiet + ringing as u32;
-    let is_sharp = level >= 2 * SPECKLE && depth > 0;
+    let is_sharp = level >= (2 * speckle).max(4) && depth > 0;
     Some(Line { depth, contrasts: if is_sharp { [past(0), past(1), past(2), past(5)] } else { [0; 4] } })
 }
 
 struct Profile {
     side: Side,
     fill: u8,
+    speckle: u8,
     lines: Vec<Line>,
     /// The depth of a line that is all fill.
     most: u32,
@@ -157,6 +164,7 @@ impl Profile {
                 wedges.push(Wedge {
                     side: self.side,
                     fill: self.fill,
+                    speckle: self.speckle,
                     lines,
                     depth: self.most.into(),
                     slope: 0.0,
@@ -226,7 +234,10 @@ impl Profile {
         };
         let fringe = (0..3).take_while(|past| mean(*past) < 0.92 * mean(3)).count() as u32;
         // A slope that rises past the threshold, as snow or haze does, is no edge.
-        (fringe < 3).then_some((Wedge { side: self.side, fill: self.fill, lines, depth, slope, fringe }, [first, last]))
+        (fringe < 3).then_some((
+            Wedge { side: self.side, fill: self.fill, speckle: self.speckle, lines, depth, slope, fringe },
+            [first, last],
+        ))
     }
 }
 

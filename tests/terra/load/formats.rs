@@ -66,6 +66,7 @@ write(to("plain.tif"), pixels)
 for options in ["COMPRESS=JPEG PHOTOMETRIC=YCBCR TILED=YES", "COMPRESS=JPEG PHOTOMETRIC=RGB BLOCKYSIZE=48",
                 "COMPRESS=JPEG JPEGTABLESMODE=0 INTERLEAVE=BAND", "COMPRESS=WEBP WEBP_LEVEL=95"]:
     write(to(options + ".tif"), pixels, options + " JPEG_QUALITY=95")
+write(to("large.jpg"), np.pad(pixels, ((0, 0), (0, 3700), (0, 3700)), "edge"), "QUALITY=95")
 write(to("baseline.jpg"), pixels, "QUALITY=95")
 write(to("progressive.JPG"), pixels, "QUALITY=95 PROGRESSIVE=ON")
 "#;

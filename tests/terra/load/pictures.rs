@@ -29,12 +29,24 @@ photo("diamond/a.tif", turned(44, 9), 255)
 photo("blended/a.tif", turned(11), 0, soft=True)
 photo("speckled/a.jpg", turned(7, 5), 0, "QUALITY=75")
 photo("white/a.tif", turned(20), 255, "COMPRESS=JPEG PHOTOMETRIC=YCBCR")
+write("dark/a.tif", (ground() // 14 * (turned(9) > 0)).astype("u1"))
+write("truth-dark/a.tif", ground() // 14, mask=turned(9) > 0)
+noise = np.random.default_rng(0).integers(0, 13, (3, 400, 400))
+write("noisy/a.tif", np.where(turned(6) > 0, ground(), noise).astype("u1"))
+write("truth-noisy/a.tif", ground(), mask=turned(6) > 0)
 photo("notched/a.tif", np.maximum(23 - x, 37 - y), 0)
 "#,
     );
-    for (theme, most_lost) in
-        [("black", 0), ("diamond", 0), ("notched", 0), ("blended", 2000), ("speckled", 2500), ("white", 2500)]
-    {
+    for (theme, most_lost) in [
+        ("black", 0),
+        ("diamond", 0),
+        ("notched", 0),
+        ("dark", 0),
+        ("noisy", 0),
+        ("blended", 2000),
+        ("speckled", 2500),
+        ("white", 2500),
+    ] {
         let truth = format!("truth-{theme}");
         load_each(&terra, &[theme, &truth], &[]);
         let stored = terra.stored();

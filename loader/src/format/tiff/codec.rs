@@ -141,7 +141,7 @@ impl Codec {
                 _ => return Err(Fault::corrupt("a strip or tile is not valid Deflate data")),
             },
             Scheme::Zstd => zstd::Decoder::with_buffer(&packed[..])?.read_exact(out).map_err(Fault::corrupt)?,
-            Scheme::Jpeg => self.jpeg(&packed, shape)?.decode(0..shape.rows, out)?,
+            Scheme::Jpeg => self.jpeg(&packed, shape)?.decode(shape.rows, out)?,
             Scheme::WebP => webp(&packed, shape, out)?,
             Scheme::Lerc(wrapper) => return lerc(packed, wrapper, shape, out),
             Scheme::Fax(coding) => {
@@ -171,7 +171,7 @@ impl Codec {
                 Box::new(Checked { stream: flate2::bufread::ZlibDecoder::new(packed), left: shape.bytes() })
             }
             Scheme::Zstd => Box::new(zstd::Decoder::with_buffer(packed)?),
-            Scheme::Jpeg => Box::new(self.jpeg(&file.read_at(offset, length)?, shape)?.into_stream()),
+            Scheme::Jpeg => self.jpeg(&file.read_at(offset, length)?, shape)?.into_stream()?,
             _ if shape.bytes() > LARGEST_CHUNK_BYTES => {
                 return Err(Fault::unsupported(
                     format!("{} in strips of more than 256 MiB", self.format()),
