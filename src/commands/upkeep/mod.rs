@@ -42,6 +42,9 @@ pub enum Command {
         /// A warehouse made by `sync`, from which to take what no mirror has a good copy of
         #[arg(long, value_name = "BACKUP")]
         from: Option<Location>,
+        /// Drop the tiles that are beyond repair, so that their scenes can be withdrawn and loaded again
+        #[arg(long)]
+        accept_loss: bool,
     },
     /// Refill or move a mirror
     #[command(subcommand)]
@@ -76,7 +79,7 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Log { limit } => history::log(&open()?, limit, context),
         Command::Undo => history::undo(&open()?, context),
         Command::Gc { keep } => history::gc(&open()?, keep, context),
-        Command::Scrub { from } => repair::scrub(&open()?, from.as_ref(), context),
+        Command::Scrub { from, accept_loss } => repair::scrub(&open()?, from.as_ref(), accept_loss, context),
         Command::Mirror(MirrorCommand::Rebuild { number, at, accept_loss }) => {
             repair::rebuild(&open()?, &Rebuild { mirror: number.into(), at, accept_loss }, context)
         }

@@ -9,7 +9,12 @@ use terra_warehouse::{Location, Loss, Rebuild, Warehouse};
 use super::status::area;
 use super::{Context, Outcome, announce_wait, count, printable, size, warn_of};
 
-pub fn scrub(warehouse: &Warehouse, backup: Option<&Location>, context: &Context) -> Result<Outcome> {
+pub fn scrub(
+    warehouse: &Warehouse,
+    backup: Option<&Location>,
+    accept_loss: bool,
+    context: &Context,
+) -> Result<Outcome> {
     let backup = backup.map(Warehouse::open).transpose()?;
     let style = ProgressStyle::with_template("Scrubbing {wide_bar} {human_pos}/{human_len} files, {eta} left")?;
     let bar = ProgressBar::new(0).with_style(style);
@@ -19,6 +24,10 @@ pub fn scrub(warehouse: &Warehouse, backup: Option<&Location>, context: &Context
     });
     bar.finish_and_clear();
     let scrubbed = scrubbed?;
+    let has_lost_tiles = scrubbed.beyond_repair.iter().any(|loss| loss.layer.is_some());
+    if accept_loss && has_lost_tiles {
+        warehouse.drop_lost_tiles(&scrubbed.beyond_repair, announce_wait)?;
+    }
     context.report(&scrubbed, || {
         let progress = scrubbed.progress;
         let (files, repaired) = (count(progress.checked, "file"), count(progress.repaired, "bad file"));
@@ -28,9 +37,14 @@ pub fn scrub(warehouse: &Warehouse, backup: Option<&Location>, context: &Context
             scrubbed.seconds
         );
         text.extend(scrubbed.beyond_repair.iter().map(describe));
-        if !scrubbed.beyond_repair.is_empty() {
+        if accept_loss && has_lost_tiles {
+            text += "\nThese tiles have been dropped. Withdraw their scenes and load them again.";
+        } else if !scrubbed.beyond_repair.is_empty() {
             text +=
                 "\nBring back any mirror that is down and scrub again, or use a backup: `terra scrub --from BACKUP`.";
+            text.extend(
+                has_lost_tiles.then_some("\nFailing that, `terra scrub --accept-loss` lets you load the scenes again."),
+            );
         }
         text
     })?;

@@ -163,7 +163,7 @@ fn a_load_goes_on_past_a_mirror_that_has_hung() {
 }
 
 #[test]
-fn scrub_names_what_is_beyond_repair_and_a_backup_mends_it() {
+fn scrub_names_what_is_beyond_repair_and_a_backup_or_the_source_files_mend_it() {
     let terra = Terra::new();
     load(&terra, 0).exits(0);
     let tiles = terra.tiles();
@@ -171,13 +171,25 @@ fn scrub_names_what_is_beyond_repair_and_a_backup_mends_it() {
     let mirror = terra.path("warehouse/mirror-1");
     let largest =
         files_under(&mirror.join("segments")).into_iter().max_by_key(|path| path.metadata().unwrap().len()).unwrap();
-    for number in 1..=3 {
-        fs::remove_file(terra.path(&format!("warehouse/mirror-{number}")).join(largest.strip_prefix(&mirror).unwrap()))
-            .unwrap();
-    }
+    let cut_short = || {
+        for number in 1..=3 {
+            let copy = terra.path(&format!("warehouse/mirror-{number}")).join(largest.strip_prefix(&mirror).unwrap());
+            let bytes = fs::read(&copy).unwrap();
+            fs::write(copy, &bytes[..bytes.len() / 2]).unwrap();
+        }
+    };
+    cut_short();
     terra.run(&["scrub"]).exits(3).says("BEYOND REPAIR").says("photo@2021").says("bounds -111.9").says("0.tif");
     terra.run(&["scrub", "--from", "backup"]).exits(0).says("repaired 3");
     assert!(terra.tiles() == tiles);
+
+    cut_short();
+    terra.run(&["scrub", "--accept-loss"]).exits(3).says("have been dropped");
+    assert!((tiles.len() - 3..tiles.len()).contains(&terra.tiles().len()));
+    terra.ok(&["withdraw", "0.tif"]);
+    terra.ok(&["load", "0.tif", "--vintage", "2021"]);
+    assert!(terra.tiles() == tiles);
+    terra.ok(&["scrub"]);
 }
 
 #[test]

@@ -1,9 +1,9 @@
-//! Saying what a file that is beyond repair held.
+//! Saying what a file that is beyond repair held, and going on without it.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
-use terra_grid::{Bounds, Crs, Extent, Layer, TileKey, Transform};
+use terra_grid::{Bounds, Crs, Extent, Layer, Square, TileKey, Transform};
 
 use crate::catalog::squares::{self, Entry};
 use crate::catalog::summary;
@@ -12,7 +12,7 @@ use crate::format::file::{FileId, Role};
 use crate::format::head::Head;
 use crate::format::{from_json, segment};
 use crate::mirrors::Mirrors;
-use crate::{LoggedScene, Result, SceneQuery};
+use crate::{Committed, LoggedScene, Report, Result, SceneQuery, Warehouse};
 
 #[derive(Debug, Serialize)]
 pub struct Loss {
@@ -24,12 +24,14 @@ pub struct Loss {
     pub tiles: Vec<TileKey>,
     pub bounds: Option<Bounds>,
     pub scenes: Vec<LoggedScene>,
+    #[serde(skip)]
+    square: Option<Square>,
 }
 
 pub fn describe(mirrors: &Mirrors, head: &Head, lost: &BTreeSet<FileId>) -> Vec<Loss> {
     let plain = |file: &FileId| {
         let what = match file.role {
-            Role::Segment => "tiles that only undo would bring back, or that the catalog can no longer place",
+            Role::Segment => "tiles that are no longer served, and are kept for undo until gc removes them",
             Role::Attachment => "the gazetteer or a setting",
             Role::Catalog => "a part of the catalog",
             Role::Edits | Role::Commit | Role::Progress | Role::Checkpoint => "a part of the log",
@@ -43,6 +45,7 @@ pub fn describe(mirrors: &Mirrors, head: &Head, lost: &BTreeSet<FileId>) -> Vec<
                 tiles: Vec::new(),
                 bounds: None,
                 scenes: Vec::new(),
+                square: None,
             },
         )
     };
@@ -83,7 +86,31 @@ fn place_segments(mirrors: &Mirrors, head: &Head, losses: &mut BTreeMap<FileId, 
             loss.scenes =
                 query.run(tree, &themes)?.iter().filter(|scene| scene.scale <= square.scale).map(Into::into).collect();
         }
-        loss.layer = Some(layer);
+        (loss.layer, loss.square) = (Some(layer), Some(square));
         Ok(())
     })
+}
+
+impl Warehouse {
+    /// Replaces each damaged segment by its intact tiles. A load or a withdrawal needs every square that it touches
+    /// to be readable, so this is what lets the lost tiles be cut again from their scenes.
+    pub fn drop_lost_tiles(&self, losses: &[Loss], on_wait: impl FnOnce()) -> Result<Committed> {
+        let (change, mut notes) = (self.begin(on_wait)?, Vec::new());
+        for loss in losses {
+            let (Some(layer), Some(square)) = (&loss.layer, loss.square) else { continue };
+            let key = squares::key(layer, square);
+            let file = change.base().catalog().get::<Entry>(&key)?.map(|entry| Role::Segment.file(entry.segment));
+            // Another change may have replaced the segment since the scrub.
+            if let Some(file) = file.filter(|file| file.name() == loss.file) {
+                let intact = segment::surviving_tiles(&key, &self.0.mirrors.copies(file));
+                change.put_segment(
+                    layer,
+                    square,
+                    intact.into_iter().map(|(slot, tile)| (square.tile(slot), tile)).collect(),
+                )?;
+                notes.push(format!("dropped {}", loss.what));
+            }
+        }
+        change.commit(Report { action: "drop lost tiles".into(), notes, ..Report::default() })
+    }
 }
