@@ -47,6 +47,7 @@ test("a link that is garbled or out of date still opens the map", async ({ atlas
   await atlas.shows([-40, -40, "red"]);
 
   await atlas.open(`#at=${HOME},10&layers=photo@1995`);
+  await expect(page.getByText("No 1995 imagery here")).toBeVisible();
   await atlas.press("2010", "radio");
   await atlas.shows([-40, -40, "purple"]);
 });

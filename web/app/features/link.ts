@@ -1,9 +1,10 @@
 // Keeps the view in the URL: #at=LAT,LON,SCALE&layers=photo@2021,relief:0.4&swipe=photo@2009:0.5&pin=LAT,LON&grid=1
 
-import { clamp, type LonLat } from "../core/bounds";
-import { exists, themeName } from "../core/selection";
+import { clamp, intersects, type LonLat } from "../core/bounds";
+import { base, exists, themeName, themeOf, vintageName } from "../core/selection";
+import type { Area } from "../core/server";
 import { Signal, watch } from "../core/signal";
-import { areas, camera, jumps, layers, panel, pin, showsGrid, showsNames, swipe, themes } from "../core/state";
+import { areas, type Camera, camera, jumps, layers, panel, pin, showsGrid, showsNames, swipe } from "../core/state";
 import { toast } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { look } from "../map/map";
@@ -50,12 +51,17 @@ function weighted(text: string, usual: number): [selection: string, weight: numb
   return [selection, clamp(numbers(weight, 1)?.[0] ?? usual, 0, 1)];
 }
 
-/** Shows the largest area of the most photographic theme. */
-export function openOnImagery(movesCamera = true): void {
-  const [theme] = themes.value.toSorted((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
-  if (layers.value.length === 0 && theme) layers.set([{ selection: theme.name, opacity: 1 }]);
-  const area = areas.value.find((area) => area.theme === themeName(layers.value[0]?.selection ?? ""));
-  if (movesCamera) look(area ? framingArea(area) : camera.value);
+/** Shows the largest area of the most photographic kind; or, given a camera, the best theme that is there. */
+export function openOnImagery(wanted?: Camera): void {
+  const isThere = ({ bounds }: Area): boolean => !!wanted && intersects(bounds, [...wanted.center, ...wanted.center]);
+  const kindOf = (area: Area): number => KIND_ORDER.indexOf(themeOf(area.theme)?.kind ?? "");
+  const ranked = areas.value.toSorted((a, b) => +isThere(b) - +isThere(a) || kindOf(a) - kindOf(b));
+  if (layers.value.length === 0 && ranked[0]) layers.set([{ selection: ranked[0].theme, opacity: 1 }]);
+  const vintage = vintageName(base());
+  const area = ranked.find(
+    ({ theme, vintages }) => theme === themeName(base()) && (!vintage || vintages.includes(vintage)),
+  );
+  look(wanted ?? (area ? framingArea(area) : camera.value));
 }
 
 function restore(): void {
@@ -76,8 +82,7 @@ function restore(): void {
   if (isPinned && panel.value === null) panel.set("here");
 
   const [lat, lon = 0, scale = 0] = numbers(fields.get("at"), 3) ?? [];
-  openOnImagery(lat === undefined);
-  if (lat !== undefined) look({ center: [lon, lat], scale: clamp(scale, -4, 28) });
+  openOnImagery(lat === undefined ? undefined : { center: [lon, lat], scale: clamp(scale, -4, 28) });
 }
 
 export function followLink(): void {

@@ -27,7 +27,10 @@ function visit({ geometry, properties: { label, zoom, themes, kind } }: Place): 
   pin.set({ point, name: kind === "coordinates" ? undefined : label });
   panel.set(isPhone() ? null : "here");
   // Once the panel has opened or closed, it is known which part of the map is left to see.
-  queueMicrotask(() => goTo({ center: point, scale: Math.max(scaleOfZoom(zoom, point), closest) }));
+  queueMicrotask(() => {
+    goTo({ center: point, scale: Math.max(scaleOfZoom(zoom, point), closest) });
+    part("panel").focus({ preventScroll: true });
+  });
 }
 
 function option({ properties: { name, label, kind, themes } }: Place, index: number): HTMLElement {
@@ -90,7 +93,7 @@ export function startSearch(): void {
   function choose(place: Place | undefined): void {
     if (!place) return;
     input.value = place.properties.name;
-    part("map").focus();
+    input.blur();
     visit(place);
   }
 
