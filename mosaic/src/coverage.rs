@@ -21,14 +21,18 @@ pub fn footprint(
     let mut polygons = Vec::new();
     // The union tells holes from outlines by the way that they wind.
     selection.each_scene(snapshot, clip, |scene| polygons.extend(scene.footprint.orient(Direction::Default)))?;
-    let mut whole = unary_union(&polygons);
-    if let Some(clip) = clip {
+    Ok(trim(&unary_union(&polygons), clip, tolerance_m))
+}
+
+/// A footprint cut to `clip` and simplified to `tolerance_m`, which costs far less than making it again.
+pub fn trim(whole: &MultiPolygon, clip: Option<Bounds>, tolerance_m: f64) -> MultiPolygon {
+    let clipped = clip.map(|clip| {
         let parts = clip.parts().map(|part| Rect::new((part.west, part.south), (part.east, part.north)).to_polygon());
-        whole = whole.intersection(&parts.collect::<MultiPolygon>());
-    }
+        whole.intersection(&parts.collect::<MultiPolygon>())
+    });
     let tolerance_degrees = tolerance_m / Crs::wgs84().metres_per_unit();
-    let simplified = whole.iter().map(|polygon| simplify(polygon, tolerance_degrees));
-    Ok(simplified.collect::<MultiPolygon>().orient(Direction::Default))
+    let simplified = clipped.as_ref().unwrap_or(whole).iter().map(|polygon| simplify(polygon, tolerance_degrees));
+    simplified.collect::<MultiPolygon>().orient(Direction::Default)
 }
 
 /// Closes holes narrower than the tolerance, such as the hairlines between abutting scenes, but never simplifies by so

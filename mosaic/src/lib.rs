@@ -20,7 +20,7 @@ mod terrarium;
 mod view;
 mod zone_edge;
 
-pub use coverage::{footprint, scenes_at};
+pub use coverage::{footprint, scenes_at, trim};
 pub use error::{Error, Fault, Result};
 pub use export::{Encoding, Export, Exported, Format};
 pub use frame::{Area, Framing, Resolution, frame};

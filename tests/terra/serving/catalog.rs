@@ -52,6 +52,8 @@ fn themes_areas_vintages_and_coverage_agree_with_what_was_loaded() {
     assert_eq!(polygons("theme=photo&tolerance=5").as_array().unwrap().len(), 2);
     assert_eq!(polygons("bbox=-180,-90,180,90"), polygons(""));
     let [lon, lat] = degrees(&server, "12N", 420_100.0, 4_509_800.0);
+    let small = polygons(&format!("bbox={lon},{lat},{},{}", lon + 1e-4, lat + 1e-4));
+    assert_eq!(small[0][0].as_array().unwrap().len(), 5, "{small}");
     let clipped = polygons(&format!("bbox=-113,40,{lon},{lat}"));
     let eastmost =
         clipped[0][0].as_array().unwrap().iter().map(|point| point[0].as_f64().unwrap()).fold(-180.0, f64::max);

@@ -12,6 +12,9 @@ use crate::visit::{Chosen, Visit};
 
 /// With no tolerance given, an outline is as fine as a picture this many pixels across could show.
 const DEFAULT_DETAIL: f64 = 4096.0;
+/// A box under this share of a theme is drawn from its own few scenes. A larger one is cut from the whole footprint,
+/// which is made once for each commit.
+const SMALL_SHARE: f64 = 0.002;
 
 /// Each theme's footprint, or every scene at a point
 #[utoipa::path(get, path = "/api/coverage", tag = "Catalog",
@@ -60,11 +63,16 @@ fn footprint(theme: &Chosen, clip: Option<Bounds>, tolerance_m: Option<f64>) -> 
         let height = |bounds: Bounds| bounds.north - bounds.south;
         height(theme.bounds()).min(clip.map_or(f64::MAX, height)) * Crs::wgs84().metres_per_unit() / DEFAULT_DETAIL
     });
-    let outline = |clip| Ok(terra_mosaic::footprint(theme.snapshot(), theme.selection(), clip, tolerance_m)?);
-    // A zoomed-out map keeps asking for boxes that hold the whole theme, which is the costliest answer and always the same.
-    let shape = match clip.filter(|clip| clip.union(&theme.bounds()) != *clip) {
-        Some(clip) => outline(Some(clip))?.into(),
-        None => theme.memo(&format!("footprint {tolerance_m}"), || outline(None))?,
+    let outline =
+        |clip, tolerance_m| Ok(terra_mosaic::footprint(theme.snapshot(), theme.selection(), clip, tolerance_m)?);
+    let area = |bounds: Bounds| bounds.unwrapped().width() * bounds.unwrapped().height();
+    let shape = match clip {
+        Some(clip) if !clip.intersects(&theme.bounds()) => return Ok(None),
+        Some(clip) if area(clip) < SMALL_SHARE * area(theme.bounds()) => outline(Some(clip), tolerance_m)?,
+        _ => {
+            let whole = theme.memo("footprint", || outline(None, 0.0))?;
+            terra_mosaic::trim(&whole, clip.filter(|clip| clip.union(&theme.bounds()) != *clip), tolerance_m)
+        }
     };
     let properties = json!({"theme": theme.selection().to_string(), "kind": theme.kind()});
     Ok((!shape.0.is_empty())
