@@ -44,7 +44,7 @@ impl Pool {
     /// `waits_on_network` adds threads to the small lane, where they mostly sleep.
     pub fn start(cores: usize, waits_on_network: bool) -> io::Result<Self> {
         let small = if waits_on_network { cores.max(32) } else { cores };
-        Ok(Self { queues: [lane(small, 1024, 2)?, lane(cores, 32 * cores, 6)?, lane(cores.div_ceil(4), 8, 10)?] })
+        Ok(Self { queues: [lane(small, 1024, 1)?, lane(cores, 32 * cores, 3)?, lane(cores.div_ceil(4), 8, 5)?] })
     }
 
     pub async fn run<T: Send + 'static>(
@@ -73,6 +73,7 @@ fn lane(threads: usize, capacity: usize, niceness: i32) -> io::Result<Sender<Job
     for _ in 0..threads {
         let jobs = jobs.clone();
         thread::Builder::new().name("render".to_owned()).spawn(move || {
+            // A little below the async workers, but not so far that a load on the same machine starves them.
             // Only Linux gives each thread its own priority; elsewhere this would slow the whole server.
             if cfg!(target_os = "linux") {
                 let _ = rustix::process::nice(niceness);

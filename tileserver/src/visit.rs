@@ -11,7 +11,7 @@ use axum::http::{HeaderValue, Uri, header};
 use terra_gazetteer::Gazetteer;
 use terra_grid::{Bounds, Kind, Scale, ThemeName, Vintage, Zone};
 use terra_mosaic::Selection;
-use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
+use terra_warehouse::{LogEntry, Scene, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
 
 use crate::app::{App, Edition};
 use crate::error::{ApiError, Result};
@@ -86,10 +86,16 @@ impl Visit {
         self.0.is_from_this_machine || self.has_operator_token()
     }
 
-    /// Whether it may see past loads, whose file names can tell of private themes.
-    pub fn may_read_log(&self) -> bool {
-        let all_public = || self.0.edition.snapshot.themes().iter().all(|summary| !summary.theme.private);
-        self.has_operator_token() || self.is_operator() && all_public()
+    /// The latest changes, newest first. Their file names can tell of private themes, so most requests get none. Blocks.
+    pub fn log(&self, limit: usize) -> Result<Vec<LogEntry>> {
+        let snapshot = &self.0.edition.snapshot;
+        let all_public = snapshot.themes().iter().all(|summary| !summary.theme.private);
+        if !(self.has_operator_token() || self.is_operator() && all_public) {
+            return Ok(Vec::new());
+        }
+        let mut entries = self.app().warehouse.log(limit)?;
+        entries.retain(|entry| entry.number <= snapshot.number());
+        Ok(entries)
     }
 
     pub fn has_token(&self) -> bool {

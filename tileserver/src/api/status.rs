@@ -89,10 +89,7 @@ struct Rejected {
 #[utoipa::path(get, path = "/api/status", tag = "Operations", responses((status = 200, body = Status)))]
 pub async fn status(visit: Visit) -> Result<Json<Status>> {
     let health = visit.app().health.survey(&visit.app().warehouse).await?;
-    let loads = match visit.may_read_log() {
-        true => visit.work(Lane::Medium, |visit| Ok(visit.app().warehouse.log(MAX_LOADS)?)).await,
-        false => Ok(Vec::new()),
-    };
+    let loads = visit.work(Lane::Medium, |visit| visit.log(MAX_LOADS)).await;
     let theme = |theme: Chosen| ThemeSize {
         name: theme.name().to_string(),
         kind: theme.kind().as_str(),

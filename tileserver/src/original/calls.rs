@@ -102,7 +102,7 @@ pub struct TileFacts {
     south_west: [f64; 2],
     south_east: [f64; 2],
     center: [f64; 2],
-    /// The date of the newest scene in the tile.
+    /// The date of a scene of the newest vintage in the tile.
     captured: Option<String>,
 }
 
@@ -153,14 +153,17 @@ pub async fn tile_facts(visit: Visit, params: Params) -> Result<Json<TileFacts>>
 }
 
 fn captured(visit: &Visit, chosen: &Chosen, bounds: Bounds) -> Result<Option<String>> {
-    let mut newest = None;
-    for scene in visit.scan(SceneQuery { bounds: Some(bounds), ..chosen.query() }) {
-        let scene = scene?;
-        if meets(&scene, &bounds) {
-            newest = newest.max(Some(scene.captured.unwrap_or(scene.layer.vintage)));
+    for (vintage, one) in chosen.each_vintage().rev() {
+        for scene in visit.scan(SceneQuery { bounds: Some(bounds), ..one.query() }) {
+            let scene = scene?;
+            if meets(&scene, &bounds) {
+                return Ok(Some(scene.captured.unwrap_or(vintage))
+                    .filter(|date| date.is_dated())
+                    .map(|date| date.to_string()));
+            }
         }
     }
-    Ok(newest.filter(|date| date.is_dated()).map(|date| date.to_string()))
+    Ok(None)
 }
 
 #[derive(Serialize, ToSchema)]
