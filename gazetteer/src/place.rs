@@ -96,7 +96,9 @@ struct Window {
 impl Window {
     fn new(Bounds { west, south, east, north }: Bounds) -> Self {
         let [south_west, north_east] = [[west, south], [east, north]].map(Spot::units_of);
-        Self { south_west, spans: [0, 1].map(|axis| north_east[axis].wrapping_sub(south_west[axis]) as u32) }
+        let [width, height] = [0, 1].map(|axis| north_east[axis].wrapping_sub(south_west[axis]) as u32);
+        // Rounding can bring together the edges of a box that goes nearly all the way round.
+        Self { south_west, spans: [if west > east && width == 0 { u32::MAX } else { width }, height] }
     }
 
     #[inline]

@@ -94,6 +94,7 @@ fn filters_keep_only_what_they_name() {
     let ids = |filter| world.search_with("s", None, &filter).into_iter().map(|place| place.id).collect::<Vec<_>>();
     assert_eq!(ids(Filter { kinds: vec!["Creek".to_owned()], ..Filter::default() }), ["gnis:2"]);
     assert_eq!(ids(Filter { bounds: "70,0,-120,50".parse().ok(), ..Filter::default() }), ["geonames:5", "geonames:7"]);
+    assert_eq!(ids(Filter { bounds: "140.00000000000003,0,140,20".parse().ok(), ..Filter::default() }), ["geonames:7"]);
     assert_eq!(ids(Filter { kinds: vec!["spaceport".to_owned()], ..Filter::default() }), [""; 0]);
     assert_eq!(ids(Filter { only_with_imagery: true, ..Filter::default() }), [""; 0]);
 }
