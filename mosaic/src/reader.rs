@@ -6,7 +6,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use moka::policy::EvictionPolicy;
 use moka::sync::Cache;
-use terra_grid::{Layer, TILE_PIXELS, TileKey};
+use terra_grid::{Layer, TileKey};
 use terra_raster::{Coverage, Height, Heights, Mask, Picture, Pixel, Raster, Rect, Rgba, heights, jpeg};
 use terra_warehouse::{Snapshot, Tile};
 
@@ -105,8 +105,9 @@ impl<'a, P: Stored> Reader<'a, P> {
         let mut raster = Raster::empty(inside.width, inside.height);
         for (key, place) in sheet.tiles(inside) {
             // A tile that no other view will see is decoded only as far as this one needs it.
-            let is_private = self.shared.0.is_none() && sheet.level.halvings == 0;
-            let part = if is_private { within(sheet.window, place) } else { Rect::sized(TILE_PIXELS, TILE_PIXELS) };
+            let wanted = if self.shared.0.is_none() { sheet.window } else { place };
+            let (Rect { x, y, width, height }, doublings) = (within(wanted, place), sheet.level.halvings);
+            let part = Rect::new(x << doublings, y << doublings, width << doublings, height << doublings);
             if let Some(tile) = self.composite(sheet, key, part)? {
                 raster.paste(&tile, place.x - inside.x, place.y - inside.y);
             }

@@ -106,9 +106,13 @@ fn fit(cell: Rect, source: Rect, locate: &mut impl FnMut(&mut [[f64; 2]])) -> Fi
     if window.intersection(source).is_some() { Fit::Blend(corners, window) } else { Fit::Outside }
 }
 
+/// A long thin cell is only cut across, or it would end as slivers with few pixels to each transformed point.
 fn quarters(cell: Rect) -> impl Iterator<Item = Rect> {
-    let halves = |start: i64, length: u32| [(start + i64::from(length / 2), length - length / 2), (start, length / 2)];
-    let (columns, rows) = (halves(cell.x, cell.width), halves(cell.y, cell.height));
+    let halves = |start: i64, length: u32, other: u32| {
+        let first = if length <= other / 2 { 0 } else { length / 2 };
+        [(start + i64::from(first), length - first), (start, first)]
+    };
+    let (columns, rows) = (halves(cell.x, cell.width, cell.height), halves(cell.y, cell.height, cell.width));
     let row = move |(y, height)| columns.map(|(x, width)| Rect::new(x, y, width, height));
     rows.into_iter().flat_map(row).filter(|quarter| quarter.area() > 0)
 }
