@@ -16,7 +16,7 @@ pub const DEEPEST_ZOOM: u8 = 30;
 // Past these limits rounding or distortion would make the warp transform every pixel on its own.
 const FINEST_PIXEL_M: f64 = 1e-5;
 const MOST_STRETCH: f64 = 1000.0;
-const FARTHEST_M: f64 = 32.0 * HALF_WORLD_M;
+const FARTHEST_M: f64 = 8.0 * HALF_WORLD_M;
 
 /// `width` × `height` pixels that fill `extent`, north up.
 #[derive(Clone, Debug, PartialEq)]

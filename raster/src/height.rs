@@ -16,6 +16,7 @@ pub struct Height {
 impl Height {
     pub const EMPTY: Self = Self { weighted_m: 0.0, cover: 0.0 };
 
+    #[inline]
     pub const fn of(metres: f32) -> Self {
         Self { weighted_m: metres, cover: 1.0 }
     }
