@@ -39,6 +39,11 @@ pub fn is_void(value: f64, metres: f64) -> bool {
         || value == 32767.0
 }
 
+/// Whether a deep sample may be untagged fill. Some producers keep zero for their own use, and fill with one.
+pub fn is_black_fill(value: f64, sample: Sample) -> bool {
+    value == 0.0 || value == 1.0 && sample == Sample::U16
+}
+
 impl Painter {
     /// With no look, the picture is a mask: any value but zero is data.
     pub fn new(layout: &Layout, look: Option<&Look>) -> Result<Self, Fault> {
@@ -129,7 +134,7 @@ impl Painter {
                 }
             }
             Mode::Undecided => colours(&|values| match values {
-                [0.0, 0.0, 0.0] => Rgba::BLACK,
+                _ if values.iter().all(|value| is_black_fill(*value, layout.sample)) => Rgba::BLACK,
                 _ if values == [2f64.powi(layout.bits as i32) - 1.0; 3] => Rgba::WHITE,
                 _ if values.iter().all(|value| value.abs() < 1e37) => Rgba::grey(128),
                 _ => Rgba::EMPTY,

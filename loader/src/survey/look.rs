@@ -8,7 +8,7 @@ use super::{Reasons, samples};
 use crate::format::{Decoder, Metadata, Sample};
 use crate::input::Input;
 use crate::recipe::{Look, MaskAt, Tone};
-use crate::source::is_void;
+use crate::source::{is_black_fill, is_void};
 use crate::stretch::Stretch;
 use crate::{Alpha, Fault, Nodata, Options, Range};
 
@@ -152,9 +152,9 @@ fn values(decoder: &dyn Decoder, look: &Look) -> Result<Vec<f64>, Fault> {
     let same = |value: f64, other: f64| value == other || value as f32 == other as f32;
     let keep = |values: &mut Vec<f64>, pixel: &[f64]| {
         let shown = look.bands.iter().map(|band| pixel[*band]);
-        // Untagged fill is zero, and must not pull the stretch down.
-        let is_fill =
-            [Some(0.0), look.nodata].into_iter().flatten().any(|fill| shown.clone().all(|value| same(value, fill)));
+        // Fill, tagged or not, must not pull the stretch down.
+        let is_fill = shown.clone().all(|value| is_black_fill(value, decoder.layout().sample))
+            || look.nodata.is_some_and(|fill| shown.clone().all(|value| same(value, fill)));
         if !is_fill && look.alpha.is_none_or(|band| pixel[band] != 0.0) {
             values.extend(shown.filter(|value| value.abs() < 1e37));
         }

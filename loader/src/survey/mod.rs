@@ -14,7 +14,7 @@ use terra_grid::{Kind, Layer, Scale};
 use terra_warehouse::{DatumShift, Scene, SceneId};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::collar::Collar;
+use crate::collar::{Collar, SPECKLE};
 use crate::format::{self, Decoder};
 use crate::input::{self, Input, ReadAt, SourceFile};
 use crate::position::Position;
@@ -122,6 +122,10 @@ pub fn survey(
         || is_eager && kind != Kind::Relief && clip.is_none()
     {
         collar = collar::find(&source, layout.lossy, is_eager, &mut reasons)?;
+        if look.tone == Tone::Undecided {
+            // A stretch leaves even exact fill a little short of black or white.
+            collar.0.iter_mut().for_each(|wedge| wedge.speckle = SPECKLE);
+        }
     }
     let mut outline = footprint::of(&collar.inside(width, height), &position, resolution_m)?;
     if let (Some(cutline), Some(bounds)) = (&options.cutline, footprint::bounds(&outline)) {

@@ -66,6 +66,23 @@ photo("notched/a.tif", np.maximum(23 - x, 37 - y), 0)
 }
 
 #[test]
+fn deep_imagery_loses_its_collar_too() {
+    let terra = Terra::new();
+    terra.python(
+        r#"
+y, x = np.mgrid[:400, :400]
+for name, fill in [("zero", 0), ("one", 1)]:
+    write(name + "/a.tif", np.where(x > 20 + y / 7.1, ground().astype("u2") * 9 + 4000, fill).astype("u2"))
+write("truth/a.tif", ground(), mask=x > 20 + y / 7.1)
+"#,
+    );
+    load_each(&terra, &["zero", "one", "truth"], &[]);
+    let stored = terra.stored();
+    let [zero, one, truth] = ["zero", "one", "truth"].map(|theme| stored.picture(Window::of(theme)).mask());
+    assert!(zero == truth && one == truth);
+}
+
+#[test]
 fn shadows_snow_roofs_and_paper_stay_even_at_the_border() {
     let terra = Terra::new();
     terra.python(
