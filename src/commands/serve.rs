@@ -9,6 +9,9 @@ use bytesize::ByteSize;
 use serde::Serialize;
 use terra_tileserver::{Config, Featured, MatrixSet, PublicUrl};
 use terra_warehouse::Warehouse;
+use tracing::Level;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 use super::{Context, Outcome, load};
 
@@ -95,7 +98,9 @@ fn only_with_paths(argument: clap::Arg) -> clap::Arg {
 
 fn start_log(as_json: bool) {
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
-    if as_json { log.json().flatten_event(true).init() } else { log.init() }
+    // The S3 client would log each of its retries for as long as a store is down.
+    let wanted = Targets::new().with_default(Level::INFO).with_target("object_store", Level::WARN);
+    if as_json { log.json().flatten_event(true).finish().with(wanted).init() } else { log.finish().with(wanted).init() }
 }
 
 /// Reads `HOST:PORT`, or a port alone for loopback.
