@@ -128,7 +128,7 @@ fn alpha(picture: &Picture, options: &Options, chosen: Option<&[usize]>) -> Resu
     };
     // Ground in plain view settles it either way, except that untagged transparency must also be seen to be clear.
     let enough = |counts: &Counts| {
-        counts.between >= 2000 || counts.opaque >= 2000 && (layout.alpha.is_some() || counts.clear > 0)
+        counts.between >= 2000 || counts.opaque >= 10_000 && (layout.alpha.is_some() || counts.clear > 0)
     };
     let counts = if band == 3 {
         samples::gather(picture.decoder, 12, Counts::default(), count, enough)?
@@ -136,8 +136,12 @@ fn alpha(picture: &Picture, options: &Options, chosen: Option<&[usize]>) -> Resu
         Counts::default()
     };
     let is_alpha = match layout.alpha {
-        Some(_) => counts.between <= counts.opaque || counts.levels.len() < 8,
-        None => counts.between == 0 && counts.opaque > 0,
+        // A few bright levels are an even translucency. A few dim ones are as likely infrared over water.
+        Some(_) => {
+            counts.between <= counts.opaque
+                || counts.levels.len() < 8 && counts.levels.iter().all(|level| f64::from_bits(*level) > full / 2.0)
+        }
+        None => counts.between == 0 && counts.opaque > 0 && counts.clear > 0,
     };
     let about = match (is_alpha, layout.alpha.is_some()) {
         (true, true) => "is transparency",

@@ -126,6 +126,24 @@ fn infrared_tagged_as_alpha_is_opaque_and_can_be_shown() {
 }
 
 #[test]
+fn infrared_over_water_or_snow_makes_no_holes() {
+    let terra = Terra::new();
+    terra.python(
+        r#"
+water, snow = ground(bands=4), ground(bands=4)
+water[3] = 12
+snow[3, 20:] = 255
+write("water/a.tif", water, "PHOTOMETRIC=RGB ALPHA=YES")
+write("snow/a.tif", snow, "PHOTOMETRIC=RGB ALPHA=NO TILED=YES BLOCKXSIZE=16 BLOCKYSIZE=16")
+"#,
+    );
+    load_each(&terra, &["water", "snow"], &[]);
+    assert!(
+        ["water", "snow"].iter().all(|theme| terra.stored().picture(Window::of(theme)).coverage() == Coverage::Full)
+    );
+}
+
+#[test]
 fn deep_neighbours_share_the_stretch_of_the_first_load() {
     let terra = Terra::new();
     terra.python(

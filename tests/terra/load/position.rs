@@ -93,6 +93,22 @@ spot("in/esri.tif", -100, 40, "ESRI:54009", (10, 0, 0, -10))
 }
 
 #[test]
+fn web_mercator_from_before_it_had_a_code_is_not_taken_for_mercator() {
+    let terra = Terra::new();
+    let expected = terra.python(&format!(
+        r#"{SPOT}
+spot("coded.tif", -122.3, 37.9, "EPSG:3857")
+old, coded = system("+proj=merc +datum=WGS84"), gdal.Open("coded.tif")
+old.SetProjCS("Google Maps Global Mercator")
+write("old.tif", coded.ReadAsArray()[None], crs=old.ExportToWkt(), at=coded.GetGeoTransform())
+"#
+    ));
+    terra.ok(&["load", "old.tif"]);
+    let at = serde_json::from_value(serde_json::from_str::<Value>(&expected).unwrap()["at"].take()).unwrap();
+    assert!(miss(&terra.stored(), 9, "10N", at) < 0.125);
+}
+
+#[test]
 fn sidecars_place_a_scene() {
     let script = r#"
 def prj(form):

@@ -24,6 +24,8 @@ mod key {
     pub const GEOGRAPHIC: u16 = 2048;
     pub const DATUM: u16 = 2050;
     pub const MERIDIAN: u16 = 2051;
+    pub const ANGULAR_UNIT: u16 = 2054;
+    pub const ANGULAR_UNIT_SIZE: u16 = 2055;
     pub const ELLIPSOID: u16 = 2056;
     pub const MAJOR_AXIS: u16 = 2057;
     pub const MINOR_AXIS: u16 = 2058;
@@ -43,6 +45,9 @@ mod key {
 const GEOGRAPHIC_MODEL: u32 = 2;
 const PIXEL_IS_POINT: u32 = 2;
 const USER_DEFINED: u32 = 32767;
+const MERCATOR: u32 = 7;
+/// Before Web Mercator had a code, it was written as plain Mercator, which is up to 20 km away, under these names.
+const WEB_MERCATOR_NAMES: [&str; 5] = ["pseudo", "popular vis", "google", "web mercator", "web_mercator"];
 
 #[derive(Default)]
 pub struct Keys {
@@ -120,10 +125,17 @@ impl Keys {
             (Some(Err(unknown)), _) if self.code(key::METHOD).is_none() => return Err(unknown.into()),
             _ => {}
         }
+        let is_web = |text: &String| WEB_MERCATOR_NAMES.iter().any(|name| text.to_lowercase().contains(name));
+        if self.code(key::METHOD) == Some(MERCATOR) && citations().any(is_web) {
+            return Ok(Some(Crs::web_mercator()));
+        }
         let unit_m = unit_m.unwrap_or(1.0);
         let projection = match (self.code(key::PROJECTION), self.code(key::METHOD)) {
             (Some(code), _) => Projection::Epsg(code),
-            (None, Some(method)) => Projection::Parameters(projection::parameters(method, self, unit_m)?),
+            (None, Some(method)) => {
+                self.require_degrees()?;
+                Projection::Parameters(projection::parameters(method, self, unit_m)?)
+            }
             (None, None) if self.codes.contains_key(&key::MODEL) || self.codes.contains_key(&key::PROJECTED) => {
                 return Ok(None);
             }
@@ -134,6 +146,16 @@ impl Keys {
         Ok(Some(Crs::projected(name, &base, &projection, unit_m)?))
     }
 
+    /// Writers disagree on whether another angular unit applies to user-defined parameters, so none is guessed.
+    fn require_degrees(&self) -> Result<(), Fault> {
+        match self.code(key::ANGULAR_UNIT).and_then(unit_factor).or(self.number(key::ANGULAR_UNIT_SIZE)) {
+            Some(radians) if (radians.to_degrees() - 1.0).abs() > 1e-6 => {
+                Err(Fault::UnusableCrs("its user-defined GeoTIFF keys are not in degrees".to_owned()))
+            }
+            _ => Ok(()),
+        }
+    }
+
     fn geographic(&self) -> Result<Option<Crs>, Fault> {
         // EPSG numbers each classic datum 2000 above its geographic system.
         let is_greenwich = self.code(key::MERIDIAN).is_none_or(|code| code == 8901);
@@ -141,6 +163,7 @@ impl Keys {
         if let Some(code) = self.code(key::GEOGRAPHIC).or(on_datum.map(|datum| datum - 2000)) {
             return Ok(Some(Crs::epsg(code)?));
         }
+        self.require_degrees()?;
         if let Some(datum) = self.code(key::DATUM).filter(|_| is_greenwich) {
             return Ok(Some(Crs::on_datum(datum)?));
         }
