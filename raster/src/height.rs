@@ -29,7 +29,8 @@ impl Height {
     /// A settled height as it is stored; zero if empty.
     #[inline]
     pub(crate) fn centimetres(self) -> i32 {
-        (self.weighted_m * 100.0 + 0.5f32.copysign(self.weighted_m)) as i32
+        // Adding 1.5 × 2⁵² leaves the nearest whole number in the low bits. Unlike a cast, that compiles to SIMD.
+        (f64::from(self.weighted_m) * 100.0 + 6_755_399_441_055_744.0).to_bits() as i32
     }
 
     #[inline]

@@ -31,12 +31,10 @@ enum Mode {
 }
 
 /// Whether a value in an elevation model stands for no data, tagged or not. No land is outside this range of metres.
+#[inline(always)]
 pub fn is_void(value: f64, metres: f64) -> bool {
-    !(-11_500.0..=9_000.0).contains(&metres)
-        || value == -9999.0
-        || value == -32767.0
-        || value == -32768.0
-        || value == 32767.0
+    // No short cuts, so that a row of these compiles to SIMD.
+    !((metres >= -11_500.0) & (metres <= 9_000.0)) | (value == -9999.0) | (value.abs() == 32767.0) | (value == -32768.0)
 }
 
 /// Whether a deep sample may be untagged fill. Some producers keep zero for their own use, and fill with one.
@@ -140,15 +138,12 @@ impl Painter {
                 _ => Rgba::EMPTY,
             }),
             Mode::Heights { scale, offset } => {
-                for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Height>(out)) {
-                    let value = value(pixel, bands[0]);
-                    let metres = value * scale + offset;
-                    *out = if is_void(value, metres) || Some(value) == look.nodata {
-                        Height::EMPTY
-                    } else {
-                        Height::of(metres as f32)
-                    };
-                }
+                let values: Vec<f64> = match layout.bands {
+                    // A stride that is known here lets the conversion use SIMD.
+                    1 => bytes.chunks_exact(size_of::<T>()).map(|pixel| value(pixel, 0)).collect(),
+                    _ => pixels.clone().map(|pixel| value(pixel, bands[0])).collect(),
+                };
+                to_heights(&values, [*scale, *offset], look.nodata.unwrap_or(f64::NAN), bytemuck::cast_slice_mut(out));
             }
         }
 
@@ -175,6 +170,14 @@ impl Painter {
                 }
             }
         }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn to_heights(values: &[f64], [scale, offset]: [f64; 2], nodata: f64, out: &mut [Height]) {
+    for (value, out) in values.iter().zip(out) {
+        let metres = value * scale + offset;
+        *out = if is_void(*value, metres) | (*value == nodata) { Height::EMPTY } else { Height::of(metres as f32) };
     }
 }
 

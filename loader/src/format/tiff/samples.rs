@@ -1,5 +1,7 @@
 //! From a chunk's unpacked bytes to plain samples: byte order, predictors, odd bit depths and planes.
 
+use multiversion::multiversion;
+
 use super::codec::{Codec, Scheme};
 use crate::format::{Layout, Sample};
 
@@ -50,7 +52,11 @@ impl Encoding {
         for row in raw.chunks_exact_mut(row_bytes) {
             if self.predictor == Predictor::Float {
                 add_up::<1>(row, self.bands);
-                gather_bytes(row, size);
+                match size {
+                    2 => gather_bytes::<2>(row),
+                    4 => gather_bytes::<4>(row),
+                    _ => gather_bytes::<8>(row),
+                }
             } else if self.big_endian && size > 1 {
                 row.chunks_exact_mut(size).for_each(<[u8]>::reverse);
             }
@@ -72,7 +78,8 @@ impl Encoding {
 /// Undoes horizontal differencing of samples that are `SIZE` bytes long.
 fn add_up<const SIZE: usize>(row: &mut [u8], bands: usize) {
     match (SIZE, bands) {
-        (1, 3) => return add_up_triples(row),
+        (1, 1) => return add_up_pixels::<1>(row),
+        (1, 3) => return add_up_pixels::<3>(row),
         (1, 4) => return add_up_words(row),
         _ => {}
     }
@@ -102,19 +109,21 @@ fn add_up_words(row: &mut [u8]) {
     }
 }
 
-fn add_up_triples(row: &mut [u8]) {
-    let mut sum = [0u8; 3];
-    for pixel in row.as_chunks_mut::<3>().0 {
+fn add_up_pixels<const BANDS: usize>(row: &mut [u8]) {
+    let mut sum = [0u8; BANDS];
+    for pixel in row.as_chunks_mut::<BANDS>().0 {
         sum = std::array::from_fn(|band| sum[band].wrapping_add(pixel[band]));
         *pixel = sum;
     }
 }
 
 /// The floating-point predictor stores every sample's highest byte first, then every second byte, and so on.
-fn gather_bytes(row: &mut [u8], size: usize) {
-    let spread = row.to_vec();
-    for (byte, run) in spread.chunks_exact(spread.len() / size).rev().enumerate() {
-        row.chunks_exact_mut(size).zip(run).for_each(|(sample, value)| sample[byte] = *value);
+#[multiversion(targets("x86_64+avx2"))]
+fn gather_bytes<const SIZE: usize>(row: &mut [u8]) {
+    let (spread, (samples, _)) = (row.to_vec(), row.as_chunks_mut::<SIZE>());
+    let runs: [&[u8]; SIZE] = std::array::from_fn(|byte| &spread[(SIZE - 1 - byte) * samples.len()..][..samples.len()]);
+    for (index, sample) in samples.iter_mut().enumerate() {
+        *sample = std::array::from_fn(|byte| runs[byte][index]);
     }
 }
 
