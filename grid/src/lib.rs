@@ -46,6 +46,7 @@ impl Error {
 }
 
 /// Stores a type as the text that people type, and checks it again on the way back in.
+#[macro_export]
 macro_rules! serde_as_text {
     ($type:ty) => {
         impl serde::Serialize for $type {
@@ -61,4 +62,3 @@ macro_rules! serde_as_text {
         }
     };
 }
-use serde_as_text;

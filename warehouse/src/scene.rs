@@ -36,7 +36,7 @@ impl FromStr for SceneId {
     }
 }
 
-crate::format::serde_as_text!(SceneId);
+terra_grid::serde_as_text!(SceneId);
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct DatumShift {

@@ -4,16 +4,14 @@ use std::collections::BTreeMap;
 use std::time::Duration;
 
 use bytesize::ByteSize;
-use indicatif::{HumanCount, HumanDuration};
+use indicatif::HumanDuration;
 use terra_loader::{Action, Summary};
+
+use crate::commands::upkeep::count;
 
 /// File names and tags are other people's text, and must not drive the terminal.
 pub fn printable(text: &str) -> String {
     text.replace(|c: char| c.is_control(), "\u{fffd}")
-}
-
-fn count(number: usize, noun: &str) -> String {
-    format!("{} {noun}{}", HumanCount(number as u64), if number == 1 { "" } else { "s" })
 }
 
 /// What a load or a withdrawal did.
@@ -39,7 +37,7 @@ pub fn outcome(summary: &Summary) -> String {
     }
     let cost = summary.cost;
     if cost.tiles > 0 {
-        let (tiles, bytes) = (count(cost.tiles as usize, "tile"), ByteSize(cost.bytes).display().si());
+        let (tiles, bytes) = (count(cost.tiles, "tile"), ByteSize(cost.bytes).display().si());
         lines.push(format!("Cut {tiles} in {:.1} s, {bytes} on each mirror", cost.seconds));
     }
     join(&lines)
@@ -64,7 +62,7 @@ pub fn plan(summary: &Summary) -> String {
         "Would load {} and reject {}: about {}, {} on each mirror, {}. Nothing was changed.",
         count(new, "scene"),
         summary.rejects.len(),
-        count(summary.cost.tiles as usize, "tile"),
+        count(summary.cost.tiles, "tile"),
         ByteSize(summary.cost.bytes).display().si(),
         HumanDuration(Duration::from_secs_f64(summary.cost.seconds.max(1.0))),
     ));

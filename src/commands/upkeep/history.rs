@@ -25,7 +25,7 @@ fn describe(entry: &LogEntry, undone: bool) -> String {
     let report = &entry.report;
     let mut title = format!("{}  {}  {}", entry.number, moment(entry.time), report.action);
     title.extend(entry.undoes.map(|number| format!(" of {number}")));
-    title.extend((entry.tiles > 0).then(|| format!(", {}", count(entry.tiles, "tile"))));
+    title.extend((entry.tiles > 0).then(|| format!(", {} stored", count(entry.tiles, "tile"))));
     title.extend((entry.bytes > 0).then(|| format!(", {}", size(entry.bytes))));
     title += &format!(", {:.1} s{}", report.seconds, if undone { " (undone)" } else { "" });
 

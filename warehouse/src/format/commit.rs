@@ -43,7 +43,7 @@ impl FromStr for CommitId {
     }
 }
 
-super::serde_as_text!(CommitId);
+terra_grid::serde_as_text!(CommitId);
 
 /// What a writer says about its change.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]

@@ -30,7 +30,7 @@ impl FromStr for Digest {
     }
 }
 
-super::serde_as_text!(Digest);
+terra_grid::serde_as_text!(Digest);
 
 /// What a file is for. In this order, a file names only files of its own or an earlier role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
