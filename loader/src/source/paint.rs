@@ -34,7 +34,7 @@ enum Mode {
 #[inline(always)]
 pub fn is_void(value: f64, metres: f64) -> bool {
     // No short cuts, so that a row of these compiles to SIMD.
-    !((metres >= -11_500.0) & (metres <= 9_000.0)) | (value == -9999.0) | (value.abs() == 32767.0) | (value == -32768.0)
+    !(-11_500.0..=9_000.0).contains(&metres) | (value == -9999.0) | (value.abs() == 32767.0) | (value == -32768.0)
 }
 
 /// Whether a deep sample may be untagged fill. Some producers keep zero for their own use, and fill with one.
