@@ -29,6 +29,7 @@ class Stac(unittest.TestCase):
             ({}, set(served.SCENES)),
             ({"collections": ["photo", "relief"]}, {"new", "old", "heights"}),
             ({"collections": ["nothing"]}, set()),
+            ({"collections": ["photo@2015-06-14"]}, {"old"}),
             ({"bbox": [170, -50, -170, -30]}, {"south"}),
             ({"intersects": {"type": "Point", "coordinates": [lon, lat]}}, {"south"}),
             # The box around this line holds the scene, but the line passes it by.

@@ -142,12 +142,12 @@ impl Search {
             ..SceneQuery::default()
         };
         if let Some(names) = list("collections") {
-            let names: Vec<&str> = names.collect();
-            query.themes = visit
-                .themes()
-                .map(|theme| theme.name().clone())
-                .filter(|name| names.contains(&name.as_str()))
-                .collect();
+            let chosen: Vec<_> = names.filter_map(|name| visit.choose(name).ok()).collect();
+            query.themes = chosen.iter().map(|theme| theme.name().clone()).collect();
+            query.vintage = chosen.first().and_then(|theme| theme.selection().vintage);
+            if chosen.iter().any(|theme| theme.selection().vintage != query.vintage) {
+                return Err(ApiError::invalid("collections", "give them all the same vintage, or search by datetime"));
+            }
             if query.themes.is_empty() {
                 query.ids = Some(Vec::new());
             }
