@@ -3,7 +3,7 @@
 use geo::{Area, BooleanOps, Euclidean, Length, MultiPolygon, Polygon};
 use serde::{Deserialize, Serialize};
 use terra_grid::Extent;
-use terra_raster::{Picture, Pixel, Rect, Rgba};
+use terra_raster::{Height, Pixel, Raster, Rect, Rgba};
 
 use crate::footprint;
 
@@ -63,6 +63,17 @@ pub fn contrast(pixel: Rgba, fill: u8) -> u8 {
     pixel.0[0].abs_diff(fill).max(pixel.0[1].abs_diff(fill)).max(pixel.0[2].abs_diff(fill))
 }
 
+/// A height as the search for a collar sees it. Zero is fill only at the foot of a cliff, so that a shore or a
+/// ramp stays.
+pub fn height_as_colour(height: Height) -> Rgba {
+    match height.metres().map(f32::abs) {
+        None => Rgba::EMPTY,
+        Some(0.0) => Rgba::BLACK,
+        Some(..20.0) => Rgba::grey(1),
+        Some(_) => Rgba::grey(128),
+    }
+}
+
 impl Wedge {
     pub fn depth_at(&self, line: f64) -> f64 {
         self.depth + self.slope * line
@@ -85,7 +96,14 @@ impl Wedge {
 
 impl Collar {
     /// Empties the collar in `window`, which shows `rect` of a picture `width` × `height`.
-    pub fn remove(&self, window: &mut Picture, rect: Rect, width: u32, height: u32) {
+    /// `colour` gives a pixel as the search for the collar saw it.
+    pub fn remove<P: Pixel>(
+        &self,
+        window: &mut Raster<P>,
+        rect: Rect,
+        [width, height]: [u32; 2],
+        colour: impl Fn(P) -> Rgba,
+    ) {
         for wedge in &self.0 {
             let (_, most) = wedge.side.lines_and_depth(width, height);
             let span = if matches!(wedge.side, Side::Left | Side::Right) {
@@ -103,8 +121,9 @@ impl Collar {
                         for pixel in
                             &mut window.row_mut((y - rect.y) as u32)[(run.x - rect.x) as usize..][..run.width as usize]
                         {
-                            if is_certain || !pixel.is_empty() && contrast(*pixel, wedge.fill) <= wedge.speckle {
-                                *pixel = Rgba::EMPTY;
+                            if is_certain || !pixel.is_empty() && contrast(colour(*pixel), wedge.fill) <= wedge.speckle
+                            {
+                                *pixel = P::zeroed();
                             }
                         }
                     }

@@ -9,7 +9,7 @@ use terra_warehouse::{Snapshot, Tile};
 use super::member::{Placed, Role};
 use super::plate::Plate;
 use super::trees::Tree;
-use crate::{Error, Fault, clip};
+use crate::{Error, Fault, clip, collar};
 
 #[derive(Default)]
 pub struct Drawn {
@@ -28,7 +28,8 @@ trait Ink: Pixel {
 
     fn stored(tile: &Tile) -> Result<Option<Raster<Self>>, terra_raster::Error>;
 
-    fn remove_collar(_: &Placed, _: &mut Raster<Self>, _: Rect) {}
+    /// As the search for a collar saw it.
+    fn colour(self) -> Rgba;
 }
 
 impl Ink for Rgba {
@@ -39,18 +40,21 @@ impl Ink for Rgba {
         jpeg::decode(&tile.jpeg).map(Some)
     }
 
-    fn remove_collar(placed: &Placed, window: &mut Picture, rect: Rect) {
-        let entry = placed.entry();
-        entry.record.recipe.collar.remove(window, rect, entry.scene.width, entry.scene.height);
+    fn colour(self) -> Rgba {
+        self
     }
 }
 
 impl Ink for Height {
     const BORDER: u32 = 1;
-    const SOLID: Self = Height::of(0.0);
+    const SOLID: Self = Height::of(100.0);
 
     fn stored(tile: &Tile) -> Result<Option<Raster<Self>>, terra_raster::Error> {
         tile.heights.as_deref().map(heights::decode).transpose()
+    }
+
+    fn colour(self) -> Rgba {
+        collar::height_as_colour(self)
     }
 }
 
@@ -139,7 +143,12 @@ impl Easel<'_> {
         };
         let mut layer = warp(side, side, Rect::sized(position.width, position.height), locate, |window| {
             let mut pixels = read(window)?;
-            P::remove_collar(placed, &mut pixels, window);
+            placed.entry().record.recipe.collar.remove(
+                &mut pixels,
+                window,
+                [position.width, position.height],
+                P::colour,
+            );
             Ok::<_, Fault>(pixels)
         })?;
         if let Some(rings) = &placed.clip {

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::archive;
+use super::{ReadAt, SourceFile, archive};
 use crate::Fault;
 use crate::fault::quoted;
 
@@ -123,10 +123,17 @@ fn unreadable_kind(path: &Path, extension: &str, named: bool) -> Option<Fault> {
     let format = match extension {
         "adf" if name == "hdr.adf" => "ArcInfo grids",
         "pdf" if named || name.ends_with("_geo.pdf") => "GeoPDF",
-        "vrt" | "gpkg" | "nc" | "hdf" if named => "this format",
+        "gpkg" | "mbtiles" if named || holds_tiles(path) => "tile databases",
+        "vrt" | "nc" | "hdf" if named => "this format",
         _ => OTHER_IMAGERY.iter().find(|(extensions, _)| extensions.contains(&extension))?.1,
     };
     Some(Fault::unsupported(format, path))
+}
+
+/// A GeoPackage is as often the delivery's index of sheets. A table of tiles is declared near the start of the file.
+fn holds_tiles(path: &Path) -> bool {
+    let start = SourceFile::open(path).and_then(|file| file.read_at(0, file.size().min(1 << 20)));
+    start.is_ok_and(|bytes| bytes.array_windows().any(|word| word == b"tile_data"))
 }
 
 fn lower_case(name: Option<&std::ffi::OsStr>) -> String {

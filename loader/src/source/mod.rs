@@ -10,7 +10,7 @@ use parking_lot::Mutex;
 use terra_raster::{Pixel, Raster, Rect, Rgba};
 
 pub use pages::Pages;
-pub use paint::{is_black_fill, is_void};
+pub use paint::{deep_fill, is_void};
 
 use crate::Fault;
 use crate::fault::guarded;

@@ -37,9 +37,23 @@ pub fn is_void(value: f64, metres: f64) -> bool {
     !(-11_500.0..=9_000.0).contains(&metres) | (value == -9999.0) | (value.abs() == 32767.0) | (value == -32768.0)
 }
 
-/// Whether a deep sample may be untagged fill. Some producers keep zero for their own use, and fill with one.
-pub fn is_black_fill(value: f64, sample: Sample) -> bool {
-    value == 0.0 || value == 1.0 && sample == Sample::U16
+/// What a deep pixel is if it is untagged fill: empty where it cannot be data, else black or white.
+pub fn deep_fill([red, green, blue]: [f64; 3], sample: Sample) -> Option<Rgba> {
+    let is_unsigned = matches!(sample, Sample::U16 | Sample::U32);
+    match red {
+        _ if !is_deep_data([red, green, blue]) => Some(Rgba::EMPTY),
+        _ if red != green || red != blue => None,
+        // Some producers keep zero for their own use, and fill with one.
+        0.0 | 1.0 if red == 0.0 || is_unsigned => Some(Rgba::BLACK),
+        // The largest value of 10 bits or more, whatever the file says that it holds.
+        1023.0.. if is_unsigned && (red as u64 + 1).is_power_of_two() => Some(Rgba::WHITE),
+        _ => None,
+    }
+}
+
+#[inline(always)]
+fn is_deep_data([red, green, blue]: [f64; 3]) -> bool {
+    (red + green + blue).abs() < 1e37 && !(red == green && red == blue && [-9999.0, -32767.0, -32768.0].contains(&red))
 }
 
 impl Painter {
@@ -128,15 +142,10 @@ impl Painter {
                     let (red, green, blue) = (value(pixel, bands[0]), value(pixel, bands[1]), value(pixel, bands[2]));
                     let colour =
                         Rgba::of(table.level(red) ^ invert, table.level(green) ^ invert, table.level(blue) ^ invert);
-                    *out = if (red + green + blue).abs() < 1e37 { colour } else { Rgba::EMPTY };
+                    *out = if is_deep_data([red, green, blue]) { colour } else { Rgba::EMPTY };
                 }
             }
-            Mode::Undecided => colours(&|values| match values {
-                _ if values.iter().all(|value| is_black_fill(*value, layout.sample)) => Rgba::BLACK,
-                _ if values == [2f64.powi(layout.bits as i32) - 1.0; 3] => Rgba::WHITE,
-                _ if values.iter().all(|value| value.abs() < 1e37) => Rgba::grey(128),
-                _ => Rgba::EMPTY,
-            }),
+            Mode::Undecided => colours(&|values| deep_fill(values, layout.sample).unwrap_or(Rgba::grey(128))),
             Mode::Heights { scale, offset } => {
                 let values: Vec<f64> = match layout.bands {
                     // A stride that is known here lets the conversion use SIMD.

@@ -8,7 +8,7 @@ use super::{Reasons, samples};
 use crate::format::{Decoder, Metadata, Sample};
 use crate::input::Input;
 use crate::recipe::{Look, MaskAt, Tone};
-use crate::source::{is_black_fill, is_void};
+use crate::source::{deep_fill, is_void};
 use crate::stretch::Stretch;
 use crate::{Alpha, Fault, Nodata, Options, Range};
 
@@ -157,10 +157,12 @@ fn values(decoder: &dyn Decoder, look: &Look) -> Result<Vec<f64>, Fault> {
     let keep = |values: &mut Vec<f64>, pixel: &[f64]| {
         let shown = look.bands.iter().map(|band| pixel[*band]);
         // Fill, tagged or not, must not pull the stretch down.
-        let is_fill = shown.clone().all(|value| is_black_fill(value, decoder.layout().sample))
-            || look.nodata.is_some_and(|fill| shown.clone().all(|value| same(value, fill)));
+        let is_fill =
+            deep_fill([0, 1, 2].map(|channel| pixel[look.bands[channel % look.bands.len()]]), decoder.layout().sample)
+                .is_some()
+                || look.nodata.is_some_and(|fill| shown.clone().all(|value| same(value, fill)));
         if !is_fill && look.alpha.is_none_or(|band| pixel[band] != 0.0) {
-            values.extend(shown.filter(|value| value.abs() < 1e37));
+            values.extend(shown);
         }
     };
     let mut values = samples::gather(decoder, 12, Vec::new(), keep, |_| false)?;

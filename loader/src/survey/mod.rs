@@ -14,7 +14,7 @@ use terra_grid::{Kind, Layer, Scale};
 use terra_warehouse::{DatumShift, Scene, SceneId};
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::collar::{Collar, SPECKLE};
+use crate::collar::{Collar, SPECKLE, height_as_colour};
 use crate::format::{self, Decoder};
 use crate::input::{self, Input, ReadAt, SourceFile};
 use crate::position::Position;
@@ -113,15 +113,24 @@ pub fn survey(
     source.adopt(Arc::clone(&decoder));
 
     let (mut collar, mut clip) = (Collar::default(), None);
-    let is_masked = look.alpha.is_some() || look.mask.is_some();
+
     let is_eager = options.collar == Trim::Remove;
     if kind == Kind::Topo && options.collar != Trim::Keep && options.cutline.is_none() {
         clip = neatline::find(&source, &position, &crs, is_eager, &mut reasons)?;
     }
-    if kind == Kind::Photo && options.collar == Trim::Auto && !is_masked
-        || is_eager && kind != Kind::Relief && clip.is_none()
-    {
-        collar = collar::find(&source, layout.lossy, is_eager, &mut reasons)?;
+    let may_have_fill = kind == Kind::Photo || kind == Kind::Relief && look.nodata.is_none();
+    if may_have_fill && options.collar == Trim::Auto || is_eager && clip.is_none() {
+        let read = |window| match kind {
+            Kind::Relief => Ok(source.read(window)?.map(height_as_colour)),
+            _ => source.read(window),
+        };
+        let subject = collar::Subject {
+            rect: source.rect(),
+            read: &read,
+            is_lossy: layout.lossy && kind != Kind::Relief,
+            nodata: look.nodata,
+        };
+        collar = collar::find(&subject, is_eager, &mut reasons)?;
         if look.tone == Tone::Undecided {
             // A stretch leaves even exact fill a little short of black or white.
             collar.0.iter_mut().for_each(|wedge| wedge.speckle = SPECKLE);

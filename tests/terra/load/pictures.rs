@@ -34,6 +34,13 @@ write("truth-dark/a.tif", ground() // 14, mask=turned(9) > 0)
 noise = np.random.default_rng(0).integers(0, 13, (3, 400, 400))
 write("noisy/a.tif", np.where(turned(6) > 0, ground(), noise).astype("u1"))
 write("truth-noisy/a.tif", ground(), mask=turned(6) > 0)
+shadowed = np.where(np.sin(x / 9) * np.sin(y / 13) > -0.4, 5, ground())
+write("shadowed/a.tif", (shadowed * (turned(9) > 0)).astype("u1"))
+write("truth-shadowed/a.tif", shadowed.astype("u1"), mask=turned(9) > 0)
+write("tagged/a.tif", np.where(turned(5) > 0, ground(), 255).astype("u1"), "COMPRESS=JPEG PHOTOMETRIC=YCBCR", nodata=255)
+write("truth-tagged/a.tif", ground(), mask=turned(5) > 0)
+write("opaque/a.tif", np.concatenate([ground() * (turned(5) > 0), np.full((1, 400, 400), 255, "u1")]), "PHOTOMETRIC=RGB ALPHA=YES")
+write("truth-opaque/a.tif", ground(), mask=turned(5) > 0)
 photo("notched/a.tif", np.maximum(23 - x, 37 - y), 0)
 "#,
     );
@@ -42,6 +49,9 @@ photo("notched/a.tif", np.maximum(23 - x, 37 - y), 0)
         ("diamond", 0),
         ("notched", 0),
         ("dark", 0),
+        ("shadowed", 0),
+        ("opaque", 0),
+        ("tagged", 2500),
         ("noisy", 0),
         ("blended", 2000),
         ("speckled", 2500),
@@ -71,15 +81,17 @@ fn deep_imagery_loses_its_collar_too() {
     terra.python(
         r#"
 y, x = np.mgrid[:400, :400]
-for name, fill in [("zero", 0), ("one", 1)]:
-    write(name + "/a.tif", np.where(x > 20 + y / 7.1, ground().astype("u2") * 9 + 4000, fill).astype("u2"))
+for name, fill, kind in [("zero", 0, "u2"), ("one", 1, "u2"), ("white", 4095, "u2"), ("void", -9999, "f4")]:
+    write(name + "/a.tif", np.where(x > 20 + y / 7.1, ground().astype(kind) * 9 + 400, fill).astype(kind))
 write("truth/a.tif", ground(), mask=x > 20 + y / 7.1)
 "#,
     );
-    load_each(&terra, &["zero", "one", "truth"], &[]);
+    load_each(&terra, &["zero", "one", "white", "void", "truth"], &[]);
     let stored = terra.stored();
-    let [zero, one, truth] = ["zero", "one", "truth"].map(|theme| stored.picture(Window::of(theme)).mask());
-    assert!(zero == truth && one == truth);
+    assert!(stored.picture(Window::of("zero")).mask() == stored.picture(Window::of("truth")).mask());
+    for theme in ["one", "white", "void"] {
+        assert!(stored.theme(theme) == stored.theme("zero"), "{theme}: the fill has no say in the stretch");
+    }
 }
 
 #[test]
@@ -219,6 +231,22 @@ print(json.dumps(osr.CoordinateTransformation(system("EPSG:4267"), system("EPSG:
     assert_eq!(picture.coverage(), Coverage::Full, "white paper within the map stays, and the join has no gap");
     assert!((0..400).all(|y| (300..500).all(|x| picture.get(x, y).0[0] < 90)));
     assert!(picture.get(397, 200).0[1] > 180 && picture.get(403, 200).0[2] > 180);
+}
+
+#[test]
+fn a_sheet_passed_on_in_a_newer_datum_is_clipped_to_the_quadrangle_that_it_shows() {
+    let terra = Terra::new();
+    terra.python(
+        r#"
+rows, columns = np.mgrid[:1000, :1000] + 0.5
+inside = ((abs(rows - 500) < 417) & (abs(columns - 500) < 417)).astype("u1")[None]
+for name, datum in [("old", "EPSG:4267"), ("new", "EPSG:4269")]:
+    write("sheet.tif", inside, crs=datum, at=(-122.0125, 0.00015, 0, 38.1375, 0, -0.00015), palette=[(255, 255, 255), (40, 200, 40)])
+    gdal.Warp(name + ".tif", "sheet.tif", dstSRS="EPSG:26910").Close()
+"#,
+    );
+    terra.run(&["load", "old.tif", "--dry-run"]).says("quadrangle in NAD27");
+    terra.run(&["load", "new.tif", "--dry-run"]).says("quadrangle in NAD83");
 }
 
 #[test]

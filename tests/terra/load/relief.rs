@@ -77,6 +77,22 @@ fn voids_leave_no_pit_or_spike_tagged_or_not() {
 }
 
 #[test]
+fn zero_is_fill_at_the_foot_of_a_straight_cliff_but_not_at_a_shore() {
+    let terra = Terra::new();
+    let is_land = |x: u32, y: u32| x > 30 + y / 9;
+    Scene::default().relief(&terra.path("cliff.tif"), |x, y| if is_land(x, y) { hills(x, y) } else { 0.0 });
+    Scene::default().relief(&terra.path("shore.tif"), |x, y| x.saturating_sub(30 + y / 9) as f32 * 0.3);
+    for theme in ["cliff", "shore"] {
+        terra.ok(&["load", &format!("{theme}.tif"), "--theme", theme]);
+    }
+    let [cliff, shore] = ["cliff", "shore"].map(|theme| terra.stored().heights(Window::of(theme)));
+    assert!(
+        cliff.rect().cells(1, 1).all(|(x, y)| cliff.get(x as u32, y as u32).is_empty() != is_land(x as u32, y as u32))
+    );
+    assert_eq!(drawn(&shore), 400 * 400);
+}
+
+#[test]
 fn vertical_units_are_honoured_and_feet_are_never_guessed() {
     let terra = Terra::new();
     terra.python(
