@@ -1,4 +1,4 @@
-//! Distances on the WGS 84 ellipsoid.
+//! Distances and angles on the WGS 84 ellipsoid.
 
 use geographiclib_rs::{Geodesic, InverseGeodesic};
 
@@ -6,6 +6,11 @@ use geographiclib_rs::{Geodesic, InverseGeodesic};
 pub fn distance_and_bearing(from: [f64; 2], to: [f64; 2]) -> (f64, f64) {
     let (metres, bearing, _, _): (f64, f64, f64, f64) = Geodesic::wgs84().inverse(from[1], from[0], to[1], to[0]);
     (metres, bearing.rem_euclid(360.0))
+}
+
+/// A longitude, or a difference of two, brought within ±180°.
+pub fn turn(degrees: f64) -> f64 {
+    degrees - 360.0 * (degrees / 360.0).round()
 }
 
 #[cfg(test)]

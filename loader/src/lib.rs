@@ -21,6 +21,7 @@ mod plan;
 mod position;
 mod publish;
 mod recipe;
+mod scatter;
 mod shard;
 mod source;
 mod stretch;

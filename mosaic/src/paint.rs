@@ -1,11 +1,11 @@
 //! Sheets onto a view's pixels, from the top down until no gap is left.
 
+use terra_grid::geodesy::turn;
 use terra_grid::{Crs, Transform};
 use terra_raster::{Coverage, Raster, warp};
 
 use crate::reader::{Reader, Stored};
 use crate::sheet::Sheet;
-use crate::survey::turn;
 use crate::{Result, View};
 
 /// Further than this from its central meridian, a zone has nothing and its projection starts to fold.

@@ -3,6 +3,7 @@
 //! Points only ever go from the view to the Earth. That direction has no tear at 180°, and never asks a local
 //! projection about a place on the far side of the world.
 
+use terra_grid::geodesy::turn;
 use terra_grid::{Bounds, Crs, Extent, Scale, Transform, Zone};
 use terra_raster::Rect;
 
@@ -56,11 +57,6 @@ pub struct Piece {
     pub rect: Rect,
     /// What it shows, in longitudes that run on past 180° rather than wrap.
     pub degrees: Extent,
-}
-
-/// A longitude, or a difference of two, brought within ±180°.
-pub fn turn(degrees: f64) -> f64 {
-    degrees - 360.0 * (degrees / 360.0).round()
 }
 
 /// A box of degrees with at least `metres` more on every side.

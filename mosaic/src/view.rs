@@ -2,10 +2,10 @@
 
 use std::f64::consts::PI;
 
+use terra_grid::geodesy::turn;
 use terra_grid::{Crs, Extent, Scale, TILE_PIXELS, TileKey, Transform};
 use terra_raster::Rect;
 
-use crate::survey::turn;
 use crate::{Error, Result};
 
 /// Web Mercator's square reaches this far each way from its centre.

@@ -18,7 +18,9 @@ use crate::format::{from_json, segment};
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::Calls;
 use crate::storage::Guard;
-use crate::{CommitId, Digest, Error, Result, Scene, SceneId, SceneQuery, ThemeSummary, Tile, TileId, TileSet};
+use crate::{
+    CommitId, Digest, Error, Result, Scene, SceneId, SceneQuery, ThemeSummary, Tile, TileId, TileSet, ZoneSummary,
+};
 
 /// Its calls block. While it lives, gc spares what it needs.
 pub struct Snapshot {
@@ -73,6 +75,12 @@ impl Snapshot {
 
     pub fn theme(&self, name: &ThemeName) -> Option<&ThemeSummary> {
         self.themes.binary_search_by(|summary| summary.theme.name.cmp(name)).ok().map(|index| &self.themes[index])
+    }
+
+    /// The zones in which a layer has scenes. None, if there is no such layer.
+    pub fn zones(&self, layer: &Layer) -> &[ZoneSummary] {
+        let vintages = self.theme(&layer.theme).map_or(&[][..], |theme| &theme.vintages);
+        vintages.iter().find(|summary| summary.vintage == layer.vintage).map_or(&[], |summary| &summary.zones)
     }
 
     /// The tile, checked against its hash, from the first mirror that has it intact.

@@ -12,6 +12,7 @@ use super::member::{Entry, Placed};
 use super::node::Node;
 use super::trees::{Tree, trees};
 use crate::Error;
+use crate::scatter::scatter;
 use crate::source::Pages;
 
 const SAMPLED_TILES: usize = 48;
@@ -56,10 +57,9 @@ pub fn estimate(
             left -= work;
             left <= 0.0
         })?;
-        let share = |stride: f64| (0.5 + stride * step as f64).fract();
+        let [across, along] = scatter(step);
         let (area, scale) = (placed.extent, placed.entry().scene.scale);
-        let (x, y) =
-            (area.min_x + area.width() * share(0.754_877_666), area.min_y + area.height() * share(0.569_840_291));
+        let (x, y) = (area.min_x + area.width() * across, area.min_y + area.height() * along);
         let key = TileKey::at(scale, tree.zone, x, y)?;
         Node { tree: 0, level: scale.get(), x: key.x, y: key.y }
             .touches(tree.zone)

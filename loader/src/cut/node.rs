@@ -1,6 +1,7 @@
 //! A place in a zone's quadtree.
 
 use serde::{Deserialize, Serialize};
+use terra_grid::geodesy::turn;
 use terra_grid::{Crs, Extent, Hemisphere, SEGMENT_TILES, Scale, TileKey, Transform, Zone};
 
 /// A segment holds the tiles that lie this many levels below one node.
@@ -61,9 +62,7 @@ impl Node {
             return Ok(false);
         }
         let point = Transform::between(&zone.into(), &Crs::wgs84())?.point([easting, northing]);
-        Ok(point.is_some_and(|[lon, lat]| {
-            ((lon - zone.central_meridian() + 180.0).rem_euclid(360.0) - 180.0).abs() < 3.0
-                && (-80.0..84.0).contains(&lat)
-        }))
+        Ok(point
+            .is_some_and(|[lon, lat]| turn(lon - zone.central_meridian()).abs() < 3.0 && (-80.0..84.0).contains(&lat)))
     }
 }

@@ -64,8 +64,7 @@ pub fn trees(base: Option<&Snapshot>, entries: &mut [Entry], pages: &Arc<Pages>)
 
 /// A stored scene is needed only within the tiles from which its pixels are kept losslessly: further up, those serve.
 fn neighbours(base: &Snapshot, tree: &Tree) -> Result<Vec<Scene>, Error> {
-    let vintages = base.theme(&tree.layer.theme).into_iter().flat_map(|theme| &theme.vintages);
-    let zones = vintages.filter(|summary| summary.vintage == tree.layer.vintage).flat_map(|summary| &summary.zones);
+    let zones = base.zones(&tree.layer).iter();
     let scales =
         zones.filter(|summary| summary.zone == tree.zone).flat_map(|summary| summary.native_scales.iter().copied());
     let stirred =

@@ -67,8 +67,7 @@ fn kinds(scenes: &[Surveyed], base: Option<&Snapshot>) -> BTreeMap<ThemeName, Ki
 
 /// The finest and coarsest scales that the layer has. A new layer goes by its finest new scene.
 fn scales(layer: &Layer, scenes: &[Surveyed], base: Option<&Snapshot>) -> (Scale, Scale) {
-    let vintages = base.and_then(|base| base.theme(&layer.theme)).into_iter().flat_map(|theme| &theme.vintages);
-    let zones = vintages.filter(|summary| summary.vintage == layer.vintage).flat_map(|summary| &summary.zones);
+    let zones = base.into_iter().flat_map(|base| base.zones(layer));
     let stored = zones.flat_map(|zone| zone.native_scales.iter().copied());
     let newest = scenes.iter().map(|scene| scene.scene.scale).min().unwrap_or(Scale::FINEST);
     (stored.clone().min().unwrap_or(newest), stored.max().unwrap_or(newest))

@@ -2,6 +2,7 @@
 
 use crate::Fault;
 use crate::format::Decoder;
+use crate::scatter::scatter;
 
 const PIXELS_PER_BLOCK: usize = 4096;
 
@@ -15,10 +16,9 @@ pub fn gather<S>(
     enough: impl Fn(&S) -> bool,
 ) -> Result<S, Fault> {
     let (layout, mut seen, mut pixel) = (decoder.layout(), Vec::new(), Vec::new());
-    // Steps of the plastic number cover a square evenly however many are taken.
     for step in 0..most_blocks {
-        let share = |stride: f64| (0.5 + stride * step as f64).fract();
-        let (x, y) = (share(0.754_877_666) * f64::from(layout.width), share(0.569_840_291) * f64::from(layout.height));
+        let [across, along] = scatter(step);
+        let (x, y) = (across * f64::from(layout.width), along * f64::from(layout.height));
         let block = layout.block_at(x as u32, y as u32);
         if seen.contains(&block) {
             continue;

@@ -10,6 +10,7 @@ use terra_grid::{Crs, Kind, ThemeName, Vintage};
 use terra_loader::{Alpha, Bands, Cutline, HeightUnit, Nodata, Range, Shard, Summary, Trim};
 use terra_warehouse::Warehouse;
 
+use super::upkeep::{printable, warn_of};
 use super::{Context, Outcome};
 use progress::Bar;
 
@@ -163,8 +164,8 @@ fn finish(summary: &Summary, context: &Context, text: fn(&Summary) -> String) ->
     summary
         .rejects
         .iter()
-        .for_each(|reject| eprintln!("{}", report::printable(&format!("rejected {}: {}", reject.path, reject.cause))));
+        .for_each(|reject| eprintln!("{}", printable(&format!("rejected {}: {}", reject.path, reject.cause))));
     context.report(summary, || text(summary))?;
-    let outcome = super::upkeep::warn_of(&summary.mirrors_down);
+    let outcome = warn_of(&summary.mirrors_down);
     Ok(if summary.rejects.is_empty() { outcome } else { Outcome::DoneWithFaults })
 }

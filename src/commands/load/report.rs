@@ -7,12 +7,7 @@ use bytesize::ByteSize;
 use indicatif::HumanDuration;
 use terra_loader::{Action, Summary};
 
-use crate::commands::upkeep::count;
-
-/// File names and tags are other people's text, and must not drive the terminal.
-pub fn printable(text: &str) -> String {
-    text.replace(|c: char| c.is_control(), "\u{fffd}")
-}
+use crate::commands::upkeep::{count, printable};
 
 /// What a load or a withdrawal did.
 pub fn outcome(summary: &Summary) -> String {

@@ -112,6 +112,6 @@ fn moment(time: jiff::Timestamp) -> String {
 }
 
 /// Text from a file's name or content, with nothing in it that a terminal would obey.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.replace(char::is_control, "\u{fffd}")
 }
