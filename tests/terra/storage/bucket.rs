@@ -1,8 +1,6 @@
 //! What is particular to a bucket: racing loaders, the cache, and a store that misbehaves.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use terra_warehouse::{Attempt, Change, Error, Location, Warehouse};
 
@@ -93,7 +91,7 @@ fn the_cache_is_shared_checked_bounded_and_outlasts_the_store() {
     let change = begin(&SHARED.warehouse("cache"));
     (0..16).for_each(|scene| stage(&change, scene));
     change.commit(report("load")).unwrap();
-    let (proxy, cache, downloads) = (Proxy::start(), tempfile::tempdir().unwrap(), Arc::new(AtomicUsize::new(0)));
+    let (proxy, cache) = (Proxy::start(), tempfile::tempdir().unwrap());
     let open = |size: &str| {
         let own = [("TERRA_S3_CACHE", cache.path().to_str().unwrap()), ("TERRA_S3_CACHE_SIZE", size)];
         let variables =
@@ -103,11 +101,7 @@ fn the_cache_is_shared_checked_bounded_and_outlasts_the_store() {
     let read = |warehouse: &Warehouse, key| {
         warehouse.snapshot().tile(&layer(), key).map(|found| assert_eq!(found, Some(tile(key))))
     };
-    let counter = downloads.clone();
-    proxy.set(move |request| {
-        counter.fetch_add(usize::from(request.starts_with("get /terra/cache/segments")), Ordering::SeqCst);
-        Treatment::Pass
-    });
+    let downloads = || proxy.granted("get /terra/cache/segments");
 
     let warehouse = open("1GB");
     std::thread::scope(|scope| {
@@ -118,7 +112,7 @@ fn the_cache_is_shared_checked_bounded_and_outlasts_the_store() {
             })
         })
     });
-    assert_eq!(downloads.load(Ordering::SeqCst), 1);
+    assert_eq!(downloads(), 1);
 
     for path in cached(cache.path()) {
         let mut bytes = std::fs::read(&path).unwrap();
@@ -126,7 +120,7 @@ fn the_cache_is_shared_checked_bounded_and_outlasts_the_store() {
         std::fs::write(path, bytes).unwrap();
     }
     assert_eq!(scenes_of(&open("1GB").snapshot()).len(), 16);
-    assert_eq!(downloads.load(Ordering::SeqCst), 2 + 16);
+    assert_eq!(downloads(), 2 + 16);
 
     cached(cache.path()).iter().for_each(|path| std::fs::remove_file(path).unwrap());
     let warehouse = open("100kB");

@@ -22,6 +22,7 @@ type Rule = Box<dyn FnMut(&str) -> Treatment + Send>;
 pub struct Proxy {
     pub port: u16,
     rule: Arc<Mutex<Rule>>,
+    granted: Arc<Mutex<Vec<String>>>,
 }
 
 impl Proxy {
@@ -30,12 +31,13 @@ impl Proxy {
         let proxy = Self {
             port: listener.local_addr().unwrap().port(),
             rule: Arc::new(Mutex::new(Box::new(|_| Treatment::Pass))),
+            granted: Arc::default(),
         };
-        let (rule, store_port) = (proxy.rule.clone(), SHARED.s3_port);
+        let (rule, granted, store_port) = (proxy.rule.clone(), proxy.granted.clone(), SHARED.s3_port);
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let rule = rule.clone();
-                std::thread::spawn(move || relay(client, store_port, &rule));
+                let (rule, granted) = (rule.clone(), granted.clone());
+                std::thread::spawn(move || relay(client, store_port, &rule, &granted));
             }
         });
         proxy
@@ -45,12 +47,17 @@ impl Proxy {
         *self.rule.lock().unwrap() = Box::new(rule);
     }
 
+    /// How many requests with this start the store has granted. One that it failed by itself is rightly sent again.
+    pub fn granted(&self, start: &str) -> usize {
+        self.granted.lock().unwrap().iter().filter(|request| request.starts_with(start)).count()
+    }
+
     pub fn location(&self, prefix: &str) -> Location {
         Location::bucket(&format!("s3://terra/{prefix}"), SHARED.environment(self.port)).unwrap()
     }
 }
 
-fn relay(mut client: TcpStream, store_port: u16, rule: &Mutex<Rule>) -> io::Result<()> {
+fn relay(mut client: TcpStream, store_port: u16, rule: &Mutex<Rule>, granted: &Mutex<Vec<String>>) -> io::Result<()> {
     let (mut reader, mut head) = (BufReader::new(&client), String::new());
     while reader.read_line(&mut head)? > 2 {}
     let lower = head.to_lowercase();
@@ -65,6 +72,9 @@ fn relay(mut client: TcpStream, store_port: u16, rule: &Mutex<Rule>) -> io::Resu
     let (mut store, mut reply) = (TcpStream::connect(("127.0.0.1", store_port))?, Vec::new());
     store.write_all(&[format!("{}\r\nConnection: close\r\n\r\n", head.trim_end()).as_bytes(), &body].concat())?;
     store.read_to_end(&mut reply)?;
+    if reply.starts_with(b"HTTP/1.1 200") {
+        granted.lock().unwrap().push(lower);
+    }
     match treatment {
         Treatment::LoseReply(meanwhile) => meanwhile(),
         _ => client.write_all(&reply)?,
