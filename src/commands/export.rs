@@ -6,7 +6,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use anyhow::{Context as _, Result, bail};
-use bytesize::ByteSize;
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use tempfile::NamedTempFile;
@@ -14,7 +13,7 @@ use terra_grid::{Bounds, Crs};
 use terra_mosaic::{Encoding, Export, Exported, Format, Resolution, Selection};
 use terra_warehouse::Warehouse;
 
-use super::upkeep::count;
+use super::text::{count, size};
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
@@ -109,7 +108,7 @@ fn describe(Report { path, bytes, seconds, exported }: &Report) -> String {
     format!(
         "Wrote {path}: {} in {seconds:.1} s\n  {width} × {height} pixels in {crs}, at a resolution of {}\n  \
          {tiles} in {levels}{copies}",
-        ByteSize(*bytes).display().si(),
+        size(*bytes),
         *resolution as f32,
     )
 }

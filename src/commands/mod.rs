@@ -5,6 +5,7 @@ mod load;
 mod manuals;
 mod places;
 mod serve;
+mod text;
 mod token;
 mod upkeep;
 

@@ -9,7 +9,7 @@ use terra_gazetteer::{Filter, Gazetteer, HOW_TO_IMPORT, Imagery, Import, Importe
 use terra_grid::Bounds;
 use terra_warehouse::Warehouse;
 
-use super::upkeep::{announce_wait, count, warn_of};
+use super::text::{announce_wait, count, printable_lines, warn_of};
 use super::{Context, Outcome};
 
 /// The rest are in `--json` and in `terra log`.
@@ -104,7 +104,7 @@ fn import_text(imported: &Imported) -> String {
         count(*places, "place"),
         count(*merged, "duplicate")
     );
-    files.chain(ignored).chain(rejects).chain(more).chain([total]).collect::<Vec<_>>().join("\n")
+    printable_lines(files.chain(ignored).chain(rejects).chain(more).chain([total]))
 }
 
 fn search(args: SearchArgs, context: &Context) -> Result<Outcome> {
@@ -117,7 +117,7 @@ fn search(args: SearchArgs, context: &Context) -> Result<Outcome> {
     let notice = gazetteer.is_empty().then_some(HOW_TO_IMPORT);
     context.report(&json!({"places": places, "notice": notice}), || {
         let last = notice.or(places.is_empty().then_some("No place matches."));
-        places.iter().map(line).chain(last.map(str::to_owned)).collect::<Vec<_>>().join("\n")
+        printable_lines(places.iter().map(line).chain(last.map(str::to_owned)))
     })?;
     Ok(Outcome::Done)
 }

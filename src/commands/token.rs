@@ -9,7 +9,7 @@ use terra_grid::ThemeName;
 use terra_tileserver::{Token, Tokens};
 use terra_warehouse::{Report, Snapshot, Warehouse};
 
-use super::upkeep::{announce_wait, warn_of};
+use super::text::{announce_wait, warn_of};
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]

@@ -10,7 +10,7 @@ use terra_grid::{Crs, Kind, ThemeName, Vintage};
 use terra_loader::{Alpha, Bands, Cutline, HeightUnit, Nodata, Range, Shard, Summary, Trim};
 use terra_warehouse::Warehouse;
 
-use super::upkeep::{printable, warn_of};
+use super::text::{printable, warn_of};
 use super::{Context, Outcome};
 use progress::Bar;
 

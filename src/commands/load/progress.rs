@@ -21,7 +21,7 @@ impl Bar {
 
     fn show(&self, progress: Progress) {
         let (template, done, total) = match progress {
-            Progress::Waiting => return self.bar.suspend(crate::commands::upkeep::announce_wait),
+            Progress::Waiting => return self.bar.suspend(crate::commands::text::announce_wait),
             Progress::Surveying { done, scenes } => {
                 ("Reading {wide_bar} {human_pos}/{human_len} scenes, {eta} left", done, scenes)
             }

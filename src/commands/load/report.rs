@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use bytesize::ByteSize;
 use indicatif::HumanDuration;
 use terra_loader::{Action, Summary};
 
-use crate::commands::upkeep::{count, printable};
+use crate::commands::text::{count, printable_lines, size};
 
 /// What a load or a withdrawal did.
 pub fn outcome(summary: &Summary) -> String {
@@ -32,10 +31,10 @@ pub fn outcome(summary: &Summary) -> String {
     }
     let cost = summary.cost;
     if cost.tiles > 0 {
-        let (tiles, bytes) = (count(cost.tiles, "tile"), ByteSize(cost.bytes).display().si());
+        let (tiles, bytes) = (count(cost.tiles, "tile"), size(cost.bytes));
         lines.push(format!("Cut {tiles} in {:.1} s, {bytes} on each mirror", cost.seconds));
     }
-    join(&lines)
+    printable_lines(lines)
 }
 
 /// What a dry run decided.
@@ -58,12 +57,8 @@ pub fn plan(summary: &Summary) -> String {
         count(new, "scene"),
         summary.rejects.len(),
         count(summary.cost.tiles, "tile"),
-        ByteSize(summary.cost.bytes).display().si(),
+        size(summary.cost.bytes),
         HumanDuration(Duration::from_secs_f64(summary.cost.seconds.max(1.0))),
     ));
-    join(&lines)
-}
-
-fn join(lines: &[String]) -> String {
-    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    printable_lines(lines)
 }

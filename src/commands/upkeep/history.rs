@@ -6,7 +6,8 @@ use anyhow::Result;
 use jiff::{Span, SpanRelativeTo};
 use terra_warehouse::{LogEntry, Warehouse};
 
-use super::{Context, Outcome, announce_wait, count, moment, printable, size, warn_of};
+use crate::commands::text::{announce_wait, count, moment, printable_lines, size, warn_of};
+use crate::commands::{Context, Outcome};
 
 /// `--json` lists them all.
 const SCENES_SHOWN: usize = 20;
@@ -39,7 +40,7 @@ fn describe(entry: &LogEntry, undone: bool) -> String {
     }
     lines.extend(report.rejects.iter().map(|reject| format!("   rejected {}: {}", reject.path, reject.cause)));
     lines.extend(report.notes.iter().map(|note| format!("   note     {note}")));
-    lines.iter().map(|line| printable(line)).collect::<Vec<_>>().join("\n")
+    printable_lines(lines)
 }
 
 pub fn undo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {

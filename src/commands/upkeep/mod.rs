@@ -8,7 +8,6 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::Result;
-use bytesize::ByteSize;
 use terra_warehouse::{Location, Rebuild, Warehouse};
 
 use super::{Context, Outcome};
@@ -85,33 +84,4 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
         }
         Command::Sync { destination } => repair::sync(&open()?, &destination, context),
     }
-}
-
-pub fn announce_wait() {
-    eprintln!("Waiting for another command that is changing the warehouse...");
-}
-
-/// Prints a loud line for each fault.
-pub fn warn_of(faults: &[String]) -> Outcome {
-    faults.iter().for_each(|fault| eprintln!("WARNING: {fault}"));
-    if faults.is_empty() { Outcome::Done } else { Outcome::DoneWithFaults }
-}
-
-fn size(bytes: u64) -> String {
-    ByteSize(bytes).display().si().to_string()
-}
-
-/// As in "1 scene" and "5,729 tiles".
-pub fn count(number: impl TryInto<u64>, noun: &str) -> String {
-    let number = number.try_into().unwrap_or(u64::MAX);
-    format!("{} {noun}{}", indicatif::HumanCount(number), if number == 1 { "" } else { "s" })
-}
-
-fn moment(time: jiff::Timestamp) -> String {
-    time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()
-}
-
-/// Text from a file's name or content, with nothing in it that a terminal would obey.
-pub fn printable(text: &str) -> String {
-    text.replace(char::is_control, "\u{fffd}")
 }

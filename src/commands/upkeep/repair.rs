@@ -7,7 +7,8 @@ use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use terra_warehouse::{Location, Loss, Rebuild, Warehouse};
 
 use super::status::area;
-use super::{Context, Outcome, announce_wait, count, printable, size, warn_of};
+use crate::commands::text::{announce_wait, count, printable, size, warn_of};
+use crate::commands::{Context, Outcome};
 
 pub fn scrub(
     warehouse: &Warehouse,

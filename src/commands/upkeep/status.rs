@@ -4,7 +4,8 @@ use anyhow::Result;
 use terra_grid::Bounds;
 use terra_warehouse::{MirrorState, MirrorStatus, Status, ThemeSummary, Warehouse};
 
-use super::{Context, Outcome, count, moment, size};
+use crate::commands::text::{count, moment, size};
+use crate::commands::{Context, Outcome};
 
 pub fn report(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
     let status = warehouse.status()?;
