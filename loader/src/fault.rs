@@ -48,6 +48,10 @@ pub enum Fault {
 }
 
 impl Fault {
+    pub(crate) fn scratch(cause: impl ToString) -> Self {
+        Self::Scratch(cause.to_string())
+    }
+
     pub fn corrupt(cause: impl ToString) -> Self {
         Self::Corrupt(cause.to_string())
     }

@@ -1,12 +1,11 @@
 //! A scene's outline in longitude and latitude, and in the zones that it touches.
 
 use geo::{Area, BooleanOps, BoundingRect, Densify, Euclidean, LineString, MultiPolygon, Polygon, Rect, Translate};
+use terra_grid::geodesy::METRES_PER_DEGREE;
 use terra_grid::{Bounds, Crs, Extent, Transform, Zone};
 
 use crate::Fault;
 use crate::position::Position;
-
-const METRES_PER_DEGREE: f64 = 111_320.0;
 
 /// A line this long bends by about a tenth of a pixel from one projection to another.
 fn straight_m(pixel_m: f64) -> f64 {

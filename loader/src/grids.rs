@@ -58,7 +58,7 @@ fn offer(grid: &Path, copy: &Path) -> Result<(), Fault> {
     );
     records(&mut bytes, ["MAJOR_F", "MINOR_F", "MAJOR_T", "MINOR_T"].map(|name| (name, [0; 8])));
     parts.iter().try_for_each(|(decoder, metadata)| subgrid(&mut bytes, &**decoder, metadata))?;
-    std::fs::write(copy, bytes).map_err(|cause| Fault::Scratch(cause.to_string()))
+    std::fs::write(copy, bytes).map_err(Fault::scratch)
 }
 
 /// NTv2 counts in seconds of arc, with longitude positive westward, from the south-east corner.

@@ -1,7 +1,7 @@
 //! Every decision about a scene, stored with it, so that cutting it again gives the same pixels.
 
 use serde::{Deserialize, Serialize};
-use terra_warehouse::Scene;
+use terra_warehouse::{Opaque, Scene};
 
 use crate::Error;
 use crate::collar::Collar;
@@ -72,7 +72,7 @@ impl Record {
 
     pub fn of(scene: &Scene) -> Result<Self, Error> {
         let newer = |cause: String| Error::NewerRecipe { name: scene.name.clone(), cause };
-        let record = Self::deserialize(&scene.recipe).map_err(|cause| newer(cause.to_string()))?;
+        let record = scene.recipe.parse::<Self>().map_err(|cause| newer(cause.to_string()))?;
         if record.version == VERSION { Ok(record) } else { Err(newer(format!("version {}", record.version))) }
     }
 
@@ -80,8 +80,8 @@ impl Record {
         Self { file_stamp, survey_stamp, ..self }
     }
 
-    pub fn to_json(&self) -> serde_json::Value {
-        serde_json::json!(self)
+    pub fn to_json(&self) -> Opaque {
+        Opaque::of(self)
     }
 
     /// Whether the scene's file is still where it was, with the same content.

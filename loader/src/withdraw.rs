@@ -62,7 +62,10 @@ fn named(base: &Snapshot, name: &Path) -> Result<Vec<Scene>, Error> {
     let path: PathBuf = real.unwrap_or(absolute).components().collect();
     match base.scenes_at_path(&path)? {
         scenes if scenes.is_empty() => {
-            Ok(base.scenes(&SceneQuery::default())?.into_iter().filter(|scene| scene.path.starts_with(&path)).collect())
+            let all = base.scan(SceneQuery::default());
+            Ok(all
+                .filter(|scene| scene.as_ref().map_or(true, |scene| scene.path.starts_with(&path)))
+                .collect::<Result<_, _>>()?)
         }
         scenes => Ok(scenes),
     }

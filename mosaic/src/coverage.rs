@@ -18,9 +18,16 @@ pub fn footprint(
     clip: Option<Bounds>,
     tolerance_m: f64,
 ) -> Result<MultiPolygon> {
-    let mut polygons = Vec::new();
+    let mut footprints = Vec::new();
+    if clip.is_some() {
+        selection.scenes(snapshot, clip)?.try_for_each(|scene| scene.map(|scene| footprints.push(scene.footprint)))?;
+    } else {
+        for summary in selection.vintages(snapshot)? {
+            footprints.extend(snapshot.footprints(&selection.layer(summary.vintage))?);
+        }
+    }
     // The union tells holes from outlines by the way that they wind.
-    selection.each_scene(snapshot, clip, |scene| polygons.extend(scene.footprint.orient(Direction::Default)))?;
+    let polygons: Vec<_> = footprints.into_iter().flat_map(|footprint| footprint.orient(Direction::Default)).collect();
     Ok(trim(&unary_union(&polygons), clip, tolerance_m))
 }
 
@@ -48,12 +55,9 @@ fn simplify(polygon: &Polygon, tolerance_degrees: f64) -> Polygon {
 
 /// The scenes whose footprints hold a point, the one on top first.
 pub fn scenes_at(snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64) -> Result<Vec<Scene>> {
-    let mut scenes = Vec::new();
-    selection.each_scene(snapshot, Some(Bounds::new(lon, lat, lon, lat)?), |scene| {
-        if scene.footprint.intersects(&Point::new(lon, lat)) {
-            scenes.push(scene);
-        }
-    })?;
+    let near = selection.scenes(snapshot, Some(Bounds::new(lon, lat, lon, lat)?))?;
+    let mut scenes = near.collect::<Result<Vec<_>, _>>()?;
+    scenes.retain(|scene| scene.footprint.intersects(&Point::new(lon, lat)));
     scenes.sort_by_cached_key(|scene| {
         (Reverse(scene.layer.vintage), scene.scale, Reverse((scene.captured, scene.name.clone())))
     });

@@ -130,7 +130,8 @@ impl Imagery {
             }
         }
         let mut found: Option<Self> = None;
-        selection.each_scene(snapshot, within, |scene| {
+        for scene in selection.scenes(snapshot, within)? {
+            let scene = scene?;
             let all =
                 found.get_or_insert(Self { bounds: scene.bounds, finest: scene.scale, zones: vec![], corners: vec![] });
             all.bounds = all.bounds.union(&scene.bounds);
@@ -139,7 +140,7 @@ impl Imagery {
             if within.is_none() {
                 all.corners.extend(scene.footprint.exterior_coords_iter().map(<[f64; 2]>::from));
             }
-        })?;
+        }
         found.ok_or_else(|| Error::NothingThere(selection.clone()))
     }
 

@@ -30,25 +30,15 @@ impl Selection {
         Layer { theme: self.theme.clone(), vintage }
     }
 
-    /// Visits the selected scenes whose boxes meet `bounds`, holding only a page of them at a time.
-    pub(crate) fn each_scene(
+    /// The selected scenes whose boxes meet `bounds`.
+    pub(crate) fn scenes(
         &self,
         snapshot: &Snapshot,
         bounds: Option<Bounds>,
-        mut visit: impl FnMut(Scene),
-    ) -> Result<()> {
-        const PAGE: usize = 10_000;
+    ) -> Result<impl Iterator<Item = terra_warehouse::Result<Scene>>> {
         self.find(snapshot)?;
         let themes = vec![self.theme.clone()];
-        let mut query = SceneQuery { themes, vintage: self.vintage, bounds, limit: Some(PAGE), ..Default::default() };
-        loop {
-            let page = snapshot.scenes(&query)?;
-            query.after = page.get(PAGE - 1).map(|scene| scene.id);
-            page.into_iter().for_each(&mut visit);
-            if query.after.is_none() {
-                return Ok(());
-            }
-        }
+        Ok(snapshot.scan(SceneQuery { themes, vintage: self.vintage, bounds, ..SceneQuery::default() }))
     }
 
     fn admits(&self, summary: &VintageSummary) -> bool {

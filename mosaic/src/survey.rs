@@ -3,13 +3,12 @@
 //! Points only ever go from the view to the Earth. That direction has no tear at 180°, and never asks a local
 //! projection about a place on the far side of the world.
 
-use terra_grid::geodesy::turn;
+use terra_grid::geodesy::{METRES_PER_DEGREE, turn};
 use terra_grid::{Bounds, Crs, Extent, Scale, Transform, Zone};
 use terra_raster::Rect;
 
 use crate::{Result, View};
 
-const METRES_PER_DEGREE: f64 = 111_320.0;
 /// Stored pixels are enlarged by up to this much before the next finer scale, with four times as many, is read.
 const MOST_ENLARGEMENT: f64 = 1.15;
 /// How many times a tile of the coarsest scale can be halved: 200 pixels down to 25.

@@ -128,33 +128,13 @@ impl Visit {
         })
     }
 
-    /// The scenes that match, of the themes that it may see. Blocks.
-    pub fn scenes(&self, mut query: SceneQuery) -> Result<Vec<Scene>> {
+    /// The scenes that match, of the themes that it may see, read for as long as the caller goes on. Blocks.
+    pub fn scenes(&self, mut query: SceneQuery) -> impl Iterator<Item = Result<Scene>> {
         let visible = self.visible().map(|(_, summary)| summary.theme.name.clone());
         query.themes = visible.filter(|name| query.themes.is_empty() || query.themes.contains(name)).collect();
-        if query.themes.is_empty() {
-            // To the warehouse, that would mean every theme.
-            return Ok(Vec::new());
-        }
-        Ok(self.0.edition.snapshot.scenes(&query)?)
-    }
-
-    /// As [`Visit::scenes`], but read a page at a time for as long as the caller goes on.
-    pub fn scan(&self, mut query: SceneQuery) -> impl Iterator<Item = Result<Scene>> {
-        let mut page = Vec::new().into_iter();
-        let mut next_length = Some(16);
-        std::iter::from_fn(move || {
-            if page.len() == 0 {
-                let length = next_length.take()?;
-                page = match self.scenes(SceneQuery { limit: Some(length), ..query.clone() }) {
-                    Ok(scenes) => scenes.into_iter(),
-                    Err(error) => return Some(Err(error)),
-                };
-                query.after = page.as_slice().last().map(|scene| scene.id);
-                next_length = (page.len() == length).then_some((length * 8).min(8192));
-            }
-            page.next().map(Ok)
-        })
+        // To the warehouse, no theme would mean every theme.
+        let scenes = (!query.themes.is_empty()).then(|| self.0.edition.snapshot.scan(query));
+        scenes.into_iter().flatten().map(|scene| Ok(scene?))
     }
 
     /// The server's own address, with no trailing slash.

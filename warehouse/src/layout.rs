@@ -53,12 +53,12 @@ pub fn random_id() -> Digest {
 
 impl Folder {
     fn directory(&self, path: &Path) -> Directory {
-        Directory { disk: self.disk.clone(), root: self.root.join(path) }
+        Directory { disk: self.disk.clone(), root: self.root.join(path), is_spare: false }
     }
 
     pub fn mirrors(&self, layout: &Layout) -> Vec<Arc<Mirror>> {
         let mirror = |(path, number): (&PathBuf, _)| {
-            let directory = self.directory(path);
+            let directory = Directory { is_spare: number > 1, ..self.directory(path) };
             Mirror::new(number, directory.root.display().to_string(), Arc::new(directory))
         };
         layout.mirrors.iter().zip(1..).map(mirror).collect()

@@ -20,14 +20,14 @@ mod tile;
 mod upkeep;
 mod warehouse;
 
-pub use catalog::scenes::SceneQuery;
+pub use catalog::scenes::{SceneQuery, Share};
 pub use catalog::summary::{Theme, ThemeSummary, VintageSummary, ZoneSummary};
 pub use change::{Attempt, Change, Committed, Overlap};
 pub use error::{Error, Result};
 pub use format::commit::{CommitId, LogEntry, LoggedScene, Reject, Report};
 pub use format::file::Digest;
 pub use location::Location;
-pub use scene::{DatumShift, Scene, SceneId};
+pub use scene::{DatumShift, Opaque, Scene, SceneId};
 pub use snapshot::{Attachment, Snapshot};
 pub use tile::{Tile, TileId, TileSet};
 pub use upkeep::background::Upkeep;

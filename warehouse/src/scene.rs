@@ -5,7 +5,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::str::FromStr;
 
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 use terra_grid::{Bounds, Layer, Scale, Vintage, Zone};
 
 use crate::Error;
@@ -74,8 +76,32 @@ pub struct Scene {
     pub attribution: Option<String>,
     pub tags: BTreeMap<String, String>,
     /// What the loader needs to cut the scene again. Never served.
-    pub recipe: serde_json::Value,
+    pub recipe: Opaque,
 }
+
+/// JSON that the warehouse keeps for somebody else, and never parses.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Opaque(Box<RawValue>);
+
+impl Opaque {
+    pub fn of(value: &impl Serialize) -> Self {
+        Self(serde_json::value::to_raw_value(value).expect("its maps have text for keys"))
+    }
+
+    pub fn parse<T: DeserializeOwned>(&self) -> serde_json::Result<T> {
+        serde_json::from_str(self.0.get())
+    }
+}
+
+impl PartialEq for Opaque {
+    fn eq(&self, other: &Self) -> bool {
+        self.0.get() == other.0.get()
+    }
+}
+
+/// A footprint by itself.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Outline(#[serde(with = "rings")] pub geo::MultiPolygon);
 
 /// A path as text, or as its bytes where it is not UTF-8.
 pub(crate) mod any_path {

@@ -19,7 +19,8 @@ use crate::mirrors::Mirrors;
 use crate::mirrors::calls::Calls;
 use crate::storage::Guard;
 use crate::{
-    CommitId, Digest, Error, Result, Scene, SceneId, SceneQuery, ThemeSummary, Tile, TileId, TileSet, ZoneSummary,
+    CommitId, Digest, Error, Result, Scene, SceneId, SceneQuery, Share, ThemeSummary, Tile, TileId, TileSet,
+    ZoneSummary,
 };
 
 /// Its calls block. While it lives, gc spares what it needs.
@@ -123,6 +124,33 @@ impl Snapshot {
 
     pub fn scenes(&self, query: &SceneQuery) -> Result<Vec<Scene>> {
         query.run(self.catalog(), &self.themes)
+    }
+
+    /// As [`Self::scenes`], but read a page at a time for as long as the caller goes on.
+    pub fn scan(&self, mut query: SceneQuery) -> impl Iterator<Item = Result<Scene>> {
+        let (mut page, mut next_length) = (Vec::new().into_iter(), Some(16));
+        std::iter::from_fn(move || {
+            if page.len() == 0 {
+                query.limit = Some(next_length.take()?);
+                page = match self.scenes(&query) {
+                    Ok(scenes) => scenes.into_iter(),
+                    Err(error) => return Some(Err(error)),
+                };
+                query.after = page.as_slice().last().map(|scene| scene.id);
+                next_length = query.limit.filter(|length| page.len() == *length).map(|length| (length * 8).min(8192));
+            }
+            page.next().map(Ok)
+        })
+    }
+
+    /// The main facts about all of a layer's scenes, for a tenth of the cost of their records.
+    pub fn shares(&self, layer: &Layer) -> Result<Vec<(SceneId, Share)>> {
+        scenes::shares(self.catalog(), layer)
+    }
+
+    /// Those of all of a layer's scenes, without reading their records.
+    pub fn footprints(&self, layer: &Layer) -> Result<Vec<geo::MultiPolygon>> {
+        scenes::footprints(self.catalog(), layer)
     }
 
     pub fn scenes_at_path(&self, path: &Path) -> Result<Vec<Scene>> {

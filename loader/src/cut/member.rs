@@ -7,6 +7,7 @@ use terra_grid::{Extent, Kind, Zone};
 use terra_warehouse::{Scene, SceneId};
 
 use super::node::{Node, SEGMENT_LEVELS};
+use super::release::Finished;
 use crate::recipe::Record;
 use crate::shard::{Area, Share};
 use crate::source::{Pages, Source};
@@ -82,6 +83,10 @@ impl Member {
         let open = || Arc::new(Source::new(&self.pages, &scene.path, &record.recipe.look, scene.width, scene.height));
         self.source.get_or_init(|| (*role == Role::Added || record.is_available(scene)).then(open)).as_deref()
     }
+
+    pub fn opened(&self) -> Option<&Source> {
+        self.source.get()?.as_deref()
+    }
 }
 
 /// The box around every pixel that a scene can affect in a zone.
@@ -92,7 +97,7 @@ pub fn extent_in(scene: &Scene, zone: Zone) -> Result<Option<Extent>, Error> {
 
 pub struct Placed {
     pub member: Arc<Member>,
-
+    pub finished: Finished,
     pub extent: Extent,
     /// The recipe's clip, in the zone's coordinates.
     pub clip: Option<Vec<Vec<[f64; 2]>>>,
@@ -108,7 +113,13 @@ impl Placed {
             let rings: MultiPolygon = rings.iter().map(|ring| Polygon::new(ring.clone().into(), Vec::new())).collect();
             footprint::in_zone(&rings, zone, scene.resolution_m)
         });
-        Ok(Some(Self { member: Arc::clone(member), extent, clip: clip.transpose()?, area }))
+        Ok(Some(Self {
+            member: Arc::clone(member),
+            finished: Finished::default(),
+            extent,
+            clip: clip.transpose()?,
+            area,
+        }))
     }
 
     pub fn entry(&self) -> &Entry {

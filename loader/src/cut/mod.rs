@@ -10,6 +10,7 @@ mod member;
 mod merge;
 mod node;
 mod plate;
+mod release;
 mod tiles;
 mod trees;
 mod walk;

@@ -4,6 +4,7 @@ use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use terra_grid::{Bounds, Crs, Extent, Kind, Layer, Scale, Transform, Zone};
 use terra_warehouse::{Scene, SceneQuery, Snapshot};
 
@@ -29,9 +30,14 @@ pub struct Tree {
 pub fn trees(base: Option<&Snapshot>, entries: &mut [Entry], pages: &Arc<Pages>) -> Result<Vec<Tree>, Error> {
     let mut members = HashMap::new();
     let mut trees = BTreeMap::new();
-    for entry in entries {
+    let place = |entry: &mut Entry| {
         let member = Arc::new(Member::new(Entry { source: entry.source.take(), ..entry.clone() }, pages));
-        for &zone in &entry.scene.zones {
+        let zones = entry.scene.zones.iter().map(|&zone| Ok((zone, Placed::new(&member, zone)?.map(Arc::new))));
+        Ok((zones.collect::<Result<Vec<_>, Error>>()?, member))
+    };
+    for (zones, member) in entries.par_iter_mut().map(place).collect::<Result<Vec<_>, Error>>()? {
+        let entry = &member.entry;
+        for (zone, placed) in zones {
             let (layer, kind) = (entry.scene.layer.clone(), entry.kind);
             let tree = trees.entry((layer.clone(), zone)).or_insert(Tree {
                 layer,
@@ -40,9 +46,9 @@ pub fn trees(base: Option<&Snapshot>, entries: &mut [Entry], pages: &Arc<Pages>)
                 scenes: Vec::new(),
                 only: None,
             });
-            tree.scenes.extend(Placed::new(&member, zone)?.map(Arc::new));
+            tree.scenes.extend(placed);
         }
-        members.insert(entry.scene.id, member);
+        members.insert(member.entry.scene.id, member);
     }
     let changed: BTreeSet<_> = members.keys().copied().collect();
     let mut trees: Vec<Tree> =

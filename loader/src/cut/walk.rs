@@ -13,6 +13,7 @@ use parking_lot::{Condvar, Mutex};
 use super::checkpoint;
 use super::member::Placed;
 use super::node::Node;
+use super::release::release;
 use super::tiles::{Child, Cutter, Done, Split};
 use super::trees::Tree;
 use crate::{Error, Observer, Progress};
@@ -101,7 +102,11 @@ fn work(cutter: &Cutter, trees: &[Tree], walk: &Mutex<Walk>) -> Result<(), Error
     while let Some(job) = next {
         let (node, done, work) = match job {
             Job::Subtree(node, scenes) => {
-                (node, cutter.subtree(&trees[node.tree], node, &scenes)?, work_in(node, &scenes))
+                let done = cutter.subtree(&trees[node.tree], node, &scenes)?;
+                for placed in scenes.iter().filter(|placed| node.level == placed.level() + JOB_LEVELS) {
+                    release(placed, node)?;
+                }
+                (node, done, work_in(node, &scenes))
             }
             Job::Join(node, split) => (
                 node,

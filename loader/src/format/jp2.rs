@@ -2,10 +2,11 @@
 
 use std::sync::Arc;
 
+use parking_lot::Mutex;
 use terra_grid::Crs;
 use terra_raster::Rect;
 
-use super::openjpeg::{self, Band};
+use super::openjpeg::{Band, Codestream};
 use super::{Decoder, Layout, Metadata, Opened, Sample, Sink, Slab, tiff};
 use crate::Fault;
 use crate::affine::Affine;
@@ -16,6 +17,10 @@ const DEEPEST_BOX: u32 = 8;
 /// OpenJPEG keeps a few kilobytes for each tile from the moment it reads the header.
 const MOST_TILES: u64 = 65_535;
 
+/// Decoders of single-tile pictures, between one window and the next, the latest last. Each holds a whole codestream, so
+/// all files together keep one for each thread.
+static RESTING: Mutex<Vec<(Arc<SourceFile>, Codestream)>> = Mutex::new(Vec::new());
+
 struct Jp2File {
     file: Arc<SourceFile>,
     layout: Layout,
@@ -24,6 +29,7 @@ struct Jp2File {
     origin: [i32; 2],
     /// The bands are luma and two chromas.
     is_ycc: bool,
+    is_one_tile: bool,
 }
 
 /// The boxes that Terra reads.
@@ -91,9 +97,10 @@ pub fn open(file: &Arc<SourceFile>) -> Result<Opened, Fault> {
     {
         return Err(Fault::corrupt("its grid is larger than JPEG 2000 allows"));
     }
-    // Whole tiles where they are of a handy size. A window of a larger tile costs a pass over all its packets.
-    let side = |tile: u64| if (1..=2048).contains(&tile) { 1024u32.next_multiple_of(tile as u32) } else { 2048 };
+    // Whole tiles where they are of a handy size. A window of a larger tile takes 50 bytes a pixel to decode.
+    let side = |tile: u64| if (1..=2048).contains(&tile) { 1024u32.next_multiple_of(tile as u32) } else { 1024 };
     layout.block = (side(tile_width), side(tile_height));
+    let is_one_tile = tile_width >= right && tile_height >= bottom;
     (layout.lossy, layout.nanoseconds_per_byte) = (true, 60.0);
     let is_opacity = |channel: &&[u8; 6]| matches!(big_endian(&channel[2..4]), 1 | 2);
     let alpha = boxes.channels.as_chunks().0.iter().find(is_opacity).map(|channel| big_endian(&channel[..2]) as usize);
@@ -117,6 +124,7 @@ pub fn open(file: &Arc<SourceFile>) -> Result<Opened, Fault> {
         codestream: start..start + codestream.len(),
         origin,
         is_ycc,
+        is_one_tile,
     });
     Ok(Opened { format: "JPEG 2000", decoder, mask: None, metadata })
 }
@@ -144,6 +152,12 @@ fn gml(xml: &str) -> Option<Metadata> {
     Some(Metadata { affine: Some(affine), crs, ..Metadata::default() })
 }
 
+impl Drop for Jp2File {
+    fn drop(&mut self) {
+        RESTING.lock().retain(|(file, _)| !Arc::ptr_eq(file, &self.file));
+    }
+}
+
 impl Decoder for Jp2File {
     fn layout(&self) -> &Layout {
         &self.layout
@@ -151,14 +165,24 @@ impl Decoder for Jp2File {
 
     fn read(&self, block: Rect, sink: &mut Sink) -> Result<(), Fault> {
         let (left, top) = (self.origin[0] + block.x as i32, self.origin[1] + block.y as i32);
-        let (file, area) = (self.file.map()?, [left, top, left + block.width as i32, top + block.height as i32]);
-        let codestream = file.get(self.codestream.clone()).ok_or(Fault::Truncated)?;
-        let mut bytes = openjpeg::decode(codestream, area, |bands| match self.layout.sample.bytes() {
-            _ if bands.len() != self.layout.bands => Err(Fault::corrupt("its bands do not match its header")),
-            1 => Ok(interleave::<1>(bands, block)),
-            2 => Ok(interleave::<2>(bands, block)),
-            _ => Ok(interleave::<4>(bands, block)),
-        })??;
+        let resting = RESTING.lock().extract_if(.., |(file, _)| Arc::ptr_eq(file, &self.file)).next();
+        let mut codestream = match resting {
+            Some((_, codestream)) => codestream,
+            None => Codestream::open(self.file.map()?, self.codestream.clone())?,
+        };
+        let bands = codestream.decode([left, top, left + block.width as i32, top + block.height as i32])?;
+        let mut bytes = match self.layout.sample.bytes() {
+            _ if bands.len() != self.layout.bands => return Err(Fault::corrupt("its bands do not match its header")),
+            1 => interleave::<1>(&bands, block),
+            2 => interleave::<2>(&bands, block),
+            _ => interleave::<4>(&bands, block),
+        };
+        if self.is_one_tile {
+            let mut resting = RESTING.lock();
+            resting.push((Arc::clone(&self.file), codestream));
+            let surplus = resting.len().saturating_sub(rayon::current_num_threads());
+            resting.drain(..surplus);
+        }
         if self.is_ycc {
             bytes.chunks_exact_mut(self.layout.pixel_bytes()).for_each(tiff::ycbcr_to_rgb);
         }

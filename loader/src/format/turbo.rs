@@ -1,6 +1,7 @@
 //! Source JPEGs through libjpeg-turbo's own interface, which can decode 12-bit samples and tell a warning from an error.
 
 use std::ffi::CStr;
+use std::fs::File;
 use std::io::{self, Read};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -133,11 +134,10 @@ impl<B: AsRef<[u8]>> Jpeg<B> {
             self.decode(self.height, &mut samples)?;
             return Ok(Box::new(io::Cursor::new(samples)));
         }
-        let (file, scratch) = (scratch_file()?, |cause: io::Error| Fault::Scratch(cause.to_string()));
+        let file = scratch_file()?;
         // Reserved now, because a full disk under a mapping is a signal and not an error.
-        rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, length as u64)
-            .map_err(|cause| scratch(cause.into()))?;
-        let (map, (finished, waiting)) = (&MmapRaw::map_raw(&file).map_err(scratch)?, mpsc::channel::<()>());
+        rustix::fs::fallocate(&file, FallocateFlags::empty(), 0, length as u64).map_err(Fault::scratch)?;
+        let (map, (finished, waiting)) = (&MmapRaw::map_raw(&file).map_err(Fault::scratch)?, mpsc::channel::<()>());
         std::thread::scope(|scope| {
             scope.spawn(move || {
                 while waiting.recv_timeout(Duration::from_millis(20)) == Err(mpsc::RecvTimeoutError::Timeout) {
@@ -149,6 +149,32 @@ impl<B: AsRef<[u8]>> Jpeg<B> {
             // SAFETY: the file has no name, and nothing else reads or writes the mapping.
             self.decode(self.height, unsafe { std::slice::from_raw_parts_mut(map.as_mut_ptr(), length) })
         })?;
-        Ok(Box::new(file))
+        Ok(Box::new(Consumed { file, read: 0, freed: 0 }))
+    }
+}
+
+/// A temporary file that gives back its room as it is read.
+struct Consumed {
+    file: File,
+    read: u64,
+    freed: u64,
+}
+
+impl Read for Consumed {
+    fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
+        const STEP: u64 = 8 << 20;
+        let count = self.file.read(out)?;
+        self.read += count as u64;
+        while self.freed + STEP <= self.read {
+            // A file system that has no holes frees it all at the end.
+            _ = rustix::fs::fallocate(
+                &self.file,
+                FallocateFlags::PUNCH_HOLE | FallocateFlags::KEEP_SIZE,
+                self.freed,
+                STEP,
+            );
+            self.freed += STEP;
+        }
+        Ok(count)
     }
 }

@@ -49,7 +49,7 @@ pub fn extract(zip: &Path, path: &Path) -> Result<File, Fault> {
     loop {
         match member.read(&mut buffer)? {
             0 => return Ok(copy),
-            count => copy.write_all(&buffer[..count]).map_err(|cause| Fault::Scratch(cause.to_string()))?,
+            count => copy.write_all(&buffer[..count]).map_err(Fault::scratch)?,
         }
     }
 }

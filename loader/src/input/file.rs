@@ -141,5 +141,5 @@ pub fn stamp(path: &Path) -> Result<(u64, i64), Fault> {
 /// A temporary file with no name, in `$TMPDIR` or `/var/tmp`: `/tmp` is often held in memory.
 pub fn scratch_file() -> Result<File, Fault> {
     let folder = std::env::var_os("TMPDIR").unwrap_or_else(|| "/var/tmp".into());
-    tempfile::tempfile_in(folder).map_err(|cause| Fault::Scratch(cause.to_string()))
+    tempfile::tempfile_in(folder).map_err(Fault::scratch)
 }

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use rayon::prelude::*;
 use terra_warehouse::{Scene, SceneId};
 
 use super::{Addition, Plan, Setting};
@@ -9,15 +10,17 @@ use crate::Error;
 use crate::recipe::Record;
 use crate::survey::Surveyed;
 
-pub fn sort_out(scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -> Result<(), Error> {
+pub fn sort_out(mut scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -> Result<(), Error> {
+    scenes.par_iter_mut().for_each(|Surveyed { scene, record, .. }| {
+        let content = if scene.hash.is_empty() { scene.path.display().to_string() } else { scene.hash.clone() };
+        scene.id = SceneId::of(serde_json::json!([content, scene.layer, record.recipe]).to_string().as_bytes());
+        scene.recipe = record.to_json();
+    });
     let mut first_with_id: HashMap<SceneId, String> = HashMap::new();
     let mut claimed = HashSet::new();
     for mut surveyed in scenes {
         let Surveyed { scene, record, .. } = &mut surveyed;
         let is_hashed = !scene.hash.is_empty();
-        let content = if !is_hashed { scene.path.display().to_string() } else { scene.hash.clone() };
-        scene.id = SceneId::of(serde_json::json!([content, scene.layer, record.recipe]).to_string().as_bytes());
-        scene.recipe = record.to_json();
         let path = scene.path.display().to_string();
         if let Some(first) = first_with_id.get(&scene.id) {
             plan.notes.push(format!("{path}: the same as {first}, so it is loaded once"));

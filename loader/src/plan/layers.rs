@@ -126,20 +126,11 @@ pub fn stretches_agree(plan: &Plan, base: Option<&Snapshot>) -> Result<bool, Err
 
 /// The stretch lives in the recipes of the scenes that use it, so it goes when the last of them does.
 fn recorded(layer: &Layer, base: &Snapshot) -> Result<Option<Stretch>, Error> {
-    let mut query = SceneQuery {
-        themes: vec![layer.theme.clone()],
-        vintage: Some(layer.vintage),
-        limit: Some(256),
-        ..SceneQuery::default()
-    };
-    loop {
-        let page = base.scenes(&query)?;
-        for scene in &page {
-            if let Tone::Stretched(stretch) = Record::of(scene)?.recipe.look.tone {
-                return Ok(Some(stretch));
-            }
+    let (themes, vintage) = (vec![layer.theme.clone()], Some(layer.vintage));
+    for scene in base.scan(SceneQuery { themes, vintage, ..SceneQuery::default() }) {
+        if let Tone::Stretched(stretch) = Record::of(&scene?)?.recipe.look.tone {
+            return Ok(Some(stretch));
         }
-        let Some(last) = page.last() else { return Ok(None) };
-        query.after = Some(last.id);
     }
+    Ok(None)
 }

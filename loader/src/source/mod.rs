@@ -2,6 +2,7 @@
 
 mod pages;
 mod paint;
+mod spill;
 
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
@@ -20,7 +21,7 @@ use crate::recipe::{Look, MaskAt};
 use pages::{Found, Page};
 use paint::Painter;
 
-const PAGE_WIDTH: u32 = 1024;
+const PAGE_WIDTH: u32 = 512;
 
 pub struct Source {
     pages: Arc<Pages>,
@@ -83,15 +84,20 @@ impl Source {
         Ok(raster)
     }
 
+    /// Lets go of the pages that meet `near` and pass `is_spent`.
+    pub fn release(&self, near: Rect, is_spent: &dyn Fn(Rect) -> bool) {
+        if let Some(((layout, _), near)) = self.painter.get().zip(near.intersection(self.rect)) {
+            let mut pages = self.pages.held(self.id, pages_in(layout, near).map(|(_, page)| page));
+            pages.retain(|page| is_spent(*page));
+            self.pages.release(self.id, &pages);
+        }
+        self.mask.iter().for_each(|mask| mask.release(near, is_spent));
+    }
+
     fn assemble<P: Pixel>(&self, window: Rect) -> Result<Raster<P>, Fault> {
         let mut raster = Raster::empty(window.width, window.height);
         let Some(wanted) = window.intersection(self.rect) else { return Ok(raster) };
-        let (layout, _) = self.painter()?;
-        let blocks = wanted.cells(layout.block.0, layout.block.1);
-        let blocks =
-            blocks.map(|(column, row)| layout.block_at(column as u32 * layout.block.0, row as u32 * layout.block.1));
-        let mut missing: Vec<(Rect, Rect)> =
-            blocks.flat_map(|block| pages_of(block, wanted).map(move |page| (block, page))).collect();
+        let mut missing: Vec<(Rect, Rect)> = pages_in(&self.painter()?.0, wanted).collect();
         // Rather than wait for a block that another thread is decoding, first decode the others.
         for may_wait in [false, true] {
             if may_wait && let Some((block, _)) = missing.last() {
@@ -193,6 +199,13 @@ impl Drop for Source {
 /// Whether a block costs too much to decode again if its pages are evicted.
 fn is_dear(block: Rect, layout: &Layout) -> bool {
     block.area() > 1 << 20 || block.width > 2048 || layout.nanoseconds_per_byte > 20.0
+}
+
+/// The pages that meet a part of the picture, each after its block.
+fn pages_in(layout: &Layout, part: Rect) -> impl Iterator<Item = (Rect, Rect)> {
+    let (width, height) = layout.block;
+    let block = move |(column, row): (i64, i64)| layout.block_at(column as u32 * width, row as u32 * height);
+    part.cells(width, height).map(block).flat_map(move |block| pages_of(block, part).map(move |page| (block, page)))
 }
 
 /// The pages of a block that meet `part`.

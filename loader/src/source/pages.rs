@@ -4,9 +4,7 @@
 //! fit in memory go to a temporary file, so that a scene of any size is still decoded once.
 
 use std::collections::{HashMap, HashSet};
-use std::fs::File;
 use std::num::NonZeroUsize;
-use std::os::unix::fs::FileExt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -14,9 +12,9 @@ use lru::LruCache;
 use parking_lot::{Condvar, Mutex};
 use terra_raster::Rect;
 
+use super::spill::{Slot, Spill};
 use crate::Fault;
 use crate::format::Decoder;
-use crate::input::scratch_file;
 
 const BASE_BYTES: usize = 96 << 20;
 const BYTES_PER_THREAD: usize = 16 << 20;
@@ -27,8 +25,10 @@ pub type Page = Arc<Vec<u32>>;
 
 pub struct Pages {
     budget_bytes: usize,
+    /// Never held across a read or a write of the temporary file.
     state: Mutex<State>,
     changed: Condvar,
+    spill: Arc<Spill>,
     open: Mutex<LruCache<u64, Arc<dyn Decoder>>>,
     sources: AtomicU64,
 }
@@ -37,13 +37,18 @@ struct State {
     /// Each with whether it is dear: worth writing out when it is evicted.
     in_memory: LruCache<(u64, Rect), (Page, bool)>,
     bytes: usize,
-    /// Each source's pages, in memory or not, with the offset and length of those that were written out.
-    known: HashMap<u64, HashMap<Rect, Option<(u64, usize)>>>,
+    /// Each source's pages, in memory or not.
+    known: HashMap<u64, HashMap<Rect, Backing>>,
     decoding: HashSet<(u64, Rect)>,
-    spill: Option<File>,
-    spill_bytes: u64,
-    /// Offsets in the temporary file that can be used again, by their length.
-    free: HashMap<usize, Vec<u64>>,
+}
+
+/// Where a page is, other than among those in memory.
+#[derive(Clone, Default)]
+enum Backing {
+    #[default]
+    None,
+    BeingWritten(Page),
+    Written(Arc<Slot>),
 }
 
 pub enum Found<'a> {
@@ -68,29 +73,22 @@ impl Pages {
         Self::with_budget(BASE_BYTES + BYTES_PER_THREAD * rayon::current_num_threads())
     }
 
-    pub fn with_budget(budget_bytes: usize) -> Arc<Self> {
-        let state = State {
-            in_memory: LruCache::unbounded(),
-            bytes: 0,
-            known: HashMap::new(),
-            decoding: HashSet::new(),
-            spill: None,
-            spill_bytes: 0,
-            free: HashMap::new(),
-        };
-        let open = Mutex::new(LruCache::new(MOST_OPEN_FILES));
+    fn with_budget(budget_bytes: usize) -> Arc<Self> {
+        let state =
+            State { in_memory: LruCache::unbounded(), bytes: 0, known: HashMap::new(), decoding: HashSet::new() };
         Arc::new(Self {
             budget_bytes,
             state: Mutex::new(state),
             changed: Condvar::new(),
-            open,
+            spill: Arc::default(),
+            open: Mutex::new(LruCache::new(MOST_OPEN_FILES)),
             sources: AtomicU64::new(0),
         })
     }
 
     /// How large the temporary file has grown.
     pub fn spill_bytes(&self) -> u64 {
-        self.state.lock().spill_bytes
+        self.spill.bytes()
     }
 
     pub(super) fn new_source(&self) -> u64 {
@@ -111,75 +109,114 @@ impl Pages {
 
     pub(super) fn find(&self, source: u64, block: Rect, rect: Rect, may_wait: bool) -> Result<Found<'_>, Fault> {
         let mut state = self.state.lock();
-        loop {
+        let slot = loop {
             if let Some((page, _)) = state.in_memory.get(&(source, rect)) {
                 return Ok(Found::Page(Arc::clone(page)));
             }
-            if let (Some(&Some((offset, words))), Some(spill)) =
-                (state.known.get(&source).and_then(|pages| pages.get(&rect)), &state.spill)
-            {
-                let mut page = vec![0; words];
-                spill.read_exact_at(bytemuck::cast_slice_mut(&mut page), offset).map_err(scratch)?;
-                let page = Arc::new(page);
-                state.insert((source, rect), Arc::clone(&page), true, self.budget_bytes)?;
-                return Ok(Found::Page(page));
+            match state.backing(source, rect).cloned().unwrap_or_default() {
+                Backing::BeingWritten(page) => return Ok(Found::Page(page)),
+                Backing::Written(slot) => break slot,
+                Backing::None if state.decoding.insert((source, block)) => {
+                    return Ok(Found::Claimed(Claim(self, (source, block))));
+                }
+                Backing::None if may_wait => self.changed.wait(&mut state),
+                Backing::None => return Ok(Found::Busy),
             }
-            if state.decoding.insert((source, block)) {
-                return Ok(Found::Claimed(Claim(self, (source, block))));
-            }
-            if !may_wait {
-                return Ok(Found::Busy);
-            }
-            self.changed.wait(&mut state);
-        }
+        };
+        drop(state);
+        let page = Arc::new(slot.read()?);
+        self.insert(source, rect, Arc::clone(&page), true)?;
+        Ok(Found::Page(page))
     }
 
     pub(super) fn insert(&self, source: u64, rect: Rect, page: Page, is_dear: bool) -> Result<(), Fault> {
-        self.state.lock().insert((source, rect), page, is_dear, self.budget_bytes)?;
+        let evicted = self.state.lock().insert((source, rect), page, is_dear, self.budget_bytes);
         // A block may be a whole picture, whose first rows can be cut while the rest is decoded.
         self.changed.notify_all();
+        for ((source, rect), page) in evicted {
+            let slot = Arc::new(self.spill.write(&page)?);
+            if let Some(backing) = self.state.lock().backing(source, rect) {
+                *backing = Backing::Written(slot);
+            }
+        }
         Ok(())
+    }
+
+    /// Those of `rects` that are held, in memory or not.
+    pub(super) fn held(&self, source: u64, rects: impl Iterator<Item = Rect>) -> Vec<Rect> {
+        let mut state = self.state.lock();
+        rects.filter(|rect| state.backing(source, *rect).is_some()).collect()
+    }
+
+    pub(super) fn release(&self, source: u64, rects: &[Rect]) {
+        let mut state = self.state.lock();
+        rects.iter().for_each(|rect| state.remove(source, *rect));
     }
 
     pub(super) fn forget(&self, source: u64) {
         self.open.lock().pop(&source);
         let mut state = self.state.lock();
-        for (rect, place) in state.known.remove(&source).unwrap_or_default() {
-            state.bytes -= state.in_memory.pop(&(source, rect)).map_or(0, |(page, _)| size_of_val(&page[..]));
-            if let Some((offset, words)) = place {
-                state.free.entry(words.next_power_of_two()).or_default().push(offset);
-            }
-        }
+        state.known.remove(&source).unwrap_or_default().into_keys().for_each(|rect| state.remove(source, rect));
     }
 }
 
 impl State {
-    fn insert(&mut self, key: (u64, Rect), page: Page, is_dear: bool, budget_bytes: usize) -> Result<(), Fault> {
+    fn backing(&mut self, source: u64, rect: Rect) -> Option<&mut Backing> {
+        self.known.get_mut(&source)?.get_mut(&rect)
+    }
+
+    fn remove(&mut self, source: u64, rect: Rect) {
+        self.bytes -= self.in_memory.pop(&(source, rect)).map_or(0, |(page, _)| size_of_val(&page[..]));
+        self.known.get_mut(&source).map(|pages| pages.remove(&rect));
+    }
+
+    /// Returns the evicted pages that the caller is to write out.
+    fn insert(&mut self, key: (u64, Rect), page: Page, is_dear: bool, budget_bytes: usize) -> Vec<((u64, Rect), Page)> {
         self.bytes += size_of_val(&page[..]);
         self.bytes -= self.in_memory.put(key, (page, is_dear)).map_or(0, |(old, _)| size_of_val(&old[..]));
         self.known.entry(key.0).or_default().entry(key.1).or_default();
+        let mut evicted = Vec::new();
         while self.bytes > budget_bytes
             && let Some(((source, rect), (page, is_dear))) = self.in_memory.pop_lru()
         {
             self.bytes -= size_of_val(&page[..]);
-            let pages = self.known.entry(source).or_default();
             if !is_dear {
-                pages.remove(&rect);
-            } else if let Some(place @ None) = pages.get_mut(&rect) {
-                let room = page.len().next_power_of_two();
-                let offset = self.free.get_mut(&room).and_then(Vec::pop).unwrap_or_else(|| {
-                    self.spill_bytes += 4 * room as u64;
-                    self.spill_bytes - 4 * room as u64
-                });
-                let spill = if let Some(spill) = &self.spill { spill } else { self.spill.insert(scratch_file()?) };
-                spill.write_all_at(bytemuck::cast_slice(&page), offset).map_err(scratch)?;
-                *place = Some((offset, page.len()));
+                self.remove(source, rect);
+            } else if let Some(backing @ Backing::None) = self.backing(source, rect) {
+                *backing = Backing::BeingWritten(Arc::clone(&page));
+                evicted.push(((source, rect), page));
             }
         }
-        Ok(())
+        evicted
     }
 }
 
-fn scratch(cause: std::io::Error) -> Fault {
-    Fault::Scratch(cause.to_string())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn threads_get_back_each_page_as_it_was_while_others_spill_and_release() {
+        let pages = Pages::with_budget(4000);
+        let page_at = |rect: Rect| Arc::new(vec![rect.x as u32; 100 + rect.x as usize]);
+        std::thread::scope(|scope| {
+            for seed in 0..4 {
+                let (pages, mut random) = (&pages, fastrand::Rng::with_seed(seed));
+                scope.spawn(move || {
+                    for _ in 0..5000 {
+                        let rect = Rect::new(random.i64(0..60), 0, 1, 1);
+                        match pages.find(0, rect, rect, true).unwrap() {
+                            Found::Page(page) => assert_eq!(page, page_at(rect)),
+                            _claim => pages.insert(0, rect, page_at(rect), true).unwrap(),
+                        }
+                        if random.u8(..4) == 0 {
+                            pages.release(0, &[rect]);
+                        }
+                    }
+                });
+            }
+        });
+        // Sixty pages, and a few on their way, of a kilobyte each: the room of released ones is used again.
+        assert!((10_000..100_000).contains(&pages.spill_bytes()), "{}", pages.spill_bytes());
+    }
 }

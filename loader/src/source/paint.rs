@@ -20,7 +20,7 @@ enum Mode {
     Rgb,
     /// One band through a palette or a ramp of greys.
     Indexed(Vec<Rgba>),
-    /// Any bands of up to eight bits.
+    /// Any bands of unsigned samples, through a table of all their values.
     Levels(Vec<u8>),
     Stretched(Table),
     Undecided,
@@ -68,12 +68,13 @@ impl Painter {
             // The tag is text, and rarely has all the digits of the value in the pixels.
             look.nodata = look.nodata.map(|value| f64::from(value as f32));
         }
-        let level = |value: usize| {
-            let level = (value * 255 / ((1 << layout.bits.min(8)) - 1)).min(255) as u8;
-            if layout.min_is_white { 255 - level } else { level }
-        };
+        let level = |value: usize| (value * 255 / ((1 << layout.bits.min(8)) - 1)).min(255) as u8 ^ inversion(layout);
         let mode = match (look.tone, &layout.palette) {
             (Tone::Heights { scale, offset }, _) => Mode::Heights { scale, offset },
+            (Tone::Stretched(stretch), _) if layout.sample == Sample::U16 => {
+                let table = stretch.table();
+                Mode::Levels((0..=u16::MAX).map(|value| table.level(value.into()) ^ inversion(layout)).collect())
+            }
             (Tone::Stretched(stretch), _) => Mode::Stretched(stretch.table()),
             (Tone::Undecided, _) => Mode::Undecided,
             (Tone::Plain, Some(palette)) => {
@@ -132,12 +133,19 @@ impl Painter {
                 pixels.for_each(|(index, out)| *out = table.get(usize::from(*index)).copied().unwrap_or_default());
             }
             Mode::Indexed(table) => colours(&|[index, ..]| table.get(index as usize).copied().unwrap_or_default()),
+            Mode::Levels(table) if table.len() > 256 => {
+                let level =
+                    |pixel: &[u8], band: usize| table[usize::from(u16::from_le_bytes(pixel.as_chunks().0[band]))];
+                for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Rgba>(out)) {
+                    *out = Rgba::of(level(pixel, bands[0]), level(pixel, bands[1]), level(pixel, bands[2]));
+                }
+            }
             Mode::Levels(table) => colours(&|values| {
                 let [red, green, blue] = values.map(|value| table[usize::from(value as u8)]);
                 Rgba::of(red, green, blue)
             }),
             Mode::Stretched(table) => {
-                let invert = if layout.min_is_white { 255 } else { 0 };
+                let invert = inversion(layout);
                 for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Rgba>(out)) {
                     let (red, green, blue) = (value(pixel, bands[0]), value(pixel, bands[1]), value(pixel, bands[2]));
                     let colour =
@@ -180,6 +188,11 @@ impl Painter {
             }
         }
     }
+}
+
+/// The bits to flip in each level.
+fn inversion(layout: &Layout) -> u8 {
+    if layout.min_is_white { 255 } else { 0 }
 }
 
 #[multiversion(targets("x86_64+avx2"))]

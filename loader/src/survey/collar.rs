@@ -3,6 +3,7 @@
 //! Looking in from each side gives, for every row or column, the depth at which the fill ends. Straight runs in that
 //! profile become wedges. A shadow or a white roof that touches the edge only dents the profile, so it is kept.
 
+use rayon::prelude::*;
 use terra_raster::{Picture, Pixel, Rect, Rgba};
 
 use super::Reasons;
@@ -41,7 +42,7 @@ struct Contrasts {
 /// A picture to search.
 pub struct Subject<'a> {
     pub rect: Rect,
-    pub read: &'a dyn Fn(Rect) -> Result<Picture, Fault>,
+    pub read: &'a (dyn Fn(Rect) -> Result<Picture, Fault> + Sync),
     pub is_lossy: bool,
     pub nodata: Option<f64>,
 }
@@ -49,8 +50,9 @@ pub struct Subject<'a> {
 pub fn find(subject: &Subject, is_eager: bool, reasons: &mut Reasons) -> Result<Collar, Fault> {
     let Rect { width, height, .. } = subject.rect;
     let (mut corners, mut nearby) = (Vec::new(), Vec::new());
-    for (x, y) in [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)] {
-        let patch = (subject.read)(Rect::new(i64::from(x) - 8, i64::from(y) - 8, 17, 17))?;
+    let patches = [(0, 0), (width - 1, 0), (0, height - 1), (width - 1, height - 1)].into_par_iter();
+    let patches = patches.map(|(x, y)| (subject.read)(Rect::new(i64::from(x) - 8, i64::from(y) - 8, 17, 17)));
+    for patch in patches.collect::<Result<Vec<_>, _>>()? {
         corners.push(patch.get(8, 8));
         nearby.extend(patch.into_pixels().into_iter().filter(|pixel| !pixel.is_empty()));
     }

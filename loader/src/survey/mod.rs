@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use geo::{BooleanOps, MultiPolygon};
 use terra_grid::{Kind, Layer, Scale};
-use terra_warehouse::{DatumShift, Scene, SceneId};
+use terra_warehouse::{DatumShift, Opaque, Scene, SceneId};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::collar::{Collar, SPECKLE, height_as_colour};
@@ -172,7 +172,7 @@ pub fn survey(
         datum_shift,
         attribution: options.attribution.clone(),
         tags: opened.metadata.tags,
-        recipe: serde_json::Value::Null,
+        recipe: Opaque::default(),
     };
     let decode_seconds = layout.rect().area() as f64 * layout.pixel_bytes() as f64 * layout.nanoseconds_per_byte / 1e9;
     let source = (look.tone != Tone::Undecided && pages.spill_bytes() < MOST_KEPT_BYTES).then(|| Arc::new(source));

@@ -78,7 +78,7 @@ fn jpeg_2000_is_placed_by_either_kind_of_box() {
     let script = r#"
 import io
 from PIL import Image
-pixels = ground(1300, 300)
+pixels = ground(2300, 2100)
 write(to("plain.tif"), pixels)
 write("tiny.tif", pixels[:1, :1, :1])
 box = lambda kind, body: (len(body) + 8).to_bytes(4, "big") + kind + body

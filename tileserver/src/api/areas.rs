@@ -6,8 +6,8 @@ use std::collections::BTreeSet;
 use axum::Json;
 use geo::InteriorPoint;
 use serde::Serialize;
-use terra_grid::{Bounds, Extent, Scale, Vintage};
-use terra_warehouse::{SceneId, SceneQuery};
+use terra_grid::{Bounds, Extent, Layer, Scale, Vintage};
+use terra_warehouse::{SceneId, SceneQuery, VintageSummary};
 use utoipa::ToSchema;
 
 use crate::error::Result;
@@ -61,12 +61,14 @@ struct Member {
 }
 
 fn areas_of(visit: &Visit, theme: &Chosen) -> Result<Vec<Area>> {
-    let boxes = visit.scan(theme.query()).map(|scene| {
-        let scene = scene?;
-        let extent = scene.bounds.unwrapped();
-        Ok((extent, Member { id: scene.id, scale: scene.scale, vintage: scene.layer.vintage, centre: extent.centre() }))
-    });
-    let mut groups = group(boxes.collect::<Result<_>>()?);
+    let mut boxes = Vec::new();
+    for &VintageSummary { vintage, .. } in theme.vintages() {
+        for (id, share) in theme.snapshot().shares(&Layer { theme: theme.name().clone(), vintage })? {
+            let extent = share.bounds.unwrapped();
+            boxes.push((extent, Member { id, scale: share.scale, vintage, centre: extent.centre() }));
+        }
+    }
+    let mut groups = group(boxes);
     groups.sort_by_key(|(_, members)| Reverse(members.len()));
     groups.truncate(MAX_AREAS);
 
@@ -76,7 +78,7 @@ fn areas_of(visit: &Visit, theme: &Chosen) -> Result<Vec<Area>> {
         let off_centre = |member: &Member| (member.centre[0] - lon).hypot(member.centre[1] - lat);
         let best = members.iter().min_by(|a, b| a.scale.cmp(&b.scale).then(off_centre(a).total_cmp(&off_centre(b))));
         let Some(best) = best else { continue };
-        let scene = visit.scenes(SceneQuery { ids: Some(vec![best.id]), ..theme.query() })?.pop();
+        let scene = visit.scenes(SceneQuery { ids: Some(vec![best.id]), ..theme.query() }).next().transpose()?;
         let vintages: BTreeSet<Vintage> = members.iter().map(|member| member.vintage).collect();
         areas.push(Area {
             theme: theme.name().to_string(),

@@ -14,7 +14,7 @@ use crate::visit::{Chosen, Visit};
 const DEFAULT_DETAIL: f64 = 4096.0;
 /// A box under this share of a theme is drawn from its own few scenes. A larger one is cut from the whole footprint,
 /// which is made once for each commit.
-const SMALL_SHARE: f64 = 0.002;
+const SMALL_SHARE: f64 = 0.01;
 
 /// Each theme's footprint, or every scene at a point
 #[utoipa::path(get, path = "/api/coverage", tag = "Catalog",

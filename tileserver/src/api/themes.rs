@@ -134,7 +134,7 @@ fn credits(visit: &Visit, chosen: &Chosen, bounds: Bounds) -> Result<Option<BTre
     if !chosen.bounds().intersects(&bounds) {
         return Ok(None);
     }
-    let scenes = visit.scan(SceneQuery { bounds: Some(bounds), ..chosen.query() });
+    let scenes = visit.scenes(SceneQuery { bounds: Some(bounds), ..chosen.query() });
     let inside = scenes.filter(|scene| scene.as_ref().map_or(true, |scene| meets(scene, &bounds)));
     let mut found: Option<BTreeSet<String>> = None;
     for scene in inside.take(MAX_CREDITED_SCENES) {

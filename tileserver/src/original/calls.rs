@@ -154,7 +154,7 @@ pub async fn tile_facts(visit: Visit, params: Params) -> Result<Json<TileFacts>>
 
 fn captured(visit: &Visit, chosen: &Chosen, bounds: Bounds) -> Result<Option<String>> {
     for (vintage, one) in chosen.each_vintage().rev() {
-        for scene in visit.scan(SceneQuery { bounds: Some(bounds), ..one.query() }) {
+        for scene in visit.scenes(SceneQuery { bounds: Some(bounds), ..one.query() }) {
             let scene = scene?;
             if meets(&scene, &bounds) {
                 return Ok(Some(scene.captured.unwrap_or(vintage))

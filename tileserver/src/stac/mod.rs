@@ -86,7 +86,7 @@ pub async fn one_item(visit: Visit, Path([theme, scene]): Path<[String; 2]>) -> 
     const NO_SCENE: ApiError = ApiError::NotFound("scene");
     let query = SceneQuery { ids: Some(vec![scene.parse().map_err(|_| NO_SCENE)?]), ..visit.choose(&theme)?.query() };
     let item =
-        visit.work(Lane::Small, move |visit| item::of(visit, &visit.scenes(query)?.pop().ok_or(NO_SCENE)?)).await?;
+        visit.work(Lane::Small, move |visit| item::of(visit, &visit.scenes(query).next().ok_or(NO_SCENE)??)).await?;
     Ok(([(header::CONTENT_TYPE, GEO_JSON)], Json(item)).into_response())
 }
 

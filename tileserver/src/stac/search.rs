@@ -190,8 +190,9 @@ async fn page(
     next: impl FnOnce(&Visit, String) -> Value + Send + 'static,
 ) -> Result<Response> {
     let find = move |visit: &Visit| {
-        let found =
-            visit.scan(search.query.clone()).filter(|scene| scene.as_ref().map_or(true, |scene| search.matches(scene)));
+        let found = visit
+            .scenes(search.query.clone())
+            .filter(|scene| scene.as_ref().map_or(true, |scene| search.matches(scene)));
         let mut scenes = found.take(search.limit + 1).collect::<Result<Vec<_>>>()?;
         let mut links = vec![link::to(visit, "root", JSON, "/stac")];
         if scenes.len() > search.limit {

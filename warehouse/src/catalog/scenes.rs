@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use geo::MultiPolygon;
 use serde::{Deserialize, Serialize};
 use terra_grid::{Bounds, Layer, Scale, ThemeName, Vintage, Zone};
 
@@ -13,6 +14,7 @@ use super::Draft;
 use super::summary::ThemeSummary;
 use super::tree::Tree;
 use crate::format::from_json;
+use crate::scene::Outline;
 use crate::{Digest, Result, Scene, SceneId};
 
 /// The finest grid of the area index has cells of 360° / 2^16, about 600 m.
@@ -68,6 +70,10 @@ pub fn layer_prefix(layer: &Layer) -> String {
     format!("layer/{}/{}/", layer.theme, layer.vintage)
 }
 
+fn outline_prefix(layer: &Layer) -> String {
+    format!("outline/{}/{}/", layer.theme, layer.vintage)
+}
+
 fn area_prefix(layer: &Layer, level: u32) -> String {
     format!("area/{}/{}/{level:02}/", layer.theme, layer.vintage)
 }
@@ -104,6 +110,8 @@ pub fn write(draft: &mut Draft, scene: &Scene, present: bool) {
     let (id, share) = (scene.id, Share::from(scene));
     draft.set(record_key(id), present.then_some(scene));
     draft.set(format!("{}{id}", layer_prefix(&scene.layer)), present.then_some(&share));
+    let outline = present.then(|| Outline(scene.footprint.clone()));
+    draft.set(format!("{}{id}", outline_prefix(&scene.layer)), outline.as_ref());
     for key in area_keys(scene) {
         draft.set(key, present.then_some(&Brief(share.bounds, share.date)));
     }
@@ -123,6 +131,21 @@ pub fn content_prefix(hash: &str) -> String {
 
 fn id_in(key: &str) -> Result<SceneId> {
     key.rsplit('/').next().unwrap_or_default().parse()
+}
+
+pub fn shares(tree: Tree, layer: &Layer) -> Result<Vec<(SceneId, Share)>> {
+    let mut shares = Vec::new();
+    tree.each(&layer_prefix(layer), |key, json| {
+        shares.push((id_in(key)?, from_json(key, json)?));
+        Ok(())
+    })?;
+    Ok(shares)
+}
+
+pub fn footprints(tree: Tree, layer: &Layer) -> Result<Vec<MultiPolygon>> {
+    let mut footprints = Vec::new();
+    tree.each(&outline_prefix(layer), |key, json| from_json(key, json).map(|Outline(shape)| footprints.push(shape)))?;
+    Ok(footprints)
 }
 
 /// The scenes that one index lists under `prefix`.

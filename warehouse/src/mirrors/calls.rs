@@ -90,6 +90,10 @@ impl<T: Send + 'static> Calls<T> {
         Some(answer)
     }
 
+    pub fn have_returned(&self) -> bool {
+        self.started.iter().all(|(_, token)| token.strong_count() == 0)
+    }
+
     /// How long to wait when no mirror has answered.
     pub fn last_resort(&self) -> Duration {
         let limits_itself = self.started.iter().all(|(mirror, _)| mirror.store.medium() == Medium::Bucket);

@@ -216,11 +216,12 @@ impl Session {
 
     pub fn put_on(&self, targets: &[Arc<Mirror>], file: FileId, bytes: Bytes) -> Result<()> {
         let mut queue = self.queue.lock();
-        let is_full = |writes: &VecDeque<Write>| {
+        let is_due = |writes: &VecDeque<Write>| {
             let queued: usize = writes.iter().map(|write| write.bytes.len()).sum();
-            writes.len() >= MAX_QUEUED_FILES || queued + bytes.len() > MAX_QUEUED_BYTES
+            let is_full = writes.len() >= MAX_QUEUED_FILES || queued + bytes.len() > MAX_QUEUED_BYTES;
+            is_full || writes.front().is_some_and(|oldest| oldest.calls.have_returned())
         };
-        while is_full(&queue.writes) && self.finish_oldest(&mut queue) {}
+        while is_due(&queue.writes) && self.finish_oldest(&mut queue) {}
         self.require_quorum()?;
         let (targets, copy) = (self.sound_among(targets), bytes.clone());
         let calls = Calls::on_each(&targets, move |store| store.put(&file.name(), &copy));

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 
-use super::disk::{Disk, Lock};
+use super::disk::{Disk, Draft, Lock};
 use super::{Content, Files, Guard, HeadSlot, Medium, Record, Space, Store, Turn, if_found};
 use crate::format::file::{Role, folders};
 
@@ -20,10 +20,12 @@ const RESERVE_BYTES: usize = 64 << 10;
 pub struct Directory {
     pub disk: Arc<dyn Disk>,
     pub root: PathBuf,
+    /// Readers ask another mirror first, so its copies would only push useful files out of the page cache.
+    pub is_spare: bool,
 }
 
 /// Replaces `path` in one step. The new name is durable only once its folder has been synced.
-pub fn write_whole(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<()> {
+pub fn write_whole(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<Box<dyn Draft>> {
     let temporary = path.with_file_name(format!("{TEMPORARY_PREFIX}{:016x}", fastrand::u64(..)));
     let mut draft = disk.create(&temporary)?;
     // The sync guards against a power cut that keeps the new name but not the bytes.
@@ -32,7 +34,7 @@ pub fn write_whole(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<()>
         // Whatever is left is gc's to remove.
         let _ = disk.remove(&temporary);
     }
-    written
+    written.map(|()| draft)
 }
 
 /// Makes a folder, and those above it, so that a power cut cannot take them back.
@@ -58,7 +60,13 @@ impl Directory {
 
 impl Files for Directory {
     fn put(&self, name: &str, bytes: &Bytes) -> io::Result<()> {
-        let write = || write_whole(&*self.disk, &self.root.join(name), bytes);
+        let write = || {
+            let written = write_whole(&*self.disk, &self.root.join(name), bytes)?;
+            if self.is_spare {
+                written.uncache();
+            }
+            Ok(())
+        };
         if !name.contains('/') {
             self.require_mirror()?;
         }

@@ -28,6 +28,8 @@ pub trait Disk: Send + Sync {
 /// A file being written.
 pub trait Draft: Write {
     fn sync(&self) -> io::Result<()>;
+    /// Says that what has been synced need not stay in memory.
+    fn uncache(&self) {}
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -101,6 +103,11 @@ impl Disk for RealDisk {
 impl Draft for File {
     fn sync(&self) -> io::Result<()> {
         self.sync_data()
+    }
+
+    fn uncache(&self) {
+        // It is only advice.
+        let _ = rustix::fs::fadvise(self, 0, None, rustix::fs::Advice::DontNeed);
     }
 }
 

@@ -64,7 +64,7 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
         datum_shift: None,
         attribution: None,
         tags: Default::default(),
-        recipe: serde_json::Value::Null,
+        recipe: Default::default(),
     }
 }
 

@@ -86,7 +86,8 @@ fn queries_and_summaries_agree_with_a_list_through_additions_changes_and_removal
                 ..SceneQuery::default()
             };
             let expected = list.values().filter(|scene| matches(&query, scene));
-            assert!(paged(&snapshot, query.clone()).iter().eq(expected), "{query:?}");
+            assert!(paged(&snapshot, query.clone()).iter().eq(expected.clone()), "{query:?}");
+            assert!(snapshot.scan(query.clone()).map(Result::unwrap).eq(expected.cloned()), "{query:?}");
         }
         for theme in snapshot.themes() {
             let scenes: Vec<_> = list.values().filter(|scene| scene.layer.theme == theme.theme.name).collect();
@@ -96,6 +97,10 @@ fn queries_and_summaries_agree_with_a_list_through_additions_changes_and_removal
             for summary in &theme.vintages {
                 let scenes: Vec<_> = scenes.iter().filter(|scene| scene.layer.vintage == summary.vintage).collect();
                 assert_eq!(summary.scenes, scenes.len() as u64);
+                let layer = &scenes[0].layer;
+                assert!(snapshot.footprints(layer).unwrap().iter().eq(scenes.iter().map(|scene| &scene.footprint)));
+                let shares = snapshot.shares(layer).unwrap().into_iter().map(|(id, share)| (id, share.bounds));
+                assert!(shares.eq(scenes.iter().map(|scene| (scene.id, scene.bounds))));
                 for scene in scenes {
                     assert_eq!(summary.bounds.union(&scene.bounds), summary.bounds);
                     let zone = summary.zones.iter().find(|summary| summary.zone == scene.zones[0]).unwrap();

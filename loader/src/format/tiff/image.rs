@@ -36,7 +36,7 @@ mod tag {
 /// A larger block is streamed.
 const LARGEST_HELD_BYTES: usize = 16 << 20;
 /// Uncompressed strips are read in windows this wide, so no more is read than the cutter needs.
-const WINDOW_PIXELS: u32 = 2048;
+const WINDOW_PIXELS: u32 = 1024;
 
 pub struct Image {
     file: Arc<SourceFile>,
