@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from results import Result
-from workbench import Command, Workbench
+from results import Result, quicker
+from workbench import Case, Command, Workbench
 
 
 def gdal_cog(scene: Path, file: Path) -> list[Command]:
@@ -22,18 +22,19 @@ def gdal_database(options: list[str], scene: Path, file: Path) -> list[Command]:
     ]
 
 
-def export(extension: str, gdal_job: Callable[[Path, Path], list[Command]], bench: Workbench) -> Result:
+def export(extension: str, gdal_job: Callable[[Path, Path], list[Command]] | None, bench: Workbench) -> Result:
     scenes, warehouse, output = bench.scene_folder("aligned"), bench.warehouse("aligned"), bench.scratch / "export"
     file = output / f"photo.{extension}"
     ours = bench.time([[bench.terra, "--warehouse", warehouse, "export", "photo", file]], warehouse, output)
     theirs = None
-    if bench.with_peers:
+    if bench.with_peers and gdal_job:
         theirs = bench.time(gdal_job(scenes / "ortho.tif", file), scenes, output, bench.gdal()).seconds
-    return Result("seconds", ours.seconds, "GDAL", theirs, target=3, peak_mb=ours.peak_mb)
+    return quicker(ours.seconds, "GDAL", theirs, target=3).with_memory(ours.peak_mb)
 
 
-CASES: dict[str, Callable[[Workbench], Result]] = {
+CASES: dict[str, Case] = {
     "cog": partial(export, "tif", gdal_cog),
     "gpkg": partial(export, "gpkg", partial(gdal_database, [])),
     "mbtiles": partial(export, "mbtiles", partial(gdal_database, ["-co", "TILE_FORMAT=JPEG"])),
+    "pmtiles": partial(export, "pmtiles", None),
 }

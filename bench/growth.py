@@ -3,13 +3,12 @@
 import shutil
 import statistics
 import subprocess
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from results import Result
-from workbench import ROOT, Command, Timing, Workbench, run
+from results import Result, quicker
+from workbench import ROOT, Case, Command, Timing, Workbench, run
 
 
 def scenes(bench: Workbench, side: int, count: int = 1, inset: int = 0) -> Path:
@@ -35,7 +34,7 @@ def fresh_load(bench: Workbench, folder: Path) -> Timing:
 
 def ten_times(small: tuple[int, int], large: tuple[int, int], bench: Workbench) -> Result:
     tenth, whole = (fresh_load(bench, scenes(bench, *size)) for size in (small, large))
-    return Result("seconds", whole.seconds, "Ten loads of a tenth", 10 * tenth.seconds, 0.75, whole.peak_mb, 512)
+    return quicker(whole.seconds, "Ten loads of a tenth", 10 * tenth.seconds, 0.75).with_memory(whole.peak_mb, 512)
 
 
 def load_onto(bench: Workbench, stored: Path, added: Path) -> float:
@@ -52,15 +51,15 @@ def load_onto(bench: Workbench, stored: Path, added: Path) -> float:
 def add_one(bench: Workbench) -> Result:
     added = scenes(bench, 2000, inset=2111)
     tenfold, hundredfold = (load_onto(bench, scenes(bench, side), added) for side in (6325, 20_000))
-    return Result("seconds", hundredfold, "The same, onto a tenth", tenfold, 0.5)
+    return quicker(hundredfold, "The same, onto a tenth", tenfold, 0.5)
 
 
 def again(bench: Workbench) -> Result:
     folder = scenes(bench, 256, 5000)
-    return Result("seconds", load_onto(bench, folder, folder), "The first load", fresh_load(bench, folder).seconds, 10)
+    return quicker(load_onto(bench, folder, folder), "The first load", fresh_load(bench, folder).seconds, 10)
 
 
-CASES: dict[str, Callable[[Workbench], Result]] = {
+CASES: dict[str, Case] = {
     "huge": partial(ten_times, (12_649, 1), (40_000, 1)),
     "many": partial(ten_times, (256, 500), (256, 5000)),
     "add-one": add_one,

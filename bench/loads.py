@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from results import Result
-from workbench import Command, Workbench
+from results import Result, quicker
+from workbench import Case, Command, Workbench
 
 GdalJob = Callable[[Workbench, Path, Path], list[Command]]
 
@@ -21,9 +21,9 @@ def convert_and_cut(bench: Workbench, convert: Command, output: Path) -> list[Co
     return [["mkdir", folder], [*convert, folder / "converted.tif"], *cut(bench, folder, output)]
 
 
-def expand_and_cut(bench: Workbench, scenes: Path, output: Path) -> list[Command]:
-    expand: Command = ["gdal_translate", "-q", "-of", "VRT", "-expand", "rgb", scenes / "sheet.tif"]
-    return convert_and_cut(bench, expand, output)
+def wrap_and_cut(name: str, options: list[str], bench: Workbench, scenes: Path, output: Path) -> list[Command]:
+    """Cuts a VRT, which converts pixels as they are read."""
+    return convert_and_cut(bench, ["gdal_translate", "-q", "-of", "VRT", *options, scenes / name], output)
 
 
 def shade_and_cut(bench: Workbench, scenes: Path, output: Path) -> list[Command]:
@@ -35,23 +35,34 @@ def shade_and_cut(bench: Workbench, scenes: Path, output: Path) -> list[Command]
     return [keep_heights, *convert_and_cut(bench, ["gdaldem", "hillshade", "-q", "-compute_edges", model], output)]
 
 
-def load(case: str, target: float, gdal_job: GdalJob, bench: Workbench) -> Result:
+def load(case: str, target: float | None, gdal_job: GdalJob, bench: Workbench) -> Result:
     scenes, output = bench.scene_folder(case), bench.scratch / "load"
-    ours = bench.time([[bench.terra, "--warehouse", output / "warehouse", "load", scenes]], scenes, output)
+    ours = bench.time_load(scenes)
     theirs = None
     if bench.with_peers:
-        theirs = bench.time(gdal_job(bench, scenes, output), scenes, output, bench.gdal()).seconds
-    return Result("seconds", ours.seconds, "GDAL", theirs, target, peak_mb=ours.peak_mb, limit_mb=512)
+        theirs = bench.time(gdal_job(bench, scenes, output), scenes, output, bench.gdal(case)).seconds
+    return quicker(ours.seconds, "GDAL", theirs, target).with_memory(ours.peak_mb, 512)
 
 
-CASES: dict[str, Callable[[Workbench], Result]] = {
+CASES: dict[str, Case] = {
     case: partial(load, case, target, gdal_job)
     for case, target, gdal_job in [
         ("aligned", 7, cut),
         ("naip", 6, cut),
         ("county", 6, cut),
         ("drone", 4, cut),
-        ("topo", 4, expand_and_cut),
+        ("topo", 4, partial(wrap_and_cut, "sheet.tif", ["-expand", "rgb"])),
         ("elevation", 4, shade_and_cut),
+    ]
+}
+FORMATS: dict[str, Case] = {
+    case: partial(load, case, None, partial(wrap_and_cut, name, options))
+    for case, name, options in [
+        ("tiny", "ortho.tif", []),
+        ("16-bit", "ortho.tif", ["-ot", "Byte", "-scale", "0", "4095"]),
+        ("jp2", "ortho.jp2", []),
+        ("jp2-untiled", "ortho.jp2", []),
+        ("jpeg", "ortho.jpg", []),
+        ("png", "ortho.png", []),
     ]
 }

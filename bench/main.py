@@ -10,14 +10,32 @@ import sys
 import tempfile
 from pathlib import Path
 
+import catalog
+import cores
+import drawing
 import exports
+import gazetteer
 import growth
 import loads
+import quality
 import serving
+import upkeep
 from results import HEADER
 from workbench import ROOT, Workbench, build_terra
 
-GROUPS = {"load": loads.CASES, "growth": growth.CASES, "serve": serving.CASES, "export": exports.CASES}
+GROUPS = {
+    "load": loads.CASES,
+    "formats": loads.FORMATS,
+    "quality": quality.CASES,
+    "cores": cores.CASES,
+    "growth": growth.CASES,
+    "serve": serving.CASES,
+    "draw": drawing.CASES,
+    "catalog": catalog.CASES,
+    "export": exports.CASES,
+    "places": gazetteer.CASES,
+    "upkeep": upkeep.CASES,
+}
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
 
 
@@ -70,7 +88,7 @@ def main() -> int:
         for name in names:
             result = CASES[name](bench)
             print(result.row(name), flush=True)
-            missed |= result.is_miss()
+            missed |= result.is_met is False
     return int(missed)
 
 

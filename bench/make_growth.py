@@ -1,6 +1,7 @@
 """Writes Deflate-striped GeoTIFFs of any size or number quickly, by repeating rows of real NAIP pixels."""
 
 import argparse
+import math
 import struct
 import zlib
 from pathlib import Path
@@ -46,7 +47,7 @@ if __name__ == "__main__":
     parser.add_argument("shared", type=Path)
     parser.add_argument("out", type=Path)
     parser.add_argument("side", type=int, help="of each scene, in pixels")
-    parser.add_argument("count", type=int, help="of scenes, which abut in rows of 70")
+    parser.add_argument("count", type=int, help="of scenes, which abut in a square")
     parser.add_argument("--inset", type=int, default=0, help="metres from the usual north-west corner")
     arguments = parser.parse_args()
     side: int = arguments.side
@@ -54,5 +55,6 @@ if __name__ == "__main__":
     rows = strips(sheet[:3].transpose(1, 2, 0), side)
     arguments.out.mkdir(parents=True)
     for index in range(arguments.count):
-        corner = (WEST + arguments.inset + index % 70 * side, NORTH - arguments.inset - index // 70 * side)
+        row, column = divmod(index, math.isqrt(arguments.count))
+        corner = (WEST + arguments.inset + column * side, NORTH - arguments.inset - row * side)
         write(arguments.out / f"scene{index}-{arguments.inset}.tif", rows, side, side, corner)

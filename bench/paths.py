@@ -1,4 +1,4 @@
-"""The places that the serving cases ask for: all inside the `aligned` scene, in a shuffled order."""
+"""The places that the serving cases ask for: all inside a scene, in a shuffled order."""
 
 import json
 import math
@@ -37,9 +37,9 @@ class Box:
         return tiles
 
 
-def describe_scene(bench: Workbench) -> tuple[Box, Box]:
+def describe_scene(bench: Workbench, case: str = "aligned") -> tuple[Box, Box]:
     """The scene in zone 12N and in Web Mercator."""
-    scene = bench.scene_folder("aligned") / "ortho.tif"
+    scene = bench.scene_folder(case) / "ortho.tif"
     info = json.loads(subprocess.check_output(["gdalinfo", "-json", scene], env=bench.gdal()))
     utm = [corner for name, corner in info["cornerCoordinates"].items() if name != "center"]
     mercator = [
@@ -54,20 +54,20 @@ def stored_tiles(bench: Workbench) -> list[tuple[int, int]]:
     return describe_scene(bench)[0].tiles(200)
 
 
-def xyz_tiles(bench: Workbench) -> list[str]:
+def xyz_tiles(bench: Workbench, case: str = "aligned") -> list[str]:
     half = 2 ** (ZOOM - 1)
-    return [f"{ZOOM}/{half + x}/{half - 1 - y}" for x, y in describe_scene(bench)[1].tiles(256 * PIXEL_M)]
+    return [f"{ZOOM}/{half + x}/{half - 1 - y}" for x, y in describe_scene(bench, case)[1].tiles(256 * PIXEL_M)]
 
 
 def wms_queries(bench: Workbench) -> list[str]:
-    """GetMap queries that lack only LAYERS."""
+    """GetMap queries that lack only LAYERS and FORMAT."""
     box, choose = describe_scene(bench)[1], random.Random(0).uniform
     width, height = WMS_SIZE
     queries = []
     for _ in range(500):
         x, y = choose(box.min_x, box.max_x - width * PIXEL_M), choose(box.min_y, box.max_y - height * PIXEL_M)
         queries.append(
-            f"SERVICE=WMS&VERSION=1.1.1&REQUEST=GetMap&STYLES=&SRS=EPSG:3857&FORMAT=image/jpeg&WIDTH={width}"
+            f"SERVICE=WMS&VERSION=1.1.1&REQUEST=GetMap&STYLES=&SRS=EPSG:3857&WIDTH={width}"
             f"&HEIGHT={height}&BBOX={x},{y},{x + width * PIXEL_M},{y + height * PIXEL_M}"
         )
     return queries

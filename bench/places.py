@@ -24,11 +24,12 @@ from typing import Any
 
 from places_data import Corpus, write_grown
 from places_queries import Query, Sampler
+from servers import percentile
 
 LEAST_ACCURACY = 0.97
 
 
-def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> None:
+def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> dict[str, float]:
     command = [terra, "--warehouse", warehouse, "--json", "places", "import", *paths]
     start = time.perf_counter()
     with tempfile.TemporaryFile() as output:
@@ -39,6 +40,7 @@ def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> None:
         output.seek(0)
         report = json.load(output)
     print(f"import: {report['imported']:,} rows, {report['places']:,} places, {seconds:.1f} s, {usage.ru_maxrss // 1024} MB")
+    return {"import_seconds": seconds, "import_mb": usage.ru_maxrss * 1024 / 1e6}
 
 
 class Client:
@@ -75,12 +77,11 @@ def serving(terra: Path, warehouse: Path) -> Iterator[Client]:
 
 
 def percentiles(milliseconds: list[float]) -> str:
-    ordered = sorted(milliseconds)
-    return "".join(f"{ordered[min(int(len(ordered) * share), len(ordered) - 1)]:8.2f}" for share in (0.5, 0.99, 1))
+    return "".join(f"{percentile(milliseconds, share):8.2f}" for share in (0.5, 0.99, 1))
 
 
-def measure(client: Client, forms: dict[str, list[Query]], show_misses: bool) -> float:
-    """Asks each query once, in shuffled order, and returns the share of right first answers."""
+def measure(client: Client, forms: dict[str, list[Query]], show_misses: bool) -> dict[str, float]:
+    """Asks each query once, in shuffled order, and returns the share of right first answers and the slow end's time."""
     shuffled = [(form, query) for form, queries in forms.items() for query in queries]
     random.Random(0).shuffle(shuffled)
     times: dict[str, list[float]] = {form: [] for form in forms}
@@ -99,7 +100,7 @@ def measure(client: Client, forms: dict[str, list[Query]], show_misses: bool) ->
     for form, right in verdicts.items():
         share = f"{sum(right) / len(right):.1%}" if right else ""
         print(f"{form:26}{len(times[form]):8}{share:>8}{percentiles(times[form])}")
-    return sum(verdicts["all"]) / len(verdicts["all"])
+    return {"accuracy": sum(verdicts["all"]) / len(verdicts["all"]), "p99_seconds": percentile(times["all"], 0.99) / 1000}
 
 
 def main() -> None:
@@ -111,18 +112,22 @@ def main() -> None:
     parser.add_argument("--grow", type=int, default=1, help="multiply the rows with made-up names; accuracy is then not judged")
     parser.add_argument("--warehouse", type=Path, help="keep the warehouse here, or use the one that is here already")
     parser.add_argument("--misses", action="store_true", help="list the wrong answers")
+    parser.add_argument("--figures", type=Path, help="also write the main figures here, as JSON")
     args = parser.parse_args()
 
+    figures: dict[str, float] = {}
     with tempfile.TemporaryDirectory() as scratch:
         warehouse = args.warehouse or Path(scratch, "warehouse")
         # A child's peak memory starts from its parent's, so import before reading the corpus.
         if not warehouse.exists():
             paths = [args.places / "geonames", args.places / "DomesticNames.zip"]
-            run_import(args.terra, warehouse, paths + write_grown(args.places, Path(scratch), args.grow, args.seed))
+            figures |= run_import(args.terra, warehouse, paths + write_grown(args.places, Path(scratch), args.grow, args.seed))
         forms = Sampler(Corpus(args.places), args.seed).sample(args.each)
         with serving(args.terra, warehouse) as client:
-            accuracy = measure(client, forms, args.misses)
-    if args.grow == 1 and accuracy < LEAST_ACCURACY:
+            figures |= measure(client, forms, args.misses)
+    if args.figures:
+        args.figures.write_text(json.dumps(figures))
+    if args.grow == 1 and figures["accuracy"] < LEAST_ACCURACY:
         sys.exit(f"accuracy is under {LEAST_ACCURACY:.0%}")
 
 

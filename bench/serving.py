@@ -1,77 +1,22 @@
-"""`terra serve` against Martin and MapProxy over the `aligned` scene: the server on one core, wrk on another."""
+"""`terra serve` against Martin and MapProxy, over the `aligned` scene."""
 
-import re
 import shutil
-import socket
 import sqlite3
-import subprocess
-import sys
-import time
-import urllib.error
-import urllib.request
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
 from pathlib import Path
 
 import paths
-from results import Result
-from workbench import Command, Workbench, run
+from results import Result, more_a_second
+from servers import Server, rate, terra
+from workbench import Case, Workbench, run
 
 # GDAL's tile folders count zooms down from scale 23, and rows down from the top of a grid 8 tiles high at zoom 0.
 GDAL_ZOOM = 23 - 10
 GDAL_ROWS = 8 << GDAL_ZOOM
 # MBTiles needs a square grid, which those rows fit three zooms further down.
 MARTIN_ZOOM = GDAL_ZOOM + 3
-
-Server = Callable[[str], Command]
-
-
-def rate(bench: Workbench, server: Server, requests: list[str], connections: int) -> float:
-    """Replies a second from the server that `server` starts at an address. Every reply must be a success."""
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        address = f"127.0.0.1:{probe.getsockname()[1]}"
-    listing = bench.scratch / "paths.txt"
-    listing.write_text("\n".join(requests) + "\n")
-    script = bench.shared / "bench" / "paths.lua"
-
-    def hammer(seconds: int) -> str:
-        options: Command = ["-t1", f"-c{connections}", f"-d{seconds}s", "-s", script, f"http://{address}"]
-        return subprocess.check_output(["taskset", "-c", "1", "wrk", *options, "--", listing], text=True)
-
-    with subprocess.Popen(["taskset", "-c", "0", *server(address)], stdout=subprocess.DEVNULL) as process:
-        try:
-            await_jpeg(f"http://{address}{requests[0]}", process)
-            hammer(1)
-            report = hammer(bench.seconds)
-        finally:
-            process.terminate()
-    figure = re.search(r"Requests/sec:\s*([\d.]+)", report)
-    if not figure or "Non-2xx" in report or "Socket errors" in report:
-        sys.exit(f"some requests failed:\n{report}")
-    return float(figure[1])
-
-
-def await_jpeg(url: str, server: subprocess.Popen[bytes]) -> None:
-    """Waits for the server to start, and makes sure that it answers with imagery, not an exception or a blank."""
-    while server.poll() is None:
-        try:
-            with urllib.request.urlopen(url, timeout=30) as reply:
-                body = reply.read()
-        except urllib.error.HTTPError:
-            raise
-        except urllib.error.URLError:
-            time.sleep(0.05)
-            continue
-        if body.startswith(b"\xff\xd8") and len(body) > 2000:
-            return
-        sys.exit(f"{url} gave no imagery: {body[:200]!r}")
-    sys.exit(f"the server for {url} stopped")
-
-
-def terra(bench: Workbench, cache: str) -> Server:
-    warehouse = bench.warehouse("aligned")
-    return lambda address: [bench.terra, "--warehouse", warehouse, "serve", "--listen", address, "--cache", cache]
 
 
 def gdal_tiles(bench: Workbench) -> Path:
@@ -109,23 +54,26 @@ def mapproxy(bench: Workbench) -> Server:
 
 def stored(cache: str, martin_options: list[str], target: float, bench: Workbench) -> Result:
     tiles = paths.stored_tiles(bench)
-    ours = rate(bench, terra(bench, cache), [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles], 32)
+    server = terra(bench, bench.warehouse("aligned"), "--cache", cache)
+    ours = rate(bench, server, [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles], 32)
     requests = [f"/photo/{MARTIN_ZOOM}/{x}/{GDAL_ROWS - 1 - y}" for x, y in tiles]
     theirs = rate(bench, martin(bench, martin_options), requests, 32) if bench.with_peers else None
-    return Result("per second", ours, "Martin", theirs, target)
+    return more_a_second(ours, "Martin", theirs, target)
 
 
 def rendered(choose: Callable[[Workbench], list[str]], our_path: str, their_path: str, bench: Workbench) -> Result:
     places = choose(bench)
-    ours = rate(bench, terra(bench, "0"), [our_path.format(place) for place in places], 4)
+    server = terra(bench, bench.warehouse("aligned"), "--cache", "0")
+    ours = rate(bench, server, [our_path.format(place) for place in places], 4)
     requests = [their_path.format(place) for place in places]
     theirs = rate(bench, mapproxy(bench), requests, 4) if bench.with_peers else None
-    return Result("per second", ours, "MapProxy", theirs, target=4)
+    return more_a_second(ours, "MapProxy", theirs, target=4)
 
 
-CASES: dict[str, Callable[[Workbench], Result]] = {
+CASES: dict[str, Case] = {
     "stored-cached": partial(stored, "512MB", [], 2),
     "stored-uncached": partial(stored, "0", ["--cache-size", "0"], 3),
     "xyz": partial(rendered, paths.xyz_tiles, "/xyz/photo/{}.jpg", "/tiles/web/webmercator/{}.jpeg"),
-    "wms": partial(rendered, paths.wms_queries, "/wms?{}&LAYERS=photo", "/service?{}&LAYERS=utm"),
+    "wms": partial(rendered, paths.wms_queries, "/wms?{}&LAYERS=photo&FORMAT=image/jpeg", "/service?{}&LAYERS=utm&FORMAT=image/jpeg"),
+    "wms-png": partial(rendered, paths.wms_queries, "/wms?{}&LAYERS=photo&FORMAT=image/png", "/service?{}&LAYERS=utm&FORMAT=image/png"),
 }

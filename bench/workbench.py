@@ -6,12 +6,27 @@ import statistics
 import subprocess
 import sys
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from results import Result
+
 ROOT = Path(__file__).resolve().parent.parent
 Command = Sequence[str | Path]
+Case = Callable[["Workbench"], Result]
+
+# Scenes made from the corner of `aligned`: the file's name, its side in pixels, and gdal_translate's options.
+DEFLATE_TILES = ["-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=2", "-co", "TILED=YES"]
+DERIVED = {
+    "tiny": ("ortho.tif", 300, []),
+    "patch": ("ortho.tif", 3200, []),
+    "16-bit": ("ortho.tif", 8192, ["-ot", "UInt16", "-scale", "0", "255", "0", "4095", *DEFLATE_TILES]),
+    "jp2": ("ortho.jp2", 8192, ["-of", "JP2OpenJPEG", "-co", "QUALITY=10"]),
+    "jp2-untiled": ("ortho.jp2", 8192, ["-of", "JP2OpenJPEG", "-co", "QUALITY=10", "-co", "BLOCKXSIZE=65536", "-co", "BLOCKYSIZE=65536"]),
+    "jpeg": ("ortho.jpg", 12_800, ["-co", "QUALITY=90"]),
+    "png": ("ortho.png", 8192, []),
+}
 
 
 def run(command: Command, environment: Mapping[str, str] | None = None) -> None:
@@ -30,6 +45,25 @@ class Timing:
     peak_mb: float
 
 
+def read_through(folder: Path) -> Path:
+    """Brings a folder's files into the page cache."""
+    for path in filter(Path.is_file, folder.rglob("*")):
+        with path.open("rb") as file:
+            while file.read(1 << 20):
+                pass
+    return folder
+
+
+def timed(command: Command, environment: Mapping[str, str] | None = None) -> Timing:
+    start = time.perf_counter()
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return Timing(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+
+
 @dataclass(frozen=True)
 class Workbench:
     terra: Path
@@ -44,14 +78,15 @@ class Workbench:
     seconds: int
     with_peers: bool
 
-    def gdal(self) -> dict[str, str]:
+    def gdal(self, case: str = "") -> dict[str, str]:
         """The environment in which GDAL's commands and its Python run, at their fastest."""
+        tools = self.peers / "gdal-jp2" if case.startswith("jp2") else self.tools
         return {
             **os.environ,
-            "PATH": f"{self.tools / 'bin'}{os.pathsep}{os.environ['PATH']}",
-            "GDAL_DATA": str(self.tools / "share" / "gdal"),
-            "PROJ_DATA": str(self.tools / "share" / "proj"),
-            "GDAL_DRIVER_PATH": str(self.tools / "lib" / "gdalplugins"),
+            "PATH": f"{tools / 'bin'}{os.pathsep}{os.environ['PATH']}",
+            "GDAL_DATA": str(tools / "share" / "gdal"),
+            "PROJ_DATA": str(tools / "share" / "proj"),
+            "GDAL_DRIVER_PATH": str(tools / "lib" / "gdalplugins"),
             "GDAL_CUT_FLAGS": "--parallel-method spawn",
         }
 
@@ -79,7 +114,12 @@ class Workbench:
             print(f"Generating {folder}", file=sys.stderr)
             unfinished = self.scenes / "unfinished"
             options = [unfinished, case, "--seed", str(self.seed), "--grow", str(self.grow)]
-            if case in ("topo", "elevation"):
+            if case in DERIVED:
+                name, side, flags = DERIVED[case]
+                source, sides = self.scene_folder("aligned") / "ortho.tif", [str(int(side * self.grow))] * 2
+                (unfinished / case).mkdir(parents=True, exist_ok=True)
+                run(["gdal_translate", "-q", "-srcwin", "0", "0", *sides, *flags, source, unfinished / case / name], self.gdal(case))
+            elif case in ("topo", "elevation"):
                 run(["python", ROOT / "bench" / "make_maps.py", self.shared, *options], self.gdal())
             else:
                 run(["python", self.shared / "bench" / "make_scenes.py", *options], self.gdal())
@@ -90,9 +130,20 @@ class Workbench:
         """A warehouse with one case's scenes in the theme `photo`, loaded on first use."""
         warehouse = self.scratch / f"warehouse-{case}"
         if not warehouse.exists():
-            load: Command = [self.terra, "--warehouse", warehouse, "load", self.scene_folder(case)]
-            subprocess.run(load, stdout=subprocess.DEVNULL, check=True)
+            self.do(warehouse, "load", self.scene_folder(case))
         return warehouse
+
+    def command(self, warehouse: Path, *words: str | Path) -> Command:
+        return [self.terra, "--warehouse", warehouse, *words]
+
+    def do(self, warehouse: Path, *words: str | Path) -> Timing:
+        """Runs Terra once."""
+        return timed(self.command(warehouse, *words))
+
+    def time_load(self, scenes: Path, prefix: Command = ()) -> Timing:
+        """A load into a new warehouse, run by the command `prefix`."""
+        output = self.scratch / "load"
+        return self.time([[*prefix, *self.command(output / "warehouse", "load", scenes)]], scenes, output)
 
     def time(
         self, commands: Sequence[Command], inputs: Path, output: Path, environment: Mapping[str, str] | None = None
@@ -101,23 +152,12 @@ class Workbench:
 
         Each run starts with `inputs` in the page cache, `output` an empty folder, and no writes pending.
         """
-        for path in inputs.rglob("*"):
-            if path.is_file():
-                with path.open("rb") as file:
-                    while file.read(1 << 20):
-                        pass
-        durations, peak_kib = [], 0
+        runs = []
         for _ in range(self.runs):
+            read_through(inputs)
             output.mkdir()
             os.sync()
-            start = time.perf_counter()
-            for command in commands:
-                process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-                _, status, usage = os.wait4(process.pid, 0)
-                process.returncode = os.waitstatus_to_exitcode(status)
-                if process.returncode:
-                    raise subprocess.CalledProcessError(process.returncode, command)
-                peak_kib = max(peak_kib, usage.ru_maxrss)
-            durations.append(time.perf_counter() - start)
+            runs.append([timed(command, environment) for command in commands])
             shutil.rmtree(output)
-        return Timing(statistics.median(durations), peak_kib * 1024 / 1e6)
+        seconds = statistics.median(sum(step.seconds for step in steps) for steps in runs)
+        return Timing(seconds, max(step.peak_mb for steps in runs for step in steps))

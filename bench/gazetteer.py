@@ -1,0 +1,42 @@
+"""The gazetteer's figures from places.py, with the real names and with ten times as many."""
+
+import json
+import subprocess
+from functools import cache, partial
+
+from results import Result, duration
+from workbench import ROOT, Case, Command, Workbench
+
+
+@cache
+def figures(grow: int, bench: Workbench) -> dict[str, float]:
+    report = bench.scratch / "places.json"
+    options: Command = ["--seed", str(bench.seed), "--grow", str(grow), "--figures", report]
+    script: Command = ["python", "-B", ROOT / "bench" / "places.py", bench.terra, bench.shared / "data" / "places"]
+    subprocess.run([*script, *options], env=bench.gdal(), stdout=subprocess.DEVNULL)
+    found: dict[str, float] = json.loads(report.read_text())
+    report.unlink()
+    return found
+
+
+def importing(grow: int, bench: Workbench) -> Result:
+    return Result(duration(figures(grow, bench)["import_seconds"])).with_memory(figures(grow, bench)["import_mb"])
+
+
+def searching(grow: int, bench: Workbench) -> Result:
+    seconds = figures(grow, bench)["p99_seconds"]
+    return Result(duration(seconds), target="2 ms", is_met=seconds <= 0.002) if grow == 1 else Result(duration(seconds))
+
+
+def accuracy(bench: Workbench) -> Result:
+    share = figures(1, bench)["accuracy"]
+    return Result(f"{share:.1%}", target="97%", is_met=share >= 0.97)
+
+
+CASES: dict[str, Case] = {
+    "places-import": partial(importing, 1),
+    "places-search": partial(searching, 1),
+    "places-right": accuracy,
+    "places-import-tenfold": partial(importing, 10),
+    "places-search-tenfold": partial(searching, 10),
+}

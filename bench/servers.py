@@ -1,0 +1,82 @@
+"""Starting a server, and putting it under load."""
+
+import http.client
+import re
+import socket
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from workbench import Command, Workbench
+
+# Gives the command that listens at an address.
+Server = Callable[[str], Command]
+
+
+def terra(bench: Workbench, warehouse: Path, *options: str) -> Server:
+    return lambda address: [bench.terra, "--warehouse", warehouse, "serve", "--listen", address, *options]
+
+
+class Client:
+    """One connection, on which every reply must be a success."""
+
+    def __init__(self, address: str) -> None:
+        self.address = address
+        self.connection = http.client.HTTPConnection(address, timeout=120)
+
+    def get(self, path: str) -> tuple[bytes, float]:
+        """The reply, and the seconds that it took."""
+        start = time.perf_counter()
+        self.connection.request("GET", path)
+        reply = self.connection.getresponse()
+        body = reply.read()
+        seconds = time.perf_counter() - start
+        if reply.status != 200:
+            sys.exit(f"{path} gave {reply.status}: {body[:200]!r}")
+        return body, seconds
+
+
+@contextmanager
+def started(server: Server, prefix: Command = ()) -> Iterator[Client]:
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        address = f"127.0.0.1:{probe.getsockname()[1]}"
+    with subprocess.Popen([*prefix, *server(address)], stdout=subprocess.DEVNULL) as process:
+        client = Client(address)
+        try:
+            while client.connection.sock is None:
+                try:
+                    client.connection.connect()
+                except ConnectionRefusedError:
+                    if process.poll() is not None:
+                        sys.exit(f"{server(address)[0]} stopped")
+                    time.sleep(0.002)
+            yield client
+        finally:
+            client.connection.close()
+            process.terminate()
+
+
+def rate(bench: Workbench, server: Server, requests: list[str], connections: int) -> float:
+    """Pictures a second, with the server on one core and wrk on another."""
+    listing = bench.scratch / "paths.txt"
+    listing.write_text("\n".join(requests) + "\n")
+    with started(server, ["taskset", "-c", "0"]) as client:
+        body, _ = client.get(requests[0])
+        if not body.startswith((b"\xff\xd8", b"\x89PNG", b"RIFF")) or len(body) < 2000:
+            sys.exit(f"{requests[0]} gave no imagery: {body[:200]!r}")
+        client.connection.close()
+        script = bench.shared / "bench" / "paths.lua"
+        wrk: Command = ["taskset", "-c", "1", "wrk", "-t1", f"-c{connections}", "-s", script]
+        for seconds in (1, bench.seconds):
+            report = subprocess.check_output([*wrk, f"-d{seconds}s", f"http://{client.address}", "--", listing], text=True)
+    figure = re.search(r"Requests/sec:\s*([\d.]+)", report)
+    if not figure or "Non-2xx" in report or "Socket errors" in report:
+        sys.exit(f"some requests failed:\n{report}")
+    return float(figure[1])
+
+
+def percentile(values: list[float], share: float) -> float:
+    return sorted(values)[min(int(len(values) * share), len(values) - 1)]
