@@ -69,6 +69,7 @@ REQUESTS = {
     "stac-by-box": "/stac/search?bbox={box}",
     "stac-by-date": "/stac/search?datetime=2021-06-01T00:00:00Z/..",
     "stac-no-match": "/stac/search?datetime=../1999-01-01T00:00:00Z",
+    "place-with-imagery": "/api/places?q={lat:.5f},{lon:.5f}",
     "status-page": "/api/status",
 }
 

@@ -5,6 +5,7 @@ import shutil
 import statistics
 import subprocess
 import time
+from dataclasses import replace
 from functools import partial
 
 from results import Result, quicker
@@ -14,7 +15,9 @@ THREADS = 32
 
 
 def two_against_one(case: str, bench: Workbench) -> Result:
-    one, two = (bench.time_load(bench.scene_folder(case), ["taskset", "-c", cores]).seconds for cores in ("0", "0,1"))
+    once, scenes = replace(bench, runs=1), bench.scene_folder(case)
+    turns = [[once.time_load(scenes, ["taskset", "-c", cores]).seconds for cores in ("0", "0,1")] for _ in range(bench.runs)]
+    one, two = map(statistics.median, zip(*turns))
     return quicker(two, "One core", one, 1.8)
 
 

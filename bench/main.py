@@ -53,7 +53,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seed", type=int, default=0, help="changes the pixels and position of generated scenes")
     parser.add_argument("--grow", type=float, default=1.0, help="multiplies each side of generated scenes")
     parser.add_argument("--runs", type=int, default=3, help="runs of each command; the median counts (default: 3)")
-    parser.add_argument("--seconds", type=int, default=10, help="length of each serving test (default: 10)")
+    parser.add_argument("--seconds", type=int, default=5, help="length of each serving run (default: 5)")
     parser.add_argument("--no-peers", action="store_true", help="time Terra alone")
     arguments = parser.parse_args()
     if unknown := [name for name in arguments.cases if name not in CASES and name not in GROUPS]:

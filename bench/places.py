@@ -8,6 +8,7 @@ Needs pyproj. Exits with 1 if accuracy is under 97%.
 """
 
 import argparse
+import gc
 import http.client
 import json
 import os
@@ -82,6 +83,8 @@ def percentiles(milliseconds: list[float]) -> str:
 
 def measure(client: Client, forms: dict[str, list[Query]], show_misses: bool) -> dict[str, float]:
     """Asks each query once, in shuffled order, and returns the share of right first answers and the slow end's time."""
+    # A collection over the corpus would be timed as the server's.
+    gc.disable()
     shuffled = [(form, query) for form, queries in forms.items() for query in queries]
     random.Random(0).shuffle(shuffled)
     times: dict[str, list[float]] = {form: [] for form in forms}

@@ -2,6 +2,7 @@
 
 import shutil
 import sqlite3
+import statistics
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -52,22 +53,27 @@ def mapproxy(bench: Workbench) -> Server:
     return lambda address: [gunicorn, "-w1", "--log-level", "warning", "-b", address, application]
 
 
+def race(bench: Workbench, sides: list[tuple[Server, list[str]]], connections: int, peer: str, target: float) -> Result:
+    """Terra and any peer take turns, so that a machine whose speed drifts favours neither."""
+    rounds = [[rate(bench, server, requests, connections) for server, requests in sides] for _ in range(bench.runs)]
+    ours, *theirs = map(statistics.median, zip(*rounds))
+    return more_a_second(ours, peer, theirs[0] if theirs else None, target)
+
+
 def stored(cache: str, martin_options: list[str], target: float, bench: Workbench) -> Result:
     tiles = paths.stored_tiles(bench)
-    server = terra(bench, bench.warehouse("aligned"), "--cache", cache)
-    ours = rate(bench, server, [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles], 32)
-    requests = [f"/photo/{MARTIN_ZOOM}/{x}/{GDAL_ROWS - 1 - y}" for x, y in tiles]
-    theirs = rate(bench, martin(bench, martin_options), requests, 32) if bench.with_peers else None
-    return more_a_second(ours, "Martin", theirs, target)
+    sides = [(terra(bench, bench.warehouse("aligned"), "--cache", cache), [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles])]
+    if bench.with_peers:
+        sides.append((martin(bench, martin_options), [f"/photo/{MARTIN_ZOOM}/{x}/{GDAL_ROWS - 1 - y}" for x, y in tiles]))
+    return race(bench, sides, 32, "Martin", target)
 
 
 def rendered(choose: Callable[[Workbench], list[str]], our_path: str, their_path: str, bench: Workbench) -> Result:
     places = choose(bench)
-    server = terra(bench, bench.warehouse("aligned"), "--cache", "0")
-    ours = rate(bench, server, [our_path.format(place) for place in places], 4)
-    requests = [their_path.format(place) for place in places]
-    theirs = rate(bench, mapproxy(bench), requests, 4) if bench.with_peers else None
-    return more_a_second(ours, "MapProxy", theirs, target=4)
+    sides = [(terra(bench, bench.warehouse("aligned"), "--cache", "0"), [our_path.format(place) for place in places])]
+    if bench.with_peers:
+        sides.append((mapproxy(bench), [their_path.format(place) for place in places]))
+    return race(bench, sides, 4, "MapProxy", target=4)
 
 
 CASES: dict[str, Case] = {

@@ -9,10 +9,15 @@ use terra_warehouse::{SceneQuery, Snapshot, ThemeSummary};
 
 use crate::Error;
 
-const CELLS_PER_DEGREE: f64 = 4.0;
+/// A cell with too many scenes gives way to those of the next size.
+const CELLS_PER_DEGREE: [u16; 3] = [4, 64, 1024];
+const MOST_SCENES_IN_CELL: usize = 1000;
 const MOST_CELLS: usize = 20_000;
 
-type Cell = Arc<[(Bounds, MultiPolygon)]>;
+/// `None` if it has too many scenes.
+type Cell = Option<Arc<[(Bounds, MultiPolygon)]>>;
+/// Cells per degree, column and row.
+type Key = (u16, [i32; 2]);
 
 /// The scene footprints of one theme in one commit. They are fetched from the catalog a cell at a time, so the size of
 /// the theme does not matter.
@@ -21,7 +26,7 @@ pub struct Footprints {
     bounds: Bounds,
     /// One box for each zone with imagery: far tighter than `bounds` when the theme's sites are far apart.
     stretches: Vec<Bounds>,
-    cells: RwLock<HashMap<[i16; 2], Cell>>,
+    cells: RwLock<HashMap<Key, Cell>>,
 }
 
 impl Footprints {
@@ -41,19 +46,27 @@ impl Footprints {
         if !self.bounds.contains(lon, lat) || !self.stretches.iter().any(|stretch| stretch.contains(lon, lat)) {
             return Ok(false);
         }
-        let key = [lon.min(179.9), lat.min(89.9)].map(|degrees| (degrees * CELLS_PER_DEGREE).floor() as i16);
-        let known = self.cells.read().get(&key).cloned();
-        let cell = known.map_or_else(|| self.fetch(snapshot, key), Ok)?;
-        Ok(cell
-            .iter()
-            .any(|(bounds, footprint)| bounds.contains(lon, lat) && footprint.intersects(&Point::new(lon, lat))))
+        for per_degree in CELLS_PER_DEGREE {
+            let place =
+                [lon.min(179.9999), lat.min(89.9999)].map(|degrees| (degrees * f64::from(per_degree)).floor() as i32);
+            let known = self.cells.read().get(&(per_degree, place)).cloned();
+            if let Some(scenes) = known.map_or_else(|| self.fetch(snapshot, (per_degree, place)), Ok)? {
+                let point = Point::new(lon, lat);
+                return Ok(scenes.iter().any(|(bounds, shape)| bounds.contains(lon, lat) && shape.intersects(&point)));
+            }
+        }
+        unreachable!("the smallest cells take any number of scenes")
     }
 
-    fn fetch(&self, snapshot: &Snapshot, key: [i16; 2]) -> Result<Cell, terra_warehouse::Error> {
-        let [x, y] = key;
-        let bounds = Bounds::from([x, y, x + 1, y + 1].map(|edge| f64::from(edge) / CELLS_PER_DEGREE));
-        let query = SceneQuery { themes: vec![self.theme.clone()], bounds: Some(bounds), ..SceneQuery::default() };
-        let cell: Cell = snapshot.scenes(&query)?.into_iter().map(|scene| (scene.bounds, scene.footprint)).collect();
+    fn fetch(&self, snapshot: &Snapshot, key: Key) -> Result<Cell, terra_warehouse::Error> {
+        let (per_degree, [x, y]) = key;
+        let bounds = Bounds::from([x, y, x + 1, y + 1].map(|edge| f64::from(edge) / f64::from(per_degree)));
+        let limit = (CELLS_PER_DEGREE.last() != Some(&per_degree)).then_some(MOST_SCENES_IN_CELL);
+        let query =
+            SceneQuery { themes: vec![self.theme.clone()], bounds: Some(bounds), limit, ..SceneQuery::default() };
+        let scenes = snapshot.scenes(&query)?;
+        let cell: Cell = (Some(scenes.len()) != limit)
+            .then(|| scenes.into_iter().map(|scene| (scene.bounds, scene.footprint)).collect());
         let mut cells = self.cells.write();
         if cells.len() >= MOST_CELLS {
             cells.clear();

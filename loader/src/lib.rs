@@ -60,6 +60,8 @@ pub enum Error {
     NoRoom { needed_mb: u64, free_mb: u64 },
     #[error("no scene has the path or id {0:?}; terra log lists them")]
     NoSuchScene(String),
+    #[error("{name:?} is loaded into {found}, not {wanted}")]
+    OtherTheme { name: String, found: terra_grid::ThemeName, wanted: terra_grid::ThemeName },
     #[error(
         "this would uncover pixels of {}, whose file has moved or changed; load it from where it is now, \
          or accept a hole with --force",

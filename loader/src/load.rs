@@ -69,7 +69,12 @@ pub fn load(location: &Location, paths: &[PathBuf], options: &Options, observer:
     let public = repeated.filter_map(|scene| base.theme(&scene.layer.theme)).filter(|stored| !stored.theme.private);
     themes.extend(public.map(|stored| (stored.theme.name.clone(), stored.theme.kind)));
     let has_news = !themes.is_empty() || !plan.updated.is_empty();
-    themes.into_iter().for_each(|(name, kind)| change.set_theme(Theme { name, kind, private: options.private }));
+    for (name, kind) in themes {
+        if options.private && base.theme(&name).is_some_and(|stored| !stored.theme.private) {
+            plan.notes.push(format!("{name} is now private, which `terra undo` leaves alone"));
+        }
+        change.set_theme(Theme { name, kind, private: options.private });
+    }
 
     let summary = summarise(&plan, &findings);
     if has_news || !summary.rejects.is_empty() {

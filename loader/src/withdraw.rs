@@ -28,9 +28,11 @@ pub fn withdraw(
     let mut scenes = BTreeMap::new();
     for name in names {
         let mut named = named(base, name)?;
+        let name = name.display().to_string();
+        let found = named.first().ok_or_else(|| Error::NoSuchScene(name.clone()))?.layer.theme.clone();
         named.retain(|scene| theme.is_none_or(|theme| *theme == scene.layer.theme));
-        if named.is_empty() {
-            return Err(Error::NoSuchScene(name.display().to_string()));
+        if let Some(wanted) = theme.filter(|_| named.is_empty()) {
+            return Err(Error::OtherTheme { name, found, wanted: wanted.clone() });
         }
         scenes.extend(named.into_iter().map(|scene| (scene.id, scene)));
     }

@@ -79,7 +79,7 @@ impl Renderer {
     /// A view as a lossless GeoTIFF, of heights for relief; `None` if it has no imagery.
     pub fn geotiff(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Option<Vec<u8>>> {
         let theme = selection.find(snapshot)?;
-        let credit = crate::selection::credit(theme);
+        let credit = selection.credit(theme);
         if theme.theme.kind == Kind::Relief {
             geotiff::in_memory(view, &credit, &self.heights(snapshot, selection, view)?, geotiff::HEIGHTS)
         } else {

@@ -1,5 +1,6 @@
 //! Which imagery to draw.
 
+use std::collections::BTreeSet;
 use std::{fmt, str::FromStr};
 
 use terra_grid::{Bounds, Layer, ThemeName, Vintage};
@@ -24,6 +25,17 @@ impl Selection {
     /// The selected vintages, the top one first.
     pub(crate) fn vintages<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a VintageSummary>> {
         Ok(self.find(snapshot)?.vintages.iter().rev().filter(|summary| self.admits(summary)).collect())
+    }
+
+    /// Whom the selected vintages are credited to.
+    pub fn attributions<'a>(&self, theme: &'a ThemeSummary) -> BTreeSet<&'a str> {
+        let vintages = theme.vintages.iter().filter(|summary| self.admits(summary));
+        vintages.flat_map(|summary| &summary.attributions).map(String::as_str).collect()
+    }
+
+    /// The attributions on one line.
+    pub fn credit(&self, theme: &ThemeSummary) -> String {
+        Vec::from_iter(self.attributions(theme)).join("; ")
     }
 
     pub(crate) fn layer(&self, vintage: Vintage) -> Layer {
@@ -70,9 +82,4 @@ impl fmt::Display for Selection {
             None => self.theme.fmt(f),
         }
     }
-}
-
-/// A theme's attributions on one line.
-pub fn credit(theme: &ThemeSummary) -> String {
-    theme.attributions.iter().map(String::as_str).collect::<Vec<_>>().join("; ")
 }

@@ -3,6 +3,7 @@
 //! This is the only place that decides who sees what. Handlers get themes, scenes and pixels from a [`Visit`] and in no
 //! other way, and a hidden theme gives exactly the answers of one that was never loaded.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use axum::extract::FromRequestParts;
@@ -243,9 +244,12 @@ impl Chosen {
         zones.filter_map(|zone| Some((zone.zone, zone.bounds, *zone.native_scales.iter().min()?)))
     }
 
+    pub fn attributions(&self) -> BTreeSet<&str> {
+        self.selection.attributions(self.summary())
+    }
+
     pub fn attribution(&self) -> Option<String> {
-        let credits: Vec<&str> = self.summary().attributions.iter().map(String::as_str).collect();
-        (!credits.is_empty()).then(|| credits.join("; "))
+        Some(self.selection.credit(self.summary())).filter(|credit| !credit.is_empty())
     }
 
     /// A query for its scenes.

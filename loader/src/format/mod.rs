@@ -139,6 +139,16 @@ impl Layout {
         self.bands * self.sample.bytes()
     }
 
+    /// A sample's value, turned round if need be so that more is brighter.
+    #[inline]
+    pub fn brightness(&self, value: f64) -> f64 {
+        match self.sample {
+            _ if !self.min_is_white => value,
+            Sample::U8 | Sample::U16 | Sample::U32 | Sample::U64 => (u64::MAX >> (64 - self.bits)) as f64 - value,
+            _ => -value,
+        }
+    }
+
     /// The block that holds a pixel.
     pub fn block_at(&self, x: u32, y: u32) -> Rect {
         let (left, top) = (x - x % self.block.0, y - y % self.block.1);

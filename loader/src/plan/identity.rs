@@ -19,7 +19,7 @@ pub fn sort_out(mut scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -
     let mut first_with_id: HashMap<SceneId, String> = HashMap::new();
     let mut claimed = HashSet::new();
     for mut surveyed in scenes {
-        let Surveyed { scene, record, .. } = &mut surveyed;
+        let Surveyed { scene, record, notes, .. } = &mut surveyed;
         let is_hashed = !scene.hash.is_empty();
         let path = scene.path.display().to_string();
         if let Some(first) = first_with_id.get(&scene.id) {
@@ -77,13 +77,20 @@ pub fn sort_out(mut scenes: Vec<Surveyed>, setting: &Setting, plan: &mut Plan) -
 
         // The same file read another way, or a changed file on the same ground. Drone tools give every flight the
         // same name, so a changed file on other ground is a new scene.
+        let mut elsewhere = Vec::new();
         for stored in setting.at_path(&scene.path)?.into_iter().filter(|stored| stored.layer == scene.layer) {
             let old = Record::of(&stored)?;
             if old.recipe.position.matches(&record.recipe.position) || old.file_stamp == record.file_stamp {
                 same_file.push(stored);
+            } else {
+                elsewhere.push(stored.id.to_string());
             }
         }
         let replaces = same_file.into_iter().find(|stored| claimed.insert(stored.id));
+        if let (None, [.., earlier]) = (&replaces, &elsewhere[..]) {
+            let note = "an earlier file of this name has another footprint, so it stays";
+            notes.push(format!("{note}; if it was wrong, run `terra withdraw {earlier}`"));
+        }
         scene.attribution = scene.attribution.take().or(replaces.as_ref().and_then(|old| old.attribution.clone()));
         let was_partial =
             was_partial || replaces.as_ref().map(Record::of).transpose()?.is_some_and(|old| old.is_partial);

@@ -68,12 +68,14 @@ impl Painter {
             // The tag is text, and rarely has all the digits of the value in the pixels.
             look.nodata = look.nodata.map(|value| f64::from(value as f32));
         }
-        let level = |value: usize| (value * 255 / ((1 << layout.bits.min(8)) - 1)).min(255) as u8 ^ inversion(layout);
+        let level = |value: usize| {
+            (layout.brightness(value as f64) as usize * 255 / ((1 << layout.bits.min(8)) - 1)).min(255) as u8
+        };
         let mode = match (look.tone, &layout.palette) {
             (Tone::Heights { scale, offset }, _) => Mode::Heights { scale, offset },
             (Tone::Stretched(stretch), _) if layout.sample == Sample::U16 => {
                 let table = stretch.table();
-                Mode::Levels((0..=u16::MAX).map(|value| table.level(value.into()) ^ inversion(layout)).collect())
+                Mode::Levels((0..=u16::MAX).map(|value| table.level(layout.brightness(value.into()))).collect())
             }
             (Tone::Stretched(stretch), _) => Mode::Stretched(stretch.table()),
             (Tone::Undecided, _) => Mode::Undecided,
@@ -145,11 +147,10 @@ impl Painter {
                 Rgba::of(red, green, blue)
             }),
             Mode::Stretched(table) => {
-                let invert = inversion(layout);
+                let level = |value| table.level(layout.brightness(value));
                 for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Rgba>(out)) {
                     let (red, green, blue) = (value(pixel, bands[0]), value(pixel, bands[1]), value(pixel, bands[2]));
-                    let colour =
-                        Rgba::of(table.level(red) ^ invert, table.level(green) ^ invert, table.level(blue) ^ invert);
+                    let colour = Rgba::of(level(red), level(green), level(blue));
                     *out = if is_deep_data([red, green, blue]) { colour } else { Rgba::EMPTY };
                 }
             }
@@ -188,11 +189,6 @@ impl Painter {
             }
         }
     }
-}
-
-/// The bits to flip in each level.
-fn inversion(layout: &Layout) -> u8 {
-    if layout.min_is_white { 255 } else { 0 }
 }
 
 #[multiversion(targets("x86_64+avx2"))]

@@ -78,7 +78,15 @@ pub fn decide(picture: &Picture, options: &Options, reasons: &mut Reasons) -> Re
             let unit_m = height_unit_m(picture, options, reasons)?;
             Tone::Heights { scale: scale * unit_m, offset: metadata.offset.unwrap_or(0.0) * unit_m }
         }
-        (_, Some(Range(low, high))) if layout.palette.is_none() => Tone::Stretched(Stretch { low, high, gamma: None }),
+        // It is meant for the deeper scenes of the same delivery, and would leave this one nearly black.
+        (_, Some(Range(_, 511.0..))) if !is_deep => {
+            reasons.add("stretch", "none, because --stretch is for more than 8 bits");
+            Tone::Plain
+        }
+        (_, Some(Range(low, high))) if layout.palette.is_none() => {
+            reasons.add("stretch", format!("{low} to {high}, from --stretch"));
+            Tone::Stretched(Stretch { low, high, gamma: None })
+        }
         _ if is_deep => Tone::Undecided,
         _ => Tone::Plain,
     };
@@ -92,7 +100,9 @@ pub fn decide(picture: &Picture, options: &Options, reasons: &mut Reasons) -> Re
         format!("{tagged}{masked}{}", if kind == Kind::Relief { "; the usual void values count too" } else { "" }),
     );
     look.bands = bands;
-    let values = if look.tone == Tone::Undecided { values } else { Vec::new() };
+    let mut values = if look.tone == Tone::Undecided { values } else { Vec::new() };
+    values.iter_mut().for_each(|value| *value = layout.brightness(*value));
+    values.sort_unstable_by(f64::total_cmp);
     Ok((kind, look, values))
 }
 

@@ -102,7 +102,7 @@ impl Export {
             export: self,
             snapshot,
             kind: theme.theme.kind,
-            credit: crate::selection::credit(theme),
+            credit: self.selection.credit(theme),
             view: self.view(snapshot)?,
             renderer: Renderer::new(CACHE_BYTES),
             progress,

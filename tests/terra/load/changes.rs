@@ -92,7 +92,7 @@ fn a_changed_file_replaces_its_old_version_only_on_the_same_ground() {
     terra.stored().assert_same(&fresh(&paths));
 
     Scene { corner: [425_000.0, 4_510_000.0], ..Scene::default() }.photo(paths[0].as_ref(), ground(2));
-    assert_eq!(terra.json(&["load", "flight.tif", "--vintage", "2021"])["scenes"][0]["action"], "added");
+    terra.run(&["load", "flight.tif", "--vintage", "2021"]).exits(0).says("Loaded 1 scene").says("so it stays");
     assert_eq!(drawn(&terra.stored().picture(Window { size: [6000, 400], ..Window::of("photo") })), 2 * 400 * 400);
 }
 
@@ -164,6 +164,7 @@ fn a_scene_is_withdrawn_by_id_or_folder_even_after_its_file_has_gone() {
     let id = terra.json(&["load", "2021"])["scenes"][0]["id"].as_str().unwrap().to_owned();
     std::fs::remove_dir_all(terra.path("2021")).unwrap();
     terra.run(&["withdraw", "other.tif"]).exits(1).says("no scene");
+    terra.run(&["withdraw", &id, "--theme", "topo"]).exits(1).says("into photo, not topo");
     terra.ok(&["withdraw", &id]);
     assert_eq!(drawn(&terra.stored().picture(Window { size: [700, 400], ..Window::of("photo") })), 400 * 400);
     terra.ok(&["withdraw", "2021"]);

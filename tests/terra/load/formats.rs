@@ -108,8 +108,29 @@ for kind, options in [("u1", "NBITS=7"), ("u2", "NBITS=11"), ("u2", "NBITS=12 TI
                       ("f4", "NBITS=16"), ("f4", "COMPRESS=ZSTD PREDICTOR=3"), ("f8", "COMPRESS=DEFLATE PREDICTOR=3"), ("f4", "COMPRESS=LERC")]:
     write(to(kind + options + ".tif"), pixels.astype(kind), options)
 write(to("deep.png"), pixels.astype("u2"))
+write(to("white.tif"), 255 - pixels, "PHOTOMETRIC=MINISWHITE")
+write(to("deep-white.tif"), 65535 - pixels.astype("u2"), "PHOTOMETRIC=MINISWHITE")
 "#;
     assert_alike(&Terra::new(), script, &["--kind", "photo", "--stretch", "0,127"], 0.0);
+}
+
+#[test]
+fn a_negative_gets_the_same_stretch_as_its_positive() {
+    let script = r#"
+pixels = ground(bands=1).astype("u2") * 16 + 40
+write(to("plain.tif"), pixels)
+write(to("white.tif"), 65535 - pixels, "PHOTOMETRIC=MINISWHITE")
+"#;
+    assert_alike(&Terra::new(), script, &[], 1.0);
+}
+
+#[test]
+fn a_stretch_for_deep_scenes_spares_those_of_eight_bits() {
+    let script = r#"
+write(to("plain.tif"), ground())
+write(to("deep.tif"), ground().astype("u2") * 16)
+"#;
+    assert_alike(&Terra::new(), script, &["--stretch", "0,4080"], 1.0);
 }
 
 #[test]

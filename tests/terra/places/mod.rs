@@ -154,3 +154,37 @@ fn completions_and_man_pages_cover_the_commands() {
     terra.ok(&["man", "."]);
     assert!(fs::read_to_string(terra.path("terra-places-import.1")).unwrap().contains("GeoNames"));
 }
+
+#[test]
+fn imagery_is_found_among_thousands_of_scenes_in_one_town() {
+    use terra_gazetteer::{Filter, Gazetteer, Imagery, Search};
+    use terra_warehouse::{Scene, SceneId};
+
+    use crate::storage::toy;
+
+    let folder = tempfile::tempdir().unwrap();
+    let (location, corner) =
+        (folder.path().into(), |x: u32, y: u32| [x, y].map(|step| 40.0 + f64::from(step) * 0.0003));
+    let change = toy::begin(&location);
+    change.set_theme(toy::theme(false));
+    for (x, y) in (0..3600).map(|at| (at % 60, at / 60)).filter(|(x, y)| (x + y) % 2 == 0) {
+        let ([west, south], [east, north]) = (corner(x, y), corner(x + 1, y + 1));
+        change.put_scene(Scene {
+            id: SceneId::of(format!("{x} {y}").as_bytes()),
+            bounds: terra_grid::Bounds { west, south, east, north },
+            footprint: geo::Rect::new((west, south), (east, north)).to_polygon().into(),
+            zones: vec!["37N".parse().unwrap()],
+            ..toy::scene(1)
+        });
+    }
+    change.commit(toy::report("load")).unwrap();
+
+    let snapshot = terra_warehouse::Warehouse::open(&location).unwrap().snapshot();
+    let (imagery, mut random) = (Imagery::all(&snapshot), fastrand::Rng::with_seed(9));
+    for (x, y) in std::iter::repeat_with(|| (random.u32(..60), random.u32(..60))).take(200) {
+        let [lon, lat] = corner(x, y).map(|degrees| degrees + 0.00015);
+        let search = Search { text: &format!("{lat:.5} N {lon:.5} E"), near: None, limit: 1 };
+        let found = Gazetteer::default().search(&search, &Filter::default(), &imagery).unwrap();
+        assert_eq!(found[0].themes.is_empty(), (x + y) % 2 == 1, "{x}, {y}");
+    }
+}

@@ -170,3 +170,14 @@ fn imagery_across_180_degrees_is_described_and_drawn_on_both_sides() {
     let across = "/wms?REQUEST=GetMap&LAYERS=photo&CRS=CRS:84&BBOX=179.999,-16.803,180.001,-16.801&WIDTH=200&HEIGHT=200&FORMAT=image/vnd.jpeg-png&TRANSPARENT=true";
     assert_eq!(header(&server.get(across), "content-type"), "image/jpeg", "a seam would make it a PNG");
 }
+
+#[test]
+fn a_vintage_is_credited_to_its_own_sources() {
+    let terra = Terra::new();
+    load(&terra, "old.tif", Scene::default(), &["--vintage", "1999", "--attribution", "Archive"]);
+    load(&terra, "new.tif", Scene::default(), &["--vintage", "2021", "--attribution", "County"]);
+    let server = terra.serve(&[]);
+    for (theme, credit) in [("photo", "Archive; County"), ("photo@1999", "Archive"), ("photo@2021", "County")] {
+        assert_eq!(server.json(&format!("/xyz/{theme}.json"))["attribution"], credit);
+    }
+}

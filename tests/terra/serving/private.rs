@@ -166,3 +166,10 @@ fn a_token_is_made_only_for_a_private_theme_and_a_new_name() {
     terra.run(&["token", "create", "a", "--operator"]).exits(1).says("already");
     terra.run(&["token", "revoke", "b"]).exits(1).says("token list");
 }
+
+#[test]
+fn a_load_that_only_makes_a_theme_private_says_so() {
+    let terra = one_photo();
+    terra.run(&["load", "photo.tif", "--vintage", "2021", "--private"]).exits(0).says("photo is now private");
+    terra.run(&["log"]).exits(0).says("photo is now private");
+}

@@ -6,4 +6,4 @@ mod contract;
 mod live;
 mod proxy;
 pub mod seaweed;
-mod toy;
+pub mod toy;

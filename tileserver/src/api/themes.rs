@@ -140,7 +140,7 @@ fn credits(visit: &Visit, chosen: &Chosen, bounds: Bounds) -> Result<Option<BTre
     for scene in inside.take(MAX_CREDITED_SCENES) {
         let credits = found.get_or_insert_default();
         credits.extend(scene?.attribution);
-        if credits.len() == chosen.summary().attributions.len() {
+        if credits.len() == chosen.attributions().len() {
             break;
         }
     }

@@ -96,7 +96,7 @@ fn collection_path(theme: &Chosen) -> String {
 
 fn describe(visit: &Visit, theme: &Chosen) -> Value {
     let path = collection_path(theme);
-    let provider = |name: &String| json!({"name": name, "roles": ["producer"]});
+    let provider = |name: &str| json!({"name": name, "roles": ["producer"]});
     json!({
         "type": "Collection",
         "stac_version": STAC_VERSION,
@@ -105,7 +105,7 @@ fn describe(visit: &Visit, theme: &Chosen) -> Value {
         "description": format!("The scenes of the {} theme \"{}\"", theme.kind(), theme.name()),
         // The word of STAC 1.0 for a licence that it has no identifier for.
         "license": "proprietary",
-        "providers": theme.summary().attributions.iter().map(provider).collect::<Value>(),
+        "providers": theme.attributions().into_iter().map(provider).collect::<Value>(),
         "extent": time::extent(theme),
         "summaries": {"terra:vintage": theme.vintages().map(|summary| summary.vintage).collect::<Vec<_>>()},
         "links": [

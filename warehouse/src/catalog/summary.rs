@@ -39,6 +39,7 @@ pub struct VintageSummary {
     pub tiles: u64,
     pub scenes: u64,
     pub bounds: Bounds,
+    pub attributions: BTreeSet<String>,
     pub zones: Vec<ZoneSummary>,
 }
 
@@ -141,8 +142,8 @@ pub fn themes(tree: Tree, private: &BTreeSet<ThemeName>) -> Result<Vec<ThemeSumm
         summary.tiles += tiles;
         summary.bytes += bytes;
         summary.bounds = summary.bounds.union(&bounds);
-        summary.attributions.extend(attributions);
-        summary.vintages.push(VintageSummary { vintage, tiles, scenes, bounds, zones });
+        summary.attributions.extend(attributions.clone());
+        summary.vintages.push(VintageSummary { vintage, tiles, scenes, bounds, attributions, zones });
         Ok(())
     })?;
     for summary in themes.values_mut() {

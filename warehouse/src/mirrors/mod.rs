@@ -151,7 +151,7 @@ impl Mirrors {
     /// The path of a copy that has just been checked.
     pub fn checked_path(&self, file: FileId) -> Result<PathBuf> {
         let check = move |content: Arc<dyn Content>| match content.path() {
-            _ if content.digest()? != file.digest => Err(damaged()),
+            _ if content.digest(Duration::ZERO)? != file.digest => Err(damaged()),
             path => path.map(PathBuf::from).ok_or_else(|| io::Error::other("there is no room for it in the cache")),
         };
         let (_, path) = self.first_good(file, Source::Nearest, check).or_else(|_| {

@@ -11,6 +11,7 @@ use std::any::Any;
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
@@ -118,13 +119,15 @@ pub trait Content: Send + Sync {
     }
 
     /// Hashes the file through a buffer that stays in the processor's cache.
-    fn digest(&self) -> io::Result<Digest> {
+    /// Rests for `pause` after each 128 KiB.
+    fn digest(&self, pause: Duration) -> io::Result<Digest> {
         const BUFFER_BYTES: u64 = 128 << 10;
         let (mut buffer, mut hasher) = (vec![0; self.size().min(BUFFER_BYTES) as usize], Xxh3Default::new());
         for offset in (0..self.size()).step_by(BUFFER_BYTES as usize) {
             let part = &mut buffer[..(self.size() - offset).min(BUFFER_BYTES) as usize];
             self.read_at(offset, part)?;
             hasher.update(part);
+            std::thread::sleep(pause);
         }
         Ok(Digest(hasher.digest128()))
     }

@@ -21,6 +21,8 @@ const FIRST_HEAL: Duration = Duration::from_secs(1);
 const SLOWEST_HEAL: Duration = Duration::from_secs(120);
 /// Over all mirrors together.
 const SCRUB_BYTES_PER_SECOND: f64 = 24e6;
+/// Between reads, so that a large file does not keep requests from the processor.
+const SCRUB_PAUSE: Duration = Duration::from_millis(2);
 /// What a small file costs a disk, in bytes that it could have read in the time.
 const SEEK_BYTES: u64 = 256 << 10;
 const SCRUB_REST: SignedDuration = SignedDuration::from_hours(24);
@@ -154,10 +156,12 @@ impl Worker {
         pass.skip(done);
         let (mut bytes_before, mut saved) = (0, Instant::now());
         for file in &pass.files[done..] {
-            let progress = pass.check(&[*file]);
+            let started = Instant::now();
+            let progress = pass.check(&[*file], SCRUB_PAUSE);
             *self.warehouse.0.scrub_progress.lock() = Some(progress);
             let cost = progress.bytes - std::mem::replace(&mut bytes_before, progress.bytes) + SEEK_BYTES;
-            let go_on = self.rest(Duration::from_secs_f64(cost as f64 / SCRUB_BYTES_PER_SECOND));
+            let go_on = self
+                .rest(Duration::from_secs_f64(cost as f64 / SCRUB_BYTES_PER_SECOND).saturating_sub(started.elapsed()));
             if !go_on || saved.elapsed() >= SAVE_PLACE_EVERY {
                 for mirror in pass.covered() {
                     let cursor = Some(file.name());

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde::Serialize;
@@ -143,7 +143,9 @@ impl Warehouse {
         let bad = Mutex::new(BTreeSet::new());
         self.0.mirrors.in_parallel(&Vec::from_iter(held.chunks(16)), |&files| {
             let batch = files.to_vec();
-            for (_, sizes) in session.call(target, LAST_RESORT, move |store| Ok(verify(store, &batch)))? {
+            for (_, sizes) in
+                session.call(target, LAST_RESORT, move |store| Ok(verify(store, &batch, Duration::ZERO)))?
+            {
                 bad.lock().extend(files.iter().zip(sizes).filter(|(_, size)| size.is_err()).map(|(file, _)| *file));
             }
             Ok(())

@@ -48,10 +48,10 @@ pub struct Scrubbed {
 }
 
 /// The size of each file, or why this mirror's copy is bad.
-pub fn verify(store: &dyn Store, files: &[FileId]) -> Vec<io::Result<u64>> {
+pub fn verify(store: &dyn Store, files: &[FileId], pause: Duration) -> Vec<io::Result<u64>> {
     let verify = |file: &FileId| {
         let content = store.open(&file.name())?;
-        if content.digest()? == file.digest { Ok(content.size()) } else { Err(crate::error::damaged()) }
+        if content.digest(pause)? == file.digest { Ok(content.size()) } else { Err(crate::error::damaged()) }
     };
     files.iter().map(verify).collect()
 }
@@ -105,9 +105,10 @@ impl<'a> Pass<'a> {
         self.findings.lock().progress.checked += count as u64;
     }
 
-    pub fn check(&self, files: &[FileId]) -> ScrubProgress {
+    /// Each mirror rests for `pause` between reads.
+    pub fn check(&self, files: &[FileId], pause: Duration) -> ScrubProgress {
         let (targets, batch) = (self.covered(), files.to_vec());
-        let results = Calls::on_each(&targets, move |store| Ok(verify(store, &batch))).gather(BATCH_PATIENCE);
+        let results = Calls::on_each(&targets, move |store| Ok(verify(store, &batch, pause))).gather(BATCH_PATIENCE);
         let (mut bad, mut bytes, mut answered) = (BTreeSet::new(), 0, Vec::new());
         for (mirror, sizes) in targets.iter().zip(results).filter_map(|(mirror, sizes)| Some((mirror, sizes.ok()?))) {
             // One that has gone or fallen behind cannot be repaired, and drops out of the pass.
@@ -187,7 +188,7 @@ impl Warehouse {
         let head = self.survey(HUNG_AFTER)?.head;
         let pass = Pass::new(mirrors, &head, backup.map(|backup| &*backup.0.mirrors));
         mirrors.in_parallel(&Vec::from_iter(pass.files.chunks(BATCH)), |batch| {
-            on_progress(pass.check(batch));
+            on_progress(pass.check(batch, Duration::ZERO));
             Ok(())
         })?;
 

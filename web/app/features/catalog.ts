@@ -2,7 +2,7 @@
 
 import { part } from "../core/dom";
 import { exists } from "../core/selection";
-import { ask, messageOf, poll } from "../core/server";
+import { ask, messageOf, poll, UNREACHABLE } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { areas, camera, revision, inView, layers, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
@@ -34,7 +34,7 @@ export function followCatalog(onFirst: () => void): void {
   poll(POLL_SECONDS, async () => {
     const message = await refresh().then(
       () => "",
-      (error: unknown) => `${messageOf(error).replace(/\.?$/, ".")} Trying again…`,
+      (error: unknown) => messageOf(error).replace(UNREACHABLE, "$& Trying again…"),
     );
     if (banner.textContent !== message) banner.textContent = message;
   });
