@@ -63,5 +63,5 @@ def serial_share(case: str, bench: Workbench) -> Result:
 CASES: dict[str, Case] = {
     f"{name}-{case}": partial(measure, case)
     for name, measure in [("two-cores", two_against_one), ("serial", serial_share)]
-    for case in ("aligned", "naip", "county", "drone")
+    for case in ("aligned", "naip", "county", "drone", "jpegs")
 }

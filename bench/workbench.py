@@ -119,12 +119,24 @@ class Workbench:
                 source, sides = self.scene_folder("aligned") / "ortho.tif", [str(int(side * self.grow))] * 2
                 (unfinished / case).mkdir(parents=True, exist_ok=True)
                 run(["gdal_translate", "-q", "-srcwin", "0", "0", *sides, *flags, source, unfinished / case / name], self.gdal(case))
+            elif case == "jpegs":
+                (unfinished / case).mkdir(parents=True, exist_ok=True)
+                self.write_jpegs(unfinished / case)
             elif case in ("topo", "elevation"):
                 run(["python", ROOT / "bench" / "make_maps.py", self.shared, *options], self.gdal())
             else:
                 run(["python", self.shared / "bench" / "make_scenes.py", *options], self.gdal())
             (unfinished / case).rename(folder)
         return folder
+
+    def write_jpegs(self, folder: Path) -> None:
+        """Thirty-six abutting sheets, each a different window of `aligned`."""
+        source, side = self.scene_folder("aligned") / "ortho.tif", int(5000 * self.grow)
+        for index in range(36):
+            west, north = 410_000.5 + index % 6 * side, 4_510_000.5 - index // 6 * side
+            window, corners = [index * side // 30] * 2 + [side] * 2, [west, north, west + side, north - side]
+            options = ["-q", "-co", "QUALITY=90", "-srcwin", *map(str, window), "-a_ullr", *map(str, corners)]
+            run(["gdal_translate", *options, source, folder / f"sheet{index}.jpg"], self.gdal())
 
     def warehouse(self, case: str) -> Path:
         """A warehouse with one case's scenes in the theme `photo`, loaded on first use."""

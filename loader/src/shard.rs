@@ -59,7 +59,7 @@ impl Share {
             all.extend(
                 squares(scene)?
                     .into_iter()
-                    .map(|(zone, node)| (&scene.layer, zone, node.level, interleaved(node), node.x, node.y)),
+                    .map(|(zone, node)| (&scene.layer, zone, node.level, node.interleaved(), node.x, node.y)),
             );
         }
         let [start, end] = [shard.index - 1, shard.index]
@@ -97,10 +97,4 @@ fn squares(scene: &Scene) -> Result<Vec<(Zone, Node)>, Error> {
         }
     }
     Ok(squares)
-}
-
-fn interleaved(node: Node) -> u64 {
-    (0..32).fold(0, |order, bit| {
-        order | u64::from(node.x >> bit & 1) << (2 * bit) | u64::from(node.y >> bit & 1) << (2 * bit + 1)
-    })
 }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, OnceLock};
 
 use geo::{MultiPolygon, Polygon};
-use terra_grid::{Extent, Kind, Zone};
+use terra_grid::{Extent, Kind, Scale, Zone};
 use terra_warehouse::{Scene, SceneId};
 
 use super::node::{Node, SEGMENT_LEVELS};
@@ -78,10 +78,10 @@ impl Member {
     }
 
     /// `None` if the file of an earlier scene has gone or changed.
-    pub fn source(&self) -> Option<&Source> {
+    pub fn source(&self) -> Option<&Arc<Source>> {
         let Entry { scene, record, role, .. } = &self.entry;
         let open = || Arc::new(Source::new(&self.pages, &scene.path, &record.recipe.look, scene.width, scene.height));
-        self.source.get_or_init(|| (*role == Role::Added || record.is_available(scene)).then(open)).as_deref()
+        self.source.get_or_init(|| (*role == Role::Added || record.is_available(scene)).then(open)).as_ref()
     }
 
     pub fn opened(&self) -> Option<&Source> {
@@ -135,6 +135,12 @@ impl Placed {
                 }
                 area.contains(node)
             })
+    }
+
+    /// Sorts scenes by when the cutter first comes to them, which is at their north-west corners.
+    pub fn turn(&self) -> u64 {
+        let [x, y] = [self.extent.min_x, self.extent.max_y].map(|metres| (metres / Scale::FINEST.tile_metres()) as u32);
+        Node { tree: 0, level: 0, x, y: !y }.interleaved()
     }
 
     pub fn margin_m(&self) -> f64 {

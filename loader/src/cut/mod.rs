@@ -107,6 +107,12 @@ impl<'a> Cut<'a> {
                 None
             }
         };
+        let added = trees.iter().flat_map(|tree| {
+            let mut added: Vec<_> = tree.scenes.iter().filter(|placed| placed.entry().role == Role::Added).collect();
+            added.sort_by_cached_key(|placed| placed.turn());
+            added
+        });
+        self.pages.upcoming.set(added.filter(|_| job.is_some()).filter_map(|placed| placed.member.source()));
         walk::run(
             &tiles::Cutter { change, is_retry: job.is_none(), findings: &self.findings },
             trees,

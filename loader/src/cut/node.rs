@@ -42,6 +42,13 @@ impl Node {
         })
     }
 
+    /// Its place among the nodes of its level, in a depth-first order that starts from the south-west.
+    pub fn interleaved(self) -> u64 {
+        (0..32).fold(0, |order, bit| {
+            order | u64::from(self.x >> bit & 1) << (2 * bit) | u64::from(self.y >> bit & 1) << (2 * bit + 1)
+        })
+    }
+
     pub fn extent(self) -> Extent {
         let side_m = Scale::FINEST.tile_metres() * f64::from(1u32 << self.level);
         let (min_x, min_y) = (f64::from(self.x) * side_m, f64::from(self.y) * side_m);

@@ -3,8 +3,10 @@
 mod pages;
 mod paint;
 mod spill;
+mod upcoming;
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
@@ -36,6 +38,7 @@ pub struct Source {
     opening: Mutex<()>,
     painter: OnceLock<(Layout, Painter)>,
     fault: OnceLock<Fault>,
+    was_read: AtomicBool,
 }
 
 impl Source {
@@ -52,6 +55,7 @@ impl Source {
             opening: Mutex::default(),
             painter: OnceLock::new(),
             fault: OnceLock::new(),
+            was_read: AtomicBool::new(false),
         };
         let mask = look.mask.as_ref().map(|place| match place {
             MaskAt::Inside => source(path.to_owned(), None, true, None),
@@ -74,6 +78,7 @@ impl Source {
         if let Some(fault) = self.fault.get() {
             return Err(fault.clone());
         }
+        self.was_read.store(true, Ordering::Relaxed);
         let mut raster = self.assemble::<P>(window).map_err(|fault| self.fault.get_or_init(|| fault).clone())?;
         if let Some(mask) = &self.mask {
             let mask = mask.read::<Rgba>(window)?;
@@ -125,19 +130,34 @@ impl Source {
         Ok(raster)
     }
 
-    /// While another thread decodes a wide block, decodes the ones below it, which will be wanted next.
+    /// While another thread decodes a wide block, decodes what will be wanted next: the blocks below it, or if it is
+    /// the whole picture, another scene.
     fn decode_ahead(&self, busy: Rect) -> Result<(), Fault> {
         let (layout, _) = self.painter()?;
+        if self.is_one_dear_block()?
+            && let Some(next) = self.pages.upcoming.take()
+            && let Err(fault) = next.is_one_dear_block().and_then(|is| if is { next.fetch(next.rect) } else { Ok(()) })
+        {
+            next.fault.get_or_init(|| fault);
+        }
         let below = (busy.bottom() as u32..layout.height)
             .step_by(layout.block.1 as usize)
             .take(2 * rayon::current_num_threads());
-        for block in below.map(|y| layout.block_at(busy.x as u32, y)).filter(|block| is_dear(*block, layout)) {
-            let Some(first) = pages_of(block, block).next().filter(|_| self.pages.is_decoding(self.id, busy)) else {
-                break;
-            };
-            if let Found::Claimed(_claim) = self.pages.find(self.id, block, first, false)? {
-                guarded(|| self.decode(block, first))?;
-            }
+        let below = below.map(|y| layout.block_at(busy.x as u32, y)).filter(|block| is_dear(*block, layout));
+        below.take_while(|_| self.pages.is_decoding(self.id, busy)).try_for_each(|block| self.fetch(block))
+    }
+
+    fn is_one_dear_block(&self) -> Result<bool, Fault> {
+        let (layout, _) = self.painter()?;
+        Ok(layout.block_at(0, 0) == self.rect && is_dear(self.rect, layout))
+    }
+
+    /// Decodes a block, unless it is there already or another thread is at it.
+    fn fetch(&self, block: Rect) -> Result<(), Fault> {
+        if let Some(first) = pages_of(block, block).next()
+            && let Found::Claimed(_claim) = self.pages.find(self.id, block, first, false)?
+        {
+            guarded(|| self.decode(block, first))?;
         }
         Ok(())
     }

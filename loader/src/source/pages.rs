@@ -13,6 +13,7 @@ use parking_lot::{Condvar, Mutex};
 use terra_raster::Rect;
 
 use super::spill::{Slot, Spill};
+use super::upcoming::Upcoming;
 use crate::Fault;
 use crate::format::Decoder;
 
@@ -24,6 +25,7 @@ const MOST_OPEN_FILES: NonZeroUsize = NonZeroUsize::new(48).unwrap();
 pub type Page = Arc<Vec<u32>>;
 
 pub struct Pages {
+    pub upcoming: Upcoming,
     budget_bytes: usize,
     /// Never held across a read or a write of the temporary file.
     state: Mutex<State>,
@@ -77,6 +79,7 @@ impl Pages {
         let state =
             State { in_memory: LruCache::unbounded(), bytes: 0, known: HashMap::new(), decoding: HashSet::new() };
         Arc::new(Self {
+            upcoming: Upcoming::default(),
             budget_bytes,
             state: Mutex::new(state),
             changed: Condvar::new(),

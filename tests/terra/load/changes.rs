@@ -192,3 +192,26 @@ fn many_scenes_load_with_few_file_handles() {
     crate::harness::Ran::from(shell.output().unwrap()).exits(0).says("Loaded 400 scenes");
     assert_eq!(drawn(&terra.stored().picture(Window::of("photo"))), 400 * 400);
 }
+
+#[test]
+fn scenes_that_are_decoded_ahead_give_the_same_tiles_and_rejects() {
+    let terra = Terra::new();
+    terra.python(
+        r#"
+for n in range(6):
+    write(f"2021/{n}.png", np.roll(ground(1100, 1000), 99 * n, 2), at=(420000 + 1100 * n, 1, 0, 4510000, 0, -1))
+whole = open("2021/3.png", "rb").read()
+open("2021/3.png", "wb").write(whole[: len(whole) * 3 // 4])
+"#,
+    );
+    let [alone, together] = ["1", "8"].map(|threads| {
+        // Looking for a collar would decode them all before the cut.
+        let mut load = terra.command(&["load", "2021", "--collar", "keep"]);
+        let ran = crate::harness::Ran::from(load.env("RAYON_NUM_THREADS", threads).output().unwrap());
+        ran.exits(3).says("3.png").says("Loaded 5 scenes");
+        let stored = terra.stored();
+        terra.ok(&["undo"]);
+        stored
+    });
+    alone.assert_same(&together);
+}
