@@ -29,7 +29,7 @@ def export(extension: str, gdal_job: Callable[[Path, Path], list[Command]] | Non
     theirs = None
     if bench.with_peers and gdal_job:
         theirs = bench.time(gdal_job(scenes / "ortho.tif", file), scenes, output, bench.gdal()).seconds
-    return quicker(ours.seconds, "GDAL", theirs, target=3).with_memory(ours.peak_mb)
+    return quicker(ours.seconds, "GDAL", theirs, target=3 if gdal_job else None).with_memory(ours.peak_mb)
 
 
 CASES: dict[str, Case] = {

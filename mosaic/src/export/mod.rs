@@ -8,18 +8,19 @@ mod pyramid;
 mod web_metadata;
 
 use std::fs::File;
+use std::ops::RangeInclusive;
 use std::path::Path;
 use std::str::FromStr;
 
 use rayon::prelude::*;
 use serde::Serialize;
-use terra_grid::{Bounds, Crs, Kind};
+use terra_grid::{Bounds, Crs, Kind, TILE_PIXELS};
 use terra_warehouse::Snapshot;
 
 use crate::{Area, Error, Framing, Renderer, Resolution, Result, Selection, View, frame};
 
-/// Holds the row of stored tiles that two rows of GeoTIFF blocks share, in a picture 40,000 pixels wide.
-const CACHE_BYTES: u64 = 128 << 20;
+/// For decoded tiles. The least suits a quadtree, whose neighbours follow each other.
+const CACHE_BYTES: RangeInclusive<u64> = 32 << 20..=128 << 20;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
@@ -98,13 +99,14 @@ impl Export {
     /// Fills the file at `path`, which exists and is empty. `progress` hears how many tiles are done, of how many.
     pub fn write(&self, snapshot: &Snapshot, path: &Path, progress: &(dyn Fn(u64, u64) + Sync)) -> Result<Exported> {
         let theme = self.selection.find(snapshot)?;
+        let view = self.view(snapshot)?;
         let job = Job {
             export: self,
             snapshot,
             kind: theme.theme.kind,
             credit: self.selection.credit(theme),
-            view: self.view(snapshot)?,
-            renderer: Renderer::new(CACHE_BYTES),
+            renderer: Renderer::new(self.cache_bytes(&view, theme.theme.kind)),
+            view,
             progress,
         };
         let open = || File::options().write(true).open(path);
@@ -115,6 +117,17 @@ impl Export {
             Format::PmTiles => pmtiles::write(&job, open()?),
         }?;
         if exported.tiles == 0 { Err(Error::NothingThere(self.selection.clone())) } else { Ok(exported) }
+    }
+
+    /// A GeoTIFF is written row by row, so the five rows of stored tiles under a row of its blocks must last until the next.
+    fn cache_bytes(&self, view: &View, kind: Kind) -> u64 {
+        match self.format {
+            Format::Cog if view.scale().is_some() && kind != Kind::Relief => {
+                (5 * 4 * u64::from(TILE_PIXELS) * u64::from(view.width)).clamp(*CACHE_BYTES.start(), *CACHE_BYTES.end())
+            }
+            Format::Cog => *CACHE_BYTES.end(),
+            _ => *CACHE_BYTES.start(),
+        }
     }
 
     fn view(&self, snapshot: &Snapshot) -> Result<View> {

@@ -1,16 +1,21 @@
 //! PNG, with the mask as transparency.
 
-use super::Error;
-use crate::{Coverage, Picture, Rgba};
+use png::ColorType;
 
-/// A full picture has no alpha channel, which makes it smaller and quicker to write.
+use super::Error;
+use crate::{Picture, Rgba};
+
 pub fn encode(picture: &Picture) -> Result<Vec<u8>, Error> {
-    let opaque: Option<Vec<[u8; 3]>> = (picture.coverage() == Coverage::Full)
-        .then(|| picture.pixels().iter().map(|&Rgba([red, green, blue, _])| [red, green, blue]).collect());
-    let (colour, samples) = match &opaque {
-        Some(pixels) => (png::ColorType::Rgb, pixels.as_flattened()),
-        None => (png::ColorType::Rgba, bytemuck::cast_slice(picture.pixels())),
-    };
+    write(picture, ColorType::Rgba, bytemuck::cast_slice(picture.pixels()))
+}
+
+/// With no alpha channel, which is smaller and quicker.
+pub fn encode_opaque(picture: &Picture) -> Result<Vec<u8>, Error> {
+    let pixels: Vec<_> = picture.pixels().iter().map(|&Rgba([red, green, blue, _])| [red, green, blue]).collect();
+    write(picture, ColorType::Rgb, pixels.as_flattened())
+}
+
+fn write(picture: &Picture, colour: ColorType, samples: &[u8]) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::with_capacity(samples.len() / 2);
     let mut encoder = png::Encoder::new(&mut bytes, picture.width(), picture.height());
     encoder.set_color(colour);

@@ -102,6 +102,7 @@ impl Encoding {
         let bytes = match format {
             Format::Jpeg => jpeg::encode_on(&picture, background, quality),
             Format::Webp => webp::encode(&picture),
+            Format::Png if self.background.is_some() => png::encode_opaque(&picture),
             Format::Png | Format::Mixed => png::encode(&picture),
         };
         Ok((bytes.map_err(ApiError::internal)?, format))
