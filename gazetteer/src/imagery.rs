@@ -10,8 +10,8 @@ use terra_warehouse::{SceneQuery, Snapshot, ThemeSummary};
 use crate::Error;
 
 /// A cell with too many scenes gives way to those of the next size.
-const CELLS_PER_DEGREE: [u16; 3] = [4, 64, 1024];
-const MOST_SCENES_IN_CELL: usize = 1000;
+const CELLS_PER_DEGREE: [u16; 4] = [4, 32, 256, 2048];
+const MOST_SCENES_IN_CELL: usize = 64;
 const MOST_CELLS: usize = 20_000;
 
 /// `None` if it has too many scenes.
