@@ -26,14 +26,12 @@ def load(bench: Workbench) -> Result:
 
 
 def command(words: list[str], bench: Workbench) -> Result:
-    timing = bench.do(loaded(bench)[0], *words)
-    return Result(duration(timing.seconds)).with_memory(timing.peak_mb)
+    return Result(duration(bench.do(loaded(bench)[0], *words).seconds))
 
 
 def change(step: int, bench: Workbench) -> Result:
     """One of three steps: a scene is added among the others, withdrawn, and the withdrawal undone."""
-    timing = changes(bench)[step]
-    return Result(duration(timing.seconds)).with_memory(timing.peak_mb)
+    return Result(duration(changes(bench)[step].seconds))
 
 
 @cache

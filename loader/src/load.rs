@@ -113,6 +113,7 @@ fn entries(plan: &mut Plan) -> Result<Vec<Entry>, Error> {
             source: surveyed.source.take(),
             share: share.clone(),
             is_thorough,
+            is_in_strips: surveyed.is_in_strips,
             ..Entry::new(surveyed.scene.clone(), surveyed.kind, Role::Added)?
         });
         if let Some(old) = replaces {

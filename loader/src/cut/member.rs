@@ -46,6 +46,8 @@ pub struct Entry {
     pub share: Option<Arc<Share>>,
     /// Shards may have stored some of it, and of the version that it replaces, so even its empty tiles are news.
     pub is_thorough: bool,
+    /// Its file is known to be in wide strips.
+    pub is_in_strips: bool,
 }
 
 impl Entry {
@@ -60,6 +62,7 @@ impl Entry {
             source: None,
             share: None,
             is_thorough: false,
+            is_in_strips: false,
         })
     }
 }

@@ -1,6 +1,6 @@
 //! Redraws every tile that a change touches, and the pyramid above it.
 //!
-//! Each layer and zone is a quadtree, walked depth first, so only one path's worth of pixels and encoded tiles is ever
+//! Each layer and zone is a quadtree, walked so that only one path's or one row's worth of pixels and encoded tiles is
 //! held. A tile is its children reduced, over whatever scenes are native to its scale.
 
 mod checkpoint;
@@ -10,6 +10,7 @@ mod member;
 mod merge;
 mod node;
 mod plate;
+mod queue;
 mod release;
 mod tiles;
 mod trees;

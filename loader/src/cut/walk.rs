@@ -1,6 +1,6 @@
 //! Shares the quadtrees out among threads, in order, and saves a checkpoint every few seconds.
 //!
-//! Threads take small neighbouring subtrees from one depth-first queue, so they share decoded pixels. Whoever
+//! Threads take small neighbouring subtrees from one queue, so they share decoded pixels. Whoever
 //! finishes a node's last child makes the node. The finished nodes whose parents are not finished are all the state
 //! there is, which makes them the checkpoint.
 
@@ -13,6 +13,7 @@ use parking_lot::{Condvar, Mutex};
 use super::checkpoint;
 use super::member::Placed;
 use super::node::Node;
+use super::queue::Queue;
 use super::release::release;
 use super::tiles::{Child, Cutter, Done, Split};
 use super::trees::Tree;
@@ -26,7 +27,7 @@ const REPORT_EVERY: Duration = Duration::from_millis(100);
 
 #[derive(Default)]
 struct Walk {
-    queue: Vec<(Node, Vec<Arc<Placed>>)>,
+    queue: Queue,
     /// Each with the count of its children that are not yet finished.
     waiting: HashMap<Node, (usize, Split)>,
     done: HashMap<Node, Arc<Done>>,
@@ -135,7 +136,7 @@ impl Walk {
             if scenes.iter().all(|placed| !placed.entry().stirs || node.level <= placed.level() + JOB_LEVELS) {
                 return Ok(Some(Job::Subtree(node, scenes)));
             }
-            let (mut split, queued) = (Split::of(&trees[node.tree], node, &scenes)?, self.queue.len());
+            let (mut split, mut queued) = (Split::of(&trees[node.tree], node, &scenes)?, 0);
             self.work_done += work_in(node, &scenes);
             for (child, part) in node.children().into_iter().zip(&mut split.children).rev() {
                 // The waiting node lets go of its children's scenes, so that each is closed when its last job ends.
@@ -145,9 +146,10 @@ impl Walk {
                 {
                     self.work_done -= work_in(child, &scenes);
                     self.queue.push((child, scenes));
+                    queued += 1;
                 }
             }
-            match self.queue.len() - queued {
+            match queued {
                 0 => return Ok(Some(Job::Join(node, split))),
                 children => _ = self.waiting.insert(node, (children, split)),
             }

@@ -135,6 +135,11 @@ impl Layout {
         Rect::sized(self.width, self.height)
     }
 
+    /// Whether it decodes a few rows at a time, each far wider than the cutter's squares.
+    pub fn is_in_strips(&self) -> bool {
+        self.block.0 > 2048 && self.block.0 >= self.width && self.block.1 < self.height
+    }
+
     pub fn pixel_bytes(&self) -> usize {
         self.bands * self.sample.bytes()
     }

@@ -35,6 +35,7 @@ pub struct Surveyed {
     /// A spread of its values, if it needs a stretch.
     pub values: Vec<f64>,
     pub decode_seconds: f64,
+    pub is_in_strips: bool,
     /// Holds what has been decoded so far.
     pub source: Option<Arc<Source>>,
 }
@@ -178,5 +179,15 @@ pub fn survey(
     let source = (look.tone != Tone::Undecided && pages.spill_bytes() < MOST_KEPT_BYTES).then(|| Arc::new(source));
     let recipe = Recipe { position, look, collar, clip: clip.as_ref().map(footprint::rings) };
     let record = Record::new(recipe, file_stamp, survey_stamp);
-    Ok(Some(Surveyed { scene, kind, record, reasons, notes, values, decode_seconds, source }))
+    Ok(Some(Surveyed {
+        scene,
+        kind,
+        record,
+        reasons,
+        notes,
+        values,
+        decode_seconds,
+        is_in_strips: layout.is_in_strips(),
+        source,
+    }))
 }

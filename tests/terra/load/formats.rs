@@ -201,3 +201,16 @@ text("scene.prj", system("EPSG:32612").ExportToWkt(["FORMAT=WKT1_ESRI"]))"#,
     let [zipped, plain] = [terra, plain].map(|terra| terra.stored().picture(Window::of("photo")));
     assert!(zipped.mask() == plain.mask() && difference(&zipped, &plain).0 < 8.0);
 }
+
+#[test]
+fn a_scene_that_is_cut_row_by_row_gives_the_same_tiles() {
+    let [in_strips, in_tiles] = ["COMPRESS=ZSTD", "TILED=YES"].map(|options| {
+        let terra = Terra::new();
+        let turned = "(420000, 0.97, 0.2, 4510000, 0.2, -0.97)";
+        terra.python(&format!("write('a.tif', ground(3600, 2000, 1), '{options}', at={turned})"));
+        terra.ok(&["load", "a.tif"]);
+        terra.stored()
+    });
+    assert!(in_tiles.0.len() > 250);
+    in_strips.assert_same(&in_tiles);
+}
