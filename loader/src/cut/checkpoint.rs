@@ -42,7 +42,11 @@ pub fn encode(findings: Findings, done: &HashMap<Node, Arc<Done>>) -> Result<Vec
             tiles,
         });
     }
-    Ok(postcard::to_stdvec(&(findings, saved)).expect("these types all have a known length"))
+    // It can be tens of megabytes, so it must not be copied as it grows, or when the warehouse adds its heading.
+    let state = (findings, saved);
+    let bytes = postcard::experimental::serialized_size(&state)
+        .and_then(|size| postcard::to_io(&state, Vec::with_capacity(size + 1024)));
+    Ok(bytes.expect("these types all have a known length"))
 }
 
 /// `None` if the bytes cannot be read, which only means starting again.

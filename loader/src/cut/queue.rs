@@ -5,11 +5,15 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
-use super::member::Placed;
+use terra_grid::Kind;
+
+use super::member::{Entry, Placed};
 use super::node::Node;
 
 /// A row holds the encoded tiles of all its unfinished segments, so wider ground is first split into squares.
-const WIDEST_ROW_TILES: f64 = 328.0;
+fn widest_row_m(entry: &Entry) -> f64 {
+    entry.scene.scale.tile_metres() * if entry.kind == Kind::Photo { 300.0 } else { 100.0 }
+}
 
 /// A node, with the scenes that meet it.
 pub type Task = (Node, Vec<Arc<Placed>>);
@@ -51,6 +55,6 @@ fn suits_rows(node: Node, scenes: &[Arc<Placed>]) -> bool {
         let ground = read().map(|placed| placed.extent).reduce(|a, b| a.union(&b));
         let width_m =
             ground.and_then(|ground| ground.intersection(&node.extent())).map_or(f64::MAX, |part| part.width());
-        read().all(|placed| width_m <= WIDEST_ROW_TILES * placed.entry().scene.scale.tile_metres())
+        read().all(|placed| width_m <= widest_row_m(placed.entry()))
     }
 }

@@ -64,8 +64,9 @@ fn segments(squares: &StagedSquares) -> impl Iterator<Item = FileId> {
 }
 
 /// A part starts with a line that names its job, so that no two jobs share a file.
-fn put_part(session: &Session, job: Digest, body: &[u8]) -> Result<Digest> {
-    Ok(session.put(Role::Progress, [format!("{job}\n").as_bytes(), body].concat().into())?.digest)
+fn put_part(session: &Session, job: Digest, mut body: Vec<u8>) -> Result<Digest> {
+    body.splice(..0, format!("{job}\n").into_bytes());
+    Ok(session.put(Role::Progress, body.into())?.digest)
 }
 
 fn read_part(mirrors: &Mirrors, digest: Digest) -> Result<Bytes> {
@@ -90,8 +91,8 @@ impl Checkpoints {
     ) -> Result<()> {
         let job = Digest::of(job.as_bytes());
         let mut batches = self.latest.as_ref().map(|(_, latest)| latest.batches.clone()).unwrap_or_default();
-        batches.push(put_part(session, job, to_json(&Vec::from_iter(new)).as_bytes())?);
-        let (base, state) = (base.commit.contents.catalog, put_part(session, job, &state)?);
+        batches.push(put_part(session, job, to_json(&Vec::from_iter(new)).into())?);
+        let (base, state) = (base.commit.contents.catalog, put_part(session, job, state)?);
         let checkpoint = Checkpoint { format: FORMAT, job, base, time: Timestamp::now(), batches, state };
         session.flush()?;
         let file = session.put(Role::Checkpoint, to_json(&checkpoint).into())?;
