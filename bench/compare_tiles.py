@@ -20,8 +20,15 @@ def exact(scenes: list[str], scale: int, x: int, y: int) -> np.ndarray | None:
     side_m = 200 * 2.0 ** (scale - 10)
     bounds = [x * side_m, y * side_m, (x + 1) * side_m, (y + 1) * side_m]
     options = gdal.WarpOptions(
-        format="MEM", dstSRS="EPSG:32612", outputBounds=bounds, width=200, height=200, resampleAlg="bilinear",
-        errorThreshold=0, srcBands=[1, 2, 3], dstAlpha=True,
+        format="MEM",
+        dstSRS="EPSG:32612",
+        outputBounds=bounds,
+        width=200,
+        height=200,
+        resampleAlg="bilinear",
+        errorThreshold=0,
+        srcBands=[1, 2, 3],
+        dstAlpha=True,
     )
     pixels = gdal.Warp("", scenes, options=options).ReadAsArray()
     return pixels[:3].transpose(1, 2, 0).astype(float) if pixels[3].min() == 255 else None

@@ -7,16 +7,24 @@ import subprocess
 import time
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
+import growth
 from results import Result, quicker
 from workbench import Case, Workbench, read_through
 
 THREADS = 32
 
 
+def folder(case: str, bench: Workbench) -> Path:
+    return growth.scenes(bench, 40_000) if case == "huge" else bench.scene_folder(case)
+
+
 def two_against_one(case: str, bench: Workbench) -> Result:
-    once, scenes = replace(bench, runs=1), bench.scene_folder(case)
-    turns = [[once.time_load(scenes, ["taskset", "-c", cores]).seconds for cores in ("0", "0,1")] for _ in range(bench.runs)]
+    once, scenes = replace(bench, runs=1), folder(case, bench)
+    turns = [
+        [once.time_load(scenes, ["taskset", "-c", cores]).seconds for cores in ("0", "0,1")] for _ in range(bench.runs)
+    ]
     one, two = map(statistics.median, zip(*turns))
     return quicker(two, "One core", one, 1.8)
 
@@ -35,10 +43,12 @@ def count_runnable(pid: int) -> int:
 def sample_load(case: str, bench: Workbench) -> tuple[float, float]:
     """The serial share, and how many times faster than one core the load would be with a core for each thread."""
     warehouse, cores = bench.scratch / "sampled", len(os.sched_getaffinity(0))
-    load = bench.command(warehouse, "load", read_through(bench.scene_folder(case)))
+    load = bench.command(warehouse, "load", read_through(folder(case, bench)))
     os.sync()
     on_one = on_many = alone = 0.0
-    with subprocess.Popen(load, env={**os.environ, "RAYON_NUM_THREADS": str(THREADS)}, stdout=subprocess.DEVNULL) as process:
+    with subprocess.Popen(
+        load, env={**os.environ, "RAYON_NUM_THREADS": str(THREADS)}, stdout=subprocess.DEVNULL
+    ) as process:
         last = time.perf_counter()
         while process.poll() is None:
             runnable = max(1, count_runnable(process.pid))
@@ -57,11 +67,13 @@ def sample_load(case: str, bench: Workbench) -> tuple[float, float]:
 def serial_share(case: str, bench: Workbench) -> Result:
     """Runs the load with 32 threads, and keeps counting those that could run. Waiting for the disk counts as serial."""
     shares, gains = zip(*(sample_load(case, bench) for _ in range(bench.runs)))
-    return Result(f"{statistics.median(shares):.1%}", f"One core, if it had {THREADS}", ratio=f"{statistics.median(gains):.1f}×")
+    return Result(
+        f"{statistics.median(shares):.1%}", f"One core, if it had {THREADS}", ratio=f"{statistics.median(gains):.1f}×"
+    )
 
 
 CASES: dict[str, Case] = {
     f"{name}-{case}": partial(measure, case)
     for name, measure in [("two-cores", two_against_one), ("serial", serial_share)]
-    for case in ("aligned", "naip", "county", "drone", "jpegs")
+    for case in ("aligned", "naip", "county", "drone", "jpegs", "huge")
 }

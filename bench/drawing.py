@@ -34,7 +34,10 @@ def in_format(extension: str, bench: Workbench) -> Result:
 def edge(bench: Workbench) -> Result:
     """Stored tiles that the scene only partly fills, which are sent as PNG."""
     box = paths.describe_scene(bench, "tiny")[0]
-    tiles = [f"/tiles/photo/10/12N/{x // 200:.0f}/{y // 200:.0f}" for x, y in [(box.max_x - 1, box.min_y + 1), (box.max_x - 1, box.max_y - 1)]]
+    tiles = [
+        f"/tiles/photo/10/12N/{x // 200:.0f}/{y // 200:.0f}"
+        for x, y in [(box.max_x - 1, box.min_y + 1), (box.max_x - 1, box.max_y - 1)]
+    ]
     return against_plain(bench, rate(bench, terra(bench, bench.warehouse("tiny"), "--cache", "0"), tiles, 4))
 
 
@@ -44,7 +47,9 @@ def vintages(bench: Workbench) -> Result:
     side = int(3200 * bench.grow)
     for index in range(VINTAGES):
         strip, left = bench.scratch / f"strip{index}.tif", side * index // VINTAGES
-        run(["gdal_translate", "-q", "-srcwin", str(left), "0", str(side - left), str(side), scene, strip], bench.gdal())
+        run(
+            ["gdal_translate", "-q", "-srcwin", str(left), "0", str(side - left), str(side), scene, strip], bench.gdal()
+        )
         bench.do(warehouse, "load", strip, "--vintage", str(2011 + index))
     return against_plain(bench, xyz_rate(bench, warehouse, paths.xyz_tiles(bench, "patch"), ".jpg"))
 
@@ -61,7 +66,8 @@ def world(path: str, bench: Workbench) -> Result:
 
 def slowest_hundredth(client: Client, requests: list[str], seconds: float) -> float:
     """The 99th percentile for a client that rests a few milliseconds between requests."""
-    end, waits = time.perf_counter() + seconds, []
+    end = time.perf_counter() + seconds
+    waits: list[float] = []
     while time.perf_counter() < end:
         waits.append(client.get(requests[len(waits) % len(requests)])[1])
         time.sleep(0.003)
@@ -76,7 +82,9 @@ def during_load(is_drawn: bool, bench: Workbench) -> Result:
     loop = f'end=$((SECONDS + {bench.seconds})); while ((SECONDS <= end)); do "$@" --theme t$((++n)) || exit; done'
     with started(terra(bench, warehouse, "--cache", "0")) as client:
         idle = slowest_hundredth(client, requests, bench.seconds)
-        with subprocess.Popen(["bash", "-c", loop, "bash", *bench.command(warehouse, "load", scenes)], stdout=subprocess.DEVNULL) as loads:
+        with subprocess.Popen(
+            ["bash", "-c", loop, "bash", *bench.command(warehouse, "load", scenes)], stdout=subprocess.DEVNULL
+        ) as loads:
             busy = slowest_hundredth(client, requests, bench.seconds)
     if loads.returncode:
         raise subprocess.CalledProcessError(loads.returncode, loads.args)

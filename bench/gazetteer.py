@@ -13,7 +13,8 @@ def figures(grow: int, bench: Workbench) -> dict[str, float]:
     report = bench.scratch / "places.json"
     options: Command = ["--seed", str(bench.seed), "--grow", str(grow), "--figures", report]
     script: Command = ["python", "-B", ROOT / "bench" / "places.py", bench.terra, bench.shared / "data" / "places"]
-    subprocess.run([*script, *options], env=bench.gdal(), stdout=subprocess.DEVNULL)
+    # It also fails when too few answers are right, which is for the table to show.
+    subprocess.run([*script, *options], env=bench.gdal(), stdout=subprocess.DEVNULL, check=False)
     found: dict[str, float] = json.loads(report.read_text())
     report.unlink()
     return found

@@ -45,15 +45,12 @@ def load(case: str, target: float | None, gdal_job: GdalJob, bench: Workbench) -
 
 
 CASES: dict[str, Case] = {
-    case: partial(load, case, target, gdal_job)
-    for case, target, gdal_job in [
-        ("aligned", 7, cut),
-        ("naip", 6, cut),
-        ("county", 6, cut),
-        ("drone", 4, cut),
-        ("topo", 4, partial(wrap_and_cut, "sheet.tif", ["-expand", "rgb"])),
-        ("elevation", 4, shade_and_cut),
-    ]
+    "aligned": partial(load, "aligned", 7, cut),
+    "naip": partial(load, "naip", 6, cut),
+    "county": partial(load, "county", 6, cut),
+    "drone": partial(load, "drone", 4, cut),
+    "topo": partial(load, "topo", 4, partial(wrap_and_cut, "sheet.tif", ["-expand", "rgb"])),
+    "elevation": partial(load, "elevation", 4, shade_and_cut),
 }
 FORMATS: dict[str, Case] = {
     case: partial(load, case, None, partial(wrap_and_cut, name, options))

@@ -24,7 +24,15 @@ def write(path: Path, rows: list[bytes], width: int, height: int, corner: tuple[
         file.write(b"II+\0\x08\0\0\0" + bytes(8))
         lengths = np.array([file.write(rows[y % len(rows)]) for y in range(height)], "<u8")
         offsets = (16 + np.cumsum(lengths) - lengths).astype("<u8")
-        shorts = {258: [8, 8, 8], 259: [8], 262: [2], 277: [3], 278: [1], 317: [2], 34735: [1, 1, 0, 1, 3072, 0, 1, EPSG]}
+        shorts = {
+            258: [8, 8, 8],
+            259: [8],
+            262: [2],
+            277: [3],
+            278: [1],
+            317: [2],
+            34735: [1, 1, 0, 1, 3072, 0, 1, EPSG],
+        }
         tags = {tag: (3, np.array(values, "<u2")) for tag, values in shorts.items()}
         tags |= {256: (4, np.array([width], "<u4")), 257: (4, np.array([height], "<u4"))}
         tags |= {273: (16, offsets), 279: (16, lengths)}
@@ -51,7 +59,9 @@ if __name__ == "__main__":
     parser.add_argument("--inset", type=int, default=0, help="metres from the usual north-west corner")
     arguments = parser.parse_args()
     side: int = arguments.side
-    sheet = gdal.Open(str(arguments.shared / "bench" / "naip-chips.tif")).ReadAsArray(0, arguments.inset % 3000, 4096, 256)
+    sheet = gdal.Open(str(arguments.shared / "bench" / "naip-chips.tif")).ReadAsArray(
+        0, arguments.inset % 3000, 4096, 256
+    )
     rows = strips(sheet[:3].transpose(1, 2, 0), side)
     arguments.out.mkdir(parents=True)
     for index in range(arguments.count):

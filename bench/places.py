@@ -31,7 +31,7 @@ LEAST_ACCURACY = 0.97
 
 
 def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> dict[str, float]:
-    command = [terra, "--warehouse", warehouse, "--json", "places", "import", *paths]
+    command: list[str | Path] = [terra, "--warehouse", warehouse, "--json", "places", "import", *paths]
     start = time.perf_counter()
     with tempfile.TemporaryFile() as output:
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)
@@ -40,7 +40,9 @@ def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> dict[str, flo
             sys.exit("the import failed")
         output.seek(0)
         report = json.load(output)
-    print(f"import: {report['imported']:,} rows, {report['places']:,} places, {seconds:.1f} s, {usage.ru_maxrss // 1024} MB")
+    print(
+        f"import: {report['imported']:,} rows, {report['places']:,} places, {seconds:.1f} s, {usage.ru_maxrss // 1024} MB"
+    )
     return {"import_seconds": seconds, "import_mb": usage.ru_maxrss * 1024 / 1e6}
 
 
@@ -63,7 +65,7 @@ class Client:
 
 @contextmanager
 def serving(terra: Path, warehouse: Path) -> Iterator[Client]:
-    command = [terra, "--warehouse", warehouse, "serve", "--listen", "127.0.0.1:0"]
+    command: list[str | Path] = [terra, "--warehouse", warehouse, "serve", "--listen", "127.0.0.1:0"]
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
         try:
@@ -71,7 +73,9 @@ def serving(terra: Path, warehouse: Path) -> Iterator[Client]:
             client = Client(server.stdout.readline().split()[-1])
             listening = time.perf_counter() - start
             client.get("/api/places", {"q": "Paris"})
-            print(f"server: listening after {listening:.2f} s, first search answered after {time.perf_counter() - start:.2f} s")
+            print(
+                f"server: listening after {listening:.2f} s, first search answered after {time.perf_counter() - start:.2f} s"
+            )
             yield client
         finally:
             server.terminate()
@@ -96,14 +100,19 @@ def measure(client: Client, forms: dict[str, list[Query]], show_misses: bool) ->
             first = reply["features"][0] if reply["features"] else None
             verdicts[form].append(first is not None and query.answer.is_met_by(first))
             if show_misses and not verdicts[form][-1]:
-                print(f"miss ({form}) {query.parameters}: wanted {query.answer}, got {first and first['properties']['label']}")
+                print(
+                    f"miss ({form}) {query.parameters}: wanted {query.answer}, got {first and first['properties']['label']}"
+                )
     times["all"] = [each for form in forms for each in times[form]]
     verdicts["all"] = [each for form in forms for each in verdicts[form]]
     print(f"{'form':26}{'queries':>8}{'right':>8}{'p50 ms':>8}{'p99 ms':>8}{'max ms':>8}")
     for form, right in verdicts.items():
         share = f"{sum(right) / len(right):.1%}" if right else ""
         print(f"{form:26}{len(times[form]):8}{share:>8}{percentiles(times[form])}")
-    return {"accuracy": sum(verdicts["all"]) / len(verdicts["all"]), "p99_seconds": percentile(times["all"], 0.99) / 1000}
+    return {
+        "accuracy": sum(verdicts["all"]) / len(verdicts["all"]),
+        "p99_seconds": percentile(times["all"], 0.99) / 1000,
+    }
 
 
 def main() -> None:
@@ -112,7 +121,9 @@ def main() -> None:
     parser.add_argument("places", type=Path)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--each", type=int, default=200, help="queries of each form")
-    parser.add_argument("--grow", type=int, default=1, help="multiply the rows with made-up names; accuracy is then not judged")
+    parser.add_argument(
+        "--grow", type=int, default=1, help="multiply the rows with made-up names; accuracy is then not judged"
+    )
     parser.add_argument("--warehouse", type=Path, help="keep the warehouse here, or use the one that is here already")
     parser.add_argument("--misses", action="store_true", help="list the wrong answers")
     parser.add_argument("--figures", type=Path, help="also write the main figures here, as JSON")
@@ -124,7 +135,9 @@ def main() -> None:
         # A child's peak memory starts from its parent's, so import before reading the corpus.
         if not warehouse.exists():
             paths = [args.places / "geonames", args.places / "DomesticNames.zip"]
-            figures |= run_import(args.terra, warehouse, paths + write_grown(args.places, Path(scratch), args.grow, args.seed))
+            figures |= run_import(
+                args.terra, warehouse, paths + write_grown(args.places, Path(scratch), args.grow, args.seed)
+            )
         forms = Sampler(Corpus(args.places), args.seed).sample(args.each)
         with serving(args.terra, warehouse) as client:
             figures |= measure(client, forms, args.misses)

@@ -23,12 +23,16 @@ def compare(case: str, bench: Workbench) -> dict[str, list[float]]:
 
 def size(case: str, bench: Workbench) -> Result:
     ours, theirs = compare(case, bench)["bytes"]
-    return Result(f"{ours:,.0f} B", "GDAL", f"{theirs:,.0f} B", f"{ours / theirs - 1:+.1%}", "+5%", ours <= 1.05 * theirs)
+    return Result(
+        f"{ours:,.0f} B", "GDAL", f"{theirs:,.0f} B", f"{ours / theirs - 1:+.1%}", "+5%", ours <= 1.05 * theirs
+    )
 
 
 def psnr(case: str, bench: Workbench) -> Result:
     ours, theirs = compare(case, bench)["psnr"]
-    return Result(f"{ours:.2f} dB", "GDAL", f"{theirs:.2f} dB", f"{ours - theirs:+.2f} dB", "-0.5 dB", ours >= theirs - 0.5)
+    return Result(
+        f"{ours:.2f} dB", "GDAL", f"{theirs:.2f} dB", f"{ours - theirs:+.2f} dB", "-0.5 dB", ours >= theirs - 0.5
+    )
 
 
 CASES: dict[str, Case] = {

@@ -25,7 +25,9 @@ class Result:
 
     def row(self, name: str) -> str:
         verdict = {None: "", True: "met", False: "missed"}[self.is_met]
-        return f"| {' | '.join([name, self.ours, self.peak, self.peer, self.theirs, self.ratio, self.target, verdict])} |"
+        return (
+            f"| {' | '.join([name, self.ours, self.peak, self.peer, self.theirs, self.ratio, self.target, verdict])} |"
+        )
 
 
 def duration(seconds: float) -> str:

@@ -71,7 +71,9 @@ def rate(bench: Workbench, server: Server, requests: list[str], connections: int
         script = bench.shared / "bench" / "paths.lua"
         wrk: Command = ["taskset", "-c", "1", "wrk", "-t1", f"-c{connections}", "-s", script]
         for seconds in (1, bench.seconds):
-            report = subprocess.check_output([*wrk, f"-d{seconds}s", f"http://{client.address}", "--", listing], text=True)
+            report = subprocess.check_output(
+                [*wrk, f"-d{seconds}s", f"http://{client.address}", "--", listing], text=True
+            )
     figure = re.search(r"Requests/sec:\s*([\d.]+)", report)
     if not figure or "Non-2xx" in report or "Socket errors" in report:
         sys.exit(f"some requests failed:\n{report}")

@@ -62,9 +62,16 @@ def race(bench: Workbench, sides: list[tuple[Server, list[str]]], connections: i
 
 def stored(cache: str, martin_options: list[str], target: float, bench: Workbench) -> Result:
     tiles = paths.stored_tiles(bench)
-    sides = [(terra(bench, bench.warehouse("aligned"), "--cache", cache), [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles])]
+    sides = [
+        (
+            terra(bench, bench.warehouse("aligned"), "--cache", cache),
+            [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles],
+        )
+    ]
     if bench.with_peers:
-        sides.append((martin(bench, martin_options), [f"/photo/{MARTIN_ZOOM}/{x}/{GDAL_ROWS - 1 - y}" for x, y in tiles]))
+        sides.append(
+            (martin(bench, martin_options), [f"/photo/{MARTIN_ZOOM}/{x}/{GDAL_ROWS - 1 - y}" for x, y in tiles])
+        )
     return race(bench, sides, 32, "Martin", target)
 
 
@@ -80,6 +87,13 @@ CASES: dict[str, Case] = {
     "stored-cached": partial(stored, "512MB", [], 2),
     "stored-uncached": partial(stored, "0", ["--cache-size", "0"], 3),
     "xyz": partial(rendered, paths.xyz_tiles, "/xyz/photo/{}.jpg", "/tiles/web/webmercator/{}.jpeg"),
-    "wms": partial(rendered, paths.wms_queries, "/wms?{}&LAYERS=photo&FORMAT=image/jpeg", "/service?{}&LAYERS=utm&FORMAT=image/jpeg"),
-    "wms-png": partial(rendered, paths.wms_queries, "/wms?{}&LAYERS=photo&FORMAT=image/png", "/service?{}&LAYERS=utm&FORMAT=image/png"),
+    "wms": partial(
+        rendered,
+        paths.wms_queries,
+        "/wms?{}&LAYERS=photo&FORMAT=image/jpeg",
+        "/service?{}&LAYERS=utm&FORMAT=image/jpeg",
+    ),
+    "wms-png": partial(
+        rendered, paths.wms_queries, "/wms?{}&LAYERS=photo&FORMAT=image/png", "/service?{}&LAYERS=utm&FORMAT=image/png"
+    ),
 }

@@ -10,23 +10,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import recipes
 from results import Result
 
 ROOT = Path(__file__).resolve().parent.parent
 Command = Sequence[str | Path]
 Case = Callable[["Workbench"], Result]
-
-# Scenes made from the corner of `aligned`: the file's name, its side in pixels, and gdal_translate's options.
-DEFLATE_TILES = ["-co", "COMPRESS=DEFLATE", "-co", "PREDICTOR=2", "-co", "TILED=YES"]
-DERIVED = {
-    "tiny": ("ortho.tif", 300, []),
-    "patch": ("ortho.tif", 3200, []),
-    "16-bit": ("ortho.tif", 8192, ["-ot", "UInt16", "-scale", "0", "255", "0", "4095", *DEFLATE_TILES]),
-    "jp2": ("ortho.jp2", 8192, ["-of", "JP2OpenJPEG", "-co", "QUALITY=10"]),
-    "jp2-untiled": ("ortho.jp2", 8192, ["-of", "JP2OpenJPEG", "-co", "QUALITY=10", "-co", "BLOCKXSIZE=65536", "-co", "BLOCKYSIZE=65536"]),
-    "jpeg": ("ortho.jpg", 12_800, ["-co", "QUALITY=90"]),
-    "png": ("ortho.png", 8192, []),
-}
 
 
 def run(command: Command, environment: Mapping[str, str] | None = None) -> None:
@@ -112,31 +101,16 @@ class Workbench:
         folder = self.scenes / case
         if not folder.exists():
             print(f"Generating {folder}", file=sys.stderr)
-            unfinished = self.scenes / "unfinished"
-            options = [unfinished, case, "--seed", str(self.seed), "--grow", str(self.grow)]
-            if case in DERIVED:
-                name, side, flags = DERIVED[case]
-                source, sides = self.scene_folder("aligned") / "ortho.tif", [str(int(side * self.grow))] * 2
-                (unfinished / case).mkdir(parents=True, exist_ok=True)
-                run(["gdal_translate", "-q", "-srcwin", "0", "0", *sides, *flags, source, unfinished / case / name], self.gdal(case))
-            elif case == "jpegs":
-                (unfinished / case).mkdir(parents=True, exist_ok=True)
-                self.write_jpegs(unfinished / case)
-            elif case in ("topo", "elevation"):
-                run(["python", ROOT / "bench" / "make_maps.py", self.shared, *options], self.gdal())
+            unfinished = self.scenes / "unfinished" / case
+            unfinished.mkdir(parents=True, exist_ok=True)
+            if case in recipes.DERIVED or case == "jpegs":
+                commands = recipes.derive(case, self.scene_folder("aligned") / "ortho.tif", unfinished, self.grow)
             else:
-                run(["python", self.shared / "bench" / "make_scenes.py", *options], self.gdal())
-            (unfinished / case).rename(folder)
+                commands = [recipes.generate(case, self.shared, unfinished, self.seed, self.grow)]
+            for command in commands:
+                run(command, self.gdal(case))
+            unfinished.rename(folder)
         return folder
-
-    def write_jpegs(self, folder: Path) -> None:
-        """Thirty-six abutting sheets, each a different window of `aligned`."""
-        source, side = self.scene_folder("aligned") / "ortho.tif", int(5000 * self.grow)
-        for index in range(36):
-            west, north = 410_000.5 + index % 6 * side, 4_510_000.5 - index // 6 * side
-            window, corners = [index * side // 30] * 2 + [side] * 2, [west, north, west + side, north - side]
-            options = ["-q", "-co", "QUALITY=90", "-srcwin", *map(str, window), "-a_ullr", *map(str, corners)]
-            run(["gdal_translate", *options, source, folder / f"sheet{index}.jpg"], self.gdal())
 
     def warehouse(self, case: str) -> Path:
         """A warehouse with one case's scenes in the theme `photo`, loaded on first use."""
