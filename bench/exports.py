@@ -25,7 +25,7 @@ def gdal_database(options: list[str], scene: Path, file: Path) -> list[Command]:
 def export(extension: str, gdal_job: Callable[[Path, Path], list[Command]] | None, bench: Workbench) -> Result:
     scenes, warehouse, output = bench.scene_folder("aligned"), bench.warehouse("aligned"), bench.scratch / "export"
     file = output / f"photo.{extension}"
-    ours = bench.time([[bench.terra, "--warehouse", warehouse, "export", "photo", file]], warehouse, output)
+    ours = bench.time([bench.command(warehouse, "export", "photo", file)], warehouse, output)
     theirs = None
     if bench.with_peers and gdal_job:
         theirs = bench.time(gdal_job(scenes / "ortho.tif", file), scenes, output, bench.gdal()).seconds

@@ -24,7 +24,7 @@ def scenes(bench: Workbench, side: int, count: int = 1, inset: int = 0) -> Path:
 
 def load(bench: Workbench, warehouse: Path, folder: Path) -> Command:
     limited = ["sh", "-c", 'ulimit -n 256 && exec "$@"', "sh"]
-    return [*limited, bench.terra, "--warehouse", warehouse, "load", folder, "--vintage", "2021"]
+    return [*limited, *bench.command(warehouse, "load", folder, "--vintage", "2021")]
 
 
 def fresh_load(bench: Workbench, folder: Path) -> Timing:

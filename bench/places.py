@@ -9,7 +9,6 @@ Needs pyproj. Exits with 1 if accuracy is under 97%.
 
 import argparse
 import gc
-import http.client
 import json
 import os
 import random
@@ -25,7 +24,7 @@ from typing import Any
 
 from places_data import Corpus, write_grown
 from places_queries import Query, Sampler
-from servers import percentile
+from servers import Client, percentile, started
 
 LEAST_ACCURACY = 0.97
 
@@ -46,39 +45,21 @@ def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> dict[str, flo
     return {"import_seconds": seconds, "import_mb": usage.ru_maxrss * 1024 / 1e6}
 
 
-class Client:
-    def __init__(self, url: str) -> None:
-        self.connection = http.client.HTTPConnection(urllib.parse.urlsplit(url).netloc)
-
-    def get(self, path: str, parameters: dict[str, str]) -> tuple[Any, float]:
-        """The reply, and the milliseconds it took."""
-        target = f"{path}?{urllib.parse.urlencode(parameters)}"
-        start = time.perf_counter()
-        self.connection.request("GET", target)
-        response = self.connection.getresponse()
-        body = response.read()
-        milliseconds = (time.perf_counter() - start) * 1000
-        if response.status != 200:
-            sys.exit(f"{target}: {response.status} {body!r}")
-        return json.loads(body), milliseconds
+def ask(client: Client, path: str, parameters: dict[str, str]) -> tuple[Any, float]:
+    """The reply, and the milliseconds it took."""
+    body, seconds = client.get(f"{path}?{urllib.parse.urlencode(parameters)}")
+    return json.loads(body), seconds * 1000
 
 
 @contextmanager
 def serving(terra: Path, warehouse: Path) -> Iterator[Client]:
-    command: list[str | Path] = [terra, "--warehouse", warehouse, "serve", "--listen", "127.0.0.1:0"]
     start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout is not None
-            client = Client(server.stdout.readline().split()[-1])
-            listening = time.perf_counter() - start
-            client.get("/api/places", {"q": "Paris"})
-            print(
-                f"server: listening after {listening:.2f} s, first search answered after {time.perf_counter() - start:.2f} s"
-            )
-            yield client
-        finally:
-            server.terminate()
+    with started(lambda address: [terra, "--warehouse", warehouse, "serve", "--listen", address]) as client:
+        listening = time.perf_counter() - start
+        ask(client, "/api/places", {"q": "Paris"})
+        answered = time.perf_counter() - start
+        print(f"server: listening after {listening:.2f} s, first search answered after {answered:.2f} s")
+        yield client
 
 
 def percentiles(milliseconds: list[float]) -> str:
@@ -94,7 +75,7 @@ def measure(client: Client, forms: dict[str, list[Query]], show_misses: bool) ->
     times: dict[str, list[float]] = {form: [] for form in forms}
     verdicts: dict[str, list[bool]] = {form: [] for form in forms}
     for form, query in shuffled:
-        reply, milliseconds = client.get(query.path, query.parameters)
+        reply, milliseconds = ask(client, query.path, query.parameters)
         times[form].append(milliseconds)
         if query.answer is not None:
             first = reply["features"][0] if reply["features"] else None

@@ -17,7 +17,7 @@ Server = Callable[[str], Command]
 
 
 def terra(bench: Workbench, warehouse: Path, *options: str) -> Server:
-    return lambda address: [bench.terra, "--warehouse", warehouse, "serve", "--listen", address, *options]
+    return lambda address: bench.command(warehouse, "serve", "--listen", address, *options)
 
 
 class Client:

@@ -108,12 +108,13 @@ impl<'a> Cut<'a> {
                 None
             }
         };
-        let added = trees.iter().flat_map(|tree| {
+        // A later pass reads too little of each scene to decode it ahead.
+        let added = trees.iter().filter(|_| job.is_some()).flat_map(|tree| {
             let mut added: Vec<_> = tree.scenes.iter().filter(|placed| placed.entry().role == Role::Added).collect();
             added.sort_by_cached_key(|placed| placed.turn());
             added
         });
-        self.pages.upcoming.set(added.filter(|_| job.is_some()).filter_map(|placed| placed.member.source()));
+        self.pages.upcoming.set(added.filter_map(|placed| placed.member.source()));
         walk::run(
             &tiles::Cutter { change, is_retry: job.is_none(), findings: &self.findings },
             trees,

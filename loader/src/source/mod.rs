@@ -136,7 +136,7 @@ impl Source {
         let (layout, _) = self.painter()?;
         if self.is_one_dear_block()?
             && let Some(next) = self.pages.upcoming.take()
-            && let Err(fault) = next.is_one_dear_block().and_then(|is| if is { next.fetch(next.rect) } else { Ok(()) })
+            && let Err(fault) = next.fetch_if_one_dear_block()
         {
             next.fault.get_or_init(|| fault);
         }
@@ -150,6 +150,10 @@ impl Source {
     fn is_one_dear_block(&self) -> Result<bool, Fault> {
         let (layout, _) = self.painter()?;
         Ok(layout.block_at(0, 0) == self.rect && is_dear(self.rect, layout))
+    }
+
+    fn fetch_if_one_dear_block(&self) -> Result<(), Fault> {
+        if self.is_one_dear_block()? { self.fetch(self.rect) } else { Ok(()) }
     }
 
     /// Decodes a block, unless it is there already or another thread is at it.

@@ -20,8 +20,10 @@ enum Mode {
     Rgb,
     /// One band through a palette or a ramp of greys.
     Indexed(Vec<Rgba>),
-    /// Any bands of unsigned samples, through a table of all their values.
+    /// Any bands of up to eight bits.
     Levels(Vec<u8>),
+    /// Unsigned 16-bit bands, through the stretch of each of their values.
+    DeepLevels(Vec<u8>),
     Stretched(Table),
     Undecided,
     Heights {
@@ -75,7 +77,7 @@ impl Painter {
             (Tone::Heights { scale, offset }, _) => Mode::Heights { scale, offset },
             (Tone::Stretched(stretch), _) if layout.sample == Sample::U16 => {
                 let table = stretch.table();
-                Mode::Levels((0..=u16::MAX).map(|value| table.level(layout.brightness(value.into()))).collect())
+                Mode::DeepLevels((0..=u16::MAX).map(|value| table.level(layout.brightness(value.into()))).collect())
             }
             (Tone::Stretched(stretch), _) => Mode::Stretched(stretch.table()),
             (Tone::Undecided, _) => Mode::Undecided,
@@ -135,7 +137,7 @@ impl Painter {
                 pixels.for_each(|(index, out)| *out = table.get(usize::from(*index)).copied().unwrap_or_default());
             }
             Mode::Indexed(table) => colours(&|[index, ..]| table.get(index as usize).copied().unwrap_or_default()),
-            Mode::Levels(table) if table.len() > 256 => {
+            Mode::DeepLevels(table) => {
                 let level =
                     |pixel: &[u8], band: usize| table[usize::from(u16::from_le_bytes(pixel.as_chunks().0[band]))];
                 for (pixel, out) in pixels.clone().zip(bytemuck::cast_slice_mut::<_, Rgba>(out)) {

@@ -92,7 +92,15 @@ for name, extra, tile in [("geo.jp2", geojp2, (256, 256)), ("gml.JP2", box(b"aso
     text(path := to(name), "")
     open(path, "wb").write(head[:-4] + extra + head[-4:] + b"jp2c" + tail)
 "#;
-    assert_alike(&Terra::new(), script, &[], 0.0);
+    let terra = Terra::new();
+    assert_alike(&terra, script, &[], 0.0);
+    // That looks at one corner. The untiled file is decoded in nine windows, by decoders that are used again.
+    let all = terra.stored();
+    let [plain, tiled, untiled] = [1901, 1902, 1903].map(|year| {
+        let tiles = all.0.iter().filter(|((layer, _), _)| layer.vintage.year() == Some(year));
+        tiles.map(|((_, key), tile)| (key, tile)).collect::<Vec<_>>()
+    });
+    assert!(plain.len() > 130 && tiled == plain && untiled == plain);
 }
 
 #[test]

@@ -136,11 +136,12 @@ fn credits(visit: &Visit, chosen: &Chosen, bounds: Bounds) -> Result<Option<BTre
     }
     let scenes = visit.scenes(SceneQuery { bounds: Some(bounds), ..chosen.query() });
     let inside = scenes.filter(|scene| scene.as_ref().map_or(true, |scene| meets(scene, &bounds)));
+    let all = chosen.attributions().len();
     let mut found: Option<BTreeSet<String>> = None;
     for scene in inside.take(MAX_CREDITED_SCENES) {
         let credits = found.get_or_insert_default();
         credits.extend(scene?.attribution);
-        if credits.len() == chosen.attributions().len() {
+        if credits.len() == all {
             break;
         }
     }
