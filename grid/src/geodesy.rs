@@ -12,7 +12,7 @@ pub fn distance_and_bearing(from: [f64; 2], to: [f64; 2]) -> (f64, f64) {
 }
 
 /// A longitude, or a difference of two, brought within ±180°.
-pub fn turn(degrees: f64) -> f64 {
+pub fn wrap_longitude(degrees: f64) -> f64 {
     degrees - 360.0 * (degrees / 360.0).round()
 }
 

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 use geo::CoordsIter;
-use terra_grid::geodesy::turn;
+use terra_grid::geodesy::wrap_longitude;
 use terra_grid::{Bounds, Crs, Extent, Scale, Transform, Zone};
 use terra_warehouse::Snapshot;
 
@@ -150,7 +150,7 @@ impl Imagery {
         let distance = |zone: &Zone| {
             let [zone_lon, zone_lat] = zone.bounds().unwrapped().centre();
             let across_equator = (zone_lat > 0.0) != (lat >= 0.0);
-            turn(zone_lon - lon).abs() + f64::from(u8::from(across_equator)) * 0.001
+            wrap_longitude(zone_lon - lon).abs() + f64::from(u8::from(across_equator)) * 0.001
         };
         match self.zones.iter().min_by(|a, b| distance(a).total_cmp(&distance(b))) {
             Some(&zone) if area.unwrapped().width() <= WIDEST_FOR_UTM_DEGREES => zone.into(),

@@ -1,6 +1,6 @@
 //! Sheets onto a view's pixels, from the top down until no gap is left.
 
-use terra_grid::geodesy::turn;
+use terra_grid::geodesy::wrap_longitude;
 use terra_grid::{Crs, Transform};
 use terra_raster::{Coverage, Raster, warp};
 
@@ -23,7 +23,7 @@ pub fn paint<P: Stored>(sheets: &[Sheet], view: &View, reader: &mut Reader<P>) -
         }
         // Zones add up to a whole along their edges. Other imagery must not tint or widen the edge of what is above it.
         if let Some(canvas) = canvas.as_mut().filter(|_| shown.last().is_some_and(|above| !above.is_beside(sheet))) {
-            canvas.settle();
+            canvas.threshold();
         }
         let drawn = project(sheet, view, reader)?;
         match &mut canvas {
@@ -36,7 +36,7 @@ pub fn paint<P: Stored>(sheets: &[Sheet], view: &View, reader: &mut Reader<P>) -
         shown.push(sheet);
     }
     let Some(mut canvas) = canvas else { return Ok(blank()) };
-    canvas.settle();
+    canvas.threshold();
     if canvas.coverage() == Coverage::Empty {
         shown.into_iter().try_for_each(|sheet| add_specks(sheet, view, reader, &mut canvas))?;
     }
@@ -55,7 +55,7 @@ fn project<P: Stored>(sheet: &Sheet, view: &View, reader: &mut Reader<P>) -> Res
         if view.crs.zone() != Some(sheet.zone) {
             to_earth.apply(points);
             for [lon, _] in points.iter_mut() {
-                let east = turn(*lon - meridian);
+                let east = wrap_longitude(*lon - meridian);
                 *lon = if east.abs() < FARTHEST_DEGREES { meridian + east } else { f64::NAN };
             }
             to_zone.apply(points);

@@ -3,7 +3,7 @@
 //! Points only ever go from the view to the Earth. That direction has no tear at 180°, and never asks a local
 //! projection about a place on the far side of the world.
 
-use terra_grid::geodesy::{METRES_PER_DEGREE, turn};
+use terra_grid::geodesy::{METRES_PER_DEGREE, wrap_longitude};
 use terra_grid::{Bounds, Crs, Extent, Scale, Transform, Zone};
 use terra_raster::Rect;
 
@@ -91,7 +91,7 @@ pub fn survey(view: &View, zones: &[Zone], coarsest: Scale) -> Result<Vec<Piece>
 /// The part of a box that lies within `reach_m` of a zone.
 fn part_near(zone: Zone, degrees: &Extent, reach_m: f64) -> Option<Extent> {
     let (own, middle) = (zone.bounds().unwrapped(), degrees.centre()[0]);
-    let shift = zone.central_meridian() + turn(middle - zone.central_meridian()) - middle;
+    let shift = zone.central_meridian() + wrap_longitude(middle - zone.central_meridian()) - middle;
     let shifted = Extent { min_x: degrees.min_x + shift, max_x: degrees.max_x + shift, ..*degrees };
     let across = grow(&shifted, reach_m).intersection(&own)?;
     // A zone is widened by as much as these latitudes call for, not by what its polar end would.
@@ -138,7 +138,7 @@ impl Ground {
             let [across, down] = [index % 3, index / 3].map(|step| [0.5, 0.0, 1.0][step]);
             [cell.x as f64 + across * width, cell.y as f64 + down * height]
         });
-        let on_earth = |[lon, lat]: &[f64; 2]| Bounds::WORLD.contains(turn(*lon), *lat);
+        let on_earth = |[lon, lat]: &[f64; 2]| Bounds::WORLD.contains(wrap_longitude(*lon), *lat);
         let mut places = spots.map(|spot| view.position(spot));
         to_earth.apply(&mut places);
         let anchor = places.iter().position(on_earth)?;
@@ -150,13 +150,13 @@ impl Ground {
             [[inward(column, view.width), row], [column, inward(row, view.height)]].map(|at| view.position(at));
         to_earth.apply(&mut steps);
         let [across, down] = steps.map(|[to_lon, to_lat]| {
-            10.0 * METRES_PER_DEGREE * (turn(to_lon - lon) * lat.to_radians().cos()).hypot(to_lat - lat)
+            10.0 * METRES_PER_DEGREE * (wrap_longitude(to_lon - lon) * lat.to_radians().cos()).hypot(to_lat - lat)
         });
         // A long thin pixel reads no more stored pixels than one twice as long as wide.
         let pixel_m = (across * down).sqrt().max(across.max(down) / 2.0);
         let level = Level::for_pixel(if pixel_m.is_nan() { f64::INFINITY } else { pixel_m });
 
-        let unwrapped = places.into_iter().filter(on_earth).map(|[x, y]| [lon + turn(x - lon), y]);
+        let unwrapped = places.into_iter().filter(on_earth).map(|[x, y]| [lon + wrap_longitude(x - lon), y]);
         let sampled = Extent::around(unwrapped)?;
         let is_whole = places.iter().all(on_earth);
         let stretch = (across * width).max(down * height) / METRES_PER_DEGREE;

@@ -2,7 +2,7 @@
 
 use std::f64::consts::PI;
 
-use terra_grid::geodesy::turn;
+use terra_grid::geodesy::wrap_longitude;
 use terra_grid::{Crs, Extent, Scale, TILE_PIXELS, TileKey, Transform};
 use terra_raster::Rect;
 
@@ -83,7 +83,7 @@ impl View {
     /// The place at a position in the picture, whose first pixel's centre is at (0.5, 0.5).
     pub fn lon_lat(&self, column: f64, row: f64) -> Result<Option<[f64; 2]>> {
         let place = Transform::between(&self.crs, &Crs::wgs84())?.point(self.position([column, row]));
-        Ok(place.filter(|[_, lat]| lat.abs() <= 90.0).map(|[lon, lat]| [turn(lon), lat]))
+        Ok(place.filter(|[_, lat]| lat.abs() <= 90.0).map(|[lon, lat]| [wrap_longitude(lon), lat]))
     }
 
     pub(crate) fn rect(&self) -> Rect {

@@ -75,7 +75,7 @@ impl Pixel for Height {
     }
 
     #[inline]
-    fn settled(self) -> Self {
+    fn thresholded(self) -> Self {
         if self.cover * 255.0 >= f32::from(LEAST_COVER) { Self::of(self.weighted_m / self.cover) } else { Self::EMPTY }
     }
 

@@ -2,7 +2,7 @@
 //!
 //! A pixel carries its **cover**, the share of it that holds data, and its value is multiplied by that share. The warp
 //! leaves fractions of cover along edges, so that pictures which abut add up to exactly what one whole picture would
-//! give. [`Raster::settle`] then makes the mask yes or no, which is what the reducer and the codecs expect.
+//! give. [`Raster::threshold`] then makes the mask yes or no, which is what the reducer and the codecs expect.
 //!
 //! Every result is the same to the bit with or without SIMD.
 

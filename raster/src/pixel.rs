@@ -16,7 +16,7 @@ pub trait Pixel: bytemuck::Pod + PartialEq + Send + Sync {
     fn over(self, below: Self) -> Self;
 
     /// Full or empty, whichever is nearer.
-    fn settled(self) -> Self;
+    fn thresholded(self) -> Self;
 
     /// The mean of those of four settled pixels that hold data.
     fn mean(block: [Self; 4]) -> Self;

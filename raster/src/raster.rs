@@ -115,9 +115,9 @@ impl<P: Pixel> Raster<P> {
     }
 
     /// Makes every pixel full or empty.
-    pub fn settle(&mut self) {
+    pub fn threshold(&mut self) {
         for row in self.pixels.chunks_mut(self.width as usize).filter(|row| !all(row, P::is_full)) {
-            row.iter_mut().for_each(|pixel| *pixel = pixel.settled());
+            row.iter_mut().for_each(|pixel| *pixel = pixel.thresholded());
         }
     }
 

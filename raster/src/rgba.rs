@@ -55,7 +55,7 @@ impl Pixel for Rgba {
     }
 
     #[inline]
-    fn settled(self) -> Self {
+    fn thresholded(self) -> Self {
         match self.0[3] {
             255 => self,
             LEAST_COVER.. => self.with_cover(255),

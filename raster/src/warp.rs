@@ -18,7 +18,7 @@ const ON_GRID_PIXELS: f64 = 1.0 / 512.0;
 ///
 /// `locate` turns target positions into source positions, or NaN. Both are in pixels, with a pixel's centre at +0.5.
 /// `read` gives any window that meets `source`, empty where it has no data. Edges are left with fractions of cover:
-/// composite first, and [`Raster::settle`] last.
+/// composite first, and [`Raster::threshold`] last.
 pub fn warp<P: Pixel, E>(
     width: u32,
     height: u32,
@@ -190,7 +190,7 @@ mod tests {
                 let within = |point| [locate(point)[0] - piece.x as f64, locate(point)[1] - piece.y as f64];
                 joined.fill_from(&warped(&whole.crop(piece), within));
             }
-            joined.settle();
+            joined.threshold();
             assert_eq!(joined.coverage(), Coverage::Full);
             for (ours, theirs) in joined.pixels().iter().zip(warped(&whole, locate).pixels()) {
                 assert!((0..3).all(|channel| ours.0[channel].abs_diff(theirs.0[channel]) <= 3), "{ours:?} {theirs:?}");

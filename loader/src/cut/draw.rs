@@ -123,7 +123,7 @@ impl Easel<'_> {
                 return Ok(canvas);
             }
         }
-        canvas.iter_mut().for_each(Raster::settle);
+        canvas.iter_mut().for_each(Raster::threshold);
         Ok(canvas)
     }
 
@@ -201,7 +201,7 @@ impl Easel<'_> {
                 layer.keep(
                     &self
                         .cover::<P>(removed)?
-                        .map(|pixel| if pixel.settled().is_empty() { P::SOLID } else { P::zeroed() })
+                        .map(|pixel| if pixel.thresholded().is_empty() { P::SOLID } else { P::zeroed() })
                         .mask(),
                 );
             }

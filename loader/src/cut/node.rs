@@ -1,7 +1,7 @@
 //! A place in a zone's quadtree.
 
 use serde::{Deserialize, Serialize};
-use terra_grid::geodesy::turn;
+use terra_grid::geodesy::wrap_longitude;
 use terra_grid::{Crs, Extent, Hemisphere, SEGMENT_TILES, Scale, TileKey, Transform, Zone};
 
 /// A segment holds the tiles that lie this many levels below one node.
@@ -69,7 +69,8 @@ impl Node {
             return Ok(false);
         }
         let point = Transform::between(&zone.into(), &Crs::wgs84())?.point([easting, northing]);
-        Ok(point
-            .is_some_and(|[lon, lat]| turn(lon - zone.central_meridian()).abs() < 3.0 && (-80.0..84.0).contains(&lat)))
+        Ok(point.is_some_and(|[lon, lat]| {
+            wrap_longitude(lon - zone.central_meridian()).abs() < 3.0 && (-80.0..84.0).contains(&lat)
+        }))
     }
 }

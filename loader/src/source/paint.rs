@@ -186,7 +186,7 @@ impl Painter {
                     out.fill(0);
                 } else if let ([colour], true) = (out, layout.premultiplied && layout.bits == 8) {
                     let [red, green, blue, cover] = colour.to_le_bytes();
-                    *colour = bytemuck::cast(Rgba([red, green, blue, cover.min(alpha as u8)]).settled());
+                    *colour = bytemuck::cast(Rgba([red, green, blue, cover.min(alpha as u8)]).thresholded());
                 }
             }
         }
