@@ -1,5 +1,6 @@
 //! One module per group of commands, and what they all share.
 
+pub mod advice;
 mod export;
 mod load;
 mod manuals;
