@@ -8,6 +8,7 @@
 
 mod bilinear;
 mod codec;
+pub mod geotiff;
 mod height;
 mod hillshade;
 mod mask;
