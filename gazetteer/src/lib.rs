@@ -26,7 +26,7 @@ pub use gazetteer::Gazetteer;
 pub use imagery::{Footprints, Imagery};
 pub use import::{FileReport, Import, Imported};
 pub use place::{Filter, Place};
-pub use reverse::Nearby;
+pub use reverse::{Nearby, ReverseOrder, ReverseSearch};
 pub use search::{LONGEST_QUERY, Search};
 
 /// The name under which a commit holds the database.

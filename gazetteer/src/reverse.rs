@@ -27,7 +27,37 @@ pub struct Nearby {
     pub limit: usize,
 }
 
+/// A search for the places around a point.
+#[derive(Clone, Copy, Debug)]
+pub struct ReverseSearch {
+    /// Longitude and latitude.
+    pub point: [f64; 2],
+    pub radius_m: Option<f64>,
+    pub order: ReverseOrder,
+    pub limit: usize,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReverseOrder {
+    /// Nearest first.
+    Distance,
+    /// Most important first.
+    Importance,
+}
+
 impl Gazetteer {
+    /// The places around a point, each with its distance from it.
+    pub fn reverse(&self, search: &ReverseSearch, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        let ReverseSearch { point, radius_m, order, limit } = *search;
+        let by_importance = order == ReverseOrder::Importance;
+        self.nearby(&Nearby { point, radius_m, by_importance, limit }, filter, imagery)
+    }
+
+    /// The most important places that the filter admits.
+    pub fn most_important(&self, limit: usize, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        self.foremost(limit, filter, imagery)
+    }
+
     pub fn nearby(&self, nearby: &Nearby, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
         let circle = Circle { centre: nearby.point, radius_m: nearby.radius_m.unwrap_or(f64::INFINITY) };
         let mut places = self.walk(Some(circle), nearby.by_importance, nearby.limit, filter, imagery)?;
