@@ -75,13 +75,13 @@ pub(crate) fn summarise(plan: &Plan, findings: &Findings) -> Summary {
     summary.rejects = plan
         .rejects
         .iter()
-        .map(|(path, fault)| Reject { path: path.display().to_string(), cause: fault.to_string() })
+        .map(|(path, fault)| Reject { path: path.display().to_string(), cause: fault.to_string(), public_cause: None })
         .collect();
     for Addition { surveyed, replaces, .. } in &plan.added {
         let report =
             SceneReport::of(&surveyed.scene, if replaces.is_some() { Action::Replaced } else { Action::Added });
         if let Some(cause) = findings.failed.get(&surveyed.scene.id) {
-            summary.rejects.push(Reject { path: report.path, cause: cause.clone() });
+            summary.rejects.push(Reject { path: report.path, cause: cause.clone(), public_cause: None });
             continue;
         }
         let replaced = replaces.as_ref().map(|old| format!("replaces its old version, {}", old.id));

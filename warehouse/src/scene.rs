@@ -1,5 +1,6 @@
 //! What the catalog records about one source file.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -74,9 +75,25 @@ pub struct Scene {
     pub crs: String,
     pub datum_shift: Option<DatumShift>,
     pub attribution: Option<String>,
+    /// Metadata that was read from the file.
     pub tags: BTreeMap<String, String>,
+    /// What a person supplied, such as roll, frame and rights.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub fields: BTreeMap<String, String>,
     /// What the loader needs to cut the scene again. Never served.
     pub recipe: Opaque,
+}
+
+/// Neighbours from one flight differ a little in ground resolution, so stacking compares it only in steps of 9%.
+const RESOLUTION_STEPS_PER_DOUBLING: f64 = 8.0;
+
+impl Scene {
+    /// A key that sorts a vintage's scenes from the bottom to the top.
+    /// The finer scene is on top, then the later capture, then the later name.
+    pub fn stacking_order(&self) -> impl Ord + use<> {
+        let fineness = -(self.resolution_m.log2() * RESOLUTION_STEPS_PER_DOUBLING).round() as i32;
+        (Reverse(self.scale), fineness, self.captured, self.name.clone(), self.id)
+    }
 }
 
 /// JSON that the warehouse keeps for somebody else, and never parses.

@@ -19,7 +19,7 @@ use crate::mirrors::Mirrors;
 use crate::mirrors::calls::Calls;
 use crate::storage::Guard;
 use crate::{
-    CommitId, Digest, Error, Result, Scene, SceneId, SceneQuery, Share, ThemeSummary, Tile, TileId, TileSet,
+    CommitId, Digest, Error, Result, Scene, SceneId, SceneQuery, SceneSummary, ThemeSummary, Tile, TileId, TileSet,
     ZoneSummary,
 };
 
@@ -144,8 +144,12 @@ impl Snapshot {
     }
 
     /// The main facts about all of a layer's scenes, for a tenth of the cost of their records.
-    pub fn shares(&self, layer: &Layer) -> Result<Vec<(SceneId, Share)>> {
+    pub fn scene_summaries(&self, layer: &Layer) -> Result<Vec<(SceneId, SceneSummary)>> {
         scenes::shares(self.catalog(), layer)
+    }
+
+    pub fn shares(&self, layer: &Layer) -> Result<Vec<(SceneId, SceneSummary)>> {
+        self.scene_summaries(layer)
     }
 
     /// Those of all of a layer's scenes, without reading their records.

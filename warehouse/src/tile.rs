@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::Digest;
 
 /// One tile as the loader encoded it. The warehouse does not look inside any part.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Tile {
     pub jpeg: Bytes,
     /// Which pixels hold imagery. `None`: all of them.
@@ -17,6 +17,39 @@ pub struct Tile {
     pub heights: Option<Bytes>,
     /// A lossless half-size copy, from which the loader updates the pyramid.
     pub reduced: Option<Bytes>,
+}
+
+impl Tile {
+    /// Numbers the parts from 0, in the order given.
+    pub fn from_parts(parts: impl IntoIterator<Item = Option<Bytes>>) -> Self {
+        let mut parts = parts.into_iter().fuse();
+        let tile = Self {
+            jpeg: parts.next().flatten().unwrap_or_default(),
+            mask: parts.next().flatten(),
+            native: parts.next().flatten(),
+            heights: parts.next().flatten(),
+            reduced: parts.next().flatten(),
+        };
+        assert!(parts.all(|part| part.is_none()), "a tile has five parts");
+        tile
+    }
+
+    pub fn part(&self, number: usize) -> Option<&Bytes> {
+        match number {
+            0 => Some(&self.jpeg),
+            1 => self.mask.as_ref(),
+            2 => self.native.as_ref(),
+            3 => self.heights.as_ref(),
+            4 => self.reduced.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// Every part from number 0 to the last one that is present.
+    pub fn parts(&self) -> impl Iterator<Item = Option<&Bytes>> {
+        let last = (0..5).rfind(|&number| self.part(number).is_some()).unwrap_or(0);
+        (0..=last).map(|number| self.part(number))
+    }
 }
 
 /// Equal ids mean equal tiles, in any commit, so a cache keyed by them needs no invalidating.

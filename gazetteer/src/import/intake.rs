@@ -126,7 +126,7 @@ impl<'a> Intake<'a> {
         file.rejected += 1;
         if file.rejected <= MOST_LOGGED_PER_FILE {
             let path = format!("{}{at}", file.path);
-            self.rejects.push(Reject { path, cause });
+            self.rejects.push(Reject { path, cause, public_cause: None });
         }
     }
 

@@ -173,6 +173,7 @@ pub fn survey(
         datum_shift,
         attribution: options.attribution.clone(),
         tags: opened.metadata.tags,
+        fields: Default::default(),
         recipe: Opaque::default(),
     };
     let decode_seconds = layout.rect().area() as f64 * layout.pixel_bytes() as f64 * layout.nanoseconds_per_byte / 1e9;

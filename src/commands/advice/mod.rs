@@ -3,7 +3,7 @@
 //! Each module covers one crate's errors. Its `advice` gives the words that follow the error's own message.
 
 mod mosaic;
-mod warehouse;
+pub mod warehouse;
 
 /// An error with its causes, and then what to do about it.
 pub fn explain(error: &anyhow::Error) -> String {

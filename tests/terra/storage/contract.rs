@@ -109,7 +109,7 @@ fn undo_steps_back_and_spares_privacy_and_settings(at: Places) {
     let change = warehouse.begin(|| ()).unwrap();
     change.attach_setting("tokens", b"none".into()).unwrap();
     change.commit(report("revoke token")).unwrap();
-    let rejects = vec![Reject { path: "a.tif".into(), cause: "cut short".into() }];
+    let rejects = vec![Reject::new("/in/a.tif".into(), "/in/a.tif is cut short".into(), "cut short".into())];
     warehouse.begin(|| ()).unwrap().commit(Report { rejects, ..report("load") }).unwrap();
 
     assert_eq!(warehouse.undo(|| ()).unwrap().change.added[0].name, "1.tif");

@@ -46,6 +46,7 @@ pub fn scene(number: u8) -> Scene {
         datum_shift: None,
         attribution: None,
         tags: Default::default(),
+        fields: Default::default(),
         recipe: Default::default(),
     }
 }

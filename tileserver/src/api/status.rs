@@ -137,7 +137,7 @@ fn scrub(health: &terra_warehouse::Status) -> Option<Scrub> {
 }
 
 fn load(entry: &LogEntry) -> Load {
-    let rejected = |Reject { path, cause }: &Reject| {
+    let rejected = |Reject { path, cause, .. }: &Reject| {
         let file = Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
         Rejected { cause: without_folders(&cause.replace(path, &file)), file }
     };

@@ -47,7 +47,7 @@ struct Brief(Bounds, Vintage);
 
 /// What the layer index holds of a scene: enough for a query and for the layer's summary.
 #[derive(PartialEq, Serialize, Deserialize)]
-pub struct Share {
+pub struct SceneSummary {
     pub bounds: Bounds,
     pub date: Vintage,
     pub zones: Vec<Zone>,
@@ -55,7 +55,7 @@ pub struct Share {
     pub attribution: Option<String>,
 }
 
-impl From<&Scene> for Share {
+impl From<&Scene> for SceneSummary {
     fn from(scene: &Scene) -> Self {
         let (date, attribution) = (scene.captured.unwrap_or(scene.layer.vintage), scene.attribution.clone());
         Self { bounds: scene.bounds, date, zones: scene.zones.clone(), scale: scene.scale, attribution }
@@ -107,7 +107,7 @@ fn area_keys(scene: &Scene) -> impl Iterator<Item = String> {
 
 /// Adds a scene's entries, or removes them.
 pub fn write(draft: &mut Draft, scene: &Scene, present: bool) {
-    let (id, share) = (scene.id, Share::from(scene));
+    let (id, share) = (scene.id, SceneSummary::from(scene));
     draft.set(record_key(id), present.then_some(scene));
     draft.set(format!("{}{id}", layer_prefix(&scene.layer)), present.then_some(&share));
     let outline = present.then(|| Outline(scene.footprint.clone()));
@@ -133,7 +133,7 @@ fn id_in(key: &str) -> Result<SceneId> {
     key.rsplit('/').next().unwrap_or_default().parse()
 }
 
-pub fn shares(tree: Tree, layer: &Layer) -> Result<Vec<(SceneId, Share)>> {
+pub fn shares(tree: Tree, layer: &Layer) -> Result<Vec<(SceneId, SceneSummary)>> {
     let mut shares = Vec::new();
     tree.each(&layer_prefix(layer), |key, json| {
         shares.push((id_in(key)?, from_json(key, json)?));
@@ -175,7 +175,7 @@ impl SceneQuery {
                         bounds.parts().try_for_each(|part| self.search_area(tree, &layer, part, &mut ids))?;
                     }
                     _ => ids.extend(self.ids_under(tree, &layer_prefix(&layer), enough, |key, json| {
-                        from_json::<Share>(key, json).map(|share| self.admits(&share.bounds, share.date))
+                        from_json::<SceneSummary>(key, json).map(|share| self.admits(&share.bounds, share.date))
                     })?),
                 }
             }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use terra_grid::{Bounds, Kind, Layer, Scale, ThemeName, Vintage, Zone};
 
 use super::Draft;
-use super::scenes::{self, Share};
+use super::scenes::{self, SceneSummary};
 use super::tree::Tree;
 use crate::format::from_json;
 use crate::{Error, Result};
@@ -64,7 +64,7 @@ struct Totals {
 }
 
 impl Totals {
-    fn add(&mut self, share: Share) {
+    fn add(&mut self, share: SceneSummary) {
         self.scenes += 1;
         self.bounds = Some(self.bounds.map_or(share.bounds, |bounds| bounds.union(&share.bounds)));
         self.attributions.extend(share.attribution);
@@ -98,7 +98,7 @@ fn clip(bounds: &Bounds, zone: &Bounds) -> Bounds {
 pub struct Difference {
     pub tiles: i64,
     pub bytes: i64,
-    pub added: Vec<Share>,
+    pub added: Vec<SceneSummary>,
     /// A scene went or shrank, so the layer's bounds must be worked out again from those that are left.
     pub shrunk: bool,
 }

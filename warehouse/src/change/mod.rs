@@ -21,7 +21,7 @@ use crate::format::file::Role;
 use crate::format::{segment, to_json};
 use crate::mirrors::session::Session;
 use crate::snapshot::tiles_of;
-use crate::{CommitId, Error, Report, Result, Scene, SceneId, Snapshot, Theme, Tile, Warehouse};
+use crate::{CommitId, Error, MirrorProblem, Report, Result, Scene, SceneId, Snapshot, Theme, Tile, Warehouse};
 
 /// Holds the mirrors' locks. Dropping it publishes nothing.
 pub struct Change {
@@ -40,6 +40,8 @@ pub struct Committed {
     pub bytes: u64,
     /// A line for each mirror that is down.
     pub degraded: Vec<String>,
+    #[serde(skip)]
+    pub mirror_problems: Vec<MirrorProblem>,
 }
 
 pub enum Attempt {
@@ -55,6 +57,11 @@ impl Change {
 
     pub fn base(&self) -> &Arc<Snapshot> {
         &self.base
+    }
+
+    /// The mirrors that are down so far, or that have turned out to hold damaged files.
+    pub fn mirror_problems(&self) -> Vec<MirrorProblem> {
+        self.degraded().into_iter().map(MirrorProblem).collect()
     }
 
     /// A line for each mirror that is down so far, or that has turned out to hold damaged files.
@@ -183,7 +190,7 @@ impl Change {
         self.checkpoints.get_mut().discard(&self.session);
         // The change is made whether or not it can be read back now.
         let _ = self.warehouse.show_head_of(&self.session);
-        Ok(Attempt::Done(Committed { id, bytes, degraded: self.degraded() }))
+        Ok(Attempt::Done(Committed { id, bytes, degraded: self.degraded(), mirror_problems: self.mirror_problems() }))
     }
 
     /// Writes the catalog's new files, and returns the commit that names them.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use terra_grid::{Kind, Layer, Square, ThemeName};
 
-use crate::catalog::scenes::{self, Share};
+use crate::catalog::scenes::{self, SceneSummary};
 use crate::catalog::squares::{self, Entry};
 use crate::catalog::summary::{self, Difference};
 use crate::catalog::{Draft, Edits};
@@ -61,7 +61,7 @@ impl Staged {
                 (_, Some(new)) => log.updated.push(new.into()),
                 (old, None) => log.removed.extend(old.as_ref().map(Into::into)),
             }
-            let share = |scene: &Option<Scene>| scene.as_ref().map(|one| (one.layer.clone(), Share::from(one)));
+            let share = |scene: &Option<Scene>| scene.as_ref().map(|one| (one.layer.clone(), SceneSummary::from(one)));
             if share(&old) != share(new) {
                 if let Some((layer, _)) = share(&old) {
                     layers.entry(layer).or_default().shrunk = true;

@@ -12,7 +12,7 @@ use terra_grid::{Layer, ThemeName};
 
 use super::FORMAT;
 use super::file::{FileId, Role};
-use crate::{Digest, Error, Scene, SceneId};
+use crate::{Action, Digest, Error, Scene, SceneId};
 
 /// A commit's place in the log and its hash, written `12-HASH`. Number 0 is the empty warehouse, and has no file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -55,10 +55,25 @@ pub struct Report {
     pub seconds: f64,
 }
 
+impl Report {
+    pub fn new(action: Action) -> Self {
+        Self { action: action.to_string(), rejects: Vec::new(), notes: Vec::new(), seconds: 0.0 }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Reject {
     pub path: String,
     pub cause: String,
+    /// The cause in words that name no path. Entries that an earlier Terra logged lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub public_cause: Option<String>,
+}
+
+impl Reject {
+    pub fn new(path: String, cause: String, public_cause: String) -> Self {
+        Self { path, cause, public_cause: Some(public_cause) }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

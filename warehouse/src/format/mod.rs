@@ -1,5 +1,6 @@
 //! The bytes on disk. Nothing here does I/O of its own.
 
+pub mod action;
 pub mod commit;
 pub mod file;
 pub mod head;

@@ -64,6 +64,7 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
         datum_shift: None,
         attribution: None,
         tags: Default::default(),
+        fields: Default::default(),
         recipe: Default::default(),
     }
 }

@@ -1,0 +1,87 @@
+//! The kinds of change that the log tells apart.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::str::FromStr;
+
+/// What a change did. It is stored and shown as a few words of text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Action {
+    /// Made the empty warehouse, which is commit 0 and is not logged.
+    Init,
+    Load,
+    Withdraw,
+    Undo,
+    DropLostTiles,
+    ImportPlaces,
+    CreateToken,
+    RevokeToken,
+    /// An action that a later Terra logged, and this one does not know.
+    Other(String),
+}
+
+impl Action {
+    const KNOWN: [Self; 8] = [
+        Self::Init,
+        Self::Load,
+        Self::Withdraw,
+        Self::Undo,
+        Self::DropLostTiles,
+        Self::ImportPlaces,
+        Self::CreateToken,
+        Self::RevokeToken,
+    ];
+
+    fn as_str(&self) -> &str {
+        match self {
+            Self::Init => "init",
+            Self::Load => "load",
+            Self::Withdraw => "withdraw",
+            Self::Undo => "undo",
+            Self::DropLostTiles => "drop lost tiles",
+            Self::ImportPlaces => "import places",
+            Self::CreateToken => "create token",
+            Self::RevokeToken => "revoke token",
+            Self::Other(text) => text,
+        }
+    }
+}
+
+impl fmt::Display for Action {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.pad(self.as_str())
+    }
+}
+
+impl FromStr for Action {
+    type Err = Infallible;
+
+    fn from_str(text: &str) -> Result<Self, Infallible> {
+        let known = Self::KNOWN.into_iter().find(|action| action.as_str() == text);
+        Ok(known.unwrap_or_else(|| Self::Other(text.to_owned())))
+    }
+}
+
+terra_grid::serde_as_text!(Action);
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn is_stored_as_the_text_of_format_1_and_keeps_an_unknown_one() {
+        for (json, action) in [
+            (r#""load""#, Action::Load),
+            (r#""withdraw""#, Action::Withdraw),
+            (r#""undo""#, Action::Undo),
+            (r#""drop lost tiles""#, Action::DropLostTiles),
+            (r#""import places""#, Action::ImportPlaces),
+            (r#""create token""#, Action::CreateToken),
+            (r#""revoke token""#, Action::RevokeToken),
+            (r#""align""#, Action::Other("align".into())),
+        ] {
+            assert_eq!(serde_json::from_str::<Action>(json).unwrap(), action);
+            assert_eq!(serde_json::to_string(&action).unwrap(), json);
+        }
+    }
+}
