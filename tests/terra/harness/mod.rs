@@ -1,29 +1,25 @@
 //! What the end-to-end tests share: a scratch warehouse with the binary, a server, generated scenes, and GDAL.
 
+mod command;
 mod scene;
 mod server;
+mod stored;
+mod tools;
 
-use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
+use std::path::PathBuf;
+use std::process::Command;
 
 use serde_json::Value;
-use terra_grid::{Layer, Scale, TileKey};
-use terra_warehouse::{Location, Tile, Warehouse};
 
+pub use command::Ran;
 pub use scene::{Scene, ground};
 pub use server::{Reply, Server};
+pub use stored::{Stored, Window, difference, drawn};
+pub use tools::tool;
 
 /// A temporary folder, with the warehouse at `warehouse` inside it. Commands run in that folder.
 pub struct Terra {
     folder: tempfile::TempDir,
-}
-
-/// A finished command.
-pub struct Ran {
-    pub status: i32,
-    pub stdout: String,
-    pub stderr: String,
 }
 
 impl Terra {
@@ -45,7 +41,7 @@ impl Terra {
     }
 
     pub fn run(&self, arguments: &[&str]) -> Ran {
-        self.command(arguments).output().unwrap().into()
+        Ran::of(&mut self.command(arguments))
     }
 
     /// Runs a command that must exit with 0, and gives its output.
@@ -59,67 +55,9 @@ impl Terra {
         serde_json::from_str(&self.ok(&[arguments, &["--json"]].concat())).unwrap()
     }
 
-    /// Runs a program from the GDAL environment in the folder, and gives its output. It must succeed.
-    #[track_caller]
-    pub fn gdal(&self, program: &str, arguments: &[&str]) -> String {
-        Ran::from(tool(program).current_dir(&self.folder).args(arguments).output().unwrap()).exits(0).stdout
+    /// Every file in the warehouse, on all its mirrors.
+    pub fn warehouse_files(&self) -> Vec<PathBuf> {
+        let entries = walkdir::WalkDir::new(self.path("warehouse")).into_iter().flatten();
+        entries.filter(|entry| entry.file_type().is_file()).map(|entry| entry.into_path()).collect()
     }
-
-    /// Every stored tile, read straight from the warehouse.
-    pub fn tiles(&self) -> BTreeMap<(Layer, TileKey), Tile> {
-        let snapshot = Warehouse::open(&Location::from(self.path("warehouse").as_path())).unwrap().snapshot();
-        let mut tiles = BTreeMap::new();
-        for (theme, vintage) in
-            snapshot.themes().iter().flat_map(|theme| theme.vintages.iter().map(move |vintage| (theme, vintage)))
-        {
-            let layer = Layer { theme: theme.theme.name.clone(), vintage: vintage.vintage };
-            for (zone, scale) in vintage.zones.iter().flat_map(|zone| Scale::all().map(|scale| (zone.zone, scale))) {
-                for (square, _) in snapshot.squares(&layer, scale, zone).unwrap() {
-                    let found = snapshot.segment_tiles(&layer, square).unwrap();
-                    tiles.extend(found.into_iter().map(|(key, tile)| ((layer.clone(), key), tile)));
-                }
-            }
-        }
-        tiles
-    }
-}
-
-impl Ran {
-    #[track_caller]
-    pub fn exits(self, status: i32) -> Self {
-        assert_eq!(self.status, status, "{}{}", self.stdout, self.stderr);
-        self
-    }
-
-    /// Asserts that either output holds `words`.
-    #[track_caller]
-    pub fn says(self, words: &str) -> Self {
-        assert!(
-            self.stdout.contains(words) || self.stderr.contains(words),
-            "no {words:?} in {}{}",
-            self.stdout,
-            self.stderr
-        );
-        self
-    }
-}
-
-impl From<Output> for Ran {
-    fn from(output: Output) -> Self {
-        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
-        Self { status: output.status.code().unwrap_or(-1), stdout, stderr }
-    }
-}
-
-/// A program from the environment that `scripts/test` makes: GDAL's tools, or `python` with its bindings.
-pub fn tool(program: &str) -> Command {
-    let root =
-        std::env::var_os("TERRA_TOOLS").expect("TERRA_TOOLS must name the GDAL environment; scripts/test makes it");
-    let root = Path::new(&root);
-    let mut command = Command::new(root.join("bin").join(program));
-    command
-        .env("GDAL_DATA", root.join("share/gdal"))
-        .env("PROJ_DATA", root.join("share/proj"))
-        .env("PYTHONDONTWRITEBYTECODE", "1");
-    command
 }

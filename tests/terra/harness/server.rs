@@ -5,6 +5,9 @@ use std::process::{Child, Command, Stdio};
 
 use super::Terra;
 
+/// Far above any reply, where ureq's own limit is not.
+const MAX_BODY_BYTES: u64 = 1 << 30;
+
 /// Stopped when it is dropped.
 pub struct Server {
     pub child: Child,
@@ -40,14 +43,15 @@ impl Server {
     }
 
     pub fn get_with(&self, path: &str, headers: &[(&str, &str)]) -> Reply {
-        let request = headers.iter().fold(self.agent.get(format!("{}{path}", self.url)), |request, (name, value)| {
-            request.header(*name, *value)
-        });
+        let mut request = self.agent.get(format!("{}{path}", self.url));
+        for (name, value) in headers {
+            request = request.header(*name, *value);
+        }
         let (head, mut body) = request.call().unwrap().into_parts();
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,
-            body: body.with_config().limit(1 << 30).read_to_vec().unwrap(),
+            body: body.with_config().limit(MAX_BODY_BYTES).read_to_vec().unwrap(),
         }
     }
 

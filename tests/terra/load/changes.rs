@@ -1,35 +1,40 @@
 //! Adding, replacing, moving and withdrawing scenes: each equals a fresh load of what is left.
 
-use std::path::Path;
+use std::process::Command;
+use std::time::SystemTime;
 
+use terra_grid::Kind;
 use terra_raster::Pixel;
 
-use super::{Stored, Window, difference, drawn};
-use crate::harness::{Scene, Terra, ground};
+use crate::harness::{Ran, Scene, Stored, Terra, Window, difference, drawn, ground};
 
-/// Overlapping scenes of several scales and systems, across the corner of four segments.
-fn scatter(folder: &Path, random: &mut fastrand::Rng, is_relief: bool) -> Vec<String> {
-    let scene = |index: u32| {
-        let corner = [421_900.0 + random.f64() * 700.0, 4_509_400.0 - random.f64() * 700.0];
-        let (epsg, pixel) =
-            ([32612, 26912, 26712][random.usize(..3)], [0.3, 0.6, 1.0, 1.0, 3.0, 16.0][random.usize(..6)]);
-        let (scene, path) = (
-            Scene { epsg, corner, pixel, width: random.u32(20..500), height: random.u32(20..500) },
-            folder.join(format!("{index}.tif")),
-        );
-        match is_relief {
-            true => scene.relief(&path, |x, y| f32::from(ground(index)(x, y)[0]) / 7.0 + 900.0),
-            false => scene.photo(&path, ground(index)),
+/// Writes overlapping scenes of several scales and systems across the corner of four segments, and gives their paths.
+fn scatter(terra: &Terra, random: &mut fastrand::Rng, kind: Kind) -> Vec<String> {
+    let mut paths = Vec::new();
+    for index in 0..6 {
+        let scene = Scene {
+            corner: [421_900.0 + random.f64() * 700.0, 4_509_400.0 - random.f64() * 700.0],
+            epsg: [32612, 26912, 26712][random.usize(..3)],
+            pixel: [0.3, 0.6, 1.0, 1.0, 3.0, 16.0][random.usize(..6)],
+            width: random.u32(20..500),
+            height: random.u32(20..500),
+        };
+        let path = terra.path(&format!("in/{index}.tif"));
+        if kind == Kind::Relief {
+            scene.relief(&path, |x, y| f32::from(ground(index)(x, y)[0]) / 7.0 + 900.0);
+        } else {
+            scene.photo(&path, ground(index));
         }
-        path.display().to_string()
-    };
-    (0..6).map(scene).collect()
+        paths.push(path.display().to_string());
+    }
+    paths
 }
 
 fn load(terra: &Terra, paths: &[String]) {
-    terra.ok(&[&["load", "--vintage", "2021"], &paths.iter().map(String::as_str).collect::<Vec<_>>()[..]].concat());
+    Ran::of(terra.command(&["load", "--vintage", "2021"]).args(paths)).exits(0);
 }
 
+/// The tiles of a new warehouse with just these scenes.
 fn fresh(paths: &[String]) -> Stored {
     let terra = Terra::new();
     load(&terra, paths);
@@ -38,23 +43,16 @@ fn fresh(paths: &[String]) -> Stored {
 
 #[test]
 fn order_grouping_threads_and_withdrawal_never_change_a_byte() {
-    for seed in 0..4 {
-        let (terra, mut random) = (Terra::new(), fastrand::Rng::with_seed(seed));
-        let mut paths = scatter(terra.path("in/x").parent().unwrap(), &mut random, seed == 3);
+    for (seed, kind) in [(0, Kind::Photo), (1, Kind::Photo), (2, Kind::Photo), (3, Kind::Relief)] {
+        let terra = Terra::new();
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut paths = scatter(&terra, &mut random, kind);
         let all = fresh(&paths);
         random.shuffle(&mut paths);
         for group in paths.chunks(random.usize(1..4)) {
             let threads = random.usize(1..6).to_string();
-            assert!(
-                terra
-                    .command(&["load", "--vintage", "2021"])
-                    .args(group)
-                    .env("RAYON_NUM_THREADS", threads)
-                    .output()
-                    .unwrap()
-                    .status
-                    .success()
-            );
+            let mut load = terra.command(&["load", "--vintage", "2021"]);
+            Ran::of(load.args(group).env("RAYON_NUM_THREADS", threads)).exits(0);
         }
         terra.stored().assert_same(&all);
 
@@ -71,7 +69,7 @@ fn loading_again_changes_nothing_and_a_new_scene_recuts_only_its_own_tiles() {
     let terra = Terra::new();
     Scene { width: 2000, height: 1000, ..Scene::default() }.photo(&terra.path("in/large.tif"), ground(0));
     terra.ok(&["load", "in"]);
-    std::fs::File::open(terra.path("in/large.tif")).unwrap().set_modified(std::time::SystemTime::UNIX_EPOCH).unwrap();
+    std::fs::File::open(terra.path("in/large.tif")).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     for _ in 0..2 {
         let again = terra.json(&["load", "in"]);
         assert!(again["commit"].is_null() && again["scenes"][0]["action"] == "unchanged", "{again}");
@@ -99,35 +97,39 @@ fn a_changed_file_replaces_its_old_version_only_on_the_same_ground() {
 #[test]
 fn a_corrected_world_file_moves_the_scene() {
     let terra = Terra::new();
-    terra.python("write('a.tif', ground(), at=None)");
+    terra.python("load.changes.scene_with_no_geotransform", &[]);
     for easting in ["430000.5", "420000.5"] {
         std::fs::write(terra.path("a.tfw"), format!("1\n0\n0\n-1\n{easting}\n4509999.5")).unwrap();
         terra.ok(&["load", "a.tif"]);
     }
-    assert_eq!(terra.stored().theme("photo").iter().filter(|(key, _)| key.scale.get() == 10).count(), 4);
+    assert_eq!(terra.stored().keys().filter(|key| key.scale.get() == 10).count(), 4);
 }
 
 /// `a.tif` is under `b.tif`, which is 250 m to its east.
-fn pair(terra: &Terra) {
+fn overlapping_pair() -> Terra {
+    let terra = Terra::new();
     Scene::default().photo(&terra.path("2021/a.tif"), ground(0));
     Scene { corner: [420_250.0, 4_510_000.0], ..Scene::default() }.photo(&terra.path("2021/b.tif"), ground(1));
+    terra
 }
 
 #[test]
 fn stored_pixels_stand_in_for_a_file_that_has_gone() {
     for (first, second) in [("2021/a.tif", "2021/b.tif"), ("2021/b.tif", "2021/a.tif")] {
-        let [terra, whole] = [(); 2].map(|()| Terra::new());
-        [&terra, &whole].into_iter().for_each(pair);
+        let terra = overlapping_pair();
+        let whole = overlapping_pair();
         whole.ok(&["load", "2021"]);
         terra.ok(&["load", first]);
         let before = terra.stored();
         std::fs::remove_file(terra.path(first)).unwrap();
         terra.run(&["load", second]).exits(0).says("stood in");
-        let (after, whole) = (terra.stored(), whole.stored());
+        let after = terra.stored();
+        let whole = whole.stored();
         for (scale, size) in [(10, [700, 400]), (12, [175, 100])] {
-            let [ours, truth] =
-                [&after, &whole].map(|stored| stored.picture(Window { scale, size, ..Window::of("photo") }));
-            assert!(ours.mask() == truth.mask() && difference(&ours, &truth).0 < 2.0, "{first} at scale {scale}");
+            let window = Window { scale, size, ..Window::of("photo") };
+            let ours = after.picture(window);
+            let truth = whole.picture(window);
+            assert!(ours.mask() == truth.mask() && difference(&ours, &truth).mean < 2.0, "{first} at scale {scale}");
         }
         let mut away = before.0.iter().filter(|((_, key), _)| key.scale.get() == 10 && key.x != 2101);
         assert!(
@@ -141,8 +143,7 @@ fn stored_pixels_stand_in_for_a_file_that_has_gone() {
 
 #[test]
 fn a_withdrawal_that_would_uncover_a_missing_file_is_refused_until_it_is_relinked_or_forced() {
-    let terra = Terra::new();
-    pair(&terra);
+    let terra = overlapping_pair();
     terra.ok(&["load", "2021"]);
     std::fs::rename(terra.path("2021/a.tif"), terra.path("archive/renamed.tif")).unwrap();
     terra.run(&["withdraw", "2021/b.tif"]).exits(1).says("a.tif").says("--force");
@@ -159,8 +160,7 @@ fn a_withdrawal_that_would_uncover_a_missing_file_is_refused_until_it_is_relinke
 
 #[test]
 fn a_scene_is_withdrawn_by_id_or_folder_even_after_its_file_has_gone() {
-    let terra = Terra::new();
-    pair(&terra);
+    let terra = overlapping_pair();
     let id = terra.json(&["load", "2021"])["scenes"][0]["id"].as_str().unwrap().to_owned();
     std::fs::remove_dir_all(terra.path("2021")).unwrap();
     terra.run(&["withdraw", "other.tif"]).exits(1).says("no scene");
@@ -183,31 +183,24 @@ fn many_scenes_load_with_few_file_handles() {
         };
         scene.photo(&terra.path(&format!("in/{x}-{y}.tif")), ground(0));
     }
-    let mut shell = std::process::Command::new("sh");
+    let mut shell = Command::new("sh");
     shell.current_dir(terra.path("in")).args([
         "-c",
         r#"ulimit -n 128 && exec "$0" --warehouse ../warehouse load ."#,
         env!("CARGO_BIN_EXE_terra"),
     ]);
-    crate::harness::Ran::from(shell.output().unwrap()).exits(0).says("Loaded 400 scenes");
+    Ran::of(&mut shell).exits(0).says("Loaded 400 scenes");
     assert_eq!(drawn(&terra.stored().picture(Window::of("photo"))), 400 * 400);
 }
 
 #[test]
 fn scenes_that_are_decoded_ahead_give_the_same_tiles_and_rejects() {
     let terra = Terra::new();
-    terra.python(
-        r#"
-for n in range(6):
-    write(f"2021/{n}.png", np.roll(ground(1100, 1000), 99 * n, 2), at=(420000 + 1100 * n, 1, 0, 4510000, 0, -1))
-whole = open("2021/3.png", "rb").read()
-open("2021/3.png", "wb").write(whole[: len(whole) * 3 // 4])
-"#,
-    );
+    terra.python("load.changes.six_pngs_with_one_truncated", &[]);
     let [alone, together] = ["1", "8"].map(|threads| {
         // Looking for a collar would decode them all before the cut.
         let mut load = terra.command(&["load", "2021", "--collar", "keep"]);
-        let ran = crate::harness::Ran::from(load.env("RAYON_NUM_THREADS", threads).output().unwrap());
+        let ran = Ran::of(load.env("RAYON_NUM_THREADS", threads));
         ran.exits(3).says("3.png").says("Loaded 5 scenes");
         let stored = terra.stored();
         terra.ok(&["undo"]);

@@ -2,8 +2,7 @@
 
 use terra_raster::{Picture, Pixel, Rgba};
 
-use super::{Window, difference, drawn};
-use crate::harness::{Scene, Terra};
+use crate::harness::{Scene, Terra, Window, difference, drawn};
 
 fn hills(x: u32, y: u32) -> f32 {
     1500.0 + 9.0 * (x as f32 / 23.0).sin() * (y as f32 / 31.0).cos() + x as f32 / 7.0
@@ -17,12 +16,17 @@ fn heights_are_kept_to_the_centimetre_and_shaded_as_gdal_does() {
     terra.ok(&["load", "dem.tif", "shade.tif"]);
     let stored = terra.stored();
     let heights = stored.heights(Window::of("relief"));
-    assert!(heights.rect().cells(1, 1).all(|(x, y)| (heights.get(x as u32, y as u32).metres().unwrap() - hills(x as u32, y as u32)).abs() < 0.006));
-    let (mean, _) = difference(&stored.picture(Window::of("relief")), &stored.picture(Window::of("photo")));
+    for y in 0..400 {
+        for x in 0..400 {
+            assert!((heights.get(x, y).metres().unwrap() - hills(x, y)).abs() < 0.006, "column {x}, row {y}");
+        }
+    }
+    let mean = difference(&stored.picture(Window::of("relief")), &stored.picture(Window::of("photo"))).mean;
     assert!(mean < 0.7, "{mean}");
 
-    let lon_lat = terra.python("print(*osr.CoordinateTransformation(system('EPSG:32612'), system('EPSG:4326')).TransformPoint(420100.5, 4509949.5)[:2], sep='&lat=', end='')");
-    let metres = terra.serve(&[]).json(&format!("/api/elevation?lon={lon_lat}"))["meters"].as_f64().unwrap();
+    let place = terra.python("load.relief.lon_lat", &["420100.5", "4509949.5"]);
+    let metres =
+        terra.serve(&[]).json(&format!("/api/elevation?lon={}&lat={}", place[0], place[1]))["meters"].as_f64().unwrap();
     assert!((metres - f64::from(hills(100, 50))).abs() < 0.02, "{metres}");
 }
 
@@ -39,7 +43,7 @@ fn shade_has_no_seam_at_tile_or_scene_edges() {
     for (scale, side) in [(10, 400), (11, 200), (12, 100)] {
         let shade = stored.picture(Window { scale, size: [side, side], ..Window::of("relief") });
         assert!(
-            difference(&shade, &Picture::from_fn(side, side, |_, _| Rgba::grey(235))).1 <= 2,
+            difference(&shade, &Picture::from_fn(side, side, |_, _| Rgba::grey(235))).max <= 2,
             "scale {scale}: {:?}",
             shade.get(9, 9)
         );
@@ -57,22 +61,14 @@ fn voids_leave_no_pit_or_spike_tagged_or_not() {
     );
     terra.ok(&["load", "dem.tif"]);
     let stored = terra.stored();
-    assert!((1..400).all(|x| {
-        stored
-            .heights(Window { corner: [420_000.0 + f64::from(x), 4_509_895.0], size: [1, 1], ..Window::of("relief") })
-            .get(0, 0)
-            .is_empty()
-    }));
+    let native = stored.heights(Window::of("relief"));
+    assert!((1..400).all(|x| native.get(x, 105).is_empty()));
     for scale in 10..=16 {
         let heights = stored.heights(Window { scale, ..Window::of("relief") });
-        assert!(
-            drawn(&heights) > 0
-                && heights
-                    .pixels()
-                    .iter()
-                    .filter_map(|height| height.metres())
-                    .all(|metres| (1490.0..1570.0).contains(&metres))
-        );
+        assert!(drawn(&heights) > 0);
+        for metres in heights.pixels().iter().filter_map(|height| height.metres()) {
+            assert!((1490.0..1570.0).contains(&metres), "{metres} m at scale {scale}");
+        }
     }
 }
 
@@ -86,24 +82,16 @@ fn zero_is_fill_at_the_foot_of_a_straight_cliff_but_not_at_a_shore() {
         terra.ok(&["load", &format!("{theme}.tif"), "--theme", theme]);
     }
     let [cliff, shore] = ["cliff", "shore"].map(|theme| terra.stored().heights(Window::of(theme)));
-    assert!(
-        cliff.rect().cells(1, 1).all(|(x, y)| cliff.get(x as u32, y as u32).is_empty() != is_land(x as u32, y as u32))
-    );
+    for y in 0..400 {
+        assert!((0..400).all(|x| cliff.get(x, y).is_empty() != is_land(x, y)), "row {y}");
+    }
     assert_eq!(drawn(&shore), 400 * 400);
 }
 
 #[test]
 fn vertical_units_are_honoured_and_feet_are_never_guessed() {
     let terra = Terra::new();
-    terra.python(
-        r#"
-level = np.full((1, 40, 40), 1000, "i2")
-write("compound.tif", level, crs="EPSG:32612+6360")
-write("band.tif", level, edit=lambda scene: scene.GetRasterBand(1).SetUnitType("Feet"))
-write("scaled.tif", level, edit=lambda scene: (scene.GetRasterBand(1).SetScale(0.1), scene.GetRasterBand(1).SetOffset(204.8)))
-write("plane.tif", level, crs="EPSG:3566", at=(1520000, 3, 0, 7450000, 0, -3))
-"#,
-    );
+    terra.python("load.relief.a_thousand_feet_said_in_four_ways", &[]);
     terra.run(&["load", "plane.tif"]).exits(3).says("--z-units");
     terra.ok(&["load", "plane.tif", "--theme", "plane", "--z-units", "ft"]);
     for theme in ["compound", "band", "scaled"] {

@@ -2,28 +2,25 @@
 
 use std::process::{Child, Command, Stdio};
 
-use super::{Stored, Window};
-use crate::harness::{Scene, Server, Terra, ground};
+use crate::harness::{Scene, Server, Stored, Terra, Window, drawn, ground};
 use crate::storage::seaweed;
 
-/// Deep scenes of two scales over several segments, with the stretch of no one of them alone.
-fn delivery(terra: &Terra) -> (String, Stored) {
-    terra.python(
-        r#"
-deep = lambda width, height, floor: ground(width, height, seed=floor).astype("u2") * 9 + floor
-write("2021/long.tif", deep(7000, 300, 4000), at=(418000.3, 1, 0, 4509000, 0, -1))
-write("2021/tall.tif", deep(250, 3600, 5000), at=(422300, 1, 0, 4510000, 0, -1))
-write("2021/under.tif", deep(700, 500, 4500), at=(417000, 16, 0, 4512000, 0, -16))
-"#,
-    );
+/// Enough looks at a process's open files for it to open a scene, unless it ends first.
+const MAX_LOOKS: u32 = 200_000;
+
+/// Writes a delivery, loads it with no shards, and gives its folder.
+fn load_whole_delivery(terra: &Terra) -> String {
+    terra.python("load.shards.deep_scenes_over_several_segments", &[]);
     terra.ok(&["load", "2021"]);
-    (terra.path("2021").display().to_string(), terra.stored())
+    terra.path("2021").display().to_string()
 }
 
 #[test]
 fn shards_in_any_order_add_up_to_one_load() {
-    let (source, terra) = (Terra::new(), Terra::new());
-    let (folder, expected) = delivery(&source);
+    let source = Terra::new();
+    let terra = Terra::new();
+    let folder = load_whole_delivery(&source);
+    let expected = source.stored();
     terra.ok(&["load", &folder, "--shard", "3/3"]);
     assert!((1..expected.0.len() * 3 / 4).contains(&terra.tiles().len()));
     for shard in ["1/3", "3/3", "2/3"] {
@@ -44,21 +41,29 @@ fn on_bucket(terra: &Terra, prefix: &str, arguments: &[&str]) -> Command {
 
 /// Waits for the loaders, and copies the bucket to the local warehouse.
 fn gather(terra: &Terra, prefix: &str, loaders: Vec<Child>) -> Stored {
-    loaders.into_iter().for_each(|mut loader| assert!(loader.wait().unwrap().success()));
+    for mut loader in loaders {
+        assert!(loader.wait().unwrap().success());
+    }
     assert!(on_bucket(terra, prefix, &["sync", "warehouse"]).status().unwrap().success());
     terra.stored()
 }
 
 #[test]
 fn three_racing_shards_one_killed_and_two_servers_give_the_tiles_of_one_load() {
-    let (source, terra) = (Terra::new(), Terra::new());
-    let (folder, expected) = delivery(&source);
+    let source = Terra::new();
+    let terra = Terra::new();
+    let folder = load_whole_delivery(&source);
+    let expected = source.stored();
     let start = |shard| on_bucket(&terra, "shards", &["load", &folder, "--shard", shard]).spawn().unwrap();
     let [first, mut killed, third] = ["1/3", "2/3", "3/3"].map(start);
     // Kill it once it has opened a scene.
     let open_files = || std::fs::read_dir(format!("/proc/{}/fd", killed.id())).into_iter().flatten().flatten();
     let is_reading = || open_files().any(|file| file.path().read_link().is_ok_and(|path| path.starts_with(&folder)));
-    (0..200_000).any(|_| is_reading());
+    for _ in 0..MAX_LOOKS {
+        if is_reading() {
+            break;
+        }
+    }
     killed.kill().unwrap();
     killed.wait().unwrap();
     gather(&terra, "shards", vec![first, third, start("2/3")]).assert_same(&expected);
@@ -72,7 +77,8 @@ fn three_racing_shards_one_killed_and_two_servers_give_the_tiles_of_one_load() {
 
 #[test]
 fn loaders_of_overlapping_scenes_commit_at_the_same_time() {
-    let (source, terra) = (Terra::new(), Terra::new());
+    let source = Terra::new();
+    let terra = Terra::new();
     let paths = [0, 1, 2].map(|index| {
         let path = source.path(&format!("2021/{index}.tif"));
         Scene {
@@ -88,5 +94,5 @@ fn loaders_of_overlapping_scenes_commit_at_the_same_time() {
     let loaders = paths.iter().map(|path| on_bucket(&terra, "overlap", &["load", path]).spawn().unwrap()).collect();
     let stored = gather(&terra, "overlap", loaders);
     stored.assert_same(&source.stored());
-    assert_eq!(super::drawn(&stored.picture(Window::of("photo"))), 400 * 400);
+    assert_eq!(drawn(&stored.picture(Window::of("photo"))), 400 * 400);
 }
