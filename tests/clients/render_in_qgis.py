@@ -1,6 +1,8 @@
-"""Draws a running server's WMTS, WMS and XYZ layers in headless QGIS, for a person to look at. It is not part of CI.
+"""Draws a running server's WMTS, WMS and XYZ layers in headless QGIS, for a person to look at.
 
-usage: /usr/bin/python3 render_in_qgis.py URL THEME OUT_FOLDER     (needs Debian's python3-qgis)
+usage: /usr/bin/python3 tests/clients/render_in_qgis.py URL THEME OUT_FOLDER
+
+It needs Debian's python3-qgis, so scripts/test does not run it. CONTRIBUTING.md says when to.
 """
 
 import json
@@ -9,8 +11,6 @@ import sys
 import urllib.request
 from pathlib import Path
 from urllib.parse import quote
-
-os.environ["QT_QPA_PLATFORM"] = "offscreen"
 
 from qgis.core import (
     QgsApplication,
@@ -36,7 +36,8 @@ def sources(url: str, theme: str) -> dict[str, str]:
     for crs in ["EPSG:3857", "EPSG:4326"]:
         found[f"wms-{crs[5:]}"] = f"url={url}/wms&layers={theme}&styles=&format=image/png&crs={crs}"
     for tile_set in read(f"{url}/ogc/collections/{theme}/map/tiles")["tilesets"]:
-        name, code = tile_set["title"].split()[-1], tile_set["crs"].split("/")[-1]
+        name = tile_set["title"].split()[-1]
+        code = tile_set["crs"].split("/")[-1]
         found[f"wmts-{name}"] = (
             f"url={url}/wmts/WMTSCapabilities.xml&layers={theme}&styles=default&format=image/jpgpng"
             f"&tileMatrixSet={name}&crs=EPSG:{code}"
@@ -48,8 +49,10 @@ def draw(source: str, bounds: list[float], out: Path) -> None:
     layer = QgsRasterLayer(source, out.stem, "wms")
     if not layer.isValid():
         sys.exit(f"{out.stem}: {layer.error().summary()}")
-    degrees, mercator = QgsCoordinateReferenceSystem("EPSG:4326"), QgsCoordinateReferenceSystem("EPSG:3857")
-    extent = QgsCoordinateTransform(degrees, mercator, QgsProject.instance()).transformBoundingBox(QgsRectangle(*bounds))
+    degrees = QgsCoordinateReferenceSystem("EPSG:4326")
+    mercator = QgsCoordinateReferenceSystem("EPSG:3857")
+    to_mercator = QgsCoordinateTransform(degrees, mercator, QgsProject.instance())
+    extent = to_mercator.transformBoundingBox(QgsRectangle(*bounds))
     extent.scale(1.1)
     settings = QgsMapSettings()
     settings.setDestinationCrs(mercator)
@@ -66,6 +69,8 @@ def draw(source: str, bounds: list[float], out: Path) -> None:
 
 if __name__ == "__main__":
     url, theme, folder = sys.argv[1:]
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    os.environ["QT_QPA_PLATFORM"] = "offscreen"
     application = QgsApplication([], False)
     application.initQgis()
     for name, source in sources(url, theme).items():

@@ -10,6 +10,7 @@ from osgeo import gdal
 import served
 from placement import assert_placed, shift_and_error, window
 
+# Half the width of the Web Mercator world, in metres.
 EDGE = 20037508.342789244
 
 
@@ -45,8 +46,8 @@ class Gdal(unittest.TestCase):
                     f"""<GDAL_WMS><Service name="TMS"><ServerUrl>{template}</ServerUrl></Service><DataWindow>
                     <UpperLeftX>{-EDGE}</UpperLeftX><UpperLeftY>{EDGE}</UpperLeftY><LowerRightX>{EDGE}</LowerRightX>
                     <LowerRightY>{-EDGE}</LowerRightY><TileLevel>{zoom}</TileLevel><YOrigin>top</YOrigin></DataWindow>
-                    <Projection>EPSG:3857</Projection><BlockSizeX>{pixels}</BlockSizeX><BlockSizeY>{pixels}</BlockSizeY>
-                    </GDAL_WMS>"""
+                    <Projection>EPSG:3857</Projection>
+                    <BlockSizeX>{pixels}</BlockSizeX><BlockSizeY>{pixels}</BlockSizeY></GDAL_WMS>"""
                 )
                 assert_placed(window(dataset, "new", 3857), "new")
 
@@ -59,7 +60,8 @@ class Gdal(unittest.TestCase):
             ("south", "south", "EPSG2193", 2193),
         ]:
             with self.subTest(matrix_set):
-                dataset = gdal.Open(f"WMTS:{served.url()}/wmts/WMTSCapabilities.xml,layer={layer},tilematrixset={matrix_set}")
+                capabilities = f"{served.url()}/wmts/WMTSCapabilities.xml"
+                dataset = gdal.Open(f"WMTS:{capabilities},layer={layer},tilematrixset={matrix_set}")
                 self.assertEqual(dataset.GetSpatialRef().GetAuthorityCode(None), str(code))
                 assert_placed(window(dataset, scene, code), scene)
 
@@ -81,11 +83,13 @@ class Gdal(unittest.TestCase):
                     north_first = version == "1.3.0" and code in (4326, 2193)
                     key = "CRS" if version == "1.3.0" else "SRS"
                     dataset = gdal.Open(
-                        f"""<GDAL_WMS><Service name="WMS"><Version>{version}</Version><ServerUrl>{served.url()}/wms?</ServerUrl>
+                        f"""<GDAL_WMS><Service name="WMS"><Version>{version}</Version>
+                        <ServerUrl>{served.url()}/wms?</ServerUrl>
                         <{key}>EPSG:{code}</{key}><Layers>{layer}</Layers><ImageFormat>image/png</ImageFormat>
                         <BBoxOrder>{"yxYX" if north_first else "xyXY"}</BBoxOrder></Service><DataWindow>
-                        <UpperLeftX>{x - reach}</UpperLeftX><UpperLeftY>{y + reach}</UpperLeftY><LowerRightX>{x + reach}</LowerRightX>
-                        <LowerRightY>{y - reach}</LowerRightY><SizeX>300</SizeX><SizeY>300</SizeY></DataWindow></GDAL_WMS>"""
+                        <UpperLeftX>{x - reach}</UpperLeftX><UpperLeftY>{y + reach}</UpperLeftY>
+                        <LowerRightX>{x + reach}</LowerRightX><LowerRightY>{y - reach}</LowerRightY>
+                        <SizeX>300</SizeX><SizeY>300</SizeY></DataWindow></GDAL_WMS>"""
                     )
                     assert_placed(dataset, scene)
 
@@ -96,14 +100,18 @@ class Gdal(unittest.TestCase):
                 name = next(name for name, title in listed if title == "county")
                 x, y = served.middle("county", 3857)
                 box = [x - 120, y + 120, x + 120, y - 120]
-                picture = gdal.Translate("", name, format="MEM", projWin=box, projWinSRS="EPSG:3857", width=300, height=300)
+                picture = gdal.Translate(
+                    "", name, format="MEM", projWin=box, projWinSRS="EPSG:3857", width=300, height=300
+                )
                 assert_placed(picture, "county")
 
     def test_ogc_api_tiles(self):
         for matrix_set, code in [("WebMercatorQuad", 3857), ("UTM12N", 32612), ("EPSG3566", 3566)]:
             with self.subTest(matrix_set):
                 options = ["API=TILES", f"TILEMATRIXSET={matrix_set}", "CACHE=NO"]
-                dataset = gdal.OpenEx(f"OGCAPI:{served.url()}/ogc/collections/county", gdal.OF_RASTER, open_options=options)
+                dataset = gdal.OpenEx(
+                    f"OGCAPI:{served.url()}/ogc/collections/county", gdal.OF_RASTER, open_options=options
+                )
                 assert_placed(window(dataset, "county", code), "county")
 
     def test_cutouts(self):
@@ -114,20 +122,24 @@ class Gdal(unittest.TestCase):
         ]:
             with self.subTest(theme):
                 picture = opened("cutout.tif", cutout(theme, scene, more))
-                self.assertEqual((picture.RasterXSize, picture.RasterYSize, picture.GetGeoTransform()[1]), (300, 200, pixel))
+                self.assertEqual((picture.RasterXSize, picture.RasterYSize), (300, 200))
+                self.assertEqual(picture.GetGeoTransform()[1], pixel)
                 self.assertEqual(picture.GetSpatialRef().GetAuthorityCode(None), str(code))
                 assert_placed(picture, scene)
 
     def test_a_world_file_places_a_jpeg_cutout(self):
         gdal.FileFromMemBuffer("/vsimem/plain.wld", cutout("photo", "new", "format=wld"))
-        picture = gdal.Translate("", opened("plain.jpg", cutout("photo", "new", "format=jpg")), format="MEM", outputSRS="EPSG:32612")
+        picture = gdal.Translate(
+            "", opened("plain.jpg", cutout("photo", "new", "format=jpg")), format="MEM", outputSRS="EPSG:32612"
+        )
         assert_placed(picture, "new")
 
     def test_terrarium_tiles_hold_heights(self):
         tile_json = json.loads(fetch("/xyz/relief.json?encoding=terrarium"))
         side = 2 * EDGE / 2**16
         x, y = served.middle("heights", 3857)
-        column, row = int((x + EDGE) // side), int((EDGE - y) // side)
+        column = int((x + EDGE) // side)
+        row = int((EDGE - y) // side)
         path = tile_json["tiles"][0].format(z=16, x=column, y=row).removeprefix(served.url())
         red, green, blue = opened("heights.png", fetch(path)).ReadAsArray()[:3].astype(float)
         box = (column * side - EDGE, EDGE - (row + 1) * side, (column + 1) * side - EDGE, EDGE - row * side)

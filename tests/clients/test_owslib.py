@@ -15,6 +15,7 @@ import served
 
 # The new scene covers the western 700 m of this, and the old one the eastern 700 m. The top 100 m are empty.
 BOX = (424100, 4512700, 425200, 4513200)
+ALPHA = 3
 
 
 def pixels(reply):
@@ -50,7 +51,7 @@ class Wmts(unittest.TestCase):
     def test_an_empty_tile_is_transparent_and_one_off_the_matrix_is_refused(self):
         tile = {"layer": "photo", "tilematrixset": "UTM12N", "tilematrix": "10", "format": "image/jpeg", "column": 2121}
         blank = pixels(self.service.gettile(**tile, row=65535 - 22563, Time="2015-06-14"))
-        self.assertEqual((blank.shape, blank[..., 3].max()), ((200, 200, 4), 0))
+        self.assertEqual((blank.shape, blank[..., ALPHA].max()), ((200, 200, 4), 0))
         with self.assertRaisesRegex(ServiceException, "TileOutOfRange"):
             self.service.gettile(**tile, row=65536)
 
@@ -71,31 +72,39 @@ class Wms(unittest.TestCase):
         self.assertEqual(photo.timepositions, ["2015-06-14", "2021"])
         self.assertEqual(photo.attribution["title"], served.CREDIT)
         self.assertLessEqual({"EPSG:3857", "EPSG:4326", "EPSG:32612", "EPSG:3566"}, set(photo.crsOptions))
-        (west, south, east, north), (lon, lat) = photo.boundingBoxWGS84, served.middle("new", 4326)
+        west, south, east, north = photo.boundingBoxWGS84
+        lon, lat = served.middle("new", 4326)
         self.assertTrue(west < lon < east < lon + 0.02 and south < lat < north < lat + 0.02)
 
     def test_time_picks_a_vintage_and_the_default_shows_the_newest_on_top(self):
-        new, old, both = self.draw(["photo"], time="2021"), self.draw(["photo"], time="2015-06-14T10:00:00Z"), self.draw(["photo"])
-        self.assertEqual([picture[30, [10, 55, 100], 3].tolist() for picture in (new, old)], [[255, 255, 0], [0, 255, 255]])
+        new = self.draw(["photo"], time="2021")
+        old = self.draw(["photo"], time="2015-06-14T10:00:00Z")
+        both = self.draw(["photo"])
+        self.assertEqual(new[30, [10, 55, 100], ALPHA].tolist(), [255, 255, 0])
+        self.assertEqual(old[30, [10, 55, 100], ALPHA].tolist(), [0, 255, 255])
         np.testing.assert_array_equal(both[20:, 5:65], new[20:, 5:65])
         np.testing.assert_array_equal(both[20:, 75:105], old[20:, 75:105])
 
     def test_the_last_layer_is_on_top(self):
         stacked = self.draw(["photo@2021", "photo@2015-06-14"])
         np.testing.assert_array_equal(stacked[20:, 45:105], self.draw(["photo@2015-06-14"])[20:, 45:105])
-        self.assertEqual(stacked[30, 10, 3], 255)
+        self.assertEqual(stacked[30, 10, ALPHA], 255)
 
     def test_the_background_shows_unless_the_map_is_transparent(self):
-        self.assertEqual(self.draw(["photo"])[2, 50, 3], 0)
+        self.assertEqual(self.draw(["photo"])[2, 50, ALPHA], 0)
         self.assertEqual(self.draw(["photo"], transparent=False, bgcolor="#102030")[2, 50].tolist(), [16, 32, 48, 255])
 
     def test_axis_order(self):
         lon, lat = served.middle("new", 4326)
-        self.assertEqual(self.draw(["photo"], srs="EPSG:4326", bbox=(lon, lat, lon + 0.001, lat + 0.001))[..., 3].min(), 255)
+        self.assertEqual(
+            self.draw(["photo"], srs="EPSG:4326", bbox=(lon, lat, lon + 0.001, lat + 0.001))[..., ALPHA].min(), 255
+        )
 
     def test_feature_info_gives_the_scene_its_date_and_the_height(self):
         request = {"srs": "EPSG:32612", "bbox": BOX, "size": (110, 50), "format": "image/png", "xy": (55, 30)}
-        reply = self.service.getfeatureinfo(layers=["relief", "photo"], info_format="application/json", feature_count=1, **request)
+        reply = self.service.getfeatureinfo(
+            layers=["relief", "photo"], info_format="application/json", feature_count=1, **request
+        )
         photo, relief = (feature["properties"] for feature in json.loads(reply.read())["features"])
         self.assertEqual((photo["name"], photo["vintage"]), ("new.tif", "2021"))
         self.assertAlmostEqual(relief["height_m"], served.height_at(555 / 2, 205 / 2), delta=0.02)

@@ -20,7 +20,8 @@ class Stac(unittest.TestCase):
         photo = self.client.get_collection("photo")
         self.assertEqual([time.year for time in photo.extent.temporal.intervals[0]], [2015, 2021])
         items = {item.properties["title"]: item for item in photo.get_items()}
-        self.assertEqual((items.keys(), items["new.tif"].properties["terra:tags"]), ({"new.tif", "old.tif"}, {"flight": "new"}))
+        self.assertEqual(items.keys(), {"new.tif", "old.tif"})
+        self.assertEqual(items["new.tif"].properties["terra:tags"], {"flight": "new"})
         self.assertEqual(photo.get_item(items["old.tif"].id).datetime.date().isoformat(), "2015-06-14")
 
     def test_searches_page_through_what_matches(self):
@@ -33,14 +34,18 @@ class Stac(unittest.TestCase):
             ({"bbox": [170, -50, -170, -30]}, {"south"}),
             ({"intersects": {"type": "Point", "coordinates": [lon, lat]}}, {"south"}),
             # The box around this line holds the scene, but the line passes it by.
-            ({"intersects": {"type": "LineString", "coordinates": [[lon - 1, lat + 0.5], [lon + 0.5, lat - 1]]}}, set()),
+            (
+                {"intersects": {"type": "LineString", "coordinates": [[lon - 1, lat + 0.5], [lon + 0.5, lat - 1]]}},
+                set(),
+            ),
             ({"datetime": "2021-07-04"}, {"new"}),
             ({"datetime": "../2020-02-01T00:00:00Z"}, {"old", "south"}),
             ({"ids": ["nothing"]}, set()),
         ]:
             for method in ["GET", "POST"]:
                 with self.subTest(method=method, **search):
-                    found = [item.properties["title"] for item in self.client.search(method=method, limit=2, **search).items()]
+                    items = self.client.search(method=method, limit=2, **search).items()
+                    found = [item.properties["title"] for item in items]
                     self.assertCountEqual(found, [f"{name}.tif" for name in expected])
 
     def test_a_tag_finds_its_scene_whose_asset_opens(self):

@@ -3,8 +3,8 @@
 use super::{compare, export, number};
 use crate::harness::{Scene, Terra, ground};
 
-/// No pixel of a seam, a fringe or a wrong layer would be this close to GDAL's.
-const WORST_ERROR: f64 = 25.0;
+/// In levels. No pixel of a seam, a fringe or a wrong layer would be this close to GDAL's.
+const MAX_ERROR: f64 = 25.0;
 
 fn flat(colour: [u8; 3]) -> impl Fn(u32, u32) -> [u8; 3] {
     move |_, _| colour
@@ -49,7 +49,7 @@ fn there_is_no_seam_where_four_zones_meet_at_the_equator_and_180_degrees() {
         export(&terra, &format!("photo {name} --encoding lossless {options}"));
     }
     for (name, found) in names.iter().zip(compare(&terra, names, &["new.tif"])) {
-        assert!(number(&found, "worst_error") < WORST_ERROR, "{name}: {found}");
+        assert!(number(&found, "worst_error") < MAX_ERROR, "{name}: {found}");
     }
 
     export(&terra, "photo both.mbtiles");
@@ -113,7 +113,8 @@ fn a_scene_of_the_whole_world_has_no_gap_in_any_zone() {
     export(&terra, "photo degrees.tif --resolution 0.5 --encoding lossless");
     export(&terra, "photo web.mbtiles --resolution 80000m --encoding lossless");
     let [degrees, _] = compare(&terra, ["degrees.tif", "web.mbtiles"], &["world.tif"]);
-    assert_eq!((&degrees["code"], &degrees["size"][0]), (&"4326".into(), &720.into()));
+    assert_eq!(degrees["code"], "4326");
+    assert_eq!(degrees["size"][0], 720);
 }
 
 #[test]
@@ -125,14 +126,17 @@ fn a_view_is_the_same_with_the_pixel_cache_and_without() {
             .photo(&terra.path(&name), ground(year));
     }
     terra.ok(&["load", "in"]);
-    let (cached, uncached) = (terra.serve(&[]), terra.serve(&["--cache", "0"]));
+    let cached = terra.serve(&[]);
+    let uncached = terra.serve(&["--cache", "0"]);
     let mut random = fastrand::Rng::with_seed(9);
     for _ in 0..30 {
-        let (west, south) = (-111.9475 + random.f64() * 0.003, 40.7342 + random.f64() * 0.002);
+        let west = -111.9475 + random.f64() * 0.003;
+        let south = 40.7342 + random.f64() * 0.002;
         let side = 0.0002 + random.f64() * 0.003;
         let bbox = format!("{west},{south},{},{}", west + side, south + side);
         let path = format!("/api/cutout?theme=photo&crs=EPSG:3857&format=png&bbox={bbox}");
-        let (with, without) = (cached.get(&path), uncached.get(&path));
+        let with = cached.get(&path);
+        let without = uncached.get(&path);
         assert_eq!((with.status, without.status), (200, 200), "{path}");
         assert!(with.body == without.body, "{path}");
     }

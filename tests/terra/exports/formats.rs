@@ -36,20 +36,23 @@ fn every_format_matches_gdal_and_carries_the_credit() {
     }
     let [cog, geopackage, mbtiles, pmtiles] = found;
     for native in [&cog, &geopackage] {
-        assert_eq!((&native["code"], &native["size"]), (&json!("32612"), &json!([720, 560])));
+        assert_eq!(native["code"], "32612");
+        assert_eq!(native["size"], json!([720, 560]));
         assert_eq!(native["transform"], json!([420_064.0, 1.0, 0.0, 4_510_032.0, 0.0, -1.0]));
     }
     assert_eq!(cog["layout"], "COG");
     assert_eq!(cog["metadata"]["TIFFTAG_COPYRIGHT"], "Smith & <Sons>");
     assert_eq!(geopackage["metadata"]["DESCRIPTION"], "Smith & <Sons>");
     for web in [&mbtiles, &pmtiles] {
-        assert_eq!((&web["metadata"]["minzoom"], &web["metadata"]["maxzoom"]), (&json!("0"), &json!("17")));
+        assert_eq!(web["metadata"]["minzoom"], "0");
+        assert_eq!(web["metadata"]["maxzoom"], "17");
         assert_eq!(web["metadata"]["attribution"], "Smith &amp; &lt;Sons&gt;");
     }
 
     let stored: HashSet<_> = terra.tiles().into_values().map(|tile| tile.jpeg.to_vec()).collect();
     let copied = blobs(&terra, "photo.GPKG", "photo").into_iter().filter(|tile| stored.contains(tile)).count();
-    assert_eq!((copied, &reports[1]["copied"]), (4, &json!(4)), "the scene fills 2 × 2 tiles");
+    assert_eq!(copied, 4, "the scene fills 2 × 2 tiles");
+    assert_eq!(reports[1]["copied"], 4);
 }
 
 #[test]
@@ -65,7 +68,8 @@ fn a_state_plane_scene_comes_back_in_its_own_system_and_in_others() {
     let names = ["feet.tif", "feet.gpkg", "degrees.tif", "custom.tif", "custom.gpkg"];
     let [cog, geopackage, degrees, custom @ ..] = compare(&terra, names, &["scene.tif"]);
     for feet in [cog, geopackage] {
-        assert_eq!((&feet["code"], &feet["size"]), (&json!("3566"), &json!([300, 400])));
+        assert_eq!(feet["code"], "3566");
+        assert_eq!(feet["size"], json!([300, 400]));
         assert_eq!(feet["transform"], json!([1_520_000.0, 1.0, 0.0, 7_450_000.0, 0.0, -1.0]));
     }
     assert_eq!(degrees["code"], "4326");
@@ -111,7 +115,9 @@ fn an_encoding_applies_to_every_tile() {
         let tiles = blobs(&terra, &format!("{encoding}.gpkg"), "photo");
         tiles.iter().map(|tile| tile[..3].to_vec()).collect::<HashSet<_>>()
     };
-    let [jpeg, png, webp] = [b"\xff\xd8\xff", b"\x89PN", b"RIF"].map(Vec::from);
+    let jpeg = b"\xff\xd8\xff".to_vec();
+    let png = b"\x89PN".to_vec();
+    let webp = b"RIF".to_vec();
     assert_eq!(signatures("auto"), [jpeg.clone(), png.clone()].into());
     assert_eq!(signatures("jpeg"), [jpeg].into());
     assert_eq!(signatures("lossless"), [png].into());
@@ -124,16 +130,10 @@ fn nothing_outside_the_box_is_exported() {
     for name in ["part.gpkg", "part.mbtiles"] {
         export(&terra, &format!("photo {name} --bbox -111.003,39.997,-110.997,40.003 --encoding lossless"));
     }
-    for (name, table) in [("part.gpkg", "photo"), ("part.mbtiles", "tiles")] {
-        // Tiles reach past the file's stated bounds, so count in the tiles themselves.
-        let script = format!(
-            "import sqlite3, io, numpy, PIL.Image as Image
-finest = 'SELECT tile_data FROM {table} WHERE zoom_level = (SELECT max(zoom_level) FROM {table})'
-print(sum(numpy.count_nonzero(Image.open(io.BytesIO(tile)).getchannel('A')) for tile, in sqlite3.connect('{name}').execute(finest)))"
-        );
-        let pixels: f64 = terra.gdal("python", &["-c", &script]).trim().parse().unwrap();
-        let pixel_m = if table == "photo" { 1.0 } else { 0.915 };
-        let share = pixels * pixel_m * pixel_m / (512.4 * 666.2);
-        assert!((0.99..1.01).contains(&share), "{name} holds {share} of the box's area");
+    let box_m2 = 512.4 * 666.2;
+    for (name, table, pixel_m) in [("part.gpkg", "photo", 1.0), ("part.mbtiles", "tiles", 0.915)] {
+        let pixels = terra.python("exports.compare.count_opaque_pixels", &[name, table]).as_f64().unwrap();
+        let fraction = pixels * pixel_m * pixel_m / box_m2;
+        assert!((0.99..1.01).contains(&fraction), "{name} holds {fraction} of the box's area");
     }
 }

@@ -50,14 +50,7 @@ fn a_bad_request_names_its_cause_and_leaves_no_file() {
 #[test]
 fn imagery_that_no_mirror_can_read_fails_the_export_rather_than_leave_a_hole() {
     let terra = loaded();
-    let jpeg = terra.tiles().into_values().find(|tile| tile.mask.is_none()).unwrap().jpeg;
-    let sample = &jpeg[jpeg.len() - 40..jpeg.len() - 8];
-    for entry in walkdir::WalkDir::new(terra.path("warehouse")) {
-        let path = entry.unwrap().into_path();
-        if fs::read(&path).is_ok_and(|bytes| bytes.windows(sample.len()).any(|window| window == sample)) {
-            fs::remove_file(path).unwrap();
-        }
-    }
+    terra.lose_every_copy(&terra.stored().jpeg("10/12N/2100/22548"));
     terra.run(&["export", "photo", "out.tif"]).exits(1).says("mirror");
     assert!(!terra.path("out.tif").exists());
 }

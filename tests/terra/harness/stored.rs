@@ -1,6 +1,7 @@
 //! The tiles in a warehouse, read without the server, and pictures assembled from them.
 
 use std::collections::BTreeMap;
+use std::fs;
 
 use terra_grid::{Layer, Scale, TileKey};
 use terra_raster::{Heights, Mask, Picture, Pixel, Raster, Rect, heights, jpeg};
@@ -59,6 +60,19 @@ impl Terra {
     pub fn stored(&self) -> Stored {
         Stored(self.tiles())
     }
+
+    /// Deletes the segment that holds a tile's JPEG from all three mirrors.
+    #[track_caller]
+    pub fn lose_every_copy(&self, jpeg: &[u8]) {
+        // A segment spreads a tile over several pages, so look for just a short piece of it.
+        let tail = &jpeg[jpeg.len() - 32..];
+        let mut copies = self.warehouse_files();
+        copies.retain(|path| fs::read(path).unwrap().windows(tail.len()).any(|bytes| bytes == tail));
+        assert_eq!(copies.len(), 3);
+        for path in copies {
+            fs::remove_file(path).unwrap();
+        }
+    }
 }
 
 impl Stored {
@@ -69,6 +83,12 @@ impl Stored {
     pub fn theme(&self, name: &str) -> Vec<(TileKey, &Tile)> {
         let tiles = self.0.iter().filter(|((layer, _), _)| layer.theme.as_str() == name);
         tiles.map(|((_, key), tile)| (*key, tile)).collect()
+    }
+
+    /// The JPEG of the first tile with a key such as `10/12N/2100/22548`.
+    pub fn jpeg(&self, key: &str) -> Vec<u8> {
+        let (_, tile) = self.0.iter().find(|((_, stored), _)| stored.to_string() == key).unwrap();
+        tile.jpeg.to_vec()
     }
 
     /// Just the vintages of one year.

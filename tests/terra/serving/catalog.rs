@@ -1,9 +1,10 @@
-//! The JSON about what is loaded, and the original's calls.
+//! The JSON about what is loaded, and the calls that TerraServer had.
 
 use serde_json::{Value, json};
 
 use super::*;
 
+/// The value at one JSON pointer in each entry of a list.
 fn column(list: &Value, pointer: &str) -> Value {
     list.as_array().unwrap().iter().map(|entry| entry.pointer(pointer).unwrap().clone()).collect()
 }
@@ -77,7 +78,7 @@ fn elevation_is_the_height_in_the_source() {
 }
 
 #[test]
-fn the_original_calls_give_the_original_numbers() {
+fn terraservers_calls_give_terraservers_numbers() {
     let terra = one_photo();
     let server = terra.serve(&[]);
     let position = server.json("/api/utm?lon=-93&lat=43");
@@ -85,28 +86,26 @@ fn the_original_calls_give_the_original_numbers() {
     assert!((position["northing"].as_f64().unwrap() - 4_760_814.796).abs() < 1e-3);
 
     let liberty = server.json("/api/tile?theme=photo&scale=10&lon=-74.0445&lat=40.6892");
-    assert_eq!(
-        [&liberty["zone"], &liberty["x"], &liberty["y"], &liberty["exists"]],
-        [&json!("18N"), &json!(2903), &json!(22523), &json!(false)]
-    );
+    assert_eq!(liberty["zone"], "18N");
+    assert_eq!(liberty["x"], 2903);
+    assert_eq!(liberty["y"], 22523);
+    assert_eq!(liberty["exists"], false);
     assert_eq!(liberty["south_west"], json!(degrees(&server, "18", 580_600.0, 4_504_600.0)));
     let loaded = server.json("/api/tile?theme=photo&scale=10&zone=12&x=2100&y=22548");
-    assert_eq!(
-        [&loaded["exists"], &loaded["captured"], &loaded["url"]],
-        [&json!(true), &json!("2021"), &json!(format!("{}{TILE}", server.url))]
-    );
+    assert_eq!(loaded["exists"], true);
+    assert_eq!(loaded["captured"], "2021");
+    assert_eq!(loaded["url"], format!("{}{TILE}", server.url));
 
-    let ([west, south], [east, north]) =
-        (degrees(&server, "12N", 420_300.0, 4_509_700.0), degrees(&server, "12N", 420_500.0, 4_509_900.0));
+    let [west, south] = degrees(&server, "12N", 420_300.0, 4_509_700.0);
+    let [east, north] = degrees(&server, "12N", 420_500.0, 4_509_900.0);
     let tiles = &server.json(&format!("/api/tiles?theme=photo&scale=10&bbox={west},{south},{east},{north}"))["tiles"];
-    assert_eq!(
-        [column(tiles, "/x"), column(tiles, "/y")],
-        [json!([2101, 2102, 2101, 2102]), json!([22549, 22549, 22548, 22548])]
-    );
+    assert_eq!(column(tiles, "/x"), json!([2101, 2102, 2101, 2102]));
+    assert_eq!(column(tiles, "/y"), json!([22549, 22549, 22548, 22548]));
     assert_eq!(column(tiles, "/exists"), json!([true, false, true, false]));
 
     let map = |path: &str, layer: &str| {
-        server.get(&format!("{path}?version=1.1.1&request=GetMap&Layers={layer}&Styles=&SRS=EPSG:26912&BBOX=420000,4509600,420400,4510000&width=99&height=99&format=image/jpeg"))
+        let view = "SRS=EPSG:26912&BBOX=420000,4509600,420400,4510000&width=99&height=99";
+        server.get(&format!("{path}?version=1.1.1&request=GetMap&Layers={layer}&Styles=&{view}&format=image/jpeg"))
     };
     assert!(["DOQ", "UrbanArea"].iter().all(|layer| map("/ogcmap.ashx", layer).body == map("/wms", "photo").body));
     assert_eq!([map("/ogcmap.ashx", "doq").status, map("/ogcmap.ashx", "DRG").status], [200, 400]);
@@ -117,21 +116,19 @@ fn the_original_calls_give_the_original_numbers() {
 fn a_cutout_is_as_large_as_its_size_said_and_one_too_large_says_what_would_fit() {
     let terra = one_photo();
     let server = terra.serve(&[]);
-    let ([west, south], [east, north]) =
-        (degrees(&server, "12N", 420_000.0, 4_509_700.0), degrees(&server, "12N", 420_400.0, 4_509_900.0));
+    let [west, south] = degrees(&server, "12N", 420_000.0, 4_509_700.0);
+    let [east, north] = degrees(&server, "12N", 420_400.0, 4_509_900.0);
     let area = format!("theme=photo&format=jpg&bbox={west},{south},{east},{north}");
     for more in ["", "&resolution=2", "&width=64&height=64", "&crs=EPSG:4326"] {
-        let (size, reply) =
-            (server.json(&format!("/api/cutout/size?{area}{more}")), server.get(&format!("/api/cutout?{area}{more}")));
+        let size = server.json(&format!("/api/cutout/size?{area}{more}"));
+        let reply = server.get(&format!("/api/cutout?{area}{more}"));
         let picture = terra_raster::jpeg::decode(&reply.body).unwrap();
         assert_eq!([&size["width"], &size["height"]], [picture.width(), picture.height()], "{more}");
         assert_eq!(header(&reply, "content-disposition"), "attachment; filename=\"photo.jpg\"");
     }
     let size = server.json(&format!("/api/cutout/size?{area}&resolution=0.01"));
-    assert_eq!(
-        (&size["allowed"], server.get(&format!("/api/cutout?{area}&resolution=0.01")).status),
-        (&json!(false), 400)
-    );
+    assert_eq!(size["allowed"], false);
+    assert_eq!(server.get(&format!("/api/cutout?{area}&resolution=0.01")).status, 400);
     assert_eq!(
         server.json(&format!("/api/cutout/size?{area}&resolution={}", size["finest_resolution_m"]))["allowed"],
         true
@@ -167,7 +164,8 @@ fn imagery_across_180_degrees_is_described_and_drawn_on_both_sides() {
         let [z, x, y] = xyz(19, [lon, -16.802]);
         assert_eq!(header(&server.get(&format!("/xyz/photo/{z}/{x}/{y}")), "content-type"), "image/jpeg", "{lon}");
     }
-    let across = "/wms?REQUEST=GetMap&LAYERS=photo&CRS=CRS:84&BBOX=179.999,-16.803,180.001,-16.801&WIDTH=200&HEIGHT=200&FORMAT=image/vnd.jpeg-png&TRANSPARENT=true";
+    let across = "/wms?REQUEST=GetMap&LAYERS=photo&CRS=CRS:84&BBOX=179.999,-16.803,180.001,-16.801\
+        &WIDTH=200&HEIGHT=200&FORMAT=image/vnd.jpeg-png&TRANSPARENT=true";
     assert_eq!(header(&server.get(across), "content-type"), "image/jpeg", "a seam would make it a PNG");
 }
 

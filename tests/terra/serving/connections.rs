@@ -7,10 +7,12 @@ use std::process::Command;
 use super::*;
 
 const REQUEST: &str = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
+/// Far longer than any reply takes, even on a busy machine.
+const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
 
 fn send(server: &Server, request: &str) -> TcpStream {
     let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
-    stream.set_read_timeout(Some(Duration::from_secs(20))).unwrap();
+    stream.set_read_timeout(Some(REPLY_TIMEOUT)).unwrap();
     stream.write_all(request.as_bytes()).unwrap();
     stream
 }
@@ -35,7 +37,10 @@ fn idle_slow_and_deaf_clients_are_dropped() {
     // More replies than the system's buffers hold, none of which is read.
     let _deaf = send(&server, &"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(400));
     let no_body = "POST /stac/search HTTP/1.1\r\nHost: localhost\r\nContent-Length: 9\r\n\r\n{";
-    let [silent, slow, idle, no_body] = ["", "GET /health HT", REQUEST, no_body].map(|request| send(&server, request));
+    let silent = send(&server, "");
+    let slow = send(&server, "GET /health HT");
+    let idle = send(&server, REQUEST);
+    let no_body = send(&server, no_body);
     assert!(!rest(silent).contains("200 OK") && !rest(slow).contains("200 OK"));
     assert!(rest(idle).contains("200 OK") && rest(no_body).contains("400 Bad Request"));
     eventually(|| text(&server.get("/metrics")).contains("\nterra_connections 1\n"));
@@ -71,11 +76,13 @@ fn a_request_under_way_is_answered_before_the_server_stops() {
 fn a_burst_of_large_maps_is_partly_refused_while_tiles_are_served() {
     let terra = one_photo();
     let server = terra.serve(&["--cache", "0"]);
-    let map = "GET /wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:32612&BBOX=420000,4509600,420400,4510000&WIDTH=2100&HEIGHT=2100\
-        &FORMAT=image/jpeg HTTP/1.1\r\nHost: localhost\r\n\r\n";
+    let map = "GET /wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:32612&BBOX=420000,4509600,420400,4510000\
+        &WIDTH=2100&HEIGHT=2100&FORMAT=image/jpeg HTTP/1.1\r\nHost: localhost\r\n\r\n";
     // All are connected first, so that the requests come together.
     let mut burst: Vec<_> = (0..100).map(|_| send(&server, "")).collect();
-    burst.iter_mut().for_each(|stream| stream.write_all(map.as_bytes()).unwrap());
+    for stream in &mut burst {
+        stream.write_all(map.as_bytes()).unwrap();
+    }
     assert_eq!([server.get(TILE).status, server.get(&format!("{TILE}.png")).status], [200; 2]);
     let (refused, drawn): (Vec<_>, Vec<_>) =
         burst.iter_mut().map(first_bytes).partition(|head| head.starts_with("HTTP/1.1 503"));

@@ -18,10 +18,8 @@ fn a_local_server_is_for_local_pages_only() {
             ("null", false),
         ] {
             let reply = server.get_with(path, &[("Origin", origin)]);
-            assert_eq!(
-                (header(&reply, ALLOWED), header(&reply, "vary")),
-                (if is_allowed { origin } else { "" }, "Origin")
-            );
+            assert_eq!(header(&reply, ALLOWED), if is_allowed { origin } else { "" });
+            assert_eq!(header(&reply, "vary"), "Origin");
         }
         assert_eq!(server.get_with(path, &[("Host", "rebound.example.org:8080")]).status, 403, "{path}");
     }
@@ -50,7 +48,9 @@ fn a_public_server_serves_any_site_and_keeps_its_details_for_the_operator() {
     let token = terra.ok(&["token", "create", "me", "--operator"]);
     let server = terra.serve(&["--public-url", "https://maps.example.org/terra/", "--max-age", "60"]);
     let tile = server.get_with(TILE, &[("Origin", "https://example.org"), ("Host", "maps.example.org")]);
-    assert_eq!((tile.status, header(&tile, ALLOWED), header(&tile, "cache-control")), (200, "*", "public, max-age=60"));
+    assert_eq!(tile.status, 200);
+    assert_eq!(header(&tile, ALLOWED), "*");
+    assert_eq!(header(&tile, "cache-control"), "public, max-age=60");
     for path in ["/wmts", "/wms", "/xyz/photo.json", "/ogc", "/stac/search", "/openapi.json"] {
         let document =
             text(&server.get_with(path, &[("Host", "forged.example"), ("X-Forwarded-Host", "forged.example")]));

@@ -13,7 +13,11 @@ use std::time::{Duration, Instant};
 use crate::harness::{Reply, Scene, Server, Terra, ground};
 
 /// A full tile of the default scene.
+const TILE_KEY: &str = "10/12N/2100/22548";
 const TILE: &str = "/tiles/photo/10/12N/2100/22548";
+/// Far longer than the server takes to notice a commit, even on a busy machine.
+const CHANGE_TIMEOUT: Duration = Duration::from_secs(20);
+const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
 /// Loads a generated photo.
 fn load(terra: &Terra, name: &str, scene: Scene, options: &[&str]) {
@@ -54,7 +58,7 @@ fn text(reply: &Reply) -> String {
 fn eventually(mut has_happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !has_happened() {
-        assert!(started.elapsed() < Duration::from_secs(20), "it never happened");
-        std::thread::sleep(Duration::from_millis(20));
+        assert!(started.elapsed() < CHANGE_TIMEOUT, "it never happened");
+        std::thread::sleep(POLL_INTERVAL);
     }
 }

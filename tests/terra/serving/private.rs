@@ -4,12 +4,15 @@ use std::collections::BTreeSet;
 use std::fs::File;
 
 use serde_json::json;
+use ureq::http::HeaderMap;
 
 use super::*;
 
 /// Far from the public scene, and finer, so that its zone, bounds and scale would each give it away.
 const SECRET: Scene = Scene { epsg: 32615, corner: [500_000.0, 4_760_900.0], pixel: 0.5, width: 400, height: 400 };
 const SECRET_TILE: &str = "/tiles/secret/9/15N/5000/47608";
+/// An empty user name and password, and so no token.
+const ANONYMOUS: &str = "Basic Og==";
 /// Routes whose replies never depend on what is loaded.
 const CONSTANT: [&str; 9] = [
     "/health",
@@ -27,7 +30,8 @@ const CONSTANT: [&str; 9] = [
 fn requests(route: &str, scene: &str) -> Vec<String> {
     let [z, x, y] = xyz(18, [-92.999, 43.0]);
     let mut path = route.to_owned();
-    let (y_or_row, x_or_column) = if route.starts_with("/tiles") { (47608, 5000) } else { (y, x) };
+    // The native tile routes and the XYZ ones both call their parameters `x` and `y`.
+    let is_native = route.starts_with("/tiles");
     for (name, value) in [
         ("theme", if route == "/xyz/{theme}" { "secret.json" } else { "secret" }.to_owned()),
         ("scene", scene.to_owned()),
@@ -37,15 +41,16 @@ fn requests(route: &str, scene: &str) -> Vec<String> {
         ("set", "WebMercatorQuad".to_owned()),
         ("z", z.to_string()),
         ("matrix", z.to_string()),
-        ("x", x_or_column.to_string()),
+        ("x", if is_native { 5000 } else { x }.to_string()),
         ("column", x.to_string()),
-        ("y", y_or_row.to_string()),
+        ("y", if is_native { 47608 } else { y }.to_string()),
         ("row", y.to_string()),
     ] {
         path = path.replace(&format!("{{{name}}}"), &value);
     }
     assert!(!path.contains('{'), "this test has no value for a parameter of {route}");
-    let map = "LAYERS=secret&QUERY_LAYERS=secret&CRS=EPSG:32615&BBOX=500000,4760700,500200,4760900&WIDTH=9&HEIGHT=9&FORMAT=image/png&I=4&J=4";
+    let map = "LAYERS=secret&QUERY_LAYERS=secret&CRS=EPSG:32615&BBOX=500000,4760700,500200,4760900\
+        &WIDTH=9&HEIGHT=9&FORMAT=image/png&I=4&J=4";
     let queries = [
         "a=1".to_owned(),
         "lon=-92.999&lat=43".to_owned(),
@@ -60,6 +65,29 @@ fn requests(route: &str, scene: &str) -> Vec<String> {
         "T=3&S=9&X=5000&Y=47608&Z=15".to_owned(),
     ];
     queries.iter().map(|query| format!("{path}?{query}")).collect()
+}
+
+/// One request, and all of its reply but the date.
+#[derive(PartialEq)]
+struct Exchange {
+    route: String,
+    path: String,
+    status: u16,
+    headers: HeaderMap,
+    body: Vec<u8>,
+}
+
+/// Sends every one of `requests` to every route.
+fn ask_everything(server: &Server, routes: &[String], scene: &str, authorization: &str) -> Vec<Exchange> {
+    let mut exchanges = Vec::new();
+    for route in routes {
+        for path in requests(route, scene) {
+            let Reply { status, mut headers, body } = server.get_with(&path, &[("Authorization", authorization)]);
+            headers.remove("date");
+            exchanges.push(Exchange { route: route.clone(), path, status, headers, body });
+        }
+    }
+    exchanges
 }
 
 fn load_secret(terra: &Terra) {
@@ -82,40 +110,38 @@ fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
     let terra = one_photo();
     load(&terra, "other.tif", Scene::default(), &["--theme", "other", "--private"]);
     let other = format!("Bearer {}", token(&terra, "other"));
-    let place = json!({"type": "Feature", "properties": {"name": "The site", "theme": "secret"}, "geometry": {"type": "Point", "coordinates": [-92.999, 43]}});
+    let place = json!({
+        "type": "Feature",
+        "properties": {"name": "The site", "theme": "secret"},
+        "geometry": {"type": "Point", "coordinates": [-92.999, 43]},
+    });
     std::fs::write(terra.path("featured.geojson"), place.to_string()).unwrap();
     std::fs::write(terra.path("names.csv"), "name,lon,lat\nThe mill,-92.999,43\n").unwrap();
     terra.ok(&["places", "import", "names.csv"]);
     let server = terra.serve(&["--public-url", "https://maps.example.org", "--featured", "featured.geojson"]);
     let routes: Vec<String> = server.json("/openapi.json")["paths"].as_object().unwrap().keys().cloned().collect();
-    let walk = |authorization: &str| -> Vec<_> {
-        let paths = routes
-            .iter()
-            .flat_map(|route| requests(route, scene.as_str().unwrap()).into_iter().map(move |path| (route, path)));
-        let answer = |(route, path): (_, String)| {
-            let mut reply = server.get_with(&path, &[("Authorization", authorization)]);
-            reply.headers.remove("date");
-            (route, path, reply.status, reply.headers, reply.body)
-        };
-        paths.map(answer).collect()
-    };
-    let before = [walk("Basic Og=="), walk(&other)];
+    let ask = |authorization: &str| ask_everything(&server, &routes, scene.as_str().unwrap(), authorization);
+    let anonymous_before = ask(ANONYMOUS);
+    let other_before = ask(&other);
 
     load_secret(&terra);
     let owner = format!("Bearer {}", token(&terra, "secret"));
     eventually(|| server.get_with(SECRET_TILE, &[("Authorization", &owner)]).status == 200);
-    // The owner goes first, which fills every cache and shows that the walk does reach the theme.
-    let seen = walk(&owner);
-    let changed: Vec<_> = seen.iter().zip(&before[0]).filter(|(now, then)| now != then).map(|(now, _)| now).collect();
-    for (_, path, _, headers, _) in &changed {
-        assert!(headers["cache-control"].to_str().unwrap().starts_with("private"), "{path}");
+    // The owner goes first, which fills every cache and shows that the requests do reach the theme.
+    let mut reached: BTreeSet<String> = CONSTANT.map(String::from).into();
+    for (now, before) in ask(&owner).into_iter().zip(&anonymous_before) {
+        if now != *before {
+            assert!(now.headers["cache-control"].to_str().unwrap().starts_with("private"), "{}", now.path);
+            reached.insert(now.route);
+        }
     }
-    let reached: BTreeSet<&str> = changed.iter().map(|(route, ..)| route.as_str()).chain(CONSTANT).collect();
-    let missed: Vec<_> = routes.iter().filter(|route| !reached.contains(route.as_str())).collect();
-    assert!(missed.is_empty(), "the walk never reaches the private theme through {missed:?}");
+    let missed: Vec<_> = routes.iter().filter(|route| !reached.contains(*route)).collect();
+    assert!(missed.is_empty(), "no request reaches the private theme through {missed:?}");
 
-    for (now, then) in [walk("Basic Og=="), walk(&other)].iter().flatten().zip(before.iter().flatten()) {
-        assert!(now == then, "{}: {}", now.1, String::from_utf8_lossy(&now.4));
+    for (authorization, exchanges_before) in [(ANONYMOUS, anonymous_before), (&other, other_before)] {
+        for (now, before) in ask(authorization).into_iter().zip(exchanges_before) {
+            assert!(now == before, "{}: {}", now.path, String::from_utf8_lossy(&now.body));
+        }
     }
 }
 
@@ -152,7 +178,11 @@ fn a_token_works_until_it_is_revoked_and_is_never_kept_or_logged() {
     assert!(std::fs::read_to_string(terra.path("log")).unwrap().contains(SECRET_TILE));
     for entry in walkdir::WalkDir::new(terra.path("")).into_iter().map(Result::unwrap) {
         let bytes = std::fs::read(entry.path()).unwrap_or_default();
-        assert!(!String::from_utf8_lossy(&bytes).contains(&secret[6..]), "{:?}", entry.path());
+        assert!(
+            !String::from_utf8_lossy(&bytes).contains(secret.strip_prefix("terra_").unwrap()),
+            "{:?}",
+            entry.path()
+        );
     }
 }
 

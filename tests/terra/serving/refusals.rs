@@ -2,18 +2,19 @@
 
 use super::*;
 
-const MAP: &str = "/wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:32612&BBOX=420000,4509600,420400,4510000&WIDTH=9&HEIGHT=9&FORMAT=image/png";
+const MAP: &str = "/wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:32612&BBOX=420000,4509600,420400,4510000\
+    &WIDTH=9&HEIGHT=9&FORMAT=image/png";
 const WMTS: &str = "/wmts?REQUEST=GetTile&LAYER=photo&TILEMATRIXSET=WebMercatorQuad&TILEMATRIX=1&TILEROW=0&TILECOL=0";
 const CUTOUT: &str = "/api/cutout?theme=photo&bbox=-112,40.7,-111.9,40.8&resolution=100";
 
 #[test]
-fn each_fault_is_named() {
+fn each_bad_parameter_is_named() {
     let terra = one_photo();
     let server = terra.serve(&[]);
     for good in [MAP, WMTS, CUTOUT] {
         assert_eq!(server.get(good).status, 200, "{good}");
     }
-    for (start, fault, words) in [
+    for (start, ending, words) in [
         ("/tiles/photo/", "24/12N/1/1", "scale: "),
         ("/tiles/photo/", "10/61N/1/1", "zone: "),
         ("/tiles/photo/", "10/12N/-1/1", "x: "),
@@ -56,8 +57,8 @@ fn each_fault_is_named() {
         ("/stac/search", "?limit=0", "limit: "),
         ("/stac/search", "?sortby=datetime", "sortby: "),
     ] {
-        let reply = server.get(&format!("{start}{fault}"));
-        assert!(reply.status == 400 && text(&reply).contains(words), "{fault}: {} {}", reply.status, text(&reply));
+        let reply = server.get(&format!("{start}{ending}"));
+        assert!(reply.status == 400 && text(&reply).contains(words), "{ending}: {} {}", reply.status, text(&reply));
     }
 }
 
@@ -84,6 +85,7 @@ fn no_mix_of_odd_values_fails_the_server() {
         "4510000",
     ];
     let systems = ["4326", "3857", "32612", "32712", "3031", "3566", "4978"];
+    // Each `#` becomes one of the numbers, and each `%` one of the systems.
     let templates = [
         "/wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:%&BBOX=#,#,#,#&WIDTH=16&HEIGHT=16&FORMAT=image/png",
         "/wms?REQUEST=GetFeatureInfo&QUERY_LAYERS=photo&CRS=EPSG:%&BBOX=#,#,#,#&WIDTH=16&HEIGHT=16&I=1&J=1",

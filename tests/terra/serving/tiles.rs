@@ -7,8 +7,7 @@ use super::*;
 #[test]
 fn every_address_of_a_full_tile_gives_the_stored_bytes() {
     let terra = one_photo();
-    let stored = terra.tiles();
-    let (_, tile) = stored.iter().find(|((_, key), _)| (key.scale.get(), key.x, key.y) == (10, 2100, 22548)).unwrap();
+    let stored = terra.stored().jpeg(TILE_KEY);
     for cache in ["0", "64MB"] {
         let server = terra.serve(&["--cache", cache]);
         for path in [
@@ -19,18 +18,19 @@ fn every_address_of_a_full_tile_gives_the_stored_bytes() {
             "/tile.ashx?t=1&S=10&x=2100&Y=22548&z=12",
             "/tile.ashx?T=4&S=10&X=2100&Y=22548&Z=12",
             "/wmts/photo/current/UTM12N/10/42987/2100",
-            "/wmts?request=gettile&LAYER=photo&TileMatrixSet=UTM12N&tilematrix=10&TILEROW=42987&TileCol=2100&format=image/jpeg",
+            "/wmts?request=gettile&LAYER=photo&TileMatrixSet=UTM12N&tilematrix=10\
+                &TILEROW=42987&TileCol=2100&format=image/jpeg",
             "/ogc/collections/photo/map/tiles/UTM12N/10/42987/2100?f=jpeg",
         ] {
             let reply = server.get(path);
             assert_eq!((reply.status, header(&reply, "content-type")), (200, "image/jpeg"), "{path}");
-            assert!(reply.body == tile.jpeg, "{path}");
+            assert!(reply.body == stored, "{path}");
         }
     }
 }
 
 #[test]
-fn the_format_follows_the_extension_or_else_the_cover() {
+fn the_format_follows_the_extension_or_else_the_mask() {
     let terra = one_photo();
     let server = terra.serve(&[]);
     let partial = "/tiles/photo/12/12N/525/5637";
@@ -84,25 +84,19 @@ fn a_load_shows_through_the_cache_and_changes_only_its_own_tags() {
 #[test]
 fn imagery_that_no_mirror_can_read_is_503_in_every_protocol() {
     let terra = one_photo();
-    let stored = terra.tiles();
-    let (_, tile) = stored.iter().find(|((_, key), _)| (key.scale.get(), key.x, key.y) == (10, 2100, 22548)).unwrap();
-    let tail = &tile.jpeg[tile.jpeg.len() - 32..];
-    let files = walkdir::WalkDir::new(terra.path("warehouse")).into_iter().map(|entry| entry.unwrap().into_path());
-    let holds_tile =
-        |path: &std::path::PathBuf| std::fs::read(path).is_ok_and(|bytes| bytes.windows(32).any(|part| part == tail));
-    let copies: Vec<_> = files.filter(holds_tile).collect();
-    assert_eq!(copies.len(), 3);
-    copies.iter().for_each(|path| std::fs::remove_file(path).unwrap());
+    terra.lose_every_copy(&terra.stored().jpeg(TILE_KEY));
 
     let server = terra.serve(&[]);
-    let point @ [lon, lat] = degrees(&server, "12N", 420_100.0, 4_509_700.0);
-    let [z, x, y] = xyz(18, point);
+    let [lon, lat] = degrees(&server, "12N", 420_100.0, 4_509_700.0);
+    let [z, x, y] = xyz(18, [lon, lat]);
     for path in [
         TILE.to_owned(),
         format!("{TILE}.png?empty=204"),
         format!("/xyz/photo/{z}/{x}/{y}"),
         "/wmts/photo/current/UTM12N/10/42987/2100".to_owned(),
-        "/wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:32612&BBOX=420000,4509600,420200,4509800&WIDTH=200&HEIGHT=200&FORMAT=image/png".to_owned(),
+        "/wms?REQUEST=GetMap&LAYERS=photo&CRS=EPSG:32612&BBOX=420000,4509600,420200,4509800\
+            &WIDTH=200&HEIGHT=200&FORMAT=image/png"
+            .to_owned(),
         "/ogc/collections/photo/map/tiles/UTM12N/10/42987/2100".to_owned(),
         format!("/api/cutout?theme=photo&lon={lon}&lat={lat}&width=50"),
     ] {
@@ -116,7 +110,8 @@ fn imagery_that_no_mirror_can_read_is_503_in_every_protocol() {
 fn readiness_and_status_follow_the_mirrors() {
     let terra = one_photo();
     let server = terra.serve(&["--cache", "0"]);
-    let (tile, state) = (server.get(TILE).body, || server.json("/api/status")["state"].clone());
+    let tile = server.get(TILE).body;
+    let state = || server.json("/api/status")["state"].clone();
     assert_eq!(state(), "ok");
     let lose = |number: u32| {
         std::fs::rename(terra.path(&format!("warehouse/mirror-{number}")), terra.path(&format!("lost-{number}")))
@@ -124,7 +119,8 @@ fn readiness_and_status_follow_the_mirrors() {
     };
     lose(1);
     lose(2);
-    assert_eq!((state(), server.get("/ready").status), ("degraded".into(), 200));
+    assert_eq!(state(), "degraded");
+    assert_eq!(server.get("/ready").status, 200);
     assert!(server.get(TILE).body == tile);
     assert!(
         text(&server.get("/metrics")).contains("terra_mirror_ok{mirror=\"2\"} 0\nterra_mirror_ok{mirror=\"3\"} 1\n")
