@@ -14,45 +14,54 @@ SCENES = 100_000
 SIDE = 64
 
 
+def warehouse(bench: Workbench) -> Path:
+    first_load(bench)
+    return bench.scratch / "catalog"
+
+
 @cache
-def loaded(bench: Workbench) -> tuple[Path, Timing]:
-    warehouse = bench.scratch / "catalog"
-    return warehouse, bench.do(warehouse, "load", read_through(growth.scenes(bench, SIDE, SCENES)), "--vintage", "2021")
+def first_load(bench: Workbench) -> Timing:
+    scenes = read_through(growth.scenes(bench, SIDE, SCENES))
+    return bench.run_terra(bench.scratch / "catalog", "load", scenes, "--vintage", "2021")
 
 
 def load(bench: Workbench) -> Result:
-    timing = loaded(bench)[1]
+    timing = first_load(bench)
     return Result(duration(timing.seconds)).with_memory(timing.peak_mb)
 
 
 def command(words: list[str], bench: Workbench) -> Result:
-    return Result(duration(bench.do(loaded(bench)[0], *words).seconds))
-
-
-def change(step: int, bench: Workbench) -> Result:
-    """One of three steps: a scene is added among the others, withdrawn, and the withdrawal undone."""
-    return Result(duration(changes(bench)[step].seconds))
+    return Result(duration(bench.run_terra(warehouse(bench), *words).seconds))
 
 
 @cache
-def changes(bench: Workbench) -> list[Timing]:
-    warehouse, added = loaded(bench)[0], growth.scenes(bench, 300, inset=9111)
-    steps: list[list[str | Path]] = [["load", added, "--vintage", "2021"], ["withdraw", added], ["undo"]]
-    return [bench.do(warehouse, *words) for words in steps]
+def changes(bench: Workbench) -> dict[str, Timing]:
+    """A scene is added among the others and withdrawn, and the withdrawal is undone."""
+    added = growth.scenes(bench, 300, inset=9111)
+    return {
+        "add": bench.run_terra(warehouse(bench), "load", added, "--vintage", "2021"),
+        "withdraw": bench.run_terra(warehouse(bench), "withdraw", added),
+        "undo": bench.run_terra(warehouse(bench), "undo"),
+    }
+
+
+def change(step: str, bench: Workbench) -> Result:
+    return Result(duration(changes(bench)[step].seconds))
 
 
 def request(template: str, bench: Workbench) -> Result:
     """The first such request to a new server, which is also the first after a commit, against later ones."""
-    firsts, laters = [], []
+    first_seconds = []
+    later_seconds = []
     for _ in range(bench.runs):
-        with started(terra(bench, loaded(bench)[0])) as client:
-            west, south, east, north = json.loads(client.get("/api/themes")[0])["themes"][0]["bounds"]
-            lon, lat = (west + east) / 2, (south + north) / 2
+        with started(terra(bench, warehouse(bench))) as client:
+            west, south, east, north = json.loads(client.get("/api/themes").body)["themes"][0]["bounds"]
+            lon = (west + east) / 2
+            lat = (south + north) / 2
             path = template.format(lon=lon, lat=lat, box=f"{lon},{lat},{lon + 0.02},{lat + 0.02}")
-            first, *later = (client.get(path)[1] for _ in range(4))
-        firsts.append(first)
-        laters += later
-    return quicker(statistics.median(firsts), "Later ones", statistics.median(laters))
+            first_seconds.append(client.get(path).seconds)
+            later_seconds += [client.get(path).seconds for _ in range(3)]
+    return quicker(statistics.median(first_seconds), "Later ones", statistics.median(later_seconds))
 
 
 REQUESTS = {
@@ -76,5 +85,5 @@ CASES: dict[str, Case] = {
     **{name: partial(request, template) for name, template in REQUESTS.items()},
     "catalog-status": partial(command, ["status"]),
     "catalog-log": partial(command, ["log"]),
-    **{f"catalog-{name}": partial(change, step) for step, name in enumerate(["add", "withdraw", "undo"])},
+    **{f"catalog-{step}": partial(change, step) for step in ["add", "withdraw", "undo"]},
 }

@@ -3,28 +3,50 @@
 import argparse
 import io
 import json
+import math
 import random
 import urllib.request
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 from osgeo import gdal
 from PIL import Image
 
+from paths import gdal_rows, gdal_zoom_to_scale
+
 gdal.UseExceptions()
-TILES = 200
+TILES_COMPARED = 200
+TILE_PIXELS = 200
+
+
+@dataclass
+class Tally:
+    """One program's tiles so far."""
+
+    sizes: list[int] = field(default_factory=list)
+    mean_squared_errors: list[float] = field(default_factory=list)
+
+    def add(self, jpeg: bytes, truth: np.ndarray) -> None:
+        pixels = np.asarray(Image.open(io.BytesIO(jpeg)).convert("RGB"))
+        self.sizes.append(len(jpeg))
+        self.mean_squared_errors.append(float(np.mean((pixels - truth) ** 2)))
+
+    def figures(self) -> dict[str, float]:
+        return {"bytes": fmean(self.sizes), "psnr": 10 * math.log10(255**2 / fmean(self.mean_squared_errors))}
 
 
 def exact(scenes: list[str], scale: int, x: int, y: int) -> np.ndarray | None:
     """None unless the scenes fill the tile."""
-    side_m = 200 * 2.0 ** (scale - 10)
+    side_m = TILE_PIXELS * 2.0 ** (scale - 10)
     bounds = [x * side_m, y * side_m, (x + 1) * side_m, (y + 1) * side_m]
     options = gdal.WarpOptions(
         format="MEM",
         dstSRS="EPSG:32612",
         outputBounds=bounds,
-        width=200,
-        height=200,
+        width=TILE_PIXELS,
+        height=TILE_PIXELS,
         resampleAlg="bilinear",
         errorThreshold=0,
         srcBands=[1, 2, 3],
@@ -44,17 +66,21 @@ def main() -> None:
     zoom = max(int(folder.name) for folder in arguments.gdal_tiles.iterdir() if folder.name.isdigit())
     files = sorted((arguments.gdal_tiles / str(zoom)).rglob("*.jp*g"))
     random.Random(0).shuffle(files)
-    sizes, errors, count = np.zeros(2), np.zeros(2), 0
+    scale = gdal_zoom_to_scale(zoom)
+    ours = Tally()
+    theirs = Tally()
     for file in files:
-        scale, x, y = 23 - zoom, int(file.parent.name), (8 << zoom) - 1 - int(file.stem)
-        if count == TILES or (truth := exact(scenes, scale, x, y)) is None:
+        x = int(file.parent.name)
+        y = gdal_rows(zoom) - 1 - int(file.stem)
+        truth = exact(scenes, scale, x, y)
+        if truth is None:
             continue
         with urllib.request.urlopen(f"http://{arguments.address}/tiles/photo/{scale}/12N/{x}/{y}.jpg") as reply:
-            jpegs = [reply.read(), file.read_bytes()]
-        sizes += [len(jpeg) for jpeg in jpegs]
-        errors += [np.mean((np.asarray(Image.open(io.BytesIO(jpeg)).convert("RGB")) - truth) ** 2) for jpeg in jpegs]
-        count += 1
-    print(json.dumps({"bytes": list(sizes / count), "psnr": list(10 * np.log10(255**2 * count / errors))}))
+            ours.add(reply.read(), truth)
+        theirs.add(file.read_bytes(), truth)
+        if len(ours.sizes) == TILES_COMPARED:
+            break
+    print(json.dumps({"terra": ours.figures(), "gdal": theirs.figures()}))
 
 
 if __name__ == "__main__":

@@ -1,11 +1,11 @@
-"""How a load uses more cores: two against one, and the share of it that only one thread can work on."""
+"""How a load uses more cores: two against one, and the fraction of it that only one thread can work on."""
 
 import os
 import shutil
 import statistics
 import subprocess
 import time
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -14,6 +14,15 @@ from results import Result, quicker
 from workbench import Case, Workbench, read_through
 
 THREADS = 32
+SAMPLE_INTERVAL_SECONDS = 0.001
+
+
+@dataclass(frozen=True)
+class Parallelism:
+    #: Of the work, that done while only one thread could run.
+    serial_fraction: float
+    #: How many times quicker than on one core the load would be with a core for each thread.
+    speedup: float
 
 
 def folder(case: str, bench: Workbench) -> Path:
@@ -21,15 +30,18 @@ def folder(case: str, bench: Workbench) -> Path:
 
 
 def two_against_one(case: str, bench: Workbench) -> Result:
-    once, scenes = replace(bench, runs=1), folder(case, bench)
-    turns = [
-        [once.time_load(scenes, ["taskset", "-c", cores]).seconds for cores in ("0", "0,1")] for _ in range(bench.runs)
-    ]
-    one, two = map(statistics.median, zip(*turns))
-    return quicker(two, "One core", one, 1.8)
+    once = replace(bench, runs=1)
+    scenes = folder(case, bench)
+    on_one = []
+    on_two = []
+    for _ in range(bench.runs):
+        on_one.append(once.time_load(scenes, ["taskset", "-c", "0"]).seconds)
+        on_two.append(once.time_load(scenes, ["taskset", "-c", "0,1"]).seconds)
+    return quicker(statistics.median(on_two), "One core", statistics.median(on_one), min_ratio=1.8)
 
 
 def count_runnable(pid: int) -> int:
+    """A thread's state follows its name, which is in brackets."""
     count = 0
     for thread in os.listdir(f"/proc/{pid}/task"):
         try:
@@ -40,40 +52,47 @@ def count_runnable(pid: int) -> int:
     return count
 
 
-def sample_load(case: str, bench: Workbench) -> tuple[float, float]:
-    """The serial share, and how many times faster than one core the load would be with a core for each thread."""
-    warehouse, cores = bench.scratch / "sampled", len(os.sched_getaffinity(0))
+def sample_load(case: str, bench: Workbench) -> Parallelism:
+    """Runs the load with many threads, and keeps counting those that could run. Waiting for the disk counts as serial.
+
+    In each interval the machine does as much work as it has cores for those threads. With a core for each of them,
+    that work would have taken less time by their number.
+    """
+    warehouse = bench.scratch / "sampled"
+    cores = len(os.sched_getaffinity(0))
     load = bench.command(warehouse, "load", read_through(folder(case, bench)))
+    environment = {**os.environ, "RAYON_NUM_THREADS": str(THREADS)}
     os.sync()
-    on_one = on_many = alone = 0.0
-    with subprocess.Popen(
-        load, env={**os.environ, "RAYON_NUM_THREADS": str(THREADS)}, stdout=subprocess.DEVNULL
-    ) as process:
+    seconds_on_one = 0.0
+    seconds_on_many = 0.0
+    serial_seconds = 0.0
+    with subprocess.Popen(load, env=environment, stdout=subprocess.DEVNULL) as process:
         last = time.perf_counter()
         while process.poll() is None:
             runnable = max(1, count_runnable(process.pid))
-            time.sleep(0.001)
+            time.sleep(SAMPLE_INTERVAL_SECONDS)
             now = time.perf_counter()
-            work, last = (now - last) * min(runnable, cores), now
-            on_one += work
-            on_many += work / min(runnable, THREADS)
-            alone += work if runnable == 1 else 0
+            work = (now - last) * min(runnable, cores)
+            last = now
+            seconds_on_one += work
+            seconds_on_many += work / min(runnable, THREADS)
+            if runnable == 1:
+                serial_seconds += work
     if process.returncode:
         raise subprocess.CalledProcessError(process.returncode, load)
     shutil.rmtree(warehouse)
-    return alone / on_one, on_one / on_many
+    return Parallelism(serial_seconds / seconds_on_one, seconds_on_one / seconds_on_many)
 
 
-def serial_share(case: str, bench: Workbench) -> Result:
-    """Runs the load with 32 threads, and keeps counting those that could run. Waiting for the disk counts as serial."""
-    shares, gains = zip(*(sample_load(case, bench) for _ in range(bench.runs)))
-    return Result(
-        f"{statistics.median(shares):.1%}", f"One core, if it had {THREADS}", ratio=f"{statistics.median(gains):.1f}×"
-    )
+def serial_fraction(case: str, bench: Workbench) -> Result:
+    samples = [sample_load(case, bench) for _ in range(bench.runs)]
+    fraction = statistics.median(sample.serial_fraction for sample in samples)
+    speedup = statistics.median(sample.speedup for sample in samples)
+    return Result(f"{fraction:.1%}", f"One core, if it had {THREADS}", ratio=f"{speedup:.1f}×")
 
 
 CASES: dict[str, Case] = {
     f"{name}-{case}": partial(measure, case)
-    for name, measure in [("two-cores", two_against_one), ("serial", serial_share)]
+    for name, measure in [("two-cores", two_against_one), ("serial", serial_fraction)]
     for case in ("aligned", "naip", "county", "drone", "jpegs", "huge")
 }

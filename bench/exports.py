@@ -23,13 +23,15 @@ def gdal_database(options: list[str], scene: Path, file: Path) -> list[Command]:
 
 
 def export(extension: str, gdal_job: Callable[[Path, Path], list[Command]] | None, bench: Workbench) -> Result:
-    scenes, warehouse, output = bench.scene_folder("aligned"), bench.warehouse("aligned"), bench.scratch / "export"
+    scenes = bench.scene_folder("aligned")
+    warehouse = bench.warehouse("aligned")
+    output = bench.scratch / "export"
     file = output / f"photo.{extension}"
     ours = bench.time([bench.command(warehouse, "export", "photo", file)], warehouse, output)
     theirs = None
     if bench.with_peers and gdal_job:
         theirs = bench.time(gdal_job(scenes / "ortho.tif", file), scenes, output, bench.gdal()).seconds
-    return quicker(ours.seconds, "GDAL", theirs, target=3 if gdal_job else None).with_memory(ours.peak_mb)
+    return quicker(ours.seconds, "GDAL", theirs, min_ratio=3 if gdal_job else None).with_memory(ours.peak_mb)
 
 
 CASES: dict[str, Case] = {

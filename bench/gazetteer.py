@@ -4,8 +4,12 @@ import json
 import subprocess
 from functools import cache, partial
 
-from results import Result, duration
+from places_data import MIN_ACCURACY
+from results import Result, Verdict, duration
 from workbench import ROOT, Case, Command, Workbench
+
+# With the real names. Typing should never wait for a search.
+MAX_P99_SECONDS = 0.002
 
 
 @cache
@@ -26,12 +30,14 @@ def importing(grow: int, bench: Workbench) -> Result:
 
 def searching(grow: int, bench: Workbench) -> Result:
     seconds = figures(grow, bench)["p99_seconds"]
-    return Result(duration(seconds), target="2 ms", is_met=seconds <= 0.002) if grow == 1 else Result(duration(seconds))
+    if grow > 1:
+        return Result(duration(seconds))
+    return Result(duration(seconds), target=duration(MAX_P99_SECONDS), verdict=Verdict.of(seconds <= MAX_P99_SECONDS))
 
 
 def accuracy(bench: Workbench) -> Result:
-    share = figures(1, bench)["accuracy"]
-    return Result(f"{share:.1%}", target="97%", is_met=share >= 0.97)
+    fraction = figures(1, bench)["accuracy"]
+    return Result(f"{fraction:.1%}", target=f"{MIN_ACCURACY:.0%}", verdict=Verdict.of(fraction >= MIN_ACCURACY))
 
 
 CASES: dict[str, Case] = {

@@ -4,11 +4,10 @@ import shutil
 import statistics
 import subprocess
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from results import Result, quicker
-from workbench import ROOT, Case, Command, Timing, Workbench, run
+from workbench import MAX_LOAD_MB, ROOT, Case, Command, Timing, Workbench, run
 
 
 def scenes(bench: Workbench, side: int, count: int = 1, inset: int = 0) -> Path:
@@ -32,14 +31,25 @@ def fresh_load(bench: Workbench, folder: Path) -> Timing:
     return bench.time([load(bench, output / "warehouse", folder)], folder, output)
 
 
-def ten_times(small: tuple[int, int], large: tuple[int, int], bench: Workbench) -> Result:
-    tenth, whole = (fresh_load(bench, scenes(bench, *size)) for size in (small, large))
-    return quicker(whole.seconds, "Ten loads of a tenth", 10 * tenth.seconds, 0.75).with_memory(whole.peak_mb, 512)
+def ten_times(small_folder: Path, large_folder: Path, bench: Workbench) -> Result:
+    tenth = fresh_load(bench, small_folder)
+    whole = fresh_load(bench, large_folder)
+    result = quicker(whole.seconds, "Ten loads of a tenth", 10 * tenth.seconds, min_ratio=0.75)
+    return result.with_memory(whole.peak_mb, MAX_LOAD_MB)
+
+
+def huge(bench: Workbench) -> Result:
+    return ten_times(scenes(bench, side=12_649), scenes(bench, side=40_000), bench)
+
+
+def many(bench: Workbench) -> Result:
+    return ten_times(scenes(bench, side=256, count=500), scenes(bench, side=256, count=5000), bench)
 
 
 def load_onto(bench: Workbench, stored: Path, added: Path) -> float:
     """The time to load `added` into a warehouse that holds `stored`."""
-    warehouse, durations = bench.scratch / "grown", []
+    warehouse = bench.scratch / "grown"
+    durations = []
     for _ in range(bench.runs):
         subprocess.run(load(bench, warehouse, stored), stdout=subprocess.DEVNULL, check=True)
         once = replace(bench, runs=1).time([load(bench, warehouse, added)], added, bench.scratch / "growth")
@@ -50,18 +60,19 @@ def load_onto(bench: Workbench, stored: Path, added: Path) -> float:
 
 def add_one(bench: Workbench) -> Result:
     added = scenes(bench, 2000, inset=2111)
-    tenfold, hundredfold = (load_onto(bench, scenes(bench, side), added) for side in (6325, 20_000))
-    return quicker(hundredfold, "The same, onto a tenth", tenfold, 0.5)
+    tenfold = load_onto(bench, scenes(bench, 6325), added)
+    hundredfold = load_onto(bench, scenes(bench, 20_000), added)
+    return quicker(hundredfold, "The same, onto a tenth", tenfold, min_ratio=0.5)
 
 
 def again(bench: Workbench) -> Result:
     folder = scenes(bench, 256, 5000)
-    return quicker(load_onto(bench, folder, folder), "The first load", fresh_load(bench, folder).seconds, 10)
+    return quicker(load_onto(bench, folder, folder), "The first load", fresh_load(bench, folder).seconds, min_ratio=10)
 
 
 CASES: dict[str, Case] = {
-    "huge": partial(ten_times, (12_649, 1), (40_000, 1)),
-    "many": partial(ten_times, (256, 500), (256, 5000)),
+    "huge": huge,
+    "many": many,
     "add-one": add_one,
     "again": again,
 }

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from results import Result, quicker
-from workbench import Case, Command, Workbench
+from workbench import MAX_LOAD_MB, Case, Command, Workbench
 
 GdalJob = Callable[[Workbench, Path, Path], list[Command]]
 
@@ -35,15 +35,17 @@ def shade_and_cut(bench: Workbench, scenes: Path, output: Path) -> list[Command]
     return [keep_heights, *convert_and_cut(bench, ["gdaldem", "hillshade", "-q", "-compute_edges", model], output)]
 
 
-def load(case: str, target: float | None, gdal_job: GdalJob, bench: Workbench) -> Result:
-    scenes, output = bench.scene_folder(case), bench.scratch / "load"
+def load(case: str, min_ratio: float | None, gdal_job: GdalJob, bench: Workbench) -> Result:
+    scenes = bench.scene_folder(case)
+    output = bench.scratch / "load"
     ours = bench.time_load(scenes)
     theirs = None
     if bench.with_peers:
         theirs = bench.time(gdal_job(bench, scenes, output), scenes, output, bench.gdal(case)).seconds
-    return quicker(ours.seconds, "GDAL", theirs, target).with_memory(ours.peak_mb, 512)
+    return quicker(ours.seconds, "GDAL", theirs, min_ratio).with_memory(ours.peak_mb, MAX_LOAD_MB)
 
 
+# The number is how many times quicker than GDAL the load should be.
 CASES: dict[str, Case] = {
     "aligned": partial(load, "aligned", 7, cut),
     "naip": partial(load, "naip", 6, cut),

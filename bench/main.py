@@ -2,6 +2,8 @@
 
 $TERRA_SHARED names the folder of benchmark material. GDAL, MapProxy and Martin are installed on first use under
 ~/.cache/terra; $TERRA_TOOLS (GDAL) and $TERRA_PEERS name other places. Exits 1 if a case misses its target.
+
+With --against, it holds Terra against another Terra binary instead. Exits 1 if their fresh loads store other tiles.
 """
 
 import argparse
@@ -10,6 +12,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+import against
 import catalog
 import cores
 import drawing
@@ -20,7 +23,7 @@ import loads
 import quality
 import serving
 import upkeep
-from results import HEADER
+from results import HEADER, Verdict
 from workbench import ROOT, Workbench, build_terra
 
 GROUPS = {
@@ -44,11 +47,12 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="scripts/bench",
         description=__doc__,
-        epilog=f"groups and their cases:\n{listing}",
+        epilog=f"groups and their cases:\n{listing}\n\ncases with --against: {' '.join(against.CASES)}",
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("cases", nargs="*", metavar="CASE", help="cases or groups to run (default: all)")
     parser.add_argument("--terra", type=Path, help="a ready binary (default: build one)")
+    parser.add_argument("--against", type=Path, metavar="OTHER", help="another Terra binary to compare loads with")
     parser.add_argument("--scenes", type=Path, help="where the scenes are; missing ones are generated there")
     parser.add_argument("--seed", type=int, default=0, help="changes the pixels and position of generated scenes")
     parser.add_argument("--grow", type=float, default=1.0, help="multiplies each side of generated scenes")
@@ -56,16 +60,35 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--seconds", type=int, default=5, help="length of each serving run (default: 5)")
     parser.add_argument("--no-peers", action="store_true", help="time Terra alone")
     arguments = parser.parse_args()
-    if unknown := [name for name in arguments.cases if name not in CASES and name not in GROUPS]:
+    known = against.CASES if arguments.against else [*CASES, *GROUPS]
+    if unknown := [name for name in arguments.cases if name not in known]:
         parser.error(f"no such case: {', '.join(unknown)}")
     if not os.environ.get("TERRA_SHARED"):
         parser.error("set TERRA_SHARED to the folder that holds bench/make_scenes.py")
     return arguments
 
 
+def time_against_peers(bench: Workbench, cases_and_groups: list[str]) -> bool:
+    """Says whether no case missed its target."""
+    print(HEADER, flush=True)
+    verdicts = []
+    for asked in cases_and_groups or GROUPS:
+        for name in GROUPS.get(asked, [asked]):
+            result = CASES[name](bench)
+            print(result.row(name), flush=True)
+            verdicts.append(result.verdict)
+    return Verdict.MISSED not in verdicts
+
+
+def compare_with_other(bench: Workbench, cases: list[str], other: Path) -> bool:
+    """Says whether every case gave the same tiles."""
+    print(against.HEADER, flush=True)
+    are_same = [against.compare(case, bench, other) for case in cases or against.CASES]
+    return all(are_same)
+
+
 def main() -> int:
     arguments = parse_arguments()
-    names = [name for asked in arguments.cases or GROUPS for name in GROUPS.get(asked, [asked])]
     home = ROOT / "target" / "bench"
     home.mkdir(parents=True, exist_ok=True)
     # Not under /tmp: that is often held in memory, where an fsync is free.
@@ -83,13 +106,11 @@ def main() -> int:
             seconds=arguments.seconds,
             with_peers=not arguments.no_peers,
         )
-        print(HEADER, flush=True)
-        missed = False
-        for name in names:
-            result = CASES[name](bench)
-            print(result.row(name), flush=True)
-            missed |= result.is_met is False
-    return int(missed)
+        if arguments.against:
+            has_passed = compare_with_other(bench, arguments.cases, arguments.against.resolve())
+        else:
+            has_passed = time_against_peers(bench, arguments.cases)
+    return 0 if has_passed else 1
 
 
 if __name__ == "__main__":

@@ -24,7 +24,8 @@ def create(path: Path, size: int, data_type: int, epsg: int, pixel_m: float, opt
 
 def topo(imagery: Path, folder: Path, shift: int, grow: float) -> None:
     """A 1:24,000 sheet scanned at 600 dots an inch, on NAD27."""
-    sample, size = gdal.Open(str(imagery / "topo-pendleton-in" / "drg_1.tif")), int(10240 * grow)
+    sample = gdal.Open(str(imagery / "topo-pendleton-in" / "drg_1.tif"))
+    size = int(10240 * grow)
     with create(folder / "sheet.tif", size, gdal.GDT_Byte, 26712, 1.016, ["COMPRESS=LZW"]) as sheet:
         sheet.GetRasterBand(1).SetColorTable(sample.GetRasterBand(1).GetColorTable())
         sheet.WriteArray(repeat(sample.ReadAsArray(), size, shift))
@@ -32,7 +33,8 @@ def topo(imagery: Path, folder: Path, shift: int, grow: float) -> None:
 
 def elevation(imagery: Path, folder: Path, shift: int, grow: float) -> None:
     """A 1 m terrain model on NAD83. The sample has 10 m pixels, so a tenth of its heights keeps its slopes."""
-    sample, size = gdal.Open(str(imagery / "dem" / "colorado_10m.tif")), int(8192 * grow)
+    sample = gdal.Open(str(imagery / "dem" / "colorado_10m.tif"))
+    size = int(8192 * grow)
     heights = sample.ReadAsArray()[8:-8, 8:-8] / 10 + 1300
     with create(folder / "model.tif", size, gdal.GDT_Float32, 26912, 1.0, ["COMPRESS=DEFLATE", "PREDICTOR=3"]) as model:
         model.WriteArray(repeat(heights, size, shift))

@@ -12,7 +12,22 @@ HALF_WORLD_M = math.pi * 6_378_137
 # The zoom whose pixels are nearest to the scene's 1 m.
 ZOOM = 17
 PIXEL_M = 2 * HALF_WORLD_M / 256 / 2**ZOOM
-WMS_SIZE = (1024, 768)
+WMS_WIDTH = 1024
+WMS_HEIGHT = 768
+WMS_QUERIES = 500
+# A stored tile of scale 10.
+TILE_M = 200
+COARSEST_SCALE = 23
+
+
+def gdal_zoom_to_scale(zoom: int) -> int:
+    """GDAL's tile folders count zooms down from the coarsest scale."""
+    return COARSEST_SCALE - zoom
+
+
+def gdal_rows(zoom: int) -> int:
+    """GDAL counts rows down from the top of a grid that is 8 tiles high at zoom 0."""
+    return 8 << zoom
 
 
 @dataclass(frozen=True)
@@ -25,7 +40,8 @@ class Box:
     @staticmethod
     def within(corners: list[list[float]]) -> "Box":
         """The upright box inside a slightly turned one."""
-        xs, ys = sorted(x for x, _ in corners), sorted(y for _, y in corners)
+        xs = sorted(x for x, _ in corners)
+        ys = sorted(y for _, y in corners)
         return Box(xs[1], ys[1], xs[2], ys[2])
 
     def tiles(self, side: float) -> list[tuple[int, int]]:
@@ -37,8 +53,13 @@ class Box:
         return tiles
 
 
-def describe_scene(bench: Workbench, case: str = "aligned") -> tuple[Box, Box]:
-    """The scene in zone 12N and in Web Mercator."""
+@dataclass(frozen=True)
+class SceneBoxes:
+    utm: Box
+    mercator: Box
+
+
+def scene_boxes(bench: Workbench, case: str = "aligned") -> SceneBoxes:
     scene = bench.scene_folder(case) / "ortho.tif"
     info = json.loads(subprocess.check_output(["gdalinfo", "-json", scene], env=bench.gdal()))
     utm = [corner for name, corner in info["cornerCoordinates"].items() if name != "center"]
@@ -46,28 +67,31 @@ def describe_scene(bench: Workbench, case: str = "aligned") -> tuple[Box, Box]:
         [lon / 180 * HALF_WORLD_M, math.asinh(math.tan(math.radians(lat))) / math.pi * HALF_WORLD_M]
         for lon, lat in info["wgs84Extent"]["coordinates"][0][:4]
     ]
-    return Box.within(utm), Box.within(mercator)
+    return SceneBoxes(Box.within(utm), Box.within(mercator))
 
 
 def stored_tiles(bench: Workbench) -> list[tuple[int, int]]:
     """Column and row at scale 10, with rows counted northward."""
-    return describe_scene(bench)[0].tiles(200)
+    return scene_boxes(bench).utm.tiles(TILE_M)
 
 
 def xyz_tiles(bench: Workbench, case: str = "aligned") -> list[str]:
     half = 2 ** (ZOOM - 1)
-    return [f"{ZOOM}/{half + x}/{half - 1 - y}" for x, y in describe_scene(bench, case)[1].tiles(256 * PIXEL_M)]
+    return [f"{ZOOM}/{half + x}/{half - 1 - y}" for x, y in scene_boxes(bench, case).mercator.tiles(256 * PIXEL_M)]
 
 
 def wms_queries(bench: Workbench) -> list[str]:
     """GetMap queries that lack only LAYERS and FORMAT."""
-    box, choose = describe_scene(bench)[1], random.Random(0).uniform
-    width, height = WMS_SIZE
+    box = scene_boxes(bench).mercator
+    width_m = WMS_WIDTH * PIXEL_M
+    height_m = WMS_HEIGHT * PIXEL_M
+    rng = random.Random(0)
     queries = []
-    for _ in range(500):
-        x, y = choose(box.min_x, box.max_x - width * PIXEL_M), choose(box.min_y, box.max_y - height * PIXEL_M)
+    for _ in range(WMS_QUERIES):
+        x = rng.uniform(box.min_x, box.max_x - width_m)
+        y = rng.uniform(box.min_y, box.max_y - height_m)
         queries.append(
-            f"SERVICE=WMS&VERSION=1.1.1&REQUEST=GetMap&STYLES=&SRS=EPSG:3857&WIDTH={width}"
-            f"&HEIGHT={height}&BBOX={x},{y},{x + width * PIXEL_M},{y + height * PIXEL_M}"
+            f"SERVICE=WMS&VERSION=1.1.1&REQUEST=GetMap&STYLES=&SRS=EPSG:3857&WIDTH={WMS_WIDTH}"
+            f"&HEIGHT={WMS_HEIGHT}&BBOX={x},{y},{x + width_m},{y + height_m}"
         )
     return queries

@@ -19,14 +19,15 @@ import time
 import urllib.parse
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from places_data import Corpus, write_grown
+from places_data import MIN_ACCURACY, Corpus, write_grown
 from places_queries import Query, Sampler
-from servers import Client, percentile, started
+from servers import Client, Reply, percentile, started
 
-LEAST_ACCURACY = 0.97
+# Exit status 3 means that some rows were rejected, and the rest are in.
+IMPORTED = (0, 3)
 
 
 def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> dict[str, float]:
@@ -35,20 +36,17 @@ def run_import(terra: Path, warehouse: Path, paths: list[Path]) -> dict[str, flo
     with tempfile.TemporaryFile() as output:
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=output).pid, 0)
         seconds = time.perf_counter() - start
-        if os.waitstatus_to_exitcode(status) not in (0, 3):
+        if os.waitstatus_to_exitcode(status) not in IMPORTED:
             sys.exit("the import failed")
         output.seek(0)
         report = json.load(output)
-    print(
-        f"import: {report['imported']:,} rows, {report['places']:,} places, {seconds:.1f} s, {usage.ru_maxrss // 1024} MB"
-    )
+    counts = f"{report['imported']:,} rows, {report['places']:,} places"
+    print(f"import: {counts}, {seconds:.1f} s, {usage.ru_maxrss // 1024} MB")
     return {"import_seconds": seconds, "import_mb": usage.ru_maxrss * 1024 / 1e6}
 
 
-def ask(client: Client, path: str, parameters: dict[str, str]) -> tuple[Any, float]:
-    """The reply, and the milliseconds it took."""
-    body, seconds = client.get(f"{path}?{urllib.parse.urlencode(parameters)}")
-    return json.loads(body), seconds * 1000
+def ask(client: Client, path: str, parameters: dict[str, str]) -> Reply:
+    return client.get(f"{path}?{urllib.parse.urlencode(parameters)}")
 
 
 @contextmanager
@@ -62,38 +60,47 @@ def serving(terra: Path, warehouse: Path) -> Iterator[Client]:
         yield client
 
 
-def percentiles(milliseconds: list[float]) -> str:
-    return "".join(f"{percentile(milliseconds, share):8.2f}" for share in (0.5, 0.99, 1))
+@dataclass
+class Tally:
+    """The queries of one form, or of all."""
+
+    seconds: list[float] = field(default_factory=list)
+    judged: int = 0
+    right: int = 0
+
+    def row(self, form: str) -> str:
+        accuracy = f"{self.right / self.judged:.1%}" if self.judged else ""
+        times = "".join(f"{1000 * percentile(self.seconds, fraction):8.2f}" for fraction in (0.5, 0.99, 1))
+        return f"{form:26}{len(self.seconds):8}{accuracy:>8}{times}"
 
 
 def measure(client: Client, forms: dict[str, list[Query]], show_misses: bool) -> dict[str, float]:
-    """Asks each query once, in shuffled order, and returns the share of right first answers and the slow end's time."""
+    """Asks each query once, in shuffled order. Gives the fraction of right first answers, and the 99th percentile."""
     # A collection over the corpus would be timed as the server's.
     gc.disable()
     shuffled = [(form, query) for form, queries in forms.items() for query in queries]
     random.Random(0).shuffle(shuffled)
-    times: dict[str, list[float]] = {form: [] for form in forms}
-    verdicts: dict[str, list[bool]] = {form: [] for form in forms}
+    tallies = {form: Tally() for form in [*forms, "all"]}
+    total = tallies["all"]
     for form, query in shuffled:
-        reply, milliseconds = ask(client, query.path, query.parameters)
-        times[form].append(milliseconds)
-        if query.answer is not None:
-            first = reply["features"][0] if reply["features"] else None
-            verdicts[form].append(first is not None and query.answer.is_met_by(first))
-            if show_misses and not verdicts[form][-1]:
-                print(
-                    f"miss ({form}) {query.parameters}: wanted {query.answer}, got {first and first['properties']['label']}"
-                )
-    times["all"] = [each for form in forms for each in times[form]]
-    verdicts["all"] = [each for form in forms for each in verdicts[form]]
+        reply = ask(client, query.path, query.parameters)
+        for tally in (tallies[form], total):
+            tally.seconds.append(reply.seconds)
+        if query.answer is None:
+            continue
+        features = json.loads(reply.body)["features"]
+        is_right = bool(features) and query.answer.is_met_by(features[0])
+        for tally in (tallies[form], total):
+            tally.judged += 1
+            tally.right += is_right
+        if show_misses and not is_right:
+            label = features[0]["properties"]["label"] if features else None
+            print(f"miss ({form}) {query.parameters}: wanted {query.answer}, got {label}")
+
     print(f"{'form':26}{'queries':>8}{'right':>8}{'p50 ms':>8}{'p99 ms':>8}{'max ms':>8}")
-    for form, right in verdicts.items():
-        share = f"{sum(right) / len(right):.1%}" if right else ""
-        print(f"{form:26}{len(times[form]):8}{share:>8}{percentiles(times[form])}")
-    return {
-        "accuracy": sum(verdicts["all"]) / len(verdicts["all"]),
-        "p99_seconds": percentile(times["all"], 0.99) / 1000,
-    }
+    for form, tally in tallies.items():
+        print(tally.row(form))
+    return {"accuracy": total.right / total.judged, "p99_seconds": percentile(total.seconds, 0.99)}
 
 
 def main() -> None:
@@ -124,8 +131,8 @@ def main() -> None:
             figures |= measure(client, forms, args.misses)
     if args.figures:
         args.figures.write_text(json.dumps(figures))
-    if args.grow == 1 and figures["accuracy"] < LEAST_ACCURACY:
-        sys.exit(f"accuracy is under {LEAST_ACCURACY:.0%}")
+    if args.grow == 1 and figures["accuracy"] < MIN_ACCURACY:
+        sys.exit(f"accuracy is under {MIN_ACCURACY:.0%}")
 
 
 if __name__ == "__main__":

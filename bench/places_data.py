@@ -1,4 +1,4 @@
-"""The GeoNames and GNIS rows that the gazetteer benchmark takes its right answers from, read without Terra's help."""
+"""The GeoNames and GNIS rows that give the gazetteer benchmark its right answers, read without Terra's help."""
 
 import io
 import random
@@ -8,11 +8,43 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import IntEnum
 from pathlib import Path
 
+# The fraction of queries whose first answer must be the right one.
+MIN_ACCURACY = 0.97
+# Above every real id, so that each copy of a row gets a new one.
+ID_STEP = 20_000_000
 LONG_FORMS = {"st": "saint", "ste": "sainte", "mt": "mount", "ft": "fort"}
 NOT_A_WORD = re.compile(r"[\W_]+")
 MARKS = re.compile("[\u0300-\u036f'’‘ʻ`]")
+
+
+class GeoNames(IntEnum):
+    """Columns of cities500.zip."""
+
+    ID = 0
+    NAME = 1
+    ASCII_NAME = 2
+    ALTERNATE_NAMES = 3
+    LAT = 4
+    LON = 5
+    FEATURE_CODE = 7
+    COUNTRY = 8
+    REGION = 10
+    POPULATION = 14
+
+
+class Gnis(IntEnum):
+    """Columns of DomesticNames.zip."""
+
+    ID = 0
+    NAME = 1
+    FEATURE_CLASS = 2
+    STATE = 3
+    COUNTY = 5
+    LAT = 15
+    LON = 16
 
 
 @dataclass(slots=True)
@@ -51,30 +83,52 @@ def code_names(path: Path, column: int) -> dict[str, str]:
     return {row[0]: row[column].strip() for row in rows}
 
 
+def town_of(row: list[str]) -> Place:
+    return Place(
+        name=row[GeoNames.NAME],
+        key=key(row[GeoNames.NAME]),
+        lon=float(row[GeoNames.LON]),
+        lat=float(row[GeoNames.LAT]),
+        population=int(row[GeoNames.POPULATION]),
+        country=row[GeoNames.COUNTRY],
+        region=row[GeoNames.REGION],
+        county="",
+        feature_class=row[GeoNames.FEATURE_CODE],
+        alternates=row[GeoNames.ALTERNATE_NAMES],
+    )
+
+
+def feature_of(row: list[str], state_codes: dict[str, str]) -> Place:
+    return Place(
+        name=row[Gnis.NAME],
+        key=key(row[Gnis.NAME]),
+        lon=float(row[Gnis.LON]),
+        lat=float(row[Gnis.LAT]),
+        population=0,
+        country="US",
+        region=state_codes.get(row[Gnis.STATE], ""),
+        county=row[Gnis.COUNTY],
+        feature_class=row[Gnis.FEATURE_CLASS],
+    )
+
+
 class Corpus:
     def __init__(self, folder: Path) -> None:
-        self.countries = code_names(folder / "geonames/countryInfo.txt", 4)
-        self.regions = code_names(folder / "geonames/admin1CodesASCII.txt", 1)
-        states = {name: code[3:] for code, name in self.regions.items() if code.startswith("US.")}
-        self.towns = [
-            Place(row[1], key(row[1]), float(row[5]), float(row[4]), int(row[14]), row[8], row[10], "", row[7], row[3])
-            for row in zipped_rows(folder / "geonames/cities500.zip", "\t")
-        ]
-        self.features = [
-            Place(row[1], key(row[1]), float(row[16]), float(row[15]), 0, "US", states.get(row[3], ""), row[5], row[2])
-            for row in zipped_rows(folder / "DomesticNames.zip", "|")
-        ]
+        self.countries = code_names(folder / "geonames/countryInfo.txt", column=4)
+        self.regions = code_names(folder / "geonames/admin1CodesASCII.txt", column=1)
+        states = {name: code.removeprefix("US.") for code, name in self.regions.items() if code.startswith("US.")}
+        self.towns = [town_of(row) for row in zipped_rows(folder / "geonames/cities500.zip", "\t")]
+        self.features = [feature_of(row, states) for row in zipped_rows(folder / "DomesticNames.zip", "|")]
         self.by_key: dict[str, list[Place]] = defaultdict(list)
         for place in self.towns + self.features:
             self.by_key[place.key].append(place)
 
 
 def write_grown(folder: Path, scratch: Path, times: int, seed: int) -> list[Path]:
-    """Files of further rows that bring the total to `times` the real ones. Their names are new, spliced from real ones."""
-    rng = random.Random(seed)
-    paths = [scratch / "grown-geonames.txt", scratch / "grown-gnis.txt"]
+    """Files of further rows that bring the total to `times` the real ones. Their names are spliced from real ones."""
     if times == 1:
         return []
+    rng = random.Random(seed)
 
     def splice(name: str, ending: str) -> str:
         first, space, rest = name.partition(" ")
@@ -84,20 +138,36 @@ def write_grown(folder: Path, scratch: Path, times: int, seed: int) -> list[Path
         return f"{max(-limit, min(limit, float(degrees) + rng.uniform(-0.5, 0.5))):.5f}"
 
     towns = folder / "geonames/cities500.zip"
-    endings = [row[2][-3:].lower() for row in zipped_rows(towns, "\t") if row[2][-3:].isalpha()]
-    with paths[0].open("w") as out:
+    last_letters = (row[GeoNames.ASCII_NAME][-3:] for row in zipped_rows(towns, "\t"))
+    endings = [letters.lower() for letters in last_letters if letters.isalpha()]
+
+    grown_towns = scratch / "grown-geonames.txt"
+    with grown_towns.open("w") as out:
         for row in zipped_rows(towns, "\t"):
             for copy in range(1, times):
                 ending = rng.choice(endings)
-                names = [",".join(splice(name, ending) for name in cell.split(",") if name) for cell in row[1:4]]
-                position = [moved(row[4], 90), moved(row[5], 180)]
-                people = str(int(row[14]) // rng.randint(2, 50))
-                print(int(row[0]) + copy * 20_000_000, *names, *position, *row[6:14], people, *row[15:], sep="\t", file=out)
-    with paths[1].open("w") as out:
-        print("feature_id|feature_name|feature_class|state_name|county_name|prim_lat_dec|prim_long_dec", file=out)
+                cells = row.copy()
+                cells[GeoNames.ID] = str(int(row[GeoNames.ID]) + copy * ID_STEP)
+                for column in (GeoNames.NAME, GeoNames.ASCII_NAME, GeoNames.ALTERNATE_NAMES):
+                    cells[column] = ",".join(splice(name, ending) for name in row[column].split(",") if name)
+                cells[GeoNames.LAT] = moved(row[GeoNames.LAT], 90)
+                cells[GeoNames.LON] = moved(row[GeoNames.LON], 180)
+                cells[GeoNames.POPULATION] = str(int(row[GeoNames.POPULATION]) // rng.randint(2, 50))
+                out.write("\t".join(cells) + "\n")
+
+    grown_features = scratch / "grown-gnis.txt"
+    with grown_features.open("w") as out:
+        out.write("feature_id|feature_name|feature_class|state_name|county_name|prim_lat_dec|prim_long_dec\n")
         for row in zipped_rows(folder / "DomesticNames.zip", "|"):
             for copy in range(1, times):
-                name = splice(row[1], rng.choice(endings))
-                cells = [name, row[2], row[3], row[5], moved(row[15], 90), moved(row[16], 180)]
-                out.write(f"{int(row[0]) + copy * 20_000_000}|{'|'.join(cells)}\n")
-    return paths
+                cells = [
+                    str(int(row[Gnis.ID]) + copy * ID_STEP),
+                    splice(row[Gnis.NAME], rng.choice(endings)),
+                    row[Gnis.FEATURE_CLASS],
+                    row[Gnis.STATE],
+                    row[Gnis.COUNTY],
+                    moved(row[Gnis.LAT], 90),
+                    moved(row[Gnis.LON], 180),
+                ]
+                out.write("|".join(cells) + "\n")
+    return [grown_towns, grown_features]

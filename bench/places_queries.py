@@ -1,8 +1,8 @@
 """Seeded queries for the gazetteer benchmark, in each form that people type, with their right answers.
 
-A name means the most populous place of that name within its qualifiers, and a query is drawn again if that leaves a tie.
-Half the towns are drawn from those of 50,000 people or more, and half from all of them. A typo is drawn again only if it
-spells a real name: it may still be closer to some other place, and that counts as a miss.
+A name means the most populous place of that name within its qualifiers, and a query is drawn again if that leaves a
+tie. Half the towns are drawn from the cities, and half from all of them. A typo is drawn again only if it spells a real
+name: it may still be closer to some other place, and that counts as a miss.
 """
 
 import bisect
@@ -13,14 +13,24 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
-from pyproj import Geod, Transformer
+from pyproj import Geod
 
+from places_coordinates import spellings
 from places_data import Corpus, Place, key, plain
 
 GEOD = Geod(ellps="WGS84")
+MIN_CITY_POPULATION = 50_000
+# A city this large is the right answer to its name wherever the map is.
+MIN_GREAT_CITY_POPULATION = 500_001
+# How far an answer may be from the right place. GeoNames and GNIS can put one town some kilometres apart.
+MAX_TOWN_MISS_M = 10_000
+MAX_FEATURE_MISS_M = 100
+MAX_COORDINATE_MISS_M = 5
+# The shortest name that is still recognisable, by its number of typos.
+MIN_LETTERS_FOR_TYPOS = {1: 5, 2: 8}
 SWAPS = {"Saint": "St", "St.": "Saint", "St": "Saint", "Sainte": "Ste", "Mount": "Mt.", "Mt.": "Mount", "Fort": "Ft"}
 LEADING_WORD = re.compile(r"(Sainte?|St\.?|Mount|Mt\.|Fort)(?=[ -])")
 
@@ -33,9 +43,11 @@ class Answer:
     lat: float
     within_m: float
 
-    def is_met_by(self, feature: Any) -> bool:
-        metres = GEOD.inv(self.lon, self.lat, *feature["geometry"]["coordinates"])[2]
-        return bool(metres <= self.within_m) and (self.name is None or key(feature["properties"]["name"]) == key(self.name))
+    def is_met_by(self, feature: dict[str, Any]) -> bool:
+        _, _, metres = GEOD.inv(self.lon, self.lat, *feature["geometry"]["coordinates"])
+        if metres > self.within_m:
+            return False
+        return self.name is None or key(feature["properties"]["name"]) == key(self.name)
 
 
 @dataclass(frozen=True)
@@ -47,14 +59,9 @@ class Query:
 
 
 def ask(text: str, place: Place, **more: str) -> Query:
-    # GeoNames and GNIS can put one town some kilometres apart.
     is_town = place.feature_class == "Populated Place"
-    return Query({"q": text, **more}, Answer(place.name, place.lon, place.lat, 10_000 if is_town else 100))
-
-
-@cache
-def to_utm(epsg: int) -> Transformer:
-    return Transformer.from_crs(4326, epsg, always_xy=True)
+    within_m = MAX_TOWN_MISS_M if is_town else MAX_FEATURE_MISS_M
+    return Query({"q": text, **more}, Answer(place.name, place.lon, place.lat, within_m))
 
 
 class Sampler:
@@ -63,7 +70,7 @@ class Sampler:
     def __init__(self, corpus: Corpus, seed: int) -> None:
         self.corpus = corpus
         self.rng = random.Random(seed)
-        self.cities = [town for town in corpus.towns if town.population >= 50_000]
+        self.cities = [town for town in corpus.towns if town.population >= MIN_CITY_POPULATION]
         self.us_towns = [town for town in corpus.towns if town.country == "US"]
         self.accented = [town for town in corpus.towns if not town.name.isascii()]
         self.abbreviable = [town for town in corpus.towns if LEADING_WORD.match(town.name)]
@@ -98,7 +105,7 @@ class Sampler:
             "coordinates": self.coordinates,
             "one letter": lambda: self.unjudged(self.rng.choice(string.ascii_lowercase)),
             "keystroke": self.keystroke,
-            "nonsense": lambda: self.unjudged("".join(self.rng.choices("etaoinshrdlu ", k=self.rng.randint(5, 20))) + "x"),
+            "nonsense": self.nonsense,
             "filtered": self.filtered,
             "nearest": self.nearest,
         }
@@ -128,7 +135,8 @@ class Sampler:
         town = self.town()
         text = town.name[: self.rng.randint(4, max(4, len(town.name) - 1))]
         start = key(text)
-        first, last = (bisect.bisect_left(self.in_order, edge, key=lambda town: town.key) for edge in (start, start + "\uffff"))
+        first = bisect.bisect_left(self.in_order, start, key=lambda town: town.key)
+        last = bisect.bisect_left(self.in_order, start + "\uffff", key=lambda town: town.key)
         rivals = (other for other in self.in_order[first:last] if other is not town)
         is_meant = start not in self.corpus.by_key and all(other.population < town.population for other in rivals)
         return ask(text, town) if is_meant else None
@@ -136,19 +144,25 @@ class Sampler:
     def alternate(self, is_latin: bool) -> Query | None:
         town = self.town()
         name = self.rng.choice(town.alternates.split(","))
-        if len(name) < 2 or unicodedata.name(name[0], "").startswith("LATIN") != is_latin or key(name) in self.corpus.by_key:
+        if len(name) < 2 or key(name) in self.corpus.by_key:
+            return None
+        if unicodedata.name(name[0], "").startswith("LATIN") != is_latin:
             return None
         is_meant = all(other is town or other.population < town.population for other in self.by_alternate[name.lower()])
         return ask(name, town) if is_meant else None
 
     def with_typos(self, name: str, typos: int) -> str | None:
         text = plain(name)
-        if len(text) < 3 + 2 * typos + (typos > 1) or not text.isascii():
+        if len(text) < MIN_LETTERS_FOR_TYPOS[typos] or not text.isascii():
             return None
         for _ in range(typos):
-            at, letter = self.rng.randrange(len(text) - 1), self.rng.choice(string.ascii_lowercase)
-            here, after = text[at], text[at + 1]
-            text = text[:at] + self.rng.choice([after, letter + after, letter + here + after, after + here]) + text[at + 2 :]
+            at = self.rng.randrange(len(text) - 1)
+            letter = self.rng.choice(string.ascii_lowercase)
+            here = text[at]
+            after = text[at + 1]
+            # A letter is dropped, replaced, inserted, or swapped with the next.
+            mistyped = self.rng.choice([after, letter + after, letter + here + after, after + here])
+            text = text[:at] + mistyped + text[at + 2 :]
         return None if key(text) in self.corpus.by_key else text
 
     def misspelled(self, typos: int) -> Query | None:
@@ -163,7 +177,9 @@ class Sampler:
 
     def in_region(self, place: Place, pattern: str, typed: Callable[[str], str] = str) -> Query | None:
         region = self.corpus.regions.get(f"{place.country}.{place.region}")
-        if not region or not self.is_meant(place, lambda other: (other.country, other.region) == (place.country, place.region)):
+        if not region or not self.is_meant(
+            place, lambda other: (other.country, other.region) == (place.country, place.region)
+        ):
             return None
         return ask(typed(pattern.format(name=place.name, code=place.region, region=region)), place)
 
@@ -171,7 +187,8 @@ class Sampler:
         town = self.town()
         # Where the code is also a state's, a namesake in that state is as good an answer.
         is_meant = self.is_meant(town, lambda other: other.country == town.country)
-        if not is_meant or by_code and any(other.region == town.country for other in self.corpus.by_key[town.key]):
+        has_namesake_in_state = any(other.region == town.country for other in self.corpus.by_key[town.key])
+        if not is_meant or (by_code and has_namesake_in_state):
             return None
         country = town.country if by_code else self.corpus.countries.get(town.country)
         return ask(f"{town.name}, {country}", town) if country else None
@@ -189,34 +206,23 @@ class Sampler:
         place = self.rng.choice(self.rng.choice([self.corpus.towns, self.corpus.features]))
         rivals = [other for other in self.corpus.by_key[place.key] if other is not place]
         is_close = any(abs(other.lat - place.lat) < 1 and abs(other.lon - place.lon) < 1 for other in rivals)
-        if not rivals or is_close or any(other.population > 500_000 for other in rivals):
+        if not rivals or is_close or any(other.population >= MIN_GREAT_CITY_POPULATION for other in rivals):
             return None
         return ask(place.name, place, near=f"{place.lon},{place.lat + self.rng.uniform(-0.02, 0.02)}")
 
     def coordinates(self) -> Query | None:
         town = self.town()
-        lon, lat = town.lon, town.lat
-        zone, band = int(lon + 180) // 6 + 1, "CDEFGHJKLMNPQRSTUVWXX"[int(lat + 80) // 8]
-        east, north = (int(metres) for metres in to_utm((32600 if lat >= 0 else 32700) + zone).transform(lon, lat))
-        letters = "ABCDEFGHJKLMNPQRSTUVWXYZ"
-        square = letters[(zone - 1) % 3 * 8 + east // 100_000 - 1] + letters[(north // 100_000 + 5 * (zone % 2 == 0)) % 20]
-
-        def dms(degrees: float, sides: str) -> str:
-            minutes, tenths = divmod(round(abs(degrees) * 36_000), 600)
-            return f"{minutes // 60}°{minutes % 60:02}'{tenths / 10:04.1f}\"{sides[degrees < 0]}"
-
-        texts = [
-            f"{lat}, {lon}",
-            f"{dms(lat, 'NS')} {dms(lon, 'EW')}",
-            f"{zone}{band} {east} {north}",
-            f"{zone}{band}{square}{east % 100_000:05}{north % 100_000:05}",
-        ]
-        return Query({"q": self.rng.choice(texts)}, Answer(None, lon, lat, 5))
+        text = self.rng.choice(spellings(town.lon, town.lat))
+        return Query({"q": text}, Answer(None, town.lon, town.lat, MAX_COORDINATE_MISS_M))
 
     def unjudged(self, text: str) -> Query:
         """Half of these come from a map, which sends its centre."""
         centre = self.town()
         return Query({"q": text} | self.rng.choice([{}, {"near": f"{centre.lon},{centre.lat}"}]))
+
+    def nonsense(self) -> Query:
+        letters = self.rng.choices("etaoinshrdlu ", k=self.rng.randint(5, 20))
+        return self.unjudged("".join(letters) + "x")
 
     def keystroke(self) -> Query:
         place = self.rng.choice([self.town(), self.rng.choice(self.corpus.features)])
@@ -232,5 +238,7 @@ class Sampler:
 
     def nearest(self) -> Query:
         town = self.town()
-        lon, lat = self.rng.choice([(town.lon, town.lat + 0.03), (self.rng.uniform(-180, 180), self.rng.uniform(-90, 90))])
+        lon, lat = self.rng.choice(
+            [(town.lon, town.lat + 0.03), (self.rng.uniform(-180, 180), self.rng.uniform(-90, 90))]
+        )
         return Query({"lon": str(lon), "lat": str(lat)}, path="/api/places/nearest")

@@ -1,9 +1,28 @@
 """One case's figures, and its row in the table."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
+from enum import Enum
 
-HEADER = "| Case | Terra | Peak memory | Compared with | Its figure | Ratio | Target | Verdict |\n" + "|---" * 8 + "|"
+
+def table_row(cells: list[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def table_header(headings: list[str]) -> str:
+    return f"{table_row(headings)}\n{'|---' * len(headings)}|"
+
+
+HEADER = table_header(["Case", "Terra", "Peak memory", "Compared with", "Its figure", "Ratio", "Target", "Verdict"])
+
+
+class Verdict(Enum):
+    NOT_JUDGED = ""
+    MET = "met"
+    MISSED = "missed"
+
+    @staticmethod
+    def of(is_met: bool) -> "Verdict":
+        return Verdict.MET if is_met else Verdict.MISSED
 
 
 @dataclass(frozen=True)
@@ -13,20 +32,25 @@ class Result:
     theirs: str = ""
     ratio: str = ""
     target: str = ""
-    is_met: bool | None = None
+    verdict: Verdict = Verdict.NOT_JUDGED
     peak: str = ""
 
-    def with_memory(self, peak_mb: float, limit_mb: float | None = None) -> "Result":
+    def with_memory(self, peak_mb: float, max_mb: float | None = None) -> "Result":
         result = replace(self, peak=f"{peak_mb:.0f} MB")
-        if limit_mb is None:
+        if max_mb is None:
             return result
-        is_met = False if peak_mb > limit_mb else self.is_met
-        return replace(result, target=f"{self.target} in {limit_mb:g} MB".strip(), is_met=is_met)
+        verdict = Verdict.MISSED if peak_mb > max_mb else self.verdict
+        return replace(result, target=f"{self.target} in {max_mb:g} MB".strip(), verdict=verdict)
+
+    def against(self, peer: str, theirs: str, ratio: float, min_ratio: float | None) -> "Result":
+        """`ratio` is how many times better than the peer Terra did."""
+        verdict = Verdict.NOT_JUDGED if min_ratio is None else Verdict.of(ratio >= min_ratio)
+        decimals = 1 if ratio >= 3 else 2
+        return replace(self, peer=peer, theirs=theirs, ratio=f"{ratio:.{decimals}f}×", verdict=verdict)
 
     def row(self, name: str) -> str:
-        verdict = {None: "", True: "met", False: "missed"}[self.is_met]
-        return (
-            f"| {' | '.join([name, self.ours, self.peak, self.peer, self.theirs, self.ratio, self.target, verdict])} |"
+        return table_row(
+            [name, self.ours, self.peak, self.peer, self.theirs, self.ratio, self.target, self.verdict.value]
         )
 
 
@@ -34,21 +58,21 @@ def duration(seconds: float) -> str:
     return f"{seconds:.2f} s" if seconds >= 0.1 else f"{seconds * 1000:.3g} ms"
 
 
-def compared(
-    show: Callable[[float], str], power: int, ours: float, peer: str, theirs: float | None, target: float | None
-) -> Result:
-    """`power` is 1 where more is better, and -1 where less is. `theirs` is None if the peer was not run."""
-    result = Result(show(ours), target="" if target is None else f"{target:g}×")
+def times(ratio: float | None) -> str:
+    return "" if ratio is None else f"{ratio:g}×"
+
+
+def quicker(seconds: float, peer: str, theirs: float | None, min_ratio: float | None = None) -> Result:
+    """`theirs` is None if the peer was not run."""
+    result = Result(duration(seconds), target=times(min_ratio))
     if theirs is None:
         return result
-    ratio = (ours / theirs) ** power
-    is_met = None if target is None else ratio >= target
-    return replace(result, peer=peer, theirs=show(theirs), ratio=f"{ratio:.{1 if ratio >= 3 else 2}f}×", is_met=is_met)
+    return result.against(peer, duration(theirs), theirs / seconds, min_ratio)
 
 
-def quicker(seconds: float, peer: str, theirs: float | None, target: float | None = None) -> Result:
-    return compared(duration, -1, seconds, peer, theirs, target)
-
-
-def more_a_second(rate: float, peer: str, theirs: float | None, target: float | None = None) -> Result:
-    return compared(lambda rate: f"{rate:,.0f}/s", 1, rate, peer, theirs, target)
+def more_a_second(rate: float, peer: str, theirs: float | None, min_ratio: float | None = None) -> Result:
+    """`theirs` is None if the peer was not run."""
+    result = Result(f"{rate:,.0f}/s", target=times(min_ratio))
+    if theirs is None:
+        return result
+    return result.against(peer, f"{theirs:,.0f}/s", rate / theirs, min_ratio)

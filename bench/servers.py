@@ -8,16 +8,29 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from workbench import Command, Workbench
 
 # Gives the command that listens at an address.
 Server = Callable[[str], Command]
+# JPEG, PNG and WebP.
+PICTURE_SIGNATURES = (b"\xff\xd8", b"\x89PNG", b"RIFF")
+# A smaller picture is blank.
+MIN_PICTURE_BYTES = 2000
+REPLY_TIMEOUT_SECONDS = 120
+WARM_UP_SECONDS = 1
 
 
 def terra(bench: Workbench, warehouse: Path, *options: str) -> Server:
     return lambda address: bench.command(warehouse, "serve", "--listen", address, *options)
+
+
+@dataclass(frozen=True)
+class Reply:
+    body: bytes
+    seconds: float
 
 
 class Client:
@@ -25,10 +38,9 @@ class Client:
 
     def __init__(self, address: str) -> None:
         self.address = address
-        self.connection = http.client.HTTPConnection(address, timeout=120)
+        self.connection = http.client.HTTPConnection(address, timeout=REPLY_TIMEOUT_SECONDS)
 
-    def get(self, path: str) -> tuple[bytes, float]:
-        """The reply, and the seconds that it took."""
+    def get(self, path: str) -> Reply:
         start = time.perf_counter()
         self.connection.request("GET", path)
         reply = self.connection.getresponse()
@@ -36,7 +48,7 @@ class Client:
         seconds = time.perf_counter() - start
         if reply.status != 200:
             sys.exit(f"{path} gave {reply.status}: {body[:200]!r}")
-        return body, seconds
+        return Reply(body, seconds)
 
 
 @contextmanager
@@ -64,13 +76,13 @@ def rate(bench: Workbench, server: Server, requests: list[str], connections: int
     listing = bench.scratch / "paths.txt"
     listing.write_text("\n".join(requests) + "\n")
     with started(server, ["taskset", "-c", "0"]) as client:
-        body, _ = client.get(requests[0])
-        if not body.startswith((b"\xff\xd8", b"\x89PNG", b"RIFF")) or len(body) < 2000:
+        body = client.get(requests[0]).body
+        if not body.startswith(PICTURE_SIGNATURES) or len(body) < MIN_PICTURE_BYTES:
             sys.exit(f"{requests[0]} gave no imagery: {body[:200]!r}")
         client.connection.close()
-        script = bench.shared / "bench" / "paths.lua"
+        script = bench.fractiond / "bench" / "paths.lua"
         wrk: Command = ["taskset", "-c", "1", "wrk", "-t1", f"-c{connections}", "-s", script]
-        for seconds in (1, bench.seconds):
+        for seconds in (WARM_UP_SECONDS, bench.seconds):
             report = subprocess.check_output(
                 [*wrk, f"-d{seconds}s", f"http://{client.address}", "--", listing], text=True
             )
@@ -80,5 +92,5 @@ def rate(bench: Workbench, server: Server, requests: list[str], connections: int
     return float(figure[1])
 
 
-def percentile(values: list[float], share: float) -> float:
-    return sorted(values)[min(int(len(values) * share), len(values) - 1)]
+def percentile(values: list[float], fraction: float) -> float:
+    return sorted(values)[min(int(len(values) * fraction), len(values) - 1)]

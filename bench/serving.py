@@ -5,6 +5,7 @@ import sqlite3
 import statistics
 from collections.abc import Callable
 from contextlib import closing
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -13,11 +14,19 @@ from results import Result, more_a_second
 from servers import Server, rate, terra
 from workbench import Case, Workbench, run
 
-# GDAL's tile folders count zooms down from scale 23, and rows down from the top of a grid 8 tiles high at zoom 0.
-GDAL_ZOOM = 23 - 10
-GDAL_ROWS = 8 << GDAL_ZOOM
-# MBTiles needs a square grid, which those rows fit three zooms further down.
+GDAL_ZOOM = paths.COARSEST_SCALE - 10
+GDAL_ROWS = paths.gdal_rows(GDAL_ZOOM)
+# MBTiles needs a square grid, which GDAL's rows fit three zooms further down.
 MARTIN_ZOOM = GDAL_ZOOM + 3
+STORED_CONNECTIONS = 32
+RENDERED_CONNECTIONS = 4
+
+
+@dataclass(frozen=True)
+class Contender:
+    name: str
+    server: Server
+    requests: list[str]
 
 
 def gdal_tiles(bench: Workbench) -> Path:
@@ -31,7 +40,8 @@ def gdal_tiles(bench: Workbench) -> Path:
 
 
 def martin(bench: Workbench, options: list[str]) -> Server:
-    program, file = bench.martin(), bench.scratch / "photo.mbtiles"
+    program = bench.martin()
+    file = bench.scratch / "photo.mbtiles"
     if not file.exists():
         with closing(sqlite3.connect(file)) as database, database:
             database.executescript(
@@ -47,42 +57,48 @@ def martin(bench: Workbench, options: list[str]) -> Server:
 
 
 def mapproxy(bench: Workbench) -> Server:
-    gunicorn, settings = bench.gunicorn(), gdal_tiles(bench).with_name("mapproxy.yaml")
+    gunicorn = bench.gunicorn()
+    settings = gdal_tiles(bench).with_name("mapproxy.yaml")
     shutil.copyfile(bench.shared / "bench" / "mapproxy.yaml", settings)
     application = f"mapproxy.wsgiapp:make_wsgi_app({str(settings)!r})"
     return lambda address: [gunicorn, "-w1", "--log-level", "warning", "-b", address, application]
 
 
-def race(bench: Workbench, sides: list[tuple[Server, list[str]]], connections: int, peer: str, target: float) -> Result:
+def race(bench: Workbench, ours: Contender, peer: Contender | None, connections: int, min_ratio: float) -> Result:
     """Terra and any peer take turns, so that a machine whose speed drifts favours neither."""
-    rounds = [[rate(bench, server, requests, connections) for server, requests in sides] for _ in range(bench.runs)]
-    ours, *theirs = map(statistics.median, zip(*rounds))
-    return more_a_second(ours, peer, theirs[0] if theirs else None, target)
+    our_rates = []
+    their_rates = []
+    for _ in range(bench.runs):
+        our_rates.append(rate(bench, ours.server, ours.requests, connections))
+        if peer:
+            their_rates.append(rate(bench, peer.server, peer.requests, connections))
+    if not peer:
+        return more_a_second(statistics.median(our_rates), "", None, min_ratio)
+    return more_a_second(statistics.median(our_rates), peer.name, statistics.median(their_rates), min_ratio)
 
 
-def stored(cache: str, martin_options: list[str], target: float, bench: Workbench) -> Result:
+def stored(cache: str, martin_options: list[str], min_ratio: float, bench: Workbench) -> Result:
     tiles = paths.stored_tiles(bench)
-    sides = [
-        (
-            terra(bench, bench.warehouse("aligned"), "--cache", cache),
-            [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles],
-        )
-    ]
+    server = terra(bench, bench.warehouse("aligned"), "--cache", cache)
+    ours = Contender("Terra", server, [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in tiles])
+    peer = None
     if bench.with_peers:
-        sides.append(
-            (martin(bench, martin_options), [f"/photo/{MARTIN_ZOOM}/{x}/{GDAL_ROWS - 1 - y}" for x, y in tiles])
-        )
-    return race(bench, sides, 32, "Martin", target)
+        requests = [f"/photo/{MARTIN_ZOOM}/{x}/{GDAL_ROWS - 1 - y}" for x, y in tiles]
+        peer = Contender("Martin", martin(bench, martin_options), requests)
+    return race(bench, ours, peer, STORED_CONNECTIONS, min_ratio)
 
 
 def rendered(choose: Callable[[Workbench], list[str]], our_path: str, their_path: str, bench: Workbench) -> Result:
     places = choose(bench)
-    sides = [(terra(bench, bench.warehouse("aligned"), "--cache", "0"), [our_path.format(place) for place in places])]
+    server = terra(bench, bench.warehouse("aligned"), "--cache", "0")
+    ours = Contender("Terra", server, [our_path.format(place) for place in places])
+    peer = None
     if bench.with_peers:
-        sides.append((mapproxy(bench), [their_path.format(place) for place in places]))
-    return race(bench, sides, 4, "MapProxy", target=4)
+        peer = Contender("MapProxy", mapproxy(bench), [their_path.format(place) for place in places])
+    return race(bench, ours, peer, RENDERED_CONNECTIONS, min_ratio=4)
 
 
+# The number is how many times Martin's rate Terra's should be.
 CASES: dict[str, Case] = {
     "stored-cached": partial(stored, "512MB", [], 2),
     "stored-uncached": partial(stored, "0", ["--cache-size", "0"], 3),

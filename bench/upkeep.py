@@ -15,7 +15,7 @@ from workbench import Case, Command, Workbench, timed
 @cache
 def stored(bench: Workbench) -> Path:
     warehouse = bench.scratch / "upkeep"
-    bench.do(warehouse, "load", growth.scenes(bench, 40_000), "--vintage", "2021")
+    bench.run_terra(warehouse, "load", growth.scenes(bench, 40_000), "--vintage", "2021")
     return warehouse
 
 
@@ -67,7 +67,7 @@ def gc(bench: Workbench) -> Result:
     def prepare() -> None:
         remove(copy)
         shutil.copytree(stored(bench), copy)
-        bench.do(copy, "undo")
+        bench.run_terra(copy, "undo")
 
     ours = cold(bench, bench.command(copy, "gc", "--keep", "0"), prepare)
     return quicker(ours, "`rm`", cold(bench, ["rm", "-r", copy], prepare))

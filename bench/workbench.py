@@ -10,12 +10,15 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-import recipes
+import scene_commands
 from results import Result
 
 ROOT = Path(__file__).resolve().parent.parent
 Command = Sequence[str | Path]
 Case = Callable[["Workbench"], Result]
+
+# What a load may hold, however large its scenes are.
+MAX_LOAD_MB = 512
 
 
 def run(command: Command, environment: Mapping[str, str] | None = None) -> None:
@@ -103,10 +106,11 @@ class Workbench:
             print(f"Generating {folder}", file=sys.stderr)
             unfinished = self.scenes / "unfinished" / case
             unfinished.mkdir(parents=True, exist_ok=True)
-            if case in recipes.DERIVED or case == "jpegs":
-                commands = recipes.derive(case, self.scene_folder("aligned") / "ortho.tif", unfinished, self.grow)
+            if crops := scene_commands.crops(case, self.grow):
+                aligned = self.scene_folder("aligned") / "ortho.tif"
+                commands = [crop.command(aligned, unfinished) for crop in crops]
             else:
-                commands = [recipes.generate(case, self.shared, unfinished, self.seed, self.grow)]
+                commands = [scene_commands.generate(case, self.shared, unfinished, self.seed, self.grow)]
             for command in commands:
                 run(command, self.gdal(case))
             unfinished.rename(folder)
@@ -116,13 +120,13 @@ class Workbench:
         """A warehouse with one case's scenes in the theme `photo`, loaded on first use."""
         warehouse = self.scratch / f"warehouse-{case}"
         if not warehouse.exists():
-            self.do(warehouse, "load", self.scene_folder(case))
+            self.run_terra(warehouse, "load", self.scene_folder(case))
         return warehouse
 
     def command(self, warehouse: Path, *words: str | Path) -> Command:
         return [self.terra, "--warehouse", warehouse, *words]
 
-    def do(self, warehouse: Path, *words: str | Path) -> Timing:
+    def run_terra(self, warehouse: Path, *words: str | Path) -> Timing:
         """Runs Terra once."""
         return timed(self.command(warehouse, *words))
 
