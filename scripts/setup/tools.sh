@@ -3,7 +3,7 @@
 # installs it: system packages with apt, Rust with rustup, and the rest under $cache.
 
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/terra
-terra=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}/release/terra")
+target=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}")
 
 say() { printf '==> %s\n' "$*" >&2; }
 fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
@@ -71,6 +71,16 @@ need_rust_linters() {
     rustup component add rustfmt clippy
 }
 
+# Sets $ruff to Python's linter and formatter. It is pinned, because each release formats a little differently.
+need_ruff() {
+    local version=0.17.8
+    ruff=$cache/python/bin/ruff
+    [[ -x $ruff && $("$ruff" --version) == "ruff $version" ]] && return
+    say "Installing ruff $version with pip into $cache/python"
+    need_pip
+    "$cache/python/bin/pip" install --quiet "ruff==$version"
+}
+
 need_node() {
     # What Vite and ESLint accept; Debian 12 and Ubuntu 24.04 ship Node.js 18.
     local accepted='const [major, minor] = process.versions.node.split(".").map(Number);
@@ -91,6 +101,7 @@ need_build_tools() {
 }
 
 # Sets $TERRA_TOOLS to GDAL, Python and SeaweedFS. They stay off the PATH, or cargo would link their libraries.
+# tests/terra/harness/tools.rs looks in the same folder, for a plain `cargo test`.
 name_gdal() {
     export TERRA_TOOLS=${TERRA_TOOLS:-$cache/gdal}
 }
