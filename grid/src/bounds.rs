@@ -23,32 +23,76 @@ impl Bounds {
 
     pub fn new(west: f64, south: f64, east: f64, north: f64) -> Result<Self, Error> {
         let bounds = Self { west, south, east, north };
-        let on_earth = Self::WORLD.contains(west, south) && Self::WORLD.contains(east, north);
-        if on_earth && south <= north { Ok(bounds) } else { Err(Error::invalid(bounds, EXPECTED)) }
+        let is_on_earth = Self::WORLD.contains(west, south) && Self::WORLD.contains(east, north);
+        if !is_on_earth || south > north {
+            return Err(Error::invalid(bounds, EXPECTED));
+        }
+        Ok(bounds)
     }
 
-    /// From an extent in degrees whose longitudes may run past ±180°.
+    /// The box that is one point.
+    pub fn point(lon: f64, lat: f64) -> Result<Self, Error> {
+        Self::new(lon, lat, lon, lat)
+    }
+
+    /// From an extent in degrees whose longitudes may run past ±180°, and its latitudes past the poles.
     pub fn wrapping(extent: &Extent) -> Self {
-        let (south, north) = (extent.min_y.clamp(-90.0, 90.0), extent.max_y.clamp(-90.0, 90.0));
+        let south = extent.min_y.clamp(-90.0, 90.0);
+        let north = extent.max_y.clamp(-90.0, 90.0);
         if extent.width() >= 360.0 {
             return Self { south, north, ..Self::WORLD };
         }
-        let turns = ((extent.min_x + 180.0) / 360.0).floor() * 360.0;
-        let (west, east) = (extent.min_x - turns, extent.max_x - turns);
+        let whole_turns = ((extent.min_x + 180.0) / 360.0).floor() * 360.0;
+        // Rounding can take one turn too many from a longitude that is just short of 180°.
+        let west = (extent.min_x - whole_turns).max(-180.0);
+        let east = (extent.max_x - whole_turns).max(-180.0);
         Self { west, south, east: if east > 180.0 { east - 360.0 } else { east }, north }
+    }
+
+    pub const fn west(&self) -> f64 {
+        self.west
+    }
+
+    pub const fn south(&self) -> f64 {
+        self.south
+    }
+
+    pub const fn east(&self) -> f64 {
+        self.east
+    }
+
+    pub const fn north(&self) -> f64 {
+        self.north
+    }
+
+    /// West, south, east, north.
+    pub const fn edges(&self) -> [f64; 4] {
+        [self.west, self.south, self.east, self.north]
+    }
+
+    pub fn crosses_antimeridian(&self) -> bool {
+        self.west > self.east
     }
 
     /// The box with its eastern edge past 180° where it crosses that line.
     pub fn unwrapped(&self) -> Extent {
-        let max_x = if self.west > self.east { self.east + 360.0 } else { self.east };
+        let max_x = if self.crosses_antimeridian() { self.east + 360.0 } else { self.east };
         Extent { min_x: self.west, min_y: self.south, max_x, max_y: self.north }
+    }
+
+    /// For formats whose boxes cannot cross 180°: a box that does so goes all the way round.
+    pub fn uncrossed(&self) -> Self {
+        if self.crosses_antimeridian() { Self { west: -180.0, east: 180.0, ..*self } } else { *self }
     }
 
     /// The box itself, or its two sides of 180°.
     pub fn parts(&self) -> impl Iterator<Item = Self> + use<> {
-        let crosses = self.west > self.east;
-        let first = if crosses { Self { east: 180.0, ..*self } } else { *self };
-        std::iter::once(first).chain(crosses.then_some(Self { west: -180.0, ..*self }))
+        let parts = if self.crosses_antimeridian() {
+            [Some(Self { east: 180.0, ..*self }), Some(Self { west: -180.0, ..*self })]
+        } else {
+            [Some(*self), None]
+        };
+        parts.into_iter().flatten()
     }
 
     /// Edges count.
@@ -63,18 +107,41 @@ impl Bounds {
             && self.parts().any(|a| other.parts().any(|b| a.west <= b.east && b.west <= a.east))
     }
 
+    /// The narrowest box around all that the two have in common. Edges count.
+    pub fn intersection(&self, other: &Self) -> Option<Self> {
+        let overlap = |ours: Self, theirs: Self| Self {
+            west: ours.west.max(theirs.west),
+            south: ours.south.max(theirs.south),
+            east: ours.east.min(theirs.east),
+            north: ours.north.min(theirs.north),
+        };
+        let pairs = self.parts().flat_map(|ours| other.parts().map(move |theirs| (ours, theirs)));
+        pairs
+            .filter(|(ours, theirs)| ours.intersects(theirs))
+            .map(|(ours, theirs)| overlap(ours, theirs))
+            .reduce(|all, part| all.union(&part))
+    }
+
     /// The narrowest box around both, whichever way round the Earth that is.
     pub fn union(&self, other: &Self) -> Self {
-        let (south, north) = (self.south.min(other.south), self.north.max(other.north));
-        let holds = |outer: &Self, inner: &Self| {
-            inner.parts().all(|part| outer.parts().any(|whole| whole.west <= part.west && part.east <= whole.east))
-        };
-        [(self, self), (other, other), (self, other), (other, self)]
-            .map(|(from, to)| Self { west: from.west, south, east: to.east, north })
+        let south = self.south.min(other.south);
+        let north = self.north.max(other.north);
+        // The answer runs from the western edge of one box to the eastern edge of one, or else all the way round.
+        let candidates = [
+            Self { west: self.west, south, east: self.east, north },
+            Self { west: other.west, south, east: other.east, north },
+            Self { west: self.west, south, east: other.east, north },
+            Self { west: other.west, south, east: self.east, north },
+        ];
+        candidates
             .into_iter()
-            .filter(|both| holds(both, self) && holds(both, other))
+            .filter(|both| both.spans_longitudes_of(self) && both.spans_longitudes_of(other))
             .min_by(|a, b| a.unwrapped().width().total_cmp(&b.unwrapped().width()))
             .unwrap_or(Self { south, north, ..Self::WORLD })
+    }
+
+    fn spans_longitudes_of(&self, inner: &Self) -> bool {
+        inner.parts().all(|part| self.parts().any(|whole| whole.west <= part.west && part.east <= whole.east))
     }
 }
 
@@ -86,7 +153,7 @@ impl From<[f64; 4]> for Bounds {
 
 impl From<Bounds> for [f64; 4] {
     fn from(bounds: Bounds) -> Self {
-        [bounds.west, bounds.south, bounds.east, bounds.north]
+        bounds.edges()
     }
 }
 
@@ -129,7 +196,22 @@ mod tests {
     #[test]
     fn a_box_across_the_antimeridian_holds_both_sides() {
         let fiji = Bounds::wrapping(&Extent { min_x: 177.0, min_y: -19.0, max_x: 182.0, max_y: -16.0 });
-        assert!(fiji.contains(179.0, -17.0) && fiji.contains(-179.0, -17.0) && !fiji.contains(0.0, -17.0));
+        assert!(fiji.contains(179.0, -17.0));
+        assert!(fiji.contains(-179.0, -17.0));
+        assert!(!fiji.contains(0.0, -17.0));
+        assert_eq!(fiji.uncrossed().to_string(), "-180,-19,180,-16");
+    }
+
+    #[test]
+    fn an_intersection_may_cross_the_antimeridian() {
+        for (a, b, common) in [
+            ("170,0,-170,5", "174,2,180,9", Some("174,2,180,5")),
+            ("170,0,-170,5", "175,0,-160,5", Some("175,0,-170,5")),
+            ("0,0,1,1", "2,0,3,1", None),
+        ] {
+            let [a, b] = [a, b].map(|text| text.parse::<Bounds>().unwrap());
+            assert_eq!(a.intersection(&b), common.map(|text| text.parse().unwrap()));
+        }
     }
 
     #[test]

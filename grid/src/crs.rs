@@ -3,24 +3,29 @@
 use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use std::{fmt, str::FromStr};
 
-use proj_sys as sys;
-
-use crate::proj::Object;
-use crate::{Bounds, Error, Hemisphere, Zone};
+use crate::geodesy::EQUATORIAL_RADIUS_M;
+use crate::proj::{Object, ObjectType};
+use crate::{Bounds, DatumGrids, Error, Extent, Hemisphere, Zone};
 
 const WGS84: u32 = 4326;
 const WEB_MERCATOR: u32 = 3857;
-const MOST_REMEMBERED: usize = 1024;
+/// The code that web maps used before EPSG gave one.
+const UNOFFICIAL_WEB_MERCATOR: u32 = 900_913;
+/// As the EPSG registry gives it.
+const WEB_MERCATOR_AREA_OF_USE: Extent = Extent { min_x: -180.0, min_y: -85.06, max_x: 180.0, max_y: 85.06 };
+/// Requests may name any number of systems, so the cache starts again when it holds this many.
+const MAX_CACHED: usize = 1024;
+pub(crate) const UNRECOGNISED: &str = "PROJ does not recognise it";
 
 /// A geographic or projected coordinate system that PROJ knows. Cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Crs(Arc<Facts>);
+pub struct Crs(Arc<Description>);
 
 #[derive(Debug)]
-struct Facts {
+struct Description {
     definition: String,
     code: Option<u32>,
     name: String,
@@ -38,14 +43,14 @@ impl Crs {
     }
 
     pub fn web_mercator() -> Self {
-        let area = Bounds { south: -85.06, north: 85.06, ..Bounds::WORLD };
+        let area = Bounds::wrapping(&WEB_MERCATOR_AREA_OF_USE);
         Self::built_in(WEB_MERCATOR, "WGS 84 / Pseudo-Mercator".to_owned(), area)
     }
 
     /// The systems that every request uses need no look-up in PROJ's database.
     fn built_in(code: u32, name: String, area: Bounds) -> Self {
         let is_geographic = code == WGS84;
-        Self(Arc::new(Facts {
+        Self(Arc::new(Description {
             definition: format!("EPSG:{code}"),
             code: Some(code),
             name,
@@ -58,10 +63,12 @@ impl Crs {
     }
 
     pub fn epsg(code: u32) -> Result<Self, Error> {
-        match (code, Zone::from_epsg(code)) {
-            (WGS84, _) => Ok(Self::wgs84()),
-            (WEB_MERCATOR | 900_913, _) => Ok(Self::web_mercator()),
-            (_, Some(zone)) => Ok(zone.into()),
+        if let Some(zone) = Zone::from_epsg(code) {
+            return Ok(zone.into());
+        }
+        match code {
+            WGS84 => Ok(Self::wgs84()),
+            WEB_MERCATOR | UNOFFICIAL_WEB_MERCATOR => Ok(Self::web_mercator()),
             _ => Self::look_up(format!("EPSG:{code}")),
         }
     }
@@ -70,33 +77,34 @@ impl Crs {
     /// Names are refused, because PROJ would guess at the nearest one.
     pub fn parse(text: &str) -> Result<Self, Error> {
         let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        let digits = text.split_at_checked(5).filter(|(prefix, _)| prefix.eq_ignore_ascii_case("EPSG:"));
-        if let Ok(code) = digits.map_or(text, |(_, digits)| digits.trim()).parse() {
-            Self::epsg(code)
-        } else if text.starts_with('+') && !text.contains("+type=crs") {
-            Self::look_up(format!("{text} +type=crs"))
-        } else if text.contains(['[', '{', '=']) || text.contains(':') && !text.contains(' ') {
-            Self::look_up(text.to_owned())
-        } else {
-            Err(unknown(text, "give a code, as in EPSG:26910, or well-known text"))
+        if let Some(code) = epsg_code_in(text) {
+            return Self::epsg(code);
         }
+        if text.starts_with('+') && !text.contains("+type=crs") {
+            return Self::look_up(format!("{text} +type=crs"));
+        }
+        let is_definition = text.contains(['[', '{', '=']);
+        let is_authority_code = text.contains(':') && !text.contains(' ');
+        if !is_definition && !is_authority_code {
+            return Err(Error::unknown_crs(text, "give a code, as in EPSG:26910, or well-known text"));
+        }
+        Self::look_up(text.to_owned())
     }
 
     fn look_up(definition: String) -> Result<Self, Error> {
-        static KNOWN: LazyLock<Mutex<HashMap<String, Crs>>> = LazyLock::new(Mutex::default);
-        let known = || KNOWN.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some(crs) = known().get(&definition) {
+        if let Some(crs) = cache().get(&definition) {
             return Ok(crs.clone());
         }
-        let object = Object::parse(&definition).ok_or_else(|| unknown(&definition, "PROJ does not recognise it"))?;
-        let facts = Facts::of(&object, &definition).ok_or_else(|| {
-            unknown(&definition, "it is neither geographic nor projected, so it is not tied to the Earth")
+        let object = Object::parse(&definition).ok_or_else(|| Error::unknown_crs(&definition, UNRECOGNISED))?;
+        let description = Description::of(&object, &definition).ok_or_else(|| {
+            Error::unknown_crs(&definition, "it is neither geographic nor projected, so it is not tied to the Earth")
         })?;
-        let (crs, mut known) = (Self(Arc::new(facts)), known());
-        if known.len() >= MOST_REMEMBERED {
-            known.clear();
+        let crs = Self(Arc::new(description));
+        let mut cache = cache();
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
         }
-        known.insert(definition, crs.clone());
+        cache.insert(definition, crs.clone());
         Ok(crs)
     }
 
@@ -119,18 +127,19 @@ impl Crs {
 
     /// Well-known text on one line: version 1, or version 2 for a system that version 1 cannot express.
     pub fn wkt(&self) -> Result<String, Error> {
-        self.object()?.wkt().ok_or_else(|| unknown(self.definition(), "it has no well-known text"))
+        self.horizontal(&DatumGrids::default())?.wkt().ok_or_else(|| self.lacks("it has no well-known text"))
     }
 
     /// The system as PROJJSON.
     pub fn json(&self) -> Result<serde_json::Value, Error> {
-        self.object()?.json().ok_or_else(|| unknown(self.definition(), "it has no PROJJSON"))
+        self.horizontal(&DatumGrids::default())?.json().ok_or_else(|| self.lacks("it has no PROJJSON"))
     }
 
     /// Longitude and latitude on this system's own datum.
     pub fn geographic(&self) -> Result<Self, Error> {
-        let json = self.object()?.geographic().and_then(|system| system.json());
-        Self::parse(&json.ok_or_else(|| unknown(self.definition(), "it has no datum"))?.to_string())
+        let geographic = self.horizontal(&DatumGrids::default())?.geographic();
+        let json = geographic.and_then(|system| system.json()).ok_or_else(|| self.lacks("it has no datum"))?;
+        Self::parse(&json.to_string())
     }
 
     pub fn is_geographic(&self) -> bool {
@@ -144,7 +153,7 @@ impl Crs {
 
     /// Metres in one unit; for a geographic system, at the equator.
     pub fn metres_per_unit(&self) -> f64 {
-        self.0.unit_factor * if self.is_geographic() { 6_378_137.0 } else { 1.0 }
+        self.0.unit_factor * if self.is_geographic() { EQUATORIAL_RADIUS_M } else { 1.0 }
     }
 
     /// Metres in one unit of height, where the system has a vertical part.
@@ -154,44 +163,59 @@ impl Crs {
 
     /// How far east the same meridian comes round again, for the systems whose pictures may run past 180°.
     pub fn period(&self) -> Option<f64> {
-        (self.is_geographic() || self.code() == Some(WEB_MERCATOR)).then(|| TAU * 6_378_137.0 / self.metres_per_unit())
+        if !self.is_geographic() && self.code() != Some(WEB_MERCATOR) {
+            return None;
+        }
+        Some(TAU * EQUATORIAL_RADIUS_M / self.metres_per_unit())
     }
 
     pub fn area_of_use(&self) -> Option<Bounds> {
         self.0.area_of_use
     }
 
-    /// The horizontal system as PROJ's object.
-    pub(crate) fn object(&self) -> Result<Object, Error> {
-        let object = Object::parse(self.definition());
-        let horizontal = object.and_then(|whole| if is_compound(&whole) { whole.part(0) } else { Some(whole) });
-        horizontal.ok_or_else(|| unknown(self.definition(), "PROJ does not recognise it"))
+    /// The horizontal system as PROJ's object, for transforms that may use `grids`.
+    pub(crate) fn horizontal(&self, grids: &DatumGrids) -> Result<Object, Error> {
+        let whole = Object::parse_using(grids, self.definition()).ok_or_else(|| self.lacks(UNRECOGNISED))?;
+        if whole.object_type() != ObjectType::CompoundCrs {
+            return Ok(whole);
+        }
+        whole.horizontal_part().ok_or_else(|| self.lacks(UNRECOGNISED))
     }
 
     /// For a built-in system, the pipeline step that reaches it from WGS 84 in radians.
     pub(crate) fn step_from_wgs84(&self) -> Option<String> {
-        match (self.definition().strip_prefix("EPSG:")?.parse().ok()?, self.zone()) {
-            (WGS84, _) => Some("+proj=unitconvert +xy_in=rad +xy_out=deg".to_owned()),
-            (WEB_MERCATOR, _) => Some("+proj=webmerc +ellps=WGS84".to_owned()),
-            (_, zone) => zone.map(|zone| {
+        match self.definition().strip_prefix("EPSG:")?.parse().ok()? {
+            WGS84 => Some("+proj=unitconvert +xy_in=rad +xy_out=deg".to_owned()),
+            WEB_MERCATOR => Some("+proj=webmerc +ellps=WGS84".to_owned()),
+            _ => {
+                let zone = self.zone()?;
                 let south = if zone.hemisphere() == Hemisphere::South { " +south" } else { "" };
-                format!("+proj=utm +zone={}{south} +ellps=WGS84", zone.number())
-            }),
+                Some(format!("+proj=utm +zone={}{south} +ellps=WGS84", zone.number()))
+            }
         }
+    }
+
+    fn lacks(&self, cause: &'static str) -> Error {
+        Error::unknown_crs(self.definition(), cause)
     }
 }
 
-impl Facts {
+impl Description {
+    /// `None` unless the object is a geographic or projected system, perhaps with a vertical part.
     fn of(object: &Object, definition: &str) -> Option<Self> {
-        let whole = object.unbound()?;
-        let (vertical, horizontal) =
-            if is_compound(&whole) { (whole.part(1)?.unbound(), whole.part(0)?.unbound()?) } else { (None, whole) };
-        let is_geographic = match horizontal.kind() {
-            sys::PJ_TYPE_PJ_TYPE_GEOGRAPHIC_2D_CRS | sys::PJ_TYPE_PJ_TYPE_GEOGRAPHIC_3D_CRS => true,
-            sys::PJ_TYPE_PJ_TYPE_PROJECTED_CRS => false,
+        let mut horizontal = object.unbound()?;
+        let mut vertical = None;
+        if horizontal.object_type() == ObjectType::CompoundCrs {
+            vertical = horizontal.vertical_part()?.unbound();
+            horizontal = horizontal.horizontal_part()?.unbound()?;
+        }
+        let is_geographic = match horizontal.object_type() {
+            ObjectType::GeographicCrs => true,
+            ObjectType::ProjectedCrs => false,
             _ => return None,
         };
-        let (first, second) = (horizontal.axis(0)?, horizontal.axis(1)?);
+        let first = horizontal.axis(0)?;
+        let second = horizontal.axis(1)?;
         // Both axes of a polar system point north, or both south, so only their names tell them apart.
         let is_polar = first.direction == second.direction;
         Some(Self {
@@ -202,17 +226,23 @@ impl Facts {
             is_north_first: if is_polar { first.name.starts_with("North") } else { first.direction == "north" },
             unit_factor: first.unit_factor,
             vertical_unit_m: vertical.and_then(|system| system.axis(0)).map(|axis| axis.unit_factor),
-            area_of_use: horizontal.area_of_use().map(Bounds::from),
+            area_of_use: horizontal.area_of_use(),
         })
     }
 }
 
-fn is_compound(object: &Object) -> bool {
-    object.kind() == sys::PJ_TYPE_PJ_TYPE_COMPOUND_CRS
+/// The number in `EPSG:26910`, in any letter case, or in `26910`.
+fn epsg_code_in(text: &str) -> Option<u32> {
+    match text.split_once(':') {
+        Some((authority, digits)) if authority.eq_ignore_ascii_case("EPSG") => digits.trim().parse().ok(),
+        _ => text.parse().ok(),
+    }
 }
 
-pub(crate) fn unknown(text: &str, cause: &str) -> Error {
-    Error::UnknownCrs { text: text.chars().take(60).collect(), cause: cause.to_owned() }
+/// The systems that have been looked up, by their definitions.
+fn cache() -> MutexGuard<'static, HashMap<String, Crs>> {
+    static CACHE: LazyLock<Mutex<HashMap<String, Crs>>> = LazyLock::new(Mutex::default);
+    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl From<Zone> for Crs {

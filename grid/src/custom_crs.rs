@@ -1,12 +1,11 @@
 //! Coordinate systems that have no code of their own, put together from parts as GeoTIFF keys give them.
 
-use serde_json::json;
+use serde::Serialize;
+use serde_json::Value;
 
-use crate::crs::unknown;
+use crate::crs::UNRECOGNISED;
 use crate::proj::Object;
 use crate::{Crs, Error};
-
-pub use crate::proj::unit_factor;
 
 /// A map projection, without its datum or unit.
 pub enum Projection {
@@ -16,53 +15,102 @@ pub enum Projection {
     Parameters(String),
 }
 
+/// A system in PROJJSON. The parts that are plain values are as PROJ wrote them.
+#[derive(Serialize)]
+#[serde(tag = "type")]
+enum CrsJson<'a> {
+    #[serde(rename = "GeographicCRS")]
+    Geographic { name: &'a Value, datum: &'a Value, coordinate_system: AxesJson },
+    #[serde(rename = "ProjectedCRS")]
+    Projected { name: &'a str, base_crs: &'a Value, conversion: &'a Value, coordinate_system: AxesJson },
+}
+
+#[derive(Serialize)]
+struct AxesJson {
+    subtype: &'static str,
+    axis: [AxisJson; 2],
+}
+
+#[derive(Serialize)]
+struct AxisJson {
+    name: &'static str,
+    abbreviation: &'static str,
+    direction: &'static str,
+    unit: Value,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "type")]
+struct LinearUnit {
+    name: &'static str,
+    /// Metres in the unit.
+    conversion_factor: f64,
+}
+
+impl AxisJson {
+    fn new(name: &'static str, direction: &'static str, unit: Value) -> Self {
+        Self { name, abbreviation: "", direction, unit }
+    }
+}
+
+fn linear_unit(unit_m: f64) -> Value {
+    to_json(LinearUnit { name: "unit", conversion_factor: unit_m })
+}
+
+fn to_json(part: impl Serialize) -> Value {
+    serde_json::to_value(part).expect("every key is text")
+}
+
+impl Projection {
+    /// The projection as a PROJJSON conversion.
+    fn conversion(&self) -> Option<Value> {
+        match self {
+            Self::Epsg(code) => Object::parse(&format!("urn:ogc:def:coordinateOperation:EPSG::{code}"))?.json(),
+            Self::Parameters(text) => {
+                let on_any_ellipsoid = Object::parse(&format!("{text} +ellps=WGS84 +type=crs"))?;
+                on_any_ellipsoid.json()?.get("conversion").cloned()
+            }
+        }
+    }
+}
+
 impl Crs {
     /// Longitude and latitude in degrees on the datum with this EPSG code.
     pub fn on_datum(code: u32) -> Result<Self, Error> {
         let datum = Object::parse(&format!("urn:ogc:def:datum:EPSG::{code}")).and_then(|found| found.json());
-        let datum = datum.ok_or_else(|| unknown(&format!("datum {code}"), "PROJ does not recognise it"))?;
-        let axis =
-            |name, direction| json!({ "name": name, "abbreviation": "", "direction": direction, "unit": "degree" });
-        let axes = json!({ "subtype": "ellipsoidal", "axis": [axis("Latitude", "north"), axis("Longitude", "east")] });
-        Self::parse(
-            &json!({ "type": "GeographicCRS", "name": datum["name"], "datum": datum, "coordinate_system": axes })
-                .to_string(),
-        )
+        let datum = datum.ok_or_else(|| Error::unknown_crs(&format!("datum {code}"), UNRECOGNISED))?;
+        let latitude = AxisJson::new("Latitude", "north", "degree".into());
+        let longitude = AxisJson::new("Longitude", "east", "degree".into());
+        let coordinate_system = AxesJson { subtype: "ellipsoidal", axis: [latitude, longitude] };
+        let system = CrsJson::Geographic { name: &datum["name"], datum: &datum, coordinate_system };
+        Self::parse(&to_json(system).to_string())
     }
 
     /// A projected system on the geographic system `base`, measured in units of `unit_m` metres.
     pub fn projected(name: &str, base: &Crs, projection: &Projection, unit_m: f64) -> Result<Self, Error> {
-        let conversion = match projection {
-            Projection::Epsg(code) => {
-                Object::parse(&format!("urn:ogc:def:coordinateOperation:EPSG::{code}")).and_then(|found| found.json())
-            }
-            Projection::Parameters(text) => Object::parse(&format!("{text} +ellps=WGS84 +type=crs"))
-                .and_then(|found| found.json()?.get("conversion").cloned()),
+        let Some(conversion) = projection.conversion() else {
+            return Err(Error::unknown_crs(name, "PROJ does not recognise its projection"));
         };
-        let conversion = conversion.ok_or_else(|| unknown(name, "PROJ does not recognise its projection"))?;
-        let unit = json!({ "type": "LinearUnit", "name": "unit", "conversion_factor": unit_m });
-        let axis = |name, direction| json!({ "name": name, "abbreviation": "", "direction": direction, "unit": unit });
+        let easting = AxisJson::new("Easting", "east", linear_unit(unit_m));
+        let northing = AxisJson::new("Northing", "north", linear_unit(unit_m));
+        let coordinate_system = AxesJson { subtype: "Cartesian", axis: [easting, northing] };
 
         // A datum shift that is bound to the base moves out, to be bound to the whole.
         let mut whole = base.json()?;
         let system = if whole["type"] == "BoundCRS" { &mut whole["source_crs"] } else { &mut whole };
-        *system = json!({
-            "type": "ProjectedCRS",
-            "name": name,
-            "base_crs": system,
-            "conversion": conversion,
-            "coordinate_system": { "subtype": "Cartesian", "axis": [axis("Easting", "east"), axis("Northing", "north")] },
-        });
+        *system = to_json(CrsJson::Projected { name, base_crs: system, conversion: &conversion, coordinate_system });
         Self::parse(&whole.to_string())
     }
 
     /// The same projected system, measured in another unit.
     pub fn with_unit(&self, unit_m: f64) -> Result<Self, Error> {
         let mut system = self.json()?;
-        let axes = system.pointer_mut("/coordinate_system/axis").and_then(|axes| axes.as_array_mut());
-        for axis in axes.into_iter().flatten() {
-            axis["unit"] = json!({ "type": "LinearUnit", "name": "unit", "conversion_factor": unit_m });
+        if let Some(Value::Array(axes)) = system.pointer_mut("/coordinate_system/axis") {
+            for axis in axes {
+                axis["unit"] = linear_unit(unit_m);
+            }
         }
+        // It is no longer the system that its code names.
         if let Some(fields) = system.as_object_mut() {
             fields.remove("id");
         }

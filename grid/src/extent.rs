@@ -11,12 +11,17 @@ pub struct Extent {
 }
 
 impl Extent {
+    /// The box that is one point.
+    pub const fn point([x, y]: [f64; 2]) -> Self {
+        Self { min_x: x, min_y: y, max_x: x, max_y: y }
+    }
+
     /// The box around the finite points, if there are any.
     pub fn around(points: impl IntoIterator<Item = [f64; 2]>) -> Option<Self> {
         points
             .into_iter()
             .filter(|[x, y]| x.is_finite() && y.is_finite())
-            .map(|[x, y]| Self { min_x: x, min_y: y, max_x: x, max_y: y })
+            .map(Self::point)
             .reduce(|all, point| all.union(&point))
     }
 
@@ -43,7 +48,10 @@ impl Extent {
     }
 
     pub fn intersection(&self, other: &Self) -> Option<Self> {
-        self.intersects(other).then(|| Self {
+        if !self.intersects(other) {
+            return None;
+        }
+        Some(Self {
             min_x: self.min_x.max(other.min_x),
             min_y: self.min_y.max(other.min_y),
             max_x: self.max_x.min(other.max_x),
@@ -73,12 +81,13 @@ impl Extent {
     pub fn outline(&self, steps: u32) -> Vec<[f64; 2]> {
         let Self { min_x, min_y, max_x, max_y } = *self;
         let corners = [[min_x, min_y], [max_x, min_y], [max_x, max_y], [min_x, max_y], [min_x, min_y]];
-        let side = |[from, to]: [[f64; 2]; 2]| {
-            (0..steps).map(move |step| {
-                let share = f64::from(step) / f64::from(steps);
-                [from[0] + (to[0] - from[0]) * share, from[1] + (to[1] - from[1]) * share]
-            })
-        };
-        corners.array_windows().copied().flat_map(side).collect()
+        let mut points = Vec::with_capacity(4 * steps as usize);
+        for [[from_x, from_y], [to_x, to_y]] in corners.array_windows() {
+            for step in 0..steps {
+                let fraction = f64::from(step) / f64::from(steps);
+                points.push([from_x + (to_x - from_x) * fraction, from_y + (to_y - from_y) * fraction]);
+            }
+        }
+        points
     }
 }

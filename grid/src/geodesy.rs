@@ -2,12 +2,14 @@
 
 use geographiclib_rs::{Geodesic, InverseGeodesic};
 
+/// The semi-major axis.
+pub const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
 /// Along the equator, and to within 1% along a meridian.
 pub const METRES_PER_DEGREE: f64 = 111_320.0;
 
 /// Metres from one `[lon, lat]` to another, and the bearing to set out on, in degrees clockwise from north (0 to 360).
-pub fn distance_and_bearing(from: [f64; 2], to: [f64; 2]) -> (f64, f64) {
-    let (metres, bearing, _, _): (f64, f64, f64, f64) = Geodesic::wgs84().inverse(from[1], from[0], to[1], to[0]);
+pub fn distance_and_bearing([from_lon, from_lat]: [f64; 2], [to_lon, to_lat]: [f64; 2]) -> (f64, f64) {
+    let (metres, bearing, _, _): (f64, f64, f64, f64) = Geodesic::wgs84().inverse(from_lat, from_lon, to_lat, to_lon);
     (metres, bearing.rem_euclid(360.0))
 }
 

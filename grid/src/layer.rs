@@ -6,6 +6,8 @@ use serde::{Deserialize, Serialize};
 
 use crate::{Error, Vintage};
 
+const MAX_NAME_BYTES: usize = 64;
+
 /// A theme's name. It is safe as it stands in a URL, a file name and XML, and kept in lower case.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ThemeName(Arc<str>);
@@ -20,10 +22,10 @@ impl FromStr for ThemeName {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let valid = text.len() <= 64
+        let is_valid = text.len() <= MAX_NAME_BYTES
             && text.starts_with(|first: char| first.is_ascii_alphanumeric())
             && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte));
-        if !valid {
+        if !is_valid {
             return Err(Error::invalid(text, "a theme name: up to 64 letters, digits, - and _, as in county-2021"));
         }
         Ok(Self(text.to_ascii_lowercase().into()))

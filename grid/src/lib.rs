@@ -1,49 +1,60 @@
-//! Tile keys, scales, zones and coordinate transforms.
+//! Tile keys, scales, zones, tile matrix sets and coordinate transforms.
 //!
-//! Values are checked when they are built, so a key in hand is always on the grid. Coordinates are always in
-//! east, north order (longitude first), whatever their system's own convention.
+//! Values are checked when they are built and when they are read back, so a key in hand is always on the grid and
+//! bounds are always on the Earth. Coordinates are in east, north order (longitude first), whatever their system's own
+//! convention.
+//!
+//! ```
+//! use terra_grid::{Crs, Scale, TileKey, Transform, Zone};
+//!
+//! let [lon, lat] = [-74.0445, 40.6892];
+//! let zone = Zone::at(lon, lat).unwrap();
+//! let to_zone = Transform::between(&Crs::wgs84(), &zone.into())?;
+//! let [easting, northing] = to_zone.point([lon, lat]).unwrap();
+//! let one_metre = Scale::new(10).unwrap();
+//! let key = TileKey::at(one_metre, zone, easting, northing).unwrap();
+//! assert_eq!(key.to_string(), "10/18N/2903/22523");
+//! # Ok::<(), terra_grid::Error>(())
+//! ```
 
 mod bounds;
 mod crs;
 mod custom_crs;
+mod datum_grids;
+mod error;
 mod extent;
 pub mod geodesy;
 mod key;
 mod layer;
+mod matrix;
+mod matrix_set;
+mod node;
 mod proj;
 mod scale;
+mod square;
 mod transform;
 mod vintage;
+pub mod web_mercator;
 mod zone;
+mod zone_edge;
 
 pub use bounds::Bounds;
 pub use crs::Crs;
-pub use custom_crs::{Projection, ellipsoid_axes_m, unit_factor};
+pub use custom_crs::{Projection, ellipsoid_axes_m};
+pub use datum_grids::{DatumGrids, use_grids};
+pub use error::Error;
 pub use extent::Extent;
-pub use key::{SEGMENT_TILES, Square, TILE_PIXELS, TileKey};
+pub use key::TileKey;
 pub use layer::{Kind, Layer, ThemeName};
-pub use proj::use_grids;
-pub use scale::Scale;
+pub use matrix::{TileMatrix, TileMatrixLimits};
+pub use matrix_set::TileMatrixSet;
+pub use node::{Node, SEGMENT_LEVELS, SEGMENT_TILES};
+pub use proj::unit_factor;
+pub use scale::{Scale, TILE_PIXELS};
+pub use square::Square;
 pub use transform::{Operation, Transform};
 pub use vintage::Vintage;
-pub use zone::{Hemisphere, Zone};
-
-/// A value that is not on the grid, or a coordinate system that PROJ cannot use.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-pub enum Error {
-    #[error("{text:?} is not {expected}")]
-    Invalid { text: String, expected: &'static str },
-    #[error("unknown coordinate system {text:?}: {cause}")]
-    UnknownCrs { text: String, cause: String },
-    #[error("no transform from {from} to {to}: {cause}")]
-    NoTransform { from: String, to: String, cause: String },
-}
-
-impl Error {
-    fn invalid(text: impl ToString, expected: &'static str) -> Self {
-        Self::Invalid { text: text.to_string(), expected }
-    }
-}
+pub use zone::{Hemisphere, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT, Zone};
 
 /// Stores a type as the text that people type, and checks it again on the way back in.
 #[macro_export]
@@ -57,7 +68,8 @@ macro_rules! serde_as_text {
 
         impl<'de> serde::Deserialize<'de> for $type {
             fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                <String as serde::Deserialize>::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+                let text = <String as serde::Deserialize>::deserialize(deserializer)?;
+                text.parse().map_err(serde::de::Error::custom)
             }
         }
     };

@@ -1,31 +1,48 @@
 //! A safe handle on PROJ objects. All of Terra's calls into PROJ are here.
 //!
-//! Each thread has a context that reads only the database inside the binary, so a `PROJ_DATA` left by another
-//! program changes nothing. The `proj` crate cannot pin the database or say which datum shift it chose.
+//! Each thread has a context for each set of datum grids. A context reads only those grids and the database inside the
+//! binary, so a `PROJ_DATA` left by another program changes nothing. The `proj` crate cannot pin the database or say
+//! which datum shift it chose.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_char};
-use std::path::Path;
 use std::ptr::{self, NonNull};
-use std::rc::Rc;
-use std::sync::OnceLock;
+use std::rc::{Rc, Weak};
 
 use proj_sys as sys;
 
-static GRIDS: OnceLock<CString> = OnceLock::new();
-
-/// Lets PROJ use the datum grids in `folder`. Call it once, before any other use of this crate.
-pub fn use_grids(folder: &Path) {
-    if let Ok(folder) = CString::new(folder.as_os_str().as_encoded_bytes()) {
-        GRIDS.get_or_init(|| folder);
-    }
-}
+use crate::{Bounds, DatumGrids};
 
 struct Context(*mut sys::PJ_CONTEXT);
 
+thread_local! {
+    static WITHOUT_GRIDS: Rc<Context> = Rc::new(Context::new(&DatumGrids::default()));
+    /// Each lasts as long as some object that was made in it.
+    static WITH_GRIDS: RefCell<HashMap<DatumGrids, Weak<Context>>> = RefCell::default();
+}
+
 impl Context {
-    fn new() -> Self {
+    /// This thread's context for a set of grids.
+    fn using(grids: &DatumGrids) -> Rc<Self> {
+        if grids.folder().is_none() {
+            return WITHOUT_GRIDS.with(Rc::clone);
+        }
+        WITH_GRIDS.with_borrow_mut(|contexts| {
+            if let Some(context) = contexts.get(grids).and_then(Weak::upgrade) {
+                return context;
+            }
+            contexts.retain(|_, context| context.strong_count() > 0);
+            let context = Rc::new(Self::new(grids));
+            contexts.insert(grids.clone(), Rc::downgrade(&context));
+            context
+        })
+    }
+
+    fn new(grids: &DatumGrids) -> Self {
+        let folder = grids.folder().and_then(|folder| CString::new(folder.as_os_str().as_encoded_bytes()).ok());
         // With a search path set, PROJ looks neither in PROJ_DATA nor in the user's home.
-        let search_path = GRIDS.get().map_or(c"/dev/null", CString::as_c_str);
+        let search_path = folder.as_deref().unwrap_or(c"/dev/null");
         // SAFETY: the strings outlive the calls, which copy them.
         unsafe {
             let context = sys::proj_context_create();
@@ -45,15 +62,32 @@ impl Drop for Context {
     }
 }
 
-thread_local! {
-    static CONTEXT: Rc<Context> = Rc::new(Context::new());
-}
-
 /// # Safety
 /// `text` is null or points to a C string.
 unsafe fn copied(text: *const c_char) -> Option<String> {
+    if text.is_null() {
+        return None;
+    }
     // SAFETY: as the caller promises.
-    (!text.is_null()).then(|| unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+    Some(unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned())
+}
+
+/// The types of object that Terra tells apart.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ObjectType {
+    GeographicCrs,
+    ProjectedCrs,
+    /// A horizontal and a vertical system.
+    CompoundCrs,
+    /// A system with a datum shift to WGS 84 attached.
+    BoundCrs,
+    Other,
+}
+
+#[derive(Clone, Copy)]
+pub enum Direction {
+    Forward,
+    Inverse,
 }
 
 /// One axis of a coordinate system.
@@ -74,40 +108,57 @@ pub struct Object {
 }
 
 impl Object {
-    fn make(create: impl FnOnce(*mut sys::PJ_CONTEXT) -> *mut sys::PJ) -> Option<Self> {
-        let context = CONTEXT.with(Rc::clone);
-        NonNull::new(create(context.0)).map(|raw| Self { raw, context })
+    /// Takes ownership of what a call in `context` returned. Null means that the call failed.
+    fn own(context: &Rc<Context>, raw: *mut sys::PJ) -> Option<Self> {
+        Some(Self { raw: NonNull::new(raw)?, context: Rc::clone(context) })
     }
 
+    /// A new object that PROJ makes from this one.
     fn derive(&self, call: unsafe extern "C" fn(*mut sys::PJ_CONTEXT, *const sys::PJ) -> *mut sys::PJ) -> Option<Self> {
         // SAFETY: see `Object`.
-        Self::make(|context| unsafe { call(context, self.raw.as_ptr()) })
+        Self::own(&self.context, unsafe { call(self.context.0, self.raw.as_ptr()) })
     }
 
     pub fn parse(definition: &str) -> Option<Self> {
+        Self::parse_using(&DatumGrids::default(), definition)
+    }
+
+    /// This object, and those derived from it, may use `grids`.
+    pub fn parse_using(grids: &DatumGrids, definition: &str) -> Option<Self> {
         let definition = CString::new(definition).ok()?;
-        // SAFETY: see `Object`.
-        Self::make(|context| unsafe { sys::proj_create(context, definition.as_ptr()) })
+        let context = Context::using(grids);
+        // SAFETY: the context and the string outlive the call.
+        Self::own(&context, unsafe { sys::proj_create(context.0, definition.as_ptr()) })
     }
 
-    /// The operations between two systems, in east, north order. PROJ picks among them point by point.
-    pub fn between(from: &Self, to: &Self) -> Option<Self> {
+    /// The operations from this system to another, in east, north order. PROJ picks among them point by point.
+    pub fn operations_to(&self, target: &Self) -> Option<Self> {
+        let anywhere = ptr::null_mut();
+        let no_options = ptr::null();
         // SAFETY: see `Object`.
-        let operations = Self::make(|context| unsafe {
+        let raw = unsafe {
             sys::proj_create_crs_to_crs_from_pj(
-                context,
-                from.raw.as_ptr(),
-                to.raw.as_ptr(),
-                ptr::null_mut(),
-                ptr::null(),
+                self.context.0,
+                self.raw.as_ptr(),
+                target.raw.as_ptr(),
+                anywhere,
+                no_options,
             )
-        });
-        operations?.derive(sys::proj_normalize_for_visualization)
+        };
+        Self::own(&self.context, raw)?.derive(sys::proj_normalize_for_visualization)
     }
 
-    pub fn kind(&self) -> sys::PJ_TYPE {
+    pub fn object_type(&self) -> ObjectType {
         // SAFETY: see `Object`.
-        unsafe { sys::proj_get_type(self.raw.as_ptr()) }
+        match unsafe { sys::proj_get_type(self.raw.as_ptr()) } {
+            sys::PJ_TYPE_PJ_TYPE_GEOGRAPHIC_2D_CRS | sys::PJ_TYPE_PJ_TYPE_GEOGRAPHIC_3D_CRS => {
+                ObjectType::GeographicCrs
+            }
+            sys::PJ_TYPE_PJ_TYPE_PROJECTED_CRS => ObjectType::ProjectedCrs,
+            sys::PJ_TYPE_PJ_TYPE_COMPOUND_CRS => ObjectType::CompoundCrs,
+            sys::PJ_TYPE_PJ_TYPE_BOUND_CRS => ObjectType::BoundCrs,
+            _ => ObjectType::Other,
+        }
     }
 
     pub fn name(&self) -> String {
@@ -116,26 +167,37 @@ impl Object {
     }
 
     pub fn epsg_code(&self) -> Option<u32> {
-        let raw = self.raw.as_ptr();
         // SAFETY: see `Object`.
-        let (authority, code) =
-            unsafe { (copied(sys::proj_get_id_auth_name(raw, 0))?, copied(sys::proj_get_id_code(raw, 0))?) };
-        code.parse().ok().filter(|_| authority == "EPSG")
+        let authority = unsafe { copied(sys::proj_get_id_auth_name(self.raw.as_ptr(), 0)) }?;
+        if authority != "EPSG" {
+            return None;
+        }
+        // SAFETY: see `Object`.
+        let code = unsafe { copied(sys::proj_get_id_code(self.raw.as_ptr(), 0)) }?;
+        code.parse().ok()
     }
 
-    /// A part of a compound system: 0 is horizontal, 1 vertical.
-    pub fn part(&self, index: i32) -> Option<Self> {
+    /// Of a compound system.
+    pub fn horizontal_part(&self) -> Option<Self> {
+        self.part(0)
+    }
+
+    /// Of a compound system.
+    pub fn vertical_part(&self) -> Option<Self> {
+        self.part(1)
+    }
+
+    fn part(&self, index: i32) -> Option<Self> {
         // SAFETY: see `Object`.
-        Self::make(|context| unsafe { sys::proj_crs_get_sub_crs(context, self.raw.as_ptr(), index) })
+        Self::own(&self.context, unsafe { sys::proj_crs_get_sub_crs(self.context.0, self.raw.as_ptr(), index) })
     }
 
     /// The system without the datum shift that is bound to it.
     pub fn unbound(&self) -> Option<Self> {
-        self.derive(if self.kind() == sys::PJ_TYPE_PJ_TYPE_BOUND_CRS {
-            sys::proj_get_source_crs
-        } else {
-            sys::proj_clone
-        })
+        match self.object_type() {
+            ObjectType::BoundCrs => self.derive(sys::proj_get_source_crs),
+            _ => self.derive(sys::proj_clone),
+        }
     }
 
     /// The geographic system on the same datum.
@@ -145,36 +207,40 @@ impl Object {
 
     pub fn axis(&self, index: i32) -> Option<Axis> {
         let system = self.derive(sys::proj_crs_get_coordinate_system)?;
-        let (mut name, mut direction, mut unit_factor, none) = (ptr::null(), ptr::null(), 0.0, ptr::null_mut());
+        let mut name = ptr::null();
+        let mut direction = ptr::null();
+        let mut unit_factor = 0.0;
+        let unwanted = ptr::null_mut();
         // SAFETY: see `Object`; PROJ skips null out-pointers.
         unsafe {
-            let (context, raw) = (self.context.0, system.raw.as_ptr());
-            let (name_out, direction_out) = (&raw mut name, &raw mut direction);
             sys::proj_cs_get_axis_info(
-                context,
-                raw,
+                self.context.0,
+                system.raw.as_ptr(),
                 index,
-                name_out,
-                none,
-                direction_out,
-                &mut unit_factor,
-                none,
-                none,
-                none,
+                &raw mut name,
+                unwanted,
+                &raw mut direction,
+                &raw mut unit_factor,
+                unwanted,
+                unwanted,
+                unwanted,
             );
             Some(Axis { name: copied(name)?, direction: copied(direction)?, unit_factor })
         }
     }
 
-    /// West, south, east, north.
-    pub fn area_of_use(&self) -> Option<[f64; 4]> {
+    pub fn area_of_use(&self) -> Option<Bounds> {
         let mut area = [0.0; 4];
         let [west, south, east, north] = &mut area;
         // SAFETY: see `Object`.
         let found = unsafe {
             sys::proj_get_area_of_use(self.context.0, self.raw.as_ptr(), west, south, east, north, ptr::null_mut())
         };
-        (found != 0 && area[0] >= -180.0).then_some(area)
+        if found == 0 {
+            return None;
+        }
+        // For an area that has only a name, PROJ gives edges of -1000, which are refused here.
+        Bounds::new(*west, *south, *east, *north).ok()
     }
 
     /// The semi-major and semi-minor axes of an ellipsoid, in metres.
@@ -186,7 +252,7 @@ impl Object {
             let raw = self.raw.as_ptr();
             sys::proj_ellipsoid_get_parameters(self.context.0, raw, major, minor, ptr::null_mut(), ptr::null_mut())
         };
-        (found != 0).then_some(axes)
+        if found == 0 { None } else { Some(axes) }
     }
 
     /// Well-known text, version 1 where that can express the system.
@@ -212,27 +278,36 @@ impl Object {
 
     pub fn accuracy_m(&self) -> Option<f64> {
         // SAFETY: see `Object`.
-        Some(unsafe { sys::proj_coordoperation_get_accuracy(self.context.0, self.raw.as_ptr()) }).filter(|m| *m >= 0.0)
+        let metres = unsafe { sys::proj_coordoperation_get_accuracy(self.context.0, self.raw.as_ptr()) };
+        if metres >= 0.0 { Some(metres) } else { None }
+    }
+
+    /// Whether every grid file that this operation needs can be found.
+    pub fn has_its_grids(&self) -> bool {
+        // SAFETY: see `Object`.
+        unsafe { sys::proj_coordoperation_is_instantiable(self.context.0, self.raw.as_ptr()) != 0 }
     }
 
     /// The operation that PROJ picked for the latest point.
     pub fn last_used(&self) -> Option<Self> {
         // SAFETY: see `Object`.
-        Self::make(|_| unsafe { sys::proj_trans_get_last_used_operation(self.raw.as_ptr()) })
+        Self::own(&self.context, unsafe { sys::proj_trans_get_last_used_operation(self.raw.as_ptr()) })
     }
 
     /// Transforms points in place. Those that cannot be transformed become NaN.
-    pub fn apply(&self, direction: sys::PJ_DIRECTION, points: &mut [[f64; 2]]) {
+    pub fn apply(&self, direction: Direction, points: &mut [[f64; 2]]) {
+        const HEIGHT: f64 = 0.0;
+        const NO_EPOCH: f64 = f64::INFINITY;
+        let direction = match direction {
+            Direction::Forward => sys::PJ_DIRECTION_PJ_FWD,
+            Direction::Inverse => sys::PJ_DIRECTION_PJ_INV,
+        };
         for point in points {
+            let coordinate = sys::PJ_COORD { v: [point[0], point[1], HEIGHT, NO_EPOCH] };
             // SAFETY: see `Object`; all views of the coordinate union are four doubles.
             let [x, y, ..] = unsafe {
                 sys::proj_errno_reset(self.raw.as_ptr());
-                sys::proj_trans(
-                    self.raw.as_ptr(),
-                    direction,
-                    sys::PJ_COORD { v: [point[0], point[1], 0.0, f64::INFINITY] },
-                )
-                .v
+                sys::proj_trans(self.raw.as_ptr(), direction, coordinate).v
             };
             *point = if x.is_finite() && y.is_finite() { [x, y] } else { [f64::NAN; 2] };
         }
@@ -248,11 +323,20 @@ impl Drop for Object {
 
 /// Metres or radians in the unit with this EPSG code.
 pub fn unit_factor(code: u32) -> Option<f64> {
-    let (code, mut factor) = (CString::new(code.to_string()).ok()?, 0.0);
-    // SAFETY: the context is this thread's, and the strings outlive the call.
-    CONTEXT.with(|context| unsafe {
-        let none = ptr::null_mut();
-        sys::proj_uom_get_info_from_database(context.0, c"EPSG".as_ptr(), code.as_ptr(), none, &mut factor, none)
-    });
-    (factor > 0.0).then_some(factor)
+    let code = CString::new(code.to_string()).ok()?;
+    let context = Context::using(&DatumGrids::default());
+    let mut factor = 0.0;
+    let unwanted = ptr::null_mut();
+    // SAFETY: the context and the strings outlive the call, and PROJ skips null out-pointers.
+    unsafe {
+        sys::proj_uom_get_info_from_database(
+            context.0,
+            c"EPSG".as_ptr(),
+            code.as_ptr(),
+            unwanted,
+            &mut factor,
+            unwanted,
+        )
+    };
+    if factor > 0.0 { Some(factor) } else { None }
 }

@@ -4,8 +4,18 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, TILE_PIXELS};
+use crate::Error;
 
+/// The side of a tile, in pixels.
+pub const TILE_PIXELS: u32 = 200;
+/// The finest scale's pixels, in one metre.
+const FINEST_PIXELS_PER_METRE: f64 = 1024.0;
+/// A scene is cut at pixels up to this many times its own, which spares the next scale's four times as many tiles.
+const MAX_NATIVE_COARSENING: f64 = 1.1;
+/// This many tiles of the coarsest scale reach from northing zero past the pole. One of them is wider than a zone.
+const COARSEST_ROWS: u32 = 8;
+/// A transform may leave a point that is on a tile's edge a few nanometres short of it.
+const EDGE_TOLERANCE_M: f64 = 1e-7;
 const EXPECTED: &str = "a scale from 0 to 23";
 
 /// Ground resolution. Scale 10 is one metre per pixel, and each step up doubles that.
@@ -22,14 +32,14 @@ impl Scale {
     }
 
     /// Every scale, finest first.
-    pub fn all() -> impl DoubleEndedIterator<Item = Self> {
+    pub fn all() -> impl DoubleEndedIterator<Item = Self> + Clone {
         (Self::FINEST.0..=Self::COARSEST.0).map(Self)
     }
 
     /// The scale at which a scene is cut: the coarsest whose pixel is at most 1.1 times the scene's.
     /// `None` if even the finest is too coarse.
     pub fn native(ground_pixel_m: f64) -> Option<Self> {
-        Self::all().rev().find(|scale| scale.metres_per_pixel() <= 1.1 * ground_pixel_m)
+        Self::all().rev().find(|scale| scale.metres_per_pixel() <= MAX_NATIVE_COARSENING * ground_pixel_m)
     }
 
     pub const fn get(self) -> u8 {
@@ -37,12 +47,22 @@ impl Scale {
     }
 
     pub fn metres_per_pixel(self) -> f64 {
-        f64::from(1u32 << self.0) / 1024.0
+        f64::from(1u32 << self.0) / FINEST_PIXELS_PER_METRE
     }
 
     /// The side of a tile.
     pub fn tile_metres(self) -> f64 {
         f64::from(TILE_PIXELS) * self.metres_per_pixel()
+    }
+
+    /// The width of a zone's grid, in tiles.
+    pub const fn columns(self) -> u32 {
+        1 << (Self::COARSEST.0 - self.0)
+    }
+
+    /// The height of a zone's grid, in tiles.
+    pub const fn rows(self) -> u32 {
+        COARSEST_ROWS * self.columns()
     }
 
     pub fn coarser(self) -> Option<Self> {
@@ -55,8 +75,7 @@ impl Scale {
 
     /// The column that holds an easting, or the row that holds a northing. Negative before the grid's origin.
     pub fn column_at(self, metres: f64) -> i64 {
-        // A transform may leave a point that is on an edge a few nanometres short of it.
-        ((metres + 1e-7) / self.tile_metres()).floor() as i64
+        ((metres + EDGE_TOLERANCE_M) / self.tile_metres()).floor() as i64
     }
 }
 

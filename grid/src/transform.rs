@@ -4,27 +4,32 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use proj_sys::{PJ_DIRECTION_PJ_FWD as FORWARD, PJ_DIRECTION_PJ_INV as INVERSE};
 use serde::{Deserialize, Serialize};
 
-use crate::proj::Object;
-use crate::{Crs, Error, Extent};
+use crate::proj::{Direction, Object};
+use crate::{Crs, DatumGrids, Error, Extent};
 
-const MOST_REMEMBERED: usize = 512;
+/// Requests may name any number of systems, so a thread's cache starts again when it holds this many transforms.
+const MAX_CACHED: usize = 512;
+/// The points along each side of a box by which its curved image is found.
+const OUTLINE_STEPS: u32 = 16;
 
 #[derive(PartialEq, Eq, Hash)]
-enum Recipe {
-    Between(Crs, Crs),
-    Pinned(String),
+enum CacheKey {
+    Between { grids: DatumGrids, from: Crs, to: Crs },
+    Pinned { grids: DatumGrids, pipeline: String },
 }
 
 thread_local! {
     /// Making a transform takes up to 50 ms, and PROJ's objects cannot cross threads.
-    static MADE: RefCell<HashMap<Recipe, Rc<Transform>>> = RefCell::default();
+    static CACHE: RefCell<HashMap<CacheKey, Rc<Transform>>> = RefCell::default();
 }
 
 /// A transform for use on the thread that asked for it.
-pub struct Transform(Option<Object>);
+pub struct Transform {
+    /// `None` between a system and itself.
+    operations: Option<Object>,
+}
 
 /// The one operation that PROJ chose for some place, in a form that can be stored and made again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,87 +42,108 @@ pub struct Operation {
 }
 
 impl Transform {
-    /// PROJ picks the datum shift for each point.
+    /// PROJ picks the datum shift for each point, among those that need no grid.
     pub fn between(from: &Crs, to: &Crs) -> Result<Rc<Self>, Error> {
-        remembered(Recipe::Between(from.clone(), to.clone()), || {
+        Self::between_using(&DatumGrids::process_wide(), from, to)
+    }
+
+    /// PROJ picks the datum shift for each point, and may use `grids`.
+    pub fn between_using(grids: &DatumGrids, from: &Crs, to: &Crs) -> Result<Rc<Self>, Error> {
+        cached(CacheKey::Between { grids: grids.clone(), from: from.clone(), to: to.clone() }, || {
             if from == to {
-                return Ok(Self(None));
+                return Ok(Self { operations: None });
             }
-            let object = match (from.step_from_wgs84(), to.step_from_wgs84()) {
+            let operations = match (from.step_from_wgs84(), to.step_from_wgs84()) {
                 (Some(from), Some(to)) => Object::parse(&format!("+proj=pipeline +step +inv {from} +step {to}")),
-                _ => Object::between(&from.object()?, &to.object()?),
+                _ => from.horizontal(grids)?.operations_to(&to.horizontal(grids)?),
             };
-            let cause = "PROJ knows none".to_owned();
-            Ok(Self(Some(object.ok_or(Error::NoTransform { from: from.to_string(), to: to.to_string(), cause })?)))
+            if operations.is_none() {
+                return Err(Error::NoTransform { from: from.to_string(), to: to.to_string() });
+            }
+            Ok(Self { operations })
         })
     }
 
-    /// One operation for every point, so that a scene is never torn between two datum shifts.
     pub fn pinned(operation: &Operation) -> Result<Rc<Self>, Error> {
-        remembered(Recipe::Pinned(operation.pipeline.clone()), || {
-            let object = Object::parse(&operation.pipeline).ok_or_else(|| Error::NoTransform {
-                from: operation.datum_shift.clone().unwrap_or_else(|| "the scene's system".to_owned()),
-                to: "WGS 84".to_owned(),
-                cause: "its grid file is missing; name the folder with --grids".to_owned(),
-            });
-            Ok(Self(Some(object?)))
+        Self::pinned_using(&DatumGrids::process_wide(), operation)
+    }
+
+    /// One operation to WGS 84 for every point, so that a scene is never torn between two datum shifts.
+    pub fn pinned_using(grids: &DatumGrids, operation: &Operation) -> Result<Rc<Self>, Error> {
+        cached(CacheKey::Pinned { grids: grids.clone(), pipeline: operation.pipeline.clone() }, || {
+            let needs_grid = operation.pipeline.contains("grids=");
+            let source = || operation.datum_shift.clone().unwrap_or_else(|| "the scene's system".to_owned());
+            match Object::parse_using(grids, &operation.pipeline) {
+                // Once PROJ has opened a grid of some name, it takes that name on trust in every context. So ask.
+                Some(object) if !needs_grid || object.has_its_grids() => Ok(Self { operations: Some(object) }),
+                _ if needs_grid => Err(Error::MissingDatumGrid { datum_shift: source() }),
+                _ => Err(Error::NoTransform { from: source(), to: "WGS 84".to_owned() }),
+            }
         })
     }
 
     /// The operation that this transform uses at a point, or `None` if it cannot transform the point.
     pub fn operation_at(&self, point: [f64; 2]) -> Option<Operation> {
         self.point(point)?;
-        let Some(object) = &self.0 else {
+        let Some(operations) = &self.operations else {
             return Some(Operation { pipeline: "+proj=noop".to_owned(), datum_shift: None, accuracy_m: Some(0.0) });
         };
-        let used = object.last_used()?;
-        let name = used.name();
-        let is_shift = |step: &&str| step.contains(" to ") && !step.contains("Null geographic offset");
-        let shifts: Vec<&str> = name.split(" + ").filter(is_shift).collect();
-        let datum_shift = (!shifts.is_empty())
-            .then(|| shifts.join(" + ").replace(" (with axis order normalized for visualization)", ""));
+        let used = operations.last_used()?;
+        let datum_shift = datum_shift_in(&used.name());
         let accuracy_m = if datum_shift.is_some() { used.accuracy_m() } else { Some(0.0) };
         Some(Operation { pipeline: used.pipeline()?, datum_shift, accuracy_m })
     }
 
     /// Transforms points in place. Those that cannot be transformed become NaN.
     pub fn apply(&self, points: &mut [[f64; 2]]) {
-        if let Some(object) = &self.0 {
-            object.apply(FORWARD, points);
+        if let Some(operations) = &self.operations {
+            operations.apply(Direction::Forward, points);
         }
     }
 
     /// As [`Transform::apply`], the other way.
     pub fn apply_inverse(&self, points: &mut [[f64; 2]]) {
-        if let Some(object) = &self.0 {
-            object.apply(INVERSE, points);
+        if let Some(operations) = &self.operations {
+            operations.apply(Direction::Inverse, points);
         }
     }
 
     pub fn point(&self, point: [f64; 2]) -> Option<[f64; 2]> {
         let mut points = [point];
         self.apply(&mut points);
-        points[0].iter().all(|value| value.is_finite()).then_some(points[0])
+        let [[x, y]] = points;
+        if x.is_finite() && y.is_finite() { Some([x, y]) } else { None }
     }
 
     /// The box around a box's transformed outline. It knows nothing of 180° or the poles.
     pub fn extent(&self, extent: &Extent) -> Option<Extent> {
-        let mut outline = extent.outline(16);
+        let mut outline = extent.outline(OUTLINE_STEPS);
         self.apply(&mut outline);
         Extent::around(outline)
     }
 }
 
-fn remembered(recipe: Recipe, make: impl FnOnce() -> Result<Transform, Error>) -> Result<Rc<Transform>, Error> {
-    MADE.with_borrow_mut(|made| {
-        if let Some(transform) = made.get(&recipe) {
+/// PROJ names an operation by its steps, as in "Inverse of UTM zone 16N + NAD27 to WGS 84 (4)". The steps that go
+/// from one datum "to" another are its datum shift.
+fn datum_shift_in(operation_name: &str) -> Option<String> {
+    let is_shift = |step: &&str| step.contains(" to ") && !step.contains("Null geographic offset");
+    let shifts: Vec<&str> = operation_name.split(" + ").filter(is_shift).collect();
+    if shifts.is_empty() {
+        return None;
+    }
+    Some(shifts.join(" + ").replace(" (with axis order normalized for visualization)", ""))
+}
+
+fn cached(key: CacheKey, make: impl FnOnce() -> Result<Transform, Error>) -> Result<Rc<Transform>, Error> {
+    CACHE.with_borrow_mut(|cache| {
+        if let Some(transform) = cache.get(&key) {
             return Ok(Rc::clone(transform));
         }
         let transform = Rc::new(make()?);
-        if made.len() >= MOST_REMEMBERED {
-            made.clear();
+        if cache.len() >= MAX_CACHED {
+            cache.clear();
         }
-        made.insert(recipe, Rc::clone(&transform));
+        cache.insert(key, Rc::clone(&transform));
         Ok(transform)
     })
 }
@@ -150,8 +176,75 @@ mod tests {
             let operation = transform.operation_at(point).unwrap();
             assert_eq!(operation.datum_shift.is_some(), shifted, "{operation:?}");
             assert_eq!(operation.accuracy_m.unwrap() > 1.0, shifted);
-            assert_eq!(Transform::pinned(&operation).unwrap().point(point), transform.point(point));
+            let pinned = Transform::pinned_using(&DatumGrids::default(), &operation).unwrap();
+            assert_eq!(pinned.point(point), transform.point(point));
         }
+    }
+
+    /// A folder with an NTv2 grid, called `name`, that moves everything in the United States north.
+    fn folder_with_grid(name: &str, north_seconds: f32) -> tempfile::TempDir {
+        let text = |text: &str| format!("{text:8}").into_bytes();
+        let count = |count: u64| count.to_le_bytes().to_vec();
+        let seconds = |degrees: f64| (degrees * 3600.0).to_le_bytes().to_vec();
+        let records = [
+            ("NUM_OREC", count(11)),
+            ("NUM_SREC", count(11)),
+            ("NUM_FILE", count(1)),
+            ("GS_TYPE", text("SECONDS")),
+            ("VERSION", text("")),
+            ("SYSTEM_F", text("")),
+            ("SYSTEM_T", text("")),
+            ("MAJOR_F", count(0)),
+            ("MINOR_F", count(0)),
+            ("MAJOR_T", count(0)),
+            ("MINOR_T", count(0)),
+            ("SUB_NAME", text("ALL")),
+            ("PARENT", text("NONE")),
+            ("CREATED", text("")),
+            ("UPDATED", text("")),
+            ("S_LAT", seconds(20.0)),
+            ("N_LAT", seconds(50.0)),
+            ("E_LONG", seconds(60.0)),
+            ("W_LONG", seconds(130.0)),
+            ("LAT_INC", seconds(30.0)),
+            ("LONG_INC", seconds(70.0)),
+            ("GS_COUNT", count(4)),
+        ];
+        let mut bytes = Vec::new();
+        for (key, value) in records {
+            bytes.extend(text(key));
+            bytes.extend(value);
+        }
+        let node = [north_seconds, 0.0, 0.0, 0.0].map(f32::to_le_bytes).concat();
+        bytes.extend(node.repeat(4));
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join(name), bytes).unwrap();
+        folder
+    }
+
+    #[test]
+    fn two_sets_of_grids_and_none_work_side_by_side_on_one_thread() {
+        let named_in_the_system = ("+proj=longlat +ellps=clrk66 +nadgrids=local.gsb", "local.gsb");
+        let named_in_the_database = ("EPSG:4267", "us_noaa_conus.tif");
+        let point = [-100.0, 40.0];
+        for (definition, file) in [named_in_the_system, named_in_the_database] {
+            let crs = Crs::parse(definition).unwrap();
+            assert!(crs.wkt().is_ok() && crs.geographic().is_ok());
+            let sets = [36.0, 72.0].map(|seconds| (seconds, folder_with_grid(file, seconds)));
+            for (seconds, folder) in sets.iter().cycle().take(4) {
+                let grids = DatumGrids::in_folder(folder.path());
+                let transform = Transform::between_using(&grids, &crs, &Crs::wgs84()).unwrap();
+                let [_, lat] = transform.point(point).unwrap();
+                assert!((lat - 40.0 - f64::from(*seconds) / 3600.0).abs() < 1e-4, "{definition}: {lat}");
+
+                let operation = transform.operation_at(point).unwrap();
+                assert_eq!(Transform::pinned_using(&grids, &operation).unwrap().point(point), transform.point(point));
+                let without = Transform::pinned_using(&DatumGrids::default(), &operation);
+                assert!(matches!(without, Err(Error::MissingDatumGrid { .. })), "{definition}");
+            }
+        }
+        let without = Transform::between(&Crs::epsg(4267).unwrap(), &Crs::wgs84()).unwrap();
+        assert!(!without.operation_at(point).unwrap().pipeline.contains("grids="));
     }
 
     #[test]

@@ -1,27 +1,36 @@
 //! A capture date at any precision.
 
+use std::ops::RangeInclusive;
 use std::{fmt, str::FromStr};
 
+use jiff::civil::Date;
+
 use crate::Error;
+
+/// Any other number is more likely a mistake, such as a year of two digits.
+const YEARS: RangeInclusive<u16> = 1000..=2999;
+/// Stands for a part of the date that is not known, and sorts before those that are.
+const UNKNOWN: u8 = 0;
 
 /// `undated`, a year, a month or a day. The order is `undated` < `2021` < `2021-06` < `2021-06-14`.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Vintage {
-    // Zero stands for a part that is not known.
+    /// Zero if undated.
     year: u16,
     month: u8,
     day: u8,
 }
 
 impl Vintage {
-    pub const UNDATED: Self = Self { year: 0, month: 0, day: 0 };
+    pub const UNDATED: Self = Self { year: 0, month: UNKNOWN, day: UNKNOWN };
 
     /// `None` unless this is a real date from 1000 to 2999.
     pub fn new(year: u16, month: Option<u8>, day: Option<u8>) -> Option<Self> {
-        let valid = (1000..3000).contains(&year)
-            && month.is_none_or(|month| (1..=12).contains(&month))
-            && day.is_none_or(|day| month.is_some_and(|month| (1..=days_in(year, month)).contains(&day)));
-        valid.then_some(Self { year, month: month.unwrap_or(0), day: day.unwrap_or(0) })
+        if !YEARS.contains(&year) || (month.is_none() && day.is_some()) {
+            return None;
+        }
+        calendar_date(year, month.unwrap_or(1), day.unwrap_or(1))?;
+        Some(Self { year, month: month.unwrap_or(UNKNOWN), day: day.unwrap_or(UNKNOWN) })
     }
 
     pub fn is_dated(self) -> bool {
@@ -29,34 +38,46 @@ impl Vintage {
     }
 
     pub fn year(self) -> Option<u16> {
-        self.is_dated().then_some(self.year)
+        if self.is_dated() { Some(self.year) } else { None }
     }
 
     /// The year alone.
     pub fn whole_year(self) -> Self {
-        Self { month: 0, day: 0, ..self }
+        Self { month: UNKNOWN, day: UNKNOWN, ..self }
     }
 
     /// The first day of the period.
     pub fn first_day(self) -> Option<Self> {
-        self.is_dated().then(|| Self { month: self.month.max(1), day: self.day.max(1), ..self })
+        let year = self.year()?;
+        Some(Self { year, month: self.month.max(1), day: self.day.max(1) })
     }
 
     /// The last day of the period.
     pub fn last_day(self) -> Option<Self> {
-        let month = if self.month == 0 { 12 } else { self.month };
-        let day = if self.day == 0 { days_in(self.year, month) } else { self.day };
-        self.is_dated().then_some(Self { month, day, ..self })
+        let first = self.first_day()?;
+        let first = calendar_date(first.year, first.month, first.day)?;
+        let last = match self {
+            Self { month: UNKNOWN, .. } => first.last_of_year(),
+            Self { day: UNKNOWN, .. } => first.last_of_month(),
+            _ => first,
+        };
+        Some(Self { year: self.year, month: last.month() as u8, day: last.day() as u8 })
+    }
+
+    /// From a year, and perhaps a month and a day.
+    fn from_parts(parts: &[&str]) -> Option<Self> {
+        match parts {
+            [year] => Self::new(year.parse().ok()?, None, None),
+            [year, month] => Self::new(year.parse().ok()?, Some(month.parse().ok()?), None),
+            [year, month, day] => Self::new(year.parse().ok()?, Some(month.parse().ok()?), Some(day.parse().ok()?)),
+            _ => None,
+        }
     }
 }
 
-fn days_in(year: u16, month: u8) -> u8 {
-    match month {
-        2 if year.is_multiple_of(4) && (!year.is_multiple_of(100) || year.is_multiple_of(400)) => 29,
-        2 => 28,
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
-    }
+/// `None` if the calendar has no such day.
+fn calendar_date(year: u16, month: u8, day: u8) -> Option<Date> {
+    Date::new(year.try_into().ok()?, month.try_into().ok()?, day.try_into().ok()?).ok()
 }
 
 impl FromStr for Vintage {
@@ -68,18 +89,13 @@ impl FromStr for Vintage {
         if date.eq_ignore_ascii_case("undated") {
             return Ok(Self::UNDATED);
         }
-        let parts: Vec<&str> = if date.len() == 8 && date.bytes().all(|byte| byte.is_ascii_digit()) {
+        let is_compact = date.len() == "YYYYMMDD".len() && date.bytes().all(|byte| byte.is_ascii_digit());
+        let parts: Vec<&str> = if is_compact {
             vec![&date[..4], &date[4..6], &date[6..]]
         } else {
             date.split(['-', '/', '.', '_', ':']).collect()
         };
-        let parse = || match parts[..] {
-            [year] => Self::new(year.parse().ok()?, None, None),
-            [year, month] => Self::new(year.parse().ok()?, Some(month.parse().ok()?), None),
-            [year, month, day] => Self::new(year.parse().ok()?, Some(month.parse().ok()?), Some(day.parse().ok()?)),
-            _ => None,
-        };
-        parse()
+        Self::from_parts(&parts)
             .ok_or_else(|| Error::invalid(text, "a vintage: write the year first, as in 2021, 2021-06 or 2021-06-14"))
     }
 }
@@ -87,9 +103,9 @@ impl FromStr for Vintage {
 impl fmt::Display for Vintage {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.pad(&match *self {
-            Self { year: 0, .. } => "undated".to_owned(),
-            Self { year, month: 0, .. } => format!("{year}"),
-            Self { year, month, day: 0 } => format!("{year}-{month:02}"),
+            Self::UNDATED => "undated".to_owned(),
+            Self { year, month: UNKNOWN, .. } => format!("{year}"),
+            Self { year, month, day: UNKNOWN } => format!("{year}-{month:02}"),
             Self { year, month, day } => format!("{year}-{month:02}-{day:02}"),
         })
     }
@@ -124,6 +140,9 @@ mod tests {
     fn a_period_has_a_first_and_a_last_day() {
         assert_eq!(vintage("2020-02").last_day(), Some(vintage("2020-02-29")));
         assert_eq!(vintage("2020").first_day(), Some(vintage("2020-01-01")));
+        assert_eq!(vintage("2020").last_day(), Some(vintage("2020-12-31")));
+        assert_eq!(vintage("1900-02").last_day(), Some(vintage("1900-02-28")));
+        assert_eq!(vintage("2020-02-03").last_day(), Some(vintage("2020-02-03")));
         assert_eq!(Vintage::UNDATED.last_day(), None);
     }
 }

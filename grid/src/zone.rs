@@ -2,11 +2,20 @@
 
 use std::{fmt, str::FromStr};
 
-use crate::{Bounds, Error};
+use crate::{Bounds, Error, Extent};
 
-/// UTM reaches no further north or south than this.
-const NORTH_LIMIT: f64 = 84.0;
-const SOUTH_LIMIT: f64 = -80.0;
+/// UTM reaches no further north than this latitude.
+pub const UTM_NORTH_LIMIT: f64 = 84.0;
+/// UTM reaches no further south than this latitude.
+pub const UTM_SOUTH_LIMIT: f64 = -80.0;
+
+/// In each hemisphere.
+const ZONE_COUNT: u8 = 60;
+const WIDTH_DEGREES: f64 = 6.0;
+pub(crate) const HALF_WIDTH_DEGREES: f64 = WIDTH_DEGREES / 2.0;
+/// A zone's EPSG code is its hemisphere's base plus its number.
+const NORTH_EPSG_BASE: u32 = 32_600;
+const SOUTH_EPSG_BASE: u32 = 32_700;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Hemisphere {
@@ -23,20 +32,22 @@ pub struct Zone {
 
 impl Zone {
     pub fn new(number: u8, hemisphere: Hemisphere) -> Option<Self> {
-        (1..=60).contains(&number).then_some(Self { number, hemisphere })
+        if (1..=ZONE_COUNT).contains(&number) { Some(Self { number, hemisphere }) } else { None }
     }
 
     pub fn all() -> impl Iterator<Item = Self> {
-        (1..=60).flat_map(|number| [Hemisphere::North, Hemisphere::South].map(|hemisphere| Self { number, hemisphere }))
+        let both = |number| [Hemisphere::North, Hemisphere::South].map(|hemisphere| Self { number, hemisphere });
+        (1..=ZONE_COUNT).flat_map(both)
     }
 
     /// The zone that holds a point, or `None` near the poles.
     pub fn at(lon: f64, lat: f64) -> Option<Self> {
-        if !lon.is_finite() || !(SOUTH_LIMIT..=NORTH_LIMIT).contains(&lat) {
+        if !lon.is_finite() || !(UTM_SOUTH_LIMIT..=UTM_NORTH_LIMIT).contains(&lat) {
             return None;
         }
-        let strip = ((lon + 180.0).rem_euclid(360.0) / 6.0) as u8;
-        Self::new(strip.min(59) + 1, if lat >= 0.0 { Hemisphere::North } else { Hemisphere::South })
+        let zones_to_the_west = ((lon + 180.0).rem_euclid(360.0) / WIDTH_DEGREES) as u8;
+        let hemisphere = if lat >= 0.0 { Hemisphere::North } else { Hemisphere::South };
+        Self::new((zones_to_the_west + 1).min(ZONE_COUNT), hemisphere)
     }
 
     /// The zones that meet a box, edges included.
@@ -46,12 +57,13 @@ impl Zone {
     }
 
     pub fn from_epsg(code: u32) -> Option<Self> {
-        let hemisphere = match code / 100 {
-            326 => Hemisphere::North,
-            327 => Hemisphere::South,
+        let number = code % 100;
+        let hemisphere = match code - number {
+            NORTH_EPSG_BASE => Hemisphere::North,
+            SOUTH_EPSG_BASE => Hemisphere::South,
             _ => return None,
         };
-        Self::new((code % 100) as u8, hemisphere)
+        Self::new(number as u8, hemisphere)
     }
 
     pub fn number(self) -> u8 {
@@ -63,16 +75,24 @@ impl Zone {
     }
 
     pub fn epsg(self) -> u32 {
-        u32::from(self.number) + if self.hemisphere == Hemisphere::North { 32600 } else { 32700 }
+        let base = match self.hemisphere {
+            Hemisphere::North => NORTH_EPSG_BASE,
+            Hemisphere::South => SOUTH_EPSG_BASE,
+        };
+        base + u32::from(self.number)
     }
 
     pub fn central_meridian(self) -> f64 {
-        f64::from(self.number) * 6.0 - 183.0
+        f64::from(self.number) * WIDTH_DEGREES - HALF_WIDTH_DEGREES - 180.0
     }
 
     pub fn bounds(self) -> Bounds {
-        let (south, north) = if self.hemisphere == Hemisphere::North { (0.0, NORTH_LIMIT) } else { (SOUTH_LIMIT, 0.0) };
-        Bounds { west: self.central_meridian() - 3.0, south, east: self.central_meridian() + 3.0, north }
+        let min_x = self.central_meridian() - HALF_WIDTH_DEGREES;
+        let max_x = self.central_meridian() + HALF_WIDTH_DEGREES;
+        Bounds::wrapping(&match self.hemisphere {
+            Hemisphere::North => Extent { min_x, min_y: 0.0, max_x, max_y: UTM_NORTH_LIMIT },
+            Hemisphere::South => Extent { min_x, min_y: UTM_SOUTH_LIMIT, max_x, max_y: 0.0 },
+        })
     }
 }
 
@@ -80,11 +100,14 @@ impl FromStr for Zone {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let north = text.strip_suffix(['N', 'n']).map(|number| (number, Hemisphere::North));
-        north
-            .or_else(|| text.strip_suffix(['S', 's']).map(|number| (number, Hemisphere::South)))
-            .and_then(|(number, hemisphere)| Self::new(number.parse().ok()?, hemisphere))
-            .ok_or_else(|| Error::invalid(text, "a UTM zone such as 12N or 50S"))
+        let invalid = || Error::invalid(text, "a UTM zone such as 12N or 50S");
+        let hemisphere = match text.chars().last() {
+            Some('N' | 'n') => Hemisphere::North,
+            Some('S' | 's') => Hemisphere::South,
+            _ => return Err(invalid()),
+        };
+        let number = text[..text.len() - 1].parse().map_err(|_| invalid())?;
+        Self::new(number, hemisphere).ok_or_else(invalid)
     }
 }
 
