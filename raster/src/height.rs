@@ -2,53 +2,56 @@
 
 use bytemuck::{Pod, Zeroable};
 
-use crate::bilinear::Walk;
-use crate::pixel::{LEAST_COVER, Pixel};
+use crate::pixel::{MIN_ALPHA, Pixel};
+use crate::sample_line::{Neighbours, ONE_PIXEL, SampleLine};
 
-/// A height multiplied by its cover, and that cover from 0 to 1.
+const CENTIMETRES_PER_METRE: f32 = 100.0;
+/// 1.5 × 2⁵². Adding this to an `f64` leaves its nearest whole number in the low bits. Unlike a cast, that compiles to SIMD.
+const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
+
+/// A height premultiplied by its alpha, and that alpha from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Height {
     weighted_m: f32,
-    cover: f32,
+    alpha: f32,
 }
 
 impl Height {
-    pub const EMPTY: Self = Self { weighted_m: 0.0, cover: 0.0 };
+    pub const EMPTY: Self = Self { weighted_m: 0.0, alpha: 0.0 };
 
     #[inline]
     pub const fn of(metres: f32) -> Self {
-        Self { weighted_m: metres, cover: 1.0 }
+        Self { weighted_m: metres, alpha: 1.0 }
     }
 
     #[inline]
     pub fn metres(self) -> Option<f32> {
-        (!self.is_empty()).then(|| self.weighted_m / self.cover)
+        if self.is_empty() { None } else { Some(self.weighted_m / self.alpha) }
     }
 
-    /// A settled height as it is stored; zero if empty.
+    /// The height of a full pixel as it is stored; zero for an empty one.
     #[inline]
     pub(crate) fn centimetres(self) -> i32 {
-        // Adding 1.5 × 2⁵² leaves the nearest whole number in the low bits. Unlike a cast, that compiles to SIMD.
-        (f64::from(self.weighted_m) * 100.0 + 6_755_399_441_055_744.0).to_bits() as i32
+        (f64::from(self.weighted_m) * f64::from(CENTIMETRES_PER_METRE) + ROUNDING_BIAS).to_bits() as i32
     }
 
     #[inline]
     pub(crate) fn of_centimetres(centimetres: i32) -> Self {
-        Self::of(centimetres as f32 / 100.0)
+        Self::of(centimetres as f32 / CENTIMETRES_PER_METRE)
     }
 
-    /// A settled height as it will read back once stored.
+    /// A full or empty pixel as it will read back once stored.
     #[inline]
     pub fn rounded(self) -> Self {
-        Self { cover: self.cover, ..Self::of_centimetres(self.centimetres()) }
+        Self { alpha: self.alpha, ..Self::of_centimetres(self.centimetres()) }
     }
 
     #[inline]
-    fn towards(self, other: Self, share: f32) -> Self {
+    fn towards(self, other: Self, fraction: f32) -> Self {
         Self {
-            weighted_m: self.weighted_m + (other.weighted_m - self.weighted_m) * share,
-            cover: self.cover + (other.cover - self.cover) * share,
+            weighted_m: self.weighted_m + (other.weighted_m - self.weighted_m) * fraction,
+            alpha: self.alpha + (other.alpha - self.alpha) * fraction,
         }
     }
 }
@@ -56,32 +59,32 @@ impl Height {
 impl Pixel for Height {
     #[inline]
     fn is_empty(self) -> bool {
-        self.cover == 0.0
+        self.alpha == 0.0
     }
 
     #[inline]
     fn is_full(self) -> bool {
-        self.cover == 1.0
+        self.alpha == 1.0
     }
 
     #[inline]
     fn over(self, below: Self) -> Self {
-        let room = 1.0 - self.cover;
-        if below.cover > room {
-            Self::of(self.weighted_m + below.weighted_m * (room / below.cover))
+        let missing_alpha = 1.0 - self.alpha;
+        if below.alpha > missing_alpha {
+            Self::of(self.weighted_m + below.weighted_m * (missing_alpha / below.alpha))
         } else {
-            Self { weighted_m: self.weighted_m + below.weighted_m, cover: self.cover + below.cover }
+            Self { weighted_m: self.weighted_m + below.weighted_m, alpha: self.alpha + below.alpha }
         }
     }
 
     #[inline]
     fn thresholded(self) -> Self {
-        if self.cover * 255.0 >= f32::from(LEAST_COVER) { Self::of(self.weighted_m / self.cover) } else { Self::EMPTY }
+        if self.alpha * 255.0 >= f32::from(MIN_ALPHA) { Self::of(self.weighted_m / self.alpha) } else { Self::EMPTY }
     }
 
     #[inline]
     fn mean([a, b, c, d]: [Self; 4]) -> Self {
-        let count = a.cover + b.cover + c.cover + d.cover;
+        let count = a.alpha + b.alpha + c.alpha + d.alpha;
         if count == 0.0 {
             Self::EMPTY
         } else {
@@ -89,10 +92,11 @@ impl Pixel for Height {
         }
     }
 
-    fn sample(source: &[Self], stride: usize, walk: Walk, out: &mut [Self]) {
-        for (step, out) in out.iter_mut().enumerate() {
-            let (index, [across, down]) = walk.at(step, stride);
-            let [across, down] = [f32::from(across) / 65536.0, f32::from(down) / 65536.0];
+    fn sample(source: &[Self], stride: usize, line: SampleLine, out: &mut [Self]) {
+        for (steps, out) in out.iter_mut().enumerate() {
+            let Neighbours { index, across, down } = line.neighbours(steps, stride);
+            let across = f32::from(across) / ONE_PIXEL as f32;
+            let down = f32::from(down) / ONE_PIXEL as f32;
             let row = |index: usize| source[index].towards(source[index + 1], across);
             *out = row(index).towards(row(index + stride), down);
         }

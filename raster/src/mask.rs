@@ -1,6 +1,6 @@
 //! Which pixels hold data, apart from the pixels.
 
-use crate::{Error, Pixel, codec};
+use crate::{Error, Pixel, zstandard};
 
 /// One bit for each pixel, row by row, the first pixel in the lowest bit.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -11,13 +11,22 @@ impl Mask {
         let byte = |run: &[P]| run.iter().rev().fold(0, |byte, pixel| byte << 1 | u8::from(!pixel.is_empty()));
         // Runs of a fixed length unroll.
         let (eights, rest) = pixels.as_chunks::<8>();
-        Self(eights.iter().map(|run| byte(run)).chain((!rest.is_empty()).then(|| byte(rest))).collect())
+        let mut bytes: Vec<u8> = eights.iter().map(|run| byte(run)).collect();
+        if !rest.is_empty() {
+            bytes.push(byte(rest));
+        }
+        Self(bytes)
     }
 
     pub(crate) fn apply<P: Pixel>(&self, pixels: &mut [P]) {
-        for (run, byte) in pixels.chunks_mut(8).zip(&self.0).filter(|(_, byte)| **byte != 255) {
-            for (_, pixel) in run.iter_mut().enumerate().filter(|(bit, _)| byte >> bit & 1 == 0) {
-                *pixel = P::zeroed();
+        for (run, &byte) in pixels.chunks_mut(8).zip(&self.0) {
+            if byte == u8::MAX {
+                continue;
+            }
+            for (bit, pixel) in run.iter_mut().enumerate() {
+                if byte >> bit & 1 == 0 {
+                    *pixel = P::zeroed();
+                }
             }
         }
     }
@@ -29,10 +38,10 @@ impl Mask {
 
     /// The bits as one Zstandard frame.
     pub fn encode(&self) -> Result<Vec<u8>, Error> {
-        codec::compress(&self.0)
+        zstandard::compress(&self.0)
     }
 
     pub fn decode(bytes: &[u8]) -> Result<Self, Error> {
-        codec::decompress(bytes).map(Self)
+        zstandard::decompress(bytes).map(Self)
     }
 }

@@ -1,29 +1,29 @@
 //! What the warp, the compositor and the reducer need of a pixel.
 
-use crate::bilinear::Walk;
+use crate::sample_line::SampleLine;
 
-/// A pixel settles as data from this much cover, in 255ths. It is just under a half, so that rounding never drops a
-/// pixel whose centre is on a scene's edge, nor a line one pixel wide.
-pub(crate) const LEAST_COVER: u8 = 112;
+/// The threshold, in 255ths: a pixel with this much alpha becomes full. It is just under a half, so that rounding never
+/// drops a pixel whose centre is on a scene's edge, nor a line one pixel wide.
+pub(crate) const MIN_ALPHA: u8 = 112;
 
-/// A value multiplied by its cover. All-zero bits are an empty pixel.
+/// A value premultiplied by its alpha. All-zero bits are an empty pixel.
 pub trait Pixel: bytemuck::Pod + PartialEq + Send + Sync {
     fn is_empty(self) -> bool;
 
     fn is_full(self) -> bool;
 
-    /// This pixel, with whatever cover it lacks taken from `below`.
+    /// This pixel, with whatever alpha it lacks taken from `below`.
     fn over(self, below: Self) -> Self;
 
     /// Full or empty, whichever is nearer.
     fn thresholded(self) -> Self;
 
-    /// The mean of those of four settled pixels that hold data.
+    /// The mean of those that hold data, of four pixels that are each full or empty.
     fn mean(block: [Self; 4]) -> Self;
 
     /// Fills `out` with bilinear samples of `source`, whose rows are `stride` pixels long.
     #[doc(hidden)]
-    fn sample(source: &[Self], stride: usize, walk: Walk, out: &mut [Self]);
+    fn sample(source: &[Self], stride: usize, line: SampleLine, out: &mut [Self]);
 
     /// Fills `out` with the means of the 2×2 blocks in two rows.
     #[doc(hidden)]

@@ -10,6 +10,7 @@ pub struct Raster<P> {
     pixels: Vec<P>,
 }
 
+/// How many of a raster's pixels hold data.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Coverage {
     Empty,
@@ -83,7 +84,8 @@ impl<P: Pixel> Raster<P> {
         let Some(both) = self.rect().intersection(Rect { x, y, ..other.rect() }) else { return };
         for row in both.y..both.bottom() {
             let ours = &mut self.row_mut(row as u32)[both.x as usize..][..both.width as usize];
-            combine(ours, &other.row((row - y) as u32)[(both.x - x) as usize..][..both.width as usize]);
+            let theirs = &other.row((row - y) as u32)[(both.x - x) as usize..][..both.width as usize];
+            combine(ours, theirs);
         }
     }
 
@@ -99,7 +101,7 @@ impl<P: Pixel> Raster<P> {
         copy
     }
 
-    /// The compositor: takes from `below`, which has the same size, whatever cover each pixel lacks.
+    /// The compositor: takes from `below`, which has the same size, whatever alpha each pixel lacks.
     pub fn fill_from(&mut self, below: &Self) {
         assert_eq!(self.rect(), below.rect());
         self.fill_from_at(below, 0, 0);
@@ -108,8 +110,11 @@ impl<P: Pixel> Raster<P> {
     /// As [`Raster::fill_from`], for a raster of any size with its corner at (`x`, `y`).
     pub fn fill_from_at(&mut self, below: &Self, x: i64, y: i64) {
         self.overlap(below, x, y, |ours, theirs| {
-            if !all(ours, P::is_full) {
-                ours.iter_mut().zip(theirs).for_each(|(pixel, below)| *pixel = pixel.over(*below));
+            if all(ours, P::is_full) {
+                return;
+            }
+            for (pixel, below) in ours.iter_mut().zip(theirs) {
+                *pixel = pixel.over(*below);
             }
         });
     }
@@ -117,7 +122,9 @@ impl<P: Pixel> Raster<P> {
     /// Makes every pixel full or empty.
     pub fn threshold(&mut self) {
         for row in self.pixels.chunks_mut(self.width as usize).filter(|row| !all(row, P::is_full)) {
-            row.iter_mut().for_each(|pixel| *pixel = pixel.thresholded());
+            for pixel in row {
+                *pixel = pixel.thresholded();
+            }
         }
     }
 
@@ -141,26 +148,32 @@ impl<P: Pixel> Raster<P> {
         mask.apply(&mut self.pixels);
     }
 
-    /// The reducer: a settled raster at half the size, rounded up. A pixel holds data if any of its four did.
+    /// The reducer: a thresholded raster at half the size, rounded up. A pixel holds data if any of its four did.
     pub fn halve(&self) -> Self {
         if self.width % 2 == 1 || self.height % 2 == 1 {
             return self.crop(Rect::sized(self.width.next_multiple_of(2), self.height.next_multiple_of(2))).halve();
         }
         let mut half = Self::empty(self.width / 2, self.height / 2);
         for y in 0..half.height {
-            P::halve(self.row(2 * y).as_chunks().0, self.row(2 * y + 1).as_chunks().0, half.row_mut(y));
+            let (upper_pairs, _) = self.row(2 * y).as_chunks();
+            let (lower_pairs, _) = self.row(2 * y + 1).as_chunks();
+            P::halve(upper_pairs, lower_pairs, half.row_mut(y));
         }
         half
     }
 
     /// Gives each empty pixel the mean of the nearest block that holds data, so that a lossy codec has no edge to blur.
-    pub(crate) fn spread(&mut self) {
-        if self.coverage() == Coverage::Partial {
-            let mut half = self.halve();
-            half.spread();
-            for y in 0..self.height {
-                for (pair, mean) in self.row_mut(y).chunks_mut(2).zip(half.row(y / 2)) {
-                    pair.iter_mut().filter(|pixel| pixel.is_empty()).for_each(|pixel| *pixel = *mean);
+    /// The raster is halved until it has no holes, and each size then fills the holes of the size above.
+    pub(crate) fn fill_holes(&mut self) {
+        if self.coverage() != Coverage::Partial {
+            return;
+        }
+        let mut half = self.halve();
+        half.fill_holes();
+        for y in 0..self.height {
+            for (pair, mean) in self.row_mut(y).chunks_mut(2).zip(half.row(y / 2)) {
+                for pixel in pair.iter_mut().filter(|pixel| pixel.is_empty()) {
+                    *pixel = *mean;
                 }
             }
         }
@@ -170,7 +183,8 @@ impl<P: Pixel> Raster<P> {
 /// `Iterator::all` in runs that have no early exit, so that they compile to SIMD.
 #[inline]
 pub(crate) fn all<P: Copy>(pixels: &[P], test: impl Fn(P) -> bool) -> bool {
-    pixels.chunks(256).all(|run| run.iter().fold(true, |so_far, pixel| so_far & test(*pixel)))
+    const RUN_PIXELS: usize = 256;
+    pixels.chunks(RUN_PIXELS).all(|run| run.iter().fold(true, |so_far, pixel| so_far & test(*pixel)))
 }
 
 #[cfg(test)]
@@ -180,10 +194,13 @@ mod tests {
     #[test]
     fn the_reducer_averages_only_pixels_that_hold_data() {
         let mut random = fastrand::Rng::with_seed(4);
-        for holes in [0.0, 0.5] {
-            let picture = Picture::from_fn(64, 6, |_, _| match random.f64() < holes {
-                true => Rgba::EMPTY,
-                false => Rgba::of(random.u8(..), random.u8(..), random.u8(..)),
+        for hole_fraction in [0.0, 0.5] {
+            let picture = Picture::from_fn(64, 6, |_, _| {
+                if random.f64() < hole_fraction {
+                    Rgba::EMPTY
+                } else {
+                    Rgba::of(random.u8(..), random.u8(..), random.u8(..))
+                }
             });
             let block =
                 |x: u32, y: u32| [(0, 0), (1, 0), (0, 1), (1, 1)].map(|(i, j)| picture.get(2 * x + i, 2 * y + j));

@@ -33,15 +33,21 @@ impl Rect {
     }
 
     pub fn intersection(self, other: Self) -> Option<Self> {
-        let (x, y) = (self.x.max(other.x), self.y.max(other.y));
-        let (right, bottom) = (self.right().min(other.right()), self.bottom().min(other.bottom()));
-        (x < right && y < bottom).then(|| Self::new(x, y, (right - x) as u32, (bottom - y) as u32))
+        let x = self.x.max(other.x);
+        let y = self.y.max(other.y);
+        let right = self.right().min(other.right());
+        let bottom = self.bottom().min(other.bottom());
+        if x >= right || y >= bottom {
+            return None;
+        }
+        Some(Self::new(x, y, (right - x) as u32, (bottom - y) as u32))
     }
 
     /// The column and row of each cell that the box meets, in a grid of `width` × `height` cells anchored at zero.
     pub fn cells(self, width: u32, height: u32) -> impl Iterator<Item = (i64, i64)> + Clone {
         let span = |start: i64, end: i64, side: u32| start.div_euclid(side.into())..=(end - 1).div_euclid(side.into());
         let columns = span(self.x, self.right(), width);
-        span(self.y, self.bottom(), height).flat_map(move |row| columns.clone().map(move |column| (column, row)))
+        let rows = span(self.y, self.bottom(), height);
+        rows.flat_map(move |row| columns.clone().map(move |column| (column, row)))
     }
 }

@@ -3,10 +3,14 @@
 use bytemuck::{Pod, Zeroable};
 use multiversion::multiversion;
 
-use crate::bilinear::{self, Walk};
-use crate::pixel::{LEAST_COVER, Pixel};
+use crate::bilinear;
+use crate::pixel::{MIN_ALPHA, Pixel};
+use crate::sample_line::SampleLine;
 
-/// Red, green, blue and cover, with the colour multiplied by the cover.
+/// Where alpha is in a pixel's word.
+const ALPHA_SHIFT: u32 = 24;
+
+/// Red, green, blue and alpha, with the colour premultiplied by the alpha.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Pod, Zeroable)]
 #[repr(C, align(4))]
 pub struct Rgba(pub [u8; 4]);
@@ -24,41 +28,53 @@ impl Rgba {
         Self::of(level, level, level)
     }
 
-    /// The same colour at another cover.
-    fn with_cover(self, cover: u8) -> Self {
-        let (to, from) = (u32::from(cover), u32::from(self.0[3]));
+    /// The same colour at another alpha.
+    fn with_alpha(self, alpha: u8) -> Self {
+        let from = u32::from(self.alpha());
+        let to = u32::from(alpha);
         Self(self.0.map(|value| ((u32::from(value) * to + from / 2) / from).min(255) as u8))
+    }
+
+    #[inline]
+    fn alpha(self) -> u8 {
+        self.0[3]
+    }
+
+    /// The pixel as one word, with alpha in the top byte. Loops over words compile to SIMD.
+    #[inline]
+    pub(crate) fn word(self) -> u32 {
+        u32::from_le_bytes(self.0)
     }
 }
 
 impl Pixel for Rgba {
     #[inline]
     fn is_empty(self) -> bool {
-        u32::from_le_bytes(self.0) >> 24 == 0
+        self.word() >> ALPHA_SHIFT == 0
     }
 
     #[inline]
     fn is_full(self) -> bool {
-        u32::from_le_bytes(self.0) >> 24 == 255
+        self.word() >> ALPHA_SHIFT == 255
     }
 
     #[inline]
     fn over(self, below: Self) -> Self {
-        match 255 - self.0[3] {
+        match 255 - self.alpha() {
             0 => self,
             255 => below,
-            room => {
-                let share = if below.0[3] > room { below.with_cover(room) } else { below };
-                Self(std::array::from_fn(|channel| self.0[channel].saturating_add(share.0[channel])))
+            missing_alpha => {
+                let taken = if below.alpha() > missing_alpha { below.with_alpha(missing_alpha) } else { below };
+                Self(std::array::from_fn(|channel| self.0[channel].saturating_add(taken.0[channel])))
             }
         }
     }
 
     #[inline]
     fn thresholded(self) -> Self {
-        match self.0[3] {
+        match self.alpha() {
             255 => self,
-            LEAST_COVER.. => self.with_cover(255),
+            MIN_ALPHA.. => self.with_alpha(255),
             _ => Self::EMPTY,
         }
     }
@@ -69,17 +85,19 @@ impl Pixel for Rgba {
         Self(std::array::from_fn(|channel| ((sum(channel) + count / 2) / count) as u8))
     }
 
-    fn sample(source: &[Self], stride: usize, walk: Walk, out: &mut [Self]) {
-        // Weights keep seven bits of the position. Half of the last one rounds them to the nearest.
-        bilinear::colours(source, stride, Walk { start: walk.start.map(|position| position + 256), ..walk }, out);
+    fn sample(source: &[Self], stride: usize, line: SampleLine, out: &mut [Self]) {
+        bilinear::sample(source, stride, line, out);
     }
 
     fn halve(upper: &[[Self; 2]], lower: &[[Self; 2]], out: &mut [Self]) {
-        if !plain_means(upper, lower, out) {
-            for ((&[a, b], &[c, d]), out) in upper.iter().zip(lower).zip(out) {
-                if !out.is_full() && !out.is_empty() {
-                    *out = Self::mean([a, b, c, d]);
-                }
+        let are_all_full = plain_means(upper, lower, out);
+        if are_all_full {
+            return;
+        }
+        // A block with both full and empty pixels came out with partial alpha, and is averaged again.
+        for ((&[a, b], &[c, d]), out) in upper.iter().zip(lower).zip(out) {
+            if !out.is_full() && !out.is_empty() {
+                *out = Self::mean([a, b, c, d]);
             }
         }
     }
@@ -88,17 +106,23 @@ impl Pixel for Rgba {
 /// Averages blocks as if all their pixels held data, and says whether they did.
 #[multiversion(targets("x86_64+avx2"))]
 fn plain_means(upper: &[[Rgba; 2]], lower: &[[Rgba; 2]], out: &mut [Rgba]) -> bool {
-    // Two channels at a time, each with a spare byte for the carry.
-    const LANES: u32 = 0x00ff_00ff;
-    let mut common = u32::MAX;
+    // Two channels are summed in one word, each with a spare byte above it for the carry.
+    const ALTERNATE_BYTES: u32 = 0x00ff_00ff;
+    /// Two in each channel, so that dividing by four rounds to the nearest.
+    const ROUNDING: u32 = 0x0002_0002;
+    let even = |word: u32| word & ALTERNATE_BYTES;
+    let odd = |word: u32| word >> 8 & ALTERNATE_BYTES;
+    let mut common_bits = u32::MAX;
     for ((upper, lower), out) in upper.iter().zip(lower).zip(out) {
-        let [a, b, c, d] = [upper[0].0, upper[1].0, lower[0].0, lower[1].0];
-        let (a, b, c, d) = (u32::from_le_bytes(a), u32::from_le_bytes(b), u32::from_le_bytes(c), u32::from_le_bytes(d));
-        let even = (a & LANES) + (b & LANES) + (c & LANES) + (d & LANES) + 0x0002_0002;
-        let odd = (a >> 8 & LANES) + (b >> 8 & LANES) + (c >> 8 & LANES) + (d >> 8 & LANES) + 0x0002_0002;
-        let mean = (even >> 2 & LANES) | (odd >> 2 & LANES) << 8;
-        common &= mean;
+        let a = upper[0].word();
+        let b = upper[1].word();
+        let c = lower[0].word();
+        let d = lower[1].word();
+        let even_sums = even(a) + even(b) + even(c) + even(d) + ROUNDING;
+        let odd_sums = odd(a) + odd(b) + odd(c) + odd(d) + ROUNDING;
+        let mean = (even_sums >> 2 & ALTERNATE_BYTES) | (odd_sums >> 2 & ALTERNATE_BYTES) << 8;
+        common_bits &= mean;
         *out = Rgba(mean.to_le_bytes());
     }
-    common >> 24 == 255
+    common_bits >> ALPHA_SHIFT == 255
 }

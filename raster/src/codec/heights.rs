@@ -1,15 +1,18 @@
-//! Heights to the centimetre: one plane, with `i32::MIN` where there is no data.
+//! Heights to the centimetre, as one plane.
 
-use super::{Error, planes};
-use crate::{Height, Heights, Pixel};
+use super::planes::Planes;
+use crate::{Error, Height, Heights, Pixel};
+
+const NO_DATA: i32 = i32::MIN;
 
 pub fn encode(heights: &Heights) -> Result<Vec<u8>, Error> {
-    let plane = heights.pixels().iter().map(|height| if height.is_empty() { i32::MIN } else { height.centimetres() });
-    planes::pack(heights.width(), heights.height(), &[plane.collect()])
+    let centimetres = |height: &Height| if height.is_empty() { NO_DATA } else { height.centimetres() };
+    let plane = heights.pixels().iter().map(centimetres).collect();
+    Planes { width: heights.width(), height: heights.height(), planes: [plane] }.pack()
 }
 
 pub fn decode(bytes: &[u8]) -> Result<Heights, Error> {
-    let (width, height, [plane]) = planes::unpack(bytes)?;
-    let pixel = |centimetres| if centimetres == i32::MIN { Height::EMPTY } else { Height::of_centimetres(centimetres) };
+    let Planes { width, height, planes: [plane] } = Planes::unpack(bytes)?;
+    let pixel = |centimetres| if centimetres == NO_DATA { Height::EMPTY } else { Height::of_centimetres(centimetres) };
     Ok(Heights::new(width, height, plane.into_iter().map(pixel).collect()))
 }

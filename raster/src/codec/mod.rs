@@ -1,60 +1,24 @@
-//! Settled rasters as bytes, and back.
+//! Thresholded rasters as bytes, and back.
 
 pub mod heights;
 pub mod jpeg;
-mod jpeg_decoder;
 pub mod lossless;
 mod planes;
 pub mod png;
 pub mod webp;
 
-use std::cell::RefCell;
-
-/// A codec refused its input.
-#[derive(Clone, Debug, thiserror::Error)]
-#[error("{codec}: {cause}")]
-pub struct Error {
-    codec: &'static str,
-    cause: String,
-}
-
-impl Error {
-    fn new(codec: &'static str, cause: impl ToString) -> Self {
-        Self { codec, cause: cause.to_string() }
-    }
-}
-
-/// No stored raster unpacks to more than this.
-const MOST_UNPACKED_BYTES: usize = 16 << 20;
-
-thread_local! {
-    static COMPRESSOR: RefCell<zstd::bulk::Compressor<'static>> = RefCell::default();
-    static DECOMPRESSOR: RefCell<zstd::bulk::Decompressor<'static>> = RefCell::default();
-}
-
-pub(crate) fn compress(bytes: &[u8]) -> Result<Vec<u8>, Error> {
-    let packed = COMPRESSOR.with_borrow_mut(|zstd| zstd.set_compression_level(1).and_then(|()| zstd.compress(bytes)));
-    // The buffer has room for the worst case, and its callers keep it.
-    Ok(packed.map_err(|cause| Error::new("Zstandard", cause))?.as_slice().to_vec())
-}
-
-pub(crate) fn decompress(bytes: &[u8]) -> Result<Vec<u8>, Error> {
-    let size = zstd::zstd_safe::get_frame_content_size(bytes).ok().flatten().unwrap_or(0) as usize;
-    DECOMPRESSOR
-        .with_borrow_mut(|zstd| zstd.decompress(bytes, size.min(MOST_UNPACKED_BYTES)))
-        .map_err(|cause| Error::new("Zstandard", cause))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Height, Heights, Mask, Picture, Pixel, Rgba};
+    use crate::zstandard::compress;
+    use crate::{Height, Heights, Mask, Picture, Rgba};
 
     #[test]
     fn lossless_codecs_give_back_what_they_were_given() {
         let mut random = fastrand::Rng::with_seed(8);
         for _ in 0..20 {
-            let (width, height) = (random.u32(1..40), random.u32(1..40));
+            let width = random.u32(1..40);
+            let height = random.u32(1..40);
             let picture = Picture::from_fn(width, height, |_, _| match random.u8(..4) {
                 0 => Rgba::EMPTY,
                 _ => Rgba::of(random.u8(..), random.u8(..), random.u8(..)),
@@ -67,9 +31,10 @@ mod tests {
             let stored = heights::decode(&heights::encode(&terrain).unwrap()).unwrap();
             assert_eq!(stored, terrain.map(Height::rounded));
             assert_eq!(stored, stored.map(Height::rounded));
-            for (before, after) in terrain.pixels().iter().zip(stored.pixels()).filter(|(before, _)| !before.is_empty())
-            {
-                assert!((before.metres().unwrap() - after.metres().unwrap()).abs() < 0.007);
+            for (before, after) in terrain.pixels().iter().zip(stored.pixels()) {
+                if let Some(metres) = before.metres() {
+                    assert!((metres - after.metres().unwrap()).abs() < 0.007);
+                }
             }
         }
     }

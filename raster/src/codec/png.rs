@@ -2,8 +2,7 @@
 
 use png::ColorType;
 
-use super::Error;
-use crate::{Picture, Rgba};
+use crate::{Error, Picture, Rgba};
 
 pub fn encode(picture: &Picture) -> Result<Vec<u8>, Error> {
     write(picture, ColorType::Rgba, bytemuck::cast_slice(picture.pixels()))
@@ -21,10 +20,9 @@ fn write(picture: &Picture, colour: ColorType, samples: &[u8]) -> Result<Vec<u8>
     encoder.set_color(colour);
     encoder.set_compression(png::Compression::Fast);
     encoder.set_filter(png::Filter::Paeth);
-    let written = encoder.write_header().and_then(|mut writer| {
-        writer.write_image_data(samples)?;
-        writer.finish()
-    });
-    written.map_err(|cause| Error::new("PNG", cause))?;
+    let failed = |cause| Error::new("PNG", cause);
+    let mut writer = encoder.write_header().map_err(failed)?;
+    writer.write_image_data(samples).map_err(failed)?;
+    writer.finish().map_err(failed)?;
     Ok(bytes)
 }

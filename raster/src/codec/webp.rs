@@ -1,14 +1,17 @@
 //! WebP, with the mask as transparency.
 
-use super::Error;
-use crate::Picture;
+use crate::{Error, Picture};
 
-/// At quality 85.
+/// As for a photo's JPEG.
+const QUALITY: f32 = 85.0;
+/// Tiles are encoded while someone waits.
+const QUICKEST_METHOD: i32 = 0;
+
 pub fn encode(picture: &Picture) -> Result<Vec<u8>, Error> {
     let mut config = webp::WebPConfig::new().map_err(|()| Error::new("WebP", "the encoder did not start"))?;
-    // Tiles are encoded while someone waits, so take the quickest method.
-    config.method = 0;
-    config.quality = 85.0;
+    config.method = QUICKEST_METHOD;
+    config.quality = QUALITY;
     let encoder = webp::Encoder::from_rgba(bytemuck::cast_slice(picture.pixels()), picture.width(), picture.height());
-    Ok(encoder.encode_advanced(&config).map_err(|cause| Error::new("WebP", format!("{cause:?}")))?.to_vec())
+    let encoded = encoder.encode_advanced(&config).map_err(|cause| Error::new("WebP", format!("{cause:?}")))?;
+    Ok(encoded.to_vec())
 }

@@ -1,0 +1,9 @@
+//! JPEG, through libjpeg-turbo. It holds no mask: keep that beside it.
+
+mod decode;
+mod decoder;
+mod encode;
+
+pub use decode::{decode, decode_part};
+pub use decoder::{DecodeError, Decoder, Header};
+pub use encode::{Quality, encode, encode_colour, encode_on};
