@@ -1,0 +1,86 @@
+//! JPEG files, streamed a slab at a time. Their position comes from a sidecar.
+
+use std::sync::Arc;
+
+use terra_raster::Rect;
+use terra_raster::jpeg::Header;
+
+use super::format::Format;
+use super::image::Image;
+use super::{jpeg_stream, tiff};
+use crate::pixels::slabs;
+use crate::sources::RangeStream;
+use crate::{Decoder, Error, Layout, Metadata, RangeReader, Result, SLAB_ROWS, Sample, Sink, Slab};
+
+const NANOSECONDS_PER_BYTE: f64 = 2.5;
+const CMYK_BANDS: u32 = 4;
+/// A marker is 0xff and a code. A segment's marker is followed by a length, which counts its own two bytes.
+const MARKER_BYTES: u64 = 2;
+const LENGTH_BYTES: u64 = 2;
+const FIRST_APPLICATION_CODE: u8 = 0xe0;
+const LAST_APPLICATION_CODE: u8 = 0xef;
+const EXIF_PREFIX: &[u8] = b"Exif\0\0";
+
+struct JpegDecoder {
+    reader: Arc<dyn RangeReader>,
+    header: Header,
+    layout: Layout,
+}
+
+pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
+    let header = jpeg_stream::open(RangeStream::whole(&**reader), reader.size())?.header();
+    let Header { width, height, bands, bits } = header;
+    if bands == CMYK_BANDS {
+        return Err(Error::unsupported("CMYK JPEG"));
+    }
+    let mut layout = Layout::new(width.into(), height.into(), bands.into(), Sample::unsigned(bits), bits)?;
+    layout.lossy = true;
+    layout.nanoseconds_per_byte = NANOSECONDS_PER_BYTE;
+
+    // Exif only describes the picture, so a broken block is passed over.
+    let mut metadata = Metadata::default();
+    if let Some(exif) = find_exif(&**reader)?
+        && let Ok(described) = tiff::embedded_metadata(exif)
+    {
+        metadata.tags = described.tags;
+    }
+    Ok(Image::new(Format::Jpeg, JpegDecoder { reader: Arc::clone(reader), header, layout }, metadata))
+}
+
+/// The TIFF structure in the Exif segment, which is one of the application segments that follow the first marker.
+fn find_exif(reader: &dyn RangeReader) -> Result<Option<Vec<u8>>> {
+    let mut offset = MARKER_BYTES;
+    loop {
+        let start = reader.read_at(offset, MARKER_BYTES + LENGTH_BYTES)?;
+        let [0xff, FIRST_APPLICATION_CODE..=LAST_APPLICATION_CODE, high, low] = start[..] else { return Ok(None) };
+        let Some(length) = u64::from(u16::from_be_bytes([high, low])).checked_sub(LENGTH_BYTES) else {
+            return Ok(None);
+        };
+        offset += MARKER_BYTES + LENGTH_BYTES;
+        if let Some(exif) = reader.read_at(offset, length)?.strip_prefix(EXIF_PREFIX) {
+            return Ok(Some(exif.to_vec()));
+        }
+        offset += length;
+    }
+}
+
+impl Decoder for JpegDecoder {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn read(&self, block: Rect, sink: &mut Sink) -> Result<()> {
+        let mut jpeg = jpeg_stream::open(RangeStream::whole(&*self.reader), self.reader.size())?;
+        if jpeg.header() != self.header {
+            return Err(Error::corrupt("it changed while it was being read"));
+        }
+        let stride = self.header.row_bytes();
+        let mut bytes = Vec::new();
+        for rect in slabs(block, SLAB_ROWS) {
+            bytes.resize(stride * rect.height as usize, 0);
+            jpeg.read_rows(&mut bytes)?;
+            sink(Slab { rect, bytes: &bytes, stride, present: None })?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,26 @@
+//! Picture formats. Each module has an `open` that reads a header and gives an [`Image`].
+//!
+//! A new format is a module here, its variant and extensions in `format.rs`, its signature in `recognise.rs`, and a
+//! file in `seeds/`. Nothing outside this crate changes.
+
+mod bit_packing;
+mod format;
+mod gif_bmp_webp;
+mod image;
+mod jpeg;
+mod jpeg2000;
+mod jpeg_stream;
+mod palette;
+mod panic_guard;
+mod png;
+mod recognise;
+#[cfg(test)]
+mod tests;
+mod tiff;
+mod trailer;
+mod ycbcr;
+
+pub use self::image::Image;
+pub use format::{Format, TiffCompression};
+pub use recognise::open_image;
+pub(crate) use recognise::tiff_images;

@@ -1,0 +1,208 @@
+//! One picture of a TIFF as blocks of plain samples.
+//!
+//! A block is read in one of three ways. Uncompressed strips are read in windows, straight from the file. Other blocks
+//! are whole chunks, decompressed at once, or streamed a slab at a time if they are too large to hold.
+
+use std::io::Read;
+use std::sync::Arc;
+
+use terra_raster::Rect;
+use tiff::tags::{PhotometricInterpretation as Photometric, Tag};
+
+use super::chunks::Chunks;
+use super::codec::{ChunkShape, Codec};
+use super::directory::Directory;
+use super::encoding::{SampleEncoding, interleave};
+use super::layout;
+use crate::formats::format::Format;
+use crate::formats::ycbcr;
+use crate::pixels::slabs;
+use crate::{Decoder, Error, Layout, RangeReader, Result, SLAB_ROWS, Sink, Slab};
+
+/// A larger block is streamed.
+const MAX_HELD_BYTES: usize = 16 << 20;
+/// Uncompressed strips are read in windows this wide, so that little more is read than is wanted.
+const WINDOW_PIXELS: u32 = 1024;
+/// In [`Slab::present`].
+const PRESENT: u8 = 1;
+const MISSING: u8 = 0;
+
+pub struct TiffDecoder {
+    reader: Arc<dyn RangeReader>,
+    layout: Layout,
+    chunks: Chunks,
+    codec: Codec,
+    encoding: SampleEncoding,
+    is_windowed: bool,
+    /// The samples come out of the codec as luma and chroma.
+    is_ycbcr: bool,
+}
+
+/// One plane of a slab: decompressed, but with its samples still as the file writes them.
+struct RawPlane {
+    bytes: Vec<u8>,
+    /// As [`Slab::present`].
+    present: Option<Vec<u8>>,
+}
+
+impl TiffDecoder {
+    pub fn open(reader: &Arc<dyn RangeReader>, directory: &Directory) -> Result<Self> {
+        let mut layout = layout::read(directory)?;
+        let photometric = layout::photometric(directory)?;
+        let codec = Codec::read(directory, photometric)?;
+        // JPEG's decoder converts its own colours.
+        let is_ycbcr = photometric == Photometric::YCbCr && !matches!(codec, Codec::Jpeg(_));
+        if is_ycbcr && (directory.integers(Tag::ChromaSubsampling)? != [1, 1] || layout.pixel_bytes() != 3) {
+            return Err(Error::UnsupportedColourSpace);
+        }
+        let chunks = Chunks::read(directory, &layout, reader.size())?;
+        let encoding = SampleEncoding::read(directory, &layout, chunks.planes, &codec)?;
+
+        let is_windowed = matches!(codec, Codec::None) && !chunks.are_tiles && layout.bits.is_multiple_of(u8::BITS);
+        layout.block = if is_windowed {
+            (WINDOW_PIXELS.min(layout.width), SLAB_ROWS)
+        } else {
+            // Short chunks are grouped, up to the height of a slab.
+            (chunks.width, chunks.height * (SLAB_ROWS / chunks.height).max(1))
+        };
+        layout.lossy = codec.is_lossy();
+        layout.nanoseconds_per_byte = codec.nanoseconds_per_byte();
+        Ok(Self { reader: Arc::clone(reader), layout, chunks, codec, encoding, is_windowed, is_ycbcr })
+    }
+
+    pub fn format(&self) -> Format {
+        self.codec.format()
+    }
+
+    /// Of a chunk that starts at row `top`. A tile is always whole, but the last strip may be short.
+    fn chunk_shape(&self, top: u32) -> ChunkShape {
+        let mut rows = self.chunks.height;
+        if !self.chunks.are_tiles {
+            rows = rows.min(self.layout.height - top);
+        }
+        let width = self.chunks.width as usize;
+        let bands = self.layout.bands / self.chunks.planes;
+        ChunkShape { width, rows: rows as usize, bands, row_bytes: self.encoding.row_bytes(width) }
+    }
+
+    /// One plane of a window of uncompressed strips.
+    fn read_window(&self, plane: usize, window: Rect) -> Result<RawPlane> {
+        let width = window.width as usize;
+        let skipped_bytes = self.encoding.row_bytes(window.x as usize);
+        let row_bytes = self.encoding.row_bytes(width);
+        let strip_row_bytes = self.encoding.row_bytes(self.chunks.width as usize);
+        let mut raw = RawPlane { bytes: vec![0; row_bytes * window.height as usize], present: None };
+        let mut row = 0;
+        while row < window.height as usize {
+            let y = window.y as u32 + row as u32;
+            let row_in_strip = (y % self.chunks.height) as usize;
+            // Whole rows of one strip follow each other in the file, so one read fetches them all.
+            let mut rows = 1;
+            if row_bytes == strip_row_bytes {
+                rows = (self.chunks.height as usize - row_in_strip).min(window.height as usize - row);
+            }
+            if let Some(strip) = self.chunks.place(plane, 0, y) {
+                let offset = strip.start + (row_in_strip * strip_row_bytes + skipped_bytes) as u64;
+                self.reader.read_into(offset, &mut raw.bytes[row * row_bytes..][..rows * row_bytes])?;
+            } else {
+                let present = raw.present.get_or_insert_with(|| vec![PRESENT; window.area()]);
+                present[row * width..][..rows * width].fill(MISSING);
+            }
+            row += rows;
+        }
+        Ok(raw)
+    }
+
+    /// One plane of a block of whole chunks, each below the last.
+    fn decode_chunks(&self, plane: usize, block: Rect) -> Result<RawPlane> {
+        let width = self.chunks.width as usize;
+        let row_bytes = self.encoding.row_bytes(width);
+        let (_, whole_block_rows) = self.layout.block;
+        let mut raw = RawPlane { bytes: vec![0; row_bytes * block.height as usize], present: None };
+        for row in (0..block.height as usize).step_by(self.chunks.height as usize) {
+            let top = block.y as u32 + row as u32;
+            let shape = self.chunk_shape(top);
+            let start = row * row_bytes;
+            let end = start + shape.bytes();
+            // The last tile may reach below the picture.
+            raw.bytes.resize(raw.bytes.len().max(end), 0);
+            let mask = match self.chunks.place(plane, block.x as u32, top) {
+                Some(place) => self.codec.decode(&*self.reader, place, shape, &mut raw.bytes[start..end])?,
+                None => Some(vec![MISSING; width * shape.rows]),
+            };
+            if let Some(mask) = mask {
+                let present = raw.present.get_or_insert_with(|| vec![PRESENT; width * whole_block_rows as usize]);
+                present[row * width..][..mask.len()].copy_from_slice(&mask);
+            }
+        }
+        raw.bytes.truncate(row_bytes * block.height as usize);
+        Ok(raw)
+    }
+
+    /// A block that is one large chunk in each plane.
+    fn stream_chunk(&self, block: Rect, sink: &mut Sink) -> Result<()> {
+        let shape = self.chunk_shape(block.y as u32);
+        let mut streams = Vec::new();
+        for plane in 0..self.chunks.planes {
+            streams.push(match self.chunks.place(plane, block.x as u32, block.y as u32) {
+                Some(place) => Some(self.codec.stream(&*self.reader, place, shape)?),
+                None => None,
+            });
+        }
+        for rect in slabs(block, SLAB_ROWS) {
+            let rows = rect.height as usize;
+            let next_rows = |plane: usize| {
+                let mut raw = RawPlane { bytes: vec![0; shape.row_bytes * rows], present: None };
+                match &mut streams[plane] {
+                    Some(stream) => stream.read_exact(&mut raw.bytes).map_err(Error::from_codec)?,
+                    None => raw.present = Some(vec![MISSING; shape.width * rows]),
+                }
+                Ok(raw)
+            };
+            self.send_slab(rect, shape.width, next_rows, sink)?;
+        }
+        Ok(())
+    }
+
+    /// Reads each plane, whose rows are `width` pixels long, and hands them to `sink` as plain samples.
+    fn send_slab(
+        &self,
+        rect: Rect,
+        width: usize,
+        mut read_plane: impl FnMut(usize) -> Result<RawPlane>,
+        sink: &mut Sink,
+    ) -> Result<()> {
+        let mut planes = Vec::new();
+        let mut present = None;
+        for plane in 0..self.chunks.planes {
+            let raw = read_plane(plane)?;
+            planes.push(self.encoding.to_plain(raw.bytes, width, &self.layout));
+            // One band may be left out where it is all zero, so a gap counts only if the bands are stored together.
+            if self.chunks.planes == 1 {
+                present = raw.present;
+            }
+        }
+        let mut bytes = interleave(planes, self.layout.sample.bytes());
+        if self.is_ycbcr {
+            ycbcr::to_rgb(&mut bytes, self.layout.pixel_bytes());
+        }
+        sink(Slab { rect, bytes: &bytes, stride: width * self.layout.pixel_bytes(), present: present.as_deref() })
+    }
+}
+
+impl Decoder for TiffDecoder {
+    fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    fn read(&self, block: Rect, sink: &mut Sink) -> Result<()> {
+        if self.is_windowed {
+            return self.send_slab(block, block.width as usize, |plane| self.read_window(plane, block), sink);
+        }
+        let shape = self.chunk_shape(block.y as u32);
+        if shape.bytes() * self.chunks.planes > MAX_HELD_BYTES && self.chunks.height > SLAB_ROWS {
+            return self.stream_chunk(block, sink);
+        }
+        self.send_slab(block, shape.width, |plane| self.decode_chunks(plane, block), sink)
+    }
+}

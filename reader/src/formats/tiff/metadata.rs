@@ -1,0 +1,90 @@
+//! What a TIFF's tags say of its position, its values and its origin.
+
+use roxmltree::Document;
+use terra_raster::geotiff::{key, raster_type, tag};
+use tiff::tags::Tag;
+
+use super::crs;
+use super::directory::Directory;
+use super::geokeys::GeoKeys;
+use crate::{Error, Geotransform, Metadata, Result};
+
+/// A column, a row and a layer, then x, y and z.
+const NUMBERS_PER_TIE_POINT: usize = 6;
+/// Under the names that GDAL gives them.
+const TEXT_TAGS: [(Tag, &str); 6] = [
+    (tag::DOCUMENT_NAME, "TIFFTAG_DOCUMENTNAME"),
+    (Tag::ImageDescription, "TIFFTAG_IMAGEDESCRIPTION"),
+    (Tag::Software, "TIFFTAG_SOFTWARE"),
+    (Tag::DateTime, "TIFFTAG_DATETIME"),
+    (Tag::Artist, "TIFFTAG_ARTIST"),
+    (Tag::Copyright, "TIFFTAG_COPYRIGHT"),
+];
+
+pub fn read(directory: &Directory) -> Result<Metadata> {
+    let keys = GeoKeys::read(directory)?;
+    let tie_points = directory.floats(Tag::ModelTiepointTag)?;
+    let geotransform = read_geotransform(directory, &tie_points)?;
+    let to_corner = if keys.has_code(key::RASTER_TYPE, raster_type::PIXEL_IS_POINT) { -0.5 } else { 0.0 };
+    let mut metadata = Metadata {
+        geotransform: geotransform.map(|geotransform| geotransform.shifted(to_corner, to_corner)),
+        has_control_points: geotransform.is_none() && tie_points.len() > NUMBERS_PER_TIE_POINT,
+        crs: crs::horizontal(&keys).transpose(),
+        vertical_unit_m: crs::vertical_unit_m(&keys),
+        ..Metadata::default()
+    };
+    for (tag, name) in TEXT_TAGS {
+        metadata.add_tag(name, &empty_if_damaged(directory.text(tag))?);
+    }
+    metadata.add_tag("EXIF_DateTimeOriginal", &empty_if_damaged(read_time_taken(directory))?);
+    read_gdal_metadata(&directory.text(tag::GDAL_METADATA)?, &mut metadata);
+    metadata.describe_band(0, "NoDataValue", &directory.text(Tag::GdalNodata)?.replace(',', "."));
+    Ok(metadata)
+}
+
+/// From a pixel size and a tie point, or else from a 4 × 4 matrix.
+fn read_geotransform(directory: &Directory, tie_points: &[f64]) -> Result<Option<Geotransform>> {
+    let pixel_size = directory.floats(Tag::ModelPixelScaleTag)?;
+    let matrix = directory.floats(Tag::ModelTransformationTag)?;
+    if let [width, height, ..] = pixel_size[..]
+        && let [column, row, _, x, y, ..] = *tie_points
+        && width != 0.0
+        && height != 0.0
+    {
+        // As GDAL does, take a negative height for the common slip that it is: south-up files use the matrix.
+        let from_tie_point = Geotransform([x, width, 0.0, y, 0.0, -height.abs()]);
+        return Ok(Some(from_tie_point.shifted(-column, -row)));
+    }
+    let [x_per_column, x_per_row, _, x, y_per_column, y_per_row, _, y, ..] = matrix[..] else { return Ok(None) };
+    Ok(Some(Geotransform([x, x_per_column, x_per_row, y, y_per_column, y_per_row])))
+}
+
+fn read_time_taken(directory: &Directory) -> Result<String> {
+    match directory.child(Tag::ExifDirectory)? {
+        Some(exif) => exif.text(tag::DATE_TIME_ORIGINAL),
+        None => Ok(String::new()),
+    }
+}
+
+/// A damaged description is no reason to refuse a picture. A failed read is, because the text may be sound.
+fn empty_if_damaged(text: Result<String>) -> Result<String> {
+    match text {
+        Ok(_) | Err(Error::Io { .. }) => text,
+        Err(_) => Ok(String::new()),
+    }
+}
+
+/// The XML in GDAL's own tag. It only describes the picture, so XML that is broken is passed over.
+fn read_gdal_metadata(xml: &str, metadata: &mut Metadata) {
+    let Ok(document) = Document::parse(xml) else { return };
+    for item in document.root_element().children().filter(|node| node.has_tag_name("Item")) {
+        let value = item.text().unwrap_or_default();
+        if let Some(band) = item.attribute("sample").and_then(|band| band.parse().ok()) {
+            metadata.describe_band(band, item.attribute("role").unwrap_or_default(), value);
+        } else if let Some(name) = item.attribute("name")
+            && item.attribute("domain").is_none_or(|domain| domain == "IMAGERY")
+        {
+            metadata.add_tag(name, value);
+        }
+    }
+}

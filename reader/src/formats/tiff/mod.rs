@@ -1,0 +1,72 @@
+//! TIFF, BigTIFF and GeoTIFF.
+//!
+//! A file is a chain of directories, each a table of tags that describes one picture. The picture's pixels are in
+//! **chunks**, which are strips or tiles, each compressed on its own.
+
+mod chunks;
+mod codec;
+mod crs;
+mod decoder;
+mod directory;
+mod encoding;
+mod geokeys;
+mod layout;
+mod metadata;
+mod predictor;
+mod projection;
+
+use std::sync::Arc;
+
+use terra_raster::geotiff::subfile;
+use tiff::tags::Tag;
+
+use super::image::Image;
+use crate::{Decoder, Metadata, RangeReader, Result};
+use decoder::TiffDecoder;
+use directory::Directory;
+
+/// No more are looked at. This also ends a chain that loops.
+const MAX_DIRECTORIES: usize = 256;
+
+/// The first picture and its mask. Overviews are not needed.
+pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
+    let first = Directory::first(&**reader)?;
+    let image = open_directory(reader, &first)?;
+    Ok(Image { mask: find_mask(reader, &first)?, ..image })
+}
+
+/// The picture of every directory.
+pub fn open_all(reader: &Arc<dyn RangeReader>) -> Result<Vec<Image>> {
+    let mut images = Vec::new();
+    let mut next = Some(Directory::first(&**reader)?);
+    while let Some(directory) = next
+        && images.len() < MAX_DIRECTORIES
+    {
+        images.push(open_directory(reader, &directory)?);
+        next = directory.next()?;
+    }
+    Ok(images)
+}
+
+/// The metadata of a TIFF structure that another format carries.
+pub fn embedded_metadata(bytes: Vec<u8>) -> Result<Metadata> {
+    metadata::read(&Directory::first(&bytes)?)
+}
+
+fn open_directory(reader: &Arc<dyn RangeReader>, directory: &Directory) -> Result<Image> {
+    let decoder = TiffDecoder::open(reader, directory)?;
+    Ok(Image::new(decoder.format(), decoder, metadata::read(directory)?))
+}
+
+/// The mask at full resolution. An overview's mask has another bit set in its type.
+fn find_mask(reader: &Arc<dyn RangeReader>, first: &Directory) -> Result<Option<Box<dyn Decoder>>> {
+    let mut next = first.next()?;
+    for _ in 0..MAX_DIRECTORIES {
+        let Some(directory) = next else { break };
+        if directory.integer(Tag::NewSubfileType)? == Some(subfile::MASK.into()) {
+            return Ok(Some(Box::new(TiffDecoder::open(reader, &directory)?)));
+        }
+        next = directory.next()?;
+    }
+    Ok(None)
+}

@@ -1,0 +1,42 @@
+//! Any picture as a header and blocks of plain samples. This crate knows nothing of tiles.
+//!
+//! A [`Source`] says where a file's bytes are, and opens as a [`RangeReader`]. That is all that a format sees: never a
+//! path or a mapping. [`open_image`] recognises the format and reads the header, and the [`Decoder`] then gives any
+//! block of the picture, from any thread. Bad input is an [`Error`], never a panic.
+//!
+//! ```
+//! use terra_reader::{Scratch, Source, open_image};
+//!
+//! let source = Source::at("seeds/deflate-tiled.tif".as_ref());
+//! let image = open_image(source.open(&Scratch::in_folder(std::env::temp_dir()))?)?;
+//! assert_eq!(image.format.to_string(), "TIFF (Deflate)");
+//!
+//! let first_block = image.decoder.layout().block_at(0, 0);
+//! let mut rows = 0;
+//! image.decoder.read(first_block, &mut |slab| {
+//!     rows += slab.rect.height;
+//!     Ok(())
+//! })?;
+//! assert_eq!(rows, first_block.height);
+//! # Ok::<(), terra_reader::Error>(())
+//! ```
+
+#![deny(unsafe_code)]
+
+pub mod datum_grids;
+mod error;
+mod formats;
+mod geotransform;
+mod height_unit;
+mod metadata;
+mod pixels;
+pub mod sidecar;
+mod sources;
+
+pub use error::{Error, Result};
+pub use formats::{Format, Image, TiffCompression, open_image};
+pub use geotransform::Geotransform;
+pub use height_unit::HeightUnit;
+pub use metadata::Metadata;
+pub use pixels::{Decoder, Layout, SLAB_ROWS, Sample, Sink, Slab};
+pub use sources::{RangeReader, Scratch, Source, Version, content_hash, is_zip, zip_members};

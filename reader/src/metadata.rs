@@ -1,0 +1,75 @@
+//! What a file says about its picture, apart from the pixels.
+
+use std::collections::BTreeMap;
+
+use terra_grid::Crs;
+
+use crate::{Geotransform, HeightUnit, Result};
+
+/// Tags are stored with the scene and served, so they are kept few and short.
+const MAX_TAGS: usize = 64;
+const MAX_TAG_CHARS: usize = 500;
+
+#[derive(Clone, Debug, Default)]
+pub struct Metadata {
+    pub geotransform: Option<Geotransform>,
+    /// An error here matters only if nothing else names the system.
+    pub crs: Option<Result<Crs>>,
+    pub has_control_points: bool,
+    pub nodata: Option<f64>,
+    /// Metres in one unit of height.
+    pub vertical_unit_m: Option<f64>,
+    /// A unit of the first band that is not a known length.
+    pub unknown_unit: Option<String>,
+    /// The first band's values are multiplied by this, then `offset` is added.
+    pub scale: Option<f64>,
+    pub offset: Option<f64>,
+    /// The bands that are called red, green and blue.
+    pub colours: [Option<usize>; 3],
+    pub tags: BTreeMap<String, String>,
+}
+
+impl Metadata {
+    /// Tags are public. Those that hold a path on the producer's machine are left out, and so are housekeeping ones.
+    pub fn add_tag(&mut self, name: &str, value: &str) {
+        let value = value.trim();
+        let is_path = value.starts_with('/') || value.contains(":\\") || value.starts_with(r"\\");
+        let is_housekeeping = name.starts_with("STATISTICS_") || name.contains("RESAMPLING") || name == "AREA_OR_POINT";
+        if value.is_empty() || is_path || is_housekeeping || self.tags.len() >= MAX_TAGS {
+            return;
+        }
+        self.tags.insert(one_short_line(name), one_short_line(value));
+    }
+
+    /// Takes one of GDAL's band properties, by GDAL's name for it. Bands count from zero.
+    pub fn describe_band(&mut self, band: usize, property: &str, value: &str) {
+        let value = value.trim().to_lowercase();
+        let number = value.parse().ok().filter(|number: &f64| number.is_finite());
+        match (property.to_lowercase().as_str(), band) {
+            ("colorinterp", _) => {
+                if let Some(channel) = ["red", "green", "blue"].iter().position(|colour| *colour == value) {
+                    self.colours[channel] = Some(band);
+                }
+            }
+            ("nodatavalue", 0) => self.nodata = number,
+            ("scale", 0) => self.scale = number.filter(|scale| *scale != 0.0),
+            ("offset", 0) => self.offset = number,
+            ("unittype", 0) => self.set_unit(value),
+            _ => {}
+        }
+    }
+
+    fn set_unit(&mut self, name: String) {
+        if let Ok(unit) = name.parse::<HeightUnit>() {
+            self.vertical_unit_m = Some(unit.metres());
+        } else if name.is_empty() || name == "unknown" {
+            self.unknown_unit = None;
+        } else {
+            self.unknown_unit = Some(name);
+        }
+    }
+}
+
+fn one_short_line(text: &str) -> String {
+    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(MAX_TAG_CHARS).collect()
+}

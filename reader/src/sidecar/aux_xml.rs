@@ -1,0 +1,71 @@
+//! The `.aux.xml` in which GDAL and ArcGIS record what they cannot write into the picture's own file.
+
+use roxmltree::{Document, Node};
+use terra_grid::Crs;
+
+use crate::{Error, Geotransform, Metadata, Result};
+
+/// The georeference in an `.aux.xml`. It overrides the picture's own header.
+#[derive(Debug, Default)]
+pub struct AuxXml {
+    pub geotransform: Option<Geotransform>,
+    pub crs: Option<Result<Crs>>,
+    pub has_control_points: bool,
+}
+
+/// Its tags and band properties go straight into `metadata`.
+pub fn aux_xml(text: &str, metadata: &mut Metadata) -> Result<AuxXml> {
+    let document = Document::parse(text).map_err(|cause| Error::MalformedSidecar(cause.to_string()))?;
+    let root = document.root_element();
+    read_tags(root, metadata);
+    read_bands(root, metadata);
+    Ok(AuxXml {
+        geotransform: geotransform(root)?,
+        crs: crs_text(root).map(|text| Ok(Crs::parse(text)?)),
+        has_control_points: root.descendants().any(|node| node.has_tag_name("GCP") || node.has_tag_name("SourceGCPs")),
+    })
+}
+
+/// Those of the whole picture, in GDAL's default domain.
+fn read_tags(root: Node, metadata: &mut Metadata) {
+    for list in root.children().filter(|list| !list.has_attribute("domain")) {
+        for item in list.children().filter(|item| item.has_tag_name("MDI")) {
+            if let Some(key) = item.attribute("key") {
+                metadata.add_tag(key, item.text().unwrap_or_default());
+            }
+        }
+    }
+}
+
+fn read_bands(root: Node, metadata: &mut Metadata) {
+    for band in root.children().filter(|node| node.has_tag_name("PAMRasterBand")) {
+        let Some(number @ 1..) = band.attribute("band").and_then(|number| number.parse::<usize>().ok()) else {
+            continue;
+        };
+        for property in band.children() {
+            metadata.describe_band(number - 1, property.tag_name().name(), property.text().unwrap_or_default());
+        }
+    }
+}
+
+fn geotransform(root: Node) -> Result<Option<Geotransform>> {
+    let Some(text) = child_text(root, "GeoTransform") else { return Ok(None) };
+    let numbers: Option<Vec<f64>> = text.split(',').map(|number| number.trim().parse().ok()).collect();
+    match numbers.unwrap_or_default().try_into() {
+        Ok(terms) => Ok(Some(Geotransform(terms))),
+        Err(_) => Err(Error::MalformedSidecar("its GeoTransform is not six numbers".to_owned())),
+    }
+}
+
+/// Where GDAL puts it, or else where ArcGIS does.
+fn crs_text<'a>(root: Node<'a, '_>) -> Option<&'a str> {
+    if let Some(text) = child_text(root, "SRS") {
+        return Some(text);
+    }
+    let reference = root.descendants().find(|node| node.has_tag_name("SpatialReference"))?;
+    child_text(reference, "WKT")
+}
+
+fn child_text<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
+    node.children().find(|child| child.has_tag_name(name))?.text().filter(|text| !text.trim().is_empty())
+}

@@ -1,0 +1,30 @@
+//! The hash by which a warehouse recognises a file. It is stored, so it must never change.
+
+use rayon::prelude::*;
+use xxhash_rust::xxh3::{Xxh3, xxh3_128};
+
+use super::range_reader::RangeReader;
+use crate::Result;
+
+const PIECE_BYTES: u64 = 256 << 10;
+/// A thread takes at least this many pieces in a row, so that its reads are sequential.
+const MIN_PIECES_PER_TASK: usize = 16;
+
+/// XXH3-128 over the XXH3-128 of each 256 KiB, in hex. The pieces are hashed on the caller's rayon pool.
+pub fn content_hash(reader: &dyn RangeReader) -> Result<String> {
+    let size = reader.size();
+    let hash_piece = |buffer: &mut Vec<u8>, piece: usize| {
+        let offset = piece as u64 * PIECE_BYTES;
+        buffer.resize(PIECE_BYTES.min(size - offset) as usize, 0);
+        reader.read_into(offset, buffer)?;
+        Ok(xxh3_128(buffer))
+    };
+    let pieces = (0..size.div_ceil(PIECE_BYTES) as usize).into_par_iter().with_min_len(MIN_PIECES_PER_TASK);
+    let hashes: Vec<u128> = pieces.map_init(Vec::new, hash_piece).collect::<Result<_>>()?;
+
+    let mut whole = Xxh3::new();
+    for hash in hashes {
+        whole.update(&hash.to_le_bytes());
+    }
+    Ok(format!("{:032x}", whole.digest128()))
+}

@@ -1,0 +1,18 @@
+//! Where a file's bytes are, and how they are fetched.
+//!
+//! A new kind of place is a variant of [`Source`] and an implementation of [`RangeReader`]. No format needs to change.
+
+mod content_hash;
+mod local_file;
+mod range_reader;
+mod range_stream;
+mod scratch;
+mod source;
+mod zip_archive;
+
+pub use content_hash::content_hash;
+pub use range_reader::RangeReader;
+pub(crate) use range_stream::RangeStream;
+pub use scratch::Scratch;
+pub use source::{Source, Version, zip_members};
+pub use zip_archive::is_zip;

@@ -1,0 +1,166 @@
+//! Where one file's bytes are, and how to tell whether they have changed.
+
+use std::cmp::Ordering;
+use std::hash::{Hash, Hasher};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::local_file::LocalFile;
+use super::range_reader::RangeReader;
+use super::scratch::Scratch;
+use super::zip_archive::{self, is_zip};
+use crate::Result;
+
+const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
+
+/// Sources are compared and ordered by [`Source::path`].
+#[derive(Clone, Debug)]
+pub enum Source {
+    File(PathBuf),
+    ZipMember {
+        zip: PathBuf,
+        /// The zip's path followed by the member's name: `naip.zip/m_470.tif`.
+        path: PathBuf,
+    },
+}
+
+/// What can be learnt of a source's bytes without reading them. A zip member has its zip's version.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Version {
+    /// Changes whenever the bytes may have. Warehouses store it.
+    pub stamp: u64,
+    /// When the file was last modified, since the Unix epoch.
+    pub modified_ns: i64,
+}
+
+impl Source {
+    /// The source at a location that [`Source::path`] gave, such as `a.tif` or `a.zip/b.tif`.
+    pub fn at(location: &Path) -> Self {
+        match location.ancestors().skip(1).find(|ancestor| is_zip(ancestor) && ancestor.is_file()) {
+            Some(zip) => Self::ZipMember { zip: zip.to_owned(), path: location.to_owned() },
+            None => Self::File(location.to_owned()),
+        }
+    }
+
+    /// The location to store and to show.
+    pub fn path(&self) -> &Path {
+        match self {
+            Self::File(path) | Self::ZipMember { path, .. } => path,
+        }
+    }
+
+    /// The file's own name, with no folder.
+    pub fn name(&self) -> String {
+        self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+    }
+
+    /// The file beside this one that has one more extension, as `a.tif.msk` is to `a.tif`.
+    pub fn with_added_extension(&self, extension: &str) -> Self {
+        let path = self.path().with_added_extension(extension);
+        match self {
+            Self::File(_) => Self::File(path),
+            Self::ZipMember { zip, .. } => Self::ZipMember { zip: zip.clone(), path },
+        }
+    }
+
+    pub fn version(&self) -> Result<Version> {
+        let file = match self {
+            Self::File(path) => path.metadata()?,
+            Self::ZipMember { zip, .. } => zip.metadata()?,
+        };
+        // The change time is among them because a copy can keep the old size and modification time.
+        let facts = [file.len() as i64, file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
+        Ok(Version {
+            stamp: xxh3_64(bytemuck::cast_slice(&facts)),
+            modified_ns: file.mtime().saturating_mul(NANOSECONDS_PER_SECOND).saturating_add(file.mtime_nsec()),
+        })
+    }
+
+    /// A zip member is first unpacked into a temporary file.
+    pub fn open(&self, scratch: &Scratch) -> Result<Arc<dyn RangeReader>> {
+        let file = match self {
+            Self::File(path) => LocalFile::open(path)?,
+            Self::ZipMember { zip, path } => LocalFile::new(zip_archive::extract(zip, path, scratch)?)?,
+        };
+        Ok(Arc::new(file))
+    }
+}
+
+/// Every file in a zip.
+pub fn zip_members(zip: &Path) -> Result<Vec<Source>> {
+    let paths = zip_archive::member_paths(zip)?;
+    Ok(paths.into_iter().map(|path| Source::ZipMember { zip: zip.to_owned(), path }).collect())
+}
+
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.path() == other.path()
+    }
+}
+
+impl Eq for Source {}
+
+impl PartialOrd for Source {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl Ord for Source {
+    fn cmp(&self, other: &Self) -> Ordering {
+        self.path().cmp(other.path())
+    }
+}
+
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.path().hash(hasher);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::Write;
+
+    use super::*;
+    use crate::Error;
+
+    #[test]
+    fn a_zip_member_is_found_again_from_its_stored_location() {
+        let folder = tempfile::tempdir().unwrap();
+        let scratch = Scratch::in_folder(folder.path().to_owned());
+        let zip = folder.path().join("delivery.ZIP");
+        let mut writer = zip::ZipWriter::new(std::fs::File::create(&zip).unwrap());
+        for name in ["north\\a.tif", "north/a.tif.msk", "../b.tif"] {
+            writer.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+            writer.write_all(name.as_bytes()).unwrap();
+        }
+        writer.finish().unwrap();
+        let content = |source: &Source| {
+            let reader = source.open(&scratch)?;
+            reader.read_at(0, reader.size())
+        };
+
+        let members = zip_members(&zip).unwrap();
+        let paths: Vec<_> = members.iter().map(Source::path).collect();
+        assert_eq!(paths, ["north/a.tif", "north/a.tif.msk", "b.tif"].map(|name| zip.join(name)));
+
+        let stored = Source::at(members[0].path());
+        assert_eq!(stored.name(), "a.tif");
+        assert_eq!(stored.version(), Source::at(&zip).version());
+        assert_eq!(content(&stored).unwrap(), b"north\\a.tif");
+        assert_eq!(content(&stored.with_added_extension("msk")).unwrap(), b"north/a.tif.msk");
+        let absent = content(&stored.with_added_extension("ovr"));
+        assert!(matches!(absent, Err(Error::Io { kind: std::io::ErrorKind::NotFound, .. })));
+    }
+
+    #[test]
+    fn a_folder_named_like_a_zip_holds_plain_files() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::create_dir(folder.path().join("unpacked.zip")).unwrap();
+        assert!(matches!(Source::at(&folder.path().join("unpacked.zip/a.tif")), Source::File(_)));
+    }
+}
