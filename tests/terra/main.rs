@@ -6,3 +6,4 @@ mod load;
 mod places;
 mod serving;
 mod storage;
+mod upgrade;
