@@ -49,7 +49,7 @@ fn every_format_matches_gdal_and_carries_the_credit() {
         assert_eq!(web["metadata"]["attribution"], "Smith &amp; &lt;Sons&gt;");
     }
 
-    let stored: HashSet<_> = terra.tiles().into_values().map(|tile| tile.jpeg.to_vec()).collect();
+    let stored: HashSet<_> = terra.tiles().into_values().map(|tile| terra_tile::jpeg(&tile).to_vec()).collect();
     let copied = blobs(&terra, "photo.GPKG", "photo").into_iter().filter(|tile| stored.contains(tile)).count();
     assert_eq!(copied, 4, "the scene fills 2 × 2 tiles");
     assert_eq!(reports[1]["copied"], 4);

@@ -3,13 +3,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 
-use terra_grid::{Layer, Scale, TileKey};
-use terra_raster::{Heights, Mask, Picture, Pixel, Raster, Rect, heights, jpeg};
+use terra_grid::{Layer, Scale, TILE_PIXELS, TileKey};
+use terra_raster::{Heights, Picture, Pixel, Raster, Rect};
+use terra_tile::StoredPixel;
 use terra_warehouse::{Location, Tile, Warehouse};
 
 use super::Terra;
-
-const TILE_PIXELS: u32 = 200;
 
 /// Every stored tile.
 #[derive(PartialEq)]
@@ -88,7 +87,7 @@ impl Stored {
     /// The JPEG of the first tile with a key such as `10/12N/2100/22548`.
     pub fn jpeg(&self, key: &str) -> Vec<u8> {
         let (_, tile) = self.0.iter().find(|((_, stored), _)| stored.to_string() == key).unwrap();
-        tile.jpeg.to_vec()
+        terra_tile::jpeg(tile).to_vec()
     }
 
     /// Just the vintages of one year.
@@ -99,20 +98,20 @@ impl Stored {
     }
 
     pub fn picture(&self, window: Window) -> Picture {
-        self.assemble(window, |tile| jpeg::decode(&tile.jpeg).unwrap())
+        self.assemble(window)
     }
 
     pub fn heights(&self, window: Window) -> Heights {
-        self.assemble(window, |tile| heights::decode(tile.heights.as_ref().unwrap()).unwrap())
+        self.assemble(window)
     }
 
-    fn assemble<P: Pixel>(&self, window: Window, decode: impl Fn(&Tile) -> Raster<P>) -> Raster<P> {
+    fn assemble<P: StoredPixel>(&self, window: Window) -> Raster<P> {
         let scale = Scale::new(window.scale).unwrap();
         let [west, north] = window.corner;
         let [width, height] = window.size;
         let mut whole = Raster::empty(width, height);
         for (key, tile) in self.theme(window.theme) {
-            if key.scale != scale || key.zone.to_string() != window.zone {
+            if key.scale() != scale || key.zone().to_string() != window.zone {
                 continue;
             }
             let left = ((key.extent().min_x - west) / scale.metres_per_pixel()).round() as i64;
@@ -120,11 +119,7 @@ impl Stored {
             if Rect::new(left, top, TILE_PIXELS, TILE_PIXELS).intersection(whole.rect()).is_none() {
                 continue;
             }
-            let mut pixels = decode(tile);
-            if let Some(mask) = &tile.mask {
-                pixels.keep(&Mask::decode(mask).unwrap());
-            }
-            whole.paste(&pixels, left, top);
+            whole.paste(&terra_tile::decode(tile).unwrap().unwrap(), left, top);
         }
         whole
     }

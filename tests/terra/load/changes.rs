@@ -102,7 +102,7 @@ fn a_corrected_world_file_moves_the_scene() {
         std::fs::write(terra.path("a.tfw"), format!("1\n0\n0\n-1\n{easting}\n4509999.5")).unwrap();
         terra.ok(&["load", "a.tif"]);
     }
-    assert_eq!(terra.stored().keys().filter(|key| key.scale.get() == 10).count(), 4);
+    assert_eq!(terra.stored().keys().filter(|key| key.scale().get() == 10).count(), 4);
 }
 
 /// `a.tif` is under `b.tif`, which is 250 m to its east.
@@ -131,7 +131,7 @@ fn stored_pixels_stand_in_for_a_file_that_has_gone() {
             let truth = whole.picture(window);
             assert!(ours.mask() == truth.mask() && difference(&ours, &truth).mean < 2.0, "{first} at scale {scale}");
         }
-        let mut away = before.0.iter().filter(|((_, key), _)| key.scale.get() == 10 && key.x != 2101);
+        let mut away = before.0.iter().filter(|((_, key), _)| key.scale().get() == 10 && key.x() != 2101);
         assert!(
             away.all(|(key, tile)| after.0[key] == *tile),
             "tiles that the new scene does not touch keep their bytes"

@@ -113,8 +113,9 @@ fn a_picture_in_pieces_has_no_line_at_the_joins() {
     let pieces = pieces.tiles();
     assert!(whole.keys().eq(pieces.keys()));
     for (expected, tile) in whole.values().zip(pieces.values()) {
-        let difference = difference(&jpeg::decode(&expected.jpeg).unwrap(), &jpeg::decode(&tile.jpeg).unwrap());
+        let [expected_picture, picture] = [expected, tile].map(|tile| jpeg::decode(&terra_tile::jpeg(tile)).unwrap());
+        let difference = difference(&expected_picture, &picture);
         assert!(difference.max <= 8, "{difference:?}");
-        assert!(expected.mask == tile.mask);
+        assert!(terra_tile::decode_mask(expected).unwrap() == terra_tile::decode_mask(tile).unwrap());
     }
 }

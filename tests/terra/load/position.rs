@@ -88,7 +88,7 @@ fn a_scene_goes_into_every_zone_that_it_touches() {
     assert_placed(&terra, "load.position.scenes_on_zone_edges");
     let stored = terra.stored();
     let mut zones: Vec<String> =
-        stored.keys().filter(|key| key.scale.get() == 23).map(|key| key.zone.to_string()).collect();
+        stored.keys().filter(|key| key.scale().get() == 23).map(|key| key.zone().to_string()).collect();
     zones.dedup();
     assert_eq!(zones, ["1N", "1S", "17N", "18N", "36N", "36S", "60N", "60S"]);
 }

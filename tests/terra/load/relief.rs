@@ -1,6 +1,6 @@
 //! Elevation models: heights, voids, units and hillshade.
 
-use terra_raster::{Picture, Pixel, Rgba};
+use terra_raster::{Heights, Picture, Pixel, Rgba};
 
 use crate::harness::{Scene, Terra, Window, difference, drawn};
 
@@ -99,7 +99,8 @@ fn vertical_units_are_honoured_and_feet_are_never_guessed() {
     }
     let stored = terra.stored();
     for theme in ["plane", "compound", "band", "scaled"] {
-        let heights = terra_raster::heights::decode(stored.theme(theme)[0].1.heights.as_ref().unwrap()).unwrap();
+        let (_, tile) = stored.theme(theme)[0];
+        let heights: Heights = terra_tile::decode(tile).unwrap().unwrap();
         assert_eq!(heights.pixels().iter().find_map(|height| height.metres()), Some(304.8), "{theme}");
     }
 }

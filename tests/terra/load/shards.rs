@@ -70,8 +70,11 @@ fn three_racing_shards_one_killed_and_two_servers_give_the_tiles_of_one_load() {
 
     let servers =
         [(); 2].map(|()| Server::start(&mut on_bucket(&terra, "shards", &["serve", "--listen", "127.0.0.1:0"])));
-    for (key, tile) in expected.theme("photo").into_iter().filter(|(_, tile)| tile.mask.is_none()) {
-        assert!(servers.iter().all(|server| server.get(&format!("/tiles/photo/{key}.jpg")).body == tile.jpeg), "{key}");
+    for (key, tile) in expected.theme("photo").into_iter().filter(|(_, tile)| terra_tile::is_full(tile)) {
+        assert!(
+            servers.iter().all(|server| server.get(&format!("/tiles/photo/{key}.jpg")).body == terra_tile::jpeg(tile)),
+            "{key}"
+        );
     }
 }
 
