@@ -32,8 +32,8 @@ GML = b"""<a xmlns:g="g"><g:RectifiedGrid><g:Point srsName="urn:ogc:def:crs:EPSG
 <g:offsetVector>1 0</g:offsetVector><g:offsetVector>0 -1</g:offsetVector></g:RectifiedGrid></a>"""
 
 # Bands, then rows, then columns.
-type Pixels = NDArray[np.generic]
-type Palette = list[tuple[int, int, int]]
+Pixels = NDArray[np.generic]
+Palette = list[tuple[int, int, int]]
 
 ROWS, COLUMNS = np.mgrid[:HEIGHT, :WIDTH]
 PHOTO = np.array([40 + 7 * COLUMNS, 60 + 9 * ROWS, 30 + COLUMNS * ROWS // 3], "u1")
@@ -131,15 +131,27 @@ def everyday_pictures() -> Iterator[Path]:
     yield write("png-palette.png", in_memory(MAP, MAP_COLOURS), "NBITS=4")
     yield write("gif-palette.gif", in_memory(MAP, MAP_COLOURS))
     yield write("gif-grey.gif", in_memory(GREY, GREYS), "INTERLACING=ON")
-    yield write("bmp-colour.bmp", in_memory(PHOTO))
-    yield write("bmp-palette.bmp", in_memory(MAP, MAP_COLOURS))
-    yield write("bmp-grey.bmp", in_memory(GREY))
     yield write("lossy.webp", in_memory(PHOTO))
     yield write("lossless-alpha.webp", in_memory(WITH_ALPHA), "LOSSLESS=YES")
 
     transparent = in_memory(MAP, MAP_COLOURS)
     transparent.GetRasterBand(1).SetNoDataValue(0)
     yield write("gif-transparent.gif", transparent)
+
+
+def bmps() -> Iterator[Path]:
+    """Written by Pillow, because GDAL pads their rows with whatever was in memory."""
+    with_palette = Image.fromarray(MAP[0])
+    with_palette.putpalette([level for colour in MAP_COLOURS for level in colour])
+    for name, picture in [
+        ("bmp-colour.bmp", Image.fromarray(PHOTO.transpose(1, 2, 0))),
+        ("bmp-palette.bmp", with_palette),
+        ("bmp-grey.bmp", Image.fromarray(GREY[0])),
+    ]:
+        path = FOLDER / name
+        picture.save(path)
+        write_sidecars(path)
+        yield path
 
 
 def placed_by_aux_xml() -> Path:
@@ -177,6 +189,14 @@ def jpeg_2000s() -> Iterator[Path]:
     yield path
 
 
+def write_large_lerc_strip() -> None:
+    """Too large to be a seed: one strip of 2,100 pixels a side, in which the first 100 rows are missing."""
+    heights = np.full((1, 2100, 2100), 1400, "f4")
+    heights[:, :100] = np.nan
+    (FOLDER / "large").mkdir(exist_ok=True)
+    write("large/lerc-one-strip.tif", in_memory(heights), "COMPRESS=LERC_ZSTD BLOCKYSIZE=2100")
+
+
 def read_samples(path: Path) -> Pixels:
     """Pixel by pixel. A palette of greys is read as one band, and any other as red, green, blue and alpha."""
     if path.suffix in (".jp2", ".j2k"):
@@ -195,7 +215,8 @@ def read_samples(path: Path) -> Pixels:
 
 def main() -> None:
     gdal.UseExceptions()
-    paths = [*tiffs(), *everyday_pictures(), placed_by_aux_xml(), *jpeg_2000s()]
+    write_large_lerc_strip()
+    paths = [*tiffs(), *everyday_pictures(), *bmps(), placed_by_aux_xml(), *jpeg_2000s()]
     lines = [f"{path.name}\t{zlib.crc32(read_samples(path).tobytes()):08x}\n" for path in sorted(paths)]
     (FOLDER / "pixels.tsv").write_text("file\tCRC-32 of its samples\n" + "".join(lines))
 
