@@ -28,3 +28,14 @@ pub fn content_hash(reader: &dyn RangeReader) -> Result<String> {
     }
     Ok(format!("{:032x}", whole.digest128()))
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hash_is_the_one_that_warehouses_of_format_1_hold() {
+        let three_pieces: Vec<u8> = (0..600_000u32).map(|index| (index % 251) as u8).collect();
+        assert_eq!(content_hash(&three_pieces).unwrap(), "f338df9ce924fa418a6f8485f2e0ade4");
+    }
+}

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{picture_seeds, read_samples, seed, seed_folder};
-use crate::{Geotransform, Image, Scratch, Source, open_image, sidecar};
+use crate::{Geotransform, Image, Scratch, Slab, Source, open_image, sidecar};
 
 const SEED_GEOTRANSFORM: Geotransform = Geotransform([420_000.0, 1.0, 0.0, 4_510_000.0, 0.0, -1.0]);
 
@@ -92,4 +92,16 @@ fn a_tiff_s_mask_is_the_alpha_that_it_was_made_from() {
     let mask = read_samples(&*open("masked.tif").mask.unwrap()).unwrap();
     let with_alpha = read_samples(&*open("lzw-alpha.tif").decoder).unwrap();
     assert_eq!(mask, with_alpha.chunks(4).map(|pixel| pixel[3] / 255).collect::<Vec<_>>());
+}
+
+#[test]
+fn a_lerc_strip_keeps_its_mask_however_large_it_is() {
+    let decoder = open("large/lerc-one-strip.tif").decoder;
+    let mut missing = 0;
+    let mut count_missing = |slab: Slab| {
+        missing += slab.present.unwrap_or_default().iter().filter(|is_present| **is_present == 0).count();
+        Ok(())
+    };
+    decoder.read(decoder.layout().rect(), &mut count_missing).unwrap();
+    assert_eq!(missing, 100 * 2100);
 }

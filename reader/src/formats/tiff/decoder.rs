@@ -201,7 +201,10 @@ impl Decoder for TiffDecoder {
         }
         let shape = self.chunk_shape(block.y as u32);
         if shape.bytes() * self.chunks.planes > MAX_HELD_BYTES && self.chunks.height > SLAB_ROWS {
-            return self.stream_chunk(block, sink);
+            if !self.codec.may_have_mask() {
+                return self.stream_chunk(block, sink);
+            }
+            self.codec.check_can_hold(shape)?;
         }
         self.send_slab(block, shape.width, |plane| self.decode_chunks(plane, block), sink)
     }

@@ -73,6 +73,11 @@ impl Codec {
         matches!(self, Self::Jpeg(_) | Self::WebP)
     }
 
+    /// Whether a chunk may carry a mask of its own, which [`Codec::stream`] cannot pass on.
+    pub fn may_have_mask(&self) -> bool {
+        matches!(self, Self::Lerc(_))
+    }
+
     pub fn takes_predictor(&self) -> bool {
         matches!(self, Self::Lzw | Self::Deflate | Self::Zstd)
     }
@@ -116,6 +121,15 @@ impl Codec {
         Ok(None)
     }
 
+    /// Refuses a chunk that is too large to decode whole.
+    pub fn check_can_hold(&self, shape: ChunkShape) -> Result<()> {
+        if shape.bytes() > MAX_WHOLE_CHUNK_BYTES {
+            let limit_mib = MAX_WHOLE_CHUNK_BYTES >> 20;
+            return Err(Error::unsupported(format!("{} in strips of more than {limit_mib} MiB", self.format())));
+        }
+        Ok(())
+    }
+
     /// A large chunk's bytes in order, in bounded memory where the scheme allows. Read whole rows from it.
     pub fn stream<'a>(
         &'a self,
@@ -132,13 +146,7 @@ impl Codec {
             Self::Zstd => Box::new(zstd::Decoder::with_buffer(packed)?),
             Self::Jpeg(header) => Box::new(header.stream(packed, place.end - place.start, shape)?),
             Self::WebP | Self::Lerc(_) | Self::Fax(_) => {
-                if shape.bytes() > MAX_WHOLE_CHUNK_BYTES {
-                    let limit_mib = MAX_WHOLE_CHUNK_BYTES >> 20;
-                    return Err(Error::unsupported(format!(
-                        "{} in strips of more than {limit_mib} MiB",
-                        self.format()
-                    )));
-                }
+                self.check_can_hold(shape)?;
                 let mut whole = vec![0; shape.bytes()];
                 self.decode(reader, place, shape, &mut whole)?;
                 Box::new(io::Cursor::new(whole))
