@@ -10,5 +10,5 @@ pub const HALF_WORLD_M: f64 = PI * EQUATORIAL_RADIUS_M;
 pub const MAX_LATITUDE: f64 = 85.051_128_779_806_6;
 /// The side of a tile.
 pub const TILE_PIXELS: u32 = 256;
-/// A pixel of this zoom is 0.15 mm, finer than the finest scale's at any latitude below 80°.
+/// A pixel of this zoom is 0.15 mm, well below the finest scale's.
 pub const MAX_ZOOM: u8 = 30;

@@ -10,6 +10,9 @@ use terra_warehouse::{Scene, Snapshot};
 
 use crate::{Result, Selection};
 
+/// A polygon is simplified by at most this fraction of its own breadth.
+const MAX_TOLERANCE_FRACTION: f64 = 1.0 / 8.0;
+
 /// The union of the scenes' footprints in longitude and latitude, cut to `clip` and simplified to `tolerance_m`.
 /// Outer rings run anticlockwise, as GeoJSON asks.
 pub fn footprint(
@@ -20,7 +23,9 @@ pub fn footprint(
 ) -> Result<MultiPolygon> {
     let mut footprints = Vec::new();
     if clip.is_some() {
-        selection.scenes(snapshot, clip)?.try_for_each(|scene| scene.map(|scene| footprints.push(scene.footprint)))?;
+        for scene in selection.scenes(snapshot, clip)? {
+            footprints.push(scene?.footprint);
+        }
     } else {
         for summary in selection.vintages(snapshot)? {
             footprints.extend(snapshot.footprints(&selection.layer(summary.vintage))?);
@@ -34,8 +39,8 @@ pub fn footprint(
 /// A footprint cut to `clip` and simplified to `tolerance_m`, which costs far less than making it again.
 pub fn trim(whole: &MultiPolygon, clip: Option<Bounds>, tolerance_m: f64) -> MultiPolygon {
     let clipped = clip.map(|clip| {
-        let parts = clip.parts().map(|part| Rect::new((part.west, part.south), (part.east, part.north)).to_polygon());
-        whole.intersection(&parts.collect::<MultiPolygon>())
+        let parts = clip.parts().map(|part| Rect::new((part.west(), part.south()), (part.east(), part.north())));
+        whole.intersection(&parts.map(Rect::to_polygon).collect::<MultiPolygon>())
     });
     let tolerance_degrees = tolerance_m / Crs::wgs84().metres_per_unit();
     let simplified = clipped.as_ref().unwrap_or(whole).iter().map(|polygon| simplify(polygon, tolerance_degrees));
@@ -45,30 +50,85 @@ pub fn trim(whole: &MultiPolygon, clip: Option<Bounds>, tolerance_m: f64) -> Mul
 /// Closes holes narrower than the tolerance, such as the hairlines between abutting scenes, but never simplifies by so
 /// much that a small scene folds into a sliver.
 fn simplify(polygon: &Polygon, tolerance_degrees: f64) -> Polygon {
-    // A square's side, or twice a thin strip's width.
-    let breadth =
-        |ring: &LineString| 4.0 * Polygon::new(ring.clone(), Vec::new()).unsigned_area() / Euclidean.length(ring);
     let holes = polygon.interiors().iter().filter(|hole| breadth(hole) > tolerance_degrees).cloned().collect();
-    let tolerance_degrees = tolerance_degrees.min(breadth(polygon.exterior()) / 8.0);
+    let tolerance_degrees = tolerance_degrees.min(breadth(polygon.exterior()) * MAX_TOLERANCE_FRACTION);
     Polygon::new(polygon.exterior().clone(), holes).simplify(tolerance_degrees)
+}
+
+/// How wide a ring is, from its area and its perimeter: a square's side, or twice a thin strip's width.
+fn breadth(ring: &LineString) -> f64 {
+    4.0 * Polygon::new(ring.clone(), Vec::new()).unsigned_area() / Euclidean.length(ring)
 }
 
 /// The scenes whose footprints hold a point, the one on top first.
 pub fn scenes_at(snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64) -> Result<Vec<Scene>> {
-    let near = selection.scenes(snapshot, Some(Bounds::new(lon, lat, lon, lat)?))?;
+    let near = selection.scenes(snapshot, Some(Bounds::point(lon, lat)?))?;
     let mut scenes = near.collect::<Result<Vec<_>, _>>()?;
     scenes.retain(|scene| scene.footprint.intersects(&Point::new(lon, lat)));
-    scenes.sort_by_cached_key(|scene| {
-        (Reverse(scene.layer.vintage), scene.scale, Reverse((scene.captured, scene.name.clone())))
-    });
+    scenes.sort_by_cached_key(|scene| Reverse((scene.layer.vintage, scene.stacking_order())));
     Ok(scenes)
 }
 
 #[cfg(test)]
 mod tests {
     use geo::CoordsIter;
+    use terra_grid::{Kind, Layer, Scale};
+    use terra_warehouse::{Action, Report, SceneId, Theme, Warehouse};
 
     use super::*;
+
+    /// Every such scene covers the same ground.
+    fn scene(name: &str, vintage: &str, resolution_m: f64) -> Scene {
+        Scene {
+            id: SceneId::of(name.as_bytes()),
+            layer: Layer { theme: Kind::Photo.into(), vintage: vintage.parse().unwrap() },
+            path: name.into(),
+            size: 1,
+            modified_ns: 1,
+            hash: name.into(),
+            name: name.into(),
+            footprint: Rect::new((-111.1, 40.0), (-111.0, 40.1)).to_polygon().into(),
+            bounds: "-111.1,40,-111,40.1".parse().unwrap(),
+            zones: vec!["12N".parse().unwrap()],
+            scale: Scale::native(resolution_m).unwrap(),
+            resolution_m,
+            width: 1,
+            height: 1,
+            captured: None,
+            crs: "EPSG:32612".into(),
+            datum_shift: None,
+            attribution: None,
+            tags: Default::default(),
+            fields: Default::default(),
+            recipe: Default::default(),
+        }
+    }
+
+    #[test]
+    fn the_scenes_at_a_point_are_named_from_the_top_down() {
+        // The scenes of 1 m and 1.5 m share a scale, and the coarser has the later name.
+        let top_down = [
+            scene("newest", "2022", 8.0),
+            scene("finest", "2021", 0.5),
+            scene("b-metre", "2021", 1.0),
+            scene("a-metre", "2021", 1.0),
+            scene("c-coarser", "2021", 1.5),
+        ];
+        assert!(top_down[1..].is_sorted_by(|upper, lower| upper.stacking_order() > lower.stacking_order()));
+
+        let folder = tempfile::tempdir().unwrap();
+        let warehouse = Warehouse::open_or_create(&folder.path().to_str().unwrap().parse().unwrap()).unwrap();
+        let change = warehouse.begin(|| ()).unwrap();
+        change.set_theme(Theme { name: Kind::Photo.into(), kind: Kind::Photo, private: false });
+        for scene in &top_down {
+            change.put_scene(scene.clone());
+        }
+        change.commit(Report::new(Action::Load)).unwrap();
+
+        let at = |lon| scenes_at(&warehouse.snapshot(), &"photo".parse().unwrap(), lon, 40.05).unwrap();
+        assert_eq!(at(-111.05), top_down);
+        assert_eq!(at(-110.95), []);
+    }
 
     #[test]
     fn simplifying_closes_hairlines_but_keeps_gaps_and_small_scenes() {

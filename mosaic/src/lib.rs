@@ -3,29 +3,44 @@
 //! Every place is drawn from its own zone. The newest vintage is on top, and within a vintage the finer scale. A pixel
 //! is enlarged only if a scene was cut at its scale, never because the pyramid has it. Nothing here writes to the
 //! warehouse.
+//!
+//! A [`Selection`] says which imagery, a [`View`] says which pixels, and the [`Renderer`] draws the one on the other.
+//!
+//! ```
+//! use terra_mosaic::{ErrorKind, Renderer, Selection, View};
+//! use terra_warehouse::{Location, Warehouse};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let location: Location = folder.path().to_str().unwrap().parse()?;
+//! let snapshot = Warehouse::open_or_create(&location)?.snapshot();
+//!
+//! let selection: Selection = "photo@2021".parse()?;
+//! let view = View::of_xyz(15, 6199, 12316, 256).unwrap();
+//! let drawn = Renderer::new(32 << 20).picture(&snapshot, &selection, &view);
+//!
+//! // Nothing has been loaded into this warehouse.
+//! assert_eq!(drawn.unwrap_err().kind(), ErrorKind::Absent);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
 
 mod coverage;
 mod error;
 mod export;
 mod frame;
-mod geotiff;
-mod paint;
-mod plan;
-mod reader;
-mod renderer;
+mod old;
+mod render;
+mod resolution;
 mod selection;
-mod sheet;
-mod survey;
-mod terrarium;
 mod view;
-mod zone_edge;
 
 pub use coverage::{footprint, scenes_at, trim};
-pub use error::{Error, Fault, Result};
-pub use export::{Encoding, Export, Exported, Format};
-pub use frame::{Area, Framing, Resolution, frame};
-pub use plan::content_key;
-pub use renderer::{Drawn, Renderer, jpeg_quality};
+pub use error::{Error, ErrorKind, Parameter, RequestError, Result};
+pub use export::{Export, ExportEncoding, ExportFormat, Exported};
+pub use frame::{Area, Framing, frame};
+pub use old::{Drawn, Fault, jpeg_quality, terrarium};
+pub use render::{Renderer, content_key};
+pub use resolution::Resolution;
 pub use selection::Selection;
-pub use terrarium::terrarium;
 pub use view::View;

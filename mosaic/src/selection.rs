@@ -19,7 +19,7 @@ impl Selection {
     /// The theme, if it is loaded and has the vintage.
     pub fn find<'a>(&self, snapshot: &'a Snapshot) -> Result<&'a ThemeSummary> {
         let has_vintage = |theme: &&ThemeSummary| theme.vintages.iter().any(|summary| self.admits(summary));
-        snapshot.theme(&self.theme).filter(has_vintage).ok_or_else(|| Error::NotLoaded(self.clone()))
+        snapshot.theme(&self.theme).filter(has_vintage).ok_or_else(|| Error::NotLoaded { selection: self.to_string() })
     }
 
     /// The selected vintages, the top one first.
@@ -51,6 +51,11 @@ impl Selection {
         self.find(snapshot)?;
         let themes = vec![self.theme.clone()];
         Ok(snapshot.scan(SceneQuery { themes, vintage: self.vintage, bounds, ..SceneQuery::default() }))
+    }
+
+    /// The error for an area where the selection has no imagery.
+    pub(crate) fn nothing_there(&self) -> Error {
+        Error::NothingThere { selection: self.to_string() }
     }
 
     fn admits(&self, summary: &VintageSummary) -> bool {

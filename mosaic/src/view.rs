@@ -1,22 +1,20 @@
 //! A grid of pixels laid on the Earth.
 
-use std::f64::consts::PI;
-
 use terra_grid::geodesy::wrap_longitude;
-use terra_grid::{Crs, Extent, Scale, TILE_PIXELS, TileKey, Transform};
+use terra_grid::{Crs, Extent, Scale, TILE_PIXELS, TileKey, TileMatrixSet, Transform, web_mercator};
 use terra_raster::Rect;
 
-use crate::{Error, Result};
+use crate::{RequestError, Result};
 
-/// Web Mercator's square reaches this far each way from its centre.
-pub const HALF_WORLD_M: f64 = PI * 6_378_137.0;
-pub const MERCATOR_LIMIT_DEGREES: f64 = 85.051_128_779_806_6;
-pub const DEEPEST_ZOOM: u8 = 30;
+// Past these three limits, rounding or distortion would make the warp transform every pixel on its own.
+pub(crate) const MIN_PIXEL_M: f64 = 1e-5;
+/// A pixel's long side over its short one.
+const MAX_PIXEL_ASPECT: f64 = 1000.0;
+/// From the system's origin.
+const MAX_COORDINATE_M: f64 = 8.0 * web_mercator::HALF_WORLD_M;
 
-// Past these limits rounding or distortion would make the warp transform every pixel on its own.
-const FINEST_PIXEL_M: f64 = 1e-5;
-const MOST_STRETCH: f64 = 1000.0;
-const FARTHEST_M: f64 = 8.0 * HALF_WORLD_M;
+/// An edge that reaches no further than this into a pixel does so only by rounding.
+const ROUNDING_PIXELS: f64 = 1e-3;
 
 /// `width` × `height` pixels that fill `extent`, north up.
 #[derive(Clone, Debug, PartialEq)]
@@ -30,37 +28,46 @@ pub struct View {
 impl View {
     pub fn new(crs: Crs, extent: Extent, width: u32, height: u32) -> Result<Self> {
         let view = Self { crs, extent, width, height };
-        let unit_m = view.crs.metres_per_unit();
-        let [across, down] = view.pixel().map(|side| side * unit_m);
-        let edges = [extent.min_x, extent.min_y, extent.max_x, extent.max_y];
-        let fault = if width == 0 || height == 0 {
-            "the width and height must be at least 1"
-        } else if !edges.iter().all(|edge| edge.abs() * unit_m <= FARTHEST_M) {
-            "the bbox must be four numbers on or near the Earth"
-        } else if across <= 0.0 || down <= 0.0 {
-            "the bbox must have its minimum before its maximum"
-        } else if across.min(down) < FINEST_PIXEL_M {
-            "the bbox is so small that its pixels would be under 0.01 mm"
-        } else if across.max(down) > MOST_STRETCH * across.min(down) {
-            "the bbox would make pixels over 1000 times as long as they are wide"
+        view.check()?;
+        Ok(view)
+    }
+
+    fn check(&self) -> Result<(), RequestError> {
+        let unit_m = self.crs.metres_per_unit();
+        let [across_m, down_m] = self.pixel().map(|side| side * unit_m);
+        let short_side_m = across_m.min(down_m);
+        let long_side_m = across_m.max(down_m);
+        let Extent { min_x, min_y, max_x, max_y } = self.extent;
+        if self.width == 0 || self.height == 0 {
+            Err(RequestError::NoPixels)
+        } else if ![min_x, min_y, max_x, max_y].iter().all(|edge| edge.abs() * unit_m <= MAX_COORDINATE_M) {
+            Err(RequestError::AreaOffTheEarth)
+        } else if short_side_m <= 0.0 {
+            Err(RequestError::AreaInverted)
+        } else if short_side_m < MIN_PIXEL_M {
+            Err(RequestError::AreaTooSmall)
+        } else if long_side_m > MAX_PIXEL_ASPECT * short_side_m {
+            Err(RequestError::AreaTooThin)
         } else {
-            return Ok(view);
-        };
-        Err(Error::Invalid(fault.to_owned()))
+            Ok(())
+        }
     }
 
     pub fn of_tile(key: TileKey) -> Self {
-        Self { crs: key.zone.into(), extent: key.extent(), width: TILE_PIXELS, height: TILE_PIXELS }
+        Self { crs: key.zone().into(), extent: key.extent(), width: TILE_PIXELS, height: TILE_PIXELS }
     }
 
     /// A Web Mercator tile, with `y` counted from the north; `None` if there is no such tile.
     pub fn of_xyz(zoom: u8, x: u32, y: u32, pixels: u32) -> Option<Self> {
-        (zoom <= DEEPEST_ZOOM && x.max(y) >> zoom == 0).then(|| {
-            let side = 2.0 * HALF_WORLD_M / f64::from(1u32 << zoom);
-            let (min_x, max_y) = (f64::from(x) * side - HALF_WORLD_M, HALF_WORLD_M - f64::from(y) * side);
-            let extent = Extent { min_x, min_y: max_y - side, max_x: min_x + side, max_y };
-            Self { crs: Crs::web_mercator(), extent, width: pixels, height: pixels }
-        })
+        if zoom > web_mercator::MAX_ZOOM {
+            return None;
+        }
+        let set = TileMatrixSet::web_mercator();
+        let matrix = set.matrix(zoom);
+        if !matrix.contains(x, y) {
+            return None;
+        }
+        Some(Self { crs: set.crs().clone(), extent: matrix.tile_extent(x, y), width: pixels, height: pixels })
     }
 
     /// A pixel's width and height, in the system's unit.
@@ -75,15 +82,20 @@ impl View {
 
     /// The same area, with fewer pixels if need be, to fit within `width` × `height`.
     pub fn within(&self, width: u32, height: u32) -> Self {
-        let shrink = (f64::from(width) / f64::from(self.width)).min(f64::from(height) / f64::from(self.height));
-        let side = |pixels: u32| ((f64::from(pixels) * shrink.min(1.0)).round() as u32).max(1);
+        let fit_across = f64::from(width) / f64::from(self.width);
+        let fit_down = f64::from(height) / f64::from(self.height);
+        let factor = fit_across.min(fit_down).min(1.0);
+        let side = |pixels: u32| ((f64::from(pixels) * factor).round() as u32).max(1);
         Self { width: side(self.width), height: side(self.height), ..self.clone() }
     }
 
     /// The place at a position in the picture, whose first pixel's centre is at (0.5, 0.5).
     pub fn lon_lat(&self, column: f64, row: f64) -> Result<Option<[f64; 2]>> {
-        let place = Transform::between(&self.crs, &Crs::wgs84())?.point(self.position([column, row]));
-        Ok(place.filter(|[_, lat]| lat.abs() <= 90.0).map(|[lon, lat]| [wrap_longitude(lon), lat]))
+        let to_degrees = Transform::between(&self.crs, &Crs::wgs84())?;
+        match to_degrees.point(self.position([column, row])) {
+            Some([lon, lat]) if lat.abs() <= 90.0 => Ok(Some([wrap_longitude(lon), lat])),
+            _ => Ok(None),
+        }
     }
 
     pub(crate) fn rect(&self) -> Rect {
@@ -112,7 +124,6 @@ impl View {
 
     /// The pixels of this view that `area` reaches into.
     pub(crate) fn pixels_in(&self, area: &Extent) -> Option<Rect> {
-        const ROUNDING_PIXELS: f64 = 1e-3;
         let both = self.extent.intersection(area)?;
         let [x, y] = self.pixel_position([both.min_x, both.max_y]).map(|edge| (edge + ROUNDING_PIXELS).floor());
         let [right, bottom] = self.pixel_position([both.max_x, both.min_y]).map(|edge| (edge - ROUNDING_PIXELS).ceil());
@@ -128,33 +139,37 @@ impl View {
     /// The tile that this view is exactly.
     pub(crate) fn as_tile(&self) -> Option<TileKey> {
         let [easting, northing] = self.extent.centre();
-        TileKey::at(self.scale()?, self.crs.zone()?, easting, northing).filter(|key| key.extent() == self.extent)
+        let key = TileKey::at(self.scale()?, self.crs.zone()?, easting, northing)?;
+        if key.extent() == self.extent { Some(key) } else { None }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{ErrorKind, Parameter};
 
     #[test]
     fn a_senseless_box_is_refused_with_its_cause() {
-        for ([min_x, min_y, max_x, max_y], width, cause) in [
-            ([0.0, 0.0, 1.0, 1.0], 0, "at least 1"),
-            ([0.0, f64::NAN, 1.0, 1.0], 10, "four numbers"),
-            ([0.0, 0.0, 1e30, 1e30], 10, "four numbers"),
-            ([1.0, 0.0, 0.0, 1.0], 10, "minimum before"),
-            ([0.0, 0.0, 1e-9, 1e-9], 10, "0.01 mm"),
-            ([0.0, 0.0, 1e5, 1.0], 10, "1000 times"),
+        for ([min_x, min_y, max_x, max_y], width, cause, parameter) in [
+            ([0.0, 0.0, 1.0, 1.0], 0, "at least 1", Parameter::Size),
+            ([0.0, f64::NAN, 1.0, 1.0], 10, "four numbers", Parameter::Area),
+            ([0.0, 0.0, 1e30, 1e30], 10, "four numbers", Parameter::Area),
+            ([1.0, 0.0, 0.0, 1.0], 10, "minimum before", Parameter::Area),
+            ([0.0, 0.0, 1e-9, 1e-9], 10, "0.01 mm", Parameter::Area),
+            ([0.0, 0.0, 1e5, 1.0], 10, "1000 times", Parameter::Area),
         ] {
             let error = View::new(Crs::web_mercator(), Extent { min_x, min_y, max_x, max_y }, width, 10).unwrap_err();
             assert!(error.to_string().contains(cause), "{error}");
+            assert_eq!(error.kind(), ErrorKind::Request(parameter));
         }
     }
 
     #[test]
     fn only_tiles_on_the_world_have_a_view() {
-        let corner = View::of_xyz(1, 1, 0, 256).unwrap().lon_lat(0.0, 0.0).unwrap().unwrap();
-        assert!(corner[0].abs() < 1e-9 && (corner[1] - MERCATOR_LIMIT_DEGREES).abs() < 1e-9, "{corner:?}");
+        let [lon, lat] = View::of_xyz(1, 1, 0, 256).unwrap().lon_lat(0.0, 0.0).unwrap().unwrap();
+        assert!(lon.abs() < 1e-9, "{lon}");
+        assert!((lat - web_mercator::MAX_LATITUDE).abs() < 1e-9, "{lat}");
         assert_eq!(
             [View::of_xyz(1, 2, 0, 256), View::of_xyz(0, 0, 1, 256), View::of_xyz(40, 0, 0, 256)],
             [None, None, None]

@@ -10,7 +10,7 @@ use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use tempfile::NamedTempFile;
 use terra_grid::{Bounds, Crs};
-use terra_mosaic::{Encoding, Export, Exported, Format, Resolution, Selection};
+use terra_mosaic::{Export, ExportEncoding, ExportFormat, Exported, Resolution, Selection};
 use terra_warehouse::Warehouse;
 
 use super::text::{count, size};
@@ -27,7 +27,7 @@ pub struct Arguments {
     /// The theme, as in photo, or one vintage of it, as in photo@2021
     theme: Selection,
     /// The file to write: .tif, .gpkg, .mbtiles or .pmtiles
-    #[arg(value_parser = |text: &str| Format::of(text.as_ref()).map(|_| PathBuf::from(text)))]
+    #[arg(value_parser = |text: &str| ExportFormat::of(text.as_ref()).map(|_| PathBuf::from(text)))]
     out: PathBuf,
     /// The area, in degrees [default: all the imagery]
     #[arg(long, value_name = "W,S,E,N", allow_hyphen_values = true)]
@@ -40,14 +40,14 @@ pub struct Arguments {
     resolution: Option<Resolution>,
     /// auto (JPEG, transparent where there is no imagery), jpeg, lossless or webp
     #[arg(long, default_value = "auto")]
-    encoding: Encoding,
+    encoding: ExportEncoding,
     /// Replace the file if it exists
     #[arg(long)]
     overwrite: bool,
 }
 
 #[derive(Serialize)]
-struct Report {
+struct ExportReport {
     path: String,
     bytes: u64,
     seconds: f64,
@@ -57,18 +57,19 @@ struct Report {
 
 pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Outcome> {
     let Arguments { theme: selection, out, bbox: bounds, crs, resolution, encoding, overwrite } = arguments;
-    let (started, path) = (Instant::now(), out.display().to_string());
+    let started = Instant::now();
+    let path = out.display().to_string();
     if out.is_dir() {
         bail!("{path} is a folder; name a file");
-    } else if !overwrite && out.symlink_metadata().is_ok() {
+    }
+    if !overwrite && out.symlink_metadata().is_ok() {
         bail!("{path} already exists; choose another name, or replace it with --overwrite");
     }
     let snapshot = Warehouse::open(&context.warehouse)?.snapshot();
-    if let Err(error) = selection.find(&snapshot) {
-        bail!("{error}; `terra status` lists the themes and their vintages");
-    }
+    // Asked here, so that a mistyped theme is not reported as a failure to write.
+    selection.find(&snapshot)?;
 
-    let export = Export { selection, format: Format::of(&out)?, encoding, bounds, crs, resolution };
+    let export = Export { selection, format: ExportFormat::of(&out)?, encoding, bounds, crs, resolution };
     let cannot_write = || format!("cannot write {path}");
     let partial = partial_file(&out).with_context(cannot_write)?;
     let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} tiles, {eta} left")?;
@@ -78,6 +79,7 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
         bar.set_position(done);
     };
     let exported = export.write(&snapshot, partial.path(), &progress).with_context(cannot_write)?;
+    // This clears the bar.
     drop(progress);
 
     // Without this, a power cut could leave the final name on a file with holes in it.
@@ -85,7 +87,7 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
     let placed = if overwrite { partial.persist(&out) } else { partial.persist_noclobber(&out) };
     let bytes = placed.map_err(|failed| failed.error).with_context(cannot_write)?.metadata()?.len();
 
-    let report = Report { path, bytes, seconds: started.elapsed().as_secs_f64(), exported };
+    let report = ExportReport { path, bytes, seconds: started.elapsed().as_secs_f64(), exported };
     context.report(&report, || describe(&report))?;
     Ok(Outcome::Done)
 }
@@ -93,16 +95,19 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
 /// A file beside `out` that takes its name only when whole, and is removed on an error.
 fn partial_file(out: &Path) -> std::io::Result<NamedTempFile> {
     let out = std::path::absolute(out)?;
-    let (folder, name) = (out.parent().unwrap_or(&out), out.file_name().unwrap_or_default());
+    let folder = out.parent().unwrap_or(&out);
+    let name = out.file_name().unwrap_or_default();
     let as_umask_allows = Permissions::from_mode(0o666);
     let prefix = format!("{}.", name.display());
     tempfile::Builder::new().prefix(&prefix).suffix(".partial").permissions(as_umask_allows).tempfile_in(folder)
 }
 
-fn describe(Report { path, bytes, seconds, exported }: &Report) -> String {
+fn describe(ExportReport { path, bytes, seconds, exported }: &ExportReport) -> String {
     let Exported { crs, width, height, resolution, levels, tiles, copied } = exported;
-    let (width, height) = (HumanCount(*width), HumanCount(*height));
-    let (tiles, levels) = (count(*tiles, "tile"), count(*levels, "level"));
+    let width = HumanCount(*width);
+    let height = HumanCount(*height);
+    let tiles = count(*tiles, "tile");
+    let levels = count(*levels, "level");
     let copies =
         if *copied > 0 { format!(", {} of them copied as stored", HumanCount(*copied)) } else { String::new() };
     format!(

@@ -5,54 +5,75 @@ use std::io::BufWriter;
 
 use terra_grid::Kind;
 use terra_raster::{Coverage, Pixel, Raster, Rect};
+use terra_tile::jpeg_quality;
 
-use super::{Encoding, Exported, Job, too_large};
-use crate::geotiff::{self, Codec, Writer};
-use crate::{Error, Result, View, jpeg_quality};
+use super::exporter::{Exported, Exporter};
+use super::geotiff::{self, BlockCodec, CogWriter};
+use super::options::ExportEncoding;
+use crate::{RequestError, Result, View};
 
-const MOST_BLOCKS: usize = 1 << 22;
+/// About a million million pixels. The place of every block, even an empty one, is held in memory.
+const MAX_BLOCKS: usize = 1 << 22;
+const WRITE_BUFFER_BYTES: usize = 1 << 20;
 
-pub fn write(job: &Job, file: File) -> Result<Exported> {
-    let picture = |view: &View| job.renderer.picture(job.snapshot, &job.export.selection, view);
-    let heights = |view: &View| job.renderer.heights(job.snapshot, &job.export.selection, view);
-    match (job.kind, job.export.encoding) {
-        (_, Encoding::WebP) => Err(Error::Invalid("a .tif takes --encoding jpeg or lossless, not webp".into())),
-        (Kind::Relief, _) => write_blocks(job, file, &geotiff::HEIGHTS, heights),
-        (_, Encoding::Lossless) => write_blocks(job, file, &geotiff::LOSSLESS, picture),
-        (kind, _) => write_blocks(job, file, &geotiff::jpeg(jpeg_quality(kind)), picture),
+/// Where a block goes in the file.
+struct BlockPlace {
+    /// 0 is full resolution, and the rest are overviews.
+    level: usize,
+    /// Among the blocks of its level.
+    index: usize,
+    rect: Rect,
+}
+
+pub fn write(exporter: &Exporter, file: File) -> Result<Exported> {
+    let picture = |view: &View| exporter.picture(view);
+    let heights = |view: &View| exporter.heights(view);
+    match (exporter.kind, exporter.export.encoding) {
+        (_, ExportEncoding::WebP) => Err(RequestError::WebPInGeoTiff.into()),
+        (Kind::Relief, _) => write_blocks(exporter, file, &geotiff::HEIGHTS, heights),
+        (_, ExportEncoding::Lossless) => write_blocks(exporter, file, &geotiff::LOSSLESS, picture),
+        (kind, _) => write_blocks(exporter, file, &geotiff::jpeg(jpeg_quality(kind)), picture),
     }
 }
 
 fn write_blocks<P: Pixel>(
-    job: &Job,
+    exporter: &Exporter,
     file: File,
-    codec: &Codec<P>,
+    codec: &BlockCodec<P>,
     draw: impl Fn(&View) -> Result<Raster<P>> + Sync,
 ) -> Result<Exported> {
-    let view = &job.view;
-    if geotiff::block_count(view) > MOST_BLOCKS {
-        return Err(too_large());
+    let view = &exporter.view;
+    if geotiff::block_count(view) > MAX_BLOCKS {
+        return Err(RequestError::ExportTooLarge.into());
     }
     let levels = geotiff::with_overviews(view);
-    let blocks_of = |level: usize| geotiff::blocks(&levels[level]).enumerate().map(move |block| (level, block));
-    let blocks: Vec<(usize, (usize, Rect))> = (0..levels.len()).rev().flat_map(blocks_of).collect();
+    let mut places = Vec::new();
+    for (level, level_view) in levels.iter().enumerate().rev() {
+        places.extend(geotiff::blocks(level_view).enumerate().map(|(index, rect)| BlockPlace { level, index, rect }));
+    }
 
-    let make = |&(level, (_, rect)): &(usize, (usize, Rect))| {
-        let part = levels[level].part(rect);
-        if !job.may_show(&part)? {
+    let make = |place: &BlockPlace| {
+        let part = levels[place.level].part(place.rect);
+        if !exporter.may_show(&part)? {
             return Ok(None);
         }
         let raster = draw(&part)?;
-        (raster.coverage() != Coverage::Empty).then(|| codec.encode(&raster)).transpose()
+        if raster.coverage() == Coverage::Empty {
+            return Ok(None);
+        }
+        codec.encode(&raster).map(Some)
     };
-    let mut writer = Writer::new(BufWriter::with_capacity(1 << 20, file), &levels, &job.credit, codec)?;
-    let tiles = job.stream(&blocks, make, |&(level, (index, _)), block| writer.put(level, index, &block))?;
+    let out = BufWriter::with_capacity(WRITE_BUFFER_BYTES, file);
+    let mut writer = CogWriter::new(out, &levels, &exporter.credit, codec)?;
+    let tiles = exporter.stream(&places, make, |place, block| writer.put(place.level, place.index, &block))?;
     writer.finish()?;
+
+    let [resolution, _] = view.pixel();
     Ok(Exported {
         crs: view.crs.to_string(),
         width: view.width.into(),
         height: view.height.into(),
-        resolution: view.pixel()[0],
+        resolution,
         levels: levels.len(),
         tiles,
         copied: 0,

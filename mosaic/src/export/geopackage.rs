@@ -5,11 +5,17 @@ use std::path::Path;
 use rusqlite::{Connection, params};
 use terra_grid::Crs;
 
+use super::exporter::{Exported, Exporter};
+use super::options::ExportEncoding;
 use super::pyramid::Pyramid;
-use super::{Encoding, Exported, Job, new_database};
+use super::sqlite;
 use crate::Result;
 
-/// The standard's tables. Validators compare the default of `last_change` letter by letter.
+/// The id of a system that has no EPSG code, where GDAL too starts its own.
+const CUSTOM_SYSTEM_ID: u32 = 100_000;
+
+/// The standard's tables. The application id spells "GPKG".
+/// Validators compare the default of `last_change` letter by letter.
 const SCHEMA: &str = "
     PRAGMA application_id = 0x47504B47;
     PRAGMA user_version = 10300;
@@ -39,20 +45,20 @@ const EXTENSIONS: &str = "
         table_name TEXT, column_name TEXT, extension_name TEXT NOT NULL, definition TEXT NOT NULL,
         scope TEXT NOT NULL, UNIQUE (table_name, column_name, extension_name))";
 
-pub fn write(job: &Job, path: &Path) -> Result<Exported> {
-    let pyramid = Pyramid::around(&job.view);
-    let addresses = pyramid.addresses(job)?;
-    let database = new_database(path, SCHEMA)?;
-    let table = table_name(job);
-    describe(&database, &table, job, &pyramid)?;
+pub fn write(exporter: &Exporter, path: &Path) -> Result<Exported> {
+    let pyramid = Pyramid::around(&exporter.view);
+    let addresses = pyramid.addresses(exporter)?;
+    let database = sqlite::create(path, SCHEMA)?;
+    let table = table_name(exporter);
+    describe(&database, &table, exporter, &pyramid)?;
     database.execute_batch(&format!(
         "CREATE TABLE \"{table}\" (
             id INTEGER PRIMARY KEY AUTOINCREMENT, zoom_level INTEGER NOT NULL, tile_column INTEGER NOT NULL,
             tile_row INTEGER NOT NULL, tile_data BLOB NOT NULL, UNIQUE (zoom_level, tile_column, tile_row))"
     ))?;
     let mut insert = database.prepare(&format!("INSERT INTO \"{table}\" VALUES (NULL, ?, ?, ?, ?)"))?;
-    let exported = pyramid.write(job, &addresses, |at, bytes| {
-        insert.execute(params![at.zoom, at.column, at.row, bytes])?;
+    let exported = pyramid.write(exporter, &addresses, |address, bytes| {
+        insert.execute(params![address.zoom, address.column, address.row, bytes])?;
         Ok(())
     })?;
     database.execute_batch("COMMIT")?;
@@ -60,33 +66,36 @@ pub fn write(job: &Job, path: &Path) -> Result<Exported> {
 }
 
 /// Letters, digits and underscores, and none of the prefixes that SQLite and the standard keep for themselves.
-fn table_name(job: &Job) -> String {
-    let name = job.export.selection.to_string().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+fn table_name(exporter: &Exporter) -> String {
+    let name = exporter.export.selection.to_string().replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
     let is_reserved = ["gpkg", "sqlite", "rtree"].iter().any(|prefix| name.starts_with(prefix));
     if is_reserved { format!("theme_{name}") } else { name }
 }
 
-fn describe(database: &Connection, table: &str, job: &Job, pyramid: &Pyramid) -> Result<()> {
+/// Fills the standard's tables that say where the tiles are.
+fn describe(database: &Connection, table: &str, exporter: &Exporter, pyramid: &Pyramid) -> Result<()> {
     add_system(database, &Crs::wgs84())?;
-    let system = add_system(database, &pyramid.crs)?;
-    let (area, grid, name) = (job.view.extent, pyramid.extent, job.export.selection.to_string());
+    let system = add_system(database, pyramid.set.crs())?;
+    let area = exporter.view.extent;
+    let grid = pyramid.set.extent();
+    let name = exporter.export.selection.to_string();
     database.execute(
         "INSERT INTO gpkg_contents (table_name, data_type, identifier, description, min_x, min_y, max_x, max_y, srs_id)
          VALUES (?, 'tiles', ?, ?, ?, ?, ?, ?, ?)",
-        params![table, name, job.credit, area.min_x, area.min_y, area.max_x, area.max_y, system],
+        params![table, name, exporter.credit, area.min_x, area.min_y, area.max_x, area.max_y, system],
     )?;
     database.execute(
         "INSERT INTO gpkg_tile_matrix_set VALUES (?, ?, ?, ?, ?, ?)",
         params![table, system, grid.min_x, grid.min_y, grid.max_x, grid.max_y],
     )?;
     for zoom in 0..=pyramid.finest_zoom {
-        let [columns, rows] = pyramid.top.map(|tiles| tiles << zoom);
+        let matrix = pyramid.set.matrix(zoom);
         database.execute(
             "INSERT INTO gpkg_tile_matrix VALUES (?1, ?2, ?3, ?4, ?5, ?5, ?6, ?6)",
-            params![table, zoom, columns, rows, pyramid.tile_pixels, pyramid.pixel_at(zoom)],
+            params![table, zoom, matrix.columns, matrix.rows, pyramid.set.tile_pixels(), matrix.cell],
         )?;
     }
-    if job.export.encoding == Encoding::WebP {
+    if exporter.export.encoding == ExportEncoding::WebP {
         database.execute_batch(EXTENSIONS)?;
         database.execute(
             "INSERT INTO gpkg_extensions VALUES (?, 'tile_data', 'gpkg_webp', ?, 'read-write')",
@@ -98,8 +107,8 @@ fn describe(database: &Connection, table: &str, job: &Job, pyramid: &Pyramid) ->
 
 /// Returns the system's id.
 fn add_system(database: &Connection, crs: &Crs) -> Result<u32> {
-    const FIRST_PRIVATE_ID: u32 = 100_000;
-    let (organization, id) = crs.code().map_or(("NONE", FIRST_PRIVATE_ID), |code| ("EPSG", code));
+    let organization = if crs.code().is_some() { "EPSG" } else { "NONE" };
+    let id = crs.code().unwrap_or(CUSTOM_SYSTEM_ID);
     database.execute(
         "INSERT OR IGNORE INTO gpkg_spatial_ref_sys VALUES (?1, ?2, ?3, ?2, ?4, NULL)",
         params![crs.name(), id, organization, crs.wkt()?],

@@ -5,44 +5,49 @@ use std::path::Path;
 use rusqlite::params;
 use terra_grid::Extent;
 
+use super::exporter::{Exported, Exporter};
+use super::options::ExportEncoding;
 use super::pyramid::Pyramid;
-use super::web_metadata::WebMetadata;
-use super::{Encoding, Exported, Job, new_database};
+use super::sqlite;
+use super::web_metadata::{LAYER_TYPE, WebMetadata};
 use crate::Result;
 
+/// The application id spells "MPBX".
 const SCHEMA: &str = "
     PRAGMA application_id = 0x4D504258;
     CREATE TABLE metadata (name TEXT, value TEXT);
     CREATE TABLE tiles (zoom_level INTEGER, tile_column INTEGER, tile_row INTEGER, tile_data BLOB);
     CREATE UNIQUE INDEX tile_index ON tiles (zoom_level, tile_column, tile_row);";
 
-pub fn write(job: &Job, path: &Path) -> Result<Exported> {
-    let pyramid = Pyramid::web_mercator(&job.view);
-    let addresses = pyramid.addresses(job)?;
-    let database = new_database(path, SCHEMA)?;
+pub fn write(exporter: &Exporter, path: &Path) -> Result<Exported> {
+    let pyramid = Pyramid::web_mercator(&exporter.view);
+    let addresses = pyramid.addresses(exporter)?;
+    let database = sqlite::create(path, SCHEMA)?;
     let mut insert = database.prepare("INSERT INTO tiles VALUES (?, ?, ?, ?)")?;
-    let exported = pyramid.write(job, &addresses, |at, bytes| {
-        let row_from_south = (1 << at.zoom) - 1 - at.row;
-        insert.execute(params![at.zoom, at.column, row_from_south, bytes])?;
+    let exported = pyramid.write(exporter, &addresses, |address, bytes| {
+        let row_from_south = (1 << address.zoom) - 1 - address.row;
+        insert.execute(params![address.zoom, address.column, row_from_south, bytes])?;
         Ok(())
     })?;
 
-    let about = WebMetadata::of(job, &pyramid, &exported)?;
-    let (Extent { min_x, min_y, max_x, max_y }, [lon, lat]) = (about.bounds, about.centre);
-    let format = match job.export.encoding {
-        Encoding::Auto | Encoding::Jpeg => "jpg",
-        Encoding::Lossless => "png",
-        Encoding::WebP => "webp",
+    let about = WebMetadata::of(exporter, &pyramid)?;
+    let zooms = about.zooms(&exported);
+    let Extent { min_x, min_y, max_x, max_y } = about.bounds;
+    let [lon, lat] = about.centre;
+    let format = match exporter.export.encoding {
+        ExportEncoding::Auto | ExportEncoding::Jpeg => "jpg",
+        ExportEncoding::Lossless => "png",
+        ExportEncoding::WebP => "webp",
     };
     for (name, value) in [
         ("name", about.name),
         ("format", format.to_owned()),
-        ("type", "overlay".to_owned()),
+        ("type", LAYER_TYPE.to_owned()),
         ("attribution", about.attribution),
         ("bounds", format!("{min_x},{min_y},{max_x},{max_y}")),
-        ("center", format!("{lon},{lat},{}", about.centre_zoom)),
-        ("minzoom", about.min_zoom.to_string()),
-        ("maxzoom", about.max_zoom.to_string()),
+        ("center", format!("{lon},{lat},{}", zooms.centre)),
+        ("minzoom", zooms.min.to_string()),
+        ("maxzoom", zooms.max.to_string()),
     ] {
         database.execute("INSERT INTO metadata VALUES (?, ?)", [name, &value])?;
     }

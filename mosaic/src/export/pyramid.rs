@@ -1,35 +1,43 @@
 //! The tiles of GeoPackage, MBTiles and PMTiles: a quadtree over the exported area.
 
-use bytes::Bytes;
 use rayon::prelude::*;
-use terra_grid::{Crs, Extent, TILE_PIXELS};
-use terra_raster::{Coverage, Picture, Rect, Rgba, jpeg, png, webp};
+use terra_grid::{Extent, TILE_PIXELS, TileMatrixSet, web_mercator};
+use terra_raster::{Coverage, Picture, Rect};
+use terra_tile::{EncodedPicture, PictureEncoding, jpeg_quality};
 
-use super::{Encoding, Exported, Job, too_large};
-use crate::view::{DEEPEST_ZOOM, HALF_WORLD_M};
-use crate::{Drawn, Result, View, jpeg_quality};
+use super::exporter::{Exported, Exporter};
+use crate::{RequestError, Result, View};
 
-const WEB_TILE_PIXELS: u32 = 256;
-const MOST_TILES: f64 = (1u32 << 24) as f64;
+/// In one zoom: about a million million pixels. The address of every tile is held in memory.
+const MAX_TILES: f64 = (1u32 << 24) as f64;
+/// The finest zoom may have pixels this many times the view's, which spares the next zoom's four times as many tiles.
+const MAX_COARSENING: f64 = 1.1;
+/// A zoom is solid imagery if it has more than this many tiles, and they are more than this fraction of its candidates.
+const MIN_SOLID_TILES: usize = 1 << 16;
+const MIN_SOLID_FRACTION: f64 = 7.0 / 8.0;
 
 /// A tile's place, with rows counted from the top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Address {
+pub struct TileAddress {
     pub zoom: u8,
     pub column: u32,
     pub row: u32,
 }
 
+impl TileAddress {
+    /// Row by row from the top left.
+    fn children(self) -> [Self; 4] {
+        [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[across, down]| Self {
+            zoom: self.zoom + 1,
+            column: 2 * self.column + across,
+            row: 2 * self.row + down,
+        })
+    }
+}
+
 pub struct Pyramid {
-    pub crs: Crs,
-    /// The same at every zoom.
-    pub extent: Extent,
-    pub tile_pixels: u32,
+    pub set: TileMatrixSet,
     pub finest_zoom: u8,
-    /// A pixel at the finest zoom.
-    pub pixel: f64,
-    /// Columns and rows at zoom 0.
-    pub top: [u32; 2],
     /// What is exported: one box, or the two sides of 180°.
     pub areas: Vec<Extent>,
 }
@@ -37,141 +45,151 @@ pub struct Pyramid {
 impl Pyramid {
     /// The world's usual grid, down to the first zoom that keeps a Web Mercator view's detail.
     pub fn web_mercator(view: &View) -> Self {
-        let pixel_at = |zoom: u8| 2.0 * HALF_WORLD_M / f64::from(WEB_TILE_PIXELS) / f64::from(1u32 << zoom);
-        let finest_zoom =
-            (0..DEEPEST_ZOOM).find(|&zoom| pixel_at(zoom) <= 1.1 * view.pixel()[0]).unwrap_or(DEEPEST_ZOOM);
-        let extent = Extent { min_x: 0.0, min_y: 0.0, max_x: 0.0, max_y: 0.0 }.grown(HALF_WORLD_M);
-        let (crs, pixel) = (view.crs.clone(), pixel_at(finest_zoom));
+        let set = TileMatrixSet::web_mercator();
+        let [view_pixel, _] = view.pixel();
+        let keeps_detail = |zoom: &u8| set.matrix(*zoom).cell <= MAX_COARSENING * view_pixel;
+        let finest_zoom = (0..web_mercator::MAX_ZOOM).find(keeps_detail).unwrap_or(web_mercator::MAX_ZOOM);
+
         // GDAL takes the stated bounds for pixel edges, and would shift the picture if they were not.
+        let pixel = set.matrix(finest_zoom).cell;
         let [min_x, min_y] = [view.extent.min_x, view.extent.min_y].map(|edge| (edge / pixel).floor() * pixel);
         let [max_x, max_y] = [view.extent.max_x, view.extent.max_y].map(|edge| (edge / pixel).ceil() * pixel);
-        let moved = |by: f64| Extent { min_x: min_x + by, min_y, max_x: max_x + by, max_y }.intersection(&extent);
-        let areas = [-1.0, 0.0, 1.0].iter().filter_map(|turns| moved(turns * extent.width())).collect();
-        Self { crs, extent, tile_pixels: WEB_TILE_PIXELS, finest_zoom, pixel, top: [1, 1], areas }
+
+        // What runs on past 180° comes back in at the other side of the world.
+        let world = set.extent();
+        let mut areas = Vec::new();
+        for shift in [-world.width(), 0.0, world.width()] {
+            let shifted = Extent { min_x: min_x + shift, min_y, max_x: max_x + shift, max_y };
+            areas.extend(shifted.intersection(&world));
+        }
+        Self { set, finest_zoom, areas }
     }
 
     /// A grid whose finest zoom has the view's pixels. If those are stored pixels, its tiles are the stored tiles.
     pub fn around(view: &View) -> Self {
         let is_native = view.scale().is_some();
-        let tile_pixels = if is_native { TILE_PIXELS } else { WEB_TILE_PIXELS };
-        let finest_zoom = view.width.max(view.height).div_ceil(tile_pixels).next_power_of_two().ilog2() as u8;
-        let (area, pixel) = (view.extent, view.pixel()[0]);
-        let side = pixel * f64::from(tile_pixels) * f64::from(1u32 << finest_zoom);
-        let (min_x, max_y, top) = if is_native {
-            let (min_x, max_y) = ((area.min_x / side).floor() * side, (area.max_y / side).ceil() * side);
-            (min_x, max_y, [area.max_x - min_x, max_y - area.min_y].map(|length| (length / side).ceil() as u32))
+        let tile_pixels = if is_native { TILE_PIXELS } else { web_mercator::TILE_PIXELS };
+        let tiles_across = view.width.max(view.height).div_ceil(tile_pixels);
+        let finest_zoom = tiles_across.next_power_of_two().ilog2() as u8;
+        let [pixel, _] = view.pixel();
+        let coarsest_cell = pixel * f64::from(1u32 << finest_zoom);
+
+        // One tile of zoom 0 is as large as the view. But to line up with the stored tiles it must start at a multiple
+        // of its own size, and then the view may reach into a second column or row.
+        let area = view.extent;
+        let side = coarsest_cell * f64::from(tile_pixels);
+        let crs = view.crs.clone();
+        let set = if is_native {
+            let left = (area.min_x / side).floor() * side;
+            let top = (area.max_y / side).ceil() * side;
+            let columns = ((area.max_x - left) / side).ceil() as u64;
+            let rows = ((top - area.min_y) / side).ceil() as u64;
+            TileMatrixSet::custom(crs, [left, top], coarsest_cell, tile_pixels, columns, rows)
         } else {
-            (area.min_x, area.max_y, [1, 1])
+            TileMatrixSet::custom(crs, [area.min_x, area.max_y], coarsest_cell, tile_pixels, 1, 1)
         };
-        let [width, height] = top.map(|tiles| f64::from(tiles) * side);
-        let extent = Extent { min_x, min_y: max_y - height, max_x: min_x + width, max_y };
-        Self { crs: view.crs.clone(), extent, tile_pixels, finest_zoom, pixel, top, areas: vec![area] }
+        Self { set, finest_zoom, areas: vec![area] }
     }
 
-    pub fn pixel_at(&self, zoom: u8) -> f64 {
-        self.pixel * f64::from(1u32 << (self.finest_zoom - zoom))
-    }
-
-    fn view(&self, Address { zoom, column, row }: Address) -> View {
-        let side = self.pixel_at(zoom) * f64::from(self.tile_pixels);
-        let (min_x, max_y) = (self.extent.min_x + f64::from(column) * side, self.extent.max_y - f64::from(row) * side);
-        let extent = Extent { min_x, min_y: max_y - side, max_x: min_x + side, max_y };
-        View { crs: self.crs.clone(), extent, width: self.tile_pixels, height: self.tile_pixels }
-    }
-
-    /// The pixels of a tile that are exported.
-    fn parts(&self, view: &View) -> Vec<Rect> {
-        self.areas.iter().filter_map(|area| view.pixels_in(area)).collect()
-    }
-
-    /// The tiles that may have imagery, zoom by zoom, with neighbours close together. Empty land costs nothing.
-    pub fn addresses(&self, job: &Job) -> Result<Vec<Address>> {
-        let [columns, rows] = self.top;
-        let mut candidates: Vec<_> =
-            (0..columns * rows).map(|at| Address { zoom: 0, column: at % columns, row: at / columns }).collect();
+    /// The tiles that may have imagery, zoom by zoom, with neighbours close together.
+    ///
+    /// Only the children of the tiles kept at one zoom are candidates at the next, so empty land costs nothing.
+    pub fn addresses(&self, exporter: &Exporter) -> Result<Vec<TileAddress>> {
+        let coarsest = self.set.matrix(0);
+        let mut candidates = Vec::new();
+        for row in 0..coarsest.rows as u32 {
+            candidates.extend((0..coarsest.columns as u32).map(|column| TileAddress { zoom: 0, column, row }));
+        }
         let mut all = Vec::new();
         for zoom in 0..=self.finest_zoom {
-            let keep = |address: &Address| -> Result<_> {
-                let view = self.view(*address);
-                Ok((self.meets(&view) && job.may_show(&view)?).then_some(*address))
-            };
-            let kept: Vec<Address> =
-                candidates.par_iter().map(keep).filter_map(Result::transpose).collect::<Result<_>>()?;
-            // Once many tiles have nearly all their children, each further zoom will have about four times as many.
-            let is_solid = kept.len() > 1 << 16 && kept.len() * 8 > candidates.len() * 7;
-            let zooms_left = if is_solid { self.finest_zoom - zoom } else { 0 };
-            if kept.len() as f64 * 4f64.powi(zooms_left.into()) > MOST_TILES {
-                return Err(too_large());
+            let kept = self.with_imagery(exporter, &candidates)?;
+            // In solid imagery each further zoom will have about four times as many tiles, so refuse without counting.
+            let is_solid =
+                kept.len() > MIN_SOLID_TILES && kept.len() as f64 > MIN_SOLID_FRACTION * candidates.len() as f64;
+            let zooms_foreseen = if is_solid { self.finest_zoom - zoom } else { 0 };
+            if kept.len() as f64 * 4f64.powi(zooms_foreseen.into()) > MAX_TILES {
+                return Err(RequestError::ExportTooLarge.into());
             }
-            let children = |&Address { column, row, .. }: &Address| {
-                [0, 1, 2, 3].map(|at| Address { zoom: zoom + 1, column: 2 * column + at % 2, row: 2 * row + at / 2 })
-            };
-            candidates = kept.iter().filter(|_| zoom < self.finest_zoom).flat_map(children).collect();
+            if zoom < self.finest_zoom {
+                candidates = kept.iter().flat_map(|address| address.children()).collect();
+            }
             all.extend(kept);
         }
         Ok(all)
     }
 
-    fn meets(&self, view: &View) -> bool {
-        self.areas.iter().any(|area| area.intersects(&view.extent))
-    }
-
     /// Draws the tiles at `addresses` and gives those with imagery to `write`, in that order.
     pub fn write(
         &self,
-        job: &Job,
-        addresses: &[Address],
-        mut write: impl FnMut(Address, &[u8]) -> Result<()>,
+        exporter: &Exporter,
+        addresses: &[TileAddress],
+        mut write: impl FnMut(TileAddress, &[u8]) -> Result<()>,
     ) -> Result<Exported> {
-        let (mut copied, mut coarsest_zoom) = (0, self.finest_zoom);
-        let make = |address: &Address| self.draw(job, *address)?.map(|drawn| encode(job, drawn)).transpose();
-        let tiles = job.stream(addresses, make, |address, (bytes, is_copy)| {
-            copied += u64::from(is_copy);
+        let mut copied = 0;
+        let mut coarsest_zoom = self.finest_zoom;
+        let make = |address: &TileAddress| self.draw(exporter, *address);
+        let tiles = exporter.stream(addresses, make, |address, picture| {
+            copied += u64::from(picture.is_stored);
             coarsest_zoom = coarsest_zoom.min(address.zoom);
-            write(*address, &bytes)
+            write(*address, &picture.bytes)
         })?;
-        let pixels = |length: f64| (length / self.pixel).round() as u64;
+        let resolution = self.set.matrix(self.finest_zoom).cell;
+        let pixels = |length: f64| (length / resolution).round() as u64;
         Ok(Exported {
-            crs: self.crs.to_string(),
+            crs: self.set.crs().to_string(),
             width: pixels(self.areas.iter().map(Extent::width).sum()),
             height: pixels(self.areas.first().map_or(0.0, Extent::height)),
-            resolution: self.pixel,
+            resolution,
             levels: usize::from(self.finest_zoom - coarsest_zoom) + 1,
             tiles,
             copied,
         })
     }
 
-    fn draw(&self, job: &Job, address: Address) -> Result<Option<Drawn>> {
-        let (view, selection) = (self.view(address), &job.export.selection);
-        let parts = self.parts(&view);
-        let picture = if parts == [view.rect()] {
-            if let (Some(key), Encoding::Auto | Encoding::Jpeg) = (view.as_tile(), job.export.encoding) {
-                return job.renderer.tile(job.snapshot, selection, key);
+    fn view(&self, address: TileAddress) -> View {
+        let extent = self.set.matrix(address.zoom).tile_extent(address.column, address.row);
+        let side = self.set.tile_pixels();
+        View { crs: self.set.crs().clone(), extent, width: side, height: side }
+    }
+
+    /// The candidates that meet the exported area and may have imagery.
+    fn with_imagery(&self, exporter: &Exporter, candidates: &[TileAddress]) -> Result<Vec<TileAddress>> {
+        let keep = |address: &TileAddress| {
+            let view = self.view(*address);
+            if !self.areas.iter().any(|area| area.intersects(&view.extent)) {
+                return None;
             }
-            job.renderer.picture(job.snapshot, selection, &view)?
-        } else {
-            let mut picture = Picture::empty(view.width, view.height);
-            for part in parts {
-                picture.fill_from_at(&job.renderer.picture(job.snapshot, selection, &view.part(part))?, part.x, part.y);
+            match exporter.may_show(&view) {
+                Ok(true) => Some(Ok(*address)),
+                Ok(false) => None,
+                Err(error) => Some(Err(error)),
             }
-            picture
         };
-        Ok((picture.coverage() != Coverage::Empty).then_some(Drawn::Picture(picture)))
+        candidates.par_iter().filter_map(keep).collect()
+    }
+
+    /// `None` if the exported part of the tile has no imagery.
+    fn draw(&self, exporter: &Exporter, address: TileAddress) -> Result<Option<EncodedPicture>> {
+        let encoding = PictureEncoding::from(exporter.export.encoding.tile_format());
+        let view = self.view(address);
+        let exported_parts: Vec<Rect> = self.areas.iter().filter_map(|area| view.pixels_in(area)).collect();
+        let is_whole = exported_parts == [view.rect()];
+        if is_whole && let Some(key) = view.as_tile() {
+            return exporter.renderer.encoded_tile(exporter.snapshot, &exporter.export.selection, key, encoding);
+        }
+        let picture = if is_whole { exporter.picture(&view)? } else { draw_parts(exporter, &view, &exported_parts)? };
+        if picture.coverage() == Coverage::Empty {
+            return Ok(None);
+        }
+        Ok(Some(encoding.encode(picture, jpeg_quality(exporter.kind))?))
     }
 }
 
-/// A tile's bytes, and whether they are the stored ones.
-fn encode(job: &Job, drawn: Drawn) -> Result<(Bytes, bool)> {
-    let picture = match drawn {
-        Drawn::Stored(tile) => return Ok((tile.jpeg, true)),
-        Drawn::Picture(picture) => picture,
-    };
-    let bytes = match job.export.encoding {
-        Encoding::WebP => webp::encode(&picture),
-        Encoding::Lossless => png::encode(&picture),
-        Encoding::Auto if picture.coverage() == Coverage::Partial => png::encode(&picture),
-        Encoding::Auto | Encoding::Jpeg => jpeg::encode_on(&picture, Rgba::WHITE, jpeg_quality(job.kind)),
-    };
-    Ok((bytes?.into(), false))
+/// A view that is empty outside `parts`.
+fn draw_parts(exporter: &Exporter, view: &View, parts: &[Rect]) -> Result<Picture> {
+    let mut picture = Picture::empty(view.width, view.height);
+    for &part in parts {
+        picture.fill_from_at(&exporter.picture(&view.part(part))?, part.x, part.y);
+    }
+    Ok(picture)
 }

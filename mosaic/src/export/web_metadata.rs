@@ -2,9 +2,14 @@
 
 use terra_grid::{Crs, Extent, Transform};
 
+use super::exporter::{Exported, Exporter};
 use super::pyramid::Pyramid;
-use super::{Exported, Job};
 use crate::Result;
+
+/// The other type, `baselayer`, would promise that the tiles cover the world.
+pub const LAYER_TYPE: &str = "overlay";
+/// A map opens at the zoom where the area is at most this many pixels across.
+const SCREEN_PIXELS: u64 = 1024;
 
 pub struct WebMetadata {
     pub name: String,
@@ -13,30 +18,38 @@ pub struct WebMetadata {
     /// In degrees. Neither format can say that an area crosses 180°, so such an area spans every longitude.
     pub bounds: Extent,
     pub centre: [f64; 2],
-    /// A zoom at which the area about fills a screen.
-    pub centre_zoom: u8,
-    pub min_zoom: u8,
-    pub max_zoom: u8,
+    max_zoom: u8,
+}
+
+pub struct Zooms {
+    pub min: u8,
+    pub max: u8,
+    /// At which the area about fills a screen.
+    pub centre: u8,
 }
 
 impl WebMetadata {
-    pub fn of(job: &Job, pyramid: &Pyramid, exported: &Exported) -> Result<Self> {
-        let to_earth = Transform::between(&pyramid.crs, &Crs::wgs84())?;
+    pub fn of(exporter: &Exporter, pyramid: &Pyramid) -> Result<Self> {
+        let selection = &exporter.export.selection;
         let mut corners: Vec<_> = pyramid.areas.iter().flat_map(|area| area.outline(1)).collect();
-        to_earth.apply(&mut corners);
-        let view = &job.view;
+        Transform::between(pyramid.set.crs(), &Crs::wgs84())?.apply(&mut corners);
+        let view = &exporter.view;
         let centre = view.lon_lat(f64::from(view.width) / 2.0, f64::from(view.height) / 2.0)?;
-        let nothing = || crate::Error::NothingThere(job.export.selection.clone());
-        let (max_zoom, min_zoom) = (pyramid.finest_zoom, pyramid.finest_zoom + 1 - exported.levels as u8);
-        let screens = exported.width.max(exported.height).div_ceil(1024).next_power_of_two();
         Ok(Self {
-            name: job.export.selection.to_string(),
-            attribution: quick_xml::escape::partial_escape(&job.credit).into_owned(),
-            bounds: Extent::around(corners).ok_or_else(nothing)?,
-            centre: centre.ok_or_else(nothing)?,
-            centre_zoom: max_zoom.saturating_sub(screens.ilog2() as u8).max(min_zoom),
-            min_zoom,
-            max_zoom,
+            name: selection.to_string(),
+            attribution: quick_xml::escape::partial_escape(&exporter.credit).into_owned(),
+            bounds: Extent::around(corners).ok_or_else(|| selection.nothing_there())?,
+            centre: centre.ok_or_else(|| selection.nothing_there())?,
+            max_zoom: pyramid.finest_zoom,
         })
+    }
+
+    /// The coarsest zoom that has imagery is known only once the tiles are written.
+    pub fn zooms(&self, exported: &Exported) -> Zooms {
+        let max = self.max_zoom;
+        let min = max + 1 - exported.levels as u8;
+        let screens_across = exported.width.max(exported.height).div_ceil(SCREEN_PIXELS);
+        let zooms_out = screens_across.next_power_of_two().ilog2() as u8;
+        Zooms { min, max, centre: max.saturating_sub(zooms_out).max(min) }
     }
 }

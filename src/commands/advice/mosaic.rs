@@ -1,5 +1,14 @@
 //! Advice on the errors of the `mosaic` crate.
 
-pub fn advice(_error: &anyhow::Error) -> Option<String> {
-    None
+use terra_mosaic::{Error, RequestError};
+
+pub fn advice(error: &anyhow::Error) -> Option<String> {
+    let advice = match error.chain().find_map(|cause| cause.downcast_ref::<Error>())? {
+        Error::NotLoaded { .. } => "`terra status` lists the themes and their vintages",
+        Error::Request(RequestError::WebMercatorOnly) => "for --crs, export a .tif or .gpkg",
+        Error::Request(RequestError::WebPInGeoTiff) => "choose --encoding jpeg or lossless",
+        Error::Request(RequestError::ExportTooLarge) => "choose a smaller --bbox or a coarser --resolution",
+        _ => return None,
+    };
+    Some(advice.to_owned())
 }

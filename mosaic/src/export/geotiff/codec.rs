@@ -1,0 +1,174 @@
+//! The three ways to store a GeoTIFF's blocks, each with the tags that describe it.
+
+use std::sync::LazyLock;
+
+use libdeflater::{CompressionLvl, Compressor};
+use terra_raster::geotiff::tag;
+use terra_raster::jpeg::{Quality, encode_colour};
+use terra_raster::{Coverage, Height, Heights, Picture, Pixel, Raster, Rect, Rgba};
+use tiff::tags::{
+    CompressionMethod, ExtraSamples, PhotometricInterpretation, PlanarConfiguration, Predictor, SampleFormat, Tag,
+};
+
+use super::blocks::BLOCK_PIXELS;
+use super::directory::{TagValue, Tags};
+use crate::Result;
+
+const SIDE: usize = BLOCK_PIXELS as usize;
+/// Both of the deflated types have pixels of this size: four channels, or one float.
+const PIXEL_BYTES: usize = 4;
+const ROW_BYTES: usize = PIXEL_BYTES * SIDE;
+/// The quickest.
+const DEFLATE_LEVEL: i32 = 1;
+
+/// Below the deepest sea, unlike the more usual −9999.
+const NO_HEIGHT: f32 = -32767.0;
+const UNIT_IS_METRE: &str =
+    r#"<GDALMetadata><Item name="UNITTYPE" sample="0" role="unittype">metre</Item></GDALMetadata>"#;
+/// The reference black and white of Y, Cb and Cr, for JPEG's full range.
+const YCBCR_RANGE: [u32; 6] = [0, 255, 128, 255, 128, 255];
+
+pub struct EncodedBlock {
+    pub(super) pixels: Vec<u8>,
+    pub(super) mask: Option<Vec<u8>>,
+}
+
+pub struct BlockCodec<P> {
+    block_type: BlockType,
+    encode: fn(&Raster<P>) -> Result<EncodedBlock>,
+}
+
+enum BlockType {
+    Jpeg(Quality),
+    Rgba,
+    Metres,
+}
+
+/// Red, green, blue and alpha, deflated.
+pub const LOSSLESS: BlockCodec<Rgba> = BlockCodec { block_type: BlockType::Rgba, encode: deflate_picture };
+/// Metres as 32-bit floats, deflated.
+pub const HEIGHTS: BlockCodec<Height> = BlockCodec { block_type: BlockType::Metres, encode: deflate_heights };
+
+/// JPEG, with a mask beside it.
+pub fn jpeg(quality: Quality) -> BlockCodec<Rgba> {
+    let encode: fn(&Picture) -> Result<EncodedBlock> = match quality {
+        Quality::Photo => |picture| jpeg_and_mask(picture, Quality::Photo),
+        Quality::Lines => |picture| jpeg_and_mask(picture, Quality::Lines),
+    };
+    BlockCodec { block_type: BlockType::Jpeg(quality), encode }
+}
+
+impl<P: Pixel> BlockCodec<P> {
+    /// A block at the right or bottom edge may be given short.
+    pub fn encode(&self, raster: &Raster<P>) -> Result<EncodedBlock> {
+        let whole = Rect::sized(BLOCK_PIXELS, BLOCK_PIXELS);
+        if raster.rect() == whole { (self.encode)(raster) } else { (self.encode)(&raster.crop(whole)) }
+    }
+}
+
+impl<P> BlockCodec<P> {
+    pub(super) fn tags(&self) -> Tags {
+        match self.block_type {
+            BlockType::Jpeg(quality) => jpeg_tags(quality),
+            BlockType::Rgba => rgba_tags(),
+            BlockType::Metres => height_tags(),
+        }
+    }
+
+    /// `None` if the blocks have no masks.
+    pub(super) fn mask_tags(&self) -> Option<Tags> {
+        match self.block_type {
+            BlockType::Jpeg(_) => {
+                Some(sample_tags(&[1], PhotometricInterpretation::TransparencyMask, CompressionMethod::Deflate))
+            }
+            BlockType::Rgba | BlockType::Metres => None,
+        }
+    }
+}
+
+fn jpeg_tags(quality: Quality) -> Tags {
+    let subsampling = match quality {
+        Quality::Photo => 2,
+        Quality::Lines => 1,
+    };
+    let mut tags = sample_tags(&[8; 3], PhotometricInterpretation::YCbCr, CompressionMethod::ModernJPEG);
+    tags.push((Tag::ChromaSubsampling, TagValue::Shorts(vec![subsampling, subsampling])));
+    tags.push((tag::REFERENCE_BLACK_WHITE, TagValue::Rationals(YCBCR_RANGE.to_vec())));
+    tags
+}
+
+fn rgba_tags() -> Tags {
+    let mut tags = sample_tags(&[8; 4], PhotometricInterpretation::RGB, CompressionMethod::Deflate);
+    tags.push((Tag::Predictor, TagValue::Short(Predictor::Horizontal.to_u16())));
+    tags.push((Tag::ExtraSamples, TagValue::Short(ExtraSamples::UnassociatedAlpha.to_u16())));
+    tags
+}
+
+fn height_tags() -> Tags {
+    let mut tags = sample_tags(&[32], PhotometricInterpretation::BlackIsZero, CompressionMethod::Deflate);
+    tags.push((Tag::Predictor, TagValue::Short(Predictor::FloatingPoint.to_u16())));
+    tags.push((Tag::SampleFormat, TagValue::Short(SampleFormat::IEEEFP.to_u16())));
+    tags.push((tag::GDAL_METADATA, TagValue::Text(UNIT_IS_METRE.to_owned())));
+    tags.push((Tag::GdalNodata, TagValue::Text(NO_HEIGHT.to_string())));
+    tags
+}
+
+fn sample_tags(
+    bits_per_sample: &[u16],
+    photometric: PhotometricInterpretation,
+    compression: CompressionMethod,
+) -> Tags {
+    vec![
+        (Tag::SamplesPerPixel, TagValue::Short(bits_per_sample.len() as u16)),
+        (Tag::BitsPerSample, TagValue::Shorts(bits_per_sample.to_vec())),
+        (Tag::PhotometricInterpretation, TagValue::Short(photometric.to_u16())),
+        (Tag::Compression, TagValue::Short(compression.to_u16())),
+        (Tag::PlanarConfiguration, TagValue::Short(PlanarConfiguration::Chunky.to_u16())),
+    ]
+}
+
+fn jpeg_and_mask(picture: &Picture, quality: Quality) -> Result<EncodedBlock> {
+    static FULL_MASK: LazyLock<Vec<u8>> = LazyLock::new(|| deflate(&[u8::MAX; SIDE * SIDE / 8]));
+    // Eight pixels to a byte, the first in the highest bit.
+    let byte = |run: &[Rgba]| run.iter().fold(0, |byte, pixel| (byte << 1) | u8::from(!pixel.is_empty()));
+    let mask = match picture.coverage() {
+        Coverage::Full => FULL_MASK.clone(),
+        _ => deflate(&picture.pixels().chunks(8).map(byte).collect::<Vec<u8>>()),
+    };
+    Ok(EncodedBlock { pixels: encode_colour(picture, quality)?, mask: Some(mask) })
+}
+
+fn deflate_picture(picture: &Picture) -> Result<EncodedBlock> {
+    Ok(deflate_differences(bytemuck::cast_slice(picture.pixels()), PIXEL_BYTES))
+}
+
+/// TIFF's floating-point predictor sorts each row's bytes by significance before it takes differences.
+fn deflate_heights(heights: &Heights) -> Result<EncodedBlock> {
+    let mut bytes = Vec::with_capacity(ROW_BYTES * SIDE);
+    for row in heights.pixels().chunks(SIDE) {
+        let bits: Vec<u32> = row.iter().map(|height| height.metres().unwrap_or(NO_HEIGHT).to_bits()).collect();
+        for shift in [24, 16, 8, 0] {
+            bytes.extend(bits.iter().map(|bits| (bits >> shift) as u8));
+        }
+    }
+    Ok(deflate_differences(&bytes, 1))
+}
+
+/// Takes from each byte the one `stride` before it in its row.
+fn deflate_differences(bytes: &[u8], stride: usize) -> EncodedBlock {
+    let mut differences = bytes.to_vec();
+    for (out, row) in differences.chunks_mut(ROW_BYTES).zip(bytes.chunks(ROW_BYTES)) {
+        for (byte, before) in out[stride..].iter_mut().zip(row) {
+            *byte = byte.wrapping_sub(*before);
+        }
+    }
+    EncodedBlock { pixels: deflate(&differences), mask: None }
+}
+
+fn deflate(bytes: &[u8]) -> Vec<u8> {
+    let mut compressor = Compressor::new(CompressionLvl::new(DEFLATE_LEVEL).expect("it is one of the levels"));
+    let mut packed = vec![0; compressor.zlib_compress_bound(bytes.len())];
+    let length = compressor.zlib_compress(bytes, &mut packed).expect("there is room for the worst case");
+    packed.truncate(length);
+    packed
+}

@@ -1,0 +1,19 @@
+//! Draws a view of the stored tiles, in three steps.
+//!
+//! 1. `zone_plan` cuts the view into pieces that each show one zone at one level of detail.
+//! 2. `stack` lists, from the top down, the zone rasters that may show in those pieces. It reads no tile.
+//! 3. `paint` warps each zone raster onto the view until no gap is left, and `reader` decodes tiles as it needs them.
+
+mod cache;
+mod ground;
+mod level;
+mod paint;
+mod reader;
+mod renderer;
+mod stack;
+pub(crate) mod terrarium;
+mod zone_plan;
+mod zone_raster;
+
+pub use renderer::Renderer;
+pub use stack::content_key;

@@ -1,0 +1,151 @@
+//! The one renderer, behind every protocol and every export.
+
+use terra_grid::{Crs, Extent, Kind, TileKey};
+use terra_raster::jpeg::Quality;
+use terra_raster::{Coverage, Heights, Picture, Raster};
+use terra_tile::{EncodedPicture, PictureEncoding, PictureFormat, jpeg_quality};
+use terra_warehouse::{Snapshot, Tile, VintageSummary};
+
+use super::cache::{CachedPixel, PixelCache};
+use super::paint::paint;
+use super::reader::PixelReader;
+use super::stack::stack;
+use super::terrarium;
+use crate::{RequestError, Result, Selection, View};
+
+/// A point's height is drawn as one pixel that reaches this far each way: about a millimetre across.
+const POINT_RADIUS_DEGREES: f64 = 5e-9;
+
+/// Draws views of a warehouse. Every call blocks, and any number may run at once.
+pub struct Renderer {
+    cache: PixelCache,
+}
+
+impl Renderer {
+    /// Keeps up to `cache_bytes` of decoded tiles between calls; none if zero.
+    pub fn new(cache_bytes: u64) -> Self {
+        Self { cache: PixelCache::new(cache_bytes) }
+    }
+
+    /// Each pixel is opaque or empty. Relief is drawn as its hillshade.
+    pub fn picture(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Picture> {
+        self.draw(snapshot, selection, &selection.vintages(snapshot)?, view)
+    }
+
+    pub fn heights(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Heights> {
+        let theme = &selection.find(snapshot)?.theme;
+        if theme.kind != Kind::Relief {
+            return Err(RequestError::NoHeights { theme: theme.name.clone(), kind: theme.kind }.into());
+        }
+        self.draw(snapshot, selection, &selection.vintages(snapshot)?, view)
+    }
+
+    /// Metres, interpolated in the top model at its finest scale.
+    pub fn elevation(&self, snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64) -> Result<Option<f32>> {
+        let view = View::new(Crs::wgs84(), Extent::point([lon, lat]).grown(POINT_RADIUS_DEGREES), 1, 1)?;
+        Ok(self.heights(snapshot, selection, &view)?.get(0, 0).metres())
+    }
+
+    /// Several layers in one picture, the bottom one first. `None` if none has imagery in the view.
+    pub fn encoded_stack(
+        &self,
+        snapshot: &Snapshot,
+        layers: &[&Selection],
+        view: &View,
+        encoding: PictureEncoding,
+    ) -> Result<Option<EncodedPicture>> {
+        let Some((top, lower)) = layers.split_last() else { return Ok(None) };
+        let mut picture = self.picture(snapshot, top, view)?;
+        for layer in lower.iter().rev() {
+            if picture.coverage() == Coverage::Full {
+                break;
+            }
+            picture.fill_from(&self.picture(snapshot, layer, view)?);
+        }
+        if picture.coverage() == Coverage::Empty {
+            return Ok(None);
+        }
+        Ok(Some(encoding.encode(picture, highest_quality(snapshot, layers)?)?))
+    }
+
+    /// A tile of the grid at any scale, or `None` if it has no imagery. Where it can be, it is the stored JPEG.
+    pub fn encoded_tile(
+        &self,
+        snapshot: &Snapshot,
+        selection: &Selection,
+        key: TileKey,
+        encoding: PictureEncoding,
+    ) -> Result<Option<EncodedPicture>> {
+        if encoding.format.takes_jpeg()
+            && let Some(tile) = self.full_tile_on_top(snapshot, selection, key)?
+        {
+            return Ok(encoding.copy_of(&tile));
+        }
+        self.encoded_stack(snapshot, &[selection], &View::of_tile(key), encoding)
+    }
+
+    /// Whether [`Renderer::encoded_tile`] would give a picture.
+    pub fn has_tile(&self, snapshot: &Snapshot, selection: &Selection, key: TileKey) -> Result<bool> {
+        if self.full_tile_on_top(snapshot, selection, key)?.is_some() {
+            return Ok(true);
+        }
+        Ok(self.picture(snapshot, selection, &View::of_tile(key))?.coverage() != Coverage::Empty)
+    }
+
+    /// Heights as a PNG in the Terrarium encoding, or `None` if the view has none.
+    pub fn terrarium(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Option<EncodedPicture>> {
+        let heights = self.heights(snapshot, selection, view)?;
+        if heights.coverage() == Coverage::Empty {
+            return Ok(None);
+        }
+        let png = PictureEncoding::from(PictureFormat::Png);
+        Ok(Some(png.encode(terrarium::colours(&heights), jpeg_quality(Kind::Relief))?))
+    }
+
+    /// The stored tile that is the whole picture at its key: it is full, and no newer vintage shows over it.
+    pub(crate) fn full_tile_on_top(
+        &self,
+        snapshot: &Snapshot,
+        selection: &Selection,
+        key: TileKey,
+    ) -> Result<Option<Tile>> {
+        let vintages = selection.vintages(snapshot)?;
+        for (depth, summary) in vintages.iter().enumerate() {
+            let Some(tile) = snapshot.tile(&selection.layer(summary.vintage), key)? else { continue };
+            if !terra_tile::is_full(&tile) {
+                return Ok(None);
+            }
+            // A newer vintage with no tile at this key may still show here, enlarged from a coarser scale.
+            let newer = &vintages[..depth];
+            if !newer.is_empty() {
+                let above: Picture = self.draw(snapshot, selection, newer, &View::of_tile(key))?;
+                if above.coverage() != Coverage::Empty {
+                    return Ok(None);
+                }
+            }
+            return Ok(Some(tile));
+        }
+        Ok(None)
+    }
+
+    fn draw<P: CachedPixel>(
+        &self,
+        snapshot: &Snapshot,
+        selection: &Selection,
+        vintages: &[&VintageSummary],
+        view: &View,
+    ) -> Result<Raster<P>> {
+        let rasters = stack(selection, vintages, view)?;
+        paint(&rasters, view, &mut PixelReader::new(snapshot, &self.cache))
+    }
+}
+
+/// The JPEG quality that is good enough for every layer of a picture.
+fn highest_quality(snapshot: &Snapshot, layers: &[&Selection]) -> Result<Quality> {
+    for layer in layers {
+        if jpeg_quality(layer.find(snapshot)?.theme.kind) == Quality::Lines {
+            return Ok(Quality::Lines);
+        }
+    }
+    Ok(Quality::Photo)
+}
