@@ -80,7 +80,7 @@ def rate(bench: Workbench, server: Server, requests: list[str], connections: int
         if not body.startswith(PICTURE_SIGNATURES) or len(body) < MIN_PICTURE_BYTES:
             sys.exit(f"{requests[0]} gave no imagery: {body[:200]!r}")
         client.connection.close()
-        script = bench.fractiond / "bench" / "paths.lua"
+        script = bench.shared / "bench" / "paths.lua"
         wrk: Command = ["taskset", "-c", "1", "wrk", "-t1", f"-c{connections}", "-s", script]
         for seconds in (WARM_UP_SECONDS, bench.seconds):
             report = subprocess.check_output(

@@ -71,14 +71,17 @@ need_rust_linters() {
     rustup component add rustfmt clippy
 }
 
-# Sets $ruff to Python's linter and formatter. It is pinned, because each release formats a little differently.
-need_ruff() {
-    local version=0.17.8
+# Sets $ruff and $mypy. They are pinned, because each release formats and judges a little differently.
+need_python_linters() {
+    local ruff_version=0.17.8
+    local mypy_version=2.5.0
     ruff=$cache/python/bin/ruff
-    [[ -x $ruff && $("$ruff" --version) == "ruff $version" ]] && return
-    say "Installing ruff $version with pip into $cache/python"
+    mypy=$cache/python/bin/mypy
+    [[ -x $ruff && $("$ruff" --version) == "ruff $ruff_version" ]] &&
+        [[ -x $mypy && $("$mypy" --version) == "mypy $mypy_version "* ]] && return
+    say "Installing ruff and mypy with pip into $cache/python"
     need_pip
-    "$cache/python/bin/pip" install --quiet "ruff==$version"
+    "$cache/python/bin/pip" install --quiet "ruff==$ruff_version" "mypy==$mypy_version"
 }
 
 need_node() {
