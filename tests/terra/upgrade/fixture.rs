@@ -21,7 +21,7 @@ pub static RELEASED: LazyLock<Answers> = LazyLock::new(|| serde_json::from_str(i
 pub struct Answers {
     /// For the private theme, `secret`.
     pub token: String,
-    /// The arguments of the loads that, between them, cover every scene. The path is first.
+    /// The arguments of the loads that, between them, take in every scene. The path is first.
     pub loads: Vec<Vec<String>>,
     pub reports: Vec<Report>,
     /// From `terra status --json`.
