@@ -1,107 +1,88 @@
-//! An open gazetteer: the parts of its database that have been read so far.
+//! The questions that an open gazetteer answers.
 
-use std::{path::Path, sync::OnceLock};
+use std::path::Path;
 
-use parking_lot::Mutex;
 use terra_warehouse::Snapshot;
 
 use crate::{
-    ATTACHMENT, Error,
-    database::{Database, Summary},
-    index::{Dictionary, Geography, Shard, Tree},
+    coordinates,
+    database::{ATTACHMENT, Indexes},
+    error::Error,
+    limits::MAX_QUERY_CHARS,
+    query::{self, Filter, Imagery, Place, ReverseSearch, Search},
 };
 
 /// One version of the place names. The default one has none, and finds only coordinates.
 #[derive(Default)]
 pub struct Gazetteer {
-    pub(crate) names: Option<Names>,
+    indexes: Option<Indexes>,
 }
 
 impl Gazetteer {
+    /// The names of a commit. Empty if none have been imported.
     pub fn of(snapshot: &Snapshot) -> Result<Self, Error> {
-        snapshot.attachment(ATTACHMENT)?.map_or(Ok(Self::default()), |attachment| Self::open(&attachment.path))
+        match snapshot.attachment(ATTACHMENT)? {
+            Some(attachment) => Self::open(&attachment.path),
+            None => Ok(Self::default()),
+        }
     }
 
     pub fn open(path: &Path) -> Result<Self, Error> {
-        let database = Database::open(path)?;
-        let (summary, mut geography) = (database.summary()?, database.geography()?);
-        let divisions = Dictionary::decode(std::mem::take(&mut geography.keys), geography.meanings.len());
-        let divisions = divisions.ok_or_else(|| database.damaged("index of regions"))?;
-        let shards = summary.shards.iter().map(|_| Part::default()).collect();
-        Ok(Self {
-            names: Some(Names {
-                database,
-                summary,
-                geography,
-                divisions,
-                shards,
-                reversed_keys: Part::default(),
-                tree: Part::default(),
-            }),
-        })
+        Ok(Self { indexes: Some(Indexes::open(path)?) })
     }
 
     pub fn is_empty(&self) -> bool {
-        self.names.is_none()
+        self.indexes.is_none()
     }
 
     /// Reads the indexes into memory now, so that no later query waits for one. Queries can run meanwhile.
     pub fn warm(&self) -> Result<(), Error> {
-        let Some(names) = &self.names else { return Ok(()) };
-        names.tree()?;
-        names.reversed_keys()?;
-        names.summary.shards.iter().try_for_each(|&first_byte| names.shard(first_byte).map(drop))
-    }
-}
-
-pub(crate) struct Names {
-    pub database: Database,
-    pub summary: Summary,
-    pub geography: Geography,
-    /// The keys of `geography.meanings`.
-    pub divisions: Dictionary,
-    shards: Vec<Part<Shard>>,
-    reversed_keys: Part<Dictionary>,
-    tree: Part<Tree>,
-}
-
-impl Names {
-    /// `None` if no key starts with this byte.
-    pub fn shard(&self, first_byte: u8) -> Result<Option<&Shard>, Error> {
-        let at = self.summary.shards.binary_search(&first_byte).ok();
-        at.map(|at| self.shards[at].get(|| self.database.shard(first_byte))).transpose()
+        let Some(indexes) = &self.indexes else { return Ok(()) };
+        indexes.read_all()
     }
 
-    pub fn reversed_keys(&self) -> Result<&Dictionary, Error> {
-        self.reversed_keys.get(|| self.database.reversed_keys())
-    }
-
-    pub fn tree(&self) -> Result<&Tree, Error> {
-        self.tree.get(|| self.database.tree())
-    }
-}
-
-/// Read once, by one thread, when first needed. A failed read is tried again.
-struct Part<T> {
-    value: OnceLock<T>,
-    reading: Mutex<()>,
-}
-
-impl<T> Default for Part<T> {
-    fn default() -> Self {
-        Self { value: OnceLock::new(), reading: Mutex::new(()) }
-    }
-}
-
-impl<T> Part<T> {
-    fn get(&self, read: impl FnOnce() -> Result<T, Error>) -> Result<&T, Error> {
-        if let Some(value) = self.value.get() {
-            return Ok(value);
+    /// The places that a text names, best first. If it is coordinates, the points that it can mean, unfiltered.
+    pub fn search(&self, search: &Search, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        if search.text.chars().count() > MAX_QUERY_CHARS {
+            return Err(Error::QueryTooLong);
         }
-        let _reading = self.reading.lock();
-        match self.value.get() {
-            Some(value) => Ok(value),
-            None => read().map(|value| self.value.get_or_init(|| value)),
+        let points = coordinates::parse(search.text);
+        if points.is_empty() {
+            return self.find(imagery, |indexes| query::search_by_name(indexes, search, filter, imagery));
         }
+        let mut places = Vec::new();
+        for &point in points.iter().take(search.limit) {
+            places.push(Place::at_coordinates(point, self.caption(point)?, imagery));
+        }
+        imagery.check()?;
+        Ok(places)
+    }
+
+    /// The places around a point, each with its distance from it.
+    pub fn reverse(&self, search: &ReverseSearch, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        self.find(imagery, |indexes| query::search_around(indexes, search, filter, imagery))
+    }
+
+    /// The most important places that the filter admits.
+    pub fn most_important(&self, limit: usize, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        self.find(imagery, |indexes| query::most_important(indexes, limit, filter, imagery))
+    }
+
+    /// Places a point by a town: "7 km SW of Rockford, Iowa, United States". `None` if no town is known.
+    pub fn caption(&self, point: [f64; 2]) -> Result<Option<String>, Error> {
+        let Some(indexes) = &self.indexes else { return Ok(None) };
+        query::caption(indexes, point)
+    }
+
+    /// Runs a query if there are any names. It fails if the query could not learn where there is imagery.
+    fn find(
+        &self,
+        imagery: &Imagery,
+        query: impl FnOnce(&Indexes) -> Result<Vec<Place>, Error>,
+    ) -> Result<Vec<Place>, Error> {
+        let Some(indexes) = &self.indexes else { return Ok(Vec::new()) };
+        let places = query(indexes)?;
+        imagery.check()?;
+        Ok(places)
     }
 }

@@ -1,35 +1,54 @@
 //! What sort of thing a place is, and how much that alone says about its importance and size.
 
-use crate::text;
+use crate::{
+    score::{self, Score},
+    text,
+};
 
-/// Importance, and every lift and cost in ranking, in hundredths of a power of ten: a town of 1,000 people scores 300,
-/// and a cost of 100 takes ten times the people to overcome.
-pub type Score = i32;
-
+pub const COUNTRY: &str = "country";
+pub const REGION: &str = "region";
+pub const COUNTY: &str = "county";
 pub const TOWN: &str = "town";
 pub const NEIGHBOURHOOD: &str = "neighbourhood";
 pub const HISTORICAL: &str = "historical";
-/// For a source that does not say.
+/// For a row that does not say.
 pub const PLACE: &str = "place";
+/// For a point that was typed, and is in no dataset.
 pub const COORDINATES: &str = "coordinates";
 
-/// Importance without a population, and a zoom level that shows a typical one.
-fn traits(kind: &str) -> (Score, u8) {
+/// The least importance of a town whose people were counted. It puts that town before the hamlets that have no count.
+pub const MIN_COUNTED_TOWN_IMPORTANCE: Score = 240;
+/// Taken from the population of a region or a county. "New York" and "São Paulo" mean the city, although more people
+/// live in the state around it.
+const DIVISION_POPULATION_COST: Score = 150;
+
+/// What is assumed of a place when only its kind is known.
+struct Typical {
+    importance: Score,
+    /// The Web Mercator zoom level that shows one.
+    zoom: u8,
+}
+
+fn typical(kind: &str) -> Typical {
     match kind {
-        "country" => (600, 5),
-        "region" => (450, 7),
-        "sea" => (400, 6),
-        "county" => (220, 10),
-        TOWN | NEIGHBOURHOOD => (180, 15),
-        "airport" | "park" => (160, 14),
-        "range" | "plain" | "forest" | "reserve" => (150, 10),
-        "summit" | "island" | "glacier" | "crater" | "lake" | "bay" | "military" => (130, 14),
-        "falls" | "arch" | "beach" | "cape" | "gap" | "pillar" | "dam" => (120, 16),
-        "stream" | "valley" | "reservoir" | "ridge" | "basin" | "channel" | "canal" | "swamp" | "area" => (110, 14),
-        "civil" => (90, 12),
-        "census" => (70, 12),
-        HISTORICAL => (40, 15),
-        _ => (100, 16),
+        COUNTRY => Typical { importance: 600, zoom: 5 },
+        REGION => Typical { importance: 450, zoom: 7 },
+        "sea" => Typical { importance: 400, zoom: 6 },
+        COUNTY => Typical { importance: 220, zoom: 10 },
+        TOWN | NEIGHBOURHOOD => Typical { importance: 180, zoom: 15 },
+        "airport" | "park" => Typical { importance: 160, zoom: 14 },
+        "range" | "plain" | "forest" | "reserve" => Typical { importance: 150, zoom: 10 },
+        "summit" | "island" | "glacier" | "crater" | "lake" | "bay" | "military" => {
+            Typical { importance: 130, zoom: 14 }
+        }
+        "falls" | "arch" | "beach" | "cape" | "gap" | "pillar" | "dam" => Typical { importance: 120, zoom: 16 },
+        "stream" | "valley" | "reservoir" | "ridge" | "basin" | "channel" | "canal" | "swamp" | "area" => {
+            Typical { importance: 110, zoom: 14 }
+        }
+        "civil" => Typical { importance: 90, zoom: 12 },
+        "census" => Typical { importance: 70, zoom: 12 },
+        HISTORICAL => Typical { importance: 40, zoom: 15 },
+        _ => Typical { importance: 100, zoom: 16 },
     }
 }
 
@@ -37,36 +56,42 @@ pub fn is_settlement(kind: &str) -> bool {
     kind == TOWN || kind == NEIGHBOURHOOD
 }
 
+/// A population of zero is an unknown one.
 pub fn importance(kind: &str, population: u32) -> Score {
-    let by_kind = traits(kind).0;
-    let by_people = (f64::from(population.max(1)).log10() * 100.0) as Score;
+    let by_kind = typical(kind).importance;
+    if population == 0 {
+        return by_kind;
+    }
+    let by_population = score::from_ratio(f64::from(population));
     match kind {
-        _ if population == 0 => by_kind,
-        // Any town that somebody counted comes before the hamlets that nobody did.
-        TOWN | NEIGHBOURHOOD => by_people.max(240),
-        "country" | PLACE => by_people.max(by_kind),
-        // "New York" and "São Paulo" mean the city, although more people live in the state around it.
-        _ => (by_people - 150).max(by_kind),
+        TOWN | NEIGHBOURHOOD => by_population.max(MIN_COUNTED_TOWN_IMPORTANCE),
+        COUNTRY | PLACE => by_population.max(by_kind),
+        _ => (by_population - DIVISION_POPULATION_COST).max(by_kind),
     }
 }
 
+/// The Web Mercator zoom level that shows a place. A population of zero is an unknown one.
 pub fn zoom(kind: &str, population: u32) -> u8 {
+    if !is_settlement(kind) {
+        return typical(kind).zoom;
+    }
     match population {
-        2_000_000.. if is_settlement(kind) => 10,
-        300_000.. if is_settlement(kind) => 11,
-        50_000.. if is_settlement(kind) => 12,
-        5_000.. if is_settlement(kind) => 13,
-        1.. if is_settlement(kind) => 14,
-        _ => traits(kind).1,
+        2_000_000.. => 10,
+        300_000.. => 11,
+        50_000.. => 12,
+        5_000.. => 13,
+        1.. => 14,
+        0 => typical(kind).zoom,
     }
 }
 
 /// The kind for a description in words, such as a GNIS feature class, a cell in the user's own file or a filter.
-pub fn from_words(description: &str) -> String {
+pub fn from_description(description: &str) -> String {
     let kind = text::words(description).join("-");
-    let same = match kind.as_str() {
+    let synonym = match kind.as_str() {
         "" => PLACE,
         "populated-place" | "city" | "village" | "hamlet" | "settlement" => TOWN,
+        // Natural Earth has "Admin-0 capital" and the like.
         _ if kind.contains("capital") => TOWN,
         "neighborhood" | "suburb" => NEIGHBOURHOOD,
         "mountain" | "peak" | "hill" => "summit",
@@ -75,58 +100,5 @@ pub fn from_words(description: &str) -> String {
         "woods" => "forest",
         _ => return kind,
     };
-    same.to_owned()
-}
-
-/// The kind for a GeoNames feature class and code.
-pub fn from_geonames(class: &str, code: &str) -> &'static str {
-    match (class, code) {
-        (_, "PPLH" | "PPLQ" | "PPLW" | "PPLCH" | "PCLH" | "ADM1H" | "ADM2H" | "ADM3H" | "ADM4H" | "ADMDH") => {
-            HISTORICAL
-        }
-        (_, "PPLX") => NEIGHBOURHOOD,
-        ("P", _) => TOWN,
-        ("A", "ADM1") => "region",
-        ("A", "ADM2") => "county",
-        ("A", _) if code.starts_with("PCL") => "country",
-        ("A", _) => "civil",
-        (_, "SEA" | "OCN" | "GULF") => "sea",
-        (_, "BAY" | "BAYS" | "COVE" | "FJD" | "HBR" | "INLT") => "bay",
-        (_, "RSV") => "reservoir",
-        (_, "CNL" | "DTCH") => "canal",
-        (_, "CHN" | "STRT" | "SD") => "channel",
-        (_, "SPNG" | "SPNT") => "spring",
-        (_, "FLLS") => "falls",
-        (_, "GLCR") => "glacier",
-        (_, "SWMP" | "MRSH" | "BOG") => "swamp",
-        ("H", _) if code.starts_with("STM") || code == "WAD" => "stream",
-        ("H", _) if code.starts_with("LK") || code == "PND" || code == "LGN" => "lake",
-        ("H", _) => "water",
-        (_, "MT" | "PK" | "HLL" | "VLC" | "BUTE" | "MESA") => "summit",
-        (_, "MTS" | "HLLS" | "PKS") => "range",
-        (_, "ISL" | "ISLS" | "ISLET" | "ATOL") => "island",
-        (_, "VAL" | "CNYN" | "GRGE" | "RVN") => "valley",
-        (_, "CAPE" | "PT" | "PEN" | "HDLD") => "cape",
-        (_, "PASS" | "GAP") => "gap",
-        (_, "RDGE") => "ridge",
-        (_, "BCH") => "beach",
-        (_, "CLF") => "cliff",
-        (_, "PLN" | "PLAT" | "DSRT") => "plain",
-        ("T" | "U", _) => "landform",
-        (_, "PRK") => "park",
-        ("L", _) if code.starts_with("RES") => "reserve",
-        ("L", _) => "area",
-        ("V", _) => "forest",
-        ("R", _) => "road",
-        (_, "AIRP" | "AIRF" | "AIRB") => "airport",
-        (_, "SCH" | "UNIV") => "school",
-        (_, "CH") => "church",
-        (_, "CMTY") => "cemetery",
-        (_, "HSP") => "hospital",
-        (_, "DAM") => "dam",
-        (_, "BDG") => "bridge",
-        (_, "MN") => "mine",
-        ("S", _) => "building",
-        _ => PLACE,
-    }
+    synonym.to_owned()
 }

@@ -2,54 +2,78 @@
 //!
 //! The gazetteer is one write-once SQLite database, attached to a warehouse commit. An import reads the previous one's
 //! records, adds to them and writes a whole new database. Query text is folded into keys and never reaches SQL.
+//!
+//! Names pass through four folders, each of which uses only those before it:
+//!
+//! 1. `index/` builds the indexes from the records, and walks them.
+//! 2. `database/` writes the records and indexes to the file, and reads them back.
+//! 3. `import/` turns files into records, and writes a new database.
+//! 4. `query/` answers searches by name and by position, behind [`Gazetteer`].
+//!
+//! A point is always `[longitude, latitude]`, in degrees of WGS 84.
+//!
+//! ```
+//! use terra_gazetteer::{Filter, Gazetteer, Imagery, Import, Search};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let towns = folder.path().join("towns.csv");
+//! std::fs::write(&towns, "name,state,population,lat,lon\nRockford,IA,844,43.052,-92.949")?;
+//!
+//! // With a warehouse, use `Import::commit` and `Gazetteer::of`.
+//! let database = folder.path().join("gazetteer.sqlite");
+//! Import { paths: &[towns], credit: None }.write(None, &database)?;
+//! let gazetteer = Gazetteer::open(&database)?;
+//!
+//! let search = Search { text: "rokford, ia", near: None, limit: 1 };
+//! let places = gazetteer.search(&search, &Filter::default(), &Imagery::default())?;
+//! assert_eq!(places[0].label, "Rockford, Iowa, United States");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod atlas;
+#![forbid(unsafe_code)]
+
+mod builtin_divisions;
 mod coordinates;
 mod database;
+mod error;
 mod gazetteer;
-mod imagery;
 mod import;
 mod index;
 mod kind;
-mod place;
+mod limits;
+mod query;
 mod records;
-mod reverse;
-mod search;
+mod score;
 mod sphere;
 #[cfg(test)]
 mod tests;
 mod text;
 
-use std::path::PathBuf;
-
+pub use coordinates::Axis;
+pub use database::ATTACHMENT;
+pub use error::{DatabaseError, Error, FilePart, Rejection, RejectionCause};
 pub use gazetteer::Gazetteer;
-pub use imagery::{Footprints, Imagery};
-pub use import::{FileReport, Import, Imported};
-pub use place::{Filter, Place};
-pub use reverse::{Nearby, ReverseOrder, ReverseSearch};
-pub use search::{LONGEST_QUERY, Search};
+pub use import::{CommittedImport, FileFormat, FileReport, Import, Imported};
+pub use query::{Filter, Footprints, Imagery, Place, ReverseOrder, ReverseSearch, Search};
 
-/// The name under which a commit holds the database.
-pub const ATTACHMENT: &str = "gazetteer";
-
-/// What to tell somebody who searches before any names are imported.
 pub const HOW_TO_IMPORT: &str = "No place names are imported yet, so only coordinates can be found. Add a GeoNames, \
                                  GNIS, GeoJSON or CSV file with `terra places import FILE`.";
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("a search is at most {LONGEST_QUERY} characters long")]
-    QueryTooLong,
-    #[error("{path}: cannot read the gazetteer: {cause}; `terra scrub` repairs it from the other mirrors")]
-    Read { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
-    #[error("{path}: cannot write the new gazetteer: {cause}; set TMPDIR to a folder with more room")]
-    Write { path: PathBuf, cause: Box<dyn std::error::Error + Send + Sync> },
-    #[error("{path}: the gazetteer is in format {version}, which needs a newer Terra")]
-    Version { path: PathBuf, version: u32 },
-    #[error("no names could be imported:\n{}", causes.join("\n"))]
-    NothingImported { causes: Vec<String> },
-    #[error("the gazetteer holds at most {} rows; import fewer files", import::MOST_RECORDS)]
-    TooManyRecords,
-    #[error(transparent)]
-    Warehouse(#[from] terra_warehouse::Error),
+pub struct Nearby {
+    pub point: [f64; 2],
+    pub radius_m: Option<f64>,
+    pub by_importance: bool,
+    pub limit: usize,
+}
+
+impl Gazetteer {
+    pub fn nearby(&self, nearby: &Nearby, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        let Nearby { point, radius_m, by_importance, limit } = *nearby;
+        let order = if by_importance { ReverseOrder::Importance } else { ReverseOrder::Distance };
+        self.reverse(&ReverseSearch { point, radius_m, order, limit }, filter, imagery)
+    }
+
+    pub fn foremost(&self, limit: usize, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        self.most_important(limit, filter, imagery)
+    }
 }

@@ -1,29 +1,32 @@
 //! `terra places`: importing names and searching them.
 
-use std::fmt::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context as _, Result, ensure};
-use serde_json::json;
-use terra_gazetteer::{Filter, Gazetteer, HOW_TO_IMPORT, Imagery, Import, Imported, Place, Search};
+use anyhow::{Context as _, Result, anyhow, ensure};
+use serde::Serialize;
+use terra_gazetteer::{CommittedImport, Filter, Gazetteer, Imagery, Import, Place, Search};
 use terra_grid::Bounds;
 use terra_warehouse::Warehouse;
 
-use super::text::{announce_wait, count, printable_lines, warn_of};
+use super::advice::warehouse::warn_of;
+use super::text::{announce_wait, count, printable_lines};
 use super::{Context, Outcome};
 
 /// The rest are in `--json` and in `terra log`.
-const REJECTS_SHOWN: usize = 20;
+const MAX_REJECTIONS_SHOWN: usize = 20;
+
+const HOW_TO_IMPORT: &str = "No place names are imported yet, so only coordinates can be found. Add a GeoNames, GNIS, \
+                             GeoJSON or CSV file with `terra places import FILE`.";
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Import place names, or search them
     #[command(subcommand)]
-    Places(Action),
+    Places(PlacesCommand),
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum PlacesCommand {
     /// Add names from GeoNames, GNIS, GeoJSON or CSV files; importing a file again updates it
     Import {
         /// Files, folders and .zip archives, as downloaded
@@ -49,7 +52,7 @@ pub struct SearchArgs {
     #[arg(long, default_value_t = 10, value_parser = clap::value_parser!(u16).range(1..=500))]
     limit: u16,
     /// Prefer places near this point
-    #[arg(long, value_name = "LON,LAT", value_parser = point, allow_hyphen_values = true)]
+    #[arg(long, value_name = "LON,LAT", value_parser = parse_point, allow_hyphen_values = true)]
     near: Option<[f64; 2]>,
     /// Only places in this box
     #[arg(long, value_name = "W,S,E,N", allow_hyphen_values = true)]
@@ -62,70 +65,112 @@ pub struct SearchArgs {
     imagery: bool,
 }
 
-fn point(text: &str) -> Result<[f64; 2]> {
+/// What `places search --json` prints.
+#[derive(Serialize)]
+struct SearchReport {
+    /// How to import names, until some are.
+    notice: Option<&'static str>,
+    places: Vec<Place>,
+}
+
+fn parse_point(text: &str) -> Result<[f64; 2]> {
     let (lon, lat) = text.split_once(',').context("expected LON,LAT")?;
-    let (lon, lat) = (lon.trim().parse()?, lat.trim().parse()?);
+    let lon = lon.trim().parse()?;
+    let lat = lat.trim().parse()?;
     ensure!(Bounds::WORLD.contains(lon, lat), "expected a longitude and then a latitude, in degrees");
     Ok([lon, lat])
 }
 
-pub fn run(Command::Places(action): Command, context: &Context) -> Result<Outcome> {
-    match action {
-        Action::Import { paths, credit } => import(&Import { paths: &paths, credit: credit.as_deref() }, context),
-        Action::Search(args) => search(args, context),
+pub fn run(Command::Places(command): Command, context: &Context) -> Result<Outcome> {
+    let outcome = match command {
+        PlacesCommand::Import { paths, credit } => {
+            import(&Import { paths: &paths, credit: credit.as_deref() }, context)
+        }
+        PlacesCommand::Search(args) => search(args, context),
+    };
+    outcome.map_err(with_advice)
+}
+
+/// Adds the command that repairs an unreadable gazetteer.
+fn with_advice(error: anyhow::Error) -> anyhow::Error {
+    match error.downcast_ref() {
+        Some(terra_gazetteer::Error::Read { .. }) => {
+            anyhow!("{error}; `terra scrub` repairs it from the other mirrors")
+        }
+        _ => error,
     }
 }
 
 fn import(import: &Import, context: &Context) -> Result<Outcome> {
+    // A mistyped path must not create a warehouse.
     for path in import.paths {
         path.metadata().with_context(|| path.display().to_string())?;
     }
     let warehouse = Warehouse::open_or_create(&context.warehouse)?;
-    let imported = import.commit(warehouse.begin(announce_wait)?)?;
-    context.report(&imported, || import_text(&imported))?;
-    let mirrors = warn_of(&imported.degraded);
-    Ok(if imported.rejected == 0 { mirrors } else { Outcome::DoneWithFaults })
+    let committed = import.commit(warehouse.begin(announce_wait)?)?;
+    context.report(&committed, || import_text(&committed))?;
+    let outcome_of_mirrors = warn_of(&committed.mirror_problems);
+    if committed.imported.rejected_rows > 0 {
+        return Ok(Outcome::DoneWithFaults);
+    }
+    Ok(outcome_of_mirrors)
 }
 
-fn import_text(imported: &Imported) -> String {
-    let files = imported.files.iter().map(ToString::to_string);
-    let ignored = match imported.ignored.as_slice() {
-        [] => None,
-        [path] => Some(format!("{path}: holds no names, ignored")),
-        [path, others @ ..] => Some(format!("{path} and {} more files: hold no names, ignored", others.len())),
-    };
-    let rejects =
-        imported.rejects.iter().take(REJECTS_SHOWN).map(|reject| format!("rejected {}: {}", reject.path, reject.cause));
-    let more = (imported.rejects.len() > REJECTS_SHOWN).then(|| "`terra log` lists more rejects".to_owned());
-    let Imported { imported: rows, rejected, seconds, places, merged, .. } = imported;
-    let total = format!(
-        "Imported {} in {seconds:.1} s, and rejected {rejected}. The gazetteer holds {}, after merging {}.",
-        count(*rows, "row"),
-        count(*places, "place"),
-        count(*merged, "duplicate")
-    );
-    printable_lines(files.chain(ignored).chain(rejects).chain(more).chain([total]))
+fn import_text(committed: &CommittedImport) -> String {
+    let imported = &committed.imported;
+    let mut lines: Vec<String> = imported.files.iter().map(ToString::to_string).collect();
+    match imported.ignored.as_slice() {
+        [] => {}
+        [path] => lines.push(format!("{path}: holds no names, ignored")),
+        [path, others @ ..] => lines.push(format!("{path} and {} more files: hold no names, ignored", others.len())),
+    }
+    for rejection in imported.rejections.iter().take(MAX_REJECTIONS_SHOWN) {
+        lines.push(format!("rejected {rejection}"));
+    }
+    if imported.rejections.len() > MAX_REJECTIONS_SHOWN {
+        lines.push("`terra log` lists more rejects".to_owned());
+    }
+    lines.push(format!(
+        "Imported {} in {:.1} s, and rejected {}. The gazetteer holds {}, after merging {}.",
+        count(imported.imported_rows, "row"),
+        committed.seconds,
+        imported.rejected_rows,
+        count(imported.places, "place"),
+        count(imported.merged, "duplicate")
+    ));
+    printable_lines(lines)
 }
 
 fn search(args: SearchArgs, context: &Context) -> Result<Outcome> {
     let snapshot = Warehouse::open(&context.warehouse)?.snapshot();
     let gazetteer = Gazetteer::of(&snapshot)?;
-    let text = [vec![args.text], args.more].concat().join(" ");
-    let search = Search { text: &text, near: args.near, limit: args.limit.into() };
+    let mut words = vec![args.text];
+    words.extend(args.more);
+    let search = Search { text: &words.join(" "), near: args.near, limit: args.limit.into() };
     let filter = Filter { bounds: args.bbox, kinds: args.kind, only_with_imagery: args.imagery };
-    let places = gazetteer.search(&search, &filter, &Imagery::all(&snapshot))?;
-    let notice = gazetteer.is_empty().then_some(HOW_TO_IMPORT);
-    context.report(&json!({"places": places, "notice": notice}), || {
-        let last = notice.or(places.is_empty().then_some("No place matches."));
-        printable_lines(places.iter().map(line).chain(last.map(str::to_owned)))
-    })?;
+    let report = SearchReport {
+        notice: if gazetteer.is_empty() { Some(HOW_TO_IMPORT) } else { None },
+        places: gazetteer.search(&search, &filter, &Imagery::all(&snapshot))?,
+    };
+    context.report(&report, || search_text(&report))?;
     Ok(Outcome::Done)
 }
 
-fn line(place: &Place) -> String {
-    let mut line = format!("{:9.5} {:10.5}  {} [{}]", place.lat, place.lon, place.label, place.kind);
-    for (theme, lead) in place.themes.iter().zip([" imagery: "].into_iter().chain(std::iter::repeat(", "))) {
-        let _ = write!(line, "{lead}{theme}");
+fn search_text(report: &SearchReport) -> String {
+    let mut lines: Vec<String> = report.places.iter().map(place_line).collect();
+    if let Some(notice) = report.notice {
+        lines.push(notice.to_owned());
+    } else if report.places.is_empty() {
+        lines.push("No place matches.".to_owned());
     }
-    line
+    printable_lines(lines)
+}
+
+fn place_line(place: &Place) -> String {
+    let line = format!("{:9.5} {:10.5}  {} [{}]", place.lat, place.lon, place.label, place.kind);
+    if place.themes.is_empty() {
+        return line;
+    }
+    let themes: Vec<String> = place.themes.iter().map(ToString::to_string).collect();
+    format!("{line} imagery: {}", themes.join(", "))
 }

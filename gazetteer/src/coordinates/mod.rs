@@ -1,16 +1,21 @@
 //! Coordinates as people paste them: decimal degrees, degrees-minutes-seconds, UTM and MGRS.
 
 mod degrees;
+mod grid_reference;
+mod lexer;
+mod mgrs;
 mod utm;
 
-pub use degrees::angle;
+pub use degrees::parse_angle;
+pub use lexer::Axis;
 
 /// The `[lon, lat]` points that the text can mean, likeliest first. Empty if it is not coordinates.
 pub fn parse(text: &str) -> Vec<[f64; 2]> {
     if !text.contains(|letter: char| letter.is_ascii_digit()) {
         return Vec::new();
     }
-    utm::parse(text).unwrap_or_else(|| degrees::pair(text))
+    let points = grid_reference::parse(text);
+    if points.is_empty() { degrees::parse_pair(text) } else { points }
 }
 
 #[cfg(test)]
@@ -92,7 +97,7 @@ mod tests {
             "1e5 2",
             "1 2 3",
         ] {
-            assert_eq!(parse(text), [[0.0; 2]; 0], "{text}");
+            assert!(parse(text).is_empty(), "{text}");
         }
     }
 }

@@ -1,33 +1,30 @@
 //! Adds files of names to a warehouse's gazetteer, in one commit.
+//!
+//! `files` finds the files, and `formats/` reads each into rows. `staging` checks the rows and adds them to the
+//! previous database's records. The indexes are then built afresh, and a whole new database is written.
 
 mod files;
-mod geojson;
-mod geonames;
-mod gnis;
-mod intake;
-mod lines;
-mod own;
-mod table;
+mod formats;
+mod replacement;
+mod report;
+mod row;
+mod staging;
 
 use std::{
     path::{Path, PathBuf},
     time::Instant,
 };
 
-use serde::Serialize;
-use terra_warehouse::{Change, Reject, Report};
+use terra_warehouse::{Action, Change, Report};
 
 use crate::{
-    ATTACHMENT, Error,
-    database::{self, Database},
-    index::Index,
+    database::{self, ATTACHMENT, Database},
+    error::{Error, Rejection},
+    index::build::IndexBuilder,
     records::Records,
 };
-pub use intake::FileReport;
-use intake::Intake;
-
-/// The position index is one SQLite blob, which holds at most a gigabyte.
-pub const MOST_RECORDS: usize = 40_000_000;
+pub use report::{CommittedImport, FileFormat, FileReport, Imported};
+use staging::Staging;
 
 #[derive(Clone, Copy, Debug)]
 pub struct Import<'a> {
@@ -37,65 +34,44 @@ pub struct Import<'a> {
     pub credit: Option<&'a str>,
 }
 
-#[derive(Debug, Serialize)]
-pub struct Imported {
-    pub files: Vec<FileReport>,
-    /// Files in folders and archives that hold no names, such as a readme.
-    pub ignored: Vec<String>,
-    /// The rows of these files that were taken, and that were not.
-    pub imported: u64,
-    pub rejected: u64,
-    /// Why, for the first thousand of each file. The path ends in the line number.
-    pub rejects: Vec<Reject>,
-    /// The distinct places in the gazetteer now, and the further rows that are one of those from another source.
-    pub places: usize,
-    pub merged: usize,
-    /// A line for each mirror that is down.
-    pub degraded: Vec<String>,
-    pub seconds: f64,
-}
-
 impl Import<'_> {
     /// Fails, and changes nothing, if not one row can be taken.
-    pub fn commit(&self, change: Change) -> Result<Imported, Error> {
+    pub fn commit(&self, change: Change) -> Result<CommittedImport, Error> {
         let start = Instant::now();
         let folder =
             tempfile::tempdir().map_err(|cause| Error::Write { path: std::env::temp_dir(), cause: cause.into() })?;
         let path = folder.path().join("gazetteer.sqlite");
         let previous = change.base().attachment(ATTACHMENT)?;
-        let mut imported = self.write(previous.as_ref().map(|attachment| attachment.path.as_path()), &path)?;
+        let imported = self.write(previous.as_ref().map(|attachment| attachment.path.as_path()), &path)?;
 
         change.attach(ATTACHMENT, &path)?;
         let committed = change.commit(Report {
-            action: "import places".to_owned(),
-            rejects: imported.rejects.clone(),
+            rejects: imported.rejections.iter().map(Rejection::to_logged).collect(),
             notes: imported.files.iter().map(FileReport::to_string).collect(),
             seconds: start.elapsed().as_secs_f64(),
+            ..Report::new(Action::ImportPlaces)
         })?;
-        (imported.degraded, imported.seconds) = (committed.degraded, start.elapsed().as_secs_f64());
-        Ok(imported)
+        Ok(CommittedImport {
+            imported,
+            mirror_problems: committed.mirror_problems,
+            seconds: start.elapsed().as_secs_f64(),
+        })
     }
 
     /// Writes a database at `path` that holds the previous one's names and these.
     pub fn write(&self, previous: Option<&Path>, path: &Path) -> Result<Imported, Error> {
-        let records = previous.map_or(Ok(Records::default()), |previous| Database::open(previous)?.records())?;
-        let mut intake = Intake::new(records, self.credit);
-        let ignored = files::read_all(self.paths, &mut intake);
-        let (records, files, rejects) = intake.finish()?;
-        let imported = files.iter().map(|file| file.imported).sum();
-        if imported == 0 {
-            let rejects = rejects.iter().map(|reject| format!("  {}: {}", reject.path, reject.cause));
-            let ignored = ignored.iter().map(|path| format!("  {path}: {}", files::UNRECOGNISED));
-            let mut causes: Vec<String> = rejects.chain(ignored).take(10).collect();
-            if causes.is_empty() {
-                causes.push("  there are no rows to import".to_owned());
-            }
-            return Err(Error::NothingImported { causes });
+        let previous_records = match previous {
+            Some(previous) => Database::open(previous)?.records()?,
+            None => Records::default(),
+        };
+        let mut staging = Staging::new(previous_records, self.credit);
+        files::read_all(self.paths, &mut staging);
+        let (records, log) = staging.finish()?;
+        if log.imported_rows() == 0 {
+            return Err(Error::NothingImported { rejections: log.into_all_rejections() });
         }
-        let index = Index::new(&records);
-        database::write(path, &records, &index)?;
-        let (places, merged) = (index.places.len(), index.duplicates.len());
-        let rejected = files.iter().map(|file| file.rejected).sum();
-        Ok(Imported { files, ignored, imported, rejected, rejects, places, merged, degraded: Vec::new(), seconds: 0.0 })
+        let builder = IndexBuilder::new(&records);
+        database::write(path, &records, &builder)?;
+        Ok(log.into_report(&builder.merged))
     }
 }

@@ -1,8 +1,15 @@
-use super::*;
+//! Searches by name: what comes first, and what is left out.
+
+use std::cmp::Reverse;
+
+use terra_grid::Bounds;
+
+use super::{fixture::Fixture, samples::geonames};
+use crate::{Error, Filter, Imagery, Search};
 
 #[test]
 fn the_first_answer_is_the_one_that_people_mean() {
-    let world = world();
+    let world = Fixture::world();
     for (label, queries) in [
         (
             "Paris, France",
@@ -57,7 +64,7 @@ fn the_first_answer_is_the_one_that_people_mean() {
 
 #[test]
 fn every_label_is_distinct_and_finds_its_place_again() {
-    let world = world();
+    let world = Fixture::world();
     assert_eq!(
         world.labels("Mill Creek"),
         [
@@ -74,15 +81,15 @@ fn every_label_is_distinct_and_finds_its_place_again() {
 
 #[test]
 fn a_known_qualifier_rules_out_other_places() {
-    let world = world();
-    assert_eq!(world.labels("Paris, Iowa"), [""; 0]);
+    let world = Fixture::world();
+    assert!(world.labels("Paris, Iowa").is_empty());
     assert_eq!(world.labels("Springfield, IL").len(), 1);
     assert_eq!(world.labels("Paris, TX"), world.labels("Paris, Te"));
 }
 
 #[test]
-fn nearness_lifts_a_place_but_not_from_far_off() {
-    let world = world();
+fn nearness_boosts_a_place_but_not_from_far_off() {
+    let world = Fixture::world();
     for (near, population) in [([-95.5, 33.7], 24_782), ([-111.0, 40.0], 2_138_551)] {
         assert_eq!(world.search_with("Paris", Some(near), &Filter::default())[0].population, Some(population));
     }
@@ -90,20 +97,20 @@ fn nearness_lifts_a_place_but_not_from_far_off() {
 
 #[test]
 fn filters_keep_only_what_they_name() {
-    let world = world();
+    let world = Fixture::world();
     let ids = |filter| world.search_with("s", None, &filter).into_iter().map(|place| place.id).collect::<Vec<_>>();
     assert_eq!(ids(Filter { kinds: vec!["Creek".to_owned()], ..Filter::default() }), ["gnis:2"]);
     assert_eq!(ids(Filter { bounds: "70,0,-120,50".parse().ok(), ..Filter::default() }), ["geonames:5", "geonames:7"]);
     assert_eq!(ids(Filter { bounds: "140.00000000000003,0,140,20".parse().ok(), ..Filter::default() }), ["geonames:7"]);
-    assert_eq!(ids(Filter { kinds: vec!["spaceport".to_owned()], ..Filter::default() }), [""; 0]);
-    assert_eq!(ids(Filter { only_with_imagery: true, ..Filter::default() }), [""; 0]);
+    assert!(ids(Filter { kinds: vec!["spaceport".to_owned()], ..Filter::default() }).is_empty());
+    assert!(ids(Filter { only_with_imagery: true, ..Filter::default() }).is_empty());
 }
 
 #[test]
 fn query_text_is_only_text() {
-    let world = world();
+    let world = Fixture::world();
     for text in ["", "*", "\"", "%", "NEAR(a b)", "' OR 1=1 --", "'; DROP TABLE records; --", "\0", ",,,"] {
-        assert_eq!(world.labels(text), [""; 0], "{text}");
+        assert!(world.labels(text).is_empty(), "{text}");
     }
     assert_eq!(world.labels("\"Paris\"*"), world.labels("Paris"));
     let long = Search { text: &"é".repeat(201), near: None, limit: 1 };
@@ -112,7 +119,8 @@ fn query_text_is_only_text() {
 
 #[test]
 fn any_text_gets_distinct_places_on_earth() {
-    let (world, mut random) = (world(), fastrand::Rng::with_seed(3));
+    let world = Fixture::world();
+    let mut random = fastrand::Rng::with_seed(3);
     let pieces = [
         "1", "18", "580736", "4504695", ".", "-", ",", " ", " ", "°", "N", "s", "m", "TWL", "st", "IN", "paris", " (",
         "é", "ﷺ", "巴",
@@ -121,10 +129,8 @@ fn any_text_gets_distinct_places_on_earth() {
         let text: String = (0..random.usize(..12)).map(|_| random.choice(pieces).unwrap()).collect();
         let places = world.search(&text);
         for (at, place) in places.iter().enumerate() {
-            assert!(
-                terra_grid::Bounds::WORLD.contains(place.lon, place.lat) && !places[..at].contains(place),
-                "{text}"
-            );
+            assert!(Bounds::WORLD.contains(place.lon, place.lat), "{text}");
+            assert!(!places[..at].contains(place), "{text}");
         }
     }
 }
@@ -132,21 +138,36 @@ fn any_text_gets_distinct_places_on_earth() {
 #[test]
 fn skipping_blocks_never_loses_a_better_answer() {
     let mut random = fastrand::Rng::with_seed(4);
-    let mut towns: Vec<(String, u32)> =
-        (0..3_000).map(|number| ((0..8).map(|_| random.char('a'..='d')).collect(), 1_000 + number * number)).collect();
-    random.shuffle(&mut towns);
-    let rows: String = towns.iter().map(|(name, people)| format!("{name}||1|1|FR|||{people}\n")).collect();
-    let fixture = Fixture::with(&[("cities.txt", &geonames(&rows))]);
-    towns.sort_by_key(|(_, people)| std::cmp::Reverse(*people));
-    for prefix in ["a", "d", "bc", "ca"] {
-        let expected =
-            towns.iter().filter(|(name, _)| name.starts_with(prefix)).map(|(_, people)| Some(*people)).take(10);
-        assert!(fixture.search(prefix).iter().map(|place| place.population).eq(expected), "{prefix}");
+    let mut rows = Vec::new();
+    for number in 0..3_000 {
+        let name: String = (0..8).map(|_| random.char('a'..='d')).collect();
+        let population = 1_000 + number * number;
+        rows.push(format!("{name}||1|1|FR|||{population}"));
     }
+    random.shuffle(&mut rows);
+    let fixture = Fixture::with(&[("cities.txt", &geonames(&rows.join("\n")))]);
+    let mut towns = fixture.everything();
+    towns.sort_by_key(|town| Reverse(town.population));
+
+    for prefix in ["a", "d", "bc", "ca"] {
+        let expected: Vec<_> = towns.iter().filter(|town| town.name.starts_with(prefix)).take(10).cloned().collect();
+        assert_eq!(expected.len(), 10);
+        assert_eq!(fixture.search(prefix), expected, "{prefix}");
+    }
+}
+
+#[test]
+fn the_largest_limit_gives_every_match() {
+    let search = Search { text: "Springfield", near: None, limit: usize::MAX };
+    let places = Fixture::world().gazetteer.search(&search, &Filter::default(), &Imagery::default()).unwrap();
+    assert_eq!(places.len(), 3);
 }
 
 #[test]
 fn coordinates_need_no_names() {
     assert_eq!(Fixture::new().labels("43N 93W"), ["43.00000° N, 93.00000° W"]);
-    assert_eq!(world().labels("43N 93W"), ["43.00000° N, 93.00000° W (7 km SW of Rockford, Iowa, United States)"]);
+    assert_eq!(
+        Fixture::world().labels("43N 93W"),
+        ["43.00000° N, 93.00000° W (7 km SW of Rockford, Iowa, United States)"]
+    );
 }

@@ -1,0 +1,213 @@
+//! Keeps the best few of the postings that a search turns up, and skips those that cannot be among them.
+//!
+//! A place's score is its rank, less the costs of matching it, plus boosts for being near and for having imagery. Once
+//! the list of candidates is full, its last score sets the rank that a posting needs even with every boost. Whole
+//! blocks of postings below that rank are skipped unread, which is what keeps a one-letter query quick.
+
+use std::{cmp::Reverse, ops::Range};
+
+use super::{interpretation::Interpretation, qualifier::WHOLE_AS_UNFINISHED_COST};
+use crate::{
+    database::Indexes,
+    index::{AdminArea, BLOCK_POSTINGS, NamePartition, Posting},
+    query::{
+        filter::{Filter, PostingFilter},
+        imagery::Imagery,
+    },
+    score::Score,
+    sphere,
+};
+
+/// Having imagery counts as 30 times the population.
+const IMAGERY_BOOST: Score = 150;
+
+/// Being at the `near` point counts as 100,000 times the population.
+const MAX_NEARNESS_BOOST: Score = 500;
+/// Within this distance, a place gets all of that.
+const FULL_BOOST_RADIUS_M: f64 = 3_000.0;
+/// Beyond it, the boost falls by this much with each tenfold distance.
+const BOOST_LOST_PER_TENFOLD: f64 = 200.0;
+/// So it runs out at 950 km, which is this many degrees of latitude.
+const NO_BOOST_LAT_DEGREES: f64 = 8.6;
+/// And less than this many degrees of longitude, up to the latitude below.
+const NO_BOOST_LON_DEGREES: f64 = 2.0 * NO_BOOST_LAT_DEGREES;
+const MAX_LATITUDE_FOR_LON_TEST: f64 = 55.0;
+
+/// Text this short says little about which place is meant.
+const MAX_VAGUE_LETTERS: usize = 2;
+/// A guess at what was meant is noise unless it scores within this of the best match, before boosts.
+const GUESS_MARGIN: Score = 100;
+/// Below any real score, with room to subtract from.
+const NO_SCORE: Score = Score::MIN / 2;
+
+/// One way in which the query may match a name.
+#[derive(Clone, Copy)]
+pub struct Hypothesis<'a> {
+    pub interpretation: &'a Interpretation,
+    /// Of the interpretation and of the spelling.
+    pub cost: Score,
+    /// In the typed name.
+    pub letters: usize,
+    pub has_typos: bool,
+}
+
+impl Hypothesis<'_> {
+    pub fn with_added_cost(self, cost: Score) -> Self {
+        Self { cost: self.cost + cost, ..self }
+    }
+
+    /// Boosts count for half where the text says little, or every nearby ditch would match.
+    fn weigh_boost(&self, boost: Score) -> Score {
+        if self.has_typos || self.letters <= MAX_VAGUE_LETTERS { boost / 2 } else { boost }
+    }
+}
+
+pub struct Candidate<'a> {
+    pub posting: Posting,
+    pub score: Score,
+    pub interpretation: &'a Interpretation,
+    score_before_boosts: Score,
+    /// The match needs a typo, or an unlikely meaning of a qualifier.
+    is_guess: bool,
+}
+
+impl Candidate<'_> {
+    /// Best first. Between equal scores, the lower place number is the more important place.
+    fn order(&self) -> (Reverse<Score>, u32) {
+        (Reverse(self.score), self.posting.place)
+    }
+}
+
+pub struct Ranking<'a> {
+    areas: &'a [AdminArea],
+    filter: PostingFilter<'a>,
+    imagery: &'a Imagery<'a>,
+    near: Option<[f64; 2]>,
+    /// What a place in this search would get if it had imagery. Zero if no place has any.
+    imagery_boost: Score,
+    capacity: usize,
+    /// Best first, one for each place.
+    candidates: Vec<Candidate<'a>>,
+    max_score_before_boosts: Score,
+}
+
+impl<'a> Ranking<'a> {
+    /// Keeps at most `capacity` candidates, which is at least one.
+    pub fn new(
+        indexes: &'a Indexes,
+        capacity: usize,
+        near: Option<[f64; 2]>,
+        filter: &Filter,
+        imagery: &'a Imagery<'a>,
+    ) -> Self {
+        Self {
+            areas: &indexes.divisions.areas,
+            filter: PostingFilter::new(indexes, filter, imagery),
+            imagery,
+            near,
+            imagery_boost: if imagery.is_empty() { 0 } else { IMAGERY_BOOST },
+            capacity,
+            candidates: Vec::new(),
+            max_score_before_boosts: NO_SCORE,
+        }
+    }
+
+    /// The score that a place needs to become a candidate.
+    fn min_score(&self) -> Score {
+        self.candidates.get(self.capacity - 1).map_or(NO_SCORE, |last| last.score)
+    }
+
+    /// The score before boosts that a guess needs to be shown.
+    fn min_guess_score(&self) -> Score {
+        self.max_score_before_boosts - GUESS_MARGIN
+    }
+
+    /// The rank that a posting needs to become a candidate by this hypothesis, even with every boost.
+    pub fn min_rank(&self, hypothesis: &Hypothesis) -> Score {
+        let nearness_boost = if self.near.is_some() { MAX_NEARNESS_BOOST } else { 0 };
+        let mut min_before_boosts = self.min_score() - hypothesis.weigh_boost(nearness_boost + self.imagery_boost);
+        if hypothesis.has_typos {
+            min_before_boosts = min_before_boosts.max(self.min_guess_score());
+        }
+        min_before_boosts + hypothesis.cost
+    }
+
+    /// Considers a range of a partition's postings, all of which match by this hypothesis.
+    pub fn offer(&mut self, partition: &NamePartition, postings: Range<usize>, hypothesis: &Hypothesis<'a>) {
+        let mut min_rank = self.min_rank(hypothesis);
+        for block in postings.start / BLOCK_POSTINGS..postings.end.div_ceil(BLOCK_POSTINGS) {
+            if partition.block_max_ranks[block] < min_rank {
+                continue;
+            }
+            let start = postings.start.max(block * BLOCK_POSTINGS);
+            let end = postings.end.min((block + 1) * BLOCK_POSTINGS);
+            for posting in &partition.postings[start..end] {
+                if self.filter.admits_box_and_kind(posting)
+                    && posting.rank() >= min_rank
+                    && let Some(candidate) = self.score(posting, hypothesis)
+                {
+                    self.insert(candidate);
+                    min_rank = self.min_rank(hypothesis);
+                }
+            }
+        }
+    }
+
+    /// `None` if the place is ruled out, or cannot score enough. Imagery is expensive to look for, so it comes last.
+    fn score(&self, posting: &Posting, hypothesis: &Hypothesis<'a>) -> Option<Candidate<'a>> {
+        let interpretation = hypothesis.interpretation;
+        let area_cost = interpretation.area_cost(&self.areas[posting.area as usize])?;
+        let score_before_boosts = posting.rank() - hypothesis.cost - area_cost;
+        let mut score = score_before_boosts;
+        if let Some(near) = self.near {
+            score += hypothesis.weigh_boost(nearness_boost(near, posting.position()));
+        }
+        let imagery_boost = hypothesis.weigh_boost(self.imagery_boost);
+        if score + imagery_boost < self.min_score() || !self.filter.admits(posting) {
+            return None;
+        }
+        if self.imagery.covers(posting.position()) {
+            score += imagery_boost;
+        }
+        let is_guess = hypothesis.has_typos || area_cost >= WHOLE_AS_UNFINISHED_COST;
+        Some(Candidate { posting: *posting, score, interpretation, score_before_boosts, is_guess })
+    }
+
+    /// A place can match by several names and hypotheses. Only its best match is kept.
+    fn insert(&mut self, candidate: Candidate<'a>) {
+        let place = candidate.posting.place;
+        let at = self.candidates.partition_point(|other| other.order() <= candidate.order());
+        if at == self.capacity || self.candidates[..at].iter().any(|better| better.posting.place == place) {
+            return;
+        }
+        self.max_score_before_boosts = self.max_score_before_boosts.max(candidate.score_before_boosts);
+        self.candidates.retain(|other| other.posting.place != place);
+        self.candidates.insert(at, candidate);
+        self.candidates.truncate(self.capacity);
+    }
+
+    /// The candidates, best first, without the guesses that a better match has made pointless.
+    pub fn finish(mut self) -> Vec<Candidate<'a>> {
+        let min_guess_score = self.min_guess_score();
+        self.candidates.retain(|candidate| !candidate.is_guess || candidate.score_before_boosts >= min_guess_score);
+        self.candidates
+    }
+}
+
+#[inline]
+fn nearness_boost(near: [f64; 2], position: [f64; 2]) -> Score {
+    if is_plainly_far(near, position) {
+        return 0;
+    }
+    let tenfolds = (sphere::distance_m(near, position) / FULL_BOOST_RADIUS_M).max(1.0).log10();
+    (MAX_NEARNESS_BOOST - (tenfolds * BOOST_LOST_PER_TENFOLD) as Score).max(0)
+}
+
+/// Spares most of the world the trigonometry.
+#[inline]
+fn is_plainly_far([near_lon, near_lat]: [f64; 2], [lon, lat]: [f64; 2]) -> bool {
+    let lon_difference = (near_lon - lon).abs();
+    let lon_the_short_way = lon_difference.min(360.0 - lon_difference);
+    let is_far_east_or_west = near_lat.abs() < MAX_LATITUDE_FOR_LON_TEST && lon_the_short_way > NO_BOOST_LON_DEGREES;
+    is_far_east_or_west || (near_lat - lat).abs() > NO_BOOST_LAT_DEGREES
+}
