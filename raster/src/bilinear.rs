@@ -3,8 +3,10 @@
 //! Each sample blends the two pixels of the row above, and of the row below, and then blends those two results. The
 //! plain code rounds as the SIMD instructions do, so both give the same bytes.
 
-use crate::Rgba;
 use crate::sample_line::{FRACTION_BITS, Neighbours, SampleLine};
+
+/// One pixel's red, green, blue and alpha, which are all blended alike.
+type Channels = [u8; 4];
 
 /// With this many bits in a weight, a weighted level fits a signed 16-bit lane.
 const WEIGHT_BITS: u32 = 7;
@@ -13,7 +15,7 @@ const FULL_WEIGHT: i32 = 1 << WEIGHT_BITS;
 const DROPPED_BITS: u32 = FRACTION_BITS - WEIGHT_BITS;
 
 /// Fills `out` with samples of `source`, whose rows are `stride` pixels long.
-pub fn sample(source: &[Rgba], stride: usize, line: SampleLine, out: &mut [Rgba]) {
+pub fn sample(source: &[Channels], stride: usize, line: SampleLine, out: &mut [Channels]) {
     // Half of a weight's last bit, so that dropping the bits below it rounds to the nearest.
     let rounding = 1 << (DROPPED_BITS - 1);
     let line = SampleLine { start: line.start.map(|position| position + rounding), ..line };
@@ -21,25 +23,25 @@ pub fn sample(source: &[Rgba], stride: usize, line: SampleLine, out: &mut [Rgba]
     sample_plainly(source, stride, SampleLine { start: line.position(done), ..line }, &mut out[done..]);
 }
 
-fn sample_plainly(source: &[Rgba], stride: usize, line: SampleLine, out: &mut [Rgba]) {
+fn sample_plainly(source: &[Channels], stride: usize, line: SampleLine, out: &mut [Channels]) {
     let unweighted = |value: i32| (value + FULL_WEIGHT / 2) >> WEIGHT_BITS;
     for (steps, out) in out.iter_mut().enumerate() {
         let Neighbours { index, across, down } = line.neighbours(steps, stride);
         let right_weight = i32::from(across >> DROPPED_BITS);
         let lower_weight = i32::from(down >> DROPPED_BITS);
-        *out = Rgba(std::array::from_fn(|channel| {
-            let level = |index: usize| i32::from(source[index].0[channel]);
+        *out = std::array::from_fn(|channel| {
+            let level = |index: usize| i32::from(source[index][channel]);
             let row = |index: usize| level(index) * (FULL_WEIGHT - right_weight) + level(index + 1) * right_weight;
             let upper = row(index);
             let lower = row(index + stride);
             unweighted(upper + unweighted((lower - upper) * lower_weight)) as u8
-        }));
+        });
     }
 }
 
 /// Fills as much of `out` as SIMD can, and says how many pixels that is.
 #[cfg(target_arch = "x86_64")]
-fn sample_with_simd(source: &[Rgba], stride: usize, line: SampleLine, out: &mut [Rgba]) -> usize {
+fn sample_with_simd(source: &[Channels], stride: usize, line: SampleLine, out: &mut [Channels]) -> usize {
     let (eights, _) = out.as_chunks_mut::<8>();
     if eights.is_empty() || !is_x86_feature_detected!("avx2") {
         return 0;
@@ -59,7 +61,7 @@ fn sample_with_simd(source: &[Rgba], stride: usize, line: SampleLine, out: &mut 
 }
 
 #[cfg(not(target_arch = "x86_64"))]
-fn sample_with_simd(_: &[Rgba], _: usize, _: SampleLine, _: &mut [Rgba]) -> usize {
+fn sample_with_simd(_: &[Channels], _: usize, _: SampleLine, _: &mut [Channels]) -> usize {
     0
 }
 
@@ -70,7 +72,7 @@ fn sample_with_simd(_: &[Rgba], _: usize, _: SampleLine, _: &mut [Rgba]) -> usiz
 /// The 2×2 block at every position of the line lies within `source`, and `stride` fits an `i16`.
 #[cfg(target_arch = "x86_64")]
 #[target_feature(enable = "avx2")]
-unsafe fn sample_with_avx2(source: &[Rgba], stride: usize, line: SampleLine, out: &mut [[Rgba; 8]]) {
+unsafe fn sample_with_avx2(source: &[Channels], stride: usize, line: SampleLine, out: &mut [[Channels; 8]]) {
     use std::arch::x86_64::*;
 
     const TO_WHOLE_PIXELS: i32 = FRACTION_BITS as i32;
@@ -113,7 +115,7 @@ unsafe fn sample_with_avx2(source: &[Rgba], stride: usize, line: SampleLine, out
 
         let blend_four = |which: [usize; 4], spread: __m256i| {
             let weight_pairs = _mm256_shuffle_epi8(weight_pairs, spread);
-            let blend_row = |row: *const Rgba| {
+            let blend_row = |row: *const Channels| {
                 // SAFETY: as the caller promises. Plain loads beat a gather on processors with the Downfall fix.
                 let pair =
                     |lane: usize| unsafe { row.add(indices[which[lane]] as usize).cast::<i64>().read_unaligned() };
@@ -142,14 +144,14 @@ mod tests {
     #[test]
     fn simd_and_plain_code_give_the_same_bytes() {
         let mut random = fastrand::Rng::with_seed(3);
-        let source: Vec<Rgba> = (0..128 * 128).map(|_| Rgba(random.u32(..).to_le_bytes())).collect();
+        let source: Vec<Channels> = (0..128 * 128).map(|_| random.u32(..).to_le_bytes()).collect();
         for _ in 0..500 {
             let start = std::array::from_fn(|_| random.i32(60 * ONE_PIXEL..68 * ONE_PIXEL));
             let step = std::array::from_fn(|_| random.i32(-90_000..90_000));
             let line = SampleLine { start, step };
-            let mut with_simd = vec![Rgba::EMPTY; random.usize(..40)];
+            let mut with_simd = vec![[0; 4]; random.usize(..40)];
             let done = sample_with_simd(&source, 128, line, &mut with_simd);
-            let mut plain = vec![Rgba::EMPTY; done];
+            let mut plain = vec![[0; 4]; done];
             sample_plainly(&source, 128, line, &mut plain);
             assert_eq!(with_simd[..done], plain, "{line:?}");
         }

@@ -6,7 +6,8 @@ use crate::pixel::{MIN_ALPHA, Pixel};
 use crate::sample_line::{Neighbours, ONE_PIXEL, SampleLine};
 
 const CENTIMETRES_PER_METRE: f32 = 100.0;
-/// 1.5 × 2⁵². Adding this to an `f64` leaves its nearest whole number in the low bits. Unlike a cast, that compiles to SIMD.
+/// 1.5 × 2⁵². Adding this to an `f64` leaves its nearest whole number in the low bits. Unlike a cast, that
+/// compiles to SIMD.
 const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
 
 /// A height premultiplied by its alpha, and that alpha from 0 to 1.

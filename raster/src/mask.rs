@@ -19,14 +19,11 @@ impl Mask {
     }
 
     pub(crate) fn apply<P: Pixel>(&self, pixels: &mut [P]) {
-        for (run, &byte) in pixels.chunks_mut(8).zip(&self.0) {
-            if byte == u8::MAX {
-                continue;
-            }
-            for (bit, pixel) in run.iter_mut().enumerate() {
-                if byte >> bit & 1 == 0 {
-                    *pixel = P::zeroed();
-                }
+        let runs_with_holes = pixels.chunks_mut(8).zip(&self.0).filter(|(_, byte)| **byte != u8::MAX);
+        for (run, byte) in runs_with_holes {
+            let holes = run.iter_mut().enumerate().filter(|(bit, _)| byte >> bit & 1 == 0);
+            for (_, pixel) in holes {
+                *pixel = P::zeroed();
             }
         }
     }

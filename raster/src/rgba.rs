@@ -86,7 +86,7 @@ impl Pixel for Rgba {
     }
 
     fn sample(source: &[Self], stride: usize, line: SampleLine, out: &mut [Self]) {
-        bilinear::sample(source, stride, line, out);
+        bilinear::sample(bytemuck::cast_slice(source), stride, line, bytemuck::cast_slice_mut(out));
     }
 
     fn halve(upper: &[[Self; 2]], lower: &[[Self; 2]], out: &mut [Self]) {

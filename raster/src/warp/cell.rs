@@ -1,7 +1,7 @@
 //! Decides how one rectangular cell of the warp's target is drawn.
 //!
-//! Nine probes are located in the source: the cell's corners, the middles of its sides and its centre. If a blend of the
-//! corners predicts the other five, it is trusted for every pixel of the cell. If not, the cell is split.
+//! Nine probes are located in the source: the cell's corners, the middles of its sides and its centre. If a blend of
+//! the corners predicts the other five, it is trusted for every pixel of the cell. If not, the cell is split.
 
 use crate::Rect;
 

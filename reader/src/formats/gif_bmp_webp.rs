@@ -95,7 +95,7 @@ impl WholeDecoder {
         Ok(Self { reader: Arc::clone(reader), format, read_header, decoded_bands: layout.bands, palette: None, layout })
     }
 
-    /// A palette is what marks a scene as a map. The library does not give a GIF's, so the picture is decoded to find it.
+    /// A palette marks a scene as a map. The library does not give a GIF's, so the picture is decoded to find it.
     fn recover_palette(&mut self) -> Result<()> {
         self.palette = Palette::of(&self.decode()?, self.decoded_bands);
         if let Some(palette) = &self.palette {

@@ -21,7 +21,7 @@ impl From<DecodeError> for Error {
     }
 }
 
-/// Reads the header. One that claims more pixels than `length` bytes could hold is refused before room is made for them.
+/// Reads the header. One that claims more pixels than `length` bytes could hold is refused before it takes memory.
 pub fn open<R: BufRead>(stream: R, length: u64) -> Result<Decoder<R>> {
     let decoder = Decoder::new(stream)?;
     let pixels = u64::from(decoder.header().width) * u64::from(decoder.header().height);

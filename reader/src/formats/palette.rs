@@ -24,7 +24,7 @@ impl Palette {
         Some(Self(colours))
     }
 
-    /// `None` for a grey photo. GIF and BMP can store one only through a palette, so its values are given as plain greys.
+    /// `None` for a grey photo. GIF and BMP can store one only through a palette, so it is given as plain greys.
     pub fn colours(&self) -> Option<Vec<[u8; 4]>> {
         if self.is_grey_photo() { None } else { Some(self.0.clone()) }
     }

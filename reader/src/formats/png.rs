@@ -63,7 +63,7 @@ fn palette(rgb: &[u8], alphas: &[u8]) -> Vec<[u8; 4]> {
     colours.iter().zip(alphas).map(|(&[red, green, blue], alpha)| [red, green, blue, alpha]).collect()
 }
 
-/// The level of the transparent colour, if it is the same in every band. The library gives one big-endian sample a band.
+/// The level of the transparent colour, if it is the same in every band. `colour` is big-endian samples.
 fn transparent_grey(colour: &[u8], sample: Sample) -> Option<f64> {
     let mut levels = colour.chunks(sample.bytes());
     let first = levels.next()?;

@@ -146,7 +146,8 @@ enum status terra_jpeg_read_header(struct decoder *decoder, struct header *heade
 }
 
 /* From here on, rows start at row `top` and hold the `width` pixels from column `left`. */
-enum status terra_jpeg_start(struct decoder *decoder, enum colours colours, unsigned left, unsigned top, unsigned width) {
+enum status terra_jpeg_start(struct decoder *decoder, enum colours colours, unsigned left, unsigned top,
+                             unsigned width) {
     static const J_COLOR_SPACE spaces[] = {
         [COLOURS_GREY] = JCS_GRAYSCALE,
         [COLOURS_RGB] = JCS_EXT_RGB,

@@ -33,6 +33,7 @@ pub struct Boxes {
     /// The first three bands are luma and two chromas.
     pub is_ycbcr: bool,
     pub has_palette: bool,
+    /// How many boxes of any type have been met.
     pub count: u32,
 }
 

@@ -1,4 +1,4 @@
-//! WebP in TIFF, through libwebp.
+//! WebP in TIFF, through libwebp. The `image` crate gives the same pixels, in up to four times the instructions.
 
 use super::chunk_shape::{ChunkShape, wrong_size};
 use crate::{Error, Result};
