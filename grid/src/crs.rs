@@ -305,6 +305,20 @@ mod tests {
     }
 
     #[test]
+    fn a_system_that_names_a_grid_is_read_without_it() {
+        for text in [
+            "+proj=utm +zone=12 +ellps=clrk66 +nadgrids=absent.gsb",
+            "+proj=utm +zone=12 +datum=WGS84 +geoidgrids=absent.gtx",
+            "+init=nad27:4302",
+            r#"GEOGCS["Old",DATUM["Old",SPHEROID["Clarke",6378206.4,294.98],EXTENSION["PROJ4_GRIDS","absent.gsb"]],
+                PRIMEM["Greenwich",0],UNIT["degree",0.0174532925199433]]"#,
+        ] {
+            let crs = Crs::parse(text).unwrap();
+            assert!(crs.geographic().unwrap().is_geographic(), "{text}");
+        }
+    }
+
+    #[test]
     fn axis_order_follows_the_epsg_registry() {
         for (code, north_first) in
             [(4326, true), (4269, true), (2193, true), (26910, false), (3031, false), (32661, true)]
