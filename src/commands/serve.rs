@@ -1,19 +1,20 @@
 //! `terra serve`.
 
-use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+use std::net::{Ipv4Addr, SocketAddr, TcpListener, ToSocketAddrs};
 use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use bytesize::ByteSize;
 use serde::Serialize;
-use terra_tileserver::{Config, Featured, MatrixSet, PublicUrl};
+use terra_grid::TileMatrixSet;
+use terra_tileserver::{Config, FeaturedPlaces, PublicUrl};
 use terra_warehouse::Warehouse;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 
-use super::{Context, Outcome, load};
+use super::{Context, Outcome, advice, load};
 
 const LOADING: &str = "Loading";
 
@@ -38,7 +39,7 @@ pub struct Options {
     public_url: Option<PublicUrl>,
     /// Also offer tiles in this projected system, such as a State Plane zone
     #[arg(long, value_name = "EPSG:N", value_parser = matrix_set)]
-    matrix_set: Vec<MatrixSet>,
+    matrix_set: Vec<TileMatrixSet>,
     /// A GeoJSON file of places for the map to offer, each with a name
     #[arg(long, value_name = "FILE")]
     featured: Option<PathBuf>,
@@ -65,7 +66,10 @@ struct Serving {
 
 pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcome> {
     // Whatever can fail at once does so before a load that may take hours.
-    let featured = options.featured.as_deref().map(Featured::read).transpose()?.unwrap_or_default();
+    let featured = match &options.featured {
+        Some(path) => FeaturedPlaces::read(path)?,
+        None => FeaturedPlaces::default(),
+    };
     let listener = TcpListener::bind(options.listen)
         .with_context(|| format!("cannot listen on {}; pick another address with --listen", options.listen))?;
     let outcome = if options.load.paths.is_empty() { Outcome::Done } else { load::load(&options.load, context)? };
@@ -81,6 +85,7 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
         max_connections: options.max_connections as usize,
         timeout: Duration::from_secs(options.timeout.into()),
         access_log: options.access_log,
+        advice: advice::tileserver::IN_REPLIES,
     };
     terra_tileserver::serve(listener, warehouse, config, |address| {
         let url = format!("http://{address}/");
@@ -100,13 +105,17 @@ fn start_log(as_json: bool) {
     let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
     // The S3 client would log each of its retries for as long as a store is down.
     let wanted = Targets::new().with_default(Level::INFO).with_target("object_store", Level::WARN);
-    if as_json { log.json().flatten_event(true).finish().with(wanted).init() } else { log.finish().with(wanted).init() }
+    if as_json {
+        log.json().flatten_event(true).finish().with(wanted).init();
+    } else {
+        log.finish().with(wanted).init();
+    }
 }
 
 /// Reads `HOST:PORT`, or a port alone for loopback.
 fn address(text: &str) -> Result<SocketAddr> {
     if let Ok(port) = text.parse() {
-        return Ok(SocketAddr::from(([127, 0, 0, 1], port)));
+        return Ok(SocketAddr::from((Ipv4Addr::LOCALHOST, port)));
     }
     text.to_socket_addrs()
         .ok()
@@ -114,6 +123,6 @@ fn address(text: &str) -> Result<SocketAddr> {
         .context("expected HOST:PORT, as in 0.0.0.0:8080")
 }
 
-fn matrix_set(text: &str) -> Result<MatrixSet> {
-    Ok(MatrixSet::regional(text.parse()?)?)
+fn matrix_set(text: &str) -> Result<TileMatrixSet> {
+    Ok(TileMatrixSet::regional(text.parse()?)?)
 }

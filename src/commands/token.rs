@@ -7,20 +7,21 @@ use jiff::Timestamp;
 use serde::Serialize;
 use terra_grid::ThemeName;
 use terra_tileserver::{Token, Tokens};
-use terra_warehouse::{Report, Snapshot, Warehouse};
+use terra_warehouse::{Action, Report, Snapshot, Warehouse};
 
-use super::text::{announce_wait, warn_of};
+use super::advice::warehouse::warn_of;
+use super::text::announce_wait;
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
     /// Make, list and revoke the tokens that unlock private themes
     #[command(subcommand)]
-    Token(Action),
+    Token(TokenCommand),
 }
 
 #[derive(clap::Subcommand)]
-pub enum Action {
+pub enum TokenCommand {
     /// Make a token and print it. Only its hash is kept, so it cannot be shown again
     #[command(group = clap::ArgGroup::new("grant").required(true))]
     Create {
@@ -47,6 +48,16 @@ struct Created<'a> {
 }
 
 #[derive(Serialize)]
+struct Revoked<'a> {
+    revoked: &'a str,
+}
+
+#[derive(Serialize)]
+struct Listing<'a> {
+    tokens: Vec<Listed<'a>>,
+}
+
+#[derive(Serialize)]
 struct Listed<'a> {
     name: &'a str,
     themes: &'a [ThemeName],
@@ -54,31 +65,39 @@ struct Listed<'a> {
     created: Timestamp,
 }
 
-pub fn run(Command::Token(action): Command, context: &Context) -> Result<Outcome> {
+pub fn run(Command::Token(command): Command, context: &Context) -> Result<Outcome> {
     let warehouse = Warehouse::open(&context.warehouse)?;
-    match action {
-        Action::Create { name, theme, operator } => {
-            let (token, outcome) = change(&warehouse, "create token", |snapshot, tokens| {
-                theme.iter().try_for_each(|theme| require_private(snapshot, theme))?;
-                Ok(tokens.create(&name, theme, operator)?)
+    match command {
+        TokenCommand::Create { name, theme: themes, operator } => {
+            let (token, outcome) = change(&warehouse, Action::CreateToken, |snapshot, tokens| {
+                for theme in &themes {
+                    require_private(snapshot, theme)?;
+                }
+                Ok(tokens.create(&name, themes, operator)?)
             })?;
             context.report(&Created { name: &name, token: &token }, || token.clone())?;
             Ok(outcome)
         }
-        Action::Revoke { name } => {
-            let ((), outcome) = change(&warehouse, "revoke token", |_, tokens| Ok(tokens.revoke(&name)?))?;
-            context.report(&serde_json::json!({"revoked": name}), || format!("Revoked {name}"))?;
+        TokenCommand::Revoke { name } => {
+            let ((), outcome) = change(&warehouse, Action::RevokeToken, |_, tokens| Ok(tokens.revoke(&name)?))?;
+            context.report(&Revoked { revoked: &name }, || format!("Revoked {name}"))?;
             Ok(outcome)
         }
-        Action::List => {
+        TokenCommand::List => {
             let tokens = Tokens::read(&warehouse.snapshot())?;
-            let listed: Vec<Listed> = tokens.list().iter().map(Listed::of).collect();
-            context.report(&serde_json::json!({"tokens": listed}), || match listed.is_empty() {
-                true => "No tokens; make one with `terra token create`".to_owned(),
-                false => listed.iter().map(Listed::line).collect(),
-            })?;
+            let listing = Listing { tokens: tokens.list().iter().map(Listed::of).collect() };
+            context.report(&listing, || listing.text())?;
             Ok(Outcome::Done)
         }
+    }
+}
+
+impl Listing<'_> {
+    fn text(&self) -> String {
+        if self.tokens.is_empty() {
+            return "No tokens; make one with `terra token create`".to_owned();
+        }
+        self.tokens.iter().map(Listed::line).collect()
     }
 }
 
@@ -105,9 +124,10 @@ fn require_private(snapshot: &Snapshot, name: &ThemeName) -> Result<()> {
     }
 }
 
+/// Edits the tokens in one commit, and gives what `edit` does.
 fn change<T>(
     warehouse: &Warehouse,
-    action: &str,
+    action: Action,
     edit: impl FnOnce(&Snapshot, &mut Tokens) -> Result<T>,
 ) -> Result<(T, Outcome)> {
     let started = Instant::now();
@@ -115,12 +135,7 @@ fn change<T>(
     let mut tokens = Tokens::read(change.base())?;
     let edited = edit(change.base(), &mut tokens)?;
     tokens.write(&change)?;
-    let report = Report {
-        action: action.to_owned(),
-        rejects: Vec::new(),
-        notes: Vec::new(),
-        seconds: started.elapsed().as_secs_f64(),
-    };
+    let report = Report { seconds: started.elapsed().as_secs_f64(), ..Report::new(action) };
     let committed = change.commit(report)?;
-    Ok((edited, warn_of(&committed.degraded)))
+    Ok((edited, warn_of(&committed.mirror_problems)))
 }

@@ -1,86 +1,97 @@
-//! The HTTP server.
+//! The HTTP server. `routes.rs` lists every route, and says how to add one.
 //!
-//! A request sees one commit, and reaches it only through its `Visit`, which hides the themes that it may not see.
-//! Protocol modules only translate: `imagery` draws, encodes and caches for all of them, off the async workers.
+//! Each module uses only those below it:
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | `http` | Connections, and the one function that every request passes through |
+//! | `routes` | The list of routes, and the OpenAPI document |
+//! | `protocols` | Handlers for what GIS clients speak: tiles, XYZ, WMS, WMTS, OGC API, STAC and TerraServer |
+//! | `api` | Handlers for Terra's own JSON, monitoring and the web map's files |
+//! | `access` | The warehouse and every cache, behind the only types through which a handler can reach them |
+//! | `runtime` | Worker threads, limits and counters |
+//! | `request`, `reply` | Reading parameters; writing errors, images, GeoJSON and XML |
+//! | `config`, `tokens` | What the operator sets up |
 
+#![forbid(unsafe_code)]
+
+#[expect(clippy::disallowed_types, reason = "it stands between the handlers and the warehouse")]
+mod access;
+#[forbid(clippy::disallowed_types)]
 mod api;
-mod app;
-mod error;
-mod health;
+mod config;
 mod http;
-mod imagery;
-mod link;
-mod map;
-mod matrix_set;
-mod ogc;
-mod operations;
-mod original;
-mod params;
-mod places;
-mod pool;
+#[forbid(clippy::disallowed_types)]
+mod protocols;
+mod reply;
+mod request;
 mod routes;
-mod stac;
-mod tiles;
-mod time;
+mod runtime;
+#[expect(clippy::disallowed_types, reason = "tokens are stored in the warehouse")]
 mod tokens;
-mod visit;
-mod wms;
-mod wmts;
-mod xml;
-mod xyz;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
-use std::sync::Arc;
-use std::time::Duration;
 
-use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
-use terra_warehouse::Warehouse;
-
-pub use api::featured::{Featured, FeaturedError};
-pub use http::exposure::PublicUrl;
-pub use matrix_set::{MatrixSet, MatrixSetError};
+pub use config::{Advice, Config, FeaturedError, FeaturedPlaces, PublicUrl};
 pub use tokens::{Token, TokenError, Tokens};
-
-pub struct Config {
-    /// For encoded tiles and decoded pixels together. Zero turns both caches off.
-    pub cache_bytes: u64,
-    /// How long clients may reuse a tile without asking again.
-    pub max_age: Duration,
-    pub public_url: Option<PublicUrl>,
-    /// Offered beside Web Mercator and the UTM zones.
-    pub matrix_sets: Vec<MatrixSet>,
-    pub featured: Featured,
-    pub max_connections: usize,
-    /// How long a client may stay idle, take over a request's head or leave a reply unread.
-    pub timeout: Duration,
-    pub access_log: bool,
-}
 
 /// Answers requests until SIGINT or SIGTERM, then lets the replies under way finish. Calls `on_ready` with the address
 /// once requests and signals are being handled.
+///
+/// ```
+/// use std::io::{Read, Write};
+/// use std::net::{TcpListener, TcpStream};
+/// use std::time::Duration;
+///
+/// use terra_tileserver::{Advice, Config, FeaturedPlaces, serve};
+/// use terra_warehouse::Warehouse;
+///
+/// let folder = tempfile::tempdir()?;
+/// let warehouse = Warehouse::open_or_create(&folder.path().into())?;
+/// let listener = TcpListener::bind("127.0.0.1:0")?;
+/// let address = listener.local_addr()?;
+/// let config = Config {
+///     cache_bytes: 64 << 20,
+///     max_age: Duration::ZERO,
+///     public_url: None,
+///     matrix_sets: Vec::new(),
+///     featured: FeaturedPlaces::default(),
+///     max_connections: 100,
+///     timeout: Duration::from_secs(30),
+///     access_log: false,
+///     advice: Advice::default(),
+/// };
+/// std::thread::spawn(move || serve(listener, warehouse, config, |_| {}));
+///
+/// let mut client = TcpStream::connect(address)?;
+/// client.write_all(b"GET /api/themes HTTP/1.0\r\n\r\n")?;
+/// let mut reply = String::new();
+/// client.read_to_string(&mut reply)?;
+/// assert!(reply.ends_with(r#""themes":[]}"#));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[expect(clippy::disallowed_types, reason = "it hands the warehouse to `access`")]
 pub fn serve(
     listener: TcpListener,
-    warehouse: Warehouse,
+    warehouse: terra_warehouse::Warehouse,
     config: Config,
     on_ready: impl FnOnce(SocketAddr),
 ) -> io::Result<()> {
-    // The usual soft limit of 1,024 files is below what connections and open segments need. Where the system refuses,
-    // the accept loop copes.
-    let files = getrlimit(Resource::Nofile);
-    let _ = setrlimit(Resource::Nofile, Rlimit { current: files.maximum, ..files });
+    http::raise_open_file_limit();
     let address = listener.local_addr()?;
     listener.set_nonblocking(true)?;
 
     let _upkeep = warehouse.upkeep();
-    let front = Arc::new(http::front::Front::new(app::App::new(warehouse, config, address)?));
-    tokio::runtime::Builder::new_multi_thread().enable_all().build()?.block_on(async {
+    let gate = access::Gate::new(warehouse, config, address)?;
+    let executor = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+    executor.block_on(async {
         let listener = tokio::net::TcpListener::from_std(listener)?;
-        let stop = http::listener::stop_signal()?;
-        tokio::spawn(front.app.clone().follow());
-        places::Places::prepare(&front.app);
+        let stop = http::stop_signal()?;
+        gate.start_background_work();
+        let dispatcher = http::Dispatcher::new(gate, routes::router());
         on_ready(address);
-        http::listener::serve(listener, front, stop).await;
+        http::serve(listener, dispatcher, stop).await;
         Ok(())
     })
 }

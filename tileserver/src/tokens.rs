@@ -1,4 +1,4 @@
-//! The tokens that unlock private themes. The warehouse holds only their hashes.
+//! The tokens that unlock private themes, as the warehouse stores them: only their hashes, in one setting.
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -8,12 +8,15 @@ use terra_warehouse::{Change, Snapshot};
 const SETTING: &str = "tokens";
 const FORMAT_VERSION: u32 = 1;
 const PREFIX: &str = "terra_";
+const SECRET_BYTES: usize = 24;
+/// After the prefix, this many hex digits are taken for a secret, even one that was cut short in pasting.
+const MIN_SECRET_DIGITS: usize = 16;
 
 #[derive(Debug, thiserror::Error)]
 pub enum TokenError {
     #[error("there is already a token named {0:?}; revoke it first, or pick another name")]
     Exists(String),
-    #[error("there is no token named {0:?}; `terra token list` shows them")]
+    #[error("there is no token named {0:?}")]
     Unknown(String),
     #[error("the warehouse's tokens are in format {0}, which needs a newer Terra")]
     Version(u32),
@@ -54,7 +57,10 @@ impl Tokens {
             return Ok(Self { version: FORMAT_VERSION, tokens: Vec::new() });
         };
         let tokens: Self = serde_json::from_slice(&json)?;
-        if tokens.version == FORMAT_VERSION { Ok(tokens) } else { Err(TokenError::Version(tokens.version)) }
+        if tokens.version != FORMAT_VERSION {
+            return Err(TokenError::Version(tokens.version));
+        }
+        Ok(tokens)
     }
 
     pub fn write(&self, change: &Change) -> Result<(), TokenError> {
@@ -70,7 +76,7 @@ impl Tokens {
         if self.tokens.iter().any(|token| token.name == name) {
             return Err(TokenError::Exists(name.to_owned()));
         }
-        let mut random = [0; 24];
+        let mut random = [0; SECRET_BYTES];
         getrandom::fill(&mut random).map_err(TokenError::Random)?;
         let secret = format!("{PREFIX}{}", hex(&random));
         self.tokens.push(Token {
@@ -85,7 +91,8 @@ impl Tokens {
 
     pub fn revoke(&mut self, name: &str) -> Result<(), TokenError> {
         let index = self.tokens.iter().position(|token| token.name == name);
-        self.tokens.remove(index.ok_or_else(|| TokenError::Unknown(name.to_owned()))?);
+        let index = index.ok_or_else(|| TokenError::Unknown(name.to_owned()))?;
+        self.tokens.remove(index);
         Ok(())
     }
 
@@ -97,14 +104,19 @@ impl Tokens {
 }
 
 /// Whether this is meant as one of Terra's tokens.
-pub(crate) fn is_ours(secret: &str) -> bool {
+pub(crate) fn has_prefix(secret: &str) -> bool {
     secret.starts_with(PREFIX)
 }
 
 /// `text` cut short at any token in it, for the log.
 pub(crate) fn redact(text: &str) -> &str {
-    let is_secret = |at: &usize| text[at + PREFIX.len()..].bytes().take_while(u8::is_ascii_hexdigit).count() >= 16;
-    &text[..text.match_indices(PREFIX).map(|(at, _)| at).find(is_secret).unwrap_or(text.len())]
+    for (start, _) in text.match_indices(PREFIX) {
+        let digits = text[start + PREFIX.len()..].bytes().take_while(u8::is_ascii_hexdigit).count();
+        if digits >= MIN_SECRET_DIGITS {
+            return &text[..start];
+        }
+    }
+    text
 }
 
 fn hash(secret: &str) -> String {
@@ -112,9 +124,22 @@ fn hash(secret: &str) -> String {
 }
 
 fn hex(bytes: &[u8]) -> String {
-    bytes
-        .iter()
-        .flat_map(|byte| [byte >> 4, byte & 15])
-        .filter_map(|digit| char::from_digit(digit.into(), 16))
-        .collect()
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_hash_is_sha_256_in_lower_case_hex() {
+        // The first example in FIPS 180.
+        assert_eq!(hash("abc"), "ba7816bf8f01cfea414140de5dae2223b00361a396177a9cb410ff61f20015ad");
+    }
+
+    #[test]
+    fn only_a_secret_is_redacted() {
+        assert_eq!(redact("/wms&token=terra_0123456789abcdef01&x=1"), "/wms&token=");
+        assert_eq!(redact("/tiles/terra_2021/10"), "/tiles/terra_2021/10");
+    }
 }

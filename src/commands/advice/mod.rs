@@ -3,6 +3,7 @@
 //! Each module covers one crate's errors. Its `advice` gives the words that follow the error's own message.
 
 mod mosaic;
+pub mod tileserver;
 pub mod warehouse;
 
 /// An error with its causes, and then what to do about it.
@@ -14,5 +15,5 @@ pub fn explain(error: &anyhow::Error) -> String {
 }
 
 fn advice(error: &anyhow::Error) -> Option<String> {
-    warehouse::advice(error).or_else(|| mosaic::advice(error))
+    warehouse::advice(error).or_else(|| mosaic::advice(error)).or_else(|| tileserver::advice(error))
 }

@@ -68,5 +68,5 @@ fn a_public_server_serves_any_site_and_keeps_its_details_for_the_operator() {
     assert_eq!(server.json(&format!("/api/status?token={}", token.trim()))["mirrors"][2]["state"], "ok");
     let metrics = text(&server.get_with("/metrics", &[("Authorization", &format!("Bearer {}", token.trim()))]));
     assert!(metrics.contains("terra_requests_total{service=\"tiles\",status=\"200\"} 1\n"), "{metrics}");
-    assert!(metrics.contains("terra_request_seconds_bucket{service=\"tiles\",le=\"+Inf\"} 1\n"), "{metrics}");
+    assert!(metrics.contains("terra_request_seconds_bucket{le=\"+Inf\",service=\"tiles\"} 1\n"), "{metrics}");
 }

@@ -1,20 +1,45 @@
 //! Where there is imagery: footprints, and the scenes at a point.
 
-use axum::response::Response;
-use serde_json::{Value, json};
-use terra_grid::{Bounds, Crs};
+use axum::response::{IntoResponse, Response};
+use geo::MultiPolygon;
+use serde::Serialize;
+use terra_grid::{Bounds, Crs, Kind};
+use utoipa::ToSchema;
 
-use super::{SceneFacts, geo_json, geometry};
-use crate::error::{ApiError, Result};
-use crate::params::Params;
-use crate::pool::Lane;
-use crate::visit::{Chosen, Visit};
+use crate::access::{RequestContext, VisibleLayer};
+use crate::reply::geo_json::{Feature, FeatureCollection, GeoJsonReply, MultiPolygonGeometry};
+use crate::reply::schema::ThemeKind;
+use crate::reply::{ApiError, GEO_JSON, Result, SceneProperties};
+use crate::request::Params;
+use crate::runtime::Lane;
 
-/// With no tolerance given, an outline is as fine as a picture this many pixels across could show.
-const DEFAULT_DETAIL: f64 = 4096.0;
-/// A box under this share of a theme is drawn from its own few scenes. A larger one is cut from the whole footprint,
+/// With no tolerance given, an outline is as fine as a picture this many pixels high could show.
+const DEFAULT_DETAIL_PIXELS: f64 = 4096.0;
+/// A box under this fraction of a layer is drawn from its own few scenes. A larger one is cut from the whole footprint,
 /// which is made once for each commit.
-const SMALL_SHARE: f64 = 0.01;
+const MAX_SMALL_BOX_FRACTION: f64 = 0.01;
+
+#[derive(Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum Coverage {
+    /// Without `lon` and `lat`.
+    Footprints(FeatureCollection<FootprintFeature>),
+    /// With `lon` and `lat`.
+    Scenes(FeatureCollection<SceneFeature>),
+}
+
+#[derive(Serialize, ToSchema)]
+pub struct FootprintFeature(#[schema(inline)] Feature<MultiPolygonGeometry, FootprintProperties>);
+
+#[derive(Serialize, ToSchema)]
+pub struct SceneFeature(#[schema(inline)] Feature<MultiPolygonGeometry, SceneProperties>);
+
+#[derive(Serialize, ToSchema)]
+struct FootprintProperties {
+    theme: String,
+    #[schema(value_type = ThemeKind)]
+    kind: Kind,
+}
 
 /// Each theme's footprint, or every scene at a point
 #[utoipa::path(get, path = "/api/coverage", tag = "Catalog",
@@ -25,56 +50,67 @@ const SMALL_SHARE: f64 = 0.01;
         ("lon" = Option<f64>, Query, description = "With `lat`, lists the scenes there, the one on top first"),
         ("lat" = Option<f64>, Query),
     ),
-    responses((status = 200, description = "A FeatureCollection", body = Object, content_type = "application/geo+json")),
+    responses((status = 200, body = Coverage, content_type = GEO_JSON)),
 )]
-pub async fn coverage(visit: Visit, params: Params) -> Result<Response> {
-    let chosen = visit.choose_or_all(&params)?;
+pub async fn coverage(context: RequestContext, params: Params) -> Result<Response> {
+    let layers = context.layer_or_all(&params)?;
     if let Some(point) = params.point()? {
-        return visit.work(Lane::Small, move |_| scenes_at(&chosen, point)).await;
+        return context.run(Lane::Small, move |_| scenes_at(&layers, point)).await;
     }
-    let (clip, tolerance_m) = (params.bounds()?, params.number("tolerance")?);
+    let clip = params.bounds()?;
+    let tolerance_m = params.number("tolerance")?;
     if tolerance_m.is_some_and(|metres| metres < 0.0) {
         return Err(ApiError::invalid("tolerance", "expected metres, zero or more"));
     }
-    let outline = move |_: &Visit| {
-        let features = chosen.iter().filter_map(|theme| footprint(theme, clip, tolerance_m).transpose());
-        Ok(geo_json(features.collect::<Result<_>>()?))
-    };
-    visit.work(Lane::Medium, outline).await
+    context.run(Lane::Medium, move |_| footprints(&layers, clip, tolerance_m)).await
 }
 
-fn scenes_at(chosen: &[Chosen], [lon, lat]: [f64; 2]) -> Result<Response> {
+fn scenes_at(layers: &[VisibleLayer], point: [f64; 2]) -> Result<Response> {
     let mut features = Vec::new();
-    for theme in chosen {
-        for scene in terra_mosaic::scenes_at(theme.snapshot(), theme.selection(), lon, lat)? {
-            features.push(json!({
-                "type": "Feature",
-                "id": scene.id.to_string(),
-                "geometry": geometry(&scene.footprint),
-                "properties": SceneFacts::new(&scene, theme.kind()),
-            }));
+    for layer in layers {
+        for scene in layer.scenes_at(point)? {
+            let id = scene.id;
+            let geometry = MultiPolygonGeometry::new(&scene.footprint);
+            let properties = SceneProperties::new(scene, layer.kind());
+            features.push(SceneFeature(Feature::new(geometry, properties).with_id(id)));
         }
     }
-    Ok(geo_json(features))
+    Ok(GeoJsonReply(Coverage::Scenes(FeatureCollection::new(features))).into_response())
 }
 
-fn footprint(theme: &Chosen, clip: Option<Bounds>, tolerance_m: Option<f64>) -> Result<Option<Value>> {
-    let tolerance_m = tolerance_m.unwrap_or_else(|| {
-        let height = |bounds: Bounds| bounds.north - bounds.south;
-        height(theme.bounds()).min(clip.map_or(f64::MAX, height)) * Crs::wgs84().metres_per_unit() / DEFAULT_DETAIL
-    });
-    let outline =
-        |clip, tolerance_m| Ok(terra_mosaic::footprint(theme.snapshot(), theme.selection(), clip, tolerance_m)?);
-    let area = |bounds: Bounds| bounds.unwrapped().width() * bounds.unwrapped().height();
-    let shape = match clip {
-        Some(clip) if !clip.intersects(&theme.bounds()) => return Ok(None),
-        Some(clip) if area(clip) < SMALL_SHARE * area(theme.bounds()) => outline(Some(clip), tolerance_m)?,
-        _ => {
-            let whole = theme.memo("footprint", || outline(None, 0.0))?;
-            terra_mosaic::trim(&whole, clip.filter(|clip| clip.union(&theme.bounds()) != *clip), tolerance_m)
+fn footprints(layers: &[VisibleLayer], clip: Option<Bounds>, tolerance_m: Option<f64>) -> Result<Response> {
+    let mut features = Vec::new();
+    for layer in layers {
+        let tolerance_m = tolerance_m.unwrap_or_else(|| default_tolerance_m(layer, clip));
+        let footprint = footprint(layer, clip, tolerance_m)?;
+        if footprint.0.is_empty() {
+            continue;
         }
-    };
-    let properties = json!({"theme": theme.selection().to_string(), "kind": theme.kind()});
-    Ok((!shape.0.is_empty())
-        .then(|| json!({"type": "Feature", "geometry": geometry(&shape), "properties": properties})))
+        let properties = FootprintProperties { theme: layer.selection().to_string(), kind: layer.kind() };
+        features.push(FootprintFeature(Feature::new(MultiPolygonGeometry::new(&footprint), properties)));
+    }
+    Ok(GeoJsonReply(Coverage::Footprints(FeatureCollection::new(features))).into_response())
+}
+
+fn default_tolerance_m(layer: &VisibleLayer, clip: Option<Bounds>) -> f64 {
+    let mut height_degrees = layer.bounds().unwrapped().height();
+    if let Some(clip) = clip {
+        height_degrees = height_degrees.min(clip.unwrapped().height());
+    }
+    height_degrees * Crs::wgs84().metres_per_unit() / DEFAULT_DETAIL_PIXELS
+}
+
+fn footprint(layer: &VisibleLayer, clip: Option<Bounds>, tolerance_m: f64) -> Result<MultiPolygon> {
+    let bounds = layer.bounds();
+    let square_degrees = |bounds: Bounds| bounds.unwrapped().width() * bounds.unwrapped().height();
+    if let Some(clip) = clip {
+        if !clip.intersects(&bounds) {
+            return Ok(MultiPolygon::empty());
+        }
+        if square_degrees(clip) < MAX_SMALL_BOX_FRACTION * square_degrees(bounds) {
+            return layer.footprint_within(clip, tolerance_m);
+        }
+    }
+    let cuts_something_off = |clip: &Bounds| clip.union(&bounds) != *clip;
+    Ok(terra_mosaic::trim(&*layer.whole_footprint()?, clip.filter(cuts_something_off), tolerance_m))
 }

@@ -3,14 +3,13 @@
 use axum::Json;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
-use terra_grid::Kind;
+use terra_grid::{Kind, Scale};
 use utoipa::ToSchema;
 
-use crate::error::{ApiError, Problem, Result};
-use crate::imagery;
-use crate::params::Params;
-use crate::pool::Lane;
-use crate::visit::{Chosen, Visit};
+use crate::access::{RequestContext, VisibleLayer};
+use crate::reply::{ApiError, Problem, Result};
+use crate::request::Params;
+use crate::runtime::Lane;
 
 #[derive(Serialize, ToSchema)]
 struct Elevation {
@@ -26,34 +25,36 @@ struct Elevation {
         ("theme" = Option<String>, Query, description = "Default: the relief theme with the finest heights there"),
         ("empty" = Option<u16>, Query, description = "`204` gives that status in place of 404 where there is no height"),
     ),
-    responses((status = 200, body = Elevation), (status = 404, description = "No height there", body = Problem)),
+    responses(
+        (status = 200, body = Elevation),
+        (status = 204, description = "No height there, with `empty=204`"),
+        (status = 404, description = "No height there", body = Problem),
+    ),
 )]
-pub async fn elevation(visit: Visit, params: Params) -> Result<Response> {
-    let point @ [lon, lat] = params.point()?.ok_or(ApiError::Missing("lon"))?;
-    let mut themes = visit.choose_or_all(&params)?;
-    themes.retain(|theme| theme.kind() == Kind::Relief);
-    if themes.is_empty() && params.get("theme").is_some() {
+pub async fn elevation(context: RequestContext, params: Params) -> Result<Response> {
+    let point = params.required_point()?;
+    let mut layers = context.layer_or_all(&params)?;
+    layers.retain(|layer| layer.kind() == Kind::Relief);
+    if layers.is_empty() && params.get("theme").is_some() {
         return Err(ApiError::invalid("theme", "only a relief theme has heights"));
     }
-    themes.sort_by_key(|theme| {
-        theme.stretches().filter(|(_, bounds, _)| bounds.contains(lon, lat)).map(|(.., scale)| scale).min()
-    });
-    let measure = move |visit: &Visit| {
-        for theme in themes {
-            if let Some(meters) = metres(visit, &theme, point)? {
-                return Ok(Some(Elevation { meters, theme: theme.selection().to_string() }));
-            }
-        }
-        Ok(None)
-    };
-    match visit.work(Lane::Small, measure).await? {
+    layers.sort_by_key(|layer| finest_scale_at(layer, point));
+    match context.run(Lane::Small, move |_| first_height(&layers, point)).await? {
         Some(elevation) => Ok(Json(elevation).into_response()),
-        None => imagery::absent(&params),
+        None => params.no_imagery(),
     }
 }
 
-/// To the centimetre, as heights are stored. Blocks.
-pub fn metres(visit: &Visit, theme: &Chosen, [lon, lat]: [f64; 2]) -> Result<Option<f64>> {
-    let metres = visit.app().renderer.elevation(theme.snapshot(), theme.selection(), lon, lat)?;
-    Ok(metres.map(|metres| (f64::from(metres) * 100.0).round() / 100.0))
+fn finest_scale_at(layer: &VisibleLayer, [lon, lat]: [f64; 2]) -> Option<Scale> {
+    let there = layer.zone_coverage().filter(|coverage| coverage.bounds.contains(lon, lat));
+    there.map(|coverage| coverage.finest_scale).min()
+}
+
+fn first_height(layers: &[VisibleLayer], point: [f64; 2]) -> Result<Option<Elevation>> {
+    for layer in layers {
+        if let Some(meters) = layer.height_m(point)? {
+            return Ok(Some(Elevation { meters, theme: layer.selection().to_string() }));
+        }
+    }
+    Ok(None)
 }

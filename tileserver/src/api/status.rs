@@ -1,177 +1,224 @@
-//! What is loaded and how the mirrors are, for the status page. Folders are left out: `terra status` and `terra log`
-//! show those.
+//! What is loaded and how the mirrors are, for the status page.
+//!
+//! It names no folder, so of a change it shows only the words that were written to be public.
 
 use std::path::Path;
 
 use axum::Json;
 use serde::Serialize;
-use terra_warehouse::{LogEntry, MirrorState, MirrorStatus, Reject};
+use terra_grid::{Bounds, Kind};
+use terra_warehouse::{LogEntry, MirrorStatus, Reject, Report};
 use utoipa::ToSchema;
 
-use crate::error::Result;
-use crate::pool::Lane;
-use crate::visit::{Chosen, Visit};
+use crate::access::{Health, Operator, RequestContext, VisibleLayer};
+use crate::config::Advice;
+use crate::reply::Result;
+use crate::reply::schema::{Bbox, ThemeKind};
 
 const MAX_LOADS: usize = 50;
+/// Of one load's notes, and of its rejects.
 const MAX_LINES: usize = 1000;
+const NO_PUBLIC_CAUSE: &str = "the cause may name folders, so it is only in the warehouse's log";
+const NO_PUBLIC_NOTES: &str = "its notes may name folders, so they are only in the warehouse's log";
 
 #[derive(Serialize, ToSchema)]
-pub struct Status {
-    /// `ok` or `degraded`.
-    state: &'static str,
+#[schema(as = Status)]
+pub struct StatusPage {
+    state: OverallState,
     version: &'static str,
     themes: Vec<ThemeSize>,
-    /// Whether the request may see `mirrors` and `scrub`.
+    /// Whether the request may see `mirrors`, `scrub` and `loads`. If not, they are left out.
     details: bool,
-    #[serde(flatten)]
-    operator: Option<Details>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    mirrors: Option<Vec<MirrorRow>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scrub: Option<ScrubRow>,
+    /// Newest first. Where any theme is private, it is empty without an operator's token.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    loads: Option<Vec<LoadRow>>,
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "lowercase")]
+enum OverallState {
+    Ok,
+    Degraded,
 }
 
 #[derive(Serialize, ToSchema)]
 struct ThemeSize {
     name: String,
-    kind: &'static str,
+    #[schema(value_type = ThemeKind)]
+    kind: Kind,
     tiles: u64,
     bytes: u64,
     scenes: u64,
-    bounds: [f64; 4],
+    #[schema(value_type = Bbox)]
+    bounds: Bounds,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Details {
-    mirrors: Vec<Mirror>,
-    scrub: Option<Scrub>,
-    /// Newest first. Where any theme is private, it is empty without an operator's token.
-    loads: Vec<Load>,
-}
-
-#[derive(Serialize, ToSchema)]
-struct Mirror {
+#[schema(as = Mirror)]
+struct MirrorRow {
     number: usize,
     state: String,
     /// What is wrong, and the remedy.
+    #[schema(required)]
     detail: Option<String>,
+    #[schema(required)]
     free_bytes: Option<u64>,
     /// In commits.
+    #[schema(required)]
     lag: Option<u64>,
+    #[schema(required)]
     last_scrub: Option<String>,
     /// The numbers of the mirrors that would go down with this one's file system.
     shares_disk_with: Vec<usize>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Scrub {
-    checked: u64,
-    total: u64,
-    repaired: u64,
-    /// When the last whole pass ended; null while one is under way.
-    finished: Option<String>,
+#[serde(untagged)]
+#[schema(as = Scrub)]
+enum ScrubRow {
+    NeverRun,
+    Pass {
+        checked: u64,
+        total: u64,
+        repaired: u64,
+        /// When the last whole pass ended; null while one is under way.
+        #[schema(required)]
+        finished: Option<String>,
+    },
 }
 
 #[derive(Serialize, ToSchema)]
-struct Load {
+#[schema(as = Load)]
+struct LoadRow {
     time: String,
     action: String,
     scenes_added: usize,
     scenes_removed: usize,
     seconds: f64,
     notes: Vec<String>,
-    rejects: Vec<Rejected>,
+    rejects: Vec<RejectRow>,
 }
 
 #[derive(Serialize, ToSchema)]
-struct Rejected {
+#[schema(as = Rejected)]
+struct RejectRow {
     file: String,
     cause: String,
 }
 
 /// The themes' sizes, and for the operator the mirrors, the scrub and past loads
-#[utoipa::path(get, path = "/api/status", tag = "Operations", responses((status = 200, body = Status)))]
-pub async fn status(visit: Visit) -> Result<Json<Status>> {
-    let health = visit.app().health.survey(&visit.app().warehouse).await?;
-    let loads = visit.work(Lane::Medium, |visit| visit.log(MAX_LOADS)).await;
-    let theme = |theme: Chosen| ThemeSize {
-        name: theme.name().to_string(),
-        kind: theme.kind().as_str(),
-        tiles: theme.summary().tiles,
-        bytes: theme.summary().bytes,
-        scenes: theme.vintages().map(|vintage| vintage.scenes).sum(),
-        bounds: theme.bounds().into(),
-    };
-    let is_sound = loads.is_ok() && health.mirrors.iter().all(|mirror| mirror.state == MirrorState::Ok);
-    Ok(Json(Status {
-        state: if is_sound { "ok" } else { "degraded" },
+#[utoipa::path(get, path = "/api/status", tag = "Operations", responses((status = 200, body = StatusPage)))]
+pub async fn status(context: RequestContext) -> Result<Json<StatusPage>> {
+    let health = context.health().await?;
+    let mut page = StatusPage {
+        state: if health.is_every_mirror_ok() { OverallState::Ok } else { OverallState::Degraded },
         version: env!("CARGO_PKG_VERSION"),
-        themes: visit.themes().map(theme).collect(),
-        details: visit.is_operator(),
-        operator: visit.is_operator().then(|| Details {
-            mirrors: health.mirrors.iter().map(mirror).collect(),
-            scrub: scrub(&health),
-            // The mirrors' states matter most just when the log cannot be read.
-            loads: loads.iter().flatten().map(load).collect(),
-        }),
-    }))
-}
-
-fn mirror(status: &MirrorStatus) -> Mirror {
-    let detail = status.detail.as_ref().map(|detail| without_folders(&detail.replace(&status.path, "its folder")));
-    Mirror {
-        number: status.number,
-        state: status.state.to_string(),
-        detail,
-        free_bytes: status.free_bytes,
-        lag: status.lag,
-        last_scrub: status.last_scrub.map(|time| time.to_string()),
-        shares_disk_with: status.shares_disk_with.clone(),
-    }
-}
-
-fn scrub(health: &terra_warehouse::Status) -> Option<Scrub> {
-    let finished = health.mirrors.iter().filter_map(|mirror| mirror.last_scrub).max();
-    match (health.scrub, finished) {
-        (Some(pass), _) => {
-            Some(Scrub { checked: pass.checked, total: pass.total, repaired: pass.repaired, finished: None })
-        }
-        (None, finished) => Some(Scrub { checked: 0, total: 0, repaired: 0, finished: Some(finished?.to_string()) }),
-    }
-}
-
-fn load(entry: &LogEntry) -> Load {
-    let rejected = |Reject { path, cause, .. }: &Reject| {
-        let file = Path::new(path).file_name().unwrap_or_default().to_string_lossy().into_owned();
-        Rejected { cause: without_folders(&cause.replace(path, &file)), file }
+        themes: context.themes().map(|theme| theme_size(&theme)).collect(),
+        details: false,
+        mirrors: None,
+        scrub: None,
+        loads: None,
     };
-    Load {
+    let Ok(operator) = Operator::of(&context) else { return Ok(Json(page)) };
+
+    page.details = true;
+    page.mirrors = Some(operator.mirrors(&health).iter().map(|mirror| mirror_row(mirror, context.advice())).collect());
+    page.scrub = Some(scrub_row(&operator, &health));
+    // The mirrors' states matter most just when the log cannot be read, so that does not fail the request.
+    let log = operator.log(MAX_LOADS).await;
+    if log.is_err() {
+        page.state = OverallState::Degraded;
+    }
+    page.loads = Some(log.unwrap_or_default().iter().map(load_row).collect());
+    Ok(Json(page))
+}
+
+fn theme_size(theme: &VisibleLayer) -> ThemeSize {
+    ThemeSize {
+        name: theme.theme_name().to_string(),
+        kind: theme.kind(),
+        tiles: theme.theme_summary().tiles,
+        bytes: theme.theme_summary().bytes,
+        scenes: theme.vintages().map(|vintage| vintage.scenes).sum(),
+        bounds: theme.bounds(),
+    }
+}
+
+fn mirror_row(mirror: &MirrorStatus, advice: &Advice) -> MirrorRow {
+    MirrorRow {
+        number: mirror.number,
+        state: mirror.state.to_string(),
+        detail: (advice.mirror)(mirror),
+        free_bytes: mirror.free_bytes,
+        lag: mirror.lag,
+        last_scrub: mirror.last_scrub.map(|time| time.to_string()),
+        shares_disk_with: mirror.shares_disk_with.clone(),
+    }
+}
+
+fn scrub_row(operator: &Operator, health: &Health) -> ScrubRow {
+    if let Some(pass) = operator.scrub(health) {
+        return ScrubRow::Pass { checked: pass.checked, total: pass.total, repaired: pass.repaired, finished: None };
+    }
+    match operator.mirrors(health).iter().filter_map(|mirror| mirror.last_scrub).max() {
+        Some(finished) => ScrubRow::Pass { checked: 0, total: 0, repaired: 0, finished: Some(finished.to_string()) },
+        None => ScrubRow::NeverRun,
+    }
+}
+
+fn load_row(entry: &LogEntry) -> LoadRow {
+    LoadRow {
         time: entry.time.to_string(),
-        action: entry.report.action.clone(),
+        action: entry.report.action.to_string(),
         scenes_added: entry.added.len(),
         scenes_removed: entry.removed.len(),
         seconds: entry.report.seconds,
-        notes: entry.report.notes.iter().take(MAX_LINES).map(|note| without_folders(note)).collect(),
-        rejects: entry.report.rejects.iter().take(MAX_LINES).map(rejected).collect(),
+        notes: public_notes(&entry.report),
+        rejects: entry.report.rejects.iter().take(MAX_LINES).map(reject_row).collect(),
     }
 }
 
-/// A message with each absolute path in it cut down to its last part.
-fn without_folders(message: &str) -> String {
-    let mut pieces = message.split(" /");
-    let first = pieces.next().unwrap_or_default();
-    // A folder's name may hold spaces, so a path is taken to run on to the end of its clause.
-    let last_part = |piece: &'_ str| {
-        let clause = [": ", "; ", ", "].iter().filter_map(|end| piece.find(end)).min().unwrap_or(piece.len());
-        piece[piece[..clause].rfind('/').map_or(0, |slash| slash + 1)..].to_owned()
-    };
-    let first = if first.starts_with('/') { last_part(first) } else { first.to_owned() };
-    std::iter::once(first).chain(pieces.map(last_part)).collect::<Vec<_>>().join(" ")
+fn public_notes(report: &Report) -> Vec<String> {
+    if report.notes.is_empty() { Vec::new() } else { vec![NO_PUBLIC_NOTES.to_owned()] }
+}
+
+fn reject_row(reject: &Reject) -> RejectRow {
+    RejectRow {
+        file: Path::new(&reject.path).file_name().unwrap_or_default().to_string_lossy().into_owned(),
+        cause: reject.public_cause.as_deref().unwrap_or(NO_PUBLIC_CAUSE).to_owned(),
+    }
 }
 
 #[cfg(test)]
 mod tests {
+    use terra_warehouse::Action;
+
     use super::*;
 
     #[test]
-    fn paths_lose_their_folders() {
-        let message = "/data/June flight/a.tif: covers /data/b.tif in part, so give --vintage and/or --theme";
-        assert_eq!(without_folders(message), "a.tif: covers b.tif in part, so give --vintage and/or --theme");
+    fn a_reject_shows_its_file_name_and_only_a_public_cause() {
+        let path = "/data/June flight/a.zip".to_owned();
+        let cause = format!("unzip '{path}' first");
+        let mut reject = Reject::new(path, cause, "unzip it first".to_owned());
+        assert_eq!(reject_row(&reject).file, "a.zip");
+        assert_eq!(reject_row(&reject).cause, "unzip it first");
+
+        reject.public_cause = None;
+        assert_eq!(reject_row(&reject).cause, NO_PUBLIC_CAUSE);
+    }
+
+    #[test]
+    fn only_public_notes_are_shown() {
+        let mut report = Report::new(Action::Load);
+        assert!(public_notes(&report).is_empty());
+
+        report.notes.push("/data/a.tif: loaded once".to_owned());
+        assert_eq!(public_notes(&report), [NO_PUBLIC_NOTES]);
     }
 }

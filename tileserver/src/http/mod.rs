@@ -1,7 +1,8 @@
 //! What happens to every connection and request, whatever its route.
 
-pub mod exposure;
-pub mod front;
-pub mod listener;
-pub mod metrics;
+mod dispatch;
+mod listener;
 mod socket;
+
+pub use dispatch::Dispatcher;
+pub use listener::{raise_open_file_limit, serve, stop_signal};

@@ -11,22 +11,23 @@ use tokio::time::{Sleep, sleep};
 
 pub struct Socket {
     stream: TcpStream,
-    patience: Duration,
+    timeout: Duration,
     /// Runs while a write can make no progress.
     stall: Option<Pin<Box<Sleep>>>,
 }
 
 impl Socket {
-    pub fn new(stream: TcpStream, patience: Duration) -> Self {
-        Self { stream, patience, stall: None }
+    pub fn new(stream: TcpStream, timeout: Duration) -> Self {
+        Self { stream, timeout, stall: None }
     }
 
-    fn watch(&mut self, context: &mut Context, written: Poll<io::Result<usize>>) -> Poll<io::Result<usize>> {
+    fn fail_if_stalled(&mut self, context: &mut Context, written: Poll<io::Result<usize>>) -> Poll<io::Result<usize>> {
         if written.is_ready() {
             self.stall = None;
             return written;
         }
-        ready!(self.stall.get_or_insert_with(|| Box::pin(sleep(self.patience))).as_mut().poll(context));
+        let stall = self.stall.get_or_insert_with(|| Box::pin(sleep(self.timeout)));
+        ready!(stall.as_mut().poll(context));
         Poll::Ready(Err(io::ErrorKind::TimedOut.into()))
     }
 }
@@ -48,7 +49,7 @@ impl AsyncWrite for Socket {
         slices: &[IoSlice],
     ) -> Poll<io::Result<usize>> {
         let written = Pin::new(&mut self.stream).poll_write_vectored(context, slices);
-        self.watch(context, written)
+        self.fail_if_stalled(context, written)
     }
 
     fn is_write_vectored(&self) -> bool {

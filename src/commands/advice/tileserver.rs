@@ -1,0 +1,18 @@
+//! Advice on the errors of the `tileserver` crate, and the remedies that the server's replies name.
+
+use terra_tileserver::{Advice, TokenError};
+
+pub const IN_REPLIES: Advice = Advice {
+    operator_token: "make one with `terra token create NAME --operator`",
+    proxy: "to put it behind a proxy, start it with --public-url",
+    export: "use `terra export`",
+    import_places: "Add a GeoNames, GNIS, GeoJSON or CSV file with `terra places import FILE`.",
+    mirror: |mirror| mirror.detail.as_ref().map(ToString::to_string),
+};
+
+pub fn advice(error: &anyhow::Error) -> Option<String> {
+    match error.downcast_ref()? {
+        TokenError::Unknown(_) => Some("`terra token list` shows them".to_owned()),
+        _ => None,
+    }
+}

@@ -1,0 +1,215 @@
+//! One request's view of the server: one commit, less the private themes that it has no token for.
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::extract::FromRequestParts;
+use axum::http::request::Parts;
+use axum::http::{HeaderValue, Uri};
+use bytes::Bytes;
+use geo::{Intersects, Rect};
+use terra_gazetteer::{Gazetteer, Imagery};
+use terra_grid::{Bounds, TileMatrixSet};
+use terra_mosaic::Selection;
+use terra_warehouse::{Scene, SceneQuery, ThemeSummary};
+
+use super::layer::VisibleLayer;
+use super::state::health::Health;
+use super::state::{ServerState, SnapshotCache};
+use crate::config::{Advice, FeaturedPlace};
+use crate::reply::{ApiError, Result};
+use crate::request::Params;
+use crate::runtime::Lane;
+use crate::tokens::Token;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Viewer,
+    /// Sees how the server is, but no private theme without a token for it.
+    OperatorOnThisMachine,
+    /// Sees everything.
+    OperatorByToken,
+}
+
+/// Who is asking, and at which address.
+pub(super) struct Client {
+    pub role: Role,
+    pub token: Option<Token>,
+    /// A client that sends its token in the query needs it in every link too.
+    pub secret_in_query: Option<String>,
+    pub uri: Uri,
+    pub host: Option<HeaderValue>,
+}
+
+#[derive(Clone)]
+pub struct RequestContext(Arc<Inner>);
+
+struct Inner {
+    state: Arc<ServerState>,
+    commit: Arc<SnapshotCache>,
+    client: Client,
+}
+
+/// Takes what the gate made of the request, which the dispatcher leaves among its extensions.
+impl<S: Sync> FromRequestParts<S> for RequestContext {
+    type Rejection = ApiError;
+
+    async fn from_request_parts(head: &mut Parts, _: &S) -> Result<Self> {
+        let admitted = head.extensions.get::<Result<Self>>();
+        admitted.ok_or_else(|| ApiError::internal("a request reached the router without passing the gate"))?.clone()
+    }
+}
+
+impl RequestContext {
+    pub(super) fn new(state: Arc<ServerState>, commit: Arc<SnapshotCache>, client: Client) -> Self {
+        Self(Arc::new(Inner { state, commit, client }))
+    }
+
+    pub(super) fn state(&self) -> &ServerState {
+        &self.0.state
+    }
+
+    pub(super) fn commit(&self) -> &SnapshotCache {
+        &self.0.commit
+    }
+
+    pub(super) fn client(&self) -> &Client {
+        &self.0.client
+    }
+
+    /// Every visible theme, whole.
+    pub fn themes(&self) -> impl Iterator<Item = VisibleLayer> {
+        self.visible_themes()
+            .map(|(index, summary)| VisibleLayer::new(self.0.commit.clone(), index, summary.theme.name.clone().into()))
+    }
+
+    /// `photo` or `photo@2021`.
+    pub fn layer(&self, name: &str) -> Result<VisibleLayer> {
+        let selection: Selection = name.parse().map_err(|_| ApiError::NoTheme)?;
+        let theme = self.visible_themes().find(|(_, summary)| summary.theme.name == selection.theme);
+        let (index, _) = theme.ok_or(ApiError::NoTheme)?;
+        let layer = VisibleLayer::new(self.0.commit.clone(), index, selection);
+        if layer.vintages().next().is_none() {
+            return Err(ApiError::NoTheme);
+        }
+        Ok(layer)
+    }
+
+    /// The layer that the `theme` parameter names, or else every visible theme.
+    pub fn layer_or_all(&self, params: &Params) -> Result<Vec<VisibleLayer>> {
+        match params.get("theme") {
+            Some(name) => Ok(vec![self.layer(name)?]),
+            None => Ok(self.themes().collect()),
+        }
+    }
+
+    /// The visible scenes that match, read for as long as the caller goes on. A box in the query must meet a scene's
+    /// footprint, and not just the box around that. Blocks.
+    pub fn scenes(&self, mut query: SceneQuery) -> impl Iterator<Item = Result<Scene>> {
+        let visible = self.visible_themes().map(|(_, summary)| summary.theme.name.clone());
+        query.themes = visible.filter(|name| query.themes.is_empty() || query.themes.contains(name)).collect();
+        let bounds = query.bounds;
+        // To the warehouse, no theme would mean every theme.
+        let scenes = if query.themes.is_empty() { None } else { Some(self.commit().snapshot.scan(query)) };
+        scenes.into_iter().flatten().filter_map(move |scene| match scene {
+            Ok(scene) if bounds.is_some_and(|bounds| !footprint_meets(&scene, bounds)) => None,
+            Ok(scene) => Some(Ok(scene)),
+            Err(error) => Some(Err(error.into())),
+        })
+    }
+
+    /// The operator's featured places. One that names a theme is as private as that theme.
+    pub fn featured_places(&self) -> impl Iterator<Item = &FeaturedPlace> {
+        let is_visible = |place: &&FeaturedPlace| place.theme.as_ref().is_none_or(|theme| self.layer(theme).is_ok());
+        self.state().config.featured.iter().filter(is_visible)
+    }
+
+    /// Asks the gazetteer, whose names are public. It learns only of the visible themes, so a private one can neither
+    /// be listed nor lift a place. Blocks.
+    pub fn ask_gazetteer<T>(
+        &self,
+        ask: impl FnOnce(&Gazetteer, &Imagery) -> Result<T, terra_gazetteer::Error>,
+    ) -> Result<T> {
+        let commit = self.commit();
+        let imagery: Imagery =
+            self.visible_themes().map(|(_, summary)| (&*commit.snapshot, commit.footprint_index(summary))).collect();
+        let gazetteer = self.state().gazetteer.open(&commit.snapshot)?;
+        match ask(&gazetteer, &imagery) {
+            Ok(answer) => Ok(answer),
+            Err(error @ terra_gazetteer::Error::QueryTooLong) => Err(ApiError::invalid("q", error)),
+            Err(error) => {
+                // The next request opens it again, from a mirror that has it whole.
+                self.state().gazetteer.close();
+                Err(ApiError::storage(error))
+            }
+        }
+    }
+
+    /// How the mirrors are now.
+    pub async fn health(&self) -> Result<Health> {
+        self.state().health.check(&self.state().warehouse).await
+    }
+
+    /// Runs blocking work on the pool.
+    pub async fn run<T: Send + 'static>(
+        &self,
+        lane: Lane,
+        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let context = self.clone();
+        self.state().runtime.pool.run(lane, move || work(&context)).await
+    }
+
+    /// A body that may be large, counted against what slow clients may leave unread.
+    pub fn budgeted(&self, body: Bytes) -> Result<Bytes> {
+        self.state().runtime.reply_budget.count(body)
+    }
+
+    /// The server's own address, with no trailing slash.
+    pub fn base_url(&self) -> String {
+        self.state().exposure.base_url(self.client().host.as_ref())
+    }
+
+    /// The full URL of a path, which may have a query.
+    pub fn url(&self, path: impl Display) -> String {
+        let url = format!("{}{path}", self.base_url());
+        let Some(secret) = &self.client().secret_in_query else { return url };
+        let separator = if url.contains('?') { '&' } else { '?' };
+        format!("{url}{separator}token={secret}")
+    }
+
+    /// The full URL of a path with no query, ready for a client to append its parameters.
+    pub fn url_prefix(&self, path: &str) -> String {
+        let separator = if self.client().secret_in_query.is_some() { '&' } else { '?' };
+        format!("{}{separator}", self.url(path))
+    }
+
+    /// Those that the operator added.
+    pub fn regional_matrix_sets(&self) -> &[TileMatrixSet] {
+        &self.state().config.matrix_sets
+    }
+
+    /// How long the client may take to send a body.
+    pub fn timeout(&self) -> Duration {
+        self.state().config.timeout
+    }
+
+    pub fn advice(&self) -> &Advice {
+        &self.state().config.advice
+    }
+
+    /// The one rule of who sees which theme. Each comes with its place among all of the commit's.
+    fn visible_themes(&self) -> impl Iterator<Item = (usize, &ThemeSummary)> {
+        let is_unlocked = |name| self.client().token.as_ref().is_some_and(|token| token.unlocks(name));
+        let themes = self.commit().snapshot.themes().iter().enumerate();
+        themes.filter(move |(_, summary)| !summary.theme.private || is_unlocked(&summary.theme.name))
+    }
+}
+
+fn footprint_meets(scene: &Scene, bounds: Bounds) -> bool {
+    bounds.parts().any(|part| {
+        let rect = Rect::new((part.west(), part.south()), (part.east(), part.north()));
+        scene.footprint.intersects(&rect)
+    })
+}

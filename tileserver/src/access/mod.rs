@@ -1,0 +1,30 @@
+//! Decides what each request may see, and is the only way to it.
+//!
+//! The warehouse, its snapshots and every cache are in `state`, which is private to this module. Nothing that is
+//! exported hands one out, takes a cache's key or puts a value into a cache. A handler can have only these:
+//!
+//! | Type | Comes from | Gives |
+//! |---|---|---|
+//! | [`RequestContext`] | The [`Gate`], as a handler's argument | One commit, less the private themes that the request has no token for |
+//! | [`VisibleLayer`] | The context | One visible theme or vintage: its summary, scenes and pixels |
+//! | [`Operator`] | A context that has that role | The mirrors, the log and the metrics |
+//!
+//! So a hidden theme gives exactly the answers of one that was never loaded. A handler that needs something new from
+//! the warehouse gets a new method on one of the three.
+
+mod context;
+mod drawing;
+mod exposure;
+mod gate;
+mod layer;
+mod operator;
+pub mod pictures;
+mod state;
+
+pub use context::RequestContext;
+pub use drawing::PictureContent;
+pub use gate::Gate;
+pub use layer::{VisibleLayer, ZoneCoverage};
+pub use operator::Operator;
+pub use state::areas::{ImageryArea, MAX_AREAS};
+pub use state::health::Health;

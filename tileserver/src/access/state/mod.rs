@@ -1,0 +1,103 @@
+//! What all requests share. It holds private themes as well as public ones, so nothing outside `access` can name it.
+
+pub mod areas;
+mod gazetteer;
+pub mod health;
+pub mod picture_cache;
+mod snapshot_cache;
+mod url_index;
+
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use axum::http::HeaderValue;
+use parking_lot::RwLock;
+use terra_mosaic::Renderer;
+use terra_warehouse::Warehouse;
+
+use super::exposure::Exposure;
+use crate::config::Config;
+use crate::runtime::Runtime;
+use gazetteer::OpenGazetteer;
+use health::HealthCheck;
+use picture_cache::PictureCache;
+pub use snapshot_cache::SnapshotCache;
+
+/// Decoded pixels get one part in this many of the cache, and encoded pictures the rest.
+const CACHE_PARTS: u64 = 4;
+
+pub struct ServerState {
+    pub config: Config,
+    pub exposure: Exposure,
+    pub runtime: Runtime,
+    pub warehouse: Warehouse,
+    pub health: HealthCheck,
+    pub gazetteer: OpenGazetteer,
+    /// `None` where caching is off.
+    pub pictures: Option<PictureCache>,
+    public_cache_control: HeaderValue,
+    private_cache_control: HeaderValue,
+    commit: RwLock<Arc<SnapshotCache>>,
+}
+
+/// Which caches beyond the server may keep a picture.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Audience {
+    Public,
+    /// Only the client's own.
+    Private,
+}
+
+impl ServerState {
+    pub fn new(warehouse: Warehouse, config: Config, address: SocketAddr) -> io::Result<Self> {
+        let pixel_bytes = config.cache_bytes / CACHE_PARTS;
+        let picture_bytes = config.cache_bytes - pixel_bytes;
+        let renderer = Arc::new(Renderer::new(pixel_bytes));
+        let commit = SnapshotCache::new(warehouse.snapshot(), renderer, config.cache_bytes);
+        Ok(Self {
+            exposure: Exposure::new(address, config.public_url.clone()),
+            runtime: Runtime::start(config.max_connections, !warehouse.is_local())?,
+            warehouse,
+            health: HealthCheck::default(),
+            gazetteer: OpenGazetteer::default(),
+            pictures: if picture_bytes > 0 { Some(PictureCache::new(picture_bytes)) } else { None },
+            public_cache_control: cache_control("public", config.max_age),
+            private_cache_control: cache_control("private", config.max_age),
+            commit: RwLock::new(Arc::new(commit)),
+            config,
+        })
+    }
+
+    /// The newest commit that the warehouse has seen.
+    pub fn newest_commit(&self) -> Arc<SnapshotCache> {
+        let commit = self.commit.read().clone();
+        if Arc::ptr_eq(&commit.snapshot, &self.warehouse.snapshot()) {
+            return commit;
+        }
+        let mut commit = self.commit.write();
+        // Another thread may have moved on while this one waited for the lock.
+        let newest = self.warehouse.snapshot();
+        if !Arc::ptr_eq(&commit.snapshot, &newest) {
+            *commit = Arc::new(SnapshotCache::new(newest, commit.renderer.clone(), self.config.cache_bytes));
+        }
+        commit.clone()
+    }
+
+    pub fn cache_control(&self, audience: Audience) -> HeaderValue {
+        match audience {
+            Audience::Public => self.public_cache_control.clone(),
+            Audience::Private => self.private_cache_control.clone(),
+        }
+    }
+}
+
+fn cache_control(audience: &str, max_age: Duration) -> HeaderValue {
+    let value = match max_age.as_secs() {
+        0 => format!("{audience}, no-cache"),
+        seconds => format!("{audience}, max-age={seconds}"),
+    };
+    // A static value is copied into each reply with no reference count. A server leaks just two.
+    HeaderValue::from_static(value.leak())
+}

@@ -1,0 +1,62 @@
+//! One commit, with what has been worked out from it. The next commit drops it all, so nothing is ever invalidated.
+
+use std::sync::{Arc, OnceLock};
+
+use geo::MultiPolygon;
+use moka::sync::Cache;
+use terra_gazetteer::Footprints;
+use terra_grid::{ThemeName, Vintage};
+use terra_mosaic::{Renderer, Selection};
+use terra_warehouse::{Snapshot, ThemeSummary};
+
+use super::areas::{self, ImageryArea};
+use super::url_index::UrlIndex;
+use crate::reply::Result;
+use crate::tokens::Tokens;
+
+/// How many layers' answers each memo keeps: more than a site has in use at once.
+const MAX_MEMO_LAYERS: u64 = 256;
+
+pub struct SnapshotCache {
+    pub snapshot: Arc<Snapshot>,
+    /// It caches pixels by their content, so it passes from commit to commit.
+    pub renderer: Arc<Renderer>,
+    pub public_urls: UrlIndex,
+    /// Read when the first request with a token comes.
+    pub tokens: OnceLock<Tokens>,
+    // Each memo's values are made here from the key's own layer, so no layer's entry can tell of another.
+    footprints: Cache<Selection, Arc<MultiPolygon>>,
+    areas: Cache<Selection, Arc<[ImageryArea]>>,
+    footprint_indexes: Cache<ThemeName, Arc<Footprints>>,
+}
+
+impl SnapshotCache {
+    pub fn new(snapshot: Arc<Snapshot>, renderer: Arc<Renderer>, cache_bytes: u64) -> Self {
+        Self {
+            snapshot,
+            renderer,
+            public_urls: UrlIndex::new(cache_bytes),
+            tokens: OnceLock::new(),
+            footprints: Cache::new(MAX_MEMO_LAYERS),
+            areas: Cache::new(MAX_MEMO_LAYERS),
+            footprint_indexes: Cache::new(MAX_MEMO_LAYERS),
+        }
+    }
+
+    /// A layer's whole footprint, unsimplified. Blocks.
+    pub fn footprint(&self, selection: &Selection) -> Result<Arc<MultiPolygon>> {
+        let make = || Ok(Arc::new(terra_mosaic::footprint(&self.snapshot, selection, None, 0.0)?));
+        self.footprints.try_get_with_by_ref(selection, make).map_err(Arc::unwrap_or_clone)
+    }
+
+    /// `vintages` are the selection's. Blocks.
+    pub fn areas(&self, selection: &Selection, vintages: impl Iterator<Item = Vintage>) -> Result<Arc<[ImageryArea]>> {
+        let find = || Ok(areas::find(&self.snapshot, &selection.theme, vintages)?.into());
+        self.areas.try_get_with_by_ref(selection, find).map_err(Arc::unwrap_or_clone)
+    }
+
+    /// What the gazetteer asks whether a place has imagery of a theme.
+    pub fn footprint_index(&self, summary: &ThemeSummary) -> Arc<Footprints> {
+        self.footprint_indexes.get_with_by_ref(&summary.theme.name, || Arc::new(Footprints::new(summary)))
+    }
+}

@@ -1,0 +1,148 @@
+//! One georeferenced picture of an area.
+
+mod plan;
+
+use axum::Json;
+use axum::http::{HeaderValue, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use terra_grid::{Extent, Kind};
+use terra_mosaic::View;
+use terra_tile::PictureFormat;
+use utoipa::ToSchema;
+
+use crate::access::{PictureContent, RequestContext, pictures};
+use crate::reply::schema::Bbox;
+use crate::reply::{ApiError, Problem, Result};
+use crate::request::{Params, crs};
+use crate::runtime::Lane;
+pub use plan::MAX_SQUARE_PIXELS;
+use plan::{CutoutFormat, CutoutParameters, CutoutPlan, MAX_PIXELS, MAX_SIDE_PIXELS};
+
+// Typical sizes of a pixel once it is compressed.
+const LOSSY_PHOTO_BYTES: f64 = 0.25;
+const LOSSY_TOPO_BYTES: f64 = 0.5;
+const LOSSLESS_BYTES: f64 = 2.0;
+
+/// One georeferenced picture of an area
+///
+/// A GeoTIFF of a relief theme holds its heights. The `Content-Crs` and `Content-Bbox` headers place any format.
+#[utoipa::path(get, path = "/api/cutout", tag = "Cutouts", params(CutoutParameters),
+    responses((status = 200, content_type = "image/*"), (status = 404, description = "No imagery there", body = Problem)))]
+pub async fn cutout(context: RequestContext, params: Params) -> Result<Response> {
+    let Some(plan) = CutoutPlan::of(&context, &params).await? else { return params.no_imagery() };
+    if !plan.is_allowed() {
+        return Err(too_large(&context, &params, &plan));
+    }
+    let headers = download_headers(&plan);
+    let Some(mut reply) = draw(&context, plan).await? else { return params.no_imagery() };
+    for (name, value) in headers {
+        reply.headers_mut().insert(name, HeaderValue::try_from(value).map_err(ApiError::internal)?);
+    }
+    Ok(reply)
+}
+
+fn too_large(context: &RequestContext, params: &Params, plan: &CutoutPlan) -> ApiError {
+    let View { width, height, .. } = plan.view;
+    let finest_m = plan.finest_resolution_m();
+    let export = context.advice().export;
+    let cause = format!(
+        "{width} by {height} pixels is past the limit of {MAX_PIXELS} pixels and {MAX_SIDE_PIXELS} to a side; \
+         ask for less, or for resolution={finest_m}m, or {export}"
+    );
+    ApiError::invalid(if params.get("bbox").is_some() { "bbox" } else { "width" }, cause)
+}
+
+/// The file's name, and its place as OGC API - Maps gives it.
+fn download_headers(plan: &CutoutPlan) -> [(&'static str, String); 4] {
+    let name = plan.layer.selection().to_string().replace('@', "-");
+    let code = plan.view.crs.code().unwrap_or_default();
+    let edges = crs::edges_in_axis_order(&plan.view.crs, plan.view.extent);
+    [
+        ("content-disposition", format!("attachment; filename=\"{name}{}\"", plan.format.extension())),
+        ("content-crs", format!("<{}>", crs::uri(code))),
+        ("content-bbox", edges.map(|edge| edge.to_string()).join(",")),
+        ("access-control-expose-headers", "content-disposition, content-crs, content-bbox".to_owned()),
+    ]
+}
+
+/// `None` where there is no imagery.
+async fn draw(context: &RequestContext, CutoutPlan { layer, view, format }: CutoutPlan) -> Result<Option<Response>> {
+    match format {
+        CutoutFormat::WorldFile => Ok(Some(world_file(&view).into_response())),
+        CutoutFormat::Picture(format) => {
+            pictures::reply_to_extend(context, PictureContent::Stack(vec![layer], view), format.into()).await
+        }
+        CutoutFormat::GeoTiff => {
+            let lane = Lane::for_pixels(view.width, view.height);
+            let write = move |context: &RequestContext| {
+                let Some(file) = layer.geotiff(&view)? else { return Ok(None) };
+                let body = context.budgeted(file.into_boxed_slice().into())?;
+                Ok(Some(([(header::CONTENT_TYPE, "image/tiff")], body).into_response()))
+            };
+            context.run(lane, write).await
+        }
+    }
+}
+
+/// A world file gives the middle of the top left pixel.
+fn world_file(view: &View) -> String {
+    let pixel_width = view.extent.width() / f64::from(view.width);
+    let pixel_height = view.extent.height() / f64::from(view.height);
+    let x = view.extent.min_x + pixel_width / 2.0;
+    let y = view.extent.max_y - pixel_height / 2.0;
+    format!("{pixel_width}\n0\n0\n{}\n{x}\n{y}\n", -pixel_height)
+}
+
+#[derive(Serialize, ToSchema)]
+struct CutoutSize {
+    width: u32,
+    height: u32,
+    resolution_m: f64,
+    crs: String,
+    /// In that system: least east, least north, greatest east, greatest north.
+    #[schema(value_type = Bbox)]
+    extent: [f64; 4],
+    /// An estimate.
+    bytes: u64,
+    allowed: bool,
+    max_pixels: u64,
+    /// The finest that this area may be asked for.
+    finest_resolution_m: f64,
+}
+
+/// How large a cutout would be
+#[utoipa::path(get, path = "/api/cutout/size", tag = "Cutouts", operation_id = "cutoutSize", params(CutoutParameters),
+    responses(
+        (status = 200, body = CutoutSize),
+        (status = 204, description = "No imagery there, with `empty=204`"),
+        (status = 404, description = "No imagery there", body = Problem),
+    ),
+)]
+pub async fn size(context: RequestContext, params: Params) -> Result<Response> {
+    let Some(plan) = CutoutPlan::of(&context, &params).await? else { return params.no_imagery() };
+    let View { width, height, extent: Extent { min_x, min_y, max_x, max_y }, .. } = plan.view;
+    let size = CutoutSize {
+        width,
+        height,
+        resolution_m: plan.view.resolution_m(),
+        crs: plan.view.crs.to_string(),
+        extent: [min_x, min_y, max_x, max_y],
+        bytes: (f64::from(width) * f64::from(height) * bytes_per_pixel(&plan)) as u64,
+        allowed: plan.is_allowed(),
+        max_pixels: MAX_PIXELS,
+        finest_resolution_m: plan.finest_resolution_m(),
+    };
+    Ok(Json(size).into_response())
+}
+
+fn bytes_per_pixel(plan: &CutoutPlan) -> f64 {
+    let is_lossy = matches!(plan.format, CutoutFormat::Picture(PictureFormat::Jpeg | PictureFormat::WebP));
+    if !is_lossy {
+        LOSSLESS_BYTES
+    } else if plan.layer.kind() == Kind::Topo {
+        LOSSY_TOPO_BYTES
+    } else {
+        LOSSY_PHOTO_BYTES
+    }
+}

@@ -1,0 +1,82 @@
+//! The vintages that have imagery in a box, and whom to credit for it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use axum::Json;
+use serde::Serialize;
+use terra_grid::Bounds;
+use terra_warehouse::SceneQuery;
+use utoipa::ToSchema;
+
+use crate::access::{RequestContext, VisibleLayer};
+use crate::reply::{ApiError, Result};
+use crate::request::Params;
+use crate::runtime::Lane;
+
+/// A box that holds more scenes than this of one vintage is credited from a sample of them.
+const MAX_CREDITED_SCENES: usize = 144;
+
+#[derive(Serialize, ToSchema)]
+pub struct Timelines {
+    themes: Vec<Timeline>,
+}
+
+/// What a theme has within the box.
+#[derive(Serialize, ToSchema)]
+struct Timeline {
+    name: String,
+    /// Oldest first.
+    vintages: Vec<String>,
+    /// For each vintage, the credits of its scenes in the box.
+    attributions: BTreeMap<String, BTreeSet<String>>,
+}
+
+/// The vintages with imagery in a box
+#[utoipa::path(get, path = "/api/vintages", tag = "Catalog",
+    params(
+        ("bbox" = String, Query, description = "West, south, east and north, in degrees"),
+        ("theme" = Option<String>, Query),
+    ),
+    responses((status = 200, body = Timelines)),
+)]
+pub async fn vintages(context: RequestContext, params: Params) -> Result<Json<Timelines>> {
+    let bounds = params.bounds()?.ok_or(ApiError::Missing("bbox"))?;
+    let layers = context.layer_or_all(&params)?;
+    context.run(Lane::Small, move |context| timelines(context, &layers, bounds)).await.map(Json)
+}
+
+fn timelines(context: &RequestContext, layers: &[VisibleLayer], bounds: Bounds) -> Result<Timelines> {
+    let mut themes = Vec::new();
+    for layer in layers {
+        let mut vintages = Vec::new();
+        let mut attributions = BTreeMap::new();
+        for summary in layer.vintages() {
+            if let Some(credits) = credits(context, &layer.only(summary), bounds)? {
+                vintages.push(summary.vintage.to_string());
+                attributions.insert(summary.vintage.to_string(), credits);
+            }
+        }
+        if !vintages.is_empty() {
+            themes.push(Timeline { name: layer.theme_name().to_string(), vintages, attributions });
+        }
+    }
+    Ok(Timelines { themes })
+}
+
+/// Whom to credit for the imagery in a box, or `None` if there is no imagery.
+fn credits(context: &RequestContext, layer: &VisibleLayer, bounds: Bounds) -> Result<Option<BTreeSet<String>>> {
+    if !layer.bounds().intersects(&bounds) {
+        return Ok(None);
+    }
+    let credits_in_layer = layer.attributions().len();
+    let mut found: Option<BTreeSet<String>> = None;
+    let query = SceneQuery { bounds: Some(bounds), ..layer.scene_query() };
+    for scene in context.scenes(query).take(MAX_CREDITED_SCENES) {
+        let credits = found.get_or_insert_default();
+        credits.extend(scene?.attribution);
+        if credits.len() == credits_in_layer {
+            break;
+        }
+    }
+    Ok(found)
+}

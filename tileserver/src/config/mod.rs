@@ -1,0 +1,56 @@
+//! What the operator sets when the server starts.
+
+mod featured;
+mod public_url;
+
+use std::time::Duration;
+
+use terra_grid::TileMatrixSet;
+use terra_warehouse::MirrorStatus;
+
+pub use featured::{FeaturedError, FeaturedPlace, FeaturedPlaces};
+pub use public_url::PublicUrl;
+
+pub struct Config {
+    /// For encoded tiles and decoded pixels together. Zero turns both caches off.
+    pub cache_bytes: u64,
+    /// How long clients may reuse a tile without asking again.
+    pub max_age: Duration,
+    pub public_url: Option<PublicUrl>,
+    /// Offered beside Web Mercator and the UTM zones.
+    pub matrix_sets: Vec<TileMatrixSet>,
+    pub featured: FeaturedPlaces,
+    pub max_connections: usize,
+    /// How long a client may stay idle, take over a request's head or leave a reply unread.
+    pub timeout: Duration,
+    pub access_log: bool,
+    pub advice: Advice,
+}
+
+/// The remedies that replies name. The program that runs the server knows its own flags and commands, so it words them.
+#[derive(Clone, Copy)]
+pub struct Advice {
+    /// Follows "this needs an operator's token; ".
+    pub operator_token: &'static str,
+    /// Follows "this server answers only to localhost; ".
+    pub proxy: &'static str,
+    /// Follows "ask for less, or " where a cutout is too large.
+    pub export: &'static str,
+    /// A sentence on how to import place names.
+    pub import_places: &'static str,
+    /// What is wrong with a mirror, and the remedy. It must name no folder.
+    pub mirror: fn(&MirrorStatus) -> Option<String>,
+}
+
+/// Plain words, with no flag or command.
+impl Default for Advice {
+    fn default() -> Self {
+        Self {
+            operator_token: "ask the operator for one",
+            proxy: "to put it behind a proxy, give it a public URL",
+            export: "export the area",
+            import_places: "Import a GeoNames, GNIS, GeoJSON or CSV file.",
+            mirror: |mirror| mirror.detail.as_ref().map(ToString::to_string),
+        }
+    }
+}

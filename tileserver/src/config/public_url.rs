@@ -1,0 +1,27 @@
+//! The address at which clients reach a server that stands behind a proxy.
+
+use std::str::FromStr;
+
+use axum::http::Uri;
+
+/// An `http` or `https` URL with no query, fragment or trailing slash.
+#[derive(Clone, Debug)]
+pub struct PublicUrl(String);
+
+impl PublicUrl {
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl FromStr for PublicUrl {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_web = text.parse().is_ok_and(|uri: Uri| matches!(uri.scheme_str(), Some("http" | "https")));
+        if !is_web || text.contains(['?', '#']) {
+            return Err("expected an address such as https://maps.example.org/terra");
+        }
+        Ok(Self(text.trim_end_matches('/').to_owned()))
+    }
+}

@@ -1,0 +1,6 @@
+//! What several protocols say about a layer in the same way. There are no routes here.
+
+pub mod collection;
+pub mod link;
+pub mod matrix_sets;
+pub mod time_dimension;

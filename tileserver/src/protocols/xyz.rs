@@ -1,0 +1,140 @@
+//! Web Mercator tiles, and the TileJSON that describes them.
+
+use axum::Json;
+use axum::extract::Path;
+use axum::response::Response;
+use serde::Serialize;
+use terra_grid::web_mercator::{MAX_LATITUDE, TILE_PIXELS};
+use terra_grid::{Kind, TileMatrixSet};
+use terra_mosaic::View;
+use terra_tile::PictureFormat;
+use utoipa::ToSchema;
+
+use super::metadata::matrix_sets;
+use crate::access::{PictureContent, RequestContext, VisibleLayer, pictures};
+use crate::reply::schema::Bbox;
+use crate::reply::{ApiError, Problem, Result, picture, xml};
+use crate::request::Params;
+use crate::request::params::{parse, split_extension};
+
+const TERRARIUM: &str = "terrarium";
+/// A map opens at the zoom at which the layer is up to this many tiles across.
+const OPENING_TILES: f64 = 2.0;
+
+/// A Web Mercator tile
+#[utoipa::path(get, path = "/xyz/{theme}/{z}/{x}/{y}", tag = "Tiles", operation_id = "xyzTile",
+    params(
+        ("theme" = String, Path, description = "A theme, or one vintage of it", example = "photo@2021"),
+        ("z" = u8, Path),
+        ("x" = u32, Path),
+        ("y" = String, Path, description = "Counts southward. May go on with `@2x` for 512 pixels, then `.jpg`, `.png` or `.webp`."),
+        ("encoding" = Option<String>, Query, description = "`terrarium` gives a relief theme's heights"),
+        ("empty" = Option<u16>, Query, description = "`204` gives that status in place of 404 where there is no imagery"),
+    ),
+    responses(
+        (status = 200, description = "With no extension, JPEG where the tile is full and else PNG", content_type = "image/*"),
+        (status = 404, description = "No imagery", body = Problem),
+    ),
+)]
+pub async fn tile(
+    context: RequestContext,
+    Path([theme, z, x, y]): Path<[String; 4]>,
+    params: Params,
+) -> Result<Response> {
+    let (y, mut format) = split_extension(&y)?;
+    let pixels = if y.ends_with("@2x") { 2 * TILE_PIXELS } else { TILE_PIXELS };
+    let y = y.strip_suffix("@2x").unwrap_or(y);
+    let layer = context.layer(&theme)?;
+    let view = View::of_xyz(parse("z", &z)?, parse("x", &x)?, parse("y", y)?, pixels);
+    // Leaflet asks for tiles off the edge of the world, and takes them as it takes any other gap.
+    let Some(view) = view else { return params.no_imagery() };
+
+    let content = if wants_heights(&layer, &params)? {
+        if !matches!(format, PictureFormat::JpegOrPng | PictureFormat::Png) {
+            return Err(ApiError::invalid("encoding", "heights come only as .png, which loses nothing"));
+        }
+        format = PictureFormat::Png;
+        PictureContent::Terrarium(layer, view)
+    } else {
+        PictureContent::Stack(vec![layer], view)
+    };
+    match pictures::reply(&context, content, format.into()).await? {
+        Some(tile) => Ok(tile),
+        None => params.no_imagery(),
+    }
+}
+
+fn wants_heights(layer: &VisibleLayer, params: &Params) -> Result<bool> {
+    match params.get("encoding") {
+        None => Ok(false),
+        Some(TERRARIUM) if layer.kind() == Kind::Relief => Ok(true),
+        Some(TERRARIUM) => Err(ApiError::invalid("encoding", "only a relief theme has heights")),
+        Some(_) => Err(ApiError::invalid("encoding", "expected terrarium")),
+    }
+}
+
+/// TileJSON 3.0.
+#[derive(Serialize, ToSchema)]
+pub struct TileJson {
+    tilejson: &'static str,
+    name: String,
+    tiles: [String; 1],
+    /// MapLibre takes tiles to be 512 pixels unless it is told.
+    #[serde(rename = "tileSize")]
+    tile_size: u32,
+    minzoom: u8,
+    maxzoom: u8,
+    #[schema(value_type = Bbox)]
+    bounds: [f64; 4],
+    /// Longitude, latitude and zoom.
+    center: (f64, f64, u8),
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    attribution: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    encoding: Option<&'static str>,
+}
+
+/// TileJSON for a theme
+#[utoipa::path(get, path = "/xyz/{theme}", tag = "Tiles", operation_id = "tileJson",
+    params(
+        ("theme" = String, Path, description = "A theme, or one vintage of it, then `.json`", example = "photo.json"),
+        ("format" = Option<String>, Query, description = "`jpg`, `png` or `webp`"),
+        ("encoding" = Option<String>, Query, description = "`terrarium` describes a relief theme's heights"),
+    ),
+    responses((status = 200, body = TileJson)),
+)]
+pub async fn tile_json(context: RequestContext, Path(file): Path<String>, params: Params) -> Result<Json<TileJson>> {
+    let name = file.strip_suffix(".json").ok_or(ApiError::NotFound("page"))?;
+    let layer = context.layer(name)?;
+    let encoding = if wants_heights(&layer, &params)? { Some(TERRARIUM) } else { None };
+    let ending = match encoding {
+        Some(encoding) => format!(".png?encoding={encoding}"),
+        None => params.picture_format("format")?.map_or("", picture::extension).to_owned(),
+    };
+    let maxzoom = matrix_sets::finest_level(&TileMatrixSet::web_mercator(), &layer).unwrap_or(0);
+    let [west, south, east, north] = layer.bounds().uncrossed().edges();
+    Ok(Json(TileJson {
+        tilejson: "3.0.0",
+        name: layer.selection().to_string(),
+        tiles: [context.url(format_args!("/xyz/{}/{{z}}/{{x}}/{{y}}{ending}", layer.selection()))],
+        tile_size: TILE_PIXELS,
+        minzoom: 0,
+        maxzoom,
+        bounds: [west, south.max(-MAX_LATITUDE), east, north.min(MAX_LATITUDE)],
+        center: opening_view(&layer, maxzoom),
+        // Clients put this into their pages as HTML.
+        attribution: layer.credit().map(|credit| xml::escape(&credit)),
+        encoding,
+    }))
+}
+
+/// TileJSON's `center`.
+fn opening_view(layer: &VisibleLayer, maxzoom: u8) -> (f64, f64, u8) {
+    let extent = layer.bounds().unwrapped();
+    let [unwrapped_lon, lat] = extent.centre();
+    let lon = if unwrapped_lon > 180.0 { unwrapped_lon - 360.0 } else { unwrapped_lon };
+    let tiles_round_the_world = OPENING_TILES * 360.0 / extent.width().max(extent.height());
+    (lon, lat, tiles_round_the_world.log2().clamp(0.0, maxzoom.into()) as u8)
+}

@@ -1,0 +1,145 @@
+//! Every way a request can fail, and the one place where that becomes a status.
+
+use std::fmt::Display;
+
+use axum::Json;
+use axum::http::{HeaderValue, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use serde::Serialize;
+use terra_mosaic::{ErrorKind, Parameter};
+use utoipa::ToSchema;
+
+/// Long enough for a queue to drain or a mirror to fail over.
+pub const RETRY_AFTER_SECONDS: &str = "2";
+
+pub type Result<T, E = ApiError> = std::result::Result<T, E>;
+
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum ApiError {
+    #[error("{0}: this parameter is required")]
+    Missing(&'static str),
+    #[error("{parameter}: {cause}")]
+    Invalid { parameter: &'static str, cause: String },
+    #[error("{parameter}: outside the tile matrix")]
+    OutsideMatrix { parameter: &'static str },
+    /// Also the answer for a private theme, so it must not depend on whether the theme exists.
+    #[error("no such theme or vintage; /api/themes lists them")]
+    NoTheme,
+    #[error("no imagery here")]
+    NoImagery,
+    #[error("no such {0}")]
+    NotFound(&'static str),
+    #[error("this token is unknown or has been revoked")]
+    UnknownToken,
+    #[error("this needs an operator's token; {advice}")]
+    OperatorOnly { advice: &'static str },
+    #[error("this server answers only to localhost; {advice}")]
+    ForeignHost { advice: &'static str },
+    /// The cause names files, so it goes to the log and never into the reply.
+    #[error("the warehouse cannot be read just now")]
+    Storage,
+    #[error("the server is overloaded; try again shortly")]
+    Overloaded,
+    #[error("the server failed on this request; its log has the cause")]
+    Internal,
+}
+
+/// Why a request failed.
+#[derive(Serialize, ToSchema)]
+pub struct Problem {
+    error: String,
+    /// The parameter that is wrong.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    parameter: Option<&'static str>,
+}
+
+impl ApiError {
+    pub fn invalid(parameter: &'static str, cause: impl Display) -> Self {
+        Self::Invalid { parameter, cause: cause.to_string() }
+    }
+
+    pub fn storage(cause: impl Display) -> Self {
+        tracing::error!(%cause, "cannot read the warehouse");
+        Self::Storage
+    }
+
+    pub fn internal(cause: impl Display) -> Self {
+        tracing::error!(%cause, "a request failed");
+        Self::Internal
+    }
+
+    pub fn status(&self) -> StatusCode {
+        match self {
+            Self::Missing(_) | Self::Invalid { .. } | Self::OutsideMatrix { .. } => StatusCode::BAD_REQUEST,
+            Self::NoTheme | Self::NoImagery | Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::UnknownToken | Self::OperatorOnly { .. } => StatusCode::UNAUTHORIZED,
+            Self::ForeignHost { .. } => StatusCode::FORBIDDEN,
+            Self::Storage | Self::Overloaded => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
+        }
+    }
+
+    pub fn parameter(&self) -> Option<&'static str> {
+        match self {
+            Self::Missing(parameter) | Self::Invalid { parameter, .. } | Self::OutsideMatrix { parameter } => {
+                Some(parameter)
+            }
+            _ => None,
+        }
+    }
+
+    /// Whether WMS and WMTS report this as an exception document. Clients draw those as blank, so a failure of the
+    /// server is never one.
+    pub fn is_service_exception(&self) -> bool {
+        matches!(self.status(), StatusCode::BAD_REQUEST | StatusCode::NOT_FOUND)
+    }
+}
+
+impl IntoResponse for ApiError {
+    fn into_response(self) -> Response {
+        let status = self.status();
+        let problem = Problem { error: self.to_string(), parameter: self.parameter() };
+        let mut response = (status, Json(problem)).into_response();
+        let headers = response.headers_mut();
+        if status.is_server_error() {
+            headers.insert(header::CACHE_CONTROL, HeaderValue::from_static("no-store"));
+        }
+        if status == StatusCode::SERVICE_UNAVAILABLE {
+            headers.insert(header::RETRY_AFTER, HeaderValue::from_static(RETRY_AFTER_SECONDS));
+        }
+        if status == StatusCode::UNAUTHORIZED {
+            headers.insert(header::WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
+        }
+        response
+    }
+}
+
+impl From<terra_warehouse::Error> for ApiError {
+    fn from(error: terra_warehouse::Error) -> Self {
+        Self::storage(error)
+    }
+}
+
+impl From<terra_mosaic::Error> for ApiError {
+    fn from(error: terra_mosaic::Error) -> Self {
+        match error.kind() {
+            ErrorKind::Request(parameter) => Self::invalid(query_key(parameter), error),
+            ErrorKind::Absent => Self::NoImagery,
+            ErrorKind::Storage => Self::storage(error),
+        }
+    }
+}
+
+/// What URLs call a parameter of the renderer.
+fn query_key(parameter: Parameter) -> &'static str {
+    match parameter {
+        Parameter::Theme => "theme",
+        Parameter::Area => "bbox",
+        Parameter::Size => "width",
+        Parameter::Resolution => "resolution",
+        Parameter::Crs => "crs",
+        Parameter::Format => "format",
+        Parameter::Encoding => "encoding",
+    }
+}

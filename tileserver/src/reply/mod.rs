@@ -1,0 +1,15 @@
+//! The forms that replies take, whichever route sends them.
+
+mod error;
+pub mod geo_json;
+pub mod picture;
+mod scene;
+pub mod schema;
+pub mod xml;
+
+pub use error::{ApiError, Problem, RETRY_AFTER_SECONDS, Result};
+pub use scene::SceneProperties;
+
+pub const JSON: &str = "application/json";
+pub const GEO_JSON: &str = "application/geo+json";
+pub const OPENAPI: &str = "application/vnd.oai.openapi+json;version=3.1";

@@ -1,0 +1,50 @@
+//! What anyone who may see a scene may know of it. Its path and its recipe are not among that.
+
+use std::collections::BTreeMap;
+
+use serde::Serialize;
+use terra_grid::{Kind, Scale, ThemeName, Vintage};
+use terra_warehouse::Scene;
+use utoipa::ToSchema;
+
+use super::schema::ThemeKind;
+
+#[derive(Serialize, ToSchema)]
+pub struct SceneProperties {
+    #[schema(value_type = String)]
+    theme: ThemeName,
+    #[schema(value_type = ThemeKind)]
+    kind: Kind,
+    #[schema(value_type = String)]
+    vintage: Vintage,
+    #[schema(value_type = Option<String>, required)]
+    captured: Option<Vintage>,
+    /// The file's name.
+    name: String,
+    resolution_m: f64,
+    /// The native scale.
+    #[schema(value_type = u8)]
+    scale: Scale,
+    crs: String,
+    #[schema(required)]
+    attribution: Option<String>,
+    /// From the file's own metadata.
+    tags: BTreeMap<String, String>,
+}
+
+impl SceneProperties {
+    pub fn new(scene: Scene, kind: Kind) -> Self {
+        Self {
+            theme: scene.layer.theme,
+            kind,
+            vintage: scene.layer.vintage,
+            captured: scene.captured,
+            name: scene.name,
+            resolution_m: scene.resolution_m,
+            scale: scene.scale,
+            crs: scene.crs,
+            attribution: scene.attribution,
+            tags: scene.tags,
+        }
+    }
+}

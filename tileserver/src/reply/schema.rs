@@ -1,0 +1,47 @@
+//! How the OpenAPI document describes the types that replies borrow from other crates.
+//!
+//! Name one of these in a field's `#[schema(value_type = ...)]`. They are never built.
+
+use terra_grid::Kind;
+use utoipa::openapi::schema::{ArrayBuilder, ObjectBuilder, Type};
+use utoipa::openapi::{RefOr, Schema};
+use utoipa::{PartialSchema, ToSchema};
+
+/// For `Bounds`, and other boxes of four edges.
+pub enum Bbox {}
+
+impl ToSchema for Bbox {}
+
+impl PartialSchema for Bbox {
+    fn schema() -> RefOr<Schema> {
+        numbers(4).description(Some("West, south, east and north")).into()
+    }
+}
+
+/// For a point.
+pub enum LonLat {}
+
+impl ToSchema for LonLat {}
+
+impl PartialSchema for LonLat {
+    fn schema() -> RefOr<Schema> {
+        numbers(2).description(Some("Longitude and latitude, in degrees")).into()
+    }
+}
+
+/// For `Kind`.
+pub enum ThemeKind {}
+
+impl ToSchema for ThemeKind {}
+
+impl PartialSchema for ThemeKind {
+    fn schema() -> RefOr<Schema> {
+        let kinds = [Kind::Photo, Kind::Topo, Kind::Relief].map(Kind::as_str);
+        ObjectBuilder::new().schema_type(Type::String).enum_values(Some(kinds)).into()
+    }
+}
+
+/// An array of exactly `count` numbers.
+fn numbers(count: usize) -> ArrayBuilder {
+    ArrayBuilder::new().items(f64::schema()).min_items(Some(count)).max_items(Some(count))
+}
