@@ -66,7 +66,7 @@ test("downloads a drawn box, at the size that it showed first", async ({ atlas, 
   expect(tiff.suggestedFilename()).toBe("photo.tif");
   expect(JSON.parse(gdal("gdalinfo", ["-json", await tiff.path()])).size).toEqual(size);
   const pixel = gdal("gdallocationinfo", ["-valonly", "-geoloc", await tiff.path(), 500_050, 4_760_900]).split("\n");
-  COLOURS.green.forEach((value, band) => expect(Math.abs(Number(pixel[band]) - value)).toBeLessThan(6));
+  for (const [band, value] of COLOURS.green.entries()) expect(Math.abs(Number(pixel[band]) - value)).toBeLessThan(6);
 
   await atlas.press("JPEG", "radio");
   await page.getByRole("combobox", { name: "Resolution" }).selectOption({ label: "2 m per pixel" });
@@ -87,7 +87,7 @@ test("draws the UTM grid on round eastings", async ({ atlas, page }) => {
   await atlas.shows([0, -130, [225, 213, 231]], [6, -130, "purple"]);
 });
 
-test("the print view is one sheet with the caption and the scale", async ({ atlas, page }) => {
+test("the print view is one page with the caption and the scale", async ({ atlas, page }) => {
   await atlas.open();
   await atlas.press("Share");
   await atlas.press("Print view");

@@ -7,12 +7,20 @@ export type Bounds = [west: number, south: number, east: number, north: number];
 /** Metres in a degree of the equator. */
 export const DEGREE_M = 111_320;
 
-export const clamp = (value: number, least: number, most: number): number => Math.min(Math.max(value, least), most);
+/** A box this wide is taken to go all the way round. Otherwise rounding could turn it into a sliver. */
+const WHOLE_WORLD_DEGREES = 359.9;
+
+export const clamp = (value: number, min: number, max: number): number => Math.min(Math.max(value, min), max);
+
+/** The length of a degree of longitude there, as a fraction of one at the equator. */
+export const cosLatitude = (lat: number): number => Math.cos((lat * Math.PI) / 180);
 
 /** The same meridian, within 180° of `around`. */
 export const wrap = (lon: number, around = 0): number => lon - 360 * Math.round((lon - around) / 360);
 
 export const widthOf = ([west, , east]: Bounds): number => east - west + (east < west ? 360 : 0);
+
+export const heightOf = ([, south, , north]: Bounds): number => north - south;
 
 export const centerOf = (bounds: Bounds): LonLat => [
   wrap(bounds[0] + widthOf(bounds) / 2),
@@ -26,8 +34,12 @@ export function intersects(a: Bounds, b: Bounds): boolean {
 
 /** The box around points whose longitudes run on past 180° without a jump. */
 export function around(points: LonLat[]): Bounds {
-  const [lons, lats] = [points.map(([lon]) => lon), points.map(([, lat]) => clamp(lat, -90, 90))];
-  const [west, south, east, north] = [Math.min(...lons), Math.min(...lats), Math.max(...lons), Math.max(...lats)];
-  // A hair short of the whole way round, rounding could turn the box into a sliver.
-  return east - west > 359.9 ? [-180, south, 180, north] : [wrap(west), south, wrap(east), north];
+  const lons = points.map(([lon]) => lon);
+  const lats = points.map(([, lat]) => clamp(lat, -90, 90));
+  const west = Math.min(...lons);
+  const south = Math.min(...lats);
+  const east = Math.max(...lons);
+  const north = Math.max(...lats);
+  if (east - west > WHOLE_WORLD_DEGREES) return [-180, south, 180, north];
+  return [wrap(west), south, wrap(east), north];
 }

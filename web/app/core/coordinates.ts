@@ -5,14 +5,18 @@ import { transform } from "ol/proj";
 import type { LonLat } from "./bounds";
 import { zoneAt } from "./zone";
 
+// Hundredths of a second of arc.
+const HUNDREDTHS_PER_MINUTE = 6000;
+const HUNDREDTHS_PER_DEGREE = 60 * HUNDREDTHS_PER_MINUTE;
+
 export const decimal = ([lon, lat]: LonLat): string => `${lat.toFixed(6)}, ${lon.toFixed(6)}`;
 
 function sexagesimal(degrees: number, positive: string, negative: string): string {
   // Rounded first, so that 59.999 seconds carries into the minutes.
-  const hundredths = Math.round(Math.abs(degrees) * 360_000);
-  const minutes = String(Math.floor(hundredths / 6000) % 60).padStart(2, "0");
-  const seconds = ((hundredths % 6000) / 100).toFixed(2).padStart(5, "0");
-  return `${Math.floor(hundredths / 360_000)}°${minutes}'${seconds}"${degrees < 0 ? negative : positive}`;
+  const hundredths = Math.round(Math.abs(degrees) * HUNDREDTHS_PER_DEGREE);
+  const minutes = String(Math.floor(hundredths / HUNDREDTHS_PER_MINUTE) % 60).padStart(2, "0");
+  const seconds = ((hundredths % HUNDREDTHS_PER_MINUTE) / 100).toFixed(2).padStart(5, "0");
+  return `${Math.floor(hundredths / HUNDREDTHS_PER_DEGREE)}°${minutes}'${seconds}"${degrees < 0 ? negative : positive}`;
 }
 
 /** Each notation's name and text. UTM and MGRS are left out near the poles. */

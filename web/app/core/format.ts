@@ -5,12 +5,19 @@ export type Units = "metric" | "us";
 const FOOT_M = 0.3048;
 const MILE_M = 5280 * FOOT_M;
 const ACRE_M2 = 43_560 * FOOT_M ** 2;
+const HECTARE_M2 = 1e4;
+const SQUARE_KILOMETRE_M2 = 1e6;
+const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
 
 export const number = (value: number, decimals = 0): string =>
   value.toLocaleString("en-US", { maximumFractionDigits: decimals });
 
-const amount = (value: number, unit: string): string =>
-  `${number(value, value < 100 ? 2 : value < 1000 ? 1 : 0)} ${unit}`;
+/** To about four figures. */
+function amount(value: number, unit: string): string {
+  if (value < 100) return `${number(value, 2)} ${unit}`;
+  if (value < 1000) return `${number(value, 1)} ${unit}`;
+  return `${number(value)} ${unit}`;
+}
 
 export const count = (value: number, noun: string): string => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
@@ -25,8 +32,9 @@ export function area(squareMetres: number, units: Units): string {
     if (squareMetres < 10 * MILE_M ** 2) return amount(squareMetres / ACRE_M2, "acres");
     return amount(squareMetres / MILE_M ** 2, "mi²");
   }
-  if (squareMetres < 1e4) return amount(squareMetres, "m²");
-  return squareMetres < 1e6 ? amount(squareMetres / 1e4, "ha") : amount(squareMetres / 1e6, "km²");
+  if (squareMetres < HECTARE_M2) return amount(squareMetres, "m²");
+  if (squareMetres < SQUARE_KILOMETRE_M2) return amount(squareMetres / HECTARE_M2, "ha");
+  return amount(squareMetres / SQUARE_KILOMETRE_M2, "km²");
 }
 
 export const height = (metres: number, units: Units): string =>
@@ -36,9 +44,9 @@ export const resolution = (metres: number): string =>
   metres < 0.995 ? `${number(metres * 100, metres < 0.15 ? 1 : 0)} cm` : `${number(metres, 1)} m`;
 
 export function bytes(value: number): string {
-  const power = Math.min(Math.floor(Math.log10(Math.max(value, 1)) / 3), 5);
+  const power = Math.min(Math.floor(Math.log10(Math.max(value, 1)) / 3), BYTE_UNITS.length - 1);
   const scaled = value / 1000 ** power;
-  return `${number(scaled, scaled < 10 ? 1 : 0)} ${["B", "kB", "MB", "GB", "TB", "PB"][power] ?? ""}`;
+  return `${number(scaled, scaled < 10 ? 1 : 0)} ${BYTE_UNITS[power] ?? ""}`;
 }
 
 export const capitalised = (text: string): string => text.charAt(0).toUpperCase() + text.slice(1);

@@ -2,7 +2,7 @@
 
 import type { Choice } from "./dom";
 import * as format from "./format";
-import type { Theme } from "./server";
+import type { Theme } from "./replies";
 import { inView, layers, swipe, themes } from "./state";
 
 export const themeName = (selection: string): string => selection.replace(/@.*/, "");
@@ -44,9 +44,9 @@ export const allChoices = (): Choice[] =>
   themes.value
     .flatMap(({ name, vintages }) => [name, ...vintages.map(({ vintage }) => `${name}@${vintage}`).reverse()])
     .filter((selection) => shown().includes(selection) || !isOnlyVintage(selection))
-    .map((selection) => [selection, format.facts(label(selection), isBlend(selection) && "Latest")]);
+    .map((selection) => [selection, format.facts(label(selection), hasSeveralVintages(selection) && "Latest")]);
 
-const isBlend = (selection: string): boolean => vintagesOf(selection).length > 1;
+const hasSeveralVintages = (selection: string): boolean => vintagesOf(selection).length > 1;
 
 const isOnlyVintage = (selection: string): boolean =>
   vintageName(selection) !== undefined && themeOf(selection)?.vintages.length === 1;
@@ -54,11 +54,16 @@ const isOnlyVintage = (selection: string): boolean =>
 export const base = (): string => layers.value[0]?.selection ?? "";
 
 /** Every selection on screen: the layers, bottom first, then the far side of a swipe. */
-export const shown = (): string[] => [...layers.value, ...(swipe.value ? [swipe.value] : [])].map((l) => l.selection);
+export function shown(): string[] {
+  const selections = layers.value.map((layer) => layer.selection);
+  if (swipe.value) selections.push(swipe.value.selection);
+  return selections;
+}
 
 /** Makes a selection the bottom layer, keeping what is stacked on it. */
 export function showAsBase(selection: string): void {
   const [old, ...stacked] = layers.value;
   const opacity = old && themeName(old.selection) === themeName(selection) ? old.opacity : 1;
-  layers.set([{ selection, opacity }, ...stacked.filter((l) => themeName(l.selection) !== themeName(selection))]);
+  const otherThemes = stacked.filter((layer) => themeName(layer.selection) !== themeName(selection));
+  layers.set([{ selection, opacity }, ...otherThemes]);
 }

@@ -1,8 +1,8 @@
-// All that the features share. They talk to one another through these signals.
+// The state of the page. Features talk to one another through these signals.
 
 import type { LonLat } from "./bounds";
 import type { Units } from "./format";
-import type { Area, Theme, Timeline } from "./server";
+import type { Area, Theme, Timeline } from "./replies";
 import { Signal } from "./signal";
 
 /** Where the map looks. `scale` is the grid's, but may be fractional: 10 is one metre of ground per CSS pixel. */

@@ -2,7 +2,7 @@
 
 import { part } from "./dom";
 import { capitalised } from "./format";
-import { messageOf, UNREACHABLE } from "./server";
+import { messageOf, UnreachableError } from "./server";
 
 const SHOWN_MS = 4000;
 let timer: number | undefined;
@@ -18,5 +18,5 @@ export function toast(message: string): void {
 
 /** For failures in the background. A server that is down has a standing banner of its own. */
 export function complain(error: unknown): void {
-  if (messageOf(error) !== UNREACHABLE) toast(messageOf(error));
+  if (!(error instanceof UnreachableError)) toast(messageOf(error));
 }

@@ -2,7 +2,7 @@
 
 import { part } from "../core/dom";
 import { exists } from "../core/selection";
-import { ask, messageOf, poll, UNREACHABLE } from "../core/server";
+import { ask, messageOf, poll, UnreachableError } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { areas, camera, revision, inView, layers, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
@@ -32,10 +32,12 @@ export function followCatalog(onFirst: () => void): void {
 
   const banner = part("offline");
   poll(POLL_SECONDS, async () => {
-    const message = await refresh().then(
-      () => "",
-      (error: unknown) => messageOf(error).replace(UNREACHABLE, "$& Trying again…"),
-    );
+    let message = "";
+    try {
+      await refresh();
+    } catch (error) {
+      message = error instanceof UnreachableError ? `${error.message} Trying again…` : messageOf(error);
+    }
     if (banner.textContent !== message) banner.textContent = message;
   });
 }

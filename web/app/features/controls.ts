@@ -15,6 +15,7 @@ import { goTo } from "../map/travel";
 const LOCATED_SCALE = 12;
 /** The map comes no closer than where the position's error is this many pixels. */
 const ERROR_PIXELS = 100;
+const LOCATE_TIMEOUT_MS = 15_000;
 
 const located = new Signal<LonLat | null>(null);
 
@@ -23,14 +24,16 @@ function locate(): void {
   navigator.geolocation.getCurrentPosition(
     ({ coords: { longitude, latitude, accuracy } }) => {
       located.set([longitude, latitude]);
-      const scale = Math.max(Math.min(camera.value.scale, LOCATED_SCALE), Math.ceil(scaleOf(accuracy / ERROR_PIXELS)));
+      const wanted = Math.min(camera.value.scale, LOCATED_SCALE);
+      const closest = Math.ceil(scaleOf(accuracy / ERROR_PIXELS));
+      const scale = Math.max(wanted, closest);
       goTo({ center: [longitude, latitude], scale });
     },
     ({ code, PERMISSION_DENIED }) =>
       toast(
         code === PERMISSION_DENIED ? "The browser is set not to share your position." : "Your position is not known.",
       ),
-    { enableHighAccuracy: true, timeout: 15_000 },
+    { enableHighAccuracy: true, timeout: LOCATE_TIMEOUT_MS },
   );
 }
 

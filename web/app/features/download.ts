@@ -8,7 +8,8 @@ import { around, type Bounds, wrap } from "../core/bounds";
 import { button, type Child, type Choice, div, el, fill, note, part, radios, select, span } from "../core/dom";
 import * as format from "../core/format";
 import { base, label } from "../core/selection";
-import { ask, type CutoutSize, messageOf, type Query, request, url } from "../core/server";
+import type { CutoutSize } from "../core/replies";
+import { ask, messageOf, NO_CONTENT, type Query, request, url } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { revision, layers, panel } from "../core/state";
 import { toast } from "../core/toast";
@@ -27,12 +28,24 @@ const BOX = [
   new Style({ stroke: new Stroke({ color: MARK, width: 2 }) }),
 ];
 
-/** `resolutions` are those on offer, finest first; `isReduced` when the imagery has a finer one still. */
-type Offer = { size: CutoutSize; query: Query; resolutions: number[]; isReduced: boolean } | { refusal: string };
+/** The browser reads a blob after the click on its link has returned, so it is kept for this long. */
+const BLOB_LIFETIME_MS = 60_000;
+
+interface Cutout {
+  size: CutoutSize;
+  query: Query;
+  /** Those to choose from, finest first. */
+  resolutions: number[];
+  /** Whether the imagery has a finer resolution still, at which the box is too large. */
+  isReduced: boolean;
+}
+
+type Plan = Cutout | { refusal: string };
 
 /** The box through the middle of each side of an extent, which a UTM zone holds a little askew. */
 function boxOf([left = 0, bottom = 0, right = 0, top = 0]: number[]): Bounds {
-  const [x, y] = [(left + right) / 2, (bottom + top) / 2];
+  const x = (left + right) / 2;
+  const y = (bottom + top) / 2;
   return around([unproject([left, y]), unproject([right, y]), unproject([x, bottom]), unproject([x, top])]);
 }
 
@@ -42,16 +55,21 @@ function outline({ extent, crs }: CutoutSize): Polygon {
   return new Polygon([corners.map(([lon = 0, lat = 0]) => [wrap(lon, corners[0]?.[0]), lat])]);
 }
 
-async function offerFor(bbox: Bounds, kind: string, wanted: number | null, signal: AbortSignal): Promise<Offer> {
+async function planFor(bbox: Bounds, fileFormat: string, wanted: number | null, signal: AbortSignal): Promise<Plan> {
   const theme = base();
   const refusal = `This box holds no imagery of ${label(theme)}.`;
-  const native = theme && (await ask("cutout/size", { theme, bbox, format: kind, empty: 204 }, signal));
+  const native = theme && (await ask("cutout/size", { theme, bbox, format: fileFormat, empty: NO_CONTENT }, signal));
   if (!native) return { refusal };
 
   const halvings = native.allowed ? 0 : Math.ceil(Math.log2(native.finest_resolution_m / native.resolution_m));
   const resolutions = [0, 1, 2, 3].map((step) => native.resolution_m * 2 ** (halvings + step));
   const resolution = resolutions.find((metres) => metres === wanted) ?? resolutions[0];
-  const query = { theme, bbox, format: kind, resolution: resolution === native.resolution_m ? undefined : resolution };
+  const query = {
+    theme,
+    bbox,
+    format: fileFormat,
+    resolution: resolution === native.resolution_m ? undefined : resolution,
+  };
   const size = query.resolution ? await ask("cutout/size", query, signal) : native;
   return size ? { size, query, resolutions, isReduced: !native.allowed } : { refusal };
 }
@@ -60,16 +78,15 @@ async function save(query: Query): Promise<void> {
   const picture = await (await request(url("api/cutout", query))).blob();
   const href = URL.createObjectURL(picture);
   el("a", { href, download: `${base().replace("@", "-")}.${String(query.format)}` }).click();
-  // The browser reads the blob after the click has returned.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  setTimeout(() => URL.revokeObjectURL(href), BLOB_LIFETIME_MS);
 }
 
 export function downloadPanel(): Panel {
   const body = div("body");
   const box = new Signal<Bounds | null>(null);
-  const kind = new Signal("tif");
+  const fileFormat = new Signal("tif");
   const resolution = new Signal<number | null>(null);
-  const offer = new Signal<Offer | null>(null);
+  const plan = new Signal<Plan | null>(null);
   const isSaving = new Signal(false);
   const drawing = new Drawing(Depth.tools);
 
@@ -82,12 +99,14 @@ export function downloadPanel(): Panel {
     part("map").classList.toggle("boxing", dragBox.getActive());
   });
 
-  const run = latestOnly((error) => offer.set({ refusal: messageOf(error) }));
-  watch([box, kind, resolution, layers, revision], () =>
-    run(async (signal) => offer.set(box.value && (await offerFor(box.value, kind.value, resolution.value, signal)))),
+  const run = latestOnly((error) => plan.set({ refusal: messageOf(error) }));
+  watch([box, fileFormat, resolution, layers, revision], () =>
+    run(async (signal) =>
+      plan.set(box.value && (await planFor(box.value, fileFormat.value, resolution.value, signal))),
+    ),
   );
 
-  function details({ size, query, resolutions, isReduced }: Exclude<Offer, { refusal: string }>): Child[] {
+  function details({ size, query, resolutions, isReduced }: Cutout): Child[] {
     const choices = resolutions.map((metres): Choice => [String(metres), `${format.resolution(metres)} per pixel`]);
     const start = (): void => {
       if (isSaving.value) return;
@@ -101,7 +120,7 @@ export function downloadPanel(): Panel {
     return [
       div(
         "actions spread",
-        radios("Format", FORMATS, kind.value, (value) => kind.set(value)),
+        radios("Format", FORMATS, fileFormat.value, (value) => fileFormat.set(value)),
         select("Resolution", choices, String(query.resolution ?? resolutions[0]), (value) =>
           resolution.set(Number(value)),
         ),
@@ -114,7 +133,7 @@ export function downloadPanel(): Panel {
       ),
       isReduced &&
         note("At full resolution this box is too large for one download. Draw a smaller one, or use terra export."),
-      kind.value === "jpg" && note("To place a JPEG in a GIS, keep its ", worldFile, " beside it."),
+      fileFormat.value === "jpg" && note("To place a JPEG in a GIS, keep its ", worldFile, " beside it."),
       div("actions", Object.assign(confirm, { name: "Save" }), redraw),
     ];
   }
@@ -122,10 +141,11 @@ export function downloadPanel(): Panel {
   const redraw = button("New box", () => box.set(null), SquareDashedMousePointer);
   const wholeView = button("Use the whole view", () => box.set(boxOf(map.getView().calculateExtent())), Maximize);
   // One name, so that the keyboard's focus passes between them.
-  redraw.name = wholeView.name = "box";
+  redraw.name = "box";
+  wholeView.name = "box";
 
-  watch([offer, isSaving], () => {
-    const now = offer.value;
+  watch([plan, isSaving], () => {
+    const now = plan.value;
     drawing.draw(now && "size" in now ? [{ geometry: outline(now.size), style: BOX }] : []);
     if (!now) fill(body, note("Drag a box on the map."), div("actions", wholeView));
     else if ("refusal" in now)

@@ -5,7 +5,8 @@ import { notations } from "../core/coordinates";
 import { div, el, fill, note, part, span } from "../core/dom";
 import * as format from "../core/format";
 import { label, showAsBase, shown } from "../core/selection";
-import { ask, messageOf, type Scene } from "../core/server";
+import type { Scene } from "../core/replies";
+import { ask, messageOf, NO_CONTENT } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { revision, isPrinting, layers, panel, pin, swipe, units } from "../core/state";
 import { areaAt } from "../map/coverage";
@@ -15,7 +16,11 @@ import { onPick } from "../map/picking";
 import { goToArea, isPhone } from "../map/travel";
 import type { Panel } from "./panels";
 
-interface Findings {
+/** A pin this near the panel counts as hidden, and is moved to twice as far. */
+const PIN_MARGIN_PIXELS = 40;
+const SLIDE_MS = 250;
+
+interface PointInfo {
   caption?: string | null;
   metres?: number;
   /** Within each theme, the one on top first. */
@@ -26,7 +31,9 @@ interface Findings {
 const selectionOf = (scene: Scene): string => `${scene.theme}@${scene.vintage}`;
 
 function sceneList(scenes: Scene[]): HTMLElement {
-  const visible = shown().map((selection) => scenes.find((s) => [s.theme, selectionOf(s)].includes(selection)));
+  const visible = shown().map((selection) =>
+    scenes.find((scene) => [scene.theme, selectionOf(scene)].includes(selection)),
+  );
   const items = scenes.map((scene, index) => {
     const date = scene.captured !== scene.vintage && scene.captured !== null && `Captured ${scene.captured}`;
     const text = div(
@@ -51,18 +58,21 @@ function keepPinInSight(): void {
   const view = map.getView();
   const [x = 0, y = 0] = (pin.value && map.getPixelFromCoordinate(project(pin.value.point))) ?? [];
   const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = part("panel");
-  const right = offsetLeft + offsetWidth + 40;
-  if (x > right || y < offsetTop - 40 || y > offsetTop + offsetHeight + 40) return;
-  const [across, up] = isPhone() ? [0, offsetTop - 80 - y] : [x - right - 40, 0];
+  const right = offsetLeft + offsetWidth + PIN_MARGIN_PIXELS;
+  const top = offsetTop - PIN_MARGIN_PIXELS;
+  const bottom = offsetTop + offsetHeight + PIN_MARGIN_PIXELS;
+  if (x > right || y < top || y > bottom) return;
+  const across = isPhone() ? 0 : x - right - PIN_MARGIN_PIXELS;
+  const up = isPhone() ? top - PIN_MARGIN_PIXELS - y : 0;
   const [east = 0, north = 0] = view.getCenter() ?? [];
   const resolution = view.getResolution() ?? 0;
-  view.animate({ center: [east + across * resolution, north + up * resolution], duration: 250 });
+  view.animate({ center: [east + across * resolution, north + up * resolution], duration: SLIDE_MS });
 }
 
 export function herePanel(): Panel {
   const body = div("body");
-  const findings = new Signal<Findings | null>(null);
-  const run = latestOnly((error) => findings.set({ scenes: [], failure: messageOf(error) }));
+  const info = new Signal<PointInfo | null>(null);
+  const run = latestOnly((error) => info.set({ scenes: [], failure: messageOf(error) }));
   mark(div("pin"), pin, ({ point }) => point);
 
   let isPicked = false;
@@ -84,22 +94,24 @@ export function herePanel(): Panel {
 
   watch([pin, revision], () =>
     run(async (signal) => {
-      findings.set(null);
+      info.set(null);
       if (!pin.value) return;
       const at = { lon: pin.value.point[0], lat: pin.value.point[1] };
       const [nearest, height, coverage] = await Promise.all([
         ask("places/nearest", { ...at, limit: 1 }, signal),
-        ask("elevation", { ...at, empty: 204 }, signal),
+        ask("elevation", { ...at, empty: NO_CONTENT }, signal),
         ask("coverage", at, signal),
       ]);
-      const scenes = coverage.features.map(({ properties }) => properties);
-      findings.set({ caption: nearest.caption, metres: height?.meters, scenes });
+      const scenes = coverage.features
+        .map(({ properties }) => properties)
+        .filter((properties) => "vintage" in properties);
+      info.set({ caption: nearest.caption, metres: height?.meters, scenes });
     }),
   );
 
-  watch([pin, findings, layers, swipe, units], () => {
+  watch([pin, info, layers, swipe, units], () => {
     if (!pin.value) return;
-    const { caption, metres, scenes, failure } = findings.value ?? {};
+    const { caption, metres, scenes, failure } = info.value ?? {};
     const name = pin.value.name ?? caption;
     fill(
       body,

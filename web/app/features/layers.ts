@@ -23,10 +23,16 @@ import type { Panel } from "./panels";
 
 const STACKED_OPACITY = 0.5;
 /** More themes than this go in a menu. */
-const MOST_BUTTONS = 4;
+const MAX_BUTTONS = 4;
 
-/** A layer's controls, and a function that brings its slider up to date. */
-function row({ selection }: Layer, index: number): [HTMLElement, () => void] {
+/** A layer's controls. */
+interface Row {
+  item: HTMLElement;
+  /** Brings its slider up to date. */
+  update: () => void;
+}
+
+function row({ selection }: Layer, index: number): Row {
   const name = themeName(selection);
   const label = themeLabel(name);
   const change = (update: Partial<Layer>): void =>
@@ -59,27 +65,29 @@ function row({ selection }: Layer, index: number): [HTMLElement, () => void] {
     div("row", span("detail", "Opacity"), slider, percent),
   );
   update();
-  return [item, update];
+  return { item, update };
 }
 
 export function layersPanel(): Panel {
   const body = div("body");
   // Redrawing on a change of opacity would take the slider from under the pointer.
   const selections = new Signal<string[]>([]);
-  let rows: ReturnType<typeof row>[] = [];
+  let rows: Row[] = [];
   watch([layers], () => {
     selections.set(layers.value.map(({ selection }) => selection));
-    for (const [, update] of rows) update();
+    for (const { update } of rows) update();
   });
 
   watch([selections, themes, showsGrid, showsNames], () => {
     rows = layers.value.map(row);
-    const unused = themes.value.filter(({ name }) => !layers.value.some((l) => themeName(l.selection) === name));
+    const unused = themes.value.filter(
+      ({ name }) => !layers.value.some((layer) => themeName(layer.selection) === name),
+    );
     const add = (selection: string): void => layers.set([...layers.value, { selection, opacity: STACKED_OPACITY }]);
     fill(
       body,
       layers.value.length > 0
-        ? el("ul", { className: "layers" }, ...rows.map(([item]) => item).reverse())
+        ? el("ul", { className: "layers" }, ...rows.map(({ item }) => item).reverse())
         : note("Each theme that you load can be shown or stacked here."),
       unused.length > 0 && el("h3", {}, "Stack on top"),
       unused.length > 0 && div("actions", ...unused.map(({ name }) => button(themeLabel(name), () => add(name), Plus))),
@@ -99,6 +107,7 @@ export function startThemeSwitch(): void {
       .filter(({ name }) => name === current || inView.value?.some((theme) => theme.name === name))
       .map(({ name }): Choice => [name, themeLabel(name)]);
     holder.hidden = choices.length < 2;
-    fill(holder, (choices.length > MOST_BUTTONS ? select : radios)("Theme", choices, current, showAsBase));
+    const control = choices.length > MAX_BUTTONS ? select : radios;
+    fill(holder, control("Theme", choices, current, showAsBase));
   });
 }

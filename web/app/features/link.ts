@@ -2,7 +2,7 @@
 
 import { clamp, intersects, type LonLat } from "../core/bounds";
 import { base, exists, themeName, themeOf, vintageName } from "../core/selection";
-import type { Area } from "../core/server";
+import type { Area } from "../core/replies";
 import { Signal, watch } from "../core/signal";
 import { areas, type Camera, camera, jumps, layers, panel, pin, showsGrid, showsNames, swipe } from "../core/state";
 import { toast } from "../core/toast";
@@ -12,7 +12,11 @@ import { framingArea } from "../map/travel";
 
 const KIND_ORDER = ["photo", "topo", "relief"];
 /** Safari refuses more than 100 changes to the history in 10 seconds, which a dragged slider would make. */
-const LEAST_INTERVAL_MS = 150;
+const MIN_INTERVAL_MS = 150;
+
+/** Beyond any that the map can show; it then comes as near as it can. */
+const MIN_SCALE = -4;
+const MAX_SCALE = 28;
 
 export const link = new Signal(location.href);
 
@@ -45,17 +49,18 @@ function numbers(text: string | null | undefined, count: number): number[] | und
   return values.length === count && values.every(Number.isFinite) ? values : undefined;
 }
 
-/** Reads `photo@2021:0.4`. */
-function weighted(text: string, usual: number): [selection: string, weight: number] {
-  const [selection = "", weight] = text.split(":");
-  return [selection, clamp(numbers(weight, 1)?.[0] ?? usual, 0, 1)];
+/** Reads `photo@2021:0.4`, where the fraction is a layer's opacity or a swipe's position. */
+function withFraction(text: string, defaultFraction: number): { selection: string; fraction: number } {
+  const [selection = "", digits] = text.split(":");
+  const [fraction = defaultFraction] = numbers(digits, 1) ?? [];
+  return { selection, fraction: clamp(fraction, 0, 1) };
 }
 
 /** Shows the largest area of the most photographic kind; or, given a camera, the best theme that is there. */
 export function openOnImagery(wanted?: Camera): void {
   const isThere = ({ bounds }: Area): boolean => !!wanted && intersects(bounds, [...wanted.center, ...wanted.center]);
   const kindOf = (area: Area): number => KIND_ORDER.indexOf(themeOf(area.theme)?.kind ?? "");
-  const ranked = areas.value.toSorted((a, b) => +isThere(b) - +isThere(a) || kindOf(a) - kindOf(b));
+  const ranked = areas.value.toSorted((a, b) => Number(isThere(b)) - Number(isThere(a)) || kindOf(a) - kindOf(b));
   if (layers.value.length === 0 && ranked[0]) layers.set([{ selection: ranked[0].theme, opacity: 1 }]);
   const vintage = vintageName(base());
   const area = ranked.find(
@@ -66,13 +71,14 @@ export function openOnImagery(wanted?: Camera): void {
 
 function restore(): void {
   const fields = new URLSearchParams(location.hash.slice(1));
-  const stack = (fields.get("layers")?.split(",") ?? []).map((text) => weighted(text, 1));
-  const [compared, position] = weighted(fields.get("swipe") ?? "", 0.5);
-  const missing = [...stack.map(([selection]) => selection), compared].find((name) => name && !exists(name));
+  const stack = (fields.get("layers")?.split(",") ?? []).map((text) => withFraction(text, 1));
+  const compared = withFraction(fields.get("swipe") ?? "", 0.5);
+  const missing = [...stack, compared].map(({ selection }) => selection).find((name) => name && !exists(name));
   if (missing) toast(`This link shows “${missing}”, which is not on this server.`);
 
-  layers.set(stack.filter(([selection]) => exists(selection)).map(([selection, opacity]) => ({ selection, opacity })));
-  swipe.set(exists(compared) ? { selection: compared, position } : null);
+  const present = stack.filter(({ selection }) => exists(selection));
+  layers.set(present.map(({ selection, fraction }) => ({ selection, opacity: fraction })));
+  swipe.set(exists(compared.selection) ? { selection: compared.selection, position: compared.fraction } : null);
   showsGrid.set(fields.get("grid") === "1");
   showsNames.set(fields.get("names") !== "0");
 
@@ -82,12 +88,12 @@ function restore(): void {
   if (isPinned && panel.value === null) panel.set("here");
 
   const [lat, lon = 0, scale = 0] = numbers(fields.get("at"), 3) ?? [];
-  openOnImagery(lat === undefined ? undefined : { center: [lon, lat], scale: clamp(scale, -4, 28) });
+  openOnImagery(lat === undefined ? undefined : { center: [lon, lat], scale: clamp(scale, MIN_SCALE, MAX_SCALE) });
 }
 
 export function followLink(): void {
   let lastChoices = "";
-  // A run of pans and zooms shares one entry, so that Back leads to the last place and not through every drag.
+  // A run of pans and zooms makes one entry, so that Back leads to the last place and not through every drag.
   let isRoaming = false;
   let timer: number | undefined;
 
@@ -114,7 +120,7 @@ export function followLink(): void {
   addEventListener("popstate", adopt);
   watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames], () => {
     // Even a choice waits for the end of the task, since one action may set the pin, the layers and the camera in turn.
-    if (choices() === lastChoices) timer ??= setTimeout(record, LEAST_INTERVAL_MS);
+    if (choices() === lastChoices) timer ??= setTimeout(record, MIN_INTERVAL_MS);
     else setTimeout(record);
   });
 }

@@ -31,6 +31,7 @@ const CORNER = new Style({
   image: new Circle({ radius: 5, fill: new Fill({ color: "#fff" }), stroke: new Stroke({ color: MARK, width: 2.5 }) }),
 });
 
+/** The points of the geodesics from corner to corner, with longitudes that run on past 180° without a jump. */
 function route(corners: LonLat[]): number[][] {
   let previous = corners[0]?.[0] ?? 0;
   return corners.flatMap(([lon, lat], index) => {
@@ -39,7 +40,8 @@ function route(corners: LonLat[]): number[][] {
     const pieces = Math.max(Math.ceil(leg.s13 / STRAIGHT_METRES), 1);
     return Array.from({ length: pieces }, (_, piece) => {
       const { lon2 = lon, lat2 = lat } = leg.Position((leg.s13 * (piece + 1)) / pieces);
-      return [(previous = wrap(lon2, previous)), lat2];
+      previous = wrap(lon2, previous);
+      return [previous, lat2];
     });
   });
 }
@@ -55,17 +57,25 @@ function shapes(corners: LonLat[], isClosed: boolean): Shape[] {
   ];
 }
 
-/** Whether two sides cross, which would make one lobe's area count against the other's. */
-function crossesItself(ring: number[][]): boolean {
-  const side = (
-    [ax = 0, ay = 0]: number[] = [],
-    [bx = 0, by = 0]: number[] = [],
-    [x = 0, y = 0]: number[] = [],
-  ): number => (bx - ax) * (y - ay) - (by - ay) * (x - ax);
-  const sides = ring.map((point, index) => [point, ring[(index + 1) % ring.length]]);
-  return sides.some(([a, b], index) =>
-    sides.slice(index + 2).some(([c, d]) => side(a, b, c) * side(a, b, d) < 0 && side(c, d, a) * side(c, d, b) < 0),
-  );
+interface Edge {
+  from: LonLat;
+  to: LonLat;
+}
+
+/** Positive if the point is left of the edge's line, negative if right. */
+function sideOf({ from: [fromX, fromY], to: [toX, toY] }: Edge, [x, y]: LonLat): number {
+  return (toX - fromX) * (y - fromY) - (toY - fromY) * (x - fromX);
+}
+
+/** Two edges cross if each has its ends on either side of the other. */
+function cross(a: Edge, b: Edge): boolean {
+  return sideOf(a, b.from) * sideOf(a, b.to) < 0 && sideOf(b, a.from) * sideOf(b, a.to) < 0;
+}
+
+/** Whether two edges cross, which would make one lobe's area count against the other's. */
+function crossesItself(ring: LonLat[]): boolean {
+  const edges = ring.map((from, index): Edge => ({ from, to: ring[(index + 1) % ring.length] ?? from }));
+  return edges.some((edge, index) => edges.slice(index + 2).some((other) => cross(edge, other)));
 }
 
 function readings(corners: LonLat[], isArea: boolean): HTMLElement[] {
@@ -104,15 +114,15 @@ export function measurePanel(): Panel {
   watch([panel], () => {
     const isOpen = panel.value === "measure";
     if (!isOpen) corners.set([]);
-    map.getInteractions().forEach((interaction) => {
+    for (const interaction of map.getInteractions().getArray()) {
       if (interaction instanceof DoubleClickZoom) interaction.setActive(!isOpen);
-    });
+    }
   });
   watch([corners, mode, units], () => {
     const isArea = mode.value === "area";
     const isEnough = corners.value.length >= (isArea ? 3 : 2);
     drawing.draw(shapes(corners.value, isArea && isEnough));
-    undo.ariaDisabled = clear.ariaDisabled = String(corners.value.length === 0);
+    for (const action of [undo, clear]) action.ariaDisabled = String(corners.value.length === 0);
     const hint = isArea ? "Pick the corners of an area on the map." : "Pick two or more points on the map.";
     fill(result, ...(isEnough ? readings(corners.value, isArea) : [note(hint)]));
   });

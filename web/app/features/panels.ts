@@ -1,4 +1,4 @@
-// The rail of tabs, and the one panel that they share: beside the map on a desktop, a sheet below it on a phone.
+// The rail of tabs, and the one panel that they open: beside the map on a desktop, below it on a phone.
 
 import { Activity, Download, type IconNode, Layers, MapPinned, Ruler, Share2, X } from "lucide";
 import { button, el, fill, icon, iconButton, part } from "../core/dom";
@@ -6,12 +6,12 @@ import { url } from "../core/server";
 import { watch } from "../core/signal";
 import { panel, type PanelName } from "../core/state";
 
-const TABS: [PanelName, string, IconNode][] = [
-  ["places", "Places", MapPinned],
-  ["layers", "Layers", Layers],
-  ["measure", "Measure", Ruler],
-  ["download", "Download", Download],
-  ["share", "Share", Share2],
+const TABS: { name: PanelName; label: string; shape: IconNode }[] = [
+  { name: "places", label: "Places", shape: MapPinned },
+  { name: "layers", label: "Layers", shape: Layers },
+  { name: "measure", label: "Measure", shape: Ruler },
+  { name: "download", label: "Download", shape: Download },
+  { name: "share", label: "Share", shape: Share2 },
 ];
 
 export interface Panel {
@@ -20,9 +20,9 @@ export interface Panel {
 }
 
 export function startPanels(panels: Record<PanelName, Panel>): void {
-  const sheet = part("panel");
+  const holder = part("panel");
   const tabs = new Map(
-    TABS.map(([name, label, shape]) => [name, button(label, () => toggle(name), shape, "tab")] as const),
+    TABS.map(({ name, label, shape }) => [name, button(label, () => toggle(name), shape, "tab")] as const),
   );
   const status = el("a", { href: url("status"), className: "tab" }, icon(Activity), "Status");
   fill(part("rail"), ...tabs.values(), status);
@@ -30,12 +30,12 @@ export function startPanels(panels: Record<PanelName, Panel>): void {
   function toggle(name: PanelName): void {
     if (panel.value === name) return close();
     panel.set(name);
-    queueMicrotask(() => sheet.focus({ preventScroll: true }));
+    queueMicrotask(() => holder.focus({ preventScroll: true }));
   }
 
   function close(): void {
     const opener = panel.value && tabs.get(panel.value);
-    if (sheet.contains(document.activeElement)) (opener ?? part("map")).focus();
+    if (holder.contains(document.activeElement)) (opener ?? part("map")).focus();
     panel.set(null);
   }
 
@@ -46,10 +46,10 @@ export function startPanels(panels: Record<PanelName, Panel>): void {
   watch([panel], () => {
     for (const [name, tab] of tabs) tab.ariaExpanded = String(name === panel.value);
     document.body.dataset.panel = panel.value ?? "";
-    sheet.hidden = panel.value === null;
+    holder.hidden = panel.value === null;
     if (panel.value === null) return;
     const { title, body } = panels[panel.value];
-    sheet.ariaLabel = title;
-    fill(sheet, el("header", {}, el("h2", {}, title), iconButton("Close", X, close)), body);
+    holder.ariaLabel = title;
+    fill(holder, el("header", {}, el("h2", {}, title), iconButton("Close", X, close)), body);
   });
 }

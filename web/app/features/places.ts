@@ -1,11 +1,23 @@
 // The Places panel: the operator's featured places, then every loaded area, each with a thumbnail.
 
 import { fromLonLat } from "ol/proj";
-import { type Bounds, centerOf, clamp, DEGREE_M, intersects, type LonLat, widthOf, wrap } from "../core/bounds";
+import {
+  type Bounds,
+  centerOf,
+  clamp,
+  cosLatitude,
+  DEGREE_M,
+  heightOf,
+  intersects,
+  type LonLat,
+  widthOf,
+  wrap,
+} from "../core/bounds";
 import { div, el, fill, note, span } from "../core/dom";
 import * as format from "../core/format";
 import { base, exists, finestScale, showAsBase, themeLabel, vintagesOf } from "../core/selection";
-import { type Area, ask, type Featured, pictureUrl } from "../core/server";
+import type { Area, Featured } from "../core/replies";
+import { ask, pictureUrl } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { areas, revision, panel } from "../core/state";
 import { complain } from "../core/toast";
@@ -14,23 +26,38 @@ import { MERCATOR } from "../map/map";
 import { framing, goTo, goToArea, isPhone } from "../map/travel";
 import type { Panel } from "./panels";
 
-const THUMBNAIL = [192, 144] as const;
+const THUMBNAIL_WIDTH = 192;
+const THUMBNAIL_HEIGHT = 144;
+/** A thumbnail spans this fraction of its box, and keeps within this fraction of the box's size from its middle. */
+const THUMBNAIL_SPAN = 0.8;
+const THUMBNAIL_REACH = 0.45;
+/** For a featured place with no imagery: a town and its surroundings. */
+const DEFAULT_SCALE = 14;
 
-/** A picture from inside `bounds`, as near `center` as it fits. */
+/** Along one axis, the thumbnail's middle: as near `wanted` as keeps it within the box. */
+function keptWithin(wanted: number, boxMiddle: number, boxSize: number, halfThumbnail: number): number {
+  const slack = Math.max(THUMBNAIL_REACH * boxSize - halfThumbnail, 0);
+  return clamp(wanted, boxMiddle - slack, boxMiddle + slack);
+}
+
+/** A picture from inside `bounds`, as near `center` as it fits. Lengths are Web Mercator's metres. */
 function thumbnail(selection: string, center: LonLat, bounds: Bounds, scale: number): HTMLElement {
-  const [width, height] = THUMBNAIL;
-  const stretch = 1 / Math.cos((center[1] * Math.PI) / 180);
-  const [boxWidth, boxHeight] = [widthOf(bounds) * DEGREE_M, (bounds[3] - bounds[1]) * stretch * DEGREE_M];
-  const resolution = 0.8 * Math.min(boxWidth / width, boxHeight / height) || 2 * metresPerPixel(scale) * stretch;
-  const [across, up] = [(resolution * width) / 2, (resolution * height) / 2];
-  const [middleX = 0, middleY = 0] = fromLonLat([wrap(centerOf(bounds)[0], center[0]), centerOf(bounds)[1]]);
-  const [slackX, slackY] = [Math.max(0.45 * boxWidth - across, 0), Math.max(0.45 * boxHeight - up, 0)];
+  const scaleFactor = 1 / cosLatitude(center[1]);
+  const boxWidth = widthOf(bounds) * DEGREE_M;
+  const boxHeight = heightOf(bounds) * scaleFactor * DEGREE_M;
+  const fitted = THUMBNAIL_SPAN * Math.min(boxWidth / THUMBNAIL_WIDTH, boxHeight / THUMBNAIL_HEIGHT);
+  // A point has no size to fit, so it is shown one scale coarser than its imagery.
+  const resolution = fitted || 2 * metresPerPixel(scale) * scaleFactor;
+  const halfWidth = (resolution * THUMBNAIL_WIDTH) / 2;
+  const halfHeight = (resolution * THUMBNAIL_HEIGHT) / 2;
+
+  const [middleLon, middleLat] = centerOf(bounds);
+  const [middleX = 0, middleY = 0] = fromLonLat([wrap(middleLon, center[0]), middleLat]);
   const [wantedX = 0, wantedY = 0] = fromLonLat(center);
-  const [x, y] = [
-    clamp(wantedX, middleX - slackX, middleX + slackX),
-    clamp(wantedY, middleY - slackY, middleY + slackY),
-  ];
-  const src = pictureUrl(selection, MERCATOR, [x - across, y - up, x + across, y + up], width, height);
+  const x = keptWithin(wantedX, middleX, boxWidth, halfWidth);
+  const y = keptWithin(wantedY, middleY, boxHeight, halfHeight);
+  const extent = [x - halfWidth, y - halfHeight, x + halfWidth, y + halfHeight];
+  const src = pictureUrl(selection, MERCATOR, extent, THUMBNAIL_WIDTH, THUMBNAIL_HEIGHT);
   return el("img", { loading: "lazy", alt: "", src });
 }
 
@@ -44,11 +71,11 @@ function card(picture: HTMLElement | undefined, lines: HTMLElement[], go: () => 
 }
 
 function featuredCard({ bbox, geometry, properties: { name, description, theme } }: Featured): HTMLElement {
-  const bounds = bbox as Bounds;
+  const bounds = bbox ?? [...geometry.coordinates, ...geometry.coordinates];
   const area = areas.value.find((area) => intersects(area.bounds, bounds));
   const selection = theme && exists(theme) ? theme : area?.theme;
-  const scale = area?.scale ?? (selection ? finestScale(vintagesOf(selection)) : 14);
-  const picture = selection ? thumbnail(selection, geometry.coordinates as LonLat, bounds, scale) : undefined;
+  const scale = area?.scale ?? (selection ? finestScale(vintagesOf(selection)) : DEFAULT_SCALE);
+  const picture = selection ? thumbnail(selection, geometry.coordinates, bounds, scale) : undefined;
   return card(picture, [span("name", name), span("detail", description)], () => {
     if (selection && selection !== base()) showAsBase(selection);
     goTo(framing(bounds, scale));
@@ -57,14 +84,16 @@ function featuredCard({ bbox, geometry, properties: { name, description, theme }
 
 function areaCard(area: Area, whenSeen: (element: Element, action: () => Promise<void>) => void): HTMLElement {
   const [lon, lat] = centerOf(area.bounds);
-  const degrees = (value: number, sides: string): string =>
-    `${Math.abs(value).toFixed(2)}° ${sides.charAt(+(value < 0))}`;
-  const title = span("name", `${degrees(lat, "NS")}, ${degrees(lon, "EW")}`);
+  const degrees = (value: number, positive: string, negative: string): string =>
+    `${Math.abs(value).toFixed(2)}° ${value < 0 ? negative : positive}`;
+  const title = span("name", `${degrees(lat, "N", "S")}, ${degrees(lon, "E", "W")}`);
   const region = span("detail");
   whenSeen(title, async () => {
     const { caption } = await ask("places/nearest", { lon, lat, limit: 1 });
     const [town, ...rest] = caption?.replace(/^[\d,.]+ km [NESW]+ of /, "Near ").split(", ") ?? [];
-    if (town) [title.textContent, region.textContent] = [town, rest.join(", ")];
+    if (!town) return;
+    title.textContent = town;
+    region.textContent = rest.join(", ");
   });
   const contents = format.facts(
     themeLabel(area.theme),

@@ -1,4 +1,4 @@
-// The print view: the map alone on a sheet, under its caption and above its scale and credits.
+// The print view: the map alone on a page, under its caption and above its scale and credits.
 
 import { Printer, X } from "lucide";
 import { decimal } from "../core/coordinates";
@@ -12,13 +12,20 @@ import { zone } from "../map/map";
 
 /** CSS defines its pixel as 1/96 inch on paper. */
 const PIXEL_METRES = 0.0254 / 96;
+/** Ten inches: a page in landscape, less its margins. */
+const MAX_PAPER_PIXELS = 960;
+const SCREEN_MARGIN_PIXELS = 24;
 
 function setPrinting(isOn: boolean): void {
   isPrinting.set(isOn);
   document.body.classList.toggle("printing", isOn);
   // Fixed in pixels, so that the paper gets exactly the canvas that is on screen.
-  document.body.style.setProperty("--sheet", `${Math.min(innerWidth - 24, 960)}px`);
-  (isOn ? part("print-actions").querySelector("button") : part("map"))?.focus();
+  document.body.style.setProperty(
+    "--paper-width",
+    `${Math.min(innerWidth - SCREEN_MARGIN_PIXELS, MAX_PAPER_PIXELS)}px`,
+  );
+  const focused = isOn ? part("print-actions").querySelector("button") : part("map");
+  focused?.focus();
 }
 
 export function openPrintView(): void {

@@ -1,16 +1,18 @@
 // Search as you type: an ARIA combobox over the gazetteer.
 
 import { Building2, Crosshair, type IconNode, MapPin, Mountain, Search, Waves, X } from "lucide";
-import type { LonLat } from "../core/bounds";
 import { div, el, fill, icon, iconButton, part, span } from "../core/dom";
 import * as format from "../core/format";
 import { base, finestScale, showAsBase, themeName, vintagesOf } from "../core/selection";
-import { ask, messageOf, type Place } from "../core/server";
+import type { Place } from "../core/replies";
+import { ask, messageOf } from "../core/server";
 import { latestOnly } from "../core/signal";
 import { camera, panel, pin } from "../core/state";
 import { goTo, isPhone, scaleOfZoom } from "../map/travel";
 
 const RESULTS = 7;
+/** The server's limit. */
+const MAX_QUERY_CHARACTERS = 200;
 const ICONS: [RegExp, IconNode][] = [
   [/coordinates/, Crosshair],
   [/town|city|capital/, Building2],
@@ -18,8 +20,8 @@ const ICONS: [RegExp, IconNode][] = [
   [/lake|stream|river|reservoir|bay|sea|spring|canal|falls/, Waves],
 ];
 
-function visit({ geometry, properties: { label, zoom, themes, kind } }: Place): void {
-  const point = geometry.coordinates as LonLat;
+function goToPlace({ geometry, properties: { label, zoom, themes, kind } }: Place): void {
+  const point = geometry.coordinates;
   const [covering] = themes;
   if (covering && !themes.includes(themeName(base()))) showAsBase(covering);
   // Come no closer than the imagery there can bear.
@@ -54,7 +56,7 @@ export function startSearch(): void {
     autocomplete: "off",
     spellcheck: false,
     enterKeyHint: "search",
-    maxLength: 200,
+    maxLength: MAX_QUERY_CHARACTERS,
   });
   const list = el("ul", { id: "results", role: "listbox", ariaLabel: "Places found" });
   const message = el("p", { role: "status" });
@@ -78,13 +80,14 @@ export function startSearch(): void {
     list.hidden = places.length === 0;
     dropdown.hidden = !isOpen || (list.hidden && !message.textContent);
     input.ariaExpanded = String(isOpen && places.length > 0);
-    [...list.children].forEach((item, index) => (item.ariaSelected = String(index === active)));
+    for (const [index, item] of [...list.children].entries()) item.ariaSelected = String(index === active);
     if (isOpen && places.length > 0) input.setAttribute("aria-activedescendant", `result-${active}`);
     else input.removeAttribute("aria-activedescendant");
   }
 
   function present(found: Place[], text: string): void {
-    [places, active] = [found, 0];
+    places = found;
+    active = 0;
     fill(list, ...found.map((place, index) => Object.assign(option(place, index), { onclick: () => choose(place) })));
     message.textContent = text;
     show(document.activeElement === input);
@@ -94,7 +97,7 @@ export function startSearch(): void {
     if (!place) return;
     input.value = place.properties.name;
     input.blur();
-    visit(place);
+    goToPlace(place);
   }
 
   const run = latestOnly((error) => present([], messageOf(error)));
@@ -104,12 +107,14 @@ export function startSearch(): void {
     run(async (signal) => {
       const reply = q ? await ask("places", { q, near: camera.value.center, limit: RESULTS }, signal) : undefined;
       answered = q;
-      present(reply?.features ?? [], reply?.features.length === 0 ? (reply.notice ?? `No place matches “${q}”.`) : "");
+      if (reply?.features.length === 0) present([], reply.notice ?? `No place matches “${q}”.`);
+      else present(reply?.features ?? [], "");
       if (choosesFirst) choose(places[0]);
     });
   }
 
-  input.oninput = input.onfocus = () => search();
+  input.oninput = () => search();
+  input.onfocus = () => search();
   input.onblur = () => show(false);
   // The input keeps the focus, or the list would close before the click lands.
   dropdown.onmousedown = (event) => event.preventDefault();
@@ -121,7 +126,9 @@ export function startSearch(): void {
     } else if (event.key === "Escape" && !dropdown.hidden) {
       show(false);
     } else if (event.key === "ArrowDown" || event.key === "ArrowUp") {
-      const step = dropdown.hidden ? 0 : event.key === "ArrowDown" ? 1 : -1;
+      const direction = event.key === "ArrowDown" ? 1 : -1;
+      // The first press only opens the list.
+      const step = dropdown.hidden ? 0 : direction;
       active = (active + step + places.length) % Math.max(places.length, 1);
       show(true);
     } else return;

@@ -7,6 +7,8 @@ import { allChoices, base, showAsBase } from "../core/selection";
 import { watch } from "../core/signal";
 import { layers, swipe, themes } from "../core/state";
 
+/** The divider stays this fraction of the map from either edge, so that it can be picked up again. */
+const EDGE_MARGIN = 0.02;
 const KEY_STEPS: Record<string, number> = {
   ArrowLeft: -0.05,
   ArrowDown: -0.05,
@@ -24,7 +26,7 @@ export function startSwipe(): void {
   holder.append(handle, menus);
 
   const moveTo = (position: number): void =>
-    swipe.set(swipe.value && { ...swipe.value, position: clamp(position, 0.02, 0.98) });
+    swipe.set(swipe.value && { ...swipe.value, position: clamp(position, EDGE_MARGIN, 1 - EDGE_MARGIN) });
   handle.onpointerdown = ({ pointerId }) => handle.setPointerCapture(pointerId);
   handle.onpointermove = ({ pointerId, clientX }) => {
     const { left, width } = part("map").getBoundingClientRect();

@@ -10,7 +10,7 @@ import { areas, camera, inView, layers, swipe } from "../core/state";
 import { goToArea } from "../map/travel";
 
 /** What a swipe starts with: the vintage before the one on show, else the next, else another theme. */
-function rival(): string | undefined {
+function defaultComparison(): string | undefined {
   const vintages = vintagesInView(base());
   const at = vintages.indexOf(vintageName(base()) ?? vintages.at(-1) ?? "");
   const other = vintages[at - 1] ?? vintages[at + 1];
@@ -19,7 +19,7 @@ function rival(): string | undefined {
 }
 
 function compareButton(): Child {
-  const selection = rival();
+  const selection = defaultComparison();
   if (!selection && !swipe.value) return null;
   const toggle = (): void => swipe.set(swipe.value || !selection ? null : { selection, position: 0.5 });
   return Object.assign(button("Compare", toggle, Columns2, "button quiet"), { ariaPressed: String(!!swipe.value) });
@@ -40,10 +40,12 @@ function steps(vintages: string[]): Child[] {
       iconButton(label, shape, () => to && showAsBase(to[0])),
       { ariaDisabled: String(!to) },
     );
+  // "Latest" looks just like the newest vintage wherever that has imagery, so one step back passes over it.
+  const isLatest = at === choices.length - 1;
+  const older = isLatest ? Math.max(at - 2, 0) : at - 1;
   return [
     at < 0 && span("hint", `No ${format.vintage(vintageName(base()) ?? "")} imagery here`),
-    // "Latest" looks just like the newest vintage wherever that has imagery, so one step back passes over it.
-    step("Older", ChevronLeft, choices[at === choices.length - 1 ? Math.max(at - 2, 0) : at - 1]),
+    step("Older", ChevronLeft, choices[older]),
     radios("Vintage", choices, base(), showAsBase),
     step("Newer", ChevronRight, choices[at + 1]),
   ];

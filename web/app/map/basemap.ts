@@ -5,7 +5,7 @@ import { getTransform } from "ol/proj";
 import ImageTile from "ol/source/ImageTile";
 import { createXYZ } from "ol/tilegrid";
 import TileGrid from "ol/tilegrid/TileGrid";
-import { type Bounds, clamp, widthOf } from "../core/bounds";
+import { type Bounds, clamp, type LonLat, widthOf } from "../core/bounds";
 import { el } from "../core/dom";
 import { watch } from "../core/signal";
 import { complain } from "../core/toast";
@@ -22,27 +22,48 @@ export const FINEST_BASEMAP_SCALE = 14.5;
 const DETAILED_BELOW_METRES = 1500;
 const STATES_BELOW_METRES = 20_000;
 
-/** Follows the lines that come near a box. Points beyond it move to its edge, where any projection still holds. */
-function trace(lines: Line[], box: Bounds, toPixel: (lon: number, lat: number) => [number, number]): Path2D {
+/** Lines are traced this far beyond a tile, so that where they are cut off never shows. */
+const MARGIN_DEGREES = 1;
+/** Just beyond Web Mercator's square. The pole itself has no position in it. */
+const MIN_LAT = -86;
+/** A line is drawn in the world itself and in the copy on either side. */
+const WORLD_OFFSETS_DEGREES = [-360, 0, 360];
+
+type ToPixel = (lon: number, lat: number) => [number, number];
+
+/** A bit for each edge of the box that a point lies beyond, as in Cohen and Sutherland's clipping; 0 inside it. */
+function outcode([lon, lat]: LonLat, [west, south, east, north]: Bounds): number {
+  let code = 0;
+  if (lon < west) code |= 0b0001;
+  if (lon > east) code |= 0b0010;
+  if (lat < south) code |= 0b0100;
+  if (lat > north) code |= 0b1000;
+  return code;
+}
+
+/** Adds one line to a path. Points beyond the box move to its edge, where any projection still holds. */
+function traceLine(path: Path2D, { points }: Line, offset: number, box: Bounds, toPixel: ToPixel): void {
+  const [west, south, east, north] = box;
+  const codes = points.map(([lon = 0, lat = 0]) => outcode([lon + offset, lat], box));
+  for (const [index, [lon = 0, lat = 0]] of points.entries()) {
+    const code = codes[index];
+    // Of a run of points beyond the same edges, only the first and the last matter.
+    if (code !== 0 && code === codes[index - 1] && code === codes[index + 1]) continue;
+    const pixel = toPixel(clamp(lon + offset, west, east), clamp(lat, south, north));
+    if (index === 0) path.moveTo(...pixel);
+    else path.lineTo(...pixel);
+  }
+}
+
+/** A path along the lines that come near a box. */
+function trace(lines: Line[], box: Bounds, toPixel: ToPixel): Path2D {
   const path = new Path2D();
   const [west, south, east, north] = box;
-  for (const { points, extent } of lines) {
-    if (extent[1] > north || extent[3] < south) continue;
-    for (const turn of [-360, 0, 360]) {
-      if (extent[0] + turn > east || extent[2] + turn < west) continue;
-      const sides = ([x = 0, y = 0]: number[] = []): number =>
-        +(x + turn < west) | (+(x + turn > east) << 1) | (+(y < south) << 2) | (+(y > north) << 3);
-      let [before, here] = [0, sides(points[0])];
-      points.forEach(([x = 0, y = 0], index) => {
-        const after = index + 1 < points.length ? sides(points[index + 1]) : 0;
-        // Of a run of points beyond the same edges, only the first and the last matter.
-        if (here === 0 || here !== before || here !== after) {
-          const pixel = toPixel(clamp(x + turn, west, east), clamp(y, south, north));
-          if (index === 0) path.moveTo(...pixel);
-          else path.lineTo(...pixel);
-        }
-        [before, here] = [here, after];
-      });
+  for (const line of lines) {
+    const [lineWest, lineSouth, lineEast, lineNorth] = line.extent;
+    if (lineSouth > north || lineNorth < south) continue;
+    for (const offset of WORLD_OFFSETS_DEGREES) {
+      if (lineWest + offset <= east && lineEast + offset >= west) traceLine(path, line, offset, box, toPixel);
     }
   }
   return path;
@@ -54,9 +75,16 @@ async function paint(extent: number[], within: Zone | null): Promise<HTMLCanvasE
   const { land, borders, states } = await outlines(resolution < DETAILED_BELOW_METRES);
 
   const bounds = boundsOf(extent, within);
-  const box: Bounds = [bounds[0] - 1, Math.max(bounds[1] - 1, -86), bounds[0] + widthOf(bounds) + 1, bounds[3] + 1];
+  const [west, south, , north] = bounds;
+  const east = west + widthOf(bounds);
+  const box: Bounds = [
+    west - MARGIN_DEGREES,
+    Math.max(south - MARGIN_DEGREES, MIN_LAT),
+    east + MARGIN_DEGREES,
+    north + MARGIN_DEGREES,
+  ];
   const project = getTransform("EPSG:4326", within?.crs ?? MERCATOR);
-  const toPixel = (lon: number, lat: number): [number, number] => {
+  const toPixel: ToPixel = (lon, lat) => {
     const [x = 0, y = 0] = project?.([lon, lat]) ?? [];
     return [(x - left) / resolution, (top - y) / resolution];
   };

@@ -2,7 +2,7 @@ import type OlMap from "ol/Map";
 import { unByKey } from "ol/Observable";
 import { div } from "../core/dom";
 
-const LONGEST_HOLD_MS = 500;
+const MAX_HOLD_MS = 500;
 const FADE_MS = 180;
 
 /** Holds a still of the map over it until what comes next is drawn, so that a change of layer or zone never blinks. */
@@ -13,10 +13,10 @@ export function crossFade(map: OlMap): void {
 
   const still = div("still", layers.cloneNode(true));
   const originals = layers.querySelectorAll("canvas");
-  still.querySelectorAll("canvas").forEach((copy, index) => {
+  for (const [index, copy] of still.querySelectorAll("canvas").entries()) {
     const original = originals[index];
     if (original?.width && original.height) copy.getContext("2d")?.drawImage(original, 0, 0);
-  });
+  }
   layers.after(still);
 
   const release = (): void => {
@@ -28,7 +28,7 @@ export function crossFade(map: OlMap): void {
   viewport?.addEventListener("wheel", release, {
     once: true,
     passive: true,
-    signal: AbortSignal.timeout(LONGEST_HOLD_MS),
+    signal: AbortSignal.timeout(MAX_HOLD_MS),
   });
-  setTimeout(release, LONGEST_HOLD_MS);
+  setTimeout(release, MAX_HOLD_MS);
 }

@@ -5,7 +5,7 @@ import VectorSource from "ol/source/Vector";
 import type Style from "ol/style/Style";
 import { type Bounds, intersects } from "../core/bounds";
 import { watch } from "../core/signal";
-import { crs, map, zone } from "./map";
+import { crs, map, UTM_REACH_DEGREES, zone } from "./map";
 
 /** A geometry in degrees. */
 export interface Shape {
@@ -28,11 +28,11 @@ export class Drawing {
 
   draw(shapes: Shape[]): void {
     this.#shapes = shapes;
-    // UTM's formulas fold the far side of the world back into view.
     const lon = zone.value?.centralLon;
-    const sound: Bounds = lon === undefined ? [-180, -90, 180, 90] : [lon - 30, -90, lon + 30, 90];
+    const projectable: Bounds =
+      lon === undefined ? [-180, -90, 180, 90] : [lon - UTM_REACH_DEGREES, -90, lon + UTM_REACH_DEGREES, 90];
     const features = shapes
-      .filter(({ geometry }) => intersects(geometry.getExtent() as Bounds, sound))
+      .filter(({ geometry }) => intersects(geometry.getExtent() as Bounds, projectable))
       .map(({ geometry, style }) => {
         const feature = new Feature(geometry.clone().transform("EPSG:4326", crs()));
         feature.setStyle(style);

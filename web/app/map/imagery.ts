@@ -7,7 +7,7 @@ import TileGrid from "ol/tilegrid/TileGrid";
 import { type Bounds, intersects } from "../core/bounds";
 import { el } from "../core/dom";
 import { finestScale, vintagesOf } from "../core/selection";
-import { pictureUrl, request, url } from "../core/server";
+import { NO_CONTENT, pictureUrl, request, url } from "../core/server";
 import { watch } from "../core/signal";
 import { revision, layers, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
@@ -24,31 +24,38 @@ const DENSITY = devicePixelRatio >= 1.5 ? 2 : 1;
 /** A tile's URL from its place in OpenLayers' grid, whose rows count southward. */
 type Address = (level: number, column: number, row: number, bounds: Bounds) => string;
 
-function utmTiles(selection: string, within: Zone): [TileGrid, Address] {
+interface Tiles {
+  tileGrid: TileGrid;
+  address: Address;
+}
+
+function utmTiles(selection: string, within: Zone): Tiles {
   // The browser doubles the finest stored tiles. Beyond that their edges would show, so the server enlarges them.
   const doubled = finestScale(vintagesOf(selection)) - 1;
   const scales = Array.from({ length: COARSEST_SCALE + 1 }, (_, level) => COARSEST_SCALE - level).filter(
     (scale) => scale !== doubled,
   );
   const resolutions = scales.map((scale) => metresPerPixel(scale) * DENSITY);
-  const grid = new TileGrid({ origin: [0, 0], resolutions, tileSize: TILE_PIXELS / DENSITY });
+  const tileGrid = new TileGrid({ origin: [0, 0], resolutions, tileSize: TILE_PIXELS / DENSITY });
   const address: Address = (level, x, row, bounds) => {
     const y = -1 - row;
-    return x >= 0 && y >= 0 && intersects(bounds, within.bounds)
-      ? url(`tiles/${selection}/${scales[level] ?? 0}/${within.name}/${x}/${y}`, { empty: 204 })
-      : // The zone stores nothing beyond its edge, so the server draws the neighbour's imagery on this zone's grid.
-        pictureUrl(selection, within.crs, grid.getTileCoordExtent([level, x, row]), TILE_PIXELS, TILE_PIXELS);
+    if (x >= 0 && y >= 0 && intersects(bounds, within.bounds)) {
+      return url(`tiles/${selection}/${scales[level] ?? 0}/${within.name}/${x}/${y}`, { empty: NO_CONTENT });
+    }
+    // The zone stores nothing beyond its edge, so the server draws the neighbour's imagery on this zone's grid.
+    return pictureUrl(selection, within.crs, tileGrid.getTileCoordExtent([level, x, row]), TILE_PIXELS, TILE_PIXELS);
   };
-  return [grid, address];
+  return { tileGrid, address };
 }
 
-function mercatorTiles(selection: string): [TileGrid, Address] {
+function mercatorTiles(selection: string): Tiles {
   const suffix = DENSITY === 2 ? "@2x" : "";
-  return [createXYZ({ maxZoom: 22 }), (z, x, y) => url(`xyz/${selection}/${z}/${x}/${y}${suffix}`, { empty: 204 })];
+  const address: Address = (z, x, y) => url(`xyz/${selection}/${z}/${x}/${y}${suffix}`, { empty: NO_CONTENT });
+  return { tileGrid: createXYZ({ maxZoom: 22 }), address };
 }
 
 function sourceFor(selection: string, within: Zone | null): ImageTile {
-  const [tileGrid, address] = within ? utmTiles(selection, within) : mercatorTiles(selection);
+  const { tileGrid, address } = within ? utmTiles(selection, within) : mercatorTiles(selection);
   const loaded = vintagesOf(selection).map((vintage) => vintage.bounds);
 
   const source = new ImageTile({
@@ -61,7 +68,7 @@ function sourceFor(selection: string, within: Zone | null): ImageTile {
       if (!loaded.some((box) => intersects(box, bounds))) return NOTHING;
       try {
         const response = await request(address(level, column, row, bounds), signal);
-        return response.status === 204 ? NOTHING : await createImageBitmap(await response.blob());
+        return response.status === NO_CONTENT ? NOTHING : await createImageBitmap(await response.blob());
       } catch (error) {
         // A hole must not pass for "no imagery".
         if (!signal.aborted) complain(error);
@@ -80,14 +87,14 @@ export function drawImagery(): void {
     if (swipe.value) wanted.push({ selection: swipe.value.selection, opacity: 1, className: "compared" });
 
     const next = new Map<string, TileLayer>();
-    wanted.forEach(({ selection, opacity, className }, index) => {
-      if (vintagesOf(selection).length === 0) return;
+    for (const [index, { selection, opacity, className }] of wanted.entries()) {
+      if (vintagesOf(selection).length === 0) continue;
       const key = [className, selection, zone.value?.name, revision.value].join(" ");
       const layer =
         next.get(key) ?? drawn.get(key) ?? new TileLayer({ className, source: sourceFor(selection, zone.value) });
       layer.setProperties({ opacity, zIndex: Depth.imagery + index });
       next.set(key, layer);
-    });
+    }
 
     for (const [key, layer] of drawn) {
       if (next.has(key)) continue;

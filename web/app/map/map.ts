@@ -7,7 +7,7 @@ import type { Coordinate } from "ol/coordinate";
 import type { Extent } from "ol/extent";
 import { defaults as defaultInteractions } from "ol/interaction/defaults";
 import { transform } from "ol/proj";
-import { around, type Bounds, clamp, type LonLat, wrap } from "../core/bounds";
+import { around, type Bounds, clamp, cosLatitude, type LonLat, wrap } from "../core/bounds";
 import { part } from "../core/dom";
 import { finestScale } from "../core/selection";
 import { Signal } from "../core/signal";
@@ -22,6 +22,15 @@ const COARSEST_UTM_SCALE = 16.5;
 const UTM_OVERSHOOT = 3.5;
 /** Imagery is enlarged up to 2 to this power. */
 const ENLARGEMENT_SCALES = 4;
+/** The map comes at least this close, however coarse the imagery: 25 cm to a pixel. */
+const ALWAYS_REACHABLE_SCALE = 8;
+/** Just inside Web Mercator's square. */
+const MAX_LAT = 85;
+/** A little over one scale, so that a zoom from just short of a whole scale does not stop at it. */
+const ZOOM_STEP_SCALES = 1.2;
+const ZOOM_MS = 200;
+/** Farther than this from a zone's middle, UTM's formulas fold the far side of the world back into view. */
+export const UTM_REACH_DEGREES = 30;
 
 /** The zone that the map is drawn in; null for Web Mercator. */
 export const zone = new Signal<Zone | null>(null);
@@ -50,10 +59,8 @@ export function pointAt(coordinate: Coordinate): LonLat {
 }
 
 export function boundsOf([left = 0, bottom = 0, right = 0, top = 0]: Extent, within = zone.value): Bounds {
-  const [xs, ys] = [
-    [left, (left + right) / 2, right],
-    [bottom, (bottom + top) / 2, top],
-  ];
+  const xs = [left, (left + right) / 2, right];
+  const ys = [bottom, (bottom + top) / 2, top];
   return around(xs.flatMap((x) => ys.map((y) => unproject([x, y], within))));
 }
 
@@ -64,7 +71,7 @@ export const viewBounds = (times = 1): Bounds =>
   boundsOf(map.getView().calculateExtent(size().map((pixels) => Math.max(pixels, 1) * times)));
 
 /** Metres of ground in one unit of the map's projection. */
-const groundPerUnit = (lat: number): number => (zone.value ? 1 : Math.cos((lat * Math.PI) / 180));
+const groundPerUnit = (lat: number): number => (zone.value ? 1 : cosLatitude(lat));
 
 function currentCamera(): typeof camera.value {
   const view = map.getView();
@@ -77,8 +84,8 @@ const zoneFor = ({ center, scale }: Camera): Zone | null => (scale <= COARSEST_U
 /** Moves the map at once. */
 export function look(wanted: Camera): void {
   const finest = finestScale(themes.value.flatMap((theme) => theme.vintages));
-  const closest = Math.min(finest - ENLARGEMENT_SCALES, 8);
-  const center: LonLat = [wrap(wanted.center[0]), clamp(wanted.center[1], -85, 85)];
+  const closest = Math.min(finest - ENLARGEMENT_SCALES, ALWAYS_REACHABLE_SCALE);
+  const center: LonLat = [wrap(wanted.center[0]), clamp(wanted.center[1], -MAX_LAT, MAX_LAT)];
   crossFade(map);
   zone.set(zoneFor({ center, scale: wanted.scale }));
   const resolutionAt = (scale: number): number => metresPerPixel(scale) / groundPerUnit(center[1]);
@@ -109,10 +116,10 @@ function isWellProjected(now: Camera): boolean {
 export function zoomBy(steps: 1 | -1): void {
   const view = map.getView();
   const { scale } = currentCamera();
-  const next = Math.round(scale - steps * 1.2);
+  const next = Math.round(scale - steps * ZOOM_STEP_SCALES);
   view.cancelAnimations();
   const resolution = view.getConstrainedResolution((view.getResolution() ?? 1) * 2 ** (next - scale));
-  view.animate({ resolution, duration: matchMedia("(prefers-reduced-motion)").matches ? 0 : 200 });
+  view.animate({ resolution, duration: matchMedia("(prefers-reduced-motion)").matches ? 0 : ZOOM_MS });
 }
 
 map.on("moveend", () => {

@@ -2,7 +2,7 @@ import Overlay from "ol/Overlay";
 import { type LonLat, wrap } from "../core/bounds";
 import { type Signal, watch } from "../core/signal";
 import { camera } from "../core/state";
-import { map, project, unproject, zone } from "./map";
+import { map, project, unproject, UTM_REACH_DEGREES, zone } from "./map";
 
 /** Keeps an element on the map at `where`, or hidden while that is null. */
 export function mark<T>(element: HTMLElement, where: Signal<T | null>, pointOf: (value: T) => LonLat): void {
@@ -13,6 +13,7 @@ export function mark<T>(element: HTMLElement, where: Signal<T | null>, pointOf: 
     const [lon, lat] = pointOf(where.value);
     const [middle] = unproject(map.getView().getCenter() ?? [0, 0]);
     const nearest = wrap(lon, middle);
-    overlay.setPosition(zone.value && Math.abs(nearest - middle) > 30 ? undefined : project([nearest, lat]));
+    const isOutOfReach = zone.value !== null && Math.abs(nearest - middle) > UTM_REACH_DEGREES;
+    overlay.setPosition(isOutOfReach ? undefined : project([nearest, lat]));
   });
 }

@@ -4,9 +4,10 @@ import Point from "ol/geom/Point";
 import { fromLonLat } from "ol/proj";
 import { Circle, Fill, Stroke, Style, Text } from "ol/style";
 import { createXYZ } from "ol/tilegrid";
-import { type Bounds, DEGREE_M, widthOf } from "../core/bounds";
+import { type Bounds, cosLatitude, DEGREE_M, widthOf } from "../core/bounds";
 import { shown, themeName, themeOf } from "../core/selection";
-import { ask, type Place } from "../core/server";
+import type { Place } from "../core/replies";
+import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { camera, revision, layers, nameCredits, showsNames, swipe } from "../core/state";
 import { complain } from "../core/toast";
@@ -28,6 +29,16 @@ const COVERED_BELOW_SCALE = 19.5;
 const READABLE_BELOW_SCALE = 17;
 const ON_PHOTO = { text: "#ffffff", halo: "#111111e0" };
 
+const CITY_POPULATION = 100_000;
+const LARGE_TOWN_POPULATION = 10_000;
+
+/** The weight and size of a town's name. */
+function townFont(population: number): string {
+  if (population >= CITY_POPULATION) return "650 15px";
+  if (population >= LARGE_TOWN_POPULATION) return "600 13px";
+  return "550 12px";
+}
+
 function placeLabel({ geometry, properties: { name, kind, population, themes } }: Place): Shape[] {
   const kinds = shown().flatMap((selection) => (themes.includes(themeName(selection)) ? themeOf(selection)?.kind : []));
   // A topographic sheet prints its own names.
@@ -36,8 +47,9 @@ function placeLabel({ geometry, properties: { name, kind, population, themes } }
   const { text, halo } = camera.value.scale < COVERED_BELOW_SCALE && kinds.length > 0 ? onImagery : palette.value;
   const people = population ?? 0;
   const isTown = kind === "town" || people > 0;
-  const font = isTown ? (people >= 1e5 ? "650 15px" : people >= 1e4 ? "600 13px" : "550 12px") : "500 11.5px";
-  const [fill, stroke] = [new Fill({ color: text }), new Stroke({ color: halo, width: 3.5 })];
+  const font = isTown ? townFont(people) : "500 11.5px";
+  const fill = new Fill({ color: text });
+  const stroke = new Stroke({ color: halo, width: 3.5 });
   const style = new Style({
     image: new Circle({ radius: isTown ? 2.5 : 2, fill, stroke: new Stroke({ color: halo, width: 1 }) }),
     text: new Text({ text: name, font: `${font} ${FONT}`, fill, stroke, offsetY: -11, padding: [10, 14, 10, 14] }),
@@ -71,7 +83,7 @@ async function placesInView(signal: AbortSignal): Promise<Place[]> {
   const { center, scale } = camera.value;
   const bounds = viewBounds();
   const extent = [...fromLonLat([bounds[0], bounds[1]]), ...fromLonLat([bounds[0] + widthOf(bounds), bounds[3]])];
-  const level = CELLS.getZForResolution(metresPerPixel(scale) / Math.cos((center[1] * Math.PI) / 180));
+  const level = CELLS.getZForResolution(metresPerPixel(scale) / cosLatitude(center[1]));
   const cells = new Map<string, Bounds>();
   CELLS.forEachTileCoord(extent, level, (cell) => {
     const box = boundsOf(CELLS.getTileCoordExtent(cell), null);

@@ -1,6 +1,6 @@
 // Natural Earth's land and borders and the US Census Bureau's state lines, fetched when first needed.
 
-import type { Position } from "geojson";
+import type { Geometry, Position } from "geojson";
 import { boundingExtent } from "ol/extent";
 import Polygon from "ol/geom/Polygon";
 import { feature, mesh } from "topojson-client";
@@ -29,27 +29,32 @@ type Atlas = Topology<Record<"countries" | "land" | "states", GeometryCollection
 
 function line(positions: Position[]): Line {
   let previous = positions[0]?.[0] ?? 0;
-  const points = positions.map(([lon = 0, lat = 0]) => [(previous = wrap(lon, previous)), lat]);
+  const points = positions.map(([lon = 0, lat = 0]) => {
+    previous = wrap(lon, previous);
+    return [previous, lat];
+  });
   return { points, extent: boundingExtent(points) as Bounds };
 }
 
 function ring(positions: Position[]): Line {
   const { points, extent } = line(positions);
-  const [first = 0, last = 0] = [points[0]?.[0], points.at(-1)?.[0]];
+  const first = points[0]?.[0] ?? 0;
+  const last = points.at(-1)?.[0] ?? 0;
   if (Math.abs(last - first) < 180) return { points, extent };
   // Antarctica's coast goes round the world and does not close on a flat map.
   return { points: [...points, [last, -90], [first, -90]], extent: [extent[0], -90, extent[2], extent[3]] };
 }
 
+function polygonsOf(geometry: Geometry): Position[][][] {
+  if (geometry.type === "MultiPolygon") return geometry.coordinates;
+  if (geometry.type === "Polygon") return [geometry.coordinates];
+  return [];
+}
+
 function shapes(atlas: Atlas, object: "land" | "countries"): { name: string; polygons: Position[][][] }[] {
   return feature(atlas, atlas.objects[object]).features.map(({ geometry, properties }) => ({
     name: properties.name,
-    polygons:
-      geometry.type === "MultiPolygon"
-        ? geometry.coordinates
-        : geometry.type === "Polygon"
-          ? [geometry.coordinates]
-          : [],
+    polygons: polygonsOf(geometry),
   }));
 }
 

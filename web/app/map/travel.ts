@@ -1,28 +1,34 @@
 // Going to a place.
 
-import { type Bounds, centerOf, DEGREE_M, type LonLat, widthOf } from "../core/bounds";
+import { type Bounds, centerOf, cosLatitude, DEGREE_M, heightOf, type LonLat, widthOf } from "../core/bounds";
 import { part } from "../core/dom";
 import { base, showAsBase, themeName, vintageName } from "../core/selection";
-import type { Area } from "../core/server";
+import type { Area } from "../core/replies";
 import { type Camera, jumps, swipe } from "../core/state";
 import { scaleOf } from "../core/zone";
 import { look, map, pointAt, size } from "./map";
 
-/** Room for the search box and the timeline. */
-const MARGIN_PIXELS = [40, 150] as const;
+// Room round a framed box, for the search box and the timeline.
+const MARGIN_WIDTH_PIXELS = 40;
+const MARGIN_HEIGHT_PIXELS = 150;
+/** However small the window, a box is framed as if it had this much room each way. */
+const MIN_ROOM_PIXELS = 100;
+/** Tiles are sharpest at a whole scale, so one that is this near is taken. */
+const SNAP_SCALES = 0.25;
+const MERCATOR_TILE_PIXELS = 256;
 
 export const isPhone = (): boolean => matchMedia("(width < 720px)").matches;
 
 /** How much of the map an open panel hides: from the left on a desktop, from below on a phone. */
-function hiddenPixels(): [number, number] {
+function hiddenPixels(): { left: number; bottom: number } {
   const { offsetWidth, offsetHeight } = part("panel");
-  return isPhone() ? [0, offsetHeight] : [offsetWidth, 0];
+  return isPhone() ? { left: 0, bottom: offsetHeight } : { left: offsetWidth, bottom: 0 };
 }
 
 /** Puts a camera's centre in the middle of the part of the map that can be seen. */
 export function goTo(target: Camera): void {
   look(target);
-  const [left, bottom] = hiddenPixels();
+  const { left, bottom } = hiddenPixels();
   if (left || bottom) {
     const [x = 0, y = 0] = map.getView().getCenter() ?? [];
     const resolution = map.getView().getResolution() ?? 0;
@@ -34,15 +40,18 @@ export function goTo(target: Camera): void {
 /** The camera that shows all of a box, but no closer than `closestScale`. */
 export function framing(bounds: Bounds, closestScale: number): Camera {
   const center = centerOf(bounds);
-  const metres = [widthOf(bounds) * Math.cos((center[1] * Math.PI) / 180), bounds[3] - bounds[1]].map(
-    (d) => d * DEGREE_M,
-  );
+  const widthMetres = widthOf(bounds) * cosLatitude(center[1]) * DEGREE_M;
+  const heightMetres = heightOf(bounds) * DEGREE_M;
+
+  const [mapWidth, mapHeight] = size();
   const hidden = hiddenPixels();
-  const room = ([0, 1] as const).map((axis) => Math.max(size()[axis] - hidden[axis] - MARGIN_PIXELS[axis], 100));
-  const fit = scaleOf(Math.max(...metres.map((length, axis) => length / (room[axis] ?? 1))));
-  // Tiles are sharpest at a whole scale, so take one if it is near.
+  const roomAcross = Math.max(mapWidth - hidden.left - MARGIN_WIDTH_PIXELS, MIN_ROOM_PIXELS);
+  const roomUp = Math.max(mapHeight - hidden.bottom - MARGIN_HEIGHT_PIXELS, MIN_ROOM_PIXELS);
+
+  const fit = scaleOf(Math.max(widthMetres / roomAcross, heightMetres / roomUp));
   const whole = Math.round(fit);
-  return { center, scale: Math.max(Math.abs(whole - fit) < 0.25 ? whole : fit, closestScale) };
+  const scale = Math.abs(whole - fit) < SNAP_SCALES ? whole : fit;
+  return { center, scale: Math.max(scale, closestScale) };
 }
 
 export const framingArea = (area: Area): Camera => framing(area.bounds, area.scale - 1);
@@ -57,4 +66,4 @@ export function goToArea(area: Area): void {
 
 /** The grid's scale for a Web Mercator zoom level. */
 export const scaleOfZoom = (zoom: number, [, lat]: LonLat): number =>
-  scaleOf((360 * DEGREE_M * Math.cos((lat * Math.PI) / 180)) / (256 * 2 ** zoom));
+  scaleOf((360 * DEGREE_M * cosLatitude(lat)) / (MERCATOR_TILE_PIXELS * 2 ** zoom));

@@ -11,9 +11,15 @@ import { Depth } from "./depth";
 import { map, project, unproject, zone } from "./map";
 import { FONT } from "./palette";
 
-const LEAST_SPACING_PIXELS = 110;
+const MIN_SPACING_PIXELS = 110;
 /** Labels keep clear of the controls along the top and the bottom. */
 const LABEL_ROW_PIXELS = 128;
+/** A northing's label this near that row would cover the eastings'. */
+const LABEL_CLEARANCE_PIXELS = 20;
+/** A narrower zone has no room for its number. */
+const MIN_LABELLED_ZONE_PIXELS = 26;
+/** The equator's northing in the southern hemisphere. */
+const FALSE_NORTHING_M = 1e7;
 
 interface GridLine {
   /** An easting or a northing, in the map's projection. */
@@ -23,30 +29,35 @@ interface GridLine {
   shift?: number;
 }
 
+interface GridLines {
+  columns: GridLine[];
+  rows: GridLine[];
+}
+
 function multiples(step: number, from: number, to: number): number[] {
   const first = Math.ceil(from / step);
   return Array.from({ length: Math.max(Math.floor(to / step) - first + 1, 0) }, (_, index) => (first + index) * step);
 }
 
-function metreLines([left = 0, bottom = 0, right = 0, top = 0]: number[], resolution: number): GridLine[][] {
-  const least = Math.max(resolution * LEAST_SPACING_PIXELS, 1);
-  const power = 10 ** Math.floor(Math.log10(least));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-  return [
-    multiples(step, left, right).map((at) => ({ at, label: `${zone.value?.name ?? ""} ${at} E` })),
+function metreLines([left = 0, bottom = 0, right = 0, top = 0]: number[], resolution: number): GridLines {
+  const minStep = Math.max(resolution * MIN_SPACING_PIXELS, 1);
+  const power = 10 ** Math.floor(Math.log10(minStep));
+  const step = power * ([1, 2, 5].find((factor) => factor * power >= minStep) ?? 10);
+  return {
+    columns: multiples(step, left, right).map((at) => ({ at, label: `${zone.value?.name ?? ""} ${at} E` })),
     // Across the equator, northings are the other hemisphere's.
-    multiples(step, bottom, top).map((at) => ({ at, label: `${(at + 1e7) % 1e7} N` })),
-  ];
+    rows: multiples(step, bottom, top).map((at) => ({ at, label: `${(at + FALSE_NORTHING_M) % FALSE_NORTHING_M} N` })),
+  };
 }
 
-function zoneLines([left = 0, , right = 0]: number[], resolution: number): GridLine[][] {
+function zoneLines([left = 0, , right = 0]: number[], resolution: number): GridLines {
   const [width = 0] = project([6, 0]);
   const name = (at: number): string => zoneAt([unproject([at + width / 2, 0])[0], 0])?.name.slice(0, -1) ?? "";
-  const label = (at: number): string => (width / resolution > 26 ? name(at) : "");
-  return [
-    multiples(width, left - width, right).map((at) => ({ at, label: label(at), shift: width / 2 })),
-    [{ at: 0, label: "" }],
-  ];
+  const label = (at: number): string => (width / resolution > MIN_LABELLED_ZONE_PIXELS ? name(at) : "");
+  return {
+    columns: multiples(width, left - width, right).map((at) => ({ at, label: label(at), shift: width / 2 })),
+    rows: [{ at: 0, label: "" }],
+  };
 }
 
 function render(canvas: HTMLCanvasElement, { size, extent, pixelRatio, viewState }: FrameState): HTMLElement {
@@ -55,7 +66,7 @@ function render(canvas: HTMLCanvasElement, { size, extent, pixelRatio, viewState
   const context = canvas.getContext("2d");
   if (!context || !extent) return canvas;
   const { resolution } = viewState;
-  const [columns = [], rows = []] = (zone.value ? metreLines : zoneLines)(extent, resolution);
+  const { columns, rows } = zone.value ? metreLines(extent, resolution) : zoneLines(extent, resolution);
   const x = (at: number): number => Math.round((at - (extent[0] ?? 0)) / resolution) + 0.5;
   const y = (at: number): number => Math.round(((extent[3] ?? 0) - at) / resolution) + 0.5;
 
@@ -80,7 +91,7 @@ function render(canvas: HTMLCanvasElement, { size, extent, pixelRatio, viewState
   };
   const labelRow = clamp(height / 6, 16, LABEL_ROW_PIXELS);
   for (const { at, label, shift = 0 } of columns) tag(label, x(at + shift), labelRow);
-  for (const { at, label } of rows) if (Math.abs(y(at) - labelRow) > 20) tag(label, width, y(at));
+  for (const { at, label } of rows) if (Math.abs(y(at) - labelRow) > LABEL_CLEARANCE_PIXELS) tag(label, width, y(at));
   return canvas;
 }
 

@@ -7,7 +7,8 @@ import "../styles/status.css";
 import { ArrowLeft, HardDrive } from "lucide";
 import { type Child, div, el, fill, icon, note, part, span } from "../core/dom";
 import * as format from "../core/format";
-import { ask, type Load, messageOf, type Mirror, poll, type Status, url } from "../core/server";
+import type { Load, Mirror, Status } from "../core/replies";
+import { ask, messageOf, poll, url } from "../core/server";
 import { Signal, watch } from "../core/signal";
 
 const POLL_SECONDS = 2;

@@ -6,7 +6,7 @@ import { type Colour, COLOURS, HOME } from "./world";
 
 export class Atlas {
   readonly requests: string[] = [];
-  readonly faults: string[] = [];
+  readonly errors: string[] = [];
   readonly map: Locator;
   readonly panel: Locator;
   /** Console errors that the test provokes on purpose. */
@@ -19,15 +19,15 @@ export class Atlas {
   ) {
     this.map = page.getByRole("application");
     this.panel = page.locator("#panel");
-    page.on("pageerror", (error) => this.faults.push(String(error.stack)));
-    page.on("dialog", (dialog) => this.faults.push(`dialog: ${dialog.message()}`));
+    page.on("pageerror", (error) => this.errors.push(String(error.stack)));
+    page.on("dialog", (dialog) => this.errors.push(`dialog: ${dialog.message()}`));
     page.on("console", (message) => {
       if (message.type() !== "error" || this.expected?.test(message.text())) return;
-      this.faults.push(`${message.text()} (${message.location().url})`);
+      this.errors.push(`${message.text()} (${message.location().url})`);
     });
     page.on("request", (request) => {
       this.requests.push(request.url());
-      if (new URL(request.url()).origin !== this.origin) this.faults.push(`outside request: ${request.url()}`);
+      if (new URL(request.url()).origin !== this.origin) this.errors.push(`outside request: ${request.url()}`);
     });
   }
 
@@ -56,7 +56,8 @@ export class Atlas {
 
   /** With a finger on a phone, else with the mouse. */
   async drag(from: [number, number], to: [number, number]) {
-    const [start, end] = [await this.spot(...from), await this.spot(...to)];
+    const start = await this.spot(...from);
+    const end = await this.spot(...to);
     const path = [0, 0.25, 0.5, 0.75, 1].map((t) => ({
       x: start[0] + t * (end[0] - start[0]),
       y: start[1] + t * (end[1] - start[1]),
@@ -126,7 +127,7 @@ export const test = plain.extend<{ atlas: Atlas }>({
   atlas: async ({ page, isMobile }, use) => {
     const atlas = new Atlas(page, isMobile);
     await use(atlas);
-    expect(atlas.faults).toEqual([]);
+    expect(atlas.errors).toEqual([]);
   },
 });
 

@@ -1,0 +1,26 @@
+// The server's replies. `npm run types` generates their shapes from its OpenAPI document, and the lint step runs that.
+
+import type { components, paths } from "../../generated/api";
+
+type Schemas = components["schemas"];
+
+export type Area = Schemas["Area"];
+export type CutoutSize = Schemas["CutoutSize"];
+export type Featured = Schemas["FeaturedFeature"];
+export type Load = Schemas["Load"];
+export type Mirror = Schemas["Mirror"];
+export type Place = Schemas["PlaceCollection"]["features"][number];
+export type Problem = Schemas["Problem"];
+export type Scene = Schemas["SceneProperties"];
+export type Status = Schemas["Status"];
+export type Theme = Schemas["Theme"];
+export type Timeline = Schemas["Timeline"];
+
+/** A route of Terra's own JSON, without its `/api/`. */
+export type Route = keyof paths extends infer Path ? (Path extends `/api/${infer Name}` ? Name : never) : never;
+
+type Responses<R extends Route> = paths[`/api/${R}`]["get"]["responses"];
+type Body<Response> = Response extends { content: infer Content } ? Content[keyof Content] : never;
+
+/** What a route answers when it succeeds. A 204, for the routes that have one, is undefined. */
+export type Reply<R extends Route> = Body<Responses<R>[200]> | (204 extends keyof Responses<R> ? undefined : never);
