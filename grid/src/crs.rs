@@ -22,10 +22,10 @@ pub(crate) const UNRECOGNISED: &str = "PROJ does not recognise it";
 
 /// A geographic or projected coordinate system that PROJ knows. Cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Crs(Arc<Description>);
+pub struct Crs(Arc<CrsProperties>);
 
 #[derive(Debug)]
-struct Description {
+struct CrsProperties {
     definition: String,
     code: Option<u32>,
     name: String,
@@ -50,7 +50,7 @@ impl Crs {
     /// The systems that every request uses need no look-up in PROJ's database.
     fn built_in(code: u32, name: String, area: Bounds) -> Self {
         let is_geographic = code == WGS84;
-        Self(Arc::new(Description {
+        Self(Arc::new(CrsProperties {
             definition: format!("EPSG:{code}"),
             code: Some(code),
             name,
@@ -96,10 +96,10 @@ impl Crs {
             return Ok(crs.clone());
         }
         let object = Object::parse(&definition).ok_or_else(|| Error::unknown_crs(&definition, UNRECOGNISED))?;
-        let description = Description::of(&object, &definition).ok_or_else(|| {
+        let properties = CrsProperties::of(&object, &definition).ok_or_else(|| {
             Error::unknown_crs(&definition, "it is neither geographic nor projected, so it is not tied to the Earth")
         })?;
-        let crs = Self(Arc::new(description));
+        let crs = Self(Arc::new(properties));
         let mut cache = cache();
         if cache.len() >= MAX_CACHED {
             cache.clear();
@@ -200,7 +200,7 @@ impl Crs {
     }
 }
 
-impl Description {
+impl CrsProperties {
     /// `None` unless the object is a geographic or projected system, perhaps with a vertical part.
     fn of(object: &Object, definition: &str) -> Option<Self> {
         let mut horizontal = object.unbound()?;

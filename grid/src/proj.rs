@@ -14,15 +14,15 @@ use proj_sys as sys;
 
 use crate::{Bounds, DatumGrids};
 
-struct Context(*mut sys::PJ_CONTEXT);
+struct ProjContext(*mut sys::PJ_CONTEXT);
 
 thread_local! {
-    static WITHOUT_GRIDS: Rc<Context> = Rc::new(Context::new(&DatumGrids::default()));
+    static WITHOUT_GRIDS: Rc<ProjContext> = Rc::new(ProjContext::new(&DatumGrids::default()));
     /// Each lasts as long as some object that was made in it.
-    static WITH_GRIDS: RefCell<HashMap<DatumGrids, Weak<Context>>> = RefCell::default();
+    static WITH_GRIDS: RefCell<HashMap<DatumGrids, Weak<ProjContext>>> = RefCell::default();
 }
 
-impl Context {
+impl ProjContext {
     /// This thread's context for a set of grids.
     fn using(grids: &DatumGrids) -> Rc<Self> {
         if grids.folder().is_none() {
@@ -55,7 +55,7 @@ impl Context {
     }
 }
 
-impl Drop for Context {
+impl Drop for ProjContext {
     fn drop(&mut self) {
         // SAFETY: every object holds its context, so none is left.
         unsafe { sys::proj_context_destroy(self.0) };
@@ -91,7 +91,7 @@ pub enum Direction {
 }
 
 /// One axis of a coordinate system.
-pub struct Axis {
+pub struct CrsAxis {
     pub name: String,
     pub direction: String,
     /// Metres or radians in one unit.
@@ -104,12 +104,12 @@ pub struct Axis {
 /// out-pointers to locals. Strings that PROJ returns are copied before the next call.
 pub struct Object {
     raw: NonNull<sys::PJ>,
-    context: Rc<Context>,
+    context: Rc<ProjContext>,
 }
 
 impl Object {
     /// Takes ownership of what a call in `context` returned. Null means that the call failed.
-    fn own(context: &Rc<Context>, raw: *mut sys::PJ) -> Option<Self> {
+    fn own(context: &Rc<ProjContext>, raw: *mut sys::PJ) -> Option<Self> {
         Some(Self { raw: NonNull::new(raw)?, context: Rc::clone(context) })
     }
 
@@ -126,7 +126,7 @@ impl Object {
     /// This object, and those derived from it, may use `grids`.
     pub fn parse_using(grids: &DatumGrids, definition: &str) -> Option<Self> {
         let definition = CString::new(definition).ok()?;
-        let context = Context::using(grids);
+        let context = ProjContext::using(grids);
         // SAFETY: the context and the string outlive the call.
         Self::own(&context, unsafe { sys::proj_create(context.0, definition.as_ptr()) })
     }
@@ -205,7 +205,7 @@ impl Object {
         self.derive(sys::proj_crs_get_geodetic_crs)
     }
 
-    pub fn axis(&self, index: i32) -> Option<Axis> {
+    pub fn axis(&self, index: i32) -> Option<CrsAxis> {
         let system = self.derive(sys::proj_crs_get_coordinate_system)?;
         let mut name = ptr::null();
         let mut direction = ptr::null();
@@ -225,7 +225,7 @@ impl Object {
                 unwanted,
                 unwanted,
             );
-            Some(Axis { name: copied(name)?, direction: copied(direction)?, unit_factor })
+            Some(CrsAxis { name: copied(name)?, direction: copied(direction)?, unit_factor })
         }
     }
 
@@ -324,7 +324,7 @@ impl Drop for Object {
 /// Metres or radians in the unit with this EPSG code.
 pub fn unit_factor(code: u32) -> Option<f64> {
     let code = CString::new(code.to_string()).ok()?;
-    let context = Context::using(&DatumGrids::default());
+    let context = ProjContext::using(&DatumGrids::default());
     let mut factor = 0.0;
     let unwanted = ptr::null_mut();
     // SAFETY: the context and the strings outlive the call, and PROJ skips null out-pointers.

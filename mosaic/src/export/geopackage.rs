@@ -7,7 +7,7 @@ use terra_grid::Crs;
 
 use super::exporter::{Exported, Exporter};
 use super::options::ExportEncoding;
-use super::pyramid::Pyramid;
+use super::pyramid::ExportPyramid;
 use super::sqlite;
 use crate::Result;
 
@@ -46,7 +46,7 @@ const EXTENSIONS: &str = "
         scope TEXT NOT NULL, UNIQUE (table_name, column_name, extension_name))";
 
 pub fn write(exporter: &Exporter, path: &Path) -> Result<Exported> {
-    let pyramid = Pyramid::around(&exporter.view);
+    let pyramid = ExportPyramid::around(&exporter.view);
     let addresses = pyramid.addresses(exporter)?;
     let database = sqlite::create(path, SCHEMA)?;
     let table = table_name(exporter);
@@ -73,7 +73,7 @@ fn table_name(exporter: &Exporter) -> String {
 }
 
 /// Fills the standard's tables that say where the tiles are.
-fn describe(database: &Connection, table: &str, exporter: &Exporter, pyramid: &Pyramid) -> Result<()> {
+fn describe(database: &Connection, table: &str, exporter: &Exporter, pyramid: &ExportPyramid) -> Result<()> {
     add_system(database, &Crs::wgs84())?;
     let system = add_system(database, pyramid.set.crs())?;
     let area = exporter.view.extent;

@@ -7,7 +7,7 @@ use terra_grid::Extent;
 
 use super::exporter::{Exported, Exporter};
 use super::options::ExportEncoding;
-use super::pyramid::Pyramid;
+use super::pyramid::ExportPyramid;
 use super::sqlite;
 use super::web_metadata::{LAYER_TYPE, WebMetadata};
 use crate::Result;
@@ -20,7 +20,7 @@ const SCHEMA: &str = "
     CREATE UNIQUE INDEX tile_index ON tiles (zoom_level, tile_column, tile_row);";
 
 pub fn write(exporter: &Exporter, path: &Path) -> Result<Exported> {
-    let pyramid = Pyramid::web_mercator(&exporter.view);
+    let pyramid = ExportPyramid::web_mercator(&exporter.view);
     let addresses = pyramid.addresses(exporter)?;
     let database = sqlite::create(path, SCHEMA)?;
     let mut insert = database.prepare("INSERT INTO tiles VALUES (?, ?, ?, ?)")?;

@@ -8,7 +8,7 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::exporter::{Exported, Exporter};
 use super::options::ExportEncoding;
-use super::pyramid::{Pyramid, TileAddress};
+use super::pyramid::{ExportPyramid, ZoomAddress};
 use super::web_metadata::{LAYER_TYPE, WebMetadata};
 use crate::Result;
 
@@ -25,7 +25,7 @@ struct MetadataJson<'a> {
 }
 
 pub fn write(exporter: &Exporter, file: File) -> Result<Exported> {
-    let pyramid = Pyramid::web_mercator(&exporter.view);
+    let pyramid = ExportPyramid::web_mercator(&exporter.view);
     let mut addresses = pyramid.addresses(exporter)?;
     // Tiles that are written in the order of their ids make a clustered file, which readers fetch in fewer requests.
     addresses.sort_by_cached_key(|address| TileId::from(coordinate(*address)));
@@ -55,6 +55,6 @@ pub fn write(exporter: &Exporter, file: File) -> Result<Exported> {
     Ok(exported)
 }
 
-fn coordinate(address: TileAddress) -> TileCoord {
+fn coordinate(address: ZoomAddress) -> TileCoord {
     TileCoord::new(address.zoom, address.column, address.row).expect("the pyramid's tiles are all on the world")
 }

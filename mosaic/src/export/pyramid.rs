@@ -18,13 +18,13 @@ const MIN_SOLID_FRACTION: f64 = 7.0 / 8.0;
 
 /// A tile's place, with rows counted from the top.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TileAddress {
+pub struct ZoomAddress {
     pub zoom: u8,
     pub column: u32,
     pub row: u32,
 }
 
-impl TileAddress {
+impl ZoomAddress {
     /// Row by row from the top left.
     fn children(self) -> [Self; 4] {
         [[0, 0], [1, 0], [0, 1], [1, 1]].map(|[across, down]| Self {
@@ -35,14 +35,14 @@ impl TileAddress {
     }
 }
 
-pub struct Pyramid {
+pub struct ExportPyramid {
     pub set: TileMatrixSet,
     pub finest_zoom: u8,
     /// What is exported: one box, or the two sides of 180°.
     pub areas: Vec<Extent>,
 }
 
-impl Pyramid {
+impl ExportPyramid {
     /// The world's usual grid, down to the first zoom that keeps a Web Mercator view's detail.
     pub fn web_mercator(view: &View) -> Self {
         let set = TileMatrixSet::web_mercator();
@@ -94,11 +94,11 @@ impl Pyramid {
     /// The tiles that may have imagery, zoom by zoom, with neighbours close together.
     ///
     /// Only the children of the tiles kept at one zoom are candidates at the next, so empty land costs nothing.
-    pub fn addresses(&self, exporter: &Exporter) -> Result<Vec<TileAddress>> {
+    pub fn addresses(&self, exporter: &Exporter) -> Result<Vec<ZoomAddress>> {
         let coarsest = self.set.matrix(0);
         let mut candidates = Vec::new();
         for row in 0..coarsest.rows as u32 {
-            candidates.extend((0..coarsest.columns as u32).map(|column| TileAddress { zoom: 0, column, row }));
+            candidates.extend((0..coarsest.columns as u32).map(|column| ZoomAddress { zoom: 0, column, row }));
         }
         let mut all = Vec::new();
         for zoom in 0..=self.finest_zoom {
@@ -122,12 +122,12 @@ impl Pyramid {
     pub fn write(
         &self,
         exporter: &Exporter,
-        addresses: &[TileAddress],
-        mut write: impl FnMut(TileAddress, &[u8]) -> Result<()>,
+        addresses: &[ZoomAddress],
+        mut write: impl FnMut(ZoomAddress, &[u8]) -> Result<()>,
     ) -> Result<Exported> {
         let mut copied = 0;
         let mut coarsest_zoom = self.finest_zoom;
-        let make = |address: &TileAddress| self.draw(exporter, *address);
+        let make = |address: &ZoomAddress| self.draw(exporter, *address);
         let tiles = exporter.stream(addresses, make, |address, picture| {
             copied += u64::from(picture.is_stored);
             coarsest_zoom = coarsest_zoom.min(address.zoom);
@@ -146,15 +146,15 @@ impl Pyramid {
         })
     }
 
-    fn view(&self, address: TileAddress) -> View {
+    fn view(&self, address: ZoomAddress) -> View {
         let extent = self.set.matrix(address.zoom).tile_extent(address.column, address.row);
         let side = self.set.tile_pixels();
         View { crs: self.set.crs().clone(), extent, width: side, height: side }
     }
 
     /// The candidates that meet the exported area and may have imagery.
-    fn with_imagery(&self, exporter: &Exporter, candidates: &[TileAddress]) -> Result<Vec<TileAddress>> {
-        let keep = |address: &TileAddress| {
+    fn with_imagery(&self, exporter: &Exporter, candidates: &[ZoomAddress]) -> Result<Vec<ZoomAddress>> {
+        let keep = |address: &ZoomAddress| {
             let view = self.view(*address);
             if !self.areas.iter().any(|area| area.intersects(&view.extent)) {
                 return None;
@@ -169,7 +169,7 @@ impl Pyramid {
     }
 
     /// `None` if the exported part of the tile has no imagery.
-    fn draw(&self, exporter: &Exporter, address: TileAddress) -> Result<Option<EncodedPicture>> {
+    fn draw(&self, exporter: &Exporter, address: ZoomAddress) -> Result<Option<EncodedPicture>> {
         let encoding = PictureEncoding::from(exporter.export.encoding.tile_format());
         let view = self.view(address);
         let exported_parts: Vec<Rect> = self.areas.iter().filter_map(|area| view.pixels_in(area)).collect();

@@ -3,7 +3,7 @@
 use terra_grid::{Crs, Extent, Transform};
 
 use super::exporter::{Exported, Exporter};
-use super::pyramid::Pyramid;
+use super::pyramid::ExportPyramid;
 use crate::Result;
 
 /// The other type, `baselayer`, would promise that the tiles cover the world.
@@ -29,7 +29,7 @@ pub struct Zooms {
 }
 
 impl WebMetadata {
-    pub fn of(exporter: &Exporter, pyramid: &Pyramid) -> Result<Self> {
+    pub fn of(exporter: &Exporter, pyramid: &ExportPyramid) -> Result<Self> {
         let selection = &exporter.export.selection;
         let mut corners: Vec<_> = pyramid.areas.iter().flat_map(|area| area.outline(1)).collect();
         Transform::between(pyramid.set.crs(), &Crs::wgs84())?.apply(&mut corners);
