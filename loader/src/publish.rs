@@ -30,6 +30,7 @@ impl Publication<'_> {
                 action: action.to_owned(),
                 rejects,
                 notes,
+                public_notes: Vec::new(),
                 seconds: started.elapsed().as_secs_f64(),
             })? {
                 Attempt::Overtaken(overlap) => {

@@ -1,70 +1,103 @@
-//! What can go wrong, each with its remedy.
+//! What can go wrong.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use crate::format::FORMAT;
+use crate::problem::MirrorProblem;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    #[error("no warehouse at {location}; make one with `terra load`, or name another with --warehouse")]
+    #[error("no warehouse at {location}")]
     NoWarehouse { location: String },
     #[error("{location} is already a warehouse")]
     AlreadyExists { location: String },
-    #[error(
-        "{} holds other things (such as {example}), so Terra will not write there; name a new or empty folder with {option}",
-        path.display()
-    )]
-    Occupied { path: PathBuf, example: String, option: &'static str },
-    #[error("{location} is in warehouse format {found}, and this Terra knows only format {FORMAT}; upgrade Terra")]
-    NewerFormat { location: String, found: u64 },
+    #[error("{} holds other things (such as {example}), so Terra will not write there", path.display())]
+    Occupied { path: PathBuf, example: String, intended: FolderUse },
+    #[error("{location} is in warehouse format {found}, and this Terra knows only format {known}; upgrade Terra")]
+    NewerFormat { location: String, found: u64, known: u64 },
     #[error("{text:?} is not {expected}")]
     Invalid { text: String, expected: &'static str },
     #[error("{}: {cause}", path.display())]
     Io { path: PathBuf, cause: io::Error },
-    #[error("no mirror can read {file} ({causes}); run `terra status` and `terra scrub`")]
+    #[error("no mirror can read {file} ({causes})")]
     Unreadable { file: String, causes: String },
     #[error("{what} is not in the warehouse format: {cause}")]
     Malformed { what: String, cause: String },
-    #[error("the warehouse cannot be changed, because too little of it can be written:\n{faults}")]
-    NoQuorum { faults: String },
-    #[error("too few mirrors confirmed the change, so it may or may not have been made; see `terra log`:\n{faults}")]
-    Unconfirmed { faults: String },
-    #[error("another writer changed the warehouse first; run the command again")]
+    #[error("{} is damaged, so it is not known where the mirrors are", path.display())]
+    DamagedManifest { path: PathBuf },
+    #[error("the warehouse cannot be changed, because too little of it can be written:\n{}", joined(problems, "\n"))]
+    NoQuorum { problems: Vec<MirrorProblem> },
+    #[error("too few mirrors confirmed the change, so it may or may not have been made:\n{}", joined(problems, "\n"))]
+    Unconfirmed { problems: Vec<MirrorProblem> },
+    #[error("another writer changed the warehouse first")]
     Conflict,
     #[error(
-        "{location} does not honour conditional writes: racing writers did not have exactly one winner, so loads could be lost; use a store that does"
+        "{location} does not honour conditional writes: racing writers did not have exactly one winner, so loads \
+         could be lost; use a store that does"
     )]
     UnsafeStore { location: String },
     #[error("{location} is a bucket, which keeps its own copies and has no mirrors to name or rebuild")]
     NoMirrors { location: String },
     #[error("nothing to undo")]
     NothingToUndo,
-    #[error(
-        "change {number} can no longer be undone, because what it replaced is no longer kept; use `terra withdraw`"
-    )]
+    #[error("change {number} can no longer be undone, because what it replaced is no longer kept")]
     PastUndo { number: u64 },
     #[error(
         "only mirror {survivor} is left, and it may lack later changes. Its last commit is {last_commit}.\n\
-         Bring another mirror back if you can. To go on from this commit, add --accept-loss"
+         Bring another mirror back if you can"
     )]
     LossNotAccepted { survivor: usize, last_commit: String },
     #[error("mirror {number} cannot be rebuilt at {path}: {cause}")]
-    CannotRebuild { number: usize, path: String, cause: String },
+    CannotRebuild { number: usize, path: String, cause: RebuildRefusal },
     #[error("{location} holds changes that this warehouse lacks, and sync never discards any; sync to a new place")]
     Diverged { location: String },
 }
 
+/// What a folder was named for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FolderUse {
+    NewWarehouse,
+    NewMirror,
+    RebuiltMirror,
+}
+
+/// Why a mirror cannot be rebuilt in some place.
+#[derive(Debug, thiserror::Error)]
+pub enum RebuildRefusal {
+    #[error("it belongs to another warehouse")]
+    Foreign,
+    #[error("it holds commits that the warehouse does not know")]
+    UnknownCommits,
+    /// Reading or writing there failed.
+    #[error("{0}")]
+    Failed(String),
+}
+
 impl Error {
-    pub(crate) fn io(path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause| Self::Io { path: path.to_owned(), cause }
+    pub(crate) fn io(path: &(impl AsRef<Path> + ?Sized)) -> impl FnOnce(io::Error) -> Self {
+        move |cause| Self::Io { path: path.as_ref().to_owned(), cause }
+    }
+
+    pub(crate) fn invalid(text: impl ToString, expected: &'static str) -> Self {
+        Self::Invalid { text: text.to_string(), expected }
     }
 
     pub(crate) fn malformed(what: impl ToString, cause: impl ToString) -> Self {
         Self::Malformed { what: what.to_string(), cause: cause.to_string() }
     }
+
+    /// `causes` has one entry for each mirror that answered.
+    pub(crate) fn unreadable(file: impl ToString, causes: &[impl ToString]) -> Self {
+        let causes = if causes.is_empty() { "none is answering".to_owned() } else { joined(causes, "; ") };
+        Self::Unreadable { file: file.to_string(), causes }
+    }
+}
+
+fn joined(items: &[impl ToString], separator: &str) -> String {
+    let texts: Vec<String> = items.iter().map(ToString::to_string).collect();
+    texts.join(separator)
 }
 
 /// The error for bytes that fail their check.

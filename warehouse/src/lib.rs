@@ -3,16 +3,41 @@
 //! Everything is a write-once file named by its hash, apart from one small head record that names the latest commit.
 //! A reader holds a [`Snapshot`] of one commit, and checks every byte that it takes from disk. A writer stages a
 //! [`Change`], which counts once two mirrors hold all of it and its head. `docs/format.md` describes the files.
+//!
+//! ```
+//! use terra_grid::{Layer, Scale, Square};
+//! use terra_warehouse::{Action, Location, Report, Tile, Warehouse};
+//!
+//! let folder = tempfile::tempdir()?;
+//! let warehouse = Warehouse::open_or_create(&Location::from(folder.path()))?;
+//! let layer = Layer { theme: "photo".parse()?, vintage: "2021".parse()? };
+//! let square = Square::new(Scale::new(10).unwrap(), "10N".parse()?, 171, 1310).unwrap();
+//! let key = square.key(0).unwrap();
+//! let tile = Tile::from_parts([Some("the encoded pixels".into())]);
+//!
+//! let change = warehouse.begin(|| println!("waiting for another writer"))?;
+//! change.put_segment(&layer, square, vec![(key, tile.clone())])?;
+//! change.commit(Report::new(Action::Load))?;
+//! assert_eq!(warehouse.snapshot().tile(&layer, key)?, Some(tile));
+//!
+//! warehouse.undo(|| ())?;
+//! assert_eq!(warehouse.snapshot().tile(&layer, key)?, None);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+#![forbid(unsafe_code)]
 
 mod catalog;
 mod change;
+mod digest;
 mod error;
+mod folder;
 mod format;
-mod layout;
 mod location;
 mod mirrors;
 mod problem;
 mod scene;
+mod session;
 mod snapshot;
 mod storage;
 #[cfg(test)]
@@ -21,23 +46,26 @@ mod tile;
 mod upkeep;
 mod warehouse;
 
-pub use catalog::scenes::{SceneQuery, SceneSummary};
+pub use catalog::query::SceneQuery;
+pub use catalog::scenes::SceneSummary;
 pub use catalog::summary::{Theme, ThemeSummary, VintageSummary, ZoneSummary};
 pub use change::{Attempt, Change, Committed, Overlap};
-pub use error::{Error, Result};
+pub use digest::Digest;
+pub use error::{Error, FolderUse, RebuildRefusal, Result};
 pub use format::action::Action;
-pub use format::commit::{CommitId, LogEntry, LoggedScene, Reject, Report};
-pub use format::file::Digest;
+pub use format::commit::CommitId;
+pub use format::log::{LogEntry, LoggedScene, Reject, Report};
 pub use location::Location;
-pub use problem::MirrorProblem;
-pub use scene::{DatumShift, Opaque, Scene, SceneId};
+pub use mirrors::scrub_record::ScrubProgress;
+pub use problem::{MirrorCondition, MirrorProblem};
+pub use scene::{DatumShift, Opaque, Scene, SceneId, StackingOrder};
 pub use snapshot::{Attachment, Snapshot};
 pub use tile::{Tile, TileId, TileSet};
 pub use upkeep::background::Upkeep;
 pub use upkeep::gc::Collected;
 pub use upkeep::losses::Loss;
 pub use upkeep::rebuild::{Rebuild, Rebuilt};
-pub use upkeep::scrub::{ScrubProgress, Scrubbed};
+pub use upkeep::scrub::Scrubbed;
 pub use upkeep::status::{MirrorState, MirrorStatus, Status};
 pub use upkeep::sync::Synced;
 pub use upkeep::undo::Undone;

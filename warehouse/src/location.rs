@@ -6,79 +6,95 @@ use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::layout::Folder;
+use crate::folder::WarehouseFolder;
 use crate::storage::bucket::Bucket;
 use crate::storage::disk::RealDisk;
 use crate::{Error, Result};
 
+/// How the names of the environment variables that concern a bucket start.
+const SETTING_PREFIXES: [&str; 4] = ["AWS_", "TERRA_S3_", "XDG_CACHE_HOME", "HOME"];
+
 /// A folder, or `s3://BUCKET/PREFIX`.
 #[derive(Clone)]
-pub struct Location(Place);
+pub struct Location(Address);
 
 #[derive(Clone)]
-enum Place {
+enum Address {
     Folder(PathBuf),
     Bucket { url: String, settings: BTreeMap<String, String> },
 }
 
-pub(crate) enum Site {
-    Folder(Folder),
+/// A location that is ready to be read and written.
+pub(crate) enum Backend {
+    Folder(WarehouseFolder),
     Bucket(Arc<Bucket>),
 }
 
 impl Location {
     /// A bucket reached with these environment variables, in place of the process's own.
     pub fn bucket(url: &str, variables: impl IntoIterator<Item = (String, String)>) -> Result<Self> {
-        let is_name = |name: &str| {
-            !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b".-_".contains(&byte))
+        let Some(bucket_and_prefix) = without_s3_scheme(url) else {
+            return Err(Error::invalid(url, "a folder or s3://BUCKET/PREFIX"));
         };
-        let place =
-            url.split_once("://").filter(|(scheme, _)| scheme.eq_ignore_ascii_case("s3")).map(|(_, place)| place);
-        let place = place.filter(|place| place.split('/').next().is_some_and(is_name));
-        let place =
-            place.ok_or_else(|| Error::Invalid { text: url.to_owned(), expected: "a folder or s3://BUCKET/PREFIX" })?;
-        let is_setting = |(name, value): &(String, String)| {
-            !value.is_empty()
-                && ["AWS_", "TERRA_S3_", "XDG_CACHE_HOME", "HOME"].iter().any(|start| name.starts_with(start))
-        };
-        let settings = variables.into_iter().filter(is_setting).collect();
-        Ok(Self(Place::Bucket { url: format!("s3://{}", place.trim_end_matches('/')), settings }))
+        let mut settings = BTreeMap::new();
+        for (name, value) in variables {
+            if !value.is_empty() && SETTING_PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
+                settings.insert(name, value);
+            }
+        }
+        let url = format!("s3://{}", bucket_and_prefix.trim_end_matches('/'));
+        Ok(Self(Address::Bucket { url, settings }))
     }
 
     /// The folder, unless the warehouse is in a bucket.
     pub fn path(&self) -> Option<&Path> {
-        if let Place::Folder(path) = &self.0 { Some(path) } else { None }
+        match &self.0 {
+            Address::Folder(path) => Some(path),
+            Address::Bucket { .. } => None,
+        }
     }
 
     /// How many more bytes every mirror could take, whether or not the warehouse has been made yet.
     /// Mirrors that share a disk share its space. `None` where there is no telling.
     pub fn free_bytes(&self) -> Option<u64> {
-        folder(self.path()?).ok()?.free_bytes()
+        folder_on_disk(self.path()?).ok()?.free_bytes()
     }
 
-    pub(crate) fn site(&self) -> Result<Site> {
+    pub(crate) fn backend(&self) -> Result<Backend> {
         match &self.0 {
-            Place::Folder(path) => folder(path).map(Site::Folder),
-            Place::Bucket { url, settings } => Ok(Site::Bucket(Arc::new(Bucket::connect(url, settings)?))),
+            Address::Folder(path) => Ok(Backend::Folder(folder_on_disk(path)?)),
+            Address::Bucket { url, settings } => Ok(Backend::Bucket(Arc::new(Bucket::connect(url, settings)?))),
         }
     }
 }
 
-fn folder(path: &Path) -> Result<Folder> {
-    Ok(Folder { disk: Arc::new(RealDisk), root: std::path::absolute(path).map_err(Error::io(path))? })
+/// The `BUCKET/PREFIX` of a valid `s3://` URL.
+fn without_s3_scheme(url: &str) -> Option<&str> {
+    let (scheme, rest) = url.split_once("://")?;
+    let bucket = rest.split('/').next()?;
+    let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b".-_".contains(&byte);
+    let is_valid = scheme.eq_ignore_ascii_case("s3") && !bucket.is_empty() && bucket.bytes().all(is_allowed);
+    is_valid.then_some(rest)
+}
+
+fn folder_on_disk(path: &Path) -> Result<WarehouseFolder> {
+    let root = std::path::absolute(path).map_err(Error::io(path))?;
+    Ok(WarehouseFolder { disk: Arc::new(RealDisk), root })
 }
 
 impl From<&Path> for Location {
     fn from(path: &Path) -> Self {
-        Self(Place::Folder(path.to_owned()))
+        Self(Address::Folder(path.to_owned()))
     }
 }
 
 impl FromStr for Location {
     type Err = Error;
 
+    /// A bucket takes its settings from the process's environment.
     fn from_str(text: &str) -> Result<Self> {
-        if !text.is_empty() && !text.contains("://") && !text.to_ascii_lowercase().starts_with("s3:") {
+        let looks_like_url = text.contains("://") || text.to_ascii_lowercase().starts_with("s3:");
+        if !text.is_empty() && !looks_like_url {
             return Ok(Path::new(text).into());
         }
         let variables =
@@ -90,8 +106,8 @@ impl FromStr for Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
-            Place::Folder(path) => path.display().fmt(f),
-            Place::Bucket { url, .. } => url.fmt(f),
+            Address::Folder(path) => path.display().fmt(f),
+            Address::Bucket { url, .. } => url.fmt(f),
         }
     }
 }

@@ -1,13 +1,111 @@
-//! What is wrong with a mirror.
+//! What can be wrong with the mirrors while the warehouse still works.
+//!
+//! Where there is a remedy, the text ends with it, so that a caller can go on to name its own command for it.
 
 use std::fmt;
 
-/// Something about the mirrors that did not stop a change, but that the operator should hear.
-#[derive(Clone, Debug, PartialEq, Eq, serde::Serialize)]
-pub struct MirrorProblem(pub(crate) String);
+use serde::{Serialize, Serializer};
+
+/// Something that did not stop a change, but that the operator should hear. It serialises as its line of text.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MirrorProblem {
+    /// One mirror is down or damaged.
+    Mirror { number: usize, path: String, condition: MirrorCondition },
+    /// A mirror that was catching up needed files of which no other mirror has a good copy.
+    NoGoodCopy { files: usize, example: String },
+    /// A sync left out a file of which its source has no good copy.
+    DamagedAtSource { file: String },
+}
+
+/// What is wrong with one mirror. It serialises as its text, which never names the mirror's folder.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum MirrorCondition {
+    /// Its folder is absent or empty, as on an unmounted disk.
+    Blank,
+    /// It is a mirror of another warehouse.
+    Foreign,
+    /// It was given up for lost, and has come back with commits that the others never had.
+    Diverged {
+        last_commit: u64,
+    },
+    /// Its head record is lost or damaged.
+    HeadLost,
+    /// Reading its head failed or timed out.
+    Unreadable {
+        cause: String,
+    },
+    /// A write to it failed or timed out.
+    Unwritable {
+        cause: String,
+    },
+    ReadOnly,
+    Full,
+    /// It has missed changes.
+    Lagging,
+    /// This process found damaged files on it, and rewrote them.
+    Repaired,
+    /// This scrub found damaged files on it, and could not rewrite them.
+    RepairFailed {
+        files: usize,
+        cause: String,
+    },
+    /// The last scrub had to leave damaged files on it.
+    Unrepaired {
+        files: usize,
+    },
+    /// The scrub left it out, because it could not be caught up.
+    CatchUpFailed {
+        cause: String,
+    },
+    /// The scrub left it out, because it fell behind or stopped answering on the way.
+    DroppedOut,
+}
 
 impl fmt::Display for MirrorProblem {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.0.fmt(f)
+        match self {
+            Self::Mirror { number, path, condition } => write!(f, "mirror {number} ({path}): {condition}"),
+            Self::NoGoodCopy { files, example } => {
+                write!(f, "{files} file(s), such as {example}, have no good copy within reach; scrub the warehouse")
+            }
+            Self::DamagedAtSource { file } => write!(f, "the source has no good copy of {file}; scrub the source"),
+        }
+    }
+}
+
+impl fmt::Display for MirrorCondition {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Blank => write!(f, "missing or blank; mount its disk, or rebuild it"),
+            Self::Foreign => write!(f, "belongs to another warehouse; mount the right disk, or rebuild it elsewhere"),
+            Self::Diverged { last_commit } => write!(
+                f,
+                "holds commits that the warehouse does not know, up to number {last_commit}, and is left untouched; \
+                 move it aside and rebuild it"
+            ),
+            Self::HeadLost => write!(f, "its head is lost or damaged; scrub the warehouse"),
+            Self::Unreadable { cause } => write!(f, "{cause}"),
+            Self::Unwritable { cause } => write!(f, "cannot be written: {cause}"),
+            Self::ReadOnly => write!(f, "this user cannot write to it, so it can serve but not take changes"),
+            Self::Full => write!(f, "make room on its disk, or move it"),
+            Self::Lagging => write!(f, "it catches up at the next change or scrub, or while a server runs"),
+            Self::Repaired => write!(f, "had damaged files, which were repaired; scrub the rest"),
+            Self::RepairFailed { files, cause } => write!(f, "{files} bad file(s) cannot be rewritten: {cause}"),
+            Self::Unrepaired { files } => write!(f, "{files} file(s) could not be repaired; to list them, scrub again"),
+            Self::CatchUpFailed { cause } => write!(f, "lags, and was not checked: {cause}"),
+            Self::DroppedOut => write!(f, "lags or stopped answering, and was not checked"),
+        }
+    }
+}
+
+impl Serialize for MirrorProblem {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Serialize for MirrorCondition {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
     }
 }

@@ -18,6 +18,8 @@ use crate::Error;
 pub struct SceneId(u64);
 
 impl SceneId {
+    const HEX_DIGITS: usize = 16;
+
     /// The id of the scene that `identity` describes.
     pub fn of(identity: &[u8]) -> Self {
         Self(xxhash_rust::xxh3::xxh3_64(identity))
@@ -34,8 +36,10 @@ impl FromStr for SceneId {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let id = u64::from_str_radix(text, 16).ok().filter(|_| text.len() == 16 && !text.starts_with('+'));
-        id.map(Self).ok_or_else(|| Error::Invalid { text: text.to_owned(), expected: "a scene id of 16 hex digits" })
+        match u64::from_str_radix(text, 16) {
+            Ok(id) if text.len() == Self::HEX_DIGITS && !text.starts_with('+') => Ok(Self(id)),
+            _ => Err(Error::invalid(text, "a scene id of 16 hex digits")),
+        }
     }
 }
 
@@ -56,7 +60,7 @@ pub struct Scene {
     pub path: PathBuf,
     pub size: u64,
     pub modified_ns: i64,
-    /// Of the file's content.
+    /// The hash of the file's content.
     pub hash: String,
     /// The file's name, which is public.
     pub name: String,
@@ -84,15 +88,35 @@ pub struct Scene {
     pub recipe: Opaque,
 }
 
-/// Neighbours from one flight differ a little in ground resolution, so stacking compares it only in steps of 9%.
-const RESOLUTION_STEPS_PER_DOUBLING: f64 = 8.0;
-
 impl Scene {
-    /// A key that sorts a vintage's scenes from the bottom to the top.
-    /// The finer scene is on top, then the later capture, then the later name.
-    pub fn stacking_order(&self) -> impl Ord + use<> {
-        let fineness = -(self.resolution_m.log2() * RESOLUTION_STEPS_PER_DOUBLING).round() as i32;
-        (Reverse(self.scale), fineness, self.captured, self.name.clone(), self.id)
+    /// When it was captured if that is known, else its vintage.
+    pub(crate) fn date(&self) -> Vintage {
+        self.captured.unwrap_or(self.layer.vintage)
+    }
+
+    pub fn stacking_order(&self) -> StackingOrder {
+        StackingOrder::new(self.scale, self.resolution_m, self.captured, &self.name, self.id)
+    }
+}
+
+/// Sorts a vintage's scenes from the bottom to the top: the finer is on top, then the later capture, then the later name.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct StackingOrder {
+    // The fields are compared in this order.
+    scale: Reverse<Scale>,
+    resolution_step: Reverse<i32>,
+    captured: Option<Vintage>,
+    name: String,
+    id: SceneId,
+}
+
+impl StackingOrder {
+    /// Neighbours from one flight differ a little in ground resolution, so it counts only in steps of 9%.
+    const RESOLUTION_STEPS_PER_DOUBLING: f64 = 8.0;
+
+    pub fn new(scale: Scale, resolution_m: f64, captured: Option<Vintage>, name: &str, id: SceneId) -> Self {
+        let resolution_step = (resolution_m.log2() * Self::RESOLUTION_STEPS_PER_DOUBLING).round() as i32;
+        Self { scale: Reverse(scale), resolution_step: Reverse(resolution_step), captured, name: name.to_owned(), id }
     }
 }
 
@@ -116,12 +140,12 @@ impl PartialEq for Opaque {
     }
 }
 
-/// A footprint by itself.
+/// A footprint as the catalog stores it apart from its scene.
 #[derive(Serialize, Deserialize)]
-pub(crate) struct Outline(#[serde(with = "rings")] pub geo::MultiPolygon);
+pub(crate) struct StoredFootprint(#[serde(with = "rings")] pub geo::MultiPolygon);
 
 /// A path as text, or as its bytes where it is not UTF-8.
-pub(crate) mod any_path {
+mod any_path {
     use std::ffi::OsString;
     use std::os::unix::ffi::{OsStrExt, OsStringExt};
     use std::path::{Path, PathBuf};
@@ -130,20 +154,23 @@ pub(crate) mod any_path {
 
     #[derive(Serialize, Deserialize)]
     #[serde(untagged)]
-    enum Stored {
+    enum StoredPath {
         Text(String),
         Bytes(Vec<u8>),
     }
 
     pub fn serialize<S: Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
-        let bytes = || Stored::Bytes(path.as_os_str().as_bytes().to_vec());
-        path.to_str().map_or_else(bytes, |text| Stored::Text(text.to_owned())).serialize(serializer)
+        let stored = match path.to_str() {
+            Some(text) => StoredPath::Text(text.to_owned()),
+            None => StoredPath::Bytes(path.as_os_str().as_bytes().to_vec()),
+        };
+        stored.serialize(serializer)
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<PathBuf, D::Error> {
-        Ok(match Stored::deserialize(deserializer)? {
-            Stored::Text(text) => text.into(),
-            Stored::Bytes(bytes) => OsString::from_vec(bytes).into(),
+        Ok(match StoredPath::deserialize(deserializer)? {
+            StoredPath::Text(text) => text.into(),
+            StoredPath::Bytes(bytes) => OsString::from_vec(bytes).into(),
         })
     }
 }
@@ -153,20 +180,27 @@ mod rings {
     use geo::{LineString, MultiPolygon, Polygon};
     use serde::{Deserialize, Deserializer, Serializer};
 
+    /// Longitude and latitude pairs.
+    type Ring = Vec<[f64; 2]>;
+
+    /// The outer ring, then the holes.
+    fn rings_of(polygon: &Polygon) -> Vec<Ring> {
+        let rings = std::iter::once(polygon.exterior()).chain(polygon.interiors());
+        rings.map(|ring| ring.coords().map(|point| [point.x, point.y]).collect()).collect()
+    }
+
+    fn polygon_of(rings: Vec<Ring>) -> Option<Polygon> {
+        let mut rings = rings.into_iter().map(LineString::from);
+        let exterior = rings.next()?;
+        Some(Polygon::new(exterior, rings.collect()))
+    }
+
     pub fn serialize<S: Serializer>(footprint: &MultiPolygon, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_seq(footprint.iter().map(|polygon| {
-            std::iter::once(polygon.exterior())
-                .chain(polygon.interiors())
-                .map(|ring| ring.coords().map(|point| [point.x, point.y]).collect())
-                .collect::<Vec<Vec<_>>>()
-        }))
+        serializer.collect_seq(footprint.iter().map(rings_of))
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MultiPolygon, D::Error> {
-        let polygons = Vec::<Vec<Vec<[f64; 2]>>>::deserialize(deserializer)?.into_iter().filter_map(|rings| {
-            let mut rings = rings.into_iter().map(LineString::from);
-            Some(Polygon::new(rings.next()?, rings.collect()))
-        });
-        Ok(polygons.collect())
+        let polygons = Vec::<Vec<Ring>>::deserialize(deserializer)?;
+        Ok(polygons.into_iter().filter_map(polygon_of).collect())
     }
 }

@@ -1,6 +1,6 @@
 //! The warehouse as of one commit. Absent is `Ok(None)`; what exists but cannot be read intact is an error.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -9,11 +9,11 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use terra_grid::{Layer, Scale, Square, ThemeName, TileKey, Zone};
 
-use crate::catalog::squares::{self, Entry};
-use crate::catalog::tree::{self, Tree};
+use crate::catalog::squares::{self, SegmentEntry};
+use crate::catalog::tree::{self, Catalog};
 use crate::catalog::{scenes, summary};
 use crate::format::commit::Commit;
-use crate::format::file::Role;
+use crate::format::file::FileRole;
 use crate::format::{from_json, segment};
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::Calls;
@@ -23,13 +23,19 @@ use crate::{
     ZoneSummary,
 };
 
-/// Its calls block. While it lives, gc spares what it needs.
+/// [`Snapshot::scan`] starts with a short page of scenes, because many callers stop early, and then reads longer ones.
+const FIRST_PAGE_SCENES: usize = 16;
+const PAGE_GROWTH: usize = 8;
+const MAX_PAGE_SCENES: usize = 8192;
+
+/// Its calls block. While it lives, gc keeps the files that it needs.
 pub struct Snapshot {
     id: CommitId,
     pub(crate) commit: Commit,
     themes: Vec<ThemeSummary>,
     mirrors: Arc<Mirrors>,
     checked_attachments: Mutex<HashMap<Digest, PathBuf>>,
+    /// Shared locks on the commit's file, by which gc knows that it is being read.
     _pins: Vec<Guard>,
 }
 
@@ -41,12 +47,10 @@ pub struct Attachment {
 }
 
 impl Snapshot {
-    pub(crate) fn open(mirrors: &Arc<Mirrors>, id: CommitId, patience: Duration) -> Result<Arc<Self>> {
-        let pins = id.file().map(|file| Calls::on_each(&mirrors.responsive(), move |store| store.pin(&file.name())));
-        let pins = pins.into_iter().flat_map(|pins| pins.gather(patience)).flatten().flatten().collect();
+    pub(crate) fn open(mirrors: &Arc<Mirrors>, id: CommitId, timeout: Duration) -> Result<Arc<Self>> {
+        let pins = pin(mirrors, id, timeout);
         let commit = mirrors.commit(id)?;
-        let themes =
-            summary::themes(Tree { nodes: &**mirrors, root: commit.contents.catalog }, &commit.private_themes)?;
+        let themes = summary::themes(mirrors.catalog(&commit), &commit.private_themes)?;
         Ok(Arc::new(Self {
             id,
             commit,
@@ -57,8 +61,8 @@ impl Snapshot {
         }))
     }
 
-    pub(crate) fn catalog(&self) -> Tree<'_> {
-        Tree { nodes: &*self.mirrors, root: self.commit.contents.catalog }
+    pub(crate) fn catalog(&self) -> Catalog<'_> {
+        self.mirrors.catalog(&self.commit)
     }
 
     pub fn id(&self) -> CommitId {
@@ -75,42 +79,53 @@ impl Snapshot {
     }
 
     pub fn theme(&self, name: &ThemeName) -> Option<&ThemeSummary> {
-        self.themes.binary_search_by(|summary| summary.theme.name.cmp(name)).ok().map(|index| &self.themes[index])
+        let index = self.themes.binary_search_by(|summary| summary.theme.name.cmp(name)).ok()?;
+        Some(&self.themes[index])
     }
 
-    /// The zones in which a layer has scenes. None, if there is no such layer.
+    /// The zones in which a layer has scenes. It is empty if there is no such layer.
     pub fn zones(&self, layer: &Layer) -> &[ZoneSummary] {
-        let vintages = self.theme(&layer.theme).map_or(&[][..], |theme| &theme.vintages);
-        vintages.iter().find(|summary| summary.vintage == layer.vintage).map_or(&[], |summary| &summary.zones)
+        let Some(theme) = self.theme(&layer.theme) else { return &[] };
+        let Some(vintage) = theme.vintages.iter().find(|summary| summary.vintage == layer.vintage) else { return &[] };
+        &vintage.zones
     }
 
     /// The tile, checked against its hash, from the first mirror that has it intact.
     pub fn tile(&self, layer: &Layer, key: TileKey) -> Result<Option<Tile>> {
         let square_key = squares::key(layer, key.square());
-        let id = self.catalog().get(&square_key)?.and_then(|entry| tile_in(&entry, key));
-        id.map(|id| self.mirrors.tile(&square_key, id)).transpose()
+        let Some(entry) = self.catalog().get::<SegmentEntry>(&square_key)? else { return Ok(None) };
+        let Some(id) = entry.tile_id(key) else { return Ok(None) };
+        Ok(Some(self.mirrors.tile(&square_key, id)?))
     }
 
     /// As [`Self::tile`], but `None` instead of ever waiting for a disk.
     pub fn tile_if_ready(&self, layer: &Layer, key: TileKey) -> Option<Result<Option<Tile>>> {
         let square_key = squares::key(layer, key.square());
-        let load = |digest| self.mirrors.cached_node(digest).ok_or(());
-        let entry = tree::find(self.commit.contents.catalog, &square_key, load, |json| from_json(&square_key, json));
-        match entry.ok()?.transpose().map(|entry| entry.and_then(|entry| tile_in(&entry, key))) {
-            Ok(Some(id)) => self.mirrors.tile_if_ready(&square_key, id).map(|tile| Ok(Some(tile))),
-            absent_or_broken => Some(absent_or_broken.map(|_| None)),
-        }
+        let cached_node = |digest| self.mirrors.cached_node(digest).ok_or(());
+        let parse = |json: &str| from_json::<SegmentEntry>(&square_key, json);
+        let id = match tree::find(self.commit.contents.catalog, &square_key, cached_node, parse).ok()? {
+            Some(Ok(entry)) => entry.tile_id(key),
+            Some(Err(malformed)) => return Some(Err(malformed)),
+            None => None,
+        };
+        let Some(id) = id else { return Some(Ok(None)) };
+        let tile = self.mirrors.tile_if_ready(&square_key, id)?;
+        Some(Ok(Some(tile)))
     }
 
     /// Reads the catalog but no segment.
     pub fn tile_id(&self, layer: &Layer, key: TileKey) -> Result<Option<TileId>> {
-        Ok(self.catalog().get(&squares::key(layer, key.square()))?.and_then(|entry| tile_in(&entry, key)))
+        Ok(self.segment_entry(layer, key.square())?.and_then(|entry| entry.tile_id(key)))
+    }
+
+    pub(crate) fn segment_entry(&self, layer: &Layer, square: Square) -> Result<Option<SegmentEntry>> {
+        self.catalog().get(&squares::key(layer, square))
     }
 
     /// Every tile of a square.
     pub fn segment_tiles(&self, layer: &Layer, square: Square) -> Result<Vec<(TileKey, Tile)>> {
-        let Some(entry) = self.catalog().get::<Entry>(&squares::key(layer, square))? else { return Ok(Vec::new()) };
-        tiles_of(square, &self.mirrors.read(Role::Segment.file(entry.segment))?)
+        let Some(entry) = self.segment_entry(layer, square)? else { return Ok(Vec::new()) };
+        tiles_of(square, &self.mirrors.read(entry.file())?)
     }
 
     /// Which tiles exist at one level of a pyramid.
@@ -128,31 +143,34 @@ impl Snapshot {
 
     /// As [`Self::scenes`], but read a page at a time for as long as the caller goes on.
     pub fn scan(&self, mut query: SceneQuery) -> impl Iterator<Item = Result<Scene>> {
-        let (mut page, mut next_length) = (Vec::new().into_iter(), Some(16));
+        let mut page = Vec::new().into_iter();
+        // `None` after the last page, or an error.
+        let mut next_length = Some(FIRST_PAGE_SCENES);
         std::iter::from_fn(move || {
-            if page.len() == 0 {
-                query.limit = Some(next_length.take()?);
-                page = match self.scenes(&query) {
-                    Ok(scenes) => scenes.into_iter(),
-                    Err(error) => return Some(Err(error)),
-                };
-                query.after = page.as_slice().last().map(|scene| scene.id);
-                next_length = query.limit.filter(|length| page.len() == *length).map(|length| (length * 8).min(8192));
+            if let Some(scene) = page.next() {
+                return Some(Ok(scene));
             }
+            let length = next_length.take()?;
+            query.limit = Some(length);
+            let scenes = match self.scenes(&query) {
+                Ok(scenes) => scenes,
+                Err(error) => return Some(Err(error)),
+            };
+            query.after = scenes.last().map(|scene| scene.id);
+            if scenes.len() == length {
+                next_length = Some((length * PAGE_GROWTH).min(MAX_PAGE_SCENES));
+            }
+            page = scenes.into_iter();
             page.next().map(Ok)
         })
     }
 
     /// The main facts about all of a layer's scenes, for a tenth of the cost of their records.
     pub fn scene_summaries(&self, layer: &Layer) -> Result<Vec<(SceneId, SceneSummary)>> {
-        scenes::shares(self.catalog(), layer)
+        scenes::summaries(self.catalog(), layer)
     }
 
-    pub fn shares(&self, layer: &Layer) -> Result<Vec<(SceneId, SceneSummary)>> {
-        self.scene_summaries(layer)
-    }
-
-    /// Those of all of a layer's scenes, without reading their records.
+    /// The footprints of all of a layer's scenes, without the cost of reading their records.
     pub fn footprints(&self, layer: &Layer) -> Result<Vec<geo::MultiPolygon>> {
         scenes::footprints(self.catalog(), layer)
     }
@@ -174,9 +192,9 @@ impl Snapshot {
     pub fn attachment(&self, name: &str) -> Result<Option<Attachment>> {
         let Some(id) = self.attachment_id(name) else { return Ok(None) };
         let mut checked = self.checked_attachments.lock();
-        let path = match checked.get(&id).filter(|path| path.exists()) {
-            Some(path) => path.clone(),
-            None => self.mirrors.checked_path(Role::Attachment.file(id))?,
+        let path = match checked.get(&id) {
+            Some(path) if path.exists() => path.clone(),
+            _ => self.mirrors.checked_path(FileRole::Attachment.file(id))?,
         };
         checked.insert(id, path.clone());
         Ok(Some(Attachment { id, path }))
@@ -184,17 +202,32 @@ impl Snapshot {
 
     /// What [`crate::Change::attach_setting`] stored.
     pub fn setting(&self, name: &str) -> Result<Option<Bytes>> {
-        self.commit.settings.get(name).map(|&digest| self.mirrors.read(Role::Attachment.file(digest))).transpose()
+        let Some(&digest) = self.commit.settings.get(name) else { return Ok(None) };
+        Ok(Some(self.mirrors.read(FileRole::Attachment.file(digest))?))
     }
 }
 
-fn tile_in(entry: &Entry, key: TileKey) -> Option<TileId> {
-    let slot = key.square().slot(key);
-    entry.tiles.contains(slot).then_some(TileId { segment: entry.segment, slot })
+/// Pins a commit's file on each mirror that allows it.
+fn pin(mirrors: &Mirrors, id: CommitId, timeout: Duration) -> Vec<Guard> {
+    let Some(file) = id.file() else { return Vec::new() };
+    let answers = Calls::on_each(&mirrors.responsive(), move |store| store.pin(&file.name())).gather(timeout);
+    answers.into_iter().filter_map(|answer| answer.ok()?).collect()
 }
 
+/// The tiles in a square's segment, which has been checked as a whole.
 pub(crate) fn tiles_of(square: Square, file: &[u8]) -> Result<Vec<(TileKey, Tile)>> {
     let tiles =
         segment::read_tiles(file).map_err(|cause| Error::malformed(format!("segment {}", Digest::of(file)), cause))?;
-    Ok(tiles.into_iter().map(|(slot, tile)| (square.tile(slot), tile)).collect())
+    with_keys(square, tiles)
+}
+
+/// Gives each of a square's tiles its key in place of its slot.
+pub(crate) fn with_keys(square: Square, by_slot: BTreeMap<u8, Tile>) -> Result<Vec<(TileKey, Tile)>> {
+    let mut tiles = Vec::with_capacity(by_slot.len());
+    for (slot, tile) in by_slot {
+        let key =
+            square.key(slot).ok_or_else(|| Error::malformed("a segment", "it has a tile that is off the grid"))?;
+        tiles.push((key, tile));
+    }
+    Ok(tiles)
 }

@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use serde::{Deserialize, Serialize};
 
-use crate::Digest;
+use crate::digest::Digest;
 
 /// One tile as the loader encoded it. The warehouse does not look inside any part.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,15 +23,13 @@ impl Tile {
     /// Numbers the parts from 0, in the order given.
     pub fn from_parts(parts: impl IntoIterator<Item = Option<Bytes>>) -> Self {
         let mut parts = parts.into_iter().fuse();
-        let tile = Self {
+        Self {
             jpeg: parts.next().flatten().unwrap_or_default(),
             mask: parts.next().flatten(),
             native: parts.next().flatten(),
             heights: parts.next().flatten(),
             reduced: parts.next().flatten(),
-        };
-        assert!(parts.all(|part| part.is_none()), "a tile has five parts");
-        tile
+        }
     }
 
     pub fn part(&self, number: usize) -> Option<&Bytes> {
@@ -59,13 +57,21 @@ pub struct TileId {
     pub slot: u8,
 }
 
-/// The slots of a square that hold a tile.
+/// The slots of a square that hold a tile: one bit for each of the 256, lowest first.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct TileSet([u64; 4]);
 
+fn word_of(slot: u8) -> usize {
+    usize::from(slot) / u64::BITS as usize
+}
+
+fn bit_of(slot: u8) -> u64 {
+    1 << (u32::from(slot) % u64::BITS)
+}
+
 impl TileSet {
     pub fn contains(&self, slot: u8) -> bool {
-        (self.0[usize::from(slot / 64)] >> (slot % 64)) & 1 == 1
+        self.0[word_of(slot)] & bit_of(slot) != 0
     }
 
     pub fn slots(&self) -> impl Iterator<Item = u8> + use<> {
@@ -86,7 +92,7 @@ impl FromIterator<u8> for TileSet {
     fn from_iter<I: IntoIterator<Item = u8>>(slots: I) -> Self {
         let mut words = [0; 4];
         for slot in slots {
-            words[usize::from(slot / 64)] |= 1 << (slot % 64);
+            words[word_of(slot)] |= bit_of(slot);
         }
         Self(words)
     }

@@ -1,4 +1,4 @@
-//! Opening a warehouse, following its head, and taking turns to write.
+//! Opening a warehouse, following its head, and waiting for the right to write to it.
 
 use std::path::PathBuf;
 use std::sync::Arc;
@@ -6,55 +6,61 @@ use std::time::Duration;
 
 use parking_lot::{Mutex, RwLock};
 
-use crate::layout::{Folder, Layout};
-use crate::location::Site;
-use crate::mirrors::Mirrors;
+use crate::folder::WarehouseFolder;
+use crate::folder::manifest::Manifest;
+use crate::location::Backend;
 use crate::mirrors::mirror::{HUNG_AFTER, Mirror};
-use crate::mirrors::session::{Locks, Session};
-use crate::mirrors::survey::Survey;
+use crate::mirrors::quorum::{Basis, QuorumRead};
+use crate::mirrors::{Mirrors, replay};
+use crate::session::Session;
+use crate::session::locks::Locked;
 use crate::storage::bucket::Bucket;
-use crate::storage::{HeadSlot, Turn, if_found};
-use crate::upkeep::replay;
-use crate::{Change, CommitId, Error, Location, LogEntry, Result, ScrubProgress, Snapshot};
+use crate::storage::{Access, HeadSlot, if_found};
+use crate::{CommitId, Error, Location, LogEntry, Result, ScrubProgress, Snapshot};
 
 /// How long a reader waits for the third mirror once two have answered.
-const READER_PATIENCE: Duration = Duration::from_millis(200);
-const LOCK_RETRY: Duration = Duration::from_millis(50);
-const LEASE_RETRY: Duration = Duration::from_secs(3);
+const READER_TIMEOUT: Duration = Duration::from_millis(200);
+/// A writer that has to wait tries again after this long, and then after twice as long each time, up to a limit.
+const FIRST_LOCK_RETRY: Duration = Duration::from_millis(20);
+const MAX_LOCK_RETRY: Duration = Duration::from_millis(50);
+/// Each try at a bucket's lease is several requests that are paid for.
+const MAX_LEASE_RETRY: Duration = Duration::from_secs(3);
 
 /// Cheap to clone. Every call but [`Self::snapshot`] may block.
 #[derive(Clone)]
-pub struct Warehouse(pub(crate) Arc<Shared>);
+pub struct Warehouse(Arc<OpenWarehouse>);
 
-pub(crate) struct Shared {
+struct OpenWarehouse {
     /// `None` in a bucket.
-    pub home: Option<Home>,
-    pub mirrors: Arc<Mirrors>,
-    pub scrub_progress: Mutex<Option<ScrubProgress>>,
+    local: Option<LocalWarehouse>,
+    mirrors: Arc<Mirrors>,
+    scrub_progress: Mutex<Option<ScrubProgress>>,
     snapshot: RwLock<Arc<Snapshot>>,
     /// Held while the snapshot is brought up to date, so that it never steps back.
     refreshing: Mutex<()>,
 }
 
-pub(crate) struct Home {
-    pub folder: Folder,
-    pub layout: Mutex<Layout>,
+/// What only a warehouse in a folder has.
+pub(crate) struct LocalWarehouse {
+    pub folder: WarehouseFolder,
+    /// As it was last read.
+    pub manifest: Mutex<Manifest>,
 }
 
 impl Warehouse {
     pub fn open(location: &Location) -> Result<Self> {
-        match location.site()? {
-            Site::Folder(folder) => Self::open_folder(folder),
-            Site::Bucket(bucket) => Self::open_bucket(location, bucket),
+        match location.backend()? {
+            Backend::Folder(folder) => Self::open_folder(folder),
+            Backend::Bucket(bucket) => Self::open_bucket(location, bucket),
         }
     }
 
     /// Makes a warehouse whose first mirrors are at `mirrors`, with the rest inside it.
     pub fn create(location: &Location, mirrors: &[PathBuf]) -> Result<Self> {
-        match location.site()? {
-            Site::Folder(folder) => folder.create(mirrors)?,
-            Site::Bucket(bucket) if mirrors.is_empty() => bucket.create(&location.to_string())?,
-            Site::Bucket(_) => return Err(Error::NoMirrors { location: location.to_string() }),
+        match location.backend()? {
+            Backend::Folder(folder) => folder.create(mirrors)?,
+            Backend::Bucket(bucket) if mirrors.is_empty() => bucket.create(&location.to_string())?,
+            Backend::Bucket(_) => return Err(Error::NoMirrors { location: location.to_string() }),
         }
         Self::open(location)
     }
@@ -62,50 +68,82 @@ impl Warehouse {
     /// A place that holds other things is refused.
     pub fn open_or_create(location: &Location) -> Result<Self> {
         match Self::open(location) {
-            Err(Error::NoWarehouse { .. }) => match Self::create(location, &[]) {
-                Err(Error::AlreadyExists { .. }) => Self::open(location),
-                created => created,
-            },
-            opened => opened,
+            Err(Error::NoWarehouse { .. }) => {}
+            opened => return opened,
+        }
+        match Self::create(location, &[]) {
+            // Another process has just made it.
+            Err(Error::AlreadyExists { .. }) => Self::open(location),
+            created => created,
         }
     }
 
-    pub(crate) fn open_folder(folder: Folder) -> Result<Self> {
-        let layout =
-            folder.layout()?.ok_or_else(|| Error::NoWarehouse { location: folder.root.display().to_string() })?;
-        Self::open_mirrors(folder.mirrors(&layout), Some(Home { folder, layout: Mutex::new(layout) }))
+    pub(crate) fn open_folder(folder: WarehouseFolder) -> Result<Self> {
+        let Some(manifest) = folder.manifest()? else {
+            return Err(Error::NoWarehouse { location: folder.root.display().to_string() });
+        };
+        let mirrors = folder.mirrors(&manifest);
+        Self::open_mirrors(mirrors, Some(LocalWarehouse { folder, manifest: Mutex::new(manifest) }))
     }
 
     fn open_bucket(location: &Location, bucket: Arc<Bucket>) -> Result<Self> {
         let url = location.to_string();
-        match if_found(bucket.read_head()).map_err(Error::io(url.as_ref()))? {
-            Some(_) => Self::open_mirrors(vec![Mirror::new(1, url, bucket)], None),
-            None => Err(Error::NoWarehouse { location: url }),
+        if if_found(bucket.read_head()).map_err(Error::io(&url))?.is_none() {
+            return Err(Error::NoWarehouse { location: url });
         }
+        Self::open_mirrors(vec![Mirror::new(1, url, bucket)], None)
     }
 
-    fn open_mirrors(mirrors: Vec<Arc<Mirror>>, home: Option<Home>) -> Result<Self> {
+    fn open_mirrors(mirrors: Vec<Arc<Mirror>>, local: Option<LocalWarehouse>) -> Result<Self> {
         let mirrors = Arc::new(Mirrors::new(mirrors));
-        let snapshot = RwLock::new(Snapshot::open(&mirrors, CommitId::default(), READER_PATIENCE)?);
-        let (scrub_progress, refreshing) = (Mutex::default(), Mutex::default());
-        let warehouse = Self(Arc::new(Shared { home, mirrors, scrub_progress, snapshot, refreshing }));
+        let empty = Snapshot::open(&mirrors, CommitId::default(), READER_TIMEOUT)?;
+        let warehouse = Self(Arc::new(OpenWarehouse {
+            local,
+            mirrors,
+            scrub_progress: Mutex::default(),
+            snapshot: RwLock::new(empty),
+            refreshing: Mutex::default(),
+        }));
         warehouse.refresh()?;
         Ok(warehouse)
     }
 
+    pub(crate) fn mirrors(&self) -> &Arc<Mirrors> {
+        &self.0.mirrors
+    }
+
+    pub(crate) fn local(&self) -> Option<&LocalWarehouse> {
+        self.0.local.as_ref()
+    }
+
+    /// How far this process has got with a scrub in the background, if one is under way.
+    pub(crate) fn scrub_progress(&self) -> &Mutex<Option<ScrubProgress>> {
+        &self.0.scrub_progress
+    }
+
     /// Whether the mirrors are directories, and not a bucket.
     pub fn is_local(&self) -> bool {
-        self.0.home.is_some()
+        self.local().is_some()
     }
 
     /// See [`Location::free_bytes`].
     pub fn free_bytes(&self) -> Option<u64> {
-        self.0.home.as_ref()?.folder.free_bytes()
+        self.local()?.folder.free_bytes()
     }
 
     /// The latest commit that this handle has seen. It does no I/O.
     pub fn snapshot(&self) -> Arc<Snapshot> {
         self.0.snapshot.read().clone()
+    }
+
+    /// Up to `limit` changes, newest first.
+    pub fn log(&self, limit: usize) -> Result<Vec<LogEntry>> {
+        let mut entries = Vec::new();
+        for step in self.mirrors().history(self.snapshot().id()).take(limit) {
+            let (_, commit) = step?;
+            entries.push(commit.log);
+        }
+        Ok(entries)
     }
 
     /// Looks for a later commit, and returns whether there was one.
@@ -115,103 +153,109 @@ impl Warehouse {
         Ok(self.snapshot().id() != before)
     }
 
-    pub(crate) fn follow_head(&self) -> Result<Survey> {
+    /// Moves the snapshot on to the latest commit, and returns the reading of the heads that confirmed it.
+    ///
+    /// The heads are read again after each move, because only a commit that is still the head once it is pinned is safe
+    /// from gc. A commit that cannot be opened gets one more try, after its catalog has been remade from the log.
+    pub(crate) fn follow_head(&self) -> Result<QuorumRead> {
         let _refreshing = self.0.refreshing.lock();
-        let mut failed = None;
-        // The head is read again after each step. A commit that is still the head once it is pinned is safe from gc.
+        let mut failed_commit = None;
         loop {
-            let (survey, shown) = (self.survey(READER_PATIENCE)?, self.snapshot().id());
-            let latest = survey.head.commit;
-            if latest == shown || (!survey.certain && latest.number <= shown.number) {
-                return Ok(survey);
+            let heads = self.read_heads(READER_TIMEOUT)?;
+            let latest = heads.head.commit;
+            let shown = self.snapshot().id();
+            let is_from_lagging_survivor = heads.basis == Basis::Minority && latest.number <= shown.number;
+            if latest == shown || is_from_lagging_survivor {
+                return Ok(heads);
             }
-            match self.show(latest) {
-                Err(error) if failed.replace(latest) == Some(latest) => return Err(error),
-                Err(_) => {
-                    if survey.reconstructed {
-                        // No head says which mirrors are current, and only those are repaired.
-                        survey.findings.iter().for_each(|finding| finding.mirror.set_current(true));
-                    }
-                    replay::restore_catalog(&self.0.mirrors, &survey.head);
+            let Err(error) = self.move_snapshot_to(latest) else { continue };
+            if failed_commit == Some(latest) {
+                return Err(error);
+            }
+            failed_commit = Some(latest);
+            if heads.basis == Basis::CommitFiles {
+                // Only current mirrors are repaired, and no head is left to say which those are.
+                for reading in &heads.readings {
+                    reading.mirror.set_current(true);
                 }
-                Ok(_) => {}
             }
+            replay::restore_catalog(self.mirrors(), &heads.head);
         }
     }
 
-    fn show(&self, id: CommitId) -> Result<Arc<Snapshot>> {
-        let mut snapshot = self.snapshot();
-        if snapshot.id() != id {
-            snapshot = Snapshot::open(&self.0.mirrors, id, READER_PATIENCE)?;
-            let superseded = std::mem::replace(&mut *self.0.snapshot.write(), snapshot.clone());
-            drop(superseded);
-            self.0.mirrors.close_segments();
+    fn move_snapshot_to(&self, id: CommitId) -> Result<Arc<Snapshot>> {
+        let shown = self.snapshot();
+        if shown.id() == id {
+            return Ok(shown);
         }
+        let snapshot = Snapshot::open(self.mirrors(), id, READER_TIMEOUT)?;
+        // `shown` outlives the lock, so the old snapshot's pins are not closed while readers wait.
+        *self.0.snapshot.write() = snapshot.clone();
+        drop(shown);
+        self.mirrors().close_segments();
         Ok(snapshot)
     }
 
-    /// Moves this handle on to the head that a writer holds.
-    pub(crate) fn show_head_of(&self, session: &Session) -> Result<Arc<Snapshot>> {
+    /// Moves the snapshot on to the head that a writer holds.
+    pub(crate) fn follow_session(&self, session: &Session) -> Result<Arc<Snapshot>> {
         let _refreshing = self.0.refreshing.lock();
-        self.show(session.head.commit)
+        self.move_snapshot_to(session.head.commit)
     }
 
-    /// The layout, with any mirror that has been moved taken in.
-    fn follow_layout(&self) -> Result<Option<Layout>> {
-        let Some(Home { folder, layout }) = &self.0.home else { return Ok(None) };
-        let mut known = layout.lock();
-        if let Some(stored) = folder.stored_layout()?.filter(|stored| *stored != *known) {
-            self.0.mirrors.follow(folder.mirrors(&stored));
+    /// Reads the manifest again, and takes in any mirror that has been moved. `None` in a bucket.
+    fn follow_manifest(&self) -> Result<Option<Manifest>> {
+        let Some(local) = self.local() else { return Ok(None) };
+        let mut known = local.manifest.lock();
+        if let Some(stored) = local.folder.stored_manifest()?
+            && stored != *known
+        {
+            self.mirrors().replace_moved(local.folder.mirrors(&stored));
             *known = stored;
         }
         Ok(Some(known.clone()))
     }
 
-    pub(crate) fn survey(&self, patience: Duration) -> Result<Survey> {
-        Survey::take(&self.0.mirrors, self.follow_layout()?.map(|layout| layout.id), patience)
+    pub(crate) fn read_heads(&self, timeout: Duration) -> Result<QuorumRead> {
+        let id = self.follow_manifest()?.map(|manifest| manifest.id);
+        QuorumRead::take(self.mirrors(), id, timeout)
     }
 
-    /// The mirrors' locks and a survey taken under them, or `None` while another writer has to be waited for.
-    pub(crate) fn try_lock(&self, turn: Turn) -> Result<Option<(Locks, Survey)>> {
-        let layout = self.follow_layout()?;
+    /// `None` while another writer has to be waited for.
+    pub(crate) fn try_lock(&self, access: Access) -> Result<Option<Locked>> {
+        let manifest = self.follow_manifest()?;
         // Finds out which mirrors have hung, all at once, before their locks are asked for one by one.
-        self.survey(HUNG_AFTER)?;
-        let Some(locks) = Locks::try_take(&self.0.mirrors, turn) else { return Ok(None) };
-        let survey = self.survey(HUNG_AFTER)?;
-        Ok((self.follow_layout()? == layout).then_some((locks, survey)))
+        self.read_heads(HUNG_AFTER)?;
+        let Some(locked) = Locked::try_take(self.mirrors(), access, || self.read_heads(HUNG_AFTER))? else {
+            return Ok(None);
+        };
+        if self.follow_manifest()? != manifest {
+            // A mirror was moved meanwhile, so one of these locks is on its old place.
+            return Ok(None);
+        }
+        Ok(Some(locked))
     }
 
     /// Calls `on_wait` if another writer has to be waited for.
-    pub(crate) fn lock(&self, turn: Turn, on_wait: impl FnOnce()) -> Result<(Locks, Survey)> {
-        let (mut on_wait, slowest) = (Some(on_wait), if self.is_local() { LOCK_RETRY } else { LEASE_RETRY });
-        let mut pause = Duration::from_millis(20);
+    pub(crate) fn lock(&self, access: Access, on_wait: impl FnOnce()) -> Result<Locked> {
+        if let Some(locked) = self.try_lock(access)? {
+            return Ok(locked);
+        }
+        on_wait();
+        let max_pause = if self.is_local() { MAX_LOCK_RETRY } else { MAX_LEASE_RETRY };
+        let mut pause = FIRST_LOCK_RETRY;
         loop {
-            if let Some(locked) = self.try_lock(turn)? {
+            // The pause is random, so that two writers that stood back for each other do not come again together.
+            std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64()));
+            if let Some(locked) = self.try_lock(access)? {
                 return Ok(locked);
             }
-            if let Some(on_wait) = on_wait.take() {
-                on_wait();
-            }
-            // Two writers that stood back for each other must not come again together.
-            std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64()));
-            pause = (pause * 2).min(slowest);
+            pause = (pause * 2).min(max_pause);
         }
     }
 
-    pub(crate) fn session(&self, turn: Turn, on_wait: impl FnOnce()) -> Result<Session> {
-        let (locks, survey) = self.lock(turn, on_wait)?;
-        Session::open(self.0.mirrors.clone(), locks, survey.shun_headless())
-    }
-
-    /// Starts a change, once any other writer has finished and the mirrors that lag have caught up.
-    /// In a bucket, changes wait only for gc.
-    pub fn begin(&self, on_wait: impl FnOnce()) -> Result<Change> {
-        let session = self.session(Turn::Shared, on_wait)?;
-        Ok(Change::new(self.clone(), self.show_head_of(&session)?, session))
-    }
-
-    /// Up to `limit` changes, newest first.
-    pub fn log(&self, limit: usize) -> Result<Vec<LogEntry>> {
-        self.0.mirrors.history(self.snapshot().id()).take(limit).map(|commit| Ok(commit?.1.log)).collect()
+    pub(crate) fn session(&self, access: Access, on_wait: impl FnOnce()) -> Result<Session> {
+        let mut locked = self.lock(access, on_wait)?;
+        locked.heads.leave_lost_heads_for_scrub();
+        Session::open(self.mirrors().clone(), locked)
     }
 }

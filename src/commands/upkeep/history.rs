@@ -1,73 +1,104 @@
 //! `terra log`, `terra undo` and `terra gc`.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::Result;
 use jiff::{Span, SpanRelativeTo};
-use terra_warehouse::{LogEntry, Warehouse};
+use terra_warehouse::{Collected, LogEntry, LoggedScene, Warehouse};
 
-use crate::commands::text::{announce_wait, count, moment, printable_lines, size, warn_of};
+use crate::commands::advice::warehouse::warn_of;
+use crate::commands::text::{announce_wait, count, moment, printable_lines, size};
 use crate::commands::{Context, Outcome};
 
-/// `--json` lists them all.
-const SCENES_SHOWN: usize = 20;
+/// For each of added, updated and removed. `--json` lists them all.
+const MAX_SCENES_SHOWN: usize = 20;
 
 pub fn log(warehouse: &Warehouse, limit: Option<usize>, context: &Context) -> Result<Outcome> {
     let entries = warehouse.log(limit.unwrap_or(usize::MAX))?;
-    context.report(&entries, || {
-        let is_undone = |number| entries.iter().any(|later| later.undoes == Some(number));
-        let texts: Vec<_> = entries.iter().map(|entry| describe(entry, is_undone(entry.number))).collect();
-        if texts.is_empty() { "No changes yet.".into() } else { texts.join("\n\n") }
-    })?;
+    context.report(&entries, || describe_log(&entries))?;
     Ok(Outcome::Done)
 }
 
-fn describe(entry: &LogEntry, undone: bool) -> String {
-    let report = &entry.report;
-    let mut title = format!("{}  {}  {}", entry.number, moment(entry.time), report.action);
-    title.extend(entry.undoes.map(|number| format!(" of {number}")));
-    title.extend((entry.tiles > 0).then(|| format!(", {} stored", count(entry.tiles, "tile"))));
-    title.extend((entry.bytes > 0).then(|| format!(", {}", size(entry.bytes))));
-    title += &format!(", {:.1} s{}", report.seconds, if undone { " (undone)" } else { "" });
-
-    let mut lines = vec![title];
-    for (verb, scenes) in [("added", &entry.added), ("updated", &entry.updated), ("removed", &entry.removed)] {
-        let shown = scenes.iter().take(SCENES_SHOWN);
-        lines.extend(shown.map(|scene| format!("   {verb:8} {}  {}  {}", scene.id, scene.layer, scene.name)));
-        if scenes.len() > SCENES_SHOWN {
-            lines.push(format!("   {verb:8} {}, which --json lists", count(scenes.len() - SCENES_SHOWN, "more scene")));
-        }
+fn describe_log(entries: &[LogEntry]) -> String {
+    if entries.is_empty() {
+        return "No changes yet.".into();
     }
-    lines.extend(report.rejects.iter().map(|reject| format!("   rejected {}: {}", reject.path, reject.cause)));
-    lines.extend(report.notes.iter().map(|note| format!("   note     {note}")));
+    let undone: HashSet<_> = entries.iter().filter_map(|entry| entry.undoes).collect();
+    let mut paragraphs = Vec::new();
+    for entry in entries {
+        let remark = if undone.contains(&entry.number) { " (undone)" } else { "" };
+        paragraphs.push(describe_entry(entry, remark));
+    }
+    paragraphs.join("\n\n")
+}
+
+/// `remark` ends the first line.
+fn describe_entry(entry: &LogEntry, remark: &str) -> String {
+    let mut lines = vec![title(entry) + remark];
+    lines.extend(scene_lines("added", &entry.added));
+    lines.extend(scene_lines("updated", &entry.updated));
+    lines.extend(scene_lines("removed", &entry.removed));
+    lines.extend(entry.report.rejects.iter().map(|reject| format!("   rejected {}: {}", reject.path, reject.cause)));
+    lines.extend(entry.report.notes.iter().map(|note| format!("   note     {note}")));
     printable_lines(lines)
+}
+
+fn title(entry: &LogEntry) -> String {
+    let mut title = format!("{}  {}  {}", entry.number, moment(entry.time), entry.report.action);
+    if let Some(number) = entry.undoes {
+        title += &format!(" of {number}");
+    }
+    if entry.tiles > 0 {
+        title += &format!(", {} stored", count(entry.tiles, "tile"));
+    }
+    if entry.bytes > 0 {
+        title += &format!(", {}", size(entry.bytes));
+    }
+    format!("{title}, {:.1} s", entry.report.seconds)
+}
+
+fn scene_lines(verb: &str, scenes: &[LoggedScene]) -> Vec<String> {
+    let mut lines = Vec::new();
+    for scene in scenes.iter().take(MAX_SCENES_SHOWN) {
+        lines.push(format!("   {verb:8} {}  {}  {}", scene.id, scene.layer, scene.name));
+    }
+    if scenes.len() > MAX_SCENES_SHOWN {
+        lines.push(format!("   {verb:8} {}, which --json lists", count(scenes.len() - MAX_SCENES_SHOWN, "more scene")));
+    }
+    lines
 }
 
 pub fn undo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
     let undone = warehouse.undo(announce_wait)?;
-    context.report(&undone, || format!("Took back this change:\n{}", describe(&undone.change, false)))?;
-    Ok(warn_of(&undone.degraded))
+    context.report(&undone, || format!("Took back this change:\n{}", describe_entry(&undone.change, "")))?;
+    Ok(warn_of(&undone.mirror_problems))
 }
 
 pub fn gc(warehouse: &Warehouse, keep: Duration, context: &Context) -> Result<Outcome> {
     let collected = warehouse.gc(keep, announce_wait)?;
-    context.report(&collected, || {
-        let mut text = format!("Freed {} in {}. ", size(collected.bytes), count(collected.files, "file"));
-        text += &format!("{} can still be undone.", count(collected.undoable, "change"));
-        if collected.commits_in_use > 0 {
-            text += &format!(
-                "\nKept {} that a running command is reading.",
-                count(collected.commits_in_use, "earlier state")
-            );
-        }
-        text
-    })?;
-    Ok(warn_of(&collected.degraded))
+    context.report(&collected, || describe_gc(&collected))?;
+    Ok(warn_of(&collected.mirror_problems))
 }
 
-pub fn parse_age(text: &str) -> Result<Duration, String> {
-    let span = if text.trim() == "0" { Ok(Span::new()) } else { text.trim().to_lowercase().parse() };
-    span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()))
-        .and_then(Duration::try_from)
-        .map_err(|_| "give a time in weeks, days, hours or minutes, as in 2w, 30d, 12h or 0".to_owned())
+fn describe_gc(collected: &Collected) -> String {
+    let mut text = format!("Freed {} in {}. ", size(collected.bytes), count(collected.files, "file"));
+    text += &format!("{} can still be undone.", count(collected.undoable, "change"));
+    if collected.commits_in_use > 0 {
+        let states = count(collected.commits_in_use, "earlier state");
+        text += &format!("\nKept {states} that a running command is reading.");
+    }
+    text
+}
+
+pub fn parse_age(text: &str) -> Result<Duration, &'static str> {
+    let text = text.trim().to_lowercase();
+    if text == "0" {
+        return Ok(Duration::ZERO);
+    }
+    let parse = || -> Result<Duration, jiff::Error> {
+        let span: Span = text.parse()?;
+        span.to_duration(SpanRelativeTo::days_are_24_hours())?.try_into()
+    };
+    parse().map_err(|_| "give a time in weeks, days, hours or minutes, as in 2w, 30d, 12h or 0")
 }

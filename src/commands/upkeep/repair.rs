@@ -4,11 +4,21 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use terra_warehouse::{Location, Loss, Rebuild, Warehouse};
+use terra_warehouse::{Location, Loss, Rebuild, Scrubbed, Warehouse};
 
 use super::status::area;
-use crate::commands::text::{announce_wait, count, printable, size, warn_of};
+use crate::commands::advice::warehouse::warn_of;
+use crate::commands::text::{announce_wait, count, printable, size};
 use crate::commands::{Context, Outcome};
+
+const SPINNER_TICK: Duration = Duration::from_millis(200);
+
+/// What became of the tiles that a scrub found beyond repair.
+enum LostTiles {
+    None,
+    Kept,
+    Dropped,
+}
 
 pub fn scrub(
     warehouse: &Warehouse,
@@ -16,82 +26,97 @@ pub fn scrub(
     accept_loss: bool,
     context: &Context,
 ) -> Result<Outcome> {
-    let backup = backup.map(Warehouse::open).transpose()?;
+    let backup = match backup {
+        Some(location) => Some(Warehouse::open(location)?),
+        None => None,
+    };
+    let scrubbed = scrub_with_progress_bar(warehouse, backup.as_ref())?;
+    let lost_tiles = if scrubbed.beyond_repair.iter().all(|loss| loss.layer.is_none()) {
+        LostTiles::None
+    } else if accept_loss {
+        warehouse.drop_lost_tiles(&scrubbed.beyond_repair, announce_wait)?;
+        LostTiles::Dropped
+    } else {
+        LostTiles::Kept
+    };
+    context.report(&scrubbed, || describe_scrub(&scrubbed, lost_tiles))?;
+    let outcome = warn_of(&scrubbed.mirror_problems);
+    Ok(if scrubbed.beyond_repair.is_empty() { outcome } else { Outcome::DoneWithFaults })
+}
+
+fn scrub_with_progress_bar(warehouse: &Warehouse, backup: Option<&Warehouse>) -> Result<Scrubbed> {
     let style = ProgressStyle::with_template("Scrubbing {wide_bar} {human_pos}/{human_len} files, {eta} left")?;
     let bar = ProgressBar::new(0).with_style(style);
-    let scrubbed = warehouse.scrub(backup.as_ref(), |progress| {
+    let scrubbed = warehouse.scrub(backup, |progress| {
         bar.set_length(progress.total);
         bar.set_position(progress.checked);
     });
     bar.finish_and_clear();
-    let scrubbed = scrubbed?;
-    let has_lost_tiles = scrubbed.beyond_repair.iter().any(|loss| loss.layer.is_some());
-    if accept_loss && has_lost_tiles {
-        warehouse.drop_lost_tiles(&scrubbed.beyond_repair, announce_wait)?;
+    Ok(scrubbed?)
+}
+
+fn describe_scrub(scrubbed: &Scrubbed, lost_tiles: LostTiles) -> String {
+    const TRY_AGAIN: &str =
+        "Bring back any mirror that is down and scrub again, or use a backup: `terra scrub --from BACKUP`.";
+    let checked = count(scrubbed.progress.checked, "file");
+    let bytes = size(scrubbed.progress.bytes);
+    let repaired = count(scrubbed.progress.repaired, "bad file");
+    let mut lines =
+        vec![format!("Checked {checked} ({bytes} in all) in {:.1} s, and repaired {repaired}.", scrubbed.seconds)];
+    lines.extend(scrubbed.beyond_repair.iter().flat_map(loss_lines));
+    let remedies: &[&str] = match lost_tiles {
+        LostTiles::None if scrubbed.beyond_repair.is_empty() => &[],
+        LostTiles::None => &[TRY_AGAIN],
+        LostTiles::Kept => &[TRY_AGAIN, "Failing that, `terra scrub --accept-loss` lets you load the scenes again."],
+        LostTiles::Dropped => &["These tiles have been dropped. Withdraw their scenes and load them again."],
+    };
+    lines.extend(remedies.iter().map(ToString::to_string));
+    lines.join("\n")
+}
+
+fn loss_lines(loss: &Loss) -> Vec<String> {
+    let mut lines = vec![format!("BEYOND REPAIR: {}, in {}", loss.what, loss.file)];
+    if let Some(bounds) = &loss.bounds {
+        lines.push(format!("   {}", area(bounds)));
     }
-    context.report(&scrubbed, || {
-        let progress = scrubbed.progress;
-        let (files, repaired) = (count(progress.checked, "file"), count(progress.repaired, "bad file"));
-        let mut text = format!(
-            "Checked {files} ({} in all) in {:.1} s, and repaired {repaired}.",
-            size(progress.bytes),
-            scrubbed.seconds
-        );
-        text.extend(scrubbed.beyond_repair.iter().map(describe));
-        if accept_loss && has_lost_tiles {
-            text += "\nThese tiles have been dropped. Withdraw their scenes and load them again.";
-        } else if !scrubbed.beyond_repair.is_empty() {
-            text +=
-                "\nBring back any mirror that is down and scrub again, or use a backup: `terra scrub --from BACKUP`.";
-            text.extend(
-                has_lost_tiles.then_some("\nFailing that, `terra scrub --accept-loss` lets you load the scenes again."),
-            );
+    lines.extend(loss.scenes.iter().map(|scene| format!("   scene {}  {}", scene.id, printable(&scene.name))));
+    lines
+}
+
+pub fn rebuild(warehouse: &Warehouse, request: &Rebuild, context: &Context) -> Result<Outcome> {
+    let spinner = spinner("Rebuilding")?;
+    let rebuilt = warehouse.rebuild(request, || spinner.suspend(announce_wait))?;
+    drop(spinner);
+    context.report(&rebuilt, || {
+        let copied = describe_copy(rebuilt.files, rebuilt.bytes, rebuilt.seconds);
+        let mut text = format!("Mirror {} at {} is complete: {copied}.", request.mirror, rebuilt.path);
+        if let Some(path) = &rebuilt.former_path {
+            text += &format!("\n{path} is no longer used, and can be deleted.");
         }
         text
     })?;
-    let outcome = warn_of(&scrubbed.degraded);
-    Ok(if scrubbed.beyond_repair.is_empty() { outcome } else { Outcome::DoneWithFaults })
-}
-
-fn describe(loss: &Loss) -> String {
-    let mut text = format!("\nBEYOND REPAIR: {}, in {}", loss.what, loss.file);
-    text.extend(loss.bounds.map(|bounds| format!("\n   {}", area(&bounds))));
-    text.extend(loss.scenes.iter().map(|scene| format!("\n   scene {}  {}", scene.id, printable(&scene.name))));
-    text
-}
-
-fn spinner(action: &'static str) -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}")?;
-    let bar = ProgressBar::new_spinner().with_style(style).with_message(action).with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_millis(200));
-    Ok(bar)
-}
-
-pub fn rebuild(warehouse: &Warehouse, order: &Rebuild, context: &Context) -> Result<Outcome> {
-    let bar = spinner("Rebuilding")?;
-    let rebuilt = warehouse.rebuild(order, || bar.suspend(announce_wait))?;
-    drop(bar);
-    context.report(&rebuilt, || {
-        let copied = format!("{} ({}) in {:.1} s", count(rebuilt.files, "file"), size(rebuilt.bytes), rebuilt.seconds);
-        let former =
-            rebuilt.former_path.as_ref().map(|path| format!("\n{path} is no longer used, and can be deleted."));
-        format!(
-            "Mirror {} at {} is complete: copied {copied}.{}",
-            order.mirror,
-            rebuilt.path,
-            former.unwrap_or_default()
-        )
-    })?;
-    Ok(warn_of(&rebuilt.degraded))
+    Ok(warn_of(&rebuilt.mirror_problems))
 }
 
 pub fn sync(warehouse: &Warehouse, destination: &Location, context: &Context) -> Result<Outcome> {
-    let bar = spinner("Copying")?;
-    let synced = warehouse.sync(destination, || bar.suspend(announce_wait))?;
-    drop(bar);
+    let spinner = spinner("Copying")?;
+    let synced = warehouse.sync(destination, || spinner.suspend(announce_wait))?;
+    drop(spinner);
     context.report(&synced, || {
-        let copied = format!("{} ({}) in {:.1} s", count(synced.files, "file"), size(synced.bytes), synced.seconds);
-        format!("{destination} is up to date with change {}: copied {copied}.", synced.commit.number)
+        let copied = describe_copy(synced.files, synced.bytes, synced.seconds);
+        format!("{destination} is up to date with change {}: {copied}.", synced.commit.number)
     })?;
-    Ok(warn_of(&synced.degraded))
+    Ok(warn_of(&synced.mirror_problems))
+}
+
+fn describe_copy(files: u64, bytes: u64, seconds: f64) -> String {
+    format!("copied {} ({}) in {seconds:.1} s", count(files, "file"), size(bytes))
+}
+
+/// It is cleared from the terminal when it is dropped.
+fn spinner(activity: &'static str) -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{spinner} {msg} {elapsed}")?;
+    let bar = ProgressBar::new_spinner().with_style(style).with_message(activity).with_finish(ProgressFinish::AndClear);
+    bar.enable_steady_tick(SPINNER_TICK);
+    Ok(bar)
 }

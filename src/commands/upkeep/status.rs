@@ -2,10 +2,13 @@
 
 use anyhow::Result;
 use terra_grid::Bounds;
-use terra_warehouse::{MirrorState, MirrorStatus, Status, ThemeSummary, Warehouse};
+use terra_warehouse::{MirrorState, MirrorStatus, Status, ThemeSummary, VintageSummary, Warehouse};
 
 use crate::commands::text::{count, moment, size};
-use crate::commands::{Context, Outcome};
+use crate::commands::{Context, Outcome, advice};
+
+/// A vintage in more zones than this shows only how many.
+const MAX_ZONES_NAMED: usize = 4;
 
 pub fn report(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
     let status = warehouse.status()?;
@@ -17,59 +20,77 @@ pub fn report(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
 fn describe(status: &Status, context: &Context) -> String {
     let mut lines = vec![format!("Warehouse {}, after {}", context.warehouse, count(status.commit.number, "change"))];
     lines.push("\nMirrors".into());
-    let width = status.mirrors.iter().map(|mirror| mirror.path.chars().count()).max().unwrap_or(0);
-    lines.extend(status.mirrors.iter().map(|mirror| mirror_line(mirror, width)));
-    let sharing: Vec<_> = status.mirrors.iter().filter(|mirror| !mirror.shares_disk_with.is_empty()).collect();
-    if let [others @ .., last] = &sharing[..] {
-        let others: Vec<_> = others.iter().map(|mirror| mirror.number.to_string()).collect();
-        lines.push(format!(
-            "  Mirrors {} and {} share a disk and would fail together. Move one with `terra mirror rebuild {1} --at DIR`.",
-            others.join(", "),
-            last.number
-        ));
-    }
+    let path_width = status.mirrors.iter().map(|mirror| mirror.path.chars().count()).max().unwrap_or(0);
+    lines.extend(status.mirrors.iter().map(|mirror| describe_mirror(mirror, path_width)));
+    lines.extend(shared_disk_warning(&status.mirrors));
     if !status.writable {
         lines.push("  Too few mirrors can be written: tiles are still served, but changes are refused.".into());
     }
     lines.push("\nThemes".into());
-    lines.extend(status.themes.iter().map(theme_lines));
+    lines.extend(status.themes.iter().map(describe_theme));
     if status.themes.is_empty() {
         lines.push("  None yet. Add imagery with `terra load PATH`.".into());
     }
     lines.join("\n")
 }
 
-fn mirror_line(mirror: &MirrorStatus, width: usize) -> String {
+fn describe_mirror(mirror: &MirrorStatus, path_width: usize) -> String {
     let mut facts = vec![mirror.state.to_string()];
-    facts.extend(mirror.lag.filter(|&lag| lag > 0).map(|lag| format!("{} behind", count(lag, "change"))));
-    facts.extend(mirror.free_bytes.map(|free| format!("{} free", size(free))));
-    if mirror.lag.is_some() {
-        facts.push(mirror.last_scrub.map_or("not scrubbed yet".into(), |time| format!("scrubbed {}", moment(time))));
+    if let Some(lag @ 1..) = mirror.lag {
+        facts.push(format!("{} behind", count(lag, "change")));
     }
-    let detail = mirror.detail.as_ref().map(|detail| format!("\n     {detail}")).unwrap_or_default();
-    format!("  {}  {:width$}  {}{detail}", mirror.number, mirror.path, facts.join(", "))
-}
-
-fn theme_lines(summary: &ThemeSummary) -> String {
-    let theme = &summary.theme;
-    let mut facts = Vec::from_iter((theme.name.as_str() != theme.kind.as_str()).then(|| theme.kind.to_string()));
-    facts.extend(theme.private.then(|| "private".into()));
-    facts.extend([count(summary.tiles, "tile"), size(summary.bytes), area(&summary.bounds)]);
-    let mut text = format!("  {}: {}", theme.name, facts.join(", "));
-    for vintage in &summary.vintages {
-        let zones: Vec<_> = vintage.zones.iter().map(|zone| zone.zone.to_string()).collect();
-        let zones = if zones.len() > 4 { count(zones.len(), "zone") } else { zones.join(" ") };
-        text += &format!(
-            "\n    {:10}  {}, {} in {zones}",
-            vintage.vintage,
-            count(vintage.scenes, "scene"),
-            count(vintage.tiles, "tile")
-        );
+    if let Some(free_bytes) = mirror.free_bytes {
+        facts.push(format!("{} free", size(free_bytes)));
+    }
+    let has_head = mirror.lag.is_some();
+    if has_head {
+        facts.push(match mirror.last_scrub {
+            Some(time) => format!("scrubbed {}", moment(time)),
+            None => "not scrubbed yet".into(),
+        });
+    }
+    let mut text = format!("  {}  {:path_width$}  {}", mirror.number, mirror.path, facts.join(", "));
+    if let Some(advice) = advice::warehouse::mirror(mirror) {
+        text += &format!("\n     {advice}");
     }
     text
 }
 
+fn shared_disk_warning(mirrors: &[MirrorStatus]) -> Option<String> {
+    let sharing = mirrors.iter().filter(|mirror| !mirror.shares_disk_with.is_empty());
+    let mut numbers: Vec<_> = sharing.map(|mirror| mirror.number.to_string()).collect();
+    let last = numbers.pop()?;
+    Some(format!(
+        "  Mirrors {} and {last} share a disk and would fail together. \
+         Move one with `terra mirror rebuild {last} --at DIR`.",
+        numbers.join(", ")
+    ))
+}
+
+fn describe_theme(summary: &ThemeSummary) -> String {
+    let theme = &summary.theme;
+    let mut facts = Vec::new();
+    if theme.name.as_str() != theme.kind.as_str() {
+        facts.push(theme.kind.to_string());
+    }
+    if theme.private {
+        facts.push("private".into());
+    }
+    facts.extend([count(summary.tiles, "tile"), size(summary.bytes), area(&summary.bounds)]);
+    let mut lines = vec![format!("  {}: {}", theme.name, facts.join(", "))];
+    lines.extend(summary.vintages.iter().map(describe_vintage));
+    lines.join("\n")
+}
+
+fn describe_vintage(summary: &VintageSummary) -> String {
+    let names: Vec<_> = summary.zones.iter().map(|zone| zone.zone.to_string()).collect();
+    let zones = if names.len() > MAX_ZONES_NAMED { count(names.len(), "zone") } else { names.join(" ") };
+    let scenes = count(summary.scenes, "scene");
+    let tiles = count(summary.tiles, "tile");
+    format!("    {:10}  {scenes}, {tiles} in {zones}", summary.vintage)
+}
+
 /// In the form that `--bbox` takes.
 pub fn area(bounds: &Bounds) -> String {
-    format!("bounds {:.5},{:.5},{:.5},{:.5}", bounds.west, bounds.south, bounds.east, bounds.north)
+    format!("bounds {:.5},{:.5},{:.5},{:.5}", bounds.west(), bounds.south(), bounds.east(), bounds.north())
 }

@@ -1,20 +1,25 @@
 //! What is particular to a bucket: racing loaders, the cache, and a store that misbehaves.
 
+use std::collections::BTreeMap;
+use std::fs;
 use std::path::{Path, PathBuf};
 
-use terra_warehouse::{Attempt, Change, Error, Location, Warehouse};
+use terra_grid::TileKey;
+use terra_warehouse::{Action, Attempt, Change, Error, Location, Report, Warehouse};
 
+use super::files::flip_bits;
 use super::proxy::{Proxy, Treatment};
 use super::seaweed::{SHARED, THREE_COPIES, environment};
 use super::toy::*;
 
 /// Commits a staged scene, merging the shared square as often as others get there first.
 fn commit_racing(mut change: Change, number: u8) {
-    while let Attempt::Overtaken(overlap) = change.try_commit(&report("load")).unwrap() {
-        let key = keys(number)[1];
+    while let Attempt::Overtaken(overlap) = change.try_commit(&Report::new(Action::Load)).unwrap() {
+        let key = shared_key(number);
         assert_eq!(overlap.squares, [(layer(), key.square())]);
-        assert!(!overlap.scenes.is_empty() && overlap.former_base.number() < change.base().number());
-        assert!(matches!(change.try_commit(&report("load")), Err(Error::Conflict)), "not yet mended");
+        assert!(!overlap.scenes.is_empty());
+        assert!(overlap.former_base.number() < change.base().number());
+        assert!(matches!(change.try_commit(&Report::new(Action::Load)), Err(Error::Conflict)), "not yet merged");
         let mut tiles = change.base().segment_tiles(&layer(), key.square()).unwrap();
         tiles.push((key, tile(key)));
         change.put_segment(&layer(), key.square(), tiles).unwrap();
@@ -24,7 +29,8 @@ fn commit_racing(mut change: Change, number: u8) {
 #[test]
 fn loaders_that_race_redo_only_the_square_that_they_share() {
     let changes = [0, 1, 2].map(|number| (begin(&SHARED.warehouse("race")), number));
-    let (first, second) = (begin(&SHARED.warehouse("race")), begin(&SHARED.warehouse("race")));
+    let first = begin(&SHARED.warehouse("race"));
+    let second = begin(&SHARED.warehouse("race"));
     std::thread::scope(|scope| {
         for (change, number) in changes {
             stage(&change, number);
@@ -33,12 +39,11 @@ fn loaders_that_race_redo_only_the_square_that_they_share() {
     });
     assert_eq!(scenes_at(&SHARED.warehouse("race")), [0, 1, 2]);
 
-    // One that touches none of that goes through by itself, but a list of tokens is never merged.
-    [&first, &second]
-        .into_iter()
-        .for_each(|change| change.attach_setting("tokens", format!("{change:p}").into()).unwrap());
-    assert_eq!(first.commit(report("token")).unwrap().id.number, 4);
-    assert!(matches!(second.commit(report("token")), Err(Error::Conflict)));
+    // A change that touches none of those squares goes through by itself, but two lists of tokens are never merged.
+    first.attach_setting("tokens", b"first".into()).unwrap();
+    second.attach_setting("tokens", b"second".into()).unwrap();
+    assert_eq!(first.commit(Report::new(Action::CreateToken)).unwrap().id.number, 4);
+    assert!(matches!(second.commit(Report::new(Action::CreateToken)), Err(Error::Conflict)));
     assert_eq!(scenes_at(&SHARED.warehouse("race")), [0, 1, 2]);
 }
 
@@ -52,127 +57,115 @@ fn a_store_that_ignores_conditions_is_refused() {
     }
 }
 
+/// Loses the reply to the next swap of the head at `prefix`, and runs `meanwhile` before the loader learns of that.
+fn lose_reply_to_next_swap(proxy: &Proxy, prefix: &str, meanwhile: impl FnOnce() + Send + 'static) {
+    let swap = format!("put /terra/{prefix}/head");
+    let mut meanwhile = Some(meanwhile);
+    proxy.set(move |request| match meanwhile.take_if(|_| request.starts_with(&swap)) {
+        Some(meanwhile) => Treatment::LoseReply(Box::new(meanwhile)),
+        None => Treatment::Pass,
+    });
+}
+
 #[test]
 fn throttling_errors_and_lost_replies_neither_lose_nor_double_a_load() {
-    let (proxy, mut count) = (Proxy::start(), 0);
     load(&SHARED.warehouse("rough"), 0);
+    let proxy = Proxy::start();
+    let mut requests = 0;
     proxy.set(move |_| {
-        count += 1;
-        [(3, 503), (6, 500), (9, 429)]
-            .iter()
-            .find(|fault| fault.0 == count % 10)
-            .map_or(Treatment::Pass, |fault| Treatment::Answer(fault.1))
+        requests += 1;
+        match requests % 10 {
+            3 => Treatment::Answer(503),
+            6 => Treatment::Answer(500),
+            9 => Treatment::Answer(429),
+            _ => Treatment::Pass,
+        }
     });
     load(&proxy.location("rough"), 1);
 
-    // The second time, another loader builds on the commit before its own loader has heard of it.
-    for (scene, meanwhile) in [(2, None), (3, Some(4))] {
-        let mut lost = false;
-        proxy.set(move |request| {
-            match request.starts_with("put /terra/rough/head") && !std::mem::replace(&mut lost, true) {
-                true => Treatment::LoseReply(Box::new(move || {
-                    _ = meanwhile.map(|scene| load(&SHARED.warehouse("rough"), scene))
-                })),
-                false => Treatment::Pass,
-            }
-        });
-        assert_eq!(load(&proxy.location("rough"), scene).id.number, u64::from(scene) + 1);
-    }
+    lose_reply_to_next_swap(&proxy, "rough", || ());
+    assert_eq!(load(&proxy.location("rough"), 2).id.number, 3);
+    // This time another loader builds on the commit before its own loader has heard of it.
+    lose_reply_to_next_swap(&proxy, "rough", || drop(load(&SHARED.warehouse("rough"), 4)));
+    assert_eq!(load(&proxy.location("rough"), 3).id.number, 4);
+
     let warehouse = Warehouse::open(&SHARED.warehouse("rough")).unwrap();
-    assert_eq!((scenes_of(&warehouse.snapshot()), warehouse.log(99).unwrap().len()), (vec![0, 1, 2, 3, 4], 5));
+    assert_eq!(scenes_of(&warehouse.snapshot()), [0, 1, 2, 3, 4]);
+    assert_eq!(warehouse.log(usize::MAX).unwrap().len(), 5);
 }
 
-fn cached(cache: &Path) -> Vec<PathBuf> {
-    std::fs::read_dir(cache.join("terra-s3")).unwrap().map(|entry| entry.unwrap().path()).collect()
+fn cached_files(cache: &Path) -> Vec<PathBuf> {
+    fs::read_dir(cache.join("terra-s3")).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+#[track_caller]
+fn assert_reads(warehouse: &Warehouse, key: TileKey) {
+    assert_eq!(warehouse.snapshot().tile(&layer(), key).unwrap(), Some(tile(key)));
 }
 
 #[test]
 fn the_cache_is_shared_checked_bounded_and_outlasts_the_store() {
-    let change = begin(&SHARED.warehouse("cache"));
-    (0..16).for_each(|scene| stage(&change, scene));
-    change.commit(report("load")).unwrap();
-    let (proxy, cache) = (Proxy::start(), tempfile::tempdir().unwrap());
-    let open = |size: &str| {
-        let own = [("TERRA_S3_CACHE", cache.path().to_str().unwrap()), ("TERRA_S3_CACHE_SIZE", size)];
-        let variables =
-            SHARED.environment(proxy.port).into_iter().chain(own.map(|(name, value)| (name.into(), value.into())));
+    load_together(&SHARED.warehouse("cache"), 0..SCENE_COUNT);
+    let proxy = Proxy::start();
+    let cache = tempfile::tempdir().unwrap();
+    let open_with_cache_of = |size: &str| {
+        let mut variables = SHARED.environment(proxy.port);
+        variables.push(("TERRA_S3_CACHE".into(), cache.path().display().to_string()));
+        variables.push(("TERRA_S3_CACHE_SIZE".into(), size.into()));
         Warehouse::open(&Location::bucket("s3://terra/cache", variables).unwrap()).unwrap()
-    };
-    let read = |warehouse: &Warehouse, key| {
-        warehouse.snapshot().tile(&layer(), key).map(|found| assert_eq!(found, Some(tile(key))))
     };
     let downloads = || proxy.granted("get /terra/cache/segments");
 
-    let warehouse = open("1GB");
+    let warehouse = &open_with_cache_of("1GB");
     std::thread::scope(|scope| {
-        (0..16).for_each(|scene| {
-            _ = scope.spawn({
-                let warehouse = &warehouse;
-                move || read(warehouse, keys(scene)[1]).unwrap()
-            })
-        })
+        for scene in 0..SCENE_COUNT {
+            scope.spawn(move || assert_reads(warehouse, shared_key(scene)));
+        }
     });
     assert_eq!(downloads(), 1);
 
-    for path in cached(cache.path()) {
-        let mut bytes = std::fs::read(&path).unwrap();
-        bytes.iter_mut().skip(100).step_by(1000).for_each(|byte| *byte ^= 1);
-        std::fs::write(path, bytes).unwrap();
+    for path in cached_files(cache.path()) {
+        flip_bits(&path, 100);
     }
-    assert_eq!(scenes_of(&open("1GB").snapshot()).len(), 16);
-    assert_eq!(downloads(), 2 + 16);
+    assert_eq!(scenes_of(&open_with_cache_of("1GB").snapshot()).len(), 16);
+    assert_eq!(downloads(), 2 + 16, "the shared segment again, and each scene's own");
 
-    cached(cache.path()).iter().for_each(|path| std::fs::remove_file(path).unwrap());
-    let warehouse = open("100kB");
-    (0..15).for_each(|scene| read(&warehouse, keys(scene)[0]).unwrap());
-    let used: u64 = cached(cache.path()).iter().map(|path| path.metadata().unwrap().len()).sum();
+    for path in cached_files(cache.path()) {
+        fs::remove_file(path).unwrap();
+    }
+    let warehouse = open_with_cache_of("100kB");
+    for scene in 0..15 {
+        assert_reads(&warehouse, own_key(scene));
+    }
+    let used: u64 = cached_files(cache.path()).iter().map(|path| path.metadata().unwrap().len()).sum();
     assert!((50_000..=100_000).contains(&used), "{used}");
 
-    let restarted = open("100kB");
+    let restarted = open_with_cache_of("100kB");
     proxy.set(|_| Treatment::Answer(403));
     assert!(restarted.refresh().is_err());
-    read(&restarted, keys(14)[0]).unwrap();
-    assert!(matches!(read(&restarted, keys(15)[0]), Err(Error::Unreadable { .. })));
+    assert_reads(&restarted, own_key(14));
+    assert!(matches!(restarted.snapshot().tile(&layer(), own_key(15)), Err(Error::Unreadable { .. })));
     proxy.set(|_| Treatment::Pass);
     assert!(!restarted.refresh().unwrap());
-    read(&restarted, keys(15)[0]).unwrap();
+    assert_reads(&restarted, own_key(15));
 }
 
 #[test]
 fn killing_one_of_three_volume_servers_during_reads_loses_no_tile() {
     let store = &THREE_COPIES;
-    let change = begin(&store.warehouse("copies"));
-    (0..16).for_each(|scene| stage(&change, scene));
-    change.commit(report("load")).unwrap();
-    let machines = [(); 3].map(|()| store.warehouse("copies"));
-    let last = store.warehouse("copies");
+    load_together(&store.warehouse("copies"), 0..SCENE_COUNT);
+    let read_all_with_empty_cache = || assert_eq!(scenes_at(&store.warehouse("copies")).len(), 16);
+    read_all_with_empty_cache();
     std::thread::scope(|scope| {
-        let (begun, has_begun) = std::sync::mpsc::channel();
-        scope.spawn(move || {
-            for machine in machines {
-                assert_eq!(scenes_at(&machine).len(), 16);
-                begun.send(()).ok();
-            }
-        });
-        has_begun.recv().unwrap();
-        store.kill_a_volume_server();
+        scope.spawn(|| store.kill_a_volume_server());
+        read_all_with_empty_cache();
+        read_all_with_empty_cache();
     });
-    assert_eq!(scenes_at(&last).len(), 16);
+    read_all_with_empty_cache();
 }
 
 #[test]
 fn wrong_settings_name_their_remedy() {
-    let refusal = |url: &str, name: &str, value: &str| {
-        let variables = environment()
-            .into_iter()
-            .chain([(name.into(), value.into())])
-            .collect::<std::collections::BTreeMap<_, _>>();
-        Location::bucket(url, variables)
-            .and_then(|location| Warehouse::open_or_create(&location))
-            .err()
-            .unwrap()
-            .to_string()
-    };
     for (url, name, value, remedy) in [
         ("s3://terra/w", "AWS_SECRET_ACCESS_KEY", "wrong", "access denied"),
         ("s3://terra/w", "AWS_SECRET_ACCESS_KEY", "", "set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY"),
@@ -182,7 +175,10 @@ fn wrong_settings_name_their_remedy() {
         ("s3:///w", "", "", "s3://BUCKET/PREFIX"),
         ("gs://terra/w", "", "", "s3://BUCKET/PREFIX"),
     ] {
-        let refusal = refusal(url, name, value);
+        let mut variables = BTreeMap::from_iter(environment());
+        variables.insert(name.into(), value.into());
+        let opened = Location::bucket(url, variables).and_then(|location| Warehouse::open_or_create(&location));
+        let refusal = opened.err().unwrap().to_string();
         assert!(refusal.contains(remedy), "{refusal}");
     }
 }

@@ -2,17 +2,18 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
-use terra_warehouse::Location;
+use terra_warehouse::{Action, Change, Report};
 
+use super::files::{files_under, hang};
 use super::toy;
 use crate::harness::{Ran, Scene, Terra, ground};
 
 /// Writes `N.tif`, the Nth scene of a row, and gives its name.
 pub fn scene_file(terra: &Terra, number: u32) -> String {
-    let (name, corner) = (format!("{number}.tif"), [420_000.0 + 400.0 * f64::from(number), 4_510_000.0]);
+    let name = format!("{number}.tif");
+    let corner = [420_000.0 + 400.0 * f64::from(number), 4_510_000.0];
     Scene { corner, ..Scene::default() }.photo(&terra.path(&name), ground(number));
     name
 }
@@ -21,21 +22,19 @@ pub fn load(terra: &Terra, number: u32) -> Ran {
     terra.run(&["load", &scene_file(terra, number), "--vintage", "2021"])
 }
 
-pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder).sort_by_file_name().into_iter().flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+/// Starts a change through the library.
+pub fn begin(terra: &Terra) -> Change {
+    toy::begin(&terra.path("warehouse").as_path().into())
 }
 
-/// Puts a pipe with no writer in a file's place, so that opening it never returns.
-pub fn hang(path: &Path) {
-    let pipe = path.with_extension("pipe");
-    assert!(Command::new("mkfifo").arg(&pipe).status().unwrap().success());
-    fs::rename(pipe, path).unwrap();
+/// The mirrors as `terra status --json` gives them, whatever its exit status.
+pub fn mirrors(terra: &Terra) -> Vec<serde_json::Value> {
+    let status: serde_json::Value = serde_json::from_str(&terra.run(&["status", "--json"]).stdout).unwrap();
+    status["mirrors"].as_array().unwrap().clone()
 }
 
 fn states(terra: &Terra) -> Vec<String> {
-    let status: serde_json::Value = serde_json::from_str(&terra.run(&["status", "--json"]).stdout).unwrap();
-    status["mirrors"].as_array().unwrap().iter().map(|mirror| mirror["state"].as_str().unwrap().into()).collect()
+    mirrors(terra).iter().map(|mirror| mirror["state"].as_str().unwrap().into()).collect()
 }
 
 #[test]
@@ -43,8 +42,10 @@ fn a_folder_that_holds_other_things_is_never_adopted() {
     let terra = Terra::new();
     fs::write(terra.path("warehouse/Cargo.toml"), "").unwrap();
     terra.run(&["init"]).exits(1).says("holds other things (such as Cargo.toml)").says("--warehouse");
-    load(&terra, 0).exits(1).says("holds other things");
-    terra.run(&["status"]).exits(1).says("no warehouse at");
+    load(&terra, 0).exits(1).says("holds other things").says("--warehouse");
+    for command in [&["status"][..], &["withdraw", "0.tif"], &["export", "photo", "out.tif"]] {
+        terra.run(command).exits(1).says("no warehouse at").says("make one with `terra load`");
+    }
     terra.run(&["--warehouse", "new", "init", "--mirror", "warehouse"]).exits(1).says("--mirror");
     terra
         .run(&["--warehouse", "new", "init", "--mirror", "a", "--mirror", "b/../a/c"])
@@ -72,10 +73,12 @@ fn mirrors_named_at_init_can_be_found_again_without_the_warehouse_folder() {
 
 #[test]
 fn a_warehouse_moved_without_its_empty_folders_still_works() {
-    let (terra, elsewhere) = (Terra::new(), Terra::new());
+    let terra = Terra::new();
+    let elsewhere = Terra::new();
     load(&terra, 0).exits(0);
     for file in files_under(&terra.path("warehouse")) {
-        fs::copy(&file, elsewhere.path(file.strip_prefix(terra.path("")).unwrap().to_str().unwrap())).unwrap();
+        let name = file.strip_prefix(terra.path("")).unwrap().to_str().unwrap();
+        fs::copy(&file, elsewhere.path(name)).unwrap();
     }
     load(&terra, 1).exits(0);
     let tiles = terra.tiles();
@@ -117,11 +120,12 @@ fn log_undo_and_gc_tell_what_they_did() {
 #[test]
 fn a_second_writer_waits_its_turn_and_says_so() {
     let terra = Terra::new();
-    let change = toy::begin(&Location::from(terra.path("warehouse").as_path()));
+    let change = begin(&terra);
     let mut undo = terra.command(&["undo"]).stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
-    assert!(BufReader::new(undo.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap().starts_with("Waiting"));
+    let first_line = BufReader::new(undo.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+    assert!(first_line.starts_with("Waiting"), "{first_line}");
     toy::stage(&change, 0);
-    change.commit(toy::report("load")).unwrap();
+    change.commit(Report::new(Action::Load)).unwrap();
     assert!(undo.wait().unwrap().success());
     assert_eq!(terra.json(&["log"])[0]["undoes"], 1);
 }
@@ -137,14 +141,18 @@ fn mirrors_go_and_are_rebuilt() {
     let tiles = terra.tiles();
 
     fs::remove_dir_all(terra.path("warehouse/mirror-2")).unwrap();
-    load(&terra, 2).exits(1).says("mirror 2");
+    load(&terra, 2).exits(1).says("terra mirror rebuild 1").says("terra mirror rebuild 2");
+    terra.run(&["status"]).exits(3).says("terra mirror rebuild 2");
     assert_eq!(states(&terra), ["missing", "missing", "ok"]);
     terra.run(&["mirror", "rebuild", "1"]).exits(1).says("number 2 (load").says("--accept-loss");
-    terra.run(&["mirror", "rebuild", "1", "--accept-loss"]).exits(3);
-    terra.run(&["mirror", "rebuild", "2", "--at", "."]).exits(1);
+    terra.run(&["mirror", "rebuild", "1", "--accept-loss"]).exits(3).says("terra mirror rebuild 2");
+    terra.run(&["mirror", "rebuild", "2", "--at", "."]).exits(1).says("folder of its own");
+    fs::write(terra.path("occupied/notes.txt"), "").unwrap();
+    terra.run(&["mirror", "rebuild", "2", "--at", "occupied"]).exits(1).says("empty folder with --at");
     terra.run(&["mirror", "rebuild", "2", "--at", "disk-b"]).exits(0);
     assert_eq!(states(&terra), ["ok"; 3]);
-    ["warehouse/mirror-1", "warehouse/mirror-3"].iter().for_each(|name| fs::remove_dir_all(terra.path(name)).unwrap());
+    fs::remove_dir_all(terra.path("warehouse/mirror-1")).unwrap();
+    fs::remove_dir_all(terra.path("warehouse/mirror-3")).unwrap();
     assert!(terra.tiles() == tiles);
 }
 
@@ -163,7 +171,7 @@ fn a_load_goes_on_past_a_mirror_that_has_hung() {
 }
 
 #[test]
-fn scrub_names_what_is_beyond_repair_and_a_backup_or_the_source_files_mend_it() {
+fn scrub_names_what_is_beyond_repair_and_a_backup_or_the_source_files_repair_it() {
     let terra = Terra::new();
     load(&terra, 0).exits(0);
     let tiles = terra.tiles();
@@ -195,17 +203,20 @@ fn scrub_names_what_is_beyond_repair_and_a_backup_or_the_source_files_mend_it() 
 #[test]
 fn the_documented_script_reads_a_tile_with_sqlite3_alone() {
     let terra = Terra::new();
-    let change = toy::begin(&Location::from(terra.path("warehouse").as_path()));
+    let change = begin(&terra);
     // Enough scenes for the catalog to have a branch.
-    (0..100).for_each(|number| change.put_scene(toy::scene(number)));
+    for number in 0..100 {
+        change.put_scene(toy::scene(number));
+    }
     change.set_theme(toy::theme(false));
-    change.commit(toy::report("load")).unwrap();
+    change.commit(Report::new(Action::Load)).unwrap();
     load(&terra, 0).exits(0);
 
-    let script = include_str!("../../../docs/format.md").split("```sh").nth(1).unwrap().split("```").next().unwrap();
+    let (_, from_script_on) = include_str!("../../../docs/format.md").split_once("```sh").unwrap();
+    let (script, _) = from_script_on.split_once("```").unwrap();
     let ((_, key), tile) = terra.tiles().into_iter().nth(3).unwrap();
     let mut shell = Command::new("sh");
     shell.current_dir(terra.path("warehouse/mirror-2")).args(["-ec", script, "tile.sh", "photo", "2021"]);
     let output = shell.args(key.to_string().split('/')).output().unwrap();
-    assert!(output.stdout == tile.jpeg, "{}", String::from_utf8_lossy(&output.stderr));
+    assert!(output.stdout == terra_tile::jpeg(&tile), "{}", String::from_utf8_lossy(&output.stderr));
 }

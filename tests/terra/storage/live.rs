@@ -2,13 +2,15 @@
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read};
-use std::path::Path;
-use std::process::{Command, Stdio};
+use std::path::PathBuf;
+use std::process::{Child, ChildStdout, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use terra_warehouse::Location;
+use terra_grid::TileKey;
+use terra_warehouse::{Action, Report, Tile};
 
-use super::commands::{files_under, hang, load, scene_file};
+use super::commands::{begin, load, mirrors, scene_file};
+use super::files::{files_under, flip_bits, hang};
 use super::{seaweed, toy};
 use crate::harness::{Ran, Server, Terra};
 
@@ -22,60 +24,80 @@ fn eventually(mut condition: impl FnMut() -> bool) {
     }
 }
 
-/// Flips a bit in every kilobyte, in place, so that a server that has the file open sees it.
-fn flip_bits(path: &Path, first: usize) {
-    let mut bytes = fs::read(path).unwrap();
-    bytes.iter_mut().skip(first).step_by(1000).for_each(|byte| *byte ^= 0x10);
-    std::io::Write::write_all(&mut fs::File::options().write(true).open(path).unwrap(), &bytes).unwrap();
+/// What a server should answer for one tile.
+struct ExpectedTile {
+    path: String,
+    jpeg: Vec<u8>,
 }
 
-fn mirrors(terra: &Terra) -> serde_json::Value {
-    serde_json::from_str::<serde_json::Value>(&terra.run(&["status", "--json"]).stdout).unwrap()["mirrors"].take()
+impl ExpectedTile {
+    fn new(key: TileKey, tile: &Tile) -> Self {
+        Self { path: format!("/tiles/photo/{key}.jpg"), jpeg: terra_tile::jpeg(tile).into() }
+    }
 }
 
-/// Each full tile's path on a server, and its bytes.
-fn full_tiles(terra: &Terra) -> Vec<(String, Vec<u8>)> {
-    let full = terra.tiles().into_iter().filter(|(_, tile)| tile.mask.is_none());
-    full.map(|((_, key), tile)| (format!("/tiles/photo/{key}.jpg"), tile.jpeg.into())).collect()
+/// The tiles that are served just as they are stored.
+fn full_tiles(terra: &Terra) -> Vec<ExpectedTile> {
+    let full = terra.tiles().into_iter().filter(|(_, tile)| terra_tile::is_full(tile));
+    full.map(|((_, key), tile)| ExpectedTile::new(key, &tile)).collect()
 }
 
-fn assert_serves(server: &Server, tiles: &[(String, Vec<u8>)]) {
+fn assert_serves(server: &Server, tiles: &[ExpectedTile]) {
     assert!(!tiles.is_empty());
-    for (path, jpeg) in tiles {
-        let reply = server.get(path);
-        assert!(reply.status == 200 && reply.body == *jpeg, "{path}: {}", reply.status);
+    for tile in tiles {
+        let reply = server.get(&tile.path);
+        assert_eq!(reply.status, 200, "{}", tile.path);
+        assert!(reply.body == tile.jpeg, "{}", tile.path);
+    }
+}
+
+fn read_each(paths: &[PathBuf]) -> Vec<Vec<u8>> {
+    paths.iter().map(|path| fs::read(path).unwrap()).collect()
+}
+
+/// wrk, asking for some tiles over and over and checking each reply.
+struct Traffic {
+    wrk: Child,
+    output: BufReader<ChildStdout>,
+}
+
+impl Traffic {
+    /// Returns once the first reply has come.
+    fn start(terra: &Terra, server: &Server, tiles: &[ExpectedTile]) -> Self {
+        let mut cases = String::new();
+        for (index, tile) in tiles.iter().enumerate() {
+            fs::write(terra.path(&format!("right/{index}")), &tile.jpeg).unwrap();
+            cases += &format!("{} right/{index}\n", tile.path);
+        }
+        fs::write(terra.path("cases"), cases).unwrap();
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/terra/storage/traffic.lua");
+        let mut command = Command::new("wrk");
+        command.current_dir(terra.path("")).args(["-t1", "-c1", "-d120", "--timeout", "30"]);
+        command.args(["-s", script, &server.url, "--", "cases"]);
+        let mut wrk = command.stdout(Stdio::piped()).spawn().expect("wrk is installed");
+        let mut output = BufReader::new(wrk.stdout.take().unwrap());
+        assert!((&mut output).lines().any(|line| line.unwrap() == "started"));
+        Self { wrk, output }
+    }
+
+    fn stop_and_assert_all_right(mut self) {
+        assert!(Command::new("kill").args(["-INT", &self.wrk.id().to_string()]).status().unwrap().success());
+        let mut report = String::new();
+        self.output.read_to_string(&mut report).unwrap();
+        assert!(self.wrk.wait().unwrap().success(), "{report}");
+        assert!(report.contains("result: 0 wrong, 0 failed"), "{report}");
     }
 }
 
 #[test]
-fn wrk_sees_no_error_and_no_wrong_tile_through_a_load_an_undo_rot_a_lost_mirror_and_a_rebuild() {
+fn wrk_sees_no_error_and_no_wrong_tile_through_a_load_an_undo_damage_a_lost_mirror_and_a_rebuild() {
     let terra = Terra::new();
-    (0..3).for_each(|number| _ = load(&terra, number).exits(0));
-    let tiles = full_tiles(&terra);
-    let mut cases = String::new();
-    for (index, (path, jpeg)) in tiles.iter().enumerate() {
-        fs::write(terra.path(&format!("right/{index}")), jpeg).unwrap();
-        cases += &format!("{path} right/{index}\n");
+    for number in 0..3 {
+        load(&terra, number).exits(0);
     }
-    fs::write(terra.path("cases"), cases).unwrap();
+    let tiles = full_tiles(&terra);
     let server = terra.serve(&["--cache", "0"]);
-    let script = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/terra/storage/traffic.lua");
-    let mut wrk = Command::new("wrk");
-    wrk.current_dir(terra.path("")).args([
-        "-t1",
-        "-c1",
-        "-d120",
-        "--timeout",
-        "30",
-        "-s",
-        script,
-        &server.url,
-        "--",
-        "cases",
-    ]);
-    let mut wrk = wrk.stdout(Stdio::piped()).spawn().expect("wrk is installed");
-    let mut output = BufReader::new(wrk.stdout.take().unwrap());
-    assert!((&mut output).lines().any(|line| line.unwrap() == "started"));
+    let traffic = Traffic::start(&terra, &server, &tiles);
 
     let added = "/tiles/photo/10/12N/2106/22548.jpg";
     load(&terra, 3).exits(0);
@@ -84,7 +106,9 @@ fn wrk_sees_no_error_and_no_wrong_tile_through_a_load_an_undo_rot_a_lost_mirror_
     eventually(|| server.get(added).status == 404);
     terra.ok(&["gc", "--keep", "0"]);
     for (mirror, first) in [("warehouse/mirror-1", 70), ("warehouse/mirror-2", 150)] {
-        files_under(&terra.path(mirror)).iter().for_each(|path| flip_bits(path, first));
+        for path in files_under(&terra.path(mirror)) {
+            flip_bits(&path, first);
+        }
     }
     assert_serves(&server, &tiles);
     terra.ok(&["scrub"]);
@@ -96,10 +120,7 @@ fn wrk_sees_no_error_and_no_wrong_tile_through_a_load_an_undo_rot_a_lost_mirror_
     terra.ok(&["mirror", "rebuild", "1"]);
     assert_serves(&server, &tiles);
 
-    assert!(Command::new("kill").args(["-INT", &wrk.id().to_string()]).status().unwrap().success());
-    let mut report = String::new();
-    output.read_to_string(&mut report).unwrap();
-    assert!(wrk.wait().unwrap().success() && report.contains("result: 0 wrong, 0 failed"), "{report}");
+    traffic.stop_and_assert_all_right();
     terra.run(&["scrub"]).exits(0).says("repaired 0");
 }
 
@@ -107,8 +128,11 @@ fn wrk_sees_no_error_and_no_wrong_tile_through_a_load_an_undo_rot_a_lost_mirror_
 fn a_server_reads_past_a_mirror_that_has_hung() {
     let terra = Terra::new();
     load(&terra, 0).exits(0);
-    let (tiles, server) = (full_tiles(&terra), terra.serve(&["--cache", "0"]));
-    files_under(&terra.path("warehouse/mirror-1")).iter().for_each(|path| hang(path));
+    let tiles = full_tiles(&terra);
+    let server = terra.serve(&["--cache", "0"]);
+    for path in files_under(&terra.path("warehouse/mirror-1")) {
+        hang(&path);
+    }
     assert_serves(&server, &tiles);
     assert_serves(&terra.serve(&[]), &tiles);
 }
@@ -121,16 +145,17 @@ fn a_server_catches_up_a_mirror_and_scrubs_what_nobody_reads() {
     load(&terra, 1).exits(3);
     fs::rename(terra.path("away"), terra.path("warehouse/mirror-2")).unwrap();
     let segments = files_under(&terra.path("warehouse/mirror-3/segments"));
-    let read = || segments.iter().map(|path| fs::read(path).unwrap()).collect::<Vec<_>>();
-    let sound = read();
-    segments.iter().for_each(|path| flip_bits(path, 0));
+    let intact = read_each(&segments);
+    for path in &segments {
+        flip_bits(path, 0);
+    }
 
     let _server = terra.serve(&[]);
     eventually(|| {
         let mirrors = mirrors(&terra);
         mirrors[1]["state"] == "ok" && mirrors[2]["last_scrub"].is_string()
     });
-    assert!(read() == sound);
+    assert!(read_each(&segments) == intact);
 }
 
 #[test]
@@ -139,38 +164,46 @@ fn a_restarted_server_scrubs_on_from_its_place() {
     load(&terra, 0).exits(0);
     let mirror = terra.path("warehouse/mirror-3");
     let segments = files_under(&mirror.join("segments"));
-    let sound: Vec<_> = segments.iter().map(|path| fs::read(path).unwrap()).collect();
-    segments.iter().for_each(|path| flip_bits(path, 0));
-    let note = serde_json::json!({"format": 1, "unrepaired": 0, "cursor": segments[4].strip_prefix(&mirror).unwrap()});
-    fs::write(mirror.join("scrub.json"), note.to_string()).unwrap();
+    let intact = read_each(&segments);
+    for path in &segments {
+        flip_bits(path, 0);
+    }
+    let last_checked = 4;
+    let cursor = segments[last_checked].strip_prefix(&mirror).unwrap().display();
+    fs::write(mirror.join("scrub.json"), format!(r#"{{"format": 1, "unrepaired": 0, "cursor": "{cursor}"}}"#)).unwrap();
 
     let _server = terra.serve(&[]);
     eventually(|| mirrors(&terra)[2]["last_scrub"].is_string());
-    let repaired = segments.iter().zip(sound).map(|(path, sound)| fs::read(path).unwrap() == sound);
-    assert!(repaired.eq((0..segments.len()).map(|index| index > 4)));
+    for (index, bytes) in read_each(&segments).iter().enumerate() {
+        let is_repaired = *bytes == intact[index];
+        assert_eq!(is_repaired, index > last_checked, "segment {index}");
+    }
 }
 
 #[test]
 fn more_segments_than_open_files_are_served() {
     let terra = Terra::new();
-    let change = toy::begin(&Location::from(terra.path("warehouse").as_path()));
+    let change = begin(&terra);
     toy::stage(&change, 0);
-    let keys: Vec<_> = (0..150).map(|x| toy::square(10, 20 + x).tile(0)).collect();
-    keys.iter().for_each(|&key| change.put_segment(&toy::layer(), key.square(), vec![(key, toy::tile(key))]).unwrap());
-    change.commit(toy::report("load")).unwrap();
+    let mut tiles = Vec::new();
+    for x in 20..170 {
+        let key = toy::square(x).key(0).unwrap();
+        tiles.push(ExpectedTile::new(key, &toy::tile(key)));
+        change.put_segment(&toy::layer(), key.square(), vec![(key, toy::tile(key))]).unwrap();
+    }
+    change.commit(Report::new(Action::Load)).unwrap();
 
     let mut limited = Command::new("sh");
     limited.current_dir(terra.path("")).args(["-c", "ulimit -n 96 && exec \"$@\"", "sh", env!("CARGO_BIN_EXE_terra")]);
     let server =
         Server::start(limited.args(["--warehouse", "warehouse", "serve", "--listen", "127.0.0.1:0", "--cache", "0"]));
-    let tiles: Vec<_> =
-        keys.iter().map(|&key| (format!("/tiles/photo/{key}.jpg"), toy::tile(key).jpeg.into())).collect();
     assert_serves(&server, &tiles);
 }
 
 #[test]
 fn every_command_works_on_a_bucket() {
-    let (terra, environment) = (Terra::new(), seaweed::environment());
+    let terra = Terra::new();
+    let environment = seaweed::environment();
     let in_bucket = |arguments: &[&str]| {
         let mut command = terra.command(arguments);
         command.envs(environment.clone()).env("TERRA_WAREHOUSE", "s3://terra/commands");

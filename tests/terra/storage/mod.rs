@@ -3,6 +3,7 @@
 mod bucket;
 mod commands;
 mod contract;
+mod files;
 mod live;
 mod proxy;
 pub mod seaweed;

@@ -21,35 +21,40 @@ type Rule = Box<dyn FnMut(&str) -> Treatment + Send>;
 
 pub struct Proxy {
     pub port: u16,
-    rule: Arc<Mutex<Rule>>,
-    granted: Arc<Mutex<Vec<String>>>,
+    relay: Arc<Relay>,
+}
+
+/// What the proxy's connections share.
+struct Relay {
+    store_port: u16,
+    rule: Mutex<Rule>,
+    /// The requests that the store answered with 200.
+    granted: Mutex<Vec<String>>,
 }
 
 impl Proxy {
     pub fn start() -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let proxy = Self {
-            port: listener.local_addr().unwrap().port(),
-            rule: Arc::new(Mutex::new(Box::new(|_| Treatment::Pass))),
-            granted: Arc::default(),
-        };
-        let (rule, granted, store_port) = (proxy.rule.clone(), proxy.granted.clone(), SHARED.s3_port);
+        let port = listener.local_addr().unwrap().port();
+        let rule: Rule = Box::new(|_| Treatment::Pass);
+        let relay = Arc::new(Relay { store_port: SHARED.s3_port, rule: Mutex::new(rule), granted: Mutex::default() });
+        let proxy = Self { port, relay: relay.clone() };
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
-                let (rule, granted) = (rule.clone(), granted.clone());
-                std::thread::spawn(move || relay(client, store_port, &rule, &granted));
+                let relay = relay.clone();
+                std::thread::spawn(move || relay.handle(client));
             }
         });
         proxy
     }
 
     pub fn set(&self, rule: impl FnMut(&str) -> Treatment + Send + 'static) {
-        *self.rule.lock().unwrap() = Box::new(rule);
+        *self.relay.rule.lock().unwrap() = Box::new(rule);
     }
 
     /// How many requests with this start the store has granted. One that it failed by itself is rightly sent again.
     pub fn granted(&self, start: &str) -> usize {
-        self.granted.lock().unwrap().iter().filter(|request| request.starts_with(start)).count()
+        self.relay.granted.lock().unwrap().iter().filter(|request| request.starts_with(start)).count()
     }
 
     pub fn location(&self, prefix: &str) -> Location {
@@ -57,27 +62,41 @@ impl Proxy {
     }
 }
 
-fn relay(mut client: TcpStream, store_port: u16, rule: &Mutex<Rule>, granted: &Mutex<Vec<String>>) -> io::Result<()> {
-    let (mut reader, mut head) = (BufReader::new(&client), String::new());
-    while reader.read_line(&mut head)? > 2 {}
-    let lower = head.to_lowercase();
-    let length = lower.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-    let mut body = vec![0; length.unwrap_or(0)];
-    reader.read_exact(&mut body)?;
+impl Relay {
+    /// Takes one request, and closes the connection.
+    fn handle(&self, mut client: TcpStream) -> io::Result<()> {
+        let mut reader = BufReader::new(&client);
+        let mut headers = String::new();
+        while reader.read_line(&mut headers)? > "\r\n".len() {}
+        let request = headers.to_lowercase();
+        let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let mut body = vec![0; length.unwrap_or(0)];
+        reader.read_exact(&mut body)?;
 
-    let treatment = rule.lock().unwrap()(&lower);
-    if let Treatment::Answer(status) = treatment {
-        return write!(client, "HTTP/1.1 {status} -\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n");
+        let treatment = self.rule.lock().unwrap()(&request);
+        match treatment {
+            Treatment::Pass => client.write_all(&self.forward(&headers, &body)?),
+            Treatment::Answer(status) => {
+                write!(client, "HTTP/1.1 {status} -\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+            }
+            Treatment::LoseReply(meanwhile) => {
+                self.forward(&headers, &body)?;
+                meanwhile();
+                Ok(())
+            }
+        }
     }
-    let (mut store, mut reply) = (TcpStream::connect(("127.0.0.1", store_port))?, Vec::new());
-    store.write_all(&[format!("{}\r\nConnection: close\r\n\r\n", head.trim_end()).as_bytes(), &body].concat())?;
-    store.read_to_end(&mut reply)?;
-    if reply.starts_with(b"HTTP/1.1 200") {
-        granted.lock().unwrap().push(lower);
+
+    /// Returns the store's whole reply.
+    fn forward(&self, headers: &str, body: &[u8]) -> io::Result<Vec<u8>> {
+        let mut store = TcpStream::connect(("127.0.0.1", self.store_port))?;
+        let closing_headers = format!("{}\r\nConnection: close\r\n\r\n", headers.trim_end());
+        store.write_all(&[closing_headers.as_bytes(), body].concat())?;
+        let mut reply = Vec::new();
+        store.read_to_end(&mut reply)?;
+        if reply.starts_with(b"HTTP/1.1 200") {
+            self.granted.lock().unwrap().push(headers.to_lowercase());
+        }
+        Ok(reply)
     }
-    match treatment {
-        Treatment::LoseReply(meanwhile) => meanwhile(),
-        _ => client.write_all(&reply)?,
-    }
-    Ok(())
 }

@@ -1,13 +1,17 @@
 //! A real SeaweedFS on loopback.
 
 use std::collections::BTreeSet;
-use std::net::TcpListener;
+use std::net::{TcpListener, TcpStream};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::{LazyLock, Mutex};
 use std::time::{Duration, Instant};
 
 use terra_warehouse::{Location, Warehouse};
+
+use crate::harness::tool;
+
+const START_TIMEOUT: Duration = Duration::from_secs(120);
 
 const KEYS: &str = r#"{"identities": [{"name": "terra", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
     "actions": ["Admin", "Read", "List", "Write"]}]}"#;
@@ -20,6 +24,7 @@ pub struct Seaweed {
     pub s3_port: u16,
     filer_port: u16,
     folder: PathBuf,
+    /// The prefixes that have been given an empty warehouse.
     seeded: Mutex<BTreeSet<String>>,
     /// The first also holds the master, the filer and the S3 gateway.
     volume_servers: Mutex<Vec<Child>>,
@@ -43,14 +48,16 @@ fn agent() -> ureq::Agent {
     ureq::Agent::config_builder().proxy(None).build().into()
 }
 
+/// They are all held until the last is chosen, so no two are the same.
 fn free_ports<const N: usize>() -> [u16; N] {
-    [(); N].map(|()| TcpListener::bind("127.0.0.1:0").unwrap()).map(|listener| listener.local_addr().unwrap().port())
+    let listeners: [_; N] = std::array::from_fn(|_| TcpListener::bind("127.0.0.1:0").unwrap());
+    listeners.map(|listener| listener.local_addr().unwrap().port())
 }
 
+/// Starts a SeaweedFS process, and gives its watchdog and its folder.
 fn weed(arguments: &str) -> (Child, PathBuf) {
-    let tools = std::env::var_os("TERRA_TOOLS").expect("TERRA_TOOLS must name the environment that scripts/test makes");
-    let (program, folder) = (PathBuf::from(tools).join("bin/weed"), tempfile::tempdir().unwrap().keep());
-    assert!(program.exists(), "no {}: install seaweedfs from conda-forge", program.display());
+    let program = PathBuf::from(tool("weed").get_program());
+    let folder = tempfile::tempdir().unwrap().keep();
     std::fs::write(folder.join("keys.json"), KEYS).unwrap();
     let mut command = Command::new("sh");
     command.args(["-c", WATCHDOG, "sh"]).args([&folder, &program]).args(arguments.split_whitespace());
@@ -70,28 +77,32 @@ impl Seaweed {
              -s3.localSocket=s3.sock -s3.port.iceberg=0",
             copies - 1
         ));
-        let others = (1..copies).map(|_| {
+        let mut volume_servers = vec![first];
+        for _ in 1..copies {
             let [port, rpc] = free_ports();
-            weed(&format!("volume -master=127.0.0.1:{master}.{master_rpc} -port={port} -port.grpc={rpc} -max=50")).0
-        });
-        let seaweed = Self {
-            s3_port,
-            filer_port: filer,
-            seeded: Mutex::default(),
-            volume_servers: Mutex::new([first].into_iter().chain(others).collect()),
-            folder,
-        };
+            let (server, _) =
+                weed(&format!("volume -master=127.0.0.1:{master}.{master_rpc} -port={port} -port.grpc={rpc} -max=50"));
+            volume_servers.push(server);
+        }
+        let volume_servers = Mutex::new(volume_servers);
+        let seaweed = Self { s3_port, filer_port: filer, folder, seeded: Mutex::default(), volume_servers };
+        seaweed.wait_until_ready(master);
+        seaweed
+    }
 
+    fn wait_until_ready(&self, master_port: u16) {
+        let is_listening = || TcpStream::connect(("127.0.0.1", self.s3_port)).is_ok();
         // A second volume is granted only once the master has warmed up. Until then, writes stall at random.
+        let grow = format!("http://127.0.0.1:{master_port}/vol/grow?collection=terra&count=2");
+        let is_warm = || agent().get(&grow).call().is_ok();
         // Storing a file through the filer makes the bucket.
-        let (started, grow) = (Instant::now(), format!("http://127.0.0.1:{master}/vol/grow?collection=terra&count=2"));
-        let is_listening = || std::net::TcpStream::connect(("127.0.0.1", s3_port)).is_ok();
-        while !(is_listening() && agent().get(&grow).call().is_ok() && seaweed.put("ready", b"ready")) {
-            let log = || std::fs::read_to_string(seaweed.folder.join("log")).unwrap_or_default();
-            assert!(started.elapsed() < Duration::from_secs(120), "SeaweedFS did not start:\n{}", log());
+        let has_bucket = || self.put("ready", b"ready");
+        let log = || std::fs::read_to_string(self.folder.join("log")).unwrap_or_default();
+        let started = Instant::now();
+        while !(is_listening() && is_warm() && has_bucket()) {
+            assert!(started.elapsed() < START_TIMEOUT, "SeaweedFS did not start:\n{}", log());
             std::thread::sleep(Duration::from_millis(50));
         }
-        seaweed
     }
 
     /// `port` is the store's own, or that of a proxy in front of it.
@@ -101,13 +112,13 @@ impl Seaweed {
             ("AWS_ALLOW_HTTP", "true".into()),
             ("AWS_ACCESS_KEY_ID", "test".into()),
             ("AWS_SECRET_ACCESS_KEY", "test-secret".into()),
-            ("TERRA_S3_CACHE", self.new_cache().display().to_string()),
+            ("TERRA_S3_CACHE", self.new_folder_name().display().to_string()),
         ];
         variables.map(|(name, value)| (name.to_owned(), value)).into()
     }
 
-    fn new_cache(&self) -> PathBuf {
-        self.folder.join(format!("cache-{}", fastrand::u64(..)))
+    fn new_folder_name(&self) -> PathBuf {
+        self.folder.join(format!("scratch-{}", fastrand::u64(..)))
     }
 
     /// As seen from a machine with an empty cache.
@@ -120,7 +131,7 @@ impl Seaweed {
     pub fn warehouse(&self, prefix: &str) -> Location {
         let mut seeded = self.seeded.lock().unwrap();
         if seeded.insert(prefix.to_owned()) {
-            let local = self.new_cache();
+            let local = self.new_folder_name();
             Warehouse::create(&local.as_path().into(), &[]).unwrap();
             assert!(self.put(&format!("{prefix}/head"), &std::fs::read(local.join("mirror-1/head")).unwrap()));
         }
@@ -131,7 +142,7 @@ impl Seaweed {
         agent().put(format!("http://127.0.0.1:{}/buckets/terra/{name}", self.filer_port)).send(bytes).is_ok()
     }
 
-    /// Waiting closes the watchdog's standard input.
+    /// Waiting for the watchdog closes its standard input, at which it kills the server.
     pub fn kill_a_volume_server(&self) {
         self.volume_servers.lock().unwrap().pop().unwrap().wait().unwrap();
     }

@@ -2,8 +2,11 @@
 
 use terra_grid::{Bounds, Kind, Layer, Scale, Square, TileKey};
 use terra_warehouse::{
-    Change, Committed, Location, Report, Scene, SceneId, SceneQuery, Snapshot, Theme, Tile, Warehouse,
+    Action, Change, Committed, Location, Report, Scene, SceneId, SceneQuery, Snapshot, Theme, Tile, Warehouse,
 };
+
+/// [`scenes_of`] checks the tiles of the scenes below this number.
+pub const SCENE_COUNT: u8 = 16;
 
 pub fn layer() -> Layer {
     Layer { theme: "photo".parse().unwrap(), vintage: "2021".parse().unwrap() }
@@ -13,18 +16,27 @@ pub fn theme(private: bool) -> Theme {
     Theme { name: layer().theme, kind: Kind::Photo, private }
 }
 
-pub fn square(scale: u8, x: u32) -> Square {
-    Square { scale: Scale::new(scale).unwrap(), zone: "10N".parse().unwrap(), x, y: 1310 >> (scale - 10) }
+/// A square in one row at scale 10.
+pub fn square(x: u32) -> Square {
+    Square::new(Scale::new(10).unwrap(), "10N".parse().unwrap(), x, 1310).unwrap()
 }
 
-pub fn keys(scene: u8) -> [TileKey; 2] {
-    [square(10, 170 + u32::from(scene)).tile(7), square(11, 88).tile(scene)]
+/// The scene's tile in the square that it has to itself.
+pub fn own_key(scene: u8) -> TileKey {
+    square(170 + u32::from(scene)).key(7).unwrap()
 }
 
+/// The scene's tile in the square that all share.
+pub fn shared_key(scene: u8) -> TileKey {
+    Square::new(Scale::new(11).unwrap(), "10N".parse().unwrap(), 88, 655).unwrap().key(scene).unwrap()
+}
+
+/// A server takes it for a full tile, whose JPEG repeats its key.
 pub fn tile(key: TileKey) -> Tile {
-    Tile { jpeg: format!("<{key}>").repeat(700).into(), native: Some("".into()), ..Tile::default() }
+    Tile::from_parts([Some(format!("<{key}>").repeat(700).into()), None, Some("".into())])
 }
 
+/// Its `width` is its number.
 pub fn scene(number: u8) -> Scene {
     Scene {
         id: SceneId::of(&[number]),
@@ -35,7 +47,7 @@ pub fn scene(number: u8) -> Scene {
         hash: number.to_string(),
         name: format!("{number}.tif"),
         footprint: geo::MultiPolygon::new(Vec::new()),
-        bounds: Bounds { west: -122.6, south: 37.8, east: -122.0, north: 38.0 },
+        bounds: Bounds::new(-122.6, 37.8, -122.0, 38.0).unwrap(),
         zones: vec!["10N".parse().unwrap()],
         scale: Scale::new(10).unwrap(),
         resolution_m: 1.0,
@@ -51,10 +63,6 @@ pub fn scene(number: u8) -> Scene {
     }
 }
 
-pub fn report(action: &str) -> Report {
-    Report { action: action.into(), ..Report::default() }
-}
-
 pub fn begin(location: &Location) -> Change {
     Warehouse::open_or_create(location).unwrap().begin(|| ()).unwrap()
 }
@@ -62,7 +70,7 @@ pub fn begin(location: &Location) -> Change {
 pub fn stage(change: &Change, number: u8) {
     change.set_theme(theme(false));
     change.put_scene(scene(number));
-    for key in keys(number) {
+    for key in [own_key(number), shared_key(number)] {
         let mut tiles = change.segment_tiles(&layer(), key.square()).unwrap();
         tiles.push((key, tile(key)));
         change.put_segment(&layer(), key.square(), tiles).unwrap();
@@ -70,18 +78,28 @@ pub fn stage(change: &Change, number: u8) {
 }
 
 pub fn load(location: &Location, number: u8) -> Committed {
+    load_together(location, [number])
+}
+
+/// Loads several scenes in one change.
+pub fn load_together(location: &Location, numbers: impl IntoIterator<Item = u8>) -> Committed {
     let change = begin(location);
-    stage(&change, number);
-    change.commit(report("load")).unwrap()
+    for number in numbers {
+        stage(&change, number);
+    }
+    change.commit(Report::new(Action::Load)).unwrap()
 }
 
 /// The scenes of a snapshot, having checked that its tiles are exactly theirs.
 pub fn scenes_of(snapshot: &Snapshot) -> Vec<u8> {
-    let mut scenes: Vec<_> =
-        snapshot.scenes(&SceneQuery::default()).unwrap().iter().map(|one| one.width as u8).collect();
+    let records = snapshot.scenes(&SceneQuery::default()).unwrap();
+    let mut scenes: Vec<_> = records.iter().map(|scene| scene.width as u8).collect();
     scenes.sort_unstable();
-    for (number, key) in (0..16).flat_map(|number| keys(number).map(|key| (number, key))) {
-        assert_eq!(snapshot.tile(&layer(), key).unwrap(), scenes.contains(&number).then(|| tile(key)), "{key}");
+    for number in 0..SCENE_COUNT {
+        for key in [own_key(number), shared_key(number)] {
+            let expected = if scenes.contains(&number) { Some(tile(key)) } else { None };
+            assert_eq!(snapshot.tile(&layer(), key).unwrap(), expected, "{key}");
+        }
     }
     scenes
 }

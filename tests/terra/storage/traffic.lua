@@ -8,7 +8,9 @@ function setup(thread)
 end
 
 function init(arguments)
-  cases, turn, wrong = {}, 0, 0
+  cases = {}
+  current = 0
+  wrong = 0
   for line in io.lines(arguments[1]) do
     local words = line:gmatch("%S+")
     local case = { request = wrk.format("GET", words()), right = {} }
@@ -20,8 +22,8 @@ function init(arguments)
 end
 
 function request()
-  turn = turn % #cases + 1
-  return cases[turn].request
+  current = current % #cases + 1
+  return cases[current].request
 end
 
 function response(status, _, body)
@@ -30,13 +32,14 @@ function response(status, _, body)
     io.write("started\n")
     io.flush()
   end
-  if status ~= 200 or not cases[turn].right[body] then
+  if status ~= 200 or not cases[current].right[body] then
     wrong = wrong + 1
   end
 end
 
 function done(summary)
-  local errors, total = summary.errors, 0
+  local errors = summary.errors
+  local total = 0
   for _, thread in ipairs(threads) do
     total = total + thread:get("wrong")
   end

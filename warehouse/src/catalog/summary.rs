@@ -5,13 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 use terra_grid::{Bounds, Kind, Layer, Scale, ThemeName, Vintage, Zone};
 
-use super::Draft;
+use super::draft::DraftCatalog;
 use super::scenes::{self, SceneSummary};
-use super::tree::Tree;
+use super::tree::Catalog;
 use crate::format::from_json;
 use crate::{Error, Result};
 
-const PREFIX: &str = "summary/";
+const TOTALS_PREFIX: &str = "summary/";
+pub const KIND_PREFIX: &str = "theme/";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 pub struct Theme {
@@ -25,7 +26,7 @@ pub struct ThemeSummary {
     #[serde(flatten)]
     pub theme: Theme,
     pub tiles: u64,
-    /// In one mirror.
+    /// The size of its segments in one mirror.
     pub bytes: u64,
     pub bounds: Bounds,
     pub attributions: Vec<String>,
@@ -46,7 +47,7 @@ pub struct VintageSummary {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ZoneSummary {
     pub zone: Zone,
-    /// Of the scenes, clipped to the zone.
+    /// The scenes' bounds, clipped to the zone.
     pub bounds: Bounds,
     /// Finest first.
     pub native_scales: Vec<Scale>,
@@ -54,96 +55,103 @@ pub struct ZoneSummary {
 
 /// One layer's entry in the catalog.
 #[derive(Default, Serialize, Deserialize)]
-struct Totals {
+struct LayerTotals {
     tiles: u64,
     bytes: u64,
     scenes: u64,
+    /// `None` while the layer has no scenes.
     bounds: Option<Bounds>,
     attributions: BTreeSet<String>,
+    /// In order of zone.
     zones: Vec<ZoneSummary>,
 }
 
-impl Totals {
-    fn add(&mut self, share: SceneSummary) {
+impl LayerTotals {
+    fn add(&mut self, scene: SceneSummary) {
         self.scenes += 1;
-        self.bounds = Some(self.bounds.map_or(share.bounds, |bounds| bounds.union(&share.bounds)));
-        self.attributions.extend(share.attribution);
-        for zone in share.zones {
-            let bounds = clip(&share.bounds, &zone.bounds());
-            let index = self.zones.binary_search_by_key(&zone, |summary| summary.zone).unwrap_or_else(|index| {
-                self.zones.insert(index, ZoneSummary { zone, bounds, native_scales: Vec::new() });
-                index
-            });
-            let summary = &mut self.zones[index];
-            summary.bounds = summary.bounds.union(&bounds);
-            if let Err(index) = summary.native_scales.binary_search(&share.scale) {
-                summary.native_scales.insert(index, share.scale);
-            }
+        self.bounds = Some(self.bounds.map_or(scene.bounds, |bounds| bounds.union(&scene.bounds)));
+        self.attributions.extend(scene.attribution);
+        for zone in scene.zones {
+            let within_zone = scene.bounds.intersection(&zone.bounds()).unwrap_or(scene.bounds);
+            self.add_to_zone(zone, within_zone, scene.scale);
+        }
+    }
+
+    fn add_to_zone(&mut self, zone: Zone, bounds: Bounds, scale: Scale) {
+        let index = self.zones.partition_point(|summary| summary.zone < zone);
+        if self.zones.get(index).is_none_or(|summary| summary.zone != zone) {
+            self.zones.insert(index, ZoneSummary { zone, bounds, native_scales: Vec::new() });
+        }
+        let summary = &mut self.zones[index];
+        summary.bounds = summary.bounds.union(&bounds);
+        if let Err(index) = summary.native_scales.binary_search(&scale) {
+            summary.native_scales.insert(index, scale);
         }
     }
 }
 
-fn clip(bounds: &Bounds, zone: &Bounds) -> Bounds {
-    let within = |part: Bounds| Bounds {
-        west: part.west.max(zone.west),
-        south: part.south.max(zone.south),
-        east: part.east.min(zone.east),
-        north: part.north.min(zone.north),
-    };
-    bounds.parts().filter(|part| part.intersects(zone)).map(within).reduce(|a, b| a.union(&b)).unwrap_or(*bounds)
-}
-
 /// What one commit does to one layer.
 #[derive(Default)]
-pub struct Difference {
+pub struct LayerChange {
+    /// How many more tiles and bytes the layer has.
     pub tiles: i64,
     pub bytes: i64,
     pub added: Vec<SceneSummary>,
-    /// A scene went or shrank, so the layer's bounds must be worked out again from those that are left.
-    pub shrunk: bool,
+    /// A scene went or changed, so the layer's bounds must be worked out again from all of its scenes.
+    pub needs_recount: bool,
 }
 
 pub fn kind_key(theme: &ThemeName) -> String {
-    format!("theme/{theme}")
+    format!("{KIND_PREFIX}{theme}")
 }
 
-/// Call this once the draft holds the layer's scenes.
-pub fn update(draft: &mut Draft, layer: &Layer, difference: Difference) -> Result<()> {
-    let key = format!("{PREFIX}{}/{}", layer.theme, layer.vintage);
-    let old: Totals = draft.get(&key)?.unwrap_or_default();
-    let (tiles, bytes) =
-        (old.tiles.saturating_add_signed(difference.tiles), old.bytes.saturating_add_signed(difference.bytes));
-    let (mut totals, shares) = match difference.shrunk {
-        true => (Totals { tiles, bytes, ..Totals::default() }, draft.values(&scenes::layer_prefix(layer))?),
-        false => (Totals { tiles, bytes, ..old }, difference.added),
-    };
-    shares.into_iter().for_each(|share| totals.add(share));
-    if totals.scenes > 0 && draft.get::<Kind>(&kind_key(&layer.theme))?.is_none() {
-        return Err(Error::Invalid { text: layer.theme.to_string(), expected: "a theme whose kind has been set" });
+/// Brings a layer's totals up to date. Call this once the draft holds the layer's scenes.
+pub fn update(draft: &mut DraftCatalog, layer: &Layer, change: LayerChange) -> Result<()> {
+    let key = format!("{TOTALS_PREFIX}{}/{}", layer.theme, layer.vintage);
+    let mut totals: LayerTotals = draft.get(&key)?.unwrap_or_default();
+    totals.tiles = totals.tiles.saturating_add_signed(change.tiles);
+    totals.bytes = totals.bytes.saturating_add_signed(change.bytes);
+    let mut uncounted = change.added;
+    if change.needs_recount {
+        totals = LayerTotals { tiles: totals.tiles, bytes: totals.bytes, ..LayerTotals::default() };
+        uncounted = draft.values(&scenes::layer_prefix(layer))?;
     }
-    draft.set(key, (totals.scenes > 0 || totals.tiles > 0).then_some(&totals));
+    for scene in uncounted {
+        totals.add(scene);
+    }
+    if totals.scenes > 0 && draft.get::<Kind>(&kind_key(&layer.theme))?.is_none() {
+        return Err(Error::invalid(&layer.theme, "a theme whose kind has been set"));
+    }
+    if totals.scenes > 0 || totals.tiles > 0 {
+        draft.set(key, &totals);
+    } else {
+        draft.remove(key);
+    }
     Ok(())
 }
 
+fn layer_in(totals_key: &str) -> Option<Layer> {
+    let (theme, vintage) = totals_key.strip_prefix(TOTALS_PREFIX)?.split_once('/')?;
+    Some(Layer { theme: theme.parse().ok()?, vintage: vintage.parse().ok()? })
+}
+
 /// The themes that have scenes, in order of name.
-pub fn themes(tree: Tree, private: &BTreeSet<ThemeName>) -> Result<Vec<ThemeSummary>> {
+pub fn themes(catalog: Catalog, private: &BTreeSet<ThemeName>) -> Result<Vec<ThemeSummary>> {
     let mut themes = BTreeMap::<ThemeName, ThemeSummary>::new();
-    tree.each(PREFIX, |key, json| {
-        let Totals { tiles, bytes, scenes, bounds: Some(bounds), attributions, zones } = from_json(key, json)? else {
-            return Ok(());
-        };
-        let names = key[PREFIX.len()..].split_once('/');
-        let layer = names.and_then(|(theme, vintage)| Some((theme.parse().ok()?, vintage.parse().ok()?)));
-        let (name, vintage): (ThemeName, _) = layer.ok_or_else(|| Error::malformed(key, "not the key of a layer"))?;
-        let kind = tree.get(&kind_key(&name))?.ok_or_else(|| Error::malformed(key, "its theme has no kind"))?;
-        let theme = Theme { private: private.contains(&name), name: name.clone(), kind };
+    catalog.each(TOTALS_PREFIX, |key, json| {
+        let LayerTotals { tiles, bytes, scenes, bounds, attributions, zones } = from_json(key, json)?;
+        let Some(bounds) = bounds else { return Ok(()) };
+        let layer = layer_in(key).ok_or_else(|| Error::malformed(key, "not the key of a layer"))?;
+        let kind = catalog.get(&kind_key(&layer.theme))?;
+        let kind = kind.ok_or_else(|| Error::malformed(key, "its theme has no kind"))?;
+        let theme = Theme { name: layer.theme.clone(), kind, private: private.contains(&layer.theme) };
         let empty = ThemeSummary { theme, tiles: 0, bytes: 0, bounds, attributions: Vec::new(), vintages: Vec::new() };
-        let summary = themes.entry(name).or_insert(empty);
+        let summary = themes.entry(layer.theme).or_insert(empty);
         summary.tiles += tiles;
         summary.bytes += bytes;
         summary.bounds = summary.bounds.union(&bounds);
         summary.attributions.extend(attributions.clone());
-        summary.vintages.push(VintageSummary { vintage, tiles, scenes, bounds, attributions, zones });
+        summary.vintages.push(VintageSummary { vintage: layer.vintage, tiles, scenes, bounds, attributions, zones });
         Ok(())
     })?;
     for summary in themes.values_mut() {

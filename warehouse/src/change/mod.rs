@@ -12,16 +12,19 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use terra_grid::{Layer, Square, ThemeName, TileKey};
 
-use self::checkpoint::Checkpoints;
+use self::checkpoint::{Checkpointer, SavedProgress};
 pub use self::rebase::Overlap;
-use self::staged::Staged;
-use crate::catalog::squares::{self, Entry};
+use self::staged::{Privacy, Staged};
+use crate::catalog::squares::{self, SegmentEntry};
 use crate::format::commit::Commit;
-use crate::format::file::Role;
+use crate::format::file::FileRole;
 use crate::format::{segment, to_json};
-use crate::mirrors::session::Session;
+use crate::session::Session;
 use crate::snapshot::tiles_of;
-use crate::{CommitId, Error, MirrorProblem, Report, Result, Scene, SceneId, Snapshot, Theme, Tile, Warehouse};
+use crate::storage::Access;
+use crate::{
+    CommitId, Error, MirrorCondition, MirrorProblem, Report, Result, Scene, SceneId, Snapshot, Theme, Tile, Warehouse,
+};
 
 /// Holds the mirrors' locks. Dropping it publishes nothing.
 pub struct Change {
@@ -29,19 +32,19 @@ pub struct Change {
     base: Arc<Snapshot>,
     session: Session,
     staged: Mutex<Staged>,
-    checkpoints: Mutex<Checkpoints>,
+    checkpointer: Mutex<Checkpointer>,
 }
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Committed {
     /// The base's id if there was nothing to record.
     pub id: CommitId,
-    /// Added to each mirror.
+    /// How much was added to each mirror.
     pub bytes: u64,
-    /// A line for each mirror that is down.
-    pub degraded: Vec<String>,
-    #[serde(skip)]
+    #[serde(rename = "degraded")]
     pub mirror_problems: Vec<MirrorProblem>,
+    #[serde(skip)]
+    pub degraded: Vec<String>,
 }
 
 pub enum Attempt {
@@ -50,74 +53,94 @@ pub enum Attempt {
     Overtaken(Overlap),
 }
 
-impl Change {
-    pub(crate) fn new(warehouse: Warehouse, base: Arc<Snapshot>, session: Session) -> Self {
-        Self { warehouse, base, session, staged: Mutex::default(), checkpoints: Mutex::default() }
+impl Warehouse {
+    /// Starts a change, once any other writer has finished and the mirrors that lag have caught up.
+    /// In a bucket, changes wait only for gc. `on_wait` is called if there is a wait.
+    pub fn begin(&self, on_wait: impl FnOnce()) -> Result<Change> {
+        let session = self.session(Access::Shared, on_wait)?;
+        let base = self.follow_session(&session)?;
+        Ok(Change { warehouse: self.clone(), base, session, staged: Mutex::default(), checkpointer: Mutex::default() })
     }
+}
 
+impl Change {
+    /// The commit that this change builds on.
     pub fn base(&self) -> &Arc<Snapshot> {
         &self.base
     }
 
     /// The mirrors that are down so far, or that have turned out to hold damaged files.
     pub fn mirror_problems(&self) -> Vec<MirrorProblem> {
-        self.degraded().into_iter().map(MirrorProblem).collect()
+        let mut problems = self.session.problems();
+        for mirror in self.session.healthy() {
+            if mirror.repairs() > 0 {
+                problems.push(mirror.problem(MirrorCondition::Repaired));
+            }
+        }
+        problems
     }
 
-    /// A line for each mirror that is down so far, or that has turned out to hold damaged files.
     pub fn degraded(&self) -> Vec<String> {
-        let repaired = self.session.sound().into_iter().filter(|mirror| mirror.repairs() > 0);
-        let advice = "had damaged files, which were repaired; run `terra scrub` to check the rest";
-        self.session.faults().into_iter().chain(repaired.map(|mirror| mirror.fault(advice))).collect()
+        self.mirror_problems().iter().map(ToString::to_string).collect()
     }
 
     /// A square's tiles as staged in this change, else as in its base.
     pub fn segment_tiles(&self, layer: &Layer, square: Square) -> Result<Vec<(TileKey, Tile)>> {
         let staged = self.staged.lock().squares.get(&(layer.clone(), square)).copied();
+        let Some(staged) = staged else { return self.base.segment_tiles(layer, square) };
         match staged {
-            Some(Some(entry)) => tiles_of(square, &self.session.read(Role::Segment.file(entry.segment))?),
-            Some(None) => Ok(Vec::new()),
-            None => self.base.segment_tiles(layer, square),
+            Some(entry) => tiles_of(square, &self.session.read(entry.file())?),
+            None => Ok(Vec::new()),
         }
     }
 
     /// Stages a square's whole new content, in any order; none removes the square. The last call for a square wins.
     /// The segment is built on the caller's thread and written in the background.
     pub fn put_segment(&self, layer: &Layer, square: Square, tiles: Vec<(TileKey, Tile)>) -> Result<()> {
-        if let Some((stray, _)) = tiles.iter().find(|(key, _)| key.square() != square) {
-            return Err(Error::Invalid { text: stray.to_string(), expected: "a tile of the square being stored" });
+        let mut by_slot = BTreeMap::new();
+        for (key, tile) in tiles {
+            if key.square() != square {
+                return Err(Error::invalid(key, "a tile of the square being stored"));
+            }
+            if tile.parts().count() > segment::MAX_PARTS {
+                return Err(Error::invalid(key, "a tile with few enough parts to be stored"));
+            }
+            by_slot.insert(square.slot(key), tile);
         }
-        let tiles: BTreeMap<_, _> = tiles.into_iter().map(|(key, tile)| (square.slot(key), tile)).collect();
-        let mut entry = None;
-        if !tiles.is_empty() {
-            let file = segment::write(&squares::key(layer, square), &tiles);
-            let (bytes, tiles) = (file.len() as u64, tiles.into_keys().collect());
-            entry = Some(Entry { segment: self.session.put(Role::Segment, file)?.digest, bytes, tiles });
-        }
-        let mut staged = self.staged.lock();
-        staged.squares.insert((layer.clone(), square), entry);
-        staged.overtaken.remove(&(layer.clone(), square));
-        staged.unsaved.insert((layer.clone(), square), entry);
+        let entry = if by_slot.is_empty() { None } else { Some(self.write_segment(layer, square, by_slot)?) };
+        self.stage_square(layer, square, entry);
         Ok(())
     }
 
-    /// Lists a segment without writing it, for a catalog larger than a test could fill.
-    #[cfg(test)]
-    pub(crate) fn put_entry(&self, layer: &Layer, square: Square, entry: Entry) {
-        self.staged.lock().squares.insert((layer.clone(), square), Some(entry));
+    fn write_segment(&self, layer: &Layer, square: Square, tiles: BTreeMap<u8, Tile>) -> Result<SegmentEntry> {
+        let file = segment::write(&squares::key(layer, square), &tiles);
+        let bytes = file.len() as u64;
+        // This frees the tiles before the write, which may have to wait for room in the queue.
+        let tiles = tiles.into_keys().collect();
+        let segment = self.session.put(FileRole::Segment, file)?.digest;
+        Ok(SegmentEntry { segment, bytes, tiles })
+    }
+
+    /// Lists a segment that has been put, or `None` for an empty square.
+    pub(crate) fn stage_square(&self, layer: &Layer, square: Square, entry: Option<SegmentEntry>) {
+        let place = (layer.clone(), square);
+        let mut staged = self.staged.lock();
+        staged.overtaken.remove(&place);
+        staged.unsaved.insert(place.clone(), entry);
+        staged.squares.insert(place, entry);
     }
 
     /// This can make a theme private but never public: see [`Self::make_public`].
     pub fn set_theme(&self, theme: Theme) {
         let mut staged = self.staged.lock();
         if theme.private {
-            staged.privacy.insert(theme.name.clone(), true);
+            staged.privacy.insert(theme.name.clone(), Privacy::Private);
         }
         staged.kinds.insert(theme.name, theme.kind);
     }
 
     pub fn make_public(&self, theme: ThemeName) {
-        self.staged.lock().privacy.insert(theme, false);
+        self.staged.lock().privacy.insert(theme, Privacy::Public);
     }
 
     /// Adds a scene, or replaces the one with its id.
@@ -134,7 +157,7 @@ impl Change {
     pub fn attach(&self, name: &str, path: &Path) -> Result<()> {
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
         let size = bytes.len() as u64;
-        let digest = self.session.put(Role::Attachment, bytes.into())?.digest;
+        let digest = self.session.put(FileRole::Attachment, bytes.into())?.digest;
         let mut staged = self.staged.lock();
         staged.attachments.insert(name.to_owned(), digest);
         staged.attached_bytes += size;
@@ -143,25 +166,23 @@ impl Change {
 
     /// Stores something small that undo must never take back, such as the list of tokens.
     pub fn attach_setting(&self, name: &str, bytes: Vec<u8>) -> Result<()> {
-        let digest = self.session.put(Role::Attachment, bytes.into())?.digest;
+        let digest = self.session.put(FileRole::Attachment, bytes.into())?.digest;
         self.staged.lock().settings.insert(name.to_owned(), digest);
         Ok(())
     }
 
     /// Waits until the segments put so far are durable, and records them with `state` for [`Self::resume`].
     pub fn checkpoint(&self, job: &str, state: Vec<u8>) -> Result<()> {
-        let mut checkpoints = self.checkpoints.lock();
-        let unsaved = std::mem::take(&mut self.staged.lock().unsaved);
-        checkpoints.save(&self.session, &self.base, job, unsaved, state)
+        let mut checkpointer = self.checkpointer.lock();
+        let squares = std::mem::take(&mut self.staged.lock().unsaved);
+        checkpointer.save(&self.session, &self.base, job, SavedProgress { squares, state })
     }
 
     /// Stages the segments of the last checkpoint of `job` on the same catalog, and returns its state.
     pub fn resume(&self, job: &str) -> Result<Option<Vec<u8>>> {
-        let Some((squares, state)) = self.checkpoints.lock().restore(&self.session, &self.base, job)? else {
-            return Ok(None);
-        };
-        self.staged.lock().squares.extend(squares);
-        Ok(Some(state))
+        let Some(saved) = self.checkpointer.lock().restore(&self.session, &self.base, job)? else { return Ok(None) };
+        self.staged.lock().squares.extend(saved.squares);
+        Ok(Some(saved.state))
     }
 
     /// Publishes the change. One that alters nothing is logged only if it has rejects, and undo passes over it.
@@ -172,50 +193,55 @@ impl Change {
         }
     }
 
-    /// As [`Self::commit`], but a change that another writer has overtaken can be mended and tried again.
+    /// As [`Self::commit`], but a change that another writer has overtaken can be corrected and tried again.
     pub fn try_commit(&mut self, report: &Report) -> Result<Attempt> {
         if !self.staged.get_mut().overtaken.is_empty() {
             return Err(Error::Conflict);
         }
-        let (id, bytes) = loop {
-            let Some(commit) = self.prepare(report.clone())? else { break (self.base.id(), 0) };
+        while let Some(commit) = self.prepare(report.clone())? {
             if let Some(id) = self.session.publish(&commit)? {
-                break (id, commit.log.bytes);
+                return Ok(self.finish(id, commit.log.bytes));
             }
             let overlap = self.rebase()?;
             if !overlap.squares.is_empty() || !overlap.scenes.is_empty() {
                 return Ok(Attempt::Overtaken(overlap));
             }
-        };
-        self.checkpoints.get_mut().discard(&self.session);
-        // The change is made whether or not it can be read back now.
-        let _ = self.warehouse.show_head_of(&self.session);
-        Ok(Attempt::Done(Committed { id, bytes, degraded: self.degraded(), mirror_problems: self.mirror_problems() }))
+        }
+        Ok(self.finish(self.base.id(), 0))
     }
 
-    /// Writes the catalog's new files, and returns the commit that names them.
+    /// Writes the catalog's new files, and returns the commit that names them. `None` if there is nothing to record.
     fn prepare(&self, report: Report) -> Result<Option<Commit>> {
-        let (staged, parent) = (self.staged.lock(), &self.base.commit);
+        let staged = self.staged.lock();
+        let parent = &self.base.commit;
         let mut commit = parent.child(self.base.id(), report);
-        let edits = staged.edits(&self.base, &mut commit.log)?;
+        let edits = staged.catalog_edits(&self.base, &mut commit.log)?;
         if !edits.is_empty() {
-            let mut put = |file| Ok(self.session.put(Role::Catalog, file)?.digest);
-            commit.contents.catalog = self.base.catalog().apply(&edits, &mut put)?;
-            commit.edits = Some(self.session.put(Role::Edits, to_json(&edits).into())?.digest);
+            let mut store_node = |file| Ok(self.session.put(FileRole::Catalog, file)?.digest);
+            commit.contents.catalog = self.base.catalog().apply(&edits, &mut store_node)?;
+            commit.edits = Some(self.session.put(FileRole::Edits, to_json(&edits).into())?.digest);
         }
-        commit.log.bytes += staged.attached_bytes;
-        commit.contents.attachments.extend(staged.attachments.clone());
-        commit.settings.extend(staged.settings.clone());
-        commit.private_themes.extend(staged.privacy.keys().cloned());
-        commit.private_themes.retain(|theme| staged.privacy.get(theme) != Some(&false));
+        staged.apply_to_commit(&mut commit);
 
         if commit.contents != parent.contents {
             commit.undo_to = Some(self.base.id());
-        } else if (&commit.settings, &commit.private_themes) == (&parent.settings, &parent.private_themes)
-            && commit.log.report.rejects.is_empty()
-        {
+        } else if commit.has_settings_of(parent) && commit.log.report.rejects.is_empty() {
             return Ok(None);
         }
         Ok(Some(commit))
+    }
+
+    /// Takes the commit that overtook this change as its base.
+    fn rebase(&mut self) -> Result<Overlap> {
+        let base = self.warehouse.follow_session(&self.session)?;
+        let former_base = std::mem::replace(&mut self.base, base);
+        self.staged.get_mut().rebase(&self.session.mirrors, former_base, &self.base)
+    }
+
+    fn finish(&mut self, id: CommitId, bytes: u64) -> Attempt {
+        self.checkpointer.get_mut().discard(&self.session);
+        // The change is made whether or not it can be read back now.
+        let _ = self.warehouse.follow_session(&self.session);
+        Attempt::Done(Committed { id, bytes, mirror_problems: self.mirror_problems(), degraded: self.degraded() })
     }
 }

@@ -5,8 +5,8 @@ use std::sync::Arc;
 
 use terra_grid::{Layer, Square};
 
-use super::Change;
-use crate::catalog::squares::{self, Entry};
+use super::staged::Staged;
+use crate::mirrors::Mirrors;
 use crate::{Error, Result, SceneId, Snapshot};
 
 /// What a change and those that overtook it both touched.
@@ -19,46 +19,44 @@ pub struct Overlap {
     pub former_base: Arc<Snapshot>,
 }
 
-impl Change {
-    /// Takes the session's head as the base, and keeps all that is staged.
-    pub(super) fn rebase(&mut self) -> Result<Overlap> {
-        let base = self.warehouse.show_head_of(&self.session)?;
-        let (former_base, staged) = (std::mem::replace(&mut self.base, base), self.staged.get_mut());
-        let (old, new) = (&former_base, &self.base);
-
-        // These were worked out from the former base, and cannot be merged.
-        let setting_clashes =
-            staged.settings.keys().any(|name| old.commit.settings.get(name) != new.commit.settings.get(name));
-        let attachment_clashes =
-            staged.attachments.keys().any(|name| old.attachment_id(name) != new.attachment_id(name));
-        let kind_clashes =
-            staged.kinds.iter().any(|(name, kind)| new.theme(name).is_some_and(|one| one.theme.kind != *kind));
-        if setting_clashes || attachment_clashes || kind_clashes {
+impl Staged {
+    /// Keeps all that is staged, and marks the squares that changed between the two bases as overtaken.
+    pub fn rebase(&mut self, mirrors: &Mirrors, former_base: Arc<Snapshot>, base: &Snapshot) -> Result<Overlap> {
+        if self.cannot_be_merged(&former_base, base) {
             return Err(Error::Conflict);
         }
-
-        for place @ (layer, square) in staged.squares.keys() {
-            let key = squares::key(layer, *square);
-            if old.catalog().get::<Entry>(&key)? != new.catalog().get(&key)? {
-                staged.overtaken.insert(place.clone());
+        for (layer, square) in self.squares.keys() {
+            if former_base.segment_entry(layer, *square)? != base.segment_entry(layer, *square)? {
+                self.overtaken.insert((layer.clone(), *square));
             }
         }
-        let scene_layers = staged.scenes.values().flatten().map(|scene| &scene.layer);
-        let layers: BTreeSet<_> = staged.squares.keys().map(|(layer, _)| layer).chain(scene_layers).collect();
+        let scenes = self.scenes_changed_by_others(mirrors, &former_base, base)?;
+        Ok(Overlap { squares: self.overtaken.iter().cloned().collect(), scenes, former_base })
+    }
+
+    /// Settings, attachments and kinds are replaced whole, and the staged ones were worked out from the old base.
+    fn cannot_be_merged(&self, old: &Snapshot, new: &Snapshot) -> bool {
+        let setting_changed =
+            self.settings.keys().any(|name| old.commit.settings.get(name) != new.commit.settings.get(name));
+        let attachment_changed = self.attachments.keys().any(|name| old.attachment_id(name) != new.attachment_id(name));
+        let kind_differs =
+            self.kinds.iter().any(|(name, kind)| new.theme(name).is_some_and(|summary| summary.theme.kind != *kind));
+        setting_changed || attachment_changed || kind_differs
+    }
+
+    fn scenes_changed_by_others(&self, mirrors: &Mirrors, old: &Snapshot, new: &Snapshot) -> Result<Vec<SceneId>> {
+        let mut layers: BTreeSet<_> = self.squares.keys().map(|(layer, _)| layer).collect();
+        layers.extend(self.scenes.values().flatten().map(|scene| &scene.layer));
+        let later_commits = new.number().saturating_sub(old.number()) as usize;
         let mut scenes = BTreeSet::new();
-        for commit in self.session.mirrors.history(new.id()).take(new.number().saturating_sub(old.number()) as usize) {
-            let log = commit?.1.log;
-            let touched = log.added.iter().chain(&log.updated).chain(&log.removed);
-            scenes.extend(
-                touched
-                    .filter(|one| layers.contains(&one.layer) || staged.scenes.contains_key(&one.id))
-                    .map(|one| one.id),
-            );
+        for step in mirrors.history(new.id()).take(later_commits) {
+            let (_, commit) = step?;
+            for scene in commit.log.added.iter().chain(&commit.log.updated).chain(&commit.log.removed) {
+                if layers.contains(&scene.layer) || self.scenes.contains_key(&scene.id) {
+                    scenes.insert(scene.id);
+                }
+            }
         }
-        Ok(Overlap {
-            squares: staged.overtaken.iter().cloned().collect(),
-            scenes: scenes.into_iter().collect(),
-            former_base,
-        })
+        Ok(scenes.into_iter().collect())
     }
 }

@@ -4,87 +4,152 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use terra_grid::{Kind, Layer, Square, ThemeName};
 
+use crate::catalog::draft::DraftCatalog;
 use crate::catalog::scenes::{self, SceneSummary};
-use crate::catalog::squares::{self, Entry};
-use crate::catalog::summary::{self, Difference};
-use crate::catalog::{Draft, Edits};
+use crate::catalog::squares::{self, SegmentEntry};
+use crate::catalog::summary::{self, LayerChange};
+use crate::catalog::tree::Edits;
+use crate::format::commit::Commit;
 use crate::{Digest, LogEntry, Result, Scene, SceneId, Snapshot};
 
 /// A square's new segment, or `None` to empty it.
-pub type StagedSquares = BTreeMap<(Layer, Square), Option<Entry>>;
+pub type StagedSquares = BTreeMap<(Layer, Square), Option<SegmentEntry>>;
+
+type LayerChanges = BTreeMap<Layer, LayerChange>;
+
+#[derive(Clone, Copy)]
+pub enum Privacy {
+    Private,
+    Public,
+}
 
 #[derive(Default)]
 pub struct Staged {
     pub squares: StagedSquares,
-    /// Those of `squares` that no checkpoint holds yet.
+    /// The squares that no checkpoint holds yet.
     pub unsaved: StagedSquares,
-    /// Those of `squares` that another writer has changed since they were put.
+    /// The squares that another writer has changed since they were put.
     pub overtaken: BTreeSet<(Layer, Square)>,
+    /// A scene's new record, or `None` to remove it.
     pub scenes: BTreeMap<SceneId, Option<Scene>>,
     pub kinds: BTreeMap<ThemeName, Kind>,
-    pub privacy: BTreeMap<ThemeName, bool>,
+    pub privacy: BTreeMap<ThemeName, Privacy>,
     pub attachments: BTreeMap<String, Digest>,
     pub settings: BTreeMap<String, Digest>,
     pub attached_bytes: u64,
 }
 
 impl Staged {
+    /// Gives `commit` what is kept outside the catalog: attachments, settings and privacy.
+    pub fn apply_to_commit(&self, commit: &mut Commit) {
+        commit.log.bytes += self.attached_bytes;
+        commit.contents.attachments.extend(self.attachments.clone());
+        commit.settings.extend(self.settings.clone());
+        for (theme, privacy) in &self.privacy {
+            match privacy {
+                Privacy::Private => commit.private_themes.insert(theme.clone()),
+                Privacy::Public => commit.private_themes.remove(theme),
+            };
+        }
+    }
+
     /// The catalog entries that differ from the base's. What they amount to goes in `log`.
-    pub fn edits(&self, base: &Snapshot, log: &mut LogEntry) -> Result<Edits> {
-        let mut draft = Draft { base: base.catalog(), edits: Edits::new() };
-        let mut layers = BTreeMap::<Layer, Difference>::new();
+    pub fn catalog_edits(&self, base: &Snapshot, log: &mut LogEntry) -> Result<Edits> {
+        let mut draft = DraftCatalog::new(base.catalog());
+        let mut layers = LayerChanges::new();
+        self.edit_kinds(&mut draft)?;
+        self.edit_squares(&mut draft, &mut layers, log)?;
+        self.edit_scenes(base, &mut draft, &mut layers, log)?;
+        for (layer, change) in layers {
+            summary::update(&mut draft, &layer, change)?;
+        }
+        if only_sets_kinds_of_empty_themes(&draft.edits, base) {
+            return Ok(Edits::new());
+        }
+        Ok(draft.edits)
+    }
+
+    fn edit_kinds(&self, draft: &mut DraftCatalog) -> Result<()> {
         for (theme, kind) in &self.kinds {
-            if draft.get(&summary::kind_key(theme))? != Some(*kind) {
-                draft.set(summary::kind_key(theme), Some(kind));
+            let key = summary::kind_key(theme);
+            if draft.get(&key)? != Some(*kind) {
+                draft.set(key, kind);
             }
         }
+        Ok(())
+    }
 
+    fn edit_squares(&self, draft: &mut DraftCatalog, layers: &mut LayerChanges, log: &mut LogEntry) -> Result<()> {
         for ((layer, square), new) in &self.squares {
             let key = squares::key(layer, *square);
-            let old: Option<Entry> = draft.get(&key)?;
-            if old != *new {
-                let size = |entry: Option<Entry>| entry.map_or((0, 0), |one| (one.tiles.len() as u64, one.bytes));
-                let ((old_tiles, old_bytes), (tiles, bytes)) = (size(old), size(*new));
-                let difference = layers.entry(layer.clone()).or_default();
-                difference.tiles += tiles as i64 - old_tiles as i64;
-                difference.bytes += bytes as i64 - old_bytes as i64;
-                (log.tiles, log.bytes) = (log.tiles + tiles, log.bytes + bytes);
-                draft.set(key, new.as_ref());
+            let old: Option<SegmentEntry> = draft.get(&key)?;
+            if old == *new {
+                continue;
             }
+            let change = layers.entry(layer.clone()).or_default();
+            if let Some(old) = old {
+                change.tiles -= old.tiles.len() as i64;
+                change.bytes -= old.bytes as i64;
+            }
+            let Some(new) = new else {
+                draft.remove(key);
+                continue;
+            };
+            change.tiles += new.tiles.len() as i64;
+            change.bytes += new.bytes as i64;
+            log.tiles += new.tiles.len() as u64;
+            log.bytes += new.bytes;
+            draft.set(key, new);
         }
+        Ok(())
+    }
 
+    fn edit_scenes(
+        &self,
+        base: &Snapshot,
+        draft: &mut DraftCatalog,
+        layers: &mut LayerChanges,
+        log: &mut LogEntry,
+    ) -> Result<()> {
         for (&id, new) in &self.scenes {
             let old = base.scene(id)?;
-            match (&old, new) {
-                _ if old == *new => continue,
-                (None, Some(new)) => log.added.push(new.into()),
-                (_, Some(new)) => log.updated.push(new.into()),
-                (old, None) => log.removed.extend(old.as_ref().map(Into::into)),
-            }
-            let share = |scene: &Option<Scene>| scene.as_ref().map(|one| (one.layer.clone(), SceneSummary::from(one)));
-            if share(&old) != share(new) {
-                if let Some((layer, _)) = share(&old) {
-                    layers.entry(layer).or_default().shrunk = true;
+            let affects_totals = match (&old, new) {
+                (None, Some(new)) => {
+                    log.added.push(new.into());
+                    true
                 }
-                if let Some((layer, share)) = share(new) {
-                    layers.entry(layer).or_default().added.push(share);
+                (Some(old), None) => {
+                    log.removed.push(old.into());
+                    true
+                }
+                (Some(old), Some(new)) if old != new => {
+                    log.updated.push(new.into());
+                    old.layer != new.layer || SceneSummary::from(old) != SceneSummary::from(new)
+                }
+                _ => continue,
+            };
+            if let Some(old) = &old {
+                scenes::remove(draft, old);
+                if affects_totals {
+                    layers.entry(old.layer.clone()).or_default().needs_recount = true;
                 }
             }
-            old.iter().for_each(|old| scenes::write(&mut draft, old, false));
-            new.iter().for_each(|new| scenes::write(&mut draft, new, true));
-        }
-
-        for (layer, difference) in layers {
-            summary::update(&mut draft, &layer, difference)?;
-        }
-        // A kind alone changes nothing that anybody can see, unless its theme is already there.
-        let seen: BTreeSet<_> = base.themes().iter().map(|summary| summary::kind_key(&summary.theme.name)).collect();
-        if draft.edits.keys().all(|key| key.starts_with("theme/") && !seen.contains(key)) {
-            draft.edits.clear();
+            if let Some(new) = new {
+                scenes::add(draft, new);
+                if affects_totals {
+                    layers.entry(new.layer.clone()).or_default().added.push(new.into());
+                }
+            }
         }
         for scenes in [&mut log.added, &mut log.updated, &mut log.removed] {
             scenes.sort_by(|a, b| a.name.cmp(&b.name));
         }
-        Ok(draft.edits)
+        Ok(())
     }
+}
+
+/// A theme with no scenes is not shown, so setting its kind changes nothing that anybody can see.
+fn only_sets_kinds_of_empty_themes(edits: &Edits, base: &Snapshot) -> bool {
+    let shown: BTreeSet<_> = base.themes().iter().map(|shown| summary::kind_key(&shown.theme.name)).collect();
+    edits.keys().all(|key| key.starts_with(summary::KIND_PREFIX) && !shown.contains(key))
 }

@@ -6,13 +6,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::str::FromStr;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use terra_grid::{Layer, ThemeName};
+use terra_grid::ThemeName;
 
 use super::FORMAT;
-use super::file::{FileId, Role};
-use crate::{Action, Digest, Error, Scene, SceneId};
+use super::action::Action;
+use super::file::{FileId, FileRole};
+use super::log::{LogEntry, Report};
+use crate::{Digest, Error};
 
 /// A commit's place in the log and its hash, written `12-HASH`. Number 0 is the empty warehouse, and has no file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +24,7 @@ pub struct CommitId {
 
 impl CommitId {
     pub(crate) fn file(self) -> Option<FileId> {
-        (self.number > 0).then(|| Role::Commit.file(self.digest))
+        if self.number == 0 { None } else { Some(FileRole::Commit.file(self.digest)) }
     }
 }
 
@@ -37,77 +38,17 @@ impl FromStr for CommitId {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        text.split_once('-')
-            .and_then(|(number, digest)| Some(Self { number: number.parse().ok()?, digest: digest.parse().ok()? }))
-            .ok_or_else(|| Error::Invalid { text: text.to_owned(), expected: "a commit id" })
+        if let Some((number, digest)) = text.split_once('-')
+            && let Ok(number) = number.parse()
+            && let Ok(digest) = digest.parse()
+        {
+            return Ok(Self { number, digest });
+        }
+        Err(Error::invalid(text, "a commit id"))
     }
 }
 
 terra_grid::serde_as_text!(CommitId);
-
-/// What a writer says about its change.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Report {
-    /// Such as "load" or "withdraw".
-    pub action: String,
-    pub rejects: Vec<Reject>,
-    pub notes: Vec<String>,
-    pub seconds: f64,
-}
-
-impl Report {
-    pub fn new(action: Action) -> Self {
-        Self { action: action.to_string(), rejects: Vec::new(), notes: Vec::new(), seconds: 0.0 }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Reject {
-    pub path: String,
-    pub cause: String,
-    /// The cause in words that name no path. Entries that an earlier Terra logged lack it.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub public_cause: Option<String>,
-}
-
-impl Reject {
-    pub fn new(path: String, cause: String, public_cause: String) -> Self {
-        Self { path, cause, public_cause: Some(public_cause) }
-    }
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct LoggedScene {
-    pub id: SceneId,
-    pub name: String,
-    #[serde(flatten)]
-    pub layer: Layer,
-}
-
-impl From<&Scene> for LoggedScene {
-    fn from(scene: &Scene) -> Self {
-        Self { id: scene.id, name: scene.name.clone(), layer: scene.layer.clone() }
-    }
-}
-
-/// One change, as `terra log` shows it.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct LogEntry {
-    pub number: u64,
-    pub time: Timestamp,
-    #[serde(flatten)]
-    pub report: Report,
-    pub added: Vec<LoggedScene>,
-    /// Scenes that kept their id but whose record changed.
-    pub updated: Vec<LoggedScene>,
-    pub removed: Vec<LoggedScene>,
-    /// In the segments that the change wrote.
-    pub tiles: u64,
-    /// Written to each mirror.
-    pub bytes: u64,
-    /// The change that this one took back.
-    pub undoes: Option<u64>,
-}
 
 /// The part of a warehouse that undo restores.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -117,7 +58,7 @@ pub struct Contents {
     pub attachments: BTreeMap<String, Digest>,
 }
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Commit {
     pub format: u64,
     pub parent: CommitId,
@@ -135,6 +76,25 @@ pub struct Commit {
 }
 
 impl Commit {
+    /// Commit 0: the empty warehouse.
+    pub fn empty() -> Self {
+        Self {
+            format: FORMAT,
+            parent: CommitId::default(),
+            contents: Contents::default(),
+            settings: BTreeMap::new(),
+            private_themes: BTreeSet::new(),
+            undo_to: None,
+            edits: None,
+            log: LogEntry::new(0, Report::new(Action::Init)),
+        }
+    }
+
+    /// Whether the two agree in what undo leaves alone.
+    pub fn has_settings_of(&self, other: &Self) -> bool {
+        self.settings == other.settings && self.private_themes == other.private_themes
+    }
+
     /// A commit that follows this one, whose id is `id`, and changes nothing yet.
     pub fn child(&self, id: CommitId, report: Report) -> Self {
         Self {
@@ -145,7 +105,7 @@ impl Commit {
             private_themes: self.private_themes.clone(),
             undo_to: self.undo_to,
             edits: None,
-            log: LogEntry { number: id.number + 1, time: Timestamp::now(), report, ..LogEntry::default() },
+            log: LogEntry::new(id.number + 1, report),
         }
     }
 }

@@ -1,52 +1,26 @@
 //! Write-once files are named by their hash, so any copy from anywhere can be checked against its name.
 
-use std::fmt;
-use std::str::FromStr;
+use crate::digest::Digest;
 
-use crate::Error;
-
-/// The 128-bit XXH3 hash of a file.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Digest(pub u128);
-
-impl Digest {
-    pub fn of(bytes: &[u8]) -> Self {
-        Self(xxhash_rust::xxh3::xxh3_128(bytes))
-    }
-}
-
-impl fmt::Display for Digest {
-    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{:032x}", self.0)
-    }
-}
-
-impl FromStr for Digest {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self, Error> {
-        let digest = u128::from_str_radix(text, 16).ok().filter(|_| text.len() == 32);
-        digest.map(Self).ok_or_else(|| Error::Invalid { text: text.to_owned(), expected: "a hash of 32 hex digits" })
-    }
-}
-
-terra_grid::serde_as_text!(Digest);
+/// Segments are spread over sixteen folders by the first hex digit of their hash, which is its top four bits.
+const SEGMENT_FOLDERS: u128 = 16;
+const FIRST_DIGIT_SHIFT: u32 = u128::BITS - 4;
 
 /// What a file is for. In this order, a file names only files of its own or an earlier role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Role {
+pub enum FileRole {
     Segment,
     Attachment,
     Catalog,
     /// The catalog entries that one commit wrote.
     Edits,
-    /// A part of a checkpoint.
+    /// A checkpoint's list of squares, or the state that its writer saved.
     Progress,
     Checkpoint,
     Commit,
 }
 
-impl Role {
+impl FileRole {
     const ALL: [Self; 7] =
         [Self::Segment, Self::Attachment, Self::Catalog, Self::Edits, Self::Progress, Self::Checkpoint, Self::Commit];
 
@@ -81,15 +55,14 @@ impl Role {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct FileId {
-    pub role: Role,
+    pub role: FileRole,
     pub digest: Digest,
 }
 
 impl FileId {
-    /// Segments are spread over sixteen folders by their first digit.
     pub fn folder(self) -> String {
         match self.role {
-            Role::Segment => format!("{}/{:x}", self.role.folder(), self.digest.0 >> 124),
+            FileRole::Segment => format!("{}/{:x}", self.role.folder(), self.digest.0 >> FIRST_DIGIT_SHIFT),
             role => role.folder().to_owned(),
         }
     }
@@ -99,15 +72,20 @@ impl FileId {
         format!("{}/{}{}", self.folder(), self.digest, self.role.extension())
     }
 
+    /// `None` for any path that [`Self::name`] would not give.
     pub fn from_name(name: &str) -> Option<Self> {
-        let (top, last) = (name.split('/').next()?, name.rsplit('/').next()?);
-        let role = Role::ALL.into_iter().find(|role| role.folder() == top)?;
-        Some(role.file(last.get(..32)?.parse().ok()?)).filter(|file| file.name() == name)
+        let top_folder = name.split('/').next()?;
+        let role = FileRole::ALL.into_iter().find(|role| role.folder() == top_folder)?;
+        let file_name = name.rsplit('/').next()?;
+        let file = role.file(file_name.get(..Digest::HEX_DIGITS)?.parse().ok()?);
+        (file.name() == name).then_some(file)
     }
 }
 
-/// Every folder of a mirror that holds write-once files.
-pub fn folders() -> impl Iterator<Item = String> {
-    let segments = (0..16).map(|digit| Role::Segment.file(Digest(digit << 124)).folder());
-    segments.chain(Role::ALL.into_iter().filter(|&role| role != Role::Segment).map(|role| role.folder().to_owned()))
+/// Every folder of a mirror that holds write-once files, in the order of their roles.
+pub fn folders() -> impl DoubleEndedIterator<Item = String> {
+    let segments =
+        (0..SEGMENT_FOLDERS).map(|digit| FileRole::Segment.file(Digest(digit << FIRST_DIGIT_SHIFT)).folder());
+    let others = FileRole::ALL.into_iter().filter(|&role| role != FileRole::Segment);
+    segments.chain(others.map(|role| role.folder().to_owned()))
 }

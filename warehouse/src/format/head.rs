@@ -12,8 +12,9 @@ pub struct Head {
     pub format: u64,
     /// Tells this warehouse's mirrors from another's.
     pub warehouse: Digest,
-    /// Rises when the warehouse goes on without a quorum's word on the latest commit.
+    /// Rises when the warehouse goes on although no quorum of mirrors can say which commit is the latest.
     pub generation: u64,
+    /// Rises each time that a writer finds the mirrors in disagreement.
     pub epoch: u64,
     /// Counts swaps.
     pub sequence: u64,
@@ -28,7 +29,6 @@ pub struct Head {
 
 impl Head {
     pub fn first(warehouse: Digest) -> Self {
-        let commit = CommitId::default();
         Self {
             format: FORMAT,
             warehouse,
@@ -36,18 +36,18 @@ impl Head {
             epoch: 0,
             sequence: 0,
             promised: 0,
-            commit,
+            commit: CommitId::default(),
             undo_floor: 0,
             collections: 0,
         }
     }
 
     /// The head with the highest rank is the latest.
-    pub fn rank(&self) -> (u64, u64, u64) {
+    pub fn rank(&self) -> impl Ord + use<> {
         (self.generation, self.epoch, self.sequence)
     }
 
-    /// Taken from the clock, so that two survivors that each went on alone do not share a generation.
+    /// The number is taken from the clock, so that two survivors that each went on alone do not share a generation.
     pub fn start_generation(&mut self) {
         self.generation = (self.generation + 1).max(Timestamp::now().as_microsecond().unsigned_abs());
     }
@@ -60,15 +60,20 @@ impl Head {
 
     /// `None` if both lines are damaged.
     pub fn decode(location: &str, file: &[u8]) -> Result<Option<Self>> {
-        let (first, second) = file.split_at(file.len() / 2);
-        let intact = [first, second].into_iter().chain(file.split(|&byte| byte == b'\n')).find_map(|line| {
-            let (hash, json) = str::from_utf8(line).ok()?.trim_end().split_once(' ')?;
-            (hash.parse::<Digest>().ok()? == Digest::of(json.as_bytes())).then_some(json)
-        });
-        let Some(json) = intact else { return Ok(None) };
+        // The halves survive a damaged line break, and the lines survive a change in the file's length.
+        let (first_half, second_half) = file.split_at(file.len() / 2);
+        let mut candidates = [first_half, second_half].into_iter().chain(file.split(|&byte| byte == b'\n'));
+        let Some(json) = candidates.find_map(intact_json) else { return Ok(None) };
         check_format(location, json.as_bytes())?;
         Ok(serde_json::from_str(json).ok())
     }
+}
+
+/// The record on a line, if it matches the hash before it.
+fn intact_json(line: &[u8]) -> Option<&str> {
+    let (hash, json) = str::from_utf8(line).ok()?.trim_end().split_once(' ')?;
+    let hash: Digest = hash.parse().ok()?;
+    (hash == Digest::of(json.as_bytes())).then_some(json)
 }
 
 #[cfg(test)]

@@ -4,6 +4,7 @@ pub mod action;
 pub mod commit;
 pub mod file;
 pub mod head;
+pub mod log;
 pub mod segment;
 pub mod table;
 
@@ -31,7 +32,7 @@ pub fn check_format(location: impl std::fmt::Display, json: &[u8]) -> Result<()>
     }
     match serde_json::from_slice(json) {
         Ok(Versioned { format }) if format > FORMAT => {
-            Err(Error::NewerFormat { location: location.to_string(), found: format })
+            Err(Error::NewerFormat { location: location.to_string(), found: format, known: FORMAT })
         }
         _ => Ok(()),
     }

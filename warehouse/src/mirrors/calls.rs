@@ -1,33 +1,42 @@
 //! Calls to mirrors run on worker threads, so that a caller can stop waiting for a disk that has hung.
 
 use std::io;
-use std::sync::{Arc, LazyLock, Weak};
+use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
-use crossbeam_channel::{Receiver, Sender, TrySendError};
+use crossbeam_channel::{Receiver, Sender};
 
-use super::mirror::Mirror;
+use super::MIRROR_COUNT;
+use super::mirror::{CallWatch, Mirror};
 use crate::storage::{Medium, Store};
 
-/// How long a call is waited for when no other mirror has answered either.
-pub const LAST_RESORT: Duration = Duration::from_secs(120);
-/// The least that the others are waited for when only one mirror has answered.
-const LONE_ANSWER_PATIENCE: Duration = Duration::from_secs(5);
-const WORKER_IDLE_LIFE: Duration = Duration::from_secs(10);
+/// How much slower than the others a mirror may be at reading or writing one file.
+pub const FILE_TIMEOUT: Duration = Duration::from_secs(10);
+/// For calls that go through many files, and for any call that no other mirror has answered either.
+pub const LONG_TIMEOUT: Duration = Duration::from_secs(120);
+/// One answer is no quorum, so a second is always waited for this long.
+const MIN_SECOND_ANSWER_TIMEOUT: Duration = Duration::from_secs(5);
+/// A bucket's requests have time limits of their own, so this one is never meant to be reached.
+const BUCKET_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+/// A worker thread ends once it has had nothing to do for this long.
+const MAX_WORKER_IDLE_TIME: Duration = Duration::from_secs(10);
 
-type Job = Box<dyn FnOnce() + Send>;
+type WorkerTask = Box<dyn FnOnce() + Send>;
 
-/// Hands a job to an idle worker, or to a new one: it must never queue behind a job that has hung.
-fn spawn(job: Job) -> io::Result<()> {
-    static IDLE: LazyLock<(Sender<Job>, Receiver<Job>)> = LazyLock::new(|| crossbeam_channel::bounded(0));
-    if let Err(TrySendError::Full(job) | TrySendError::Disconnected(job)) = IDLE.0.try_send(job) {
-        std::thread::Builder::new().name("mirror".into()).spawn(move || {
-            job();
-            while let Ok(job) = IDLE.1.recv_timeout(WORKER_IDLE_LIFE) {
-                job();
-            }
-        })?;
-    }
+/// Hands a task to an idle worker, or to a new one: it must never queue behind a task that has hung.
+fn run_on_worker(task: WorkerTask) -> io::Result<()> {
+    // With no capacity, sending succeeds only while a worker is waiting to receive.
+    static HANDOVER: LazyLock<(Sender<WorkerTask>, Receiver<WorkerTask>)> =
+        LazyLock::new(|| crossbeam_channel::bounded(0));
+    let (sender, receiver) = &*HANDOVER;
+    let Err(refused) = sender.try_send(task) else { return Ok(()) };
+    let first_task = refused.into_inner();
+    std::thread::Builder::new().name("mirror".into()).spawn(move || {
+        first_task();
+        while let Ok(task) = receiver.recv_timeout(MAX_WORKER_IDLE_TIME) {
+            task();
+        }
+    })?;
     Ok(())
 }
 
@@ -35,20 +44,43 @@ pub fn no_answer() -> io::Error {
     io::Error::new(io::ErrorKind::TimedOut, "not answering")
 }
 
-/// Calls in flight. Those still running when this is dropped count against their mirrors.
+impl Mirror {
+    /// Makes one call, and waits at most `timeout` for it.
+    pub fn call<T: Send + 'static>(
+        self: &Arc<Self>,
+        timeout: Duration,
+        call: impl FnOnce(&dyn Store) -> io::Result<T> + Send + 'static,
+    ) -> io::Result<T> {
+        let mut calls = Calls::new();
+        calls.start(self, call);
+        calls.next(timeout).ok_or_else(no_answer)?.result
+    }
+}
+
+/// Calls in flight. Those still running when this is dropped mark their mirrors as slow.
 pub struct Calls<T> {
-    answers: (Sender<Answer<T>>, Receiver<Answer<T>>),
-    /// The token dies when its call returns.
-    started: Vec<(Arc<Mirror>, Weak<()>)>,
+    sender: Sender<CallAnswer<T>>,
+    receiver: Receiver<CallAnswer<T>>,
+    started: Vec<StartedCall>,
     unanswered: usize,
 }
 
-/// A call's place in the order of starting, and its result.
-type Answer<T> = (usize, io::Result<T>);
+struct StartedCall {
+    mirror: Arc<Mirror>,
+    watch: CallWatch,
+}
+
+pub struct CallAnswer<T> {
+    /// The call's place in the order of starting.
+    pub index: usize,
+    pub result: io::Result<T>,
+}
 
 impl<T: Send + 'static> Calls<T> {
     pub fn new() -> Self {
-        Self { answers: crossbeam_channel::bounded(super::COPIES + 1), started: Vec::new(), unanswered: 0 }
+        // There is room for an answer from each mirror and from one being moved, so sending never blocks.
+        let (sender, receiver) = crossbeam_channel::bounded(MIRROR_COUNT + 1);
+        Self { sender, receiver, started: Vec::new(), unanswered: 0 }
     }
 
     /// Starts the same call on each mirror.
@@ -56,7 +88,8 @@ impl<T: Send + 'static> Calls<T> {
         mirrors: &[Arc<Mirror>],
         call: impl Fn(&dyn Store) -> io::Result<T> + Send + Sync + 'static,
     ) -> Self {
-        let (mut calls, call) = (Self::new(), Arc::new(call));
+        let call = Arc::new(call);
+        let mut calls = Self::new();
         for mirror in mirrors {
             let call = call.clone();
             calls.start(mirror, move |store| call(store));
@@ -65,61 +98,69 @@ impl<T: Send + 'static> Calls<T> {
     }
 
     pub fn start(&mut self, mirror: &Arc<Mirror>, call: impl FnOnce(&dyn Store) -> io::Result<T> + Send + 'static) {
-        let (index, token, store, answer) =
-            (self.started.len(), Arc::new(()), mirror.store.clone(), self.answers.0.clone());
-        self.started.push((mirror.clone(), Arc::downgrade(&token)));
+        let index = self.started.len();
+        let running = Arc::new(());
+        self.started.push(StartedCall { mirror: mirror.clone(), watch: CallWatch(Arc::downgrade(&running)) });
         self.unanswered += 1;
-        let job = move || {
+
+        let store = mirror.store.clone();
+        let sender = self.sender.clone();
+        let task = move || {
             let result = call(&*store);
-            drop(token);
+            drop(running);
             // Nobody is listening if the caller gave up.
-            let _ = answer.send((index, result));
+            let _ = sender.send(CallAnswer { index, result });
         };
         if !mirror.store.medium().is_real() {
-            job();
-        } else if let Err(error) = spawn(Box::new(job)) {
-            let _ = self.answers.0.send((index, Err(error)));
+            task();
+        } else if let Err(error) = run_on_worker(Box::new(task)) {
+            let _ = self.sender.send(CallAnswer { index, result: Err(error) });
         }
     }
 
     /// The next answer, unless all are in or none comes in time.
-    pub fn next(&mut self, timeout: Duration) -> Option<Answer<T>> {
-        let remaining = self.unanswered.checked_sub(1)?;
-        let answer = self.answers.1.recv_timeout(timeout).ok()?;
-        self.unanswered = remaining;
+    pub fn next(&mut self, timeout: Duration) -> Option<CallAnswer<T>> {
+        if self.unanswered == 0 {
+            return None;
+        }
+        let answer = self.receiver.recv_timeout(timeout).ok()?;
+        self.unanswered -= 1;
         Some(answer)
     }
 
     pub fn have_returned(&self) -> bool {
-        self.started.iter().all(|(_, token)| token.strong_count() == 0)
+        self.started.iter().all(|call| !call.watch.is_running())
     }
 
-    /// How long to wait when no mirror has answered.
-    pub fn last_resort(&self) -> Duration {
-        let limits_itself = self.started.iter().all(|(mirror, _)| mirror.store.medium() == Medium::Bucket);
-        if limits_itself { Duration::from_secs(24 * 3600) } else { LAST_RESORT }
+    /// How long to wait while no mirror has answered.
+    pub fn first_answer_timeout(&self) -> Duration {
+        let is_bucket = self.started.iter().all(|call| call.mirror.store.medium() == Medium::Bucket);
+        if is_bucket { BUCKET_TIMEOUT } else { LONG_TIMEOUT }
     }
 
-    /// Every result, in the order of starting. A mirror is given up on once it is `patience` slower than two others.
-    pub fn gather(self, patience: Duration) -> Vec<io::Result<T>> {
-        let all: Vec<_> = self.started.iter().map(|(mirror, _)| mirror.clone()).collect();
-        self.gather_from(&all, patience)
+    /// Every result, in the order of starting. A mirror is given up on once it is `timeout` slower than two others.
+    pub fn gather(self, timeout: Duration) -> Vec<io::Result<T>> {
+        let all: Vec<_> = self.started.iter().map(|call| call.mirror.clone()).collect();
+        self.gather_from(&all, timeout)
     }
 
     /// As [`Self::gather`], but waits only for the `awaited` mirrors.
-    pub fn gather_from(mut self, awaited: &[Arc<Mirror>], patience: Duration) -> Vec<io::Result<T>> {
-        let is_awaited = |mirror| awaited.iter().any(|other| Arc::ptr_eq(mirror, other));
-        let mut results: Vec<_> =
-            self.started.iter().map(|(mirror, _)| (!is_awaited(mirror)).then(|| Err(no_answer()))).collect();
-        let (mut successes, mut deadline) = (0, Instant::now() + self.last_resort());
-        while results.iter().any(Option::is_none)
-            && let Some((index, result)) = self.next(deadline.saturating_duration_since(Instant::now()))
-        {
-            if result.is_ok() {
+    pub fn gather_from(mut self, awaited: &[Arc<Mirror>], timeout: Duration) -> Vec<io::Result<T>> {
+        // `None` stands for an answer that is still waited for.
+        let mut results = Vec::with_capacity(self.started.len());
+        for call in &self.started {
+            results.push(if call.mirror.is_among(awaited) { None } else { Some(Err(no_answer())) });
+        }
+        let mut successes = 0;
+        let mut deadline = Instant::now() + self.first_answer_timeout();
+        while results.iter().any(Option::is_none) {
+            let Some(answer) = self.next(deadline.saturating_duration_since(Instant::now())) else { break };
+            if answer.result.is_ok() {
                 successes += 1;
-                deadline = Instant::now() + if successes == 1 { patience.max(LONE_ANSWER_PATIENCE) } else { patience };
+                let wait = if successes == 1 { timeout.max(MIN_SECOND_ANSWER_TIMEOUT) } else { timeout };
+                deadline = Instant::now() + wait;
             }
-            results[index] = Some(result);
+            results[answer.index] = Some(answer.result);
         }
         results.into_iter().map(|result| result.unwrap_or_else(|| Err(no_answer()))).collect()
     }
@@ -127,8 +168,10 @@ impl<T: Send + 'static> Calls<T> {
 
 impl<T> Drop for Calls<T> {
     fn drop(&mut self) {
-        for (mirror, token) in self.started.drain(..).filter(|(_, token)| token.strong_count() > 0) {
-            mirror.give_up_on(token);
+        for call in self.started.drain(..) {
+            if call.watch.is_running() {
+                call.mirror.give_up_on(call.watch);
+            }
         }
     }
 }

@@ -1,29 +1,44 @@
 //! One mirror, and what this process has learnt of its health.
 
-use std::io;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, Weak};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-use super::calls::{Calls, no_answer};
 use crate::storage::Store;
+use crate::{MirrorCondition, MirrorProblem};
 
 /// A mirror counts as hung when a call that was given up on is still running this much later.
 pub const HUNG_AFTER: Duration = Duration::from_secs(2);
-const FIRST_RETRY: Duration = Duration::from_secs(10);
+/// A hung mirror is left alone for at least this long between tries.
+const MIN_RETRY_INTERVAL: Duration = Duration::from_secs(10);
 
 pub struct Mirror {
     /// From 1, as people count them.
     pub number: usize,
     pub path: String,
     pub store: Arc<dyn Store>,
-    /// Whether it last held the head. Only such mirrors are repaired, and they are read first.
+    /// Whether it held the latest head when that was last read. Only such mirrors are repaired, and they are read first.
     current: AtomicBool,
     repairs: AtomicU64,
-    /// The calls that were given up on, and when, oldest first.
-    late: Mutex<Vec<(Weak<()>, Instant)>>,
+    /// Oldest first.
+    abandoned: Mutex<Vec<AbandonedCall>>,
+}
+
+/// Tells whether a call is still running: the call holds the only strong reference, and drops it as it returns.
+pub struct CallWatch(pub Weak<()>);
+
+impl CallWatch {
+    pub fn is_running(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+}
+
+/// A call that its caller stopped waiting for.
+struct AbandonedCall {
+    watch: CallWatch,
+    since: Instant,
 }
 
 impl Mirror {
@@ -34,8 +49,13 @@ impl Mirror {
             store,
             current: AtomicBool::new(false),
             repairs: AtomicU64::new(0),
-            late: Mutex::default(),
+            abandoned: Mutex::default(),
         })
+    }
+
+    /// Compares identity and not number, because a mirror that is being moved has the number of the one it replaces.
+    pub fn is_among(self: &Arc<Self>, mirrors: &[Arc<Self>]) -> bool {
+        mirrors.iter().any(|mirror| Arc::ptr_eq(self, mirror))
     }
 
     pub fn is_current(&self) -> bool {
@@ -51,42 +71,33 @@ impl Mirror {
         self.repairs.load(Ordering::Relaxed)
     }
 
-    pub fn note_repair(&self) {
+    pub fn count_repair(&self) {
         self.repairs.fetch_add(1, Ordering::Relaxed);
     }
 
-    pub fn give_up_on(&self, call: Weak<()>) {
-        self.late.lock().push((call, Instant::now()));
+    pub fn give_up_on(&self, watch: CallWatch) {
+        self.abandoned.lock().push(AbandonedCall { watch, since: Instant::now() });
     }
 
-    /// How long ago the oldest and the newest of the calls that are still running were given up on.
-    fn lateness(&self) -> Option<(Duration, Duration)> {
-        let mut late = self.late.lock();
-        late.retain(|(call, _)| call.strong_count() > 0);
-        Some((late.first()?.1.elapsed(), late.last()?.1.elapsed()))
-    }
-
+    /// Whether any call that was given up on is still running.
     pub fn is_slow(&self) -> bool {
-        self.lateness().is_some()
+        let mut abandoned = self.abandoned.lock();
+        abandoned.retain(|call| call.watch.is_running());
+        !abandoned.is_empty()
     }
 
-    /// Each call to a hung mirror costs a thread, so it is tried again at ever longer intervals.
+    /// Whether to leave the mirror alone for now. Each call to a hung mirror costs a thread, so the interval between
+    /// tries grows to half the time for which it has hung.
     pub fn is_hung(&self) -> bool {
-        self.lateness().is_some_and(|(oldest, newest)| oldest >= HUNG_AFTER && newest < FIRST_RETRY.max(oldest / 2))
+        let mut abandoned = self.abandoned.lock();
+        abandoned.retain(|call| call.watch.is_running());
+        let Some(oldest) = abandoned.first() else { return false };
+        let hung_for = oldest.since.elapsed();
+        let since_last_try = abandoned.last().unwrap_or(oldest).since.elapsed();
+        hung_for >= HUNG_AFTER && since_last_try < MIN_RETRY_INTERVAL.max(hung_for / 2)
     }
 
-    pub fn call<T: Send + 'static>(
-        self: &Arc<Self>,
-        timeout: Duration,
-        call: impl FnOnce(&dyn Store) -> io::Result<T> + Send + 'static,
-    ) -> io::Result<T> {
-        let mut calls = Calls::new();
-        calls.start(self, call);
-        calls.next(timeout).map_or_else(|| Err(no_answer()), |(_, result)| result)
-    }
-
-    /// A line for people about something wrong with this mirror.
-    pub fn fault(&self, cause: impl std::fmt::Display) -> String {
-        format!("mirror {} ({}): {cause}", self.number, self.path)
+    pub fn problem(&self, condition: MirrorCondition) -> MirrorProblem {
+        MirrorProblem::Mirror { number: self.number, path: self.path.clone(), condition }
     }
 }

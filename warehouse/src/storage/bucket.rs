@@ -5,32 +5,31 @@
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use bytes::Bytes;
 use object_store::PutMode;
 use parking_lot::Mutex;
 
-use super::cache::Cache;
+use super::cache::BucketCache;
 use super::lease::Lease;
-use super::s3::Client;
-use super::{Content, Files, Guard, HeadSlot, Medium, Record, Space, Store, Turn, if_found};
-use crate::format::file::{FileId, Role};
+use super::probe::{PROBE_PREFIX, honours_conditions};
+use super::s3::{S3Client, if_still};
+use super::{Access, Content, DiskSpace, Files, Guard, HEAD_FILE, HeadSlot, Medium, Store, StoredHead, if_found};
+use crate::format::file::{FileId, FileRole};
 use crate::format::head::Head;
-use crate::layout::random_id;
-use crate::{Digest, Error, Result};
+use crate::{Digest, Error, FolderUse, Result};
 
-const HEAD: &str = "head";
-const PROBE_PREFIX: &str = "probe-";
-const RACERS: usize = 4;
-const TRIES: usize = 3;
+/// How often a swap of the head is sent while the store neither takes it nor shows another head.
+const MAX_SWAP_TRIES: usize = 3;
 
 /// The result of a download, for everybody who asked while it ran.
-type Download = std::sync::OnceLock<Result<Arc<dyn Content>, (ErrorKind, String)>>;
+type Download = OnceLock<Result<Arc<dyn Content>, Arc<io::Error>>>;
 
 pub struct Bucket {
-    client: Arc<Client>,
-    cache: Cache,
+    client: Arc<S3Client>,
+    cache: BucketCache,
+    /// Those under way, by file name.
     downloads: Mutex<HashMap<String, Arc<Download>>>,
     /// Whether the head could be read last time. While it cannot, a miss fails at once and holds up no request.
     reachable: AtomicBool,
@@ -40,8 +39,8 @@ pub struct Bucket {
 impl Bucket {
     pub fn connect(url: &str, settings: &BTreeMap<String, String>) -> Result<Self> {
         Ok(Self {
-            client: Arc::new(Client::connect(url, settings).map_err(Error::io(url.as_ref()))?),
-            cache: Cache::open(settings)?,
+            client: Arc::new(S3Client::connect(url, settings).map_err(Error::io(url))?),
+            cache: BucketCache::open(settings)?,
             downloads: Mutex::default(),
             reachable: AtomicBool::new(true),
             lease: Mutex::default(),
@@ -50,62 +49,41 @@ impl Bucket {
 
     /// Writes the first head, once the store has shown that it can be trusted with it.
     pub fn create(&self, url: &str) -> Result<()> {
-        let exists = || Error::AlreadyExists { location: url.to_owned() };
-        let example =
-            self.client.first_name(|name| !name.starts_with(PROBE_PREFIX)).map_err(Error::io(url.as_ref()))?;
-        if if_found(self.read_head()).map_err(Error::io(url.as_ref()))?.is_some() {
-            return Err(exists());
-        } else if let Some(example) = example {
-            return Err(Error::Occupied { path: url.into(), example, option: "--warehouse" });
+        let already_exists = || Error::AlreadyExists { location: url.to_owned() };
+        // This is listed before the head is read, so that a warehouse made meanwhile is not taken for other things.
+        let other_object = self.client.first_name(|name| !name.starts_with(PROBE_PREFIX)).map_err(Error::io(url))?;
+        if if_found(self.read_head()).map_err(Error::io(url))?.is_some() {
+            return Err(already_exists());
         }
-        if !self.honours_conditions().map_err(Error::io(url.as_ref()))? {
+        if let Some(example) = other_object {
+            return Err(Error::Occupied { path: url.into(), example, intended: FolderUse::NewWarehouse });
+        }
+        if !honours_conditions(&self.client).map_err(Error::io(url))? {
             return Err(Error::UnsafeStore { location: url.to_owned() });
         }
-        let created = self.swap_head(None, Head::first(random_id()).encode()).map_err(Error::io(url.as_ref()))?;
-        created.map(drop).ok_or_else(exists)
-    }
-
-    /// Whether racing writers have exactly one winner. Some stores take the conditions and ignore them.
-    fn honours_conditions(&self) -> io::Result<bool> {
-        // A winner whose reply is lost looks like a loser, so a race with an error or no winner is run again.
-        let mut verdict = Ok(false);
-        for _ in 0..TRIES {
-            let name = format!("{PROBE_PREFIX}{}", random_id());
-            let winners = self.race(&name, PutMode::Create).and_then(|winners| match &winners[..] {
-                [tag] => self.race(&name, replacing(tag)),
-                _ => Ok(winners),
-            });
-            self.client.delete(&name)?;
-            match winners.map(|winners| winners.len()) {
-                Ok(count @ 1..) => return Ok(count == 1),
-                other => verdict = other.map(|_| false),
-            }
+        match self.swap_head(None, Head::first(Digest::random()).encode()).map_err(Error::io(url))? {
+            Some(_) => Ok(()),
+            None => Err(already_exists()),
         }
-        verdict
     }
 
-    /// The entity tags of the writers that won.
-    fn race(&self, name: &str, condition: PutMode) -> io::Result<Vec<String>> {
-        std::thread::scope(|scope| {
-            let put = || self.client.put_if(name, random_id().to_string().into(), condition.clone());
-            let racers: Vec<_> = (0..RACERS).map(|_| scope.spawn(put)).collect();
-            racers.into_iter().filter_map(|racer| racer.join().expect("a put does not panic").transpose()).collect()
-        })
-    }
-
+    /// Fetches a file into the cache, or into memory if it cannot be kept there.
     fn download(&self, name: &str) -> io::Result<Arc<dyn Content>> {
         if let Some(cached) = self.cache.get(name) {
             return Ok(cached);
         }
-        let bytes = self.client.get(name)?.0;
+        let bytes = self.client.get(name)?.bytes;
         // A damaged segment is not kept, but those of its tiles that are intact can still be served.
-        let intact = FileId::from_name(name).is_some_and(|file| file.digest == Digest::of(&bytes));
-        Ok(intact.then(|| self.cache.insert(name, &bytes)).flatten().unwrap_or_else(|| Arc::new(bytes)))
+        let is_intact = FileId::from_name(name).is_some_and(|file| file.digest == Digest::of(&bytes));
+        if is_intact && let Some(cached) = self.cache.insert(name, &bytes) {
+            return Ok(cached);
+        }
+        Ok(Arc::new(bytes))
     }
-}
 
-fn replacing(tag: &str) -> PutMode {
-    PutMode::Update(object_store::UpdateVersion { e_tag: Some(tag.to_owned()), version: None })
+    fn has_commit_files(&self) -> io::Result<bool> {
+        Ok(self.list(FileRole::Commit.folder())?.iter().any(|name| FileId::from_name(name).is_some()))
+    }
 }
 
 impl Files for Bucket {
@@ -119,7 +97,7 @@ impl Files for Bucket {
     }
 
     fn open(&self, name: &str) -> io::Result<Arc<dyn Content>> {
-        Ok(Arc::new(self.client.get(name)?.0))
+        Ok(Arc::new(self.client.get(name)?.bytes))
     }
 
     fn size(&self, name: &str) -> io::Result<u64> {
@@ -127,7 +105,7 @@ impl Files for Bucket {
     }
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
-        Ok(self.client.list(folder)?.into_iter().map(|(name, _)| name).collect())
+        Ok(self.client.list(folder)?.into_iter().map(|object| object.name).collect())
     }
 
     fn delete(&self, name: &str) -> io::Result<()> {
@@ -140,37 +118,40 @@ impl Files for Bucket {
 }
 
 impl HeadSlot for Bucket {
-    fn read_head(&self) -> io::Result<Option<Record>> {
-        let head = if_found(self.client.get(HEAD));
+    fn read_head(&self) -> io::Result<Option<StoredHead>> {
+        let head = if_found(self.client.get(HEAD_FILE));
         self.reachable.store(head.is_ok(), Ordering::Relaxed);
         match head? {
-            Some((bytes, tag)) => Ok(Some(Record { bytes: bytes.into(), tag })),
-            None if self.list(Role::Commit.folder())?.iter().any(|name| FileId::from_name(name).is_some()) => Ok(None),
+            Some(object) => Ok(Some(StoredHead { bytes: object.bytes.into(), etag: object.etag })),
+            None if self.has_commit_files()? => Ok(None),
             None => Err(ErrorKind::NotFound.into()),
         }
     }
 
-    fn swap_head(&self, expected: Option<&Record>, bytes: Vec<u8>) -> io::Result<Option<Record>> {
-        let mode = expected.map_or(PutMode::Create, |record| replacing(&record.tag));
-        let mut tries = 0;
-        loop {
-            tries += 1;
-            let put = self.client.put_if(HEAD, bytes.clone().into(), mode.clone());
-            if let Ok(Some(tag)) = put {
-                return Ok(Some(Record { bytes, tag }));
+    fn swap_head(&self, expected: Option<&StoredHead>, bytes: Vec<u8>) -> io::Result<Option<StoredHead>> {
+        let condition = expected.map_or(PutMode::Create, |head| if_still(&head.etag));
+        let mut last_error = None;
+        for _ in 0..MAX_SWAP_TRIES {
+            last_error = match self.client.put_if(HEAD_FILE, bytes.clone().into(), condition.clone()) {
+                Ok(Some(etag)) => return Ok(Some(StoredHead { bytes, etag })),
+                Ok(None) => None,
+                Err(error) => Some(error),
+            };
+            // The reply to a swap that worked may have been lost, and then a retry is refused. The head shows which.
+            let head = if_found(self.read_head())?.flatten();
+            if head.as_ref().is_some_and(|head| head.bytes == bytes) {
+                return Ok(head);
             }
-            // The reply to a swap that worked may have been lost, and then a retry is refused. The head tells.
-            match if_found(self.read_head())?.flatten() {
-                Some(head) if head.bytes == bytes => return Ok(Some(head)),
-                head if head.as_ref() != expected => return Ok(None),
-                _ if tries == TRIES => return put.and(Err(io::Error::other("the store refuses the swap"))),
-                _ => {}
+            if head.as_ref() != expected {
+                return Ok(None);
             }
         }
+        Err(last_error.unwrap_or_else(|| io::Error::other("the store refuses the swap")))
     }
 
-    fn try_lock(&self, turn: Turn) -> io::Result<Option<Guard>> {
-        let Some(lease) = Lease::try_take(&self.client, turn)?.map(Arc::new) else { return Ok(None) };
+    fn try_lock(&self, access: Access) -> io::Result<Option<Guard>> {
+        let Some(lease) = Lease::try_take(&self.client, access)? else { return Ok(None) };
+        let lease = Arc::new(lease);
         *self.lease.lock() = Arc::downgrade(&lease);
         Ok(Some(Box::new(lease)))
     }
@@ -181,22 +162,23 @@ impl Store for Bucket {
         Medium::Bucket
     }
 
-    fn open_near(&self, name: &str) -> io::Result<Arc<dyn Content>> {
+    fn open_cached(&self, name: &str) -> io::Result<Arc<dyn Content>> {
         if let Some(cached) = self.cache.get(name) {
             return Ok(cached);
-        } else if !self.reachable.load(Ordering::Relaxed) {
+        }
+        if !self.reachable.load(Ordering::Relaxed) {
             return Err(io::Error::other("the store cannot be reached"));
         }
         let download = self.downloads.lock().entry(name.to_owned()).or_default().clone();
         let result = download.get_or_init(|| {
-            let result = self.download(name).map_err(|error| (error.kind(), error.to_string()));
+            let result = self.download(name).map_err(Arc::new);
             self.downloads.lock().remove(name);
             result
         });
-        result.clone().map_err(|(kind, cause)| io::Error::new(kind, cause))
+        result.clone().map_err(|error| io::Error::new(error.kind(), error.to_string()))
     }
 
-    fn forget_near(&self, name: &str) -> bool {
+    fn evict(&self, name: &str) -> bool {
         self.cache.remove(name)
     }
 
@@ -213,7 +195,7 @@ impl Store for Bucket {
         Ok(false)
     }
 
-    fn space(&self) -> io::Result<Option<Space>> {
+    fn space(&self) -> io::Result<Option<DiskSpace>> {
         Ok(None)
     }
 }

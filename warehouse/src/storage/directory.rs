@@ -3,38 +3,52 @@
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::disk::{Disk, Draft, Lock};
-use super::{Content, Files, Guard, HeadSlot, Medium, Record, Space, Store, Turn, if_found};
-use crate::format::file::{Role, folders};
+use super::disk::{Disk, Lock, NewFile};
+use super::{
+    Access, Content, DiskSpace, Files, Guard, HEAD_FILE, HeadSlot, Medium, Store, StoredHead, TOP_FOLDER, if_found,
+};
+use crate::format::file::{FileRole, folders};
 
 pub const TEMPORARY_PREFIX: &str = ".tmp-";
-const HEAD: &str = "head";
-const LOCK: &str = "lock";
+const LOCK_FILE: &str = "lock";
 /// A file that is given up when the disk is too full for a new head, so that gc can still run.
-const RESERVE: &str = "reserve";
+const RESERVE_FILE: &str = "reserve";
 const RESERVE_BYTES: usize = 64 << 10;
+/// Only `is_pinned` can be in the way of a pin, and it lets go at once.
+const PIN_RETRY: Duration = Duration::from_millis(1);
 
 pub struct Directory {
     pub disk: Arc<dyn Disk>,
     pub root: PathBuf,
     /// Readers ask another mirror first, so its copies would only push useful files out of the page cache.
-    pub is_spare: bool,
+    pub is_secondary: bool,
+}
+
+/// A fresh name for a file that is still being written.
+pub fn temporary_name() -> String {
+    format!("{TEMPORARY_PREFIX}{:016x}", fastrand::u64(..))
 }
 
 /// Replaces `path` in one step. The new name is durable only once its folder has been synced.
-pub fn write_whole(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<Box<dyn Draft>> {
-    let temporary = path.with_file_name(format!("{TEMPORARY_PREFIX}{:016x}", fastrand::u64(..)));
-    let mut draft = disk.create(&temporary)?;
-    // The sync guards against a power cut that keeps the new name but not the bytes.
-    let written = draft.write_all(bytes).and_then(|()| draft.sync()).and_then(|()| disk.rename(&temporary, path));
-    if written.is_err() {
+pub fn write_whole(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<Box<dyn NewFile>> {
+    let temporary = path.with_file_name(temporary_name());
+    let mut file = disk.create(&temporary)?;
+    let mut write_and_rename = || {
+        file.write_all(bytes)?;
+        // Guards against a power cut that keeps the new name but not the bytes.
+        file.sync()?;
+        disk.rename(&temporary, path)
+    };
+    if let Err(error) = write_and_rename() {
         // Whatever is left is gc's to remove.
         let _ = disk.remove(&temporary);
+        return Err(error);
     }
-    written.map(|()| draft)
+    Ok(file)
 }
 
 /// Makes a folder, and those above it, so that a power cut cannot take them back.
@@ -52,29 +66,35 @@ pub fn create_folders(disk: &dyn Disk, path: &Path) -> io::Result<()> {
 }
 
 impl Directory {
+    /// Fails with `NotFound` if the directory is blank: it has neither a head nor a folder of commits.
     fn require_mirror(&self) -> io::Result<()> {
-        let found = |name| self.disk.size(&self.root.join(name));
-        found(HEAD).or_else(|_| found(Role::Commit.folder())).map(drop)
+        if self.size(HEAD_FILE).is_err() {
+            self.size(FileRole::Commit.folder())?;
+        }
+        Ok(())
+    }
+
+    fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
+        let file = write_whole(&*self.disk, &self.root.join(name), bytes)?;
+        if self.is_secondary {
+            file.uncache();
+        }
+        Ok(())
     }
 }
 
 impl Files for Directory {
     fn put(&self, name: &str, bytes: &Bytes) -> io::Result<()> {
-        let write = || {
-            let written = write_whole(&*self.disk, &self.root.join(name), bytes)?;
-            if self.is_spare {
-                written.uncache();
-            }
-            Ok(())
-        };
-        if !name.contains('/') {
+        // A blank directory has no subfolders, so only a file at the top could land in one by mistake.
+        let is_at_top = !name.contains('/');
+        if is_at_top {
             self.require_mirror()?;
         }
-        if if_found(write())?.is_none() {
-            // Some ways of copying a warehouse drop its empty folders.
+        if if_found(self.write(name, bytes))?.is_none() {
+            // Its folder is missing. Some ways of copying a warehouse drop the empty ones.
             self.require_mirror()?;
             self.prepare()?;
-            write()?;
+            self.write(name, bytes)?;
         }
         Ok(())
     }
@@ -93,7 +113,8 @@ impl Files for Directory {
 
     fn list(&self, folder: &str) -> io::Result<Vec<String>> {
         let Some(names) = if_found(self.disk.list(&self.root.join(folder)))? else {
-            return self.require_mirror().map(|()| Vec::new());
+            self.require_mirror()?;
+            return Ok(Vec::new());
         };
         Ok(names.into_iter().map(|name| Path::new(folder).join(name).to_string_lossy().into_owned()).collect())
     }
@@ -104,30 +125,34 @@ impl Files for Directory {
 }
 
 impl HeadSlot for Directory {
-    fn read_head(&self) -> io::Result<Option<Record>> {
-        match if_found(self.open(HEAD))? {
-            Some(file) => Ok(Some(Record { bytes: file.read_all()?.into(), tag: String::new() })),
-            None => self.require_mirror().map(|()| None),
-        }
+    fn read_head(&self) -> io::Result<Option<StoredHead>> {
+        let Some(file) = if_found(self.open(HEAD_FILE))? else {
+            self.require_mirror()?;
+            return Ok(None);
+        };
+        Ok(Some(StoredHead { bytes: file.read_all()?.into(), etag: String::new() }))
     }
 
-    fn swap_head(&self, expected: Option<&Record>, bytes: Vec<u8>) -> io::Result<Option<Record>> {
+    fn swap_head(&self, expected: Option<&StoredHead>, bytes: Vec<u8>) -> io::Result<Option<StoredHead>> {
         if self.read_head()?.as_ref() != expected {
             return Ok(None);
         }
-        let write = || write_whole(&*self.disk, &self.root.join(HEAD), &bytes);
-        write().or_else(|error| match error.kind() {
-            ErrorKind::StorageFull | ErrorKind::QuotaExceeded if self.delete(RESERVE).is_ok() => write(),
-            _ => Err(error),
-        })?;
+        let path = self.root.join(HEAD_FILE);
+        if let Err(error) = write_whole(&*self.disk, &path, &bytes) {
+            let is_full = matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
+            if !is_full || self.delete(RESERVE_FILE).is_err() {
+                return Err(error);
+            }
+            write_whole(&*self.disk, &path, &bytes)?;
+        }
         // Guards against a power cut that brings the old head back after the change was acknowledged.
         self.disk.sync_folder(&self.root)?;
-        Ok(Some(Record { bytes, tag: String::new() }))
+        Ok(Some(StoredHead { bytes, etag: String::new() }))
     }
 
-    fn try_lock(&self, _turn: Turn) -> io::Result<Option<Guard>> {
+    fn try_lock(&self, _access: Access) -> io::Result<Option<Guard>> {
         self.require_mirror()?;
-        self.disk.try_lock(&self.root.join(LOCK), Lock::Writer)
+        self.disk.try_lock(&self.root.join(LOCK_FILE), Lock::Writer)
     }
 }
 
@@ -135,15 +160,15 @@ impl Store for Directory {
     fn prepare(&self) -> io::Result<()> {
         create_folders(&*self.disk, &self.root)?;
         // This folder marks a mirror. It is synced first, so that a power cut cannot leave a part without the mark.
-        self.disk.create_folder(&self.root.join(Role::Commit.folder()))?;
-        self.sync("")?;
-        for folder in std::iter::once(Role::Segment.folder().to_owned()).chain(folders()) {
+        self.disk.create_folder(&self.root.join(FileRole::Commit.folder()))?;
+        self.sync(TOP_FOLDER)?;
+        for folder in std::iter::once(FileRole::Segment.folder().to_owned()).chain(folders()) {
             self.disk.create_folder(&self.root.join(folder))?;
         }
         // Guards against a power cut that loses a folder, and with it files that were themselves synced.
-        self.sync(Role::Segment.folder())?;
-        self.sync("")?;
-        if let Ok(mut reserve) = self.disk.create(&self.root.join(RESERVE)) {
+        self.sync(FileRole::Segment.folder())?;
+        self.sync(TOP_FOLDER)?;
+        if let Ok(mut reserve) = self.disk.create(&self.root.join(RESERVE_FILE)) {
             // A mirror works without its reserve, and a short one is better than none.
             let _ = reserve.write_all(&[0xff; RESERVE_BYTES]);
         }
@@ -152,11 +177,10 @@ impl Store for Directory {
 
     fn pin(&self, name: &str) -> io::Result<Option<Guard>> {
         loop {
-            // Only `is_pinned` can be in the way, and it lets go at once.
             if let Some(guard) = self.disk.try_lock(&self.root.join(name), Lock::Shared)? {
                 return Ok(Some(guard));
             }
-            std::thread::sleep(std::time::Duration::from_millis(1));
+            std::thread::sleep(PIN_RETRY);
         }
     }
 
@@ -164,7 +188,7 @@ impl Store for Directory {
         Ok(self.disk.try_lock(&self.root.join(name), Lock::Exclusive)?.is_none())
     }
 
-    fn space(&self) -> io::Result<Option<Space>> {
+    fn space(&self) -> io::Result<Option<DiskSpace>> {
         self.disk.space(&self.root).map(Some)
     }
 

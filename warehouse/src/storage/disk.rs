@@ -7,10 +7,10 @@ use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::{Content, Guard, Medium, Space};
+use super::{Content, DiskSpace, Guard, Medium};
 
 pub trait Disk: Send + Sync {
-    fn create(&self, path: &Path) -> io::Result<Box<dyn Draft>>;
+    fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>>;
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()>;
     fn remove(&self, path: &Path) -> io::Result<()>;
     /// Succeeds if the folder is already there.
@@ -21,12 +21,12 @@ pub trait Disk: Send + Sync {
     fn open(&self, path: &Path) -> io::Result<Arc<dyn Content>>;
     /// `None` if somebody else holds a lock that rules this one out.
     fn try_lock(&self, path: &Path, lock: Lock) -> io::Result<Option<Guard>>;
-    fn space(&self, path: &Path) -> io::Result<Space>;
+    fn space(&self, path: &Path) -> io::Result<DiskSpace>;
     fn medium(&self) -> Medium;
 }
 
 /// A file being written.
-pub trait Draft: Write {
+pub trait NewFile: Write {
     fn sync(&self) -> io::Result<()>;
     /// Says that what has been synced need not stay in memory.
     fn uncache(&self) {}
@@ -43,7 +43,7 @@ pub enum Lock {
 pub struct RealDisk;
 
 impl Disk for RealDisk {
-    fn create(&self, path: &Path) -> io::Result<Box<dyn Draft>> {
+    fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>> {
         Ok(Box::new(File::create_new(path)?))
     }
 
@@ -56,7 +56,10 @@ impl Disk for RealDisk {
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
-        fs::create_dir(path).or_else(|error| if path.is_dir() { Ok(()) } else { Err(error) })
+        match fs::create_dir(path) {
+            Err(_) if path.is_dir() => Ok(()),
+            created => created,
+        }
     }
 
     fn sync_folder(&self, path: &Path) -> io::Result<()> {
@@ -73,22 +76,28 @@ impl Disk for RealDisk {
 
     fn open(&self, path: &Path) -> io::Result<Arc<dyn Content>> {
         let file = File::open(path)?;
-        Ok(Arc::new(OpenFile { size: file.metadata()?.len(), file, path: path.to_owned() }))
+        Ok(Arc::new(FileOnDisk { size: file.metadata()?.len(), file, path: path.to_owned() }))
     }
 
     fn try_lock(&self, path: &Path, lock: Lock) -> io::Result<Option<Guard>> {
-        let writer = lock == Lock::Writer;
-        let file = File::options().read(true).write(writer).create(writer).truncate(false).open(path)?;
-        match if lock == Lock::Shared { file.try_lock_shared() } else { file.try_lock() } {
+        let file = match lock {
+            Lock::Shared | Lock::Exclusive => File::open(path)?,
+            Lock::Writer => File::options().read(true).write(true).create(true).truncate(false).open(path)?,
+        };
+        let locked = match lock {
+            Lock::Shared => file.try_lock_shared(),
+            Lock::Exclusive | Lock::Writer => file.try_lock(),
+        };
+        match locked {
             Ok(()) => Ok(Some(Box::new(file))),
             Err(TryLockError::WouldBlock) => Ok(None),
             Err(TryLockError::Error(error)) => Err(error),
         }
     }
 
-    fn space(&self, path: &Path) -> io::Result<Space> {
+    fn space(&self, path: &Path) -> io::Result<DiskSpace> {
         let volume = rustix::fs::statvfs(path)?;
-        Ok(Space {
+        Ok(DiskSpace {
             device: fs::metadata(path)?.dev(),
             free_bytes: volume.f_bavail.saturating_mul(volume.f_frsize),
             writable: rustix::fs::access(path, rustix::fs::Access::WRITE_OK).is_ok(),
@@ -100,7 +109,7 @@ impl Disk for RealDisk {
     }
 }
 
-impl Draft for File {
+impl NewFile for File {
     fn sync(&self) -> io::Result<()> {
         self.sync_data()
     }
@@ -111,13 +120,13 @@ impl Draft for File {
     }
 }
 
-struct OpenFile {
+struct FileOnDisk {
     file: File,
     size: u64,
     path: PathBuf,
 }
 
-impl Content for OpenFile {
+impl Content for FileOnDisk {
     fn size(&self) -> u64 {
         self.size
     }
@@ -132,7 +141,8 @@ impl Content for OpenFile {
 
     #[cfg(target_os = "linux")]
     fn read_if_cached(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        let (wanted, flags) = (buffer.len(), rustix::io::ReadWriteFlags::NOWAIT);
+        let wanted = buffer.len();
+        let flags = rustix::io::ReadWriteFlags::NOWAIT;
         let read = rustix::io::preadv2(&self.file, &mut [io::IoSliceMut::new(buffer)], offset, flags)?;
         if read == wanted { Ok(()) } else { Err(io::ErrorKind::WouldBlock.into()) }
     }

@@ -12,80 +12,99 @@ use crossbeam_channel::{RecvTimeoutError, Sender};
 use object_store::PutMode;
 use parking_lot::Mutex;
 
-use super::Turn;
-use super::s3::Client;
-use crate::layout::random_id;
+use super::s3::S3Client;
+use super::{Access, if_found};
+use crate::Digest;
 
 const FOLDER: &str = "leases";
+const SHARED_PREFIX: &str = "leases/shared-";
+const EXCLUSIVE_PREFIX: &str = "leases/alone-";
 const RENEW_EVERY: Duration = Duration::from_secs(10);
-/// Others go by the store's clock, and the holder by its own, which it trusts for half as long.
+/// Others take a lease for void once it is this old by the store's clock.
 const LIFE_SECONDS: i64 = 90;
+/// The holder goes by its own clock, which it trusts for half as long.
+const TRUSTED_LIFE: Duration = Duration::from_secs(LIFE_SECONDS.unsigned_abs() / 2);
 
 pub struct Lease {
     /// By the wall clock, which goes on while a laptop sleeps. `None` once the lease may have lapsed.
     renewed: Arc<Mutex<Option<SystemTime>>>,
-    renewer: Option<(Sender<()>, JoinHandle<()>)>,
+    renewer: Option<Renewer>,
 }
 
-fn is_recent(time: &SystemTime) -> bool {
-    time.elapsed().unwrap_or_default().as_secs() < LIFE_SECONDS.unsigned_abs() / 2
+/// The thread that renews a lease, and deletes it in the end.
+struct Renewer {
+    /// Dropping this stops the thread.
+    stop: Sender<()>,
+    thread: JoinHandle<()>,
 }
 
-/// Not through [`Client::put`], which would go on trying for longer than a lease lasts.
-fn put(client: &Client, name: &str) -> io::Result<()> {
-    client.put_if(name, "lease\n".into(), PutMode::Overwrite).map(drop)
+fn is_recent(renewed: Option<SystemTime>) -> bool {
+    renewed.is_some_and(|time| time.elapsed().unwrap_or_default() < TRUSTED_LIFE)
+}
+
+/// This avoids [`S3Client::put`], which would go on trying for longer than a lease lasts.
+fn put(client: &S3Client, name: &str) -> io::Result<()> {
+    client.put_if(name, "lease\n".into(), PutMode::Overwrite)?;
+    Ok(())
 }
 
 impl Lease {
     /// `None` while a lease that rules this one out is live.
-    pub fn try_take(client: &Arc<Client>, turn: Turn) -> io::Result<Option<Self>> {
-        let alone = format!("{FOLDER}/alone-");
-        let kind = if turn == Turn::Alone { alone.clone() } else { format!("{FOLDER}/shared-") };
-        let (name, asked) = (format!("{kind}{}", random_id()), SystemTime::now());
+    pub fn try_take(client: &Arc<S3Client>, access: Access) -> io::Result<Option<Self>> {
+        let prefix = match access {
+            Access::Shared => SHARED_PREFIX,
+            Access::Exclusive => EXCLUSIVE_PREFIX,
+        };
+        let name = format!("{prefix}{}", Digest::random());
+        let asked = SystemTime::now();
         put(client, &name)?;
         let lease = Self::hold(client.clone(), name.clone(), asked);
 
         let leases = client.list(FOLDER)?;
-        let own = leases.iter().find(|(other, _)| *other == name);
-        let now = own.ok_or_else(|| io::Error::other("the store does not list what was just put"))?.1;
-        for (other, renewed) in leases.iter().filter(|(other, _)| *other != name) {
-            if now - renewed > LIFE_SECONDS {
-                super::if_found(client.delete(other))?;
-            } else if turn == Turn::Alone || other.starts_with(&alone) {
+        // Our own lease was written just now, so it tells the time by the store's clock.
+        let Some(own) = leases.iter().find(|listed| listed.name == name) else {
+            return Err(io::Error::other("the store does not list what was just put"));
+        };
+        for other in leases.iter().filter(|listed| listed.name != name) {
+            if own.written_seconds - other.written_seconds > LIFE_SECONDS {
+                if_found(client.delete(&other.name))?;
+            } else if access == Access::Exclusive || other.name.starts_with(EXCLUSIVE_PREFIX) {
                 return Ok(None);
             }
         }
         Ok(Some(lease))
     }
 
-    fn hold(client: Arc<Client>, name: String, since: SystemTime) -> Self {
-        let (renewed, (stop, stopped)) = (Arc::new(Mutex::new(Some(since))), crossbeam_channel::bounded(0));
-        let shared = renewed.clone();
-        let renewer = std::thread::spawn(move || {
+    fn hold(client: Arc<S3Client>, name: String, since: SystemTime) -> Self {
+        let renewed = Arc::new(Mutex::new(Some(since)));
+        let renewed_for_thread = renewed.clone();
+        let (stop, stopped) = crossbeam_channel::bounded(0);
+        let thread = std::thread::spawn(move || {
             while stopped.recv_timeout(RENEW_EVERY) == Err(RecvTimeoutError::Timeout) {
                 let asked = SystemTime::now();
                 if put(&client, &name).is_ok() {
-                    let mut renewed = shared.lock();
-                    *renewed = renewed.filter(is_recent).and(Some(asked));
+                    // A renewal that comes too late does not undo the lapse.
+                    let mut renewed = renewed_for_thread.lock();
+                    *renewed = if is_recent(*renewed) { Some(asked) } else { None };
                 }
             }
-            // One that cannot be deleted lapses.
+            // A lease that cannot be deleted lapses by itself.
             let _ = client.delete(&name);
         });
-        Self { renewed, renewer: Some((stop, renewer)) }
+        Self { renewed, renewer: Some(Renewer { stop, thread }) }
     }
 
     /// Whether the others have surely honoured this lease without a break.
     pub fn is_fresh(&self) -> bool {
-        self.renewed.lock().as_ref().is_some_and(is_recent)
+        is_recent(*self.renewed.lock())
     }
 }
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        if let Some((stop, renewer)) = self.renewer.take() {
-            drop(stop);
-            let _ = renewer.join();
+        if let Some(renewer) = self.renewer.take() {
+            drop(renewer.stop);
+            let _ = renewer.thread.join();
         }
     }
 }

@@ -1,11 +1,13 @@
-//! The two traits that carry everything: write-once files, and the head. Any call may block for ever.
+//! What a directory or a bucket must do to be a mirror: keep write-once files, and the head. Any call may block for ever.
 
 pub mod bucket;
 mod cache;
 pub mod directory;
 pub mod disk;
 mod lease;
+mod probe;
 mod s3;
+mod s3_settings;
 
 use std::any::Any;
 use std::io;
@@ -17,6 +19,14 @@ use bytes::Bytes;
 use xxhash_rust::xxh3::Xxh3Default;
 
 use crate::Digest;
+use crate::format::file::folders;
+use crate::format::table::read_from;
+
+/// The name, within a mirror, of the folder that holds the head and the other folders.
+pub const TOP_FOLDER: &str = "";
+const HEAD_FILE: &str = "head";
+/// Files are hashed through a buffer small enough to stay in the processor's cache.
+const HASH_BUFFER_BYTES: u64 = 128 << 10;
 
 /// Files by their path within one mirror. Absence is an error of kind `NotFound`.
 pub trait Files {
@@ -28,28 +38,33 @@ pub trait Files {
     /// The paths of the files directly in a folder.
     fn list(&self, folder: &str) -> io::Result<Vec<String>>;
     fn delete(&self, name: &str) -> io::Result<()>;
+
+    /// Syncs every folder of write-once files.
+    fn sync_all(&self) -> io::Result<()> {
+        folders().try_for_each(|folder| self.sync(&folder))
+    }
 }
 
 pub trait HeadSlot {
     /// `None` if the mirror is there but has lost its head. `NotFound` if the mirror is blank.
-    fn read_head(&self) -> io::Result<Option<Record>>;
-    /// Durably replaces the head if it is still `expected`, and returns the new record; else `None`.
-    fn swap_head(&self, expected: Option<&Record>, bytes: Vec<u8>) -> io::Result<Option<Record>>;
+    fn read_head(&self) -> io::Result<Option<StoredHead>>;
+    /// Durably replaces the head if it is still `expected`, and returns the new one; else `None`.
+    fn swap_head(&self, expected: Option<&StoredHead>, bytes: Vec<u8>) -> io::Result<Option<StoredHead>>;
     /// What a writer must hold in order to swap, or `None` while it has to wait for another.
-    fn try_lock(&self, turn: Turn) -> io::Result<Option<Guard>>;
+    fn try_lock(&self, access: Access) -> io::Result<Option<Guard>>;
 }
 
 /// One mirror's storage, and the housekeeping that depends on what it is.
 pub trait Store: Files + HeadSlot + Send + Sync {
     fn medium(&self) -> Medium;
 
-    /// As `open`, but from a nearer copy if the store keeps any.
-    fn open_near(&self, name: &str) -> io::Result<Arc<dyn Content>> {
+    /// As `open`, but through the local cache if the store has one.
+    fn open_cached(&self, name: &str) -> io::Result<Arc<dyn Content>> {
         self.open(name)
     }
 
-    /// Drops the nearer copy, and returns whether there was one.
-    fn forget_near(&self, _name: &str) -> bool {
+    /// Drops a file from the local cache, and returns whether it was there.
+    fn evict(&self, _name: &str) -> bool {
         false
     }
 
@@ -58,7 +73,7 @@ pub trait Store: Files + HeadSlot + Send + Sync {
     /// Tells gc, for as long as the guard lives, that a reader is using this file.
     fn pin(&self, name: &str) -> io::Result<Option<Guard>>;
     fn is_pinned(&self, name: &str) -> io::Result<bool>;
-    fn space(&self) -> io::Result<Option<Space>>;
+    fn space(&self) -> io::Result<Option<DiskSpace>>;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -77,27 +92,28 @@ impl Medium {
     }
 }
 
-/// In directories, every writer works alone.
+/// What a writer means to do. In directories every writer works alone, whichever it is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Turn {
+pub enum Access {
     /// Adds files and swaps the head, which several writers can do at once in a bucket.
     Shared,
     /// Deletes files.
-    Alone,
+    Exclusive,
 }
 
+/// Holds a lock or a lease until it is dropped.
 pub type Guard = Box<dyn Any + Send + Sync>;
 
 /// A head as it was read.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Record {
+pub struct StoredHead {
     pub bytes: Vec<u8>,
-    /// A bucket's name for this version of it.
-    pub tag: String,
+    /// A bucket's entity tag for this version of it. Empty in a directory.
+    pub etag: String,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub struct Space {
+pub struct DiskSpace {
     pub device: u64,
     pub free_bytes: u64,
     pub writable: bool,
@@ -118,13 +134,13 @@ pub trait Content: Send + Sync {
         Ok(bytes.into())
     }
 
-    /// Hashes the file through a buffer that stays in the processor's cache.
-    /// Rests for `pause` after each 128 KiB.
+    /// Hashes the file a buffer at a time, and rests for `pause` after each.
     fn digest(&self, pause: Duration) -> io::Result<Digest> {
-        const BUFFER_BYTES: u64 = 128 << 10;
-        let (mut buffer, mut hasher) = (vec![0; self.size().min(BUFFER_BYTES) as usize], Xxh3Default::new());
-        for offset in (0..self.size()).step_by(BUFFER_BYTES as usize) {
-            let part = &mut buffer[..(self.size() - offset).min(BUFFER_BYTES) as usize];
+        let mut buffer = vec![0; self.size().min(HASH_BUFFER_BYTES) as usize];
+        let mut hasher = Xxh3Default::new();
+        for offset in (0..self.size()).step_by(HASH_BUFFER_BYTES as usize) {
+            let length = (self.size() - offset).min(HASH_BUFFER_BYTES);
+            let part = &mut buffer[..length as usize];
             self.read_at(offset, part)?;
             hasher.update(part);
             std::thread::sleep(pause);
@@ -143,7 +159,7 @@ impl Content for Bytes {
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        crate::format::table::read_from(self)(offset, buffer)
+        read_from(self)(offset, buffer)
     }
 
     fn read_if_cached(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {

@@ -1,49 +1,47 @@
 //! A toy loader. Scene `n` has one tile in a square of its own, and one in a square that all scenes share.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
-use std::sync::Arc;
 
 use terra_grid::{Bounds, Kind, Layer, Scale, Square, TileKey};
 
-use super::simulated_disk::{Fault, SimulatedDisk};
-use crate::layout::Folder;
-use crate::{Change, Committed, Report, Result, Scene, SceneId, SceneQuery, Snapshot, Theme, Tile, Warehouse};
+use crate::{Action, Change, Committed, Report, Result, Scene, SceneId, SceneQuery, Snapshot, Theme, Tile, Warehouse};
 
-pub type Scenes = BTreeSet<u8>;
+/// Scenes by number. [`contents`] knows of those below this.
+pub type SceneSet = BTreeSet<u8>;
+const SCENE_COUNT: u8 = 8;
 
 pub fn layer() -> Layer {
     Layer { theme: "photo".parse().unwrap(), vintage: "2021".parse().unwrap() }
 }
 
-pub fn theme(private: bool) -> Theme {
-    Theme { name: layer().theme, kind: Kind::Photo, private }
+pub fn theme() -> Theme {
+    Theme { name: layer().theme, kind: Kind::Photo, private: false }
 }
 
-pub fn square(scale: u8, x: u32) -> Square {
-    Square { scale: Scale::new(scale).unwrap(), zone: "10N".parse().unwrap(), x, y: 1310 >> (scale - 10) }
+pub fn square(scale: u8, x: u32, y: u32) -> Square {
+    Square::new(Scale::new(scale).unwrap(), "10N".parse().unwrap(), x, y).unwrap()
 }
 
-pub fn shared_square() -> Square {
-    square(11, 88)
+/// The scene's tile in the square that it has to itself.
+pub fn own_key(scene: u8) -> TileKey {
+    square(10, 170 + u32::from(scene), 1310).key(7).unwrap()
 }
 
-pub fn keys(scene: u8) -> [TileKey; 2] {
-    [square(10, 170 + u32::from(scene)).tile(7), shared_square().tile(scene)]
+/// The scene's tile in the square that all share.
+pub fn shared_key(scene: u8) -> TileKey {
+    square(11, 88, 655).key(scene).unwrap()
 }
 
+/// Its first part repeats its key. Some tiles fit on a segment's leaf page, and some overflow it.
 pub fn tile(key: TileKey) -> Tile {
-    let jpeg = format!("<{key}>").repeat(100 + key.x as usize % 4 * 80);
-    Tile {
-        jpeg: jpeg.into(),
-        mask: key.x.is_multiple_of(2).then(|| "mask".into()),
-        native: Some("".into()),
-        ..Tile::default()
-    }
+    let first = format!("<{key}>").repeat(100 + key.x() as usize % 4 * 80);
+    let second = if key.x().is_multiple_of(2) { Some("second".into()) } else { None };
+    Tile::from_parts([Some(first.into()), second, Some("".into())])
 }
 
+/// Its `width` is its number.
 pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
-    let rectangle = geo::Rect::new((bounds.west, bounds.south), (bounds.east, bounds.north));
+    let rectangle = geo::Rect::new((bounds.west(), bounds.south()), (bounds.east(), bounds.north()));
     Scene {
         id: SceneId::of(&number.to_le_bytes()),
         layer: layer(),
@@ -69,119 +67,70 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
     }
 }
 
+/// The scenes lie in a row from west to east.
 pub fn scene(number: u8) -> Scene {
     let west = -122.51 + f64::from(number) * 0.0364;
-    scene_at(number.into(), Bounds { west, south: 37.8, east: west + 0.03, north: 37.95 })
+    scene_at(number.into(), Bounds::new(west, 37.8, west + 0.03, 37.95).unwrap())
 }
 
-pub fn report(action: &str) -> Report {
-    Report { action: action.into(), ..Report::default() }
+/// Stages one tile, or its removal, and keeps the rest of its square.
+pub fn set_tile(change: &Change, key: TileKey, tile: Option<Tile>) -> Result<()> {
+    let mut tiles = change.segment_tiles(&layer(), key.square())?;
+    tiles.retain(|(other, _)| *other != key);
+    tiles.extend(tile.map(|tile| (key, tile)));
+    change.put_segment(&layer(), key.square(), tiles)
 }
 
-/// Stages the tiles of a scene, or their removal.
-pub fn cut(change: &Change, number: u8, present: bool) -> Result<()> {
-    for key in keys(number) {
-        let mut tiles = change.segment_tiles(&layer(), key.square())?;
-        tiles.retain(|(other, _)| *other != key);
-        tiles.extend(present.then(|| (key, tile(key))));
-        change.put_segment(&layer(), key.square(), tiles)?;
+fn cut(change: &Change, number: u8) -> Result<()> {
+    for key in [own_key(number), shared_key(number)] {
+        set_tile(change, key, Some(tile(key)))?;
     }
     Ok(())
 }
 
 pub fn stage(change: &Change, number: u8) -> Result<()> {
-    change.set_theme(theme(false));
+    change.set_theme(theme());
     change.put_scene(scene(number));
-    cut(change, number, true)
+    cut(change, number)
 }
 
 pub fn load(warehouse: &Warehouse, number: u8) -> Result<Committed> {
     let change = warehouse.begin(|| ())?;
     stage(&change, number)?;
-    change.commit(report("load"))
+    change.commit(Report::new(Action::Load))
 }
 
 /// A load that checkpoints its cutting, and skips it if it can resume.
 pub fn resumable_load(warehouse: &Warehouse, number: u8) -> Result<Committed> {
-    let (change, job) = (warehouse.begin(|| ())?, format!("load {number}"));
+    let change = warehouse.begin(|| ())?;
+    let job = format!("load {number}");
     if change.resume(&job)?.is_none() {
-        cut(&change, number, true)?;
+        cut(&change, number)?;
         change.checkpoint(&job, vec![number])?;
     }
-    change.set_theme(theme(false));
+    change.set_theme(theme());
     change.put_scene(scene(number));
-    change.commit(report("load"))
+    change.commit(Report::new(Action::Load))
 }
 
 pub fn withdraw(warehouse: &Warehouse, number: u8) -> Result<Committed> {
     let change = warehouse.begin(|| ())?;
     change.remove_scene(scene(number).id);
-    cut(&change, number, false)?;
-    change.commit(report("withdraw"))
+    set_tile(&change, own_key(number), None)?;
+    set_tile(&change, shared_key(number), None)?;
+    change.commit(Report::new(Action::Withdraw))
 }
 
 /// The scenes of a snapshot, having checked that its tiles and totals are exactly theirs.
-pub fn contents(snapshot: &Snapshot) -> Result<Scenes> {
-    let scenes: Scenes = snapshot.scenes(&SceneQuery::default())?.iter().map(|scene| scene.width as u8).collect();
-    for number in 0..8 {
-        for key in keys(number) {
-            assert_eq!(snapshot.tile(&layer(), key)?, scenes.contains(&number).then(|| tile(key)), "tile {key}");
+pub fn contents(snapshot: &Snapshot) -> Result<SceneSet> {
+    let scenes: SceneSet = snapshot.scenes(&SceneQuery::default())?.iter().map(|scene| scene.width as u8).collect();
+    let layer = layer();
+    for number in 0..SCENE_COUNT {
+        for key in [own_key(number), shared_key(number)] {
+            let expected = if scenes.contains(&number) { Some(tile(key)) } else { None };
+            assert_eq!(snapshot.tile(&layer, key)?, expected, "tile {key}");
         }
     }
     assert_eq!(snapshot.themes().iter().map(|theme| theme.tiles).sum::<u64>(), 2 * scenes.len() as u64);
     Ok(scenes)
-}
-
-/// A warehouse on a simulated disk. Each `open` is a new process.
-pub struct Machine {
-    pub disk: SimulatedDisk,
-}
-
-impl Machine {
-    pub fn with_scenes(scenes: impl IntoIterator<Item = u8>) -> Self {
-        let machine = Self { disk: SimulatedDisk::new() };
-        machine.folder("/warehouse").create(&[]).unwrap();
-        for scene in scenes {
-            load(&machine.open().unwrap(), scene).unwrap();
-        }
-        machine
-    }
-
-    pub fn fork(&self) -> Self {
-        Self { disk: self.disk.fork() }
-    }
-
-    pub fn folder(&self, root: &str) -> Folder {
-        Folder { disk: Arc::new(self.disk.clone()), root: root.into() }
-    }
-
-    pub fn open(&self) -> Result<Warehouse> {
-        Warehouse::open_folder(self.folder("/warehouse"))
-    }
-
-    pub fn contents(&self) -> Result<Scenes> {
-        contents(&self.open()?.snapshot())
-    }
-
-    /// Gives these mirrors a fault, and cures the others.
-    pub fn fail(&self, mirrors: impl IntoIterator<Item = usize>, fault: Fault) {
-        self.disk.set_faults(mirrors.into_iter().map(|number| (mirror(number), fault)).collect());
-    }
-
-    pub fn cure(&self) {
-        self.disk.set_faults(Vec::new());
-    }
-
-    /// Checks that each mirror alone holds exactly these scenes.
-    pub fn assert_each_mirror_holds(&self, scenes: &Scenes) {
-        for alone in 1..=3 {
-            self.fail((1..=3).filter(|&other| other != alone), Fault::Absent);
-            assert_eq!(&self.contents().unwrap(), scenes, "mirror {alone}");
-        }
-        self.cure();
-    }
-}
-
-pub fn mirror(number: usize) -> PathBuf {
-    format!("/warehouse/mirror-{number}").into()
 }

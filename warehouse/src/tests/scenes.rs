@@ -1,17 +1,23 @@
-//! The scene indexes and the summaries, against a plain search of a list.
+//! Scene records, and their indexes and summaries against a plain search of a list.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::ffi::OsStrExt;
 
 use fastrand::Rng;
 use terra_grid::{Bounds, Extent, Scale, Vintage, Zone};
 
-use super::fixtures::*;
-use crate::{Scene, SceneQuery, Snapshot, Theme};
+use super::fixtures::{layer, scene, scene_at, theme};
+use super::machine::Machine;
+use crate::{Action, Reject, Report, Scene, SceneId, SceneQuery, Snapshot, Theme, ThemeSummary, VintageSummary};
 
+type SceneList = BTreeMap<SceneId, Scene>;
+
+/// Around a county or around 180°, and from a drone's frame to a continent in size.
 fn random_bounds(rng: &mut Rng) -> Bounds {
-    // Around a county, and around 180°; from a drone's frame to a continent.
-    let (size, centre) = (10f64.powf(rng.f64() * 5.0 - 3.5), if rng.bool() { -122.0 } else { 179.5 });
-    let (min_x, min_y) = (centre + rng.f64() * 2.0 - 1.0, 37.0 + rng.f64() * 2.0);
+    let size = 10f64.powf(rng.f64() * 5.0 - 3.5);
+    let centre = if rng.bool() { -122.0 } else { 179.5 };
+    let min_x = centre + rng.f64() * 2.0 - 1.0;
+    let min_y = 37.0 + rng.f64() * 2.0;
     Bounds::wrapping(&Extent { min_x, min_y, max_x: min_x + size, max_y: min_y + size * rng.f64() })
 }
 
@@ -25,10 +31,40 @@ fn random_scene(rng: &mut Rng, number: u32) -> Scene {
     scene.layer.vintage = ["undated", "2021", "2021-06"][rng.usize(..3)].parse().unwrap();
     scene.zones = Zone::touching(&scene.bounds).collect();
     scene.scale = Scale::new(rng.u8(8..12)).unwrap();
-    scene.captured = rng.bool().then(|| random_date(rng));
+    if rng.bool() {
+        scene.captured = Some(random_date(rng));
+    }
     scene.tags.insert("client".into(), rng.u8(..4).to_string());
-    scene.attribution = rng.bool().then(|| format!("Agency {}", rng.u8(..200)));
+    if rng.bool() {
+        scene.attribution = Some(format!("Agency {}", rng.u8(..200)));
+    }
     scene
+}
+
+fn random_query(rng: &mut Rng) -> SceneQuery {
+    let mut query = SceneQuery::default();
+    if rng.bool() {
+        query.themes.push(layer().theme);
+    }
+    if rng.u8(..4) == 0 {
+        query.vintage = Some(layer().vintage);
+    }
+    if rng.u8(..4) > 0 {
+        query.bounds = Some(random_bounds(rng));
+    }
+    if rng.u8(..4) == 0 {
+        query.from = Some(random_date(rng));
+    }
+    if rng.u8(..4) == 0 {
+        query.to = Some(random_date(rng));
+    }
+    if rng.u8(..4) == 0 {
+        query.tag = Some(("client".into(), "1".into()));
+    }
+    if rng.bool() {
+        query.limit = Some(rng.usize(20..100));
+    }
+    query
 }
 
 fn matches(query: &SceneQuery, scene: &Scene) -> bool {
@@ -53,10 +89,38 @@ fn paged(snapshot: &Snapshot, mut query: SceneQuery) -> Vec<Scene> {
     }
 }
 
+fn assert_theme_sums_up(snapshot: &Snapshot, summary: &ThemeSummary, list: &SceneList) {
+    let scenes: Vec<_> = list.values().filter(|scene| scene.layer.theme == summary.theme.name).collect();
+    let attributions: BTreeSet<_> = scenes.iter().flat_map(|scene| &scene.attribution).collect();
+    assert!(summary.attributions.iter().eq(attributions));
+    assert!(summary.vintages.is_sorted_by_key(|vintage| vintage.vintage));
+    for vintage in &summary.vintages {
+        let of_vintage: Vec<_> =
+            scenes.iter().copied().filter(|scene| scene.layer.vintage == vintage.vintage).collect();
+        assert_vintage_sums_up(snapshot, vintage, &of_vintage);
+    }
+}
+
+fn assert_vintage_sums_up(snapshot: &Snapshot, vintage: &VintageSummary, scenes: &[&Scene]) {
+    assert_eq!(vintage.scenes, scenes.len() as u64);
+    let layer = &scenes[0].layer;
+    assert!(snapshot.footprints(layer).unwrap().iter().eq(scenes.iter().map(|scene| &scene.footprint)));
+    let summaries = snapshot.scene_summaries(layer).unwrap().into_iter().map(|(id, summary)| (id, summary.bounds));
+    assert!(summaries.eq(scenes.iter().map(|scene| (scene.id, scene.bounds))));
+    for scene in scenes {
+        assert_eq!(vintage.bounds.union(&scene.bounds), vintage.bounds);
+        let zone = vintage.zones.iter().find(|summary| summary.zone == scene.zones[0]).unwrap();
+        assert!(zone.native_scales.contains(&scene.scale));
+        assert!(zone.bounds.intersects(&scene.bounds));
+    }
+}
+
 #[test]
 fn queries_and_summaries_agree_with_a_list_through_additions_changes_and_removals() {
-    let (mut rng, warehouse) = (Rng::with_seed(4), Machine::with_scenes([]).open().unwrap());
-    let mut list = std::collections::BTreeMap::new();
+    let mut rng = Rng::with_seed(4);
+    let warehouse = Machine::with_scenes([]).open().unwrap();
+    let mut list = SceneList::new();
+    // Round 1 only adds scenes. Later rounds replace and remove those of round 0.
     for round in 0..4 {
         let change = warehouse.begin(|| ()).unwrap();
         for _ in 0..300 {
@@ -66,49 +130,65 @@ fn queries_and_summaries_agree_with_a_list_through_additions_changes_and_removal
                 change.remove_scene(scene.id);
                 list.remove(&scene.id);
             } else {
-                change.set_theme(Theme { name: scene.layer.theme.clone(), ..theme(false) });
+                change.set_theme(Theme { name: scene.layer.theme.clone(), ..theme() });
                 list.insert(scene.id, scene.clone());
                 change.put_scene(scene);
             }
         }
-        change.commit(report("load")).unwrap();
+        change.commit(Report::new(Action::Load)).unwrap();
 
         let snapshot = warehouse.snapshot();
         for _ in 0..60 {
-            let query = SceneQuery {
-                themes: Vec::from_iter(rng.bool().then(|| layer().theme)),
-                vintage: (rng.u8(..4) == 0).then(|| layer().vintage),
-                bounds: (rng.u8(..4) > 0).then(|| random_bounds(&mut rng)),
-                from: (rng.u8(..4) == 0).then(|| random_date(&mut rng)),
-                to: (rng.u8(..4) == 0).then(|| random_date(&mut rng)),
-                tag: (rng.u8(..4) == 0).then(|| ("client".into(), "1".into())),
-                limit: rng.bool().then(|| rng.usize(20..100)),
-                ..SceneQuery::default()
-            };
+            let query = random_query(&mut rng);
             let expected = list.values().filter(|scene| matches(&query, scene));
             assert!(paged(&snapshot, query.clone()).iter().eq(expected.clone()), "{query:?}");
             assert!(snapshot.scan(query.clone()).map(Result::unwrap).eq(expected.cloned()), "{query:?}");
         }
-        for theme in snapshot.themes() {
-            let scenes: Vec<_> = list.values().filter(|scene| scene.layer.theme == theme.theme.name).collect();
-            let credits: std::collections::BTreeSet<_> = scenes.iter().flat_map(|one| &one.attribution).collect();
-            assert!(theme.attributions.iter().eq(credits));
-            assert!(theme.vintages.is_sorted_by_key(|summary| summary.vintage));
-            for summary in &theme.vintages {
-                let scenes: Vec<_> = scenes.iter().filter(|scene| scene.layer.vintage == summary.vintage).collect();
-                assert_eq!(summary.scenes, scenes.len() as u64);
-                let layer = &scenes[0].layer;
-                assert!(snapshot.footprints(layer).unwrap().iter().eq(scenes.iter().map(|scene| &scene.footprint)));
-                let shares = snapshot.shares(layer).unwrap().into_iter().map(|(id, share)| (id, share.bounds));
-                assert!(shares.eq(scenes.iter().map(|scene| (scene.id, scene.bounds))));
-                for scene in scenes {
-                    assert_eq!(summary.bounds.union(&scene.bounds), summary.bounds);
-                    let zone = summary.zones.iter().find(|summary| summary.zone == scene.zones[0]).unwrap();
-                    assert!(zone.native_scales.contains(&scene.scale) && zone.bounds.intersects(&scene.bounds));
-                }
-            }
+        for summary in snapshot.themes() {
+            assert_theme_sums_up(&snapshot, summary, &list);
         }
     }
+}
+
+#[test]
+fn scenes_stack_by_scale_then_resolution_then_capture_then_name() {
+    let variant = |scale, resolution_m, captured: Option<&str>, name: &str| Scene {
+        scale: Scale::new(scale).unwrap(),
+        resolution_m,
+        captured: captured.map(|date| date.parse().unwrap()),
+        name: name.into(),
+        ..scene(0)
+    };
+    let from_the_bottom = [
+        variant(11, 0.5, Some("2022"), "z"),
+        variant(10, 1.2, Some("2022"), "z"),
+        variant(10, 0.99, None, "z"),
+        variant(10, 1.0, Some("2020"), "z"),
+        variant(10, 1.0, Some("2021"), "a"),
+        variant(10, 1.01, Some("2021"), "b"),
+        variant(10, 0.8, None, "a"),
+    ];
+    assert!(from_the_bottom.is_sorted_by(|below, above| below.stacking_order() < above.stacking_order()));
+}
+
+#[test]
+fn fields_and_public_texts_are_stored_only_where_there_are_any() {
+    let mut scene = scene(0);
+    assert!(!serde_json::to_string(&scene).unwrap().contains("fields"));
+    let of_first_release = r#"{"action":"load","rejects":[{"path":"/a.tif","cause":"bad"}],"notes":[],"seconds":1.0}"#;
+    let mut report: Report = serde_json::from_str(of_first_release).unwrap();
+    assert_eq!(serde_json::to_string(&report).unwrap(), of_first_release);
+
+    scene.fields.insert("roll".into(), "12".into());
+    report.rejects.push(Reject::new("/b.tif".into(), "a copy of /a.tif".into(), "a copy of a.tif".into()));
+    report.public_notes.push("a.tif has no date".into());
+    let machine = Machine::with_scenes([0]);
+    let change = machine.open().unwrap().begin(|| ()).unwrap();
+    change.put_scene(scene.clone());
+    change.commit(report.clone()).unwrap();
+    let warehouse = machine.open().unwrap();
+    assert_eq!(warehouse.snapshot().scene(scene.id).unwrap(), Some(scene));
+    assert_eq!(warehouse.log(1).unwrap()[0].report, report);
 }
 
 #[test]
@@ -117,7 +197,7 @@ fn a_moved_scene_is_found_at_its_new_path_only_whatever_its_bytes() {
     let moved = Scene { path: std::ffi::OsStr::from_bytes(b"/caf\xe9/0.tif").into(), ..scene(0) };
     let change = warehouse.begin(|| ()).unwrap();
     change.put_scene(moved.clone());
-    change.commit(report("load")).unwrap();
+    change.commit(Report::new(Action::Load)).unwrap();
 
     let snapshot = warehouse.snapshot();
     assert_eq!(snapshot.scenes_at_path(&scene(0).path).unwrap(), []);

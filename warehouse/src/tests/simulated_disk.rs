@@ -1,8 +1,10 @@
 //! A disk in memory that can stop at any step, and that forgets in a power cut whatever was not synced.
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::io::{self, ErrorKind, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -11,11 +13,12 @@ use fastrand::Rng;
 use parking_lot::Mutex;
 
 use crate::format::table::read_from;
-use crate::storage::disk::{Disk, Draft, Lock};
-use crate::storage::{Content, Guard, Medium, Space};
+use crate::storage::directory::TEMPORARY_PREFIX;
+use crate::storage::disk::{Disk, Lock, NewFile};
+use crate::storage::{Content, DiskSpace, Guard, Medium};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Fault {
+pub enum DiskFailure {
     /// Unmounted: nothing is there, and writing there is a bug.
     Absent,
     Full,
@@ -24,94 +27,154 @@ pub enum Fault {
     Broken,
 }
 
+/// An index into the list of folders, or of files.
 #[derive(Clone, Copy, PartialEq)]
-enum Entry {
+enum Inode {
     Folder(usize),
     File(usize),
 }
 
 #[derive(Clone, Default)]
-struct Folder {
-    live: BTreeMap<OsString, Entry>,
-    synced: BTreeMap<OsString, Entry>,
+struct SimulatedFolder {
+    live: BTreeMap<OsString, Inode>,
+    /// The names as they were at the last sync, which a power cut cannot take.
+    synced: BTreeMap<OsString, Inode>,
 }
 
 #[derive(Clone, Default)]
-struct File {
+struct SimulatedFile {
     bytes: Bytes,
     synced: bool,
 }
 
+#[derive(Clone, Copy)]
+enum LockHolders {
+    Shared(usize),
+    Exclusive,
+}
+
 #[derive(Clone, Default)]
-struct State {
-    folders: Vec<Folder>,
-    files: Vec<File>,
-    faults: Vec<(PathBuf, Fault)>,
+struct DiskState {
+    /// The first is the root. A fork of the disk shares each folder until one of the two changes it.
+    folders: Vec<Arc<SimulatedFolder>>,
+    files: Vec<SimulatedFile>,
+    failures: Vec<(PathBuf, DiskFailure)>,
     /// Changes that may still be made before the machine stops.
     steps_left: Option<usize>,
     stopped: bool,
-    /// By path: the number of shared holders, or -1.
-    locks: HashMap<OsString, isize>,
+    /// By path.
+    locks: HashMap<OsString, LockHolders>,
     ignores_folder_syncs: bool,
-    lookups: std::cell::Cell<usize>,
+    lookups: Cell<usize>,
 }
 
 #[derive(Clone)]
-pub struct SimulatedDisk(Arc<Mutex<State>>);
+pub struct SimulatedDisk(Arc<Mutex<DiskState>>);
 
-impl State {
-    fn fault(&self, path: &Path) -> Option<Fault> {
-        self.faults.iter().find(|(root, _)| path.starts_with(root)).map(|(_, fault)| *fault)
+fn stopped_error() -> io::Error {
+    io::Error::other("the machine has stopped")
+}
+
+fn is_temporary(name: &OsStr) -> bool {
+    name.as_bytes().starts_with(TEMPORARY_PREFIX.as_bytes())
+}
+
+/// The names along a path. The crash tests use millions of paths, and this is much faster than [`Path::iter`].
+fn names_in(path: &Path) -> impl Iterator<Item = &OsStr> {
+    path.as_os_str().as_bytes().split(|&byte| byte == b'/').filter(|name| !name.is_empty()).map(OsStr::from_bytes)
+}
+
+fn is_within(path: &Path, root: &Path) -> bool {
+    let rest = path.as_os_str().as_bytes().strip_prefix(root.as_os_str().as_bytes());
+    matches!(rest, Some([] | [b'/', ..]))
+}
+
+impl SimulatedFolder {
+    fn is_synced(&self) -> bool {
+        self.live == self.synced
     }
 
-    fn find(&self, path: &Path) -> io::Result<Entry> {
+    /// Each change since the last sync is kept, or lost, by itself.
+    fn cut_power(&mut self, rng: &mut Rng, chance_kept: f32) {
+        let names: BTreeSet<_> = self.live.keys().chain(self.synced.keys()).cloned().collect();
+        for name in names {
+            // Temporary names are random, so they must not use up the seeded numbers.
+            if is_temporary(&name) || rng.f32() < chance_kept {
+                match self.live.get(&name) {
+                    Some(inode) => self.synced.insert(name, *inode),
+                    None => self.synced.remove(&name),
+                };
+            }
+        }
+        self.live = self.synced.clone();
+    }
+}
+
+impl DiskState {
+    fn failure(&self, path: &Path) -> Option<DiskFailure> {
+        self.failures.iter().find(|(root, _)| is_within(path, root)).map(|(_, failure)| *failure)
+    }
+
+    fn find(&self, path: &Path) -> io::Result<Inode> {
         self.lookups.update(|count| count + 1);
-        match self.fault(path) {
-            _ if self.stopped => return Err(io::Error::other("the machine has stopped")),
-            Some(Fault::Absent) => return Err(ErrorKind::NotFound.into()),
-            Some(Fault::Broken) => return Err(io::Error::other("input/output error")),
+        if self.stopped {
+            return Err(stopped_error());
+        }
+        match self.failure(path) {
+            Some(DiskFailure::Absent) => return Err(ErrorKind::NotFound.into()),
+            Some(DiskFailure::Broken) => return Err(io::Error::other("input/output error")),
             _ => {}
         }
-        path.iter().skip(1).try_fold(Entry::Folder(0), |entry, name| match entry {
-            Entry::Folder(folder) => self.folders[folder].live.get(name).copied().ok_or(ErrorKind::NotFound.into()),
-            Entry::File(_) => Err(ErrorKind::NotADirectory.into()),
-        })
+        let mut inode = Inode::Folder(0);
+        for name in names_in(path) {
+            let Inode::Folder(folder) = inode else { return Err(ErrorKind::NotADirectory.into()) };
+            inode = *self.folders[folder].live.get(name).ok_or(ErrorKind::NotFound)?;
+        }
+        Ok(inode)
     }
 
-    fn folder(&mut self, path: &Path) -> io::Result<&mut Folder> {
-        let Entry::Folder(folder) = self.find(path)? else { return Err(ErrorKind::NotADirectory.into()) };
+    fn folder(&mut self, path: &Path) -> io::Result<&mut Arc<SimulatedFolder>> {
+        let Inode::Folder(folder) = self.find(path)? else { return Err(ErrorKind::NotADirectory.into()) };
         Ok(&mut self.folders[folder])
     }
 
-    fn file(&mut self, path: &Path) -> io::Result<&mut File> {
-        let Entry::File(file) = self.find(path)? else { return Err(ErrorKind::IsADirectory.into()) };
+    fn folder_to_change(&mut self, path: &Path) -> io::Result<&mut SimulatedFolder> {
+        Ok(Arc::make_mut(self.folder(path)?))
+    }
+
+    fn file(&mut self, path: &Path) -> io::Result<&mut SimulatedFile> {
+        let Inode::File(file) = self.find(path)? else { return Err(ErrorKind::IsADirectory.into()) };
         Ok(&mut self.files[file])
     }
 
+    /// Counts one change to the disk, and fails if the machine is to stop before it.
     fn step(&mut self) -> io::Result<()> {
-        self.stopped |= self.steps_left == Some(0);
-        self.steps_left = self.steps_left.map(|steps| steps.saturating_sub(1));
-        if self.stopped { Err(io::Error::other("the machine has stopped")) } else { Ok(()) }
+        match &mut self.steps_left {
+            Some(0) => self.stopped = true,
+            Some(steps) => *steps -= 1,
+            None => {}
+        }
+        if self.stopped { Err(stopped_error()) } else { Ok(()) }
     }
 
     /// Takes a step that changes the folder that holds `path`.
-    fn parent_to_change(&mut self, path: &Path) -> io::Result<&mut BTreeMap<OsString, Entry>> {
+    fn parent_to_change(&mut self, path: &Path) -> io::Result<&mut BTreeMap<OsString, Inode>> {
         self.step()?;
-        if self.fault(path) == Some(Fault::ReadOnly) {
+        if self.failure(path) == Some(DiskFailure::ReadOnly) {
             return Err(ErrorKind::ReadOnlyFilesystem.into());
         }
-        Ok(&mut self.folder(path.parent().unwrap())?.live)
+        Ok(&mut self.folder_to_change(path.parent().unwrap())?.live)
     }
 }
 
 impl SimulatedDisk {
     pub fn new() -> Self {
-        Self(Arc::new(Mutex::new(State { folders: vec![Folder::default()], ..State::default() })))
+        Self(Arc::new(Mutex::new(DiskState { folders: vec![Arc::default()], ..DiskState::default() })))
     }
 
     /// An independent copy, with no locks held.
     pub fn fork(&self) -> Self {
-        Self(Arc::new(Mutex::new(State { locks: HashMap::new(), ..self.0.lock().clone() })))
+        Self(Arc::new(Mutex::new(DiskState { locks: HashMap::new(), ..self.0.lock().clone() })))
     }
 
     /// How many times a path has been used, for anything.
@@ -123,8 +186,8 @@ impl SimulatedDisk {
         self.0.lock().ignores_folder_syncs = true;
     }
 
-    pub fn set_faults(&self, faults: Vec<(PathBuf, Fault)>) {
-        self.0.lock().faults = faults;
+    pub fn set_failures(&self, failures: Vec<(PathBuf, DiskFailure)>) {
+        self.0.lock().failures = failures;
     }
 
     pub fn stop_after(&self, steps: usize) {
@@ -140,39 +203,30 @@ impl SimulatedDisk {
 
     /// Each unsynced name is kept, or lost, by itself. An unsynced file keeps some first part of its bytes.
     pub fn cut_power(&self, rng: &mut Rng) {
-        let (mut state, chance_kept) = (self.0.lock(), [0.0, 0.5, 0.9][rng.usize(..3)]);
-        for folder in state.folders.iter_mut().filter(|folder| folder.live != folder.synced) {
-            for name in folder.live.keys().chain(folder.synced.keys()).cloned().collect::<BTreeSet<_>>() {
-                // Temporary names are random, so they must not use up the seeded numbers.
-                if name.to_string_lossy().starts_with(".tmp") || rng.f32() < chance_kept {
-                    match folder.live.get(&name) {
-                        Some(entry) => folder.synced.insert(name, *entry),
-                        None => folder.synced.remove(&name),
-                    };
-                }
-            }
-            folder.live = folder.synced.clone();
+        let mut state = self.0.lock();
+        let chance_kept = rng.choice([0.0, 0.5, 0.9]).unwrap();
+        for folder in state.folders.iter_mut().filter(|folder| !folder.is_synced()) {
+            Arc::make_mut(folder).cut_power(rng, chance_kept);
         }
         for file in state.files.iter_mut().filter(|file| !file.synced) {
-            *file = File { bytes: file.bytes.slice(..rng.usize(..=file.bytes.len())), synced: true };
+            *file = SimulatedFile { bytes: file.bytes.slice(..rng.usize(..=file.bytes.len())), synced: true };
         }
     }
 
     /// Every file under `root`, apart from temporary ones.
     pub fn files_under(&self, root: &Path) -> Vec<PathBuf> {
-        let entry = self.0.lock().find(root);
-        match entry {
-            Ok(Entry::File(_)) => vec![root.to_owned()],
-            Ok(Entry::Folder(_)) => {
-                let names =
-                    self.list(root).unwrap().into_iter().filter(|name| !name.to_string_lossy().starts_with(".tmp"));
+        let inode = self.0.lock().find(root);
+        match inode {
+            Ok(Inode::File(_)) => vec![root.to_owned()],
+            Ok(Inode::Folder(_)) => {
+                let names = self.list(root).unwrap().into_iter().filter(|name| !is_temporary(name));
                 names.flat_map(|name| self.files_under(&root.join(name))).collect()
             }
             Err(_) => Vec::new(),
         }
     }
 
-    pub fn rot(&self, path: &Path, damage: impl FnOnce(&mut Vec<u8>)) {
+    pub fn corrupt(&self, path: &Path, damage: impl FnOnce(&mut Vec<u8>)) {
         let mut state = self.0.lock();
         let file = state.file(path).unwrap();
         let mut bytes = file.bytes.to_vec();
@@ -183,60 +237,56 @@ impl SimulatedDisk {
     /// Removes a file or a whole folder, for good.
     pub fn wipe(&self, path: &Path) {
         let mut state = self.0.lock();
-        let folder = state.folder(path.parent().unwrap()).unwrap();
+        let folder = state.folder_to_change(path.parent().unwrap()).unwrap();
         folder.live.remove(path.file_name().unwrap());
         folder.synced.remove(path.file_name().unwrap());
     }
 }
 
 impl Disk for SimulatedDisk {
-    fn create(&self, path: &Path) -> io::Result<Box<dyn Draft>> {
+    fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>> {
         let mut state = self.0.lock();
-        let (file, fault) = (state.files.len(), state.fault(path));
-        assert!(fault != Some(Fault::Absent) || state.stopped || state.find(path.parent().unwrap()).is_err());
+        let file = state.files.len();
+        let failure = state.failure(path);
         let folder = state.parent_to_change(path)?;
         if folder.contains_key(path.file_name().unwrap()) {
             return Err(ErrorKind::AlreadyExists.into());
         }
-        folder.insert(path.file_name().unwrap().into(), Entry::File(file));
-        state.files.push(File::default());
-        Ok(Box::new(SimulatedDraft { disk: self.clone(), file, full: fault == Some(Fault::Full) }))
+        folder.insert(path.file_name().unwrap().into(), Inode::File(file));
+        state.files.push(SimulatedFile::default());
+        Ok(Box::new(SimulatedNewFile { disk: self.clone(), file, is_full: failure == Some(DiskFailure::Full) }))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
         let mut state = self.0.lock();
         let folder = state.parent_to_change(from)?;
-        let entry = folder.remove(from.file_name().unwrap()).ok_or(ErrorKind::NotFound)?;
-        folder.insert(to.file_name().unwrap().into(), entry);
+        let inode = folder.remove(from.file_name().unwrap()).ok_or(ErrorKind::NotFound)?;
+        folder.insert(to.file_name().unwrap().into(), inode);
         Ok(())
     }
 
     fn remove(&self, path: &Path) -> io::Result<()> {
-        self.0
-            .lock()
-            .parent_to_change(path)?
-            .remove(path.file_name().unwrap())
-            .map(drop)
-            .ok_or(ErrorKind::NotFound.into())
+        let mut state = self.0.lock();
+        state.parent_to_change(path)?.remove(path.file_name().unwrap()).ok_or(ErrorKind::NotFound)?;
+        Ok(())
     }
 
     fn create_folder(&self, path: &Path) -> io::Result<()> {
         let mut state = self.0.lock();
-        assert_ne!(state.fault(path), Some(Fault::Absent), "wrote to an unmounted disk at {path:?}");
+        assert_ne!(state.failure(path), Some(DiskFailure::Absent), "wrote to an unmounted disk at {path:?}");
         if state.find(path).is_err() {
-            let folder = Entry::Folder(state.folders.len());
+            let folder = Inode::Folder(state.folders.len());
             state.parent_to_change(path)?.insert(path.file_name().unwrap().into(), folder);
-            state.folders.push(Folder::default());
+            state.folders.push(Arc::default());
         }
         Ok(())
     }
 
     fn sync_folder(&self, path: &Path) -> io::Result<()> {
         let mut state = self.0.lock();
-        let folder = state.folder(path)?;
-        if folder.live != folder.synced && !state.ignores_folder_syncs {
+        if !state.folder(path)?.is_synced() && !state.ignores_folder_syncs {
             state.step()?;
-            let folder = state.folder(path)?;
+            let folder = state.folder_to_change(path)?;
             folder.synced = folder.live.clone();
         }
         Ok(())
@@ -248,32 +298,37 @@ impl Disk for SimulatedDisk {
 
     fn size(&self, path: &Path) -> io::Result<u64> {
         let state = self.0.lock();
-        Ok(if let Entry::File(file) = state.find(path)? { state.files[file].bytes.len() as u64 } else { 0 })
+        match state.find(path)? {
+            Inode::File(file) => Ok(state.files[file].bytes.len() as u64),
+            Inode::Folder(_) => Ok(0),
+        }
     }
 
     fn open(&self, path: &Path) -> io::Result<Arc<dyn Content>> {
-        Ok(Arc::new(SimulatedContent(self.0.lock().file(path)?.bytes.clone(), path.to_owned())))
+        let bytes = self.0.lock().file(path)?.bytes.clone();
+        Ok(Arc::new(SimulatedContent { bytes, path: path.to_owned() }))
     }
 
     fn try_lock(&self, path: &Path, lock: Lock) -> io::Result<Option<Guard>> {
         let mut state = self.0.lock();
         state.find(if lock == Lock::Writer { path.parent().unwrap() } else { path })?;
-        if lock == Lock::Writer && state.fault(path) == Some(Fault::ReadOnly) {
+        if lock == Lock::Writer && state.failure(path) == Some(DiskFailure::ReadOnly) {
             return Err(ErrorKind::ReadOnlyFilesystem.into());
         }
-        let holders = state.locks.entry(path.into()).or_default();
-        *holders = match (lock, *holders) {
-            (Lock::Shared, 0..) => *holders + 1,
-            (_, 0) => -1,
+        let holders = match (lock, state.locks.get(path.as_os_str())) {
+            (Lock::Shared, None) => LockHolders::Shared(1),
+            (Lock::Shared, Some(LockHolders::Shared(count))) => LockHolders::Shared(count + 1),
+            (Lock::Exclusive | Lock::Writer, None) => LockHolders::Exclusive,
             _ => return Ok(None),
         };
-        Ok(Some(Box::new(Held(self.clone(), path.into()))))
+        state.locks.insert(path.into(), holders);
+        Ok(Some(Box::new(HeldLock { disk: self.clone(), path: path.into() })))
     }
 
-    fn space(&self, path: &Path) -> io::Result<Space> {
-        let fault = self.0.lock().fault(path);
-        let free_bytes = if fault == Some(Fault::Full) { 0 } else { 1 << 40 };
-        Ok(Space { device: 1, free_bytes, writable: fault != Some(Fault::ReadOnly) })
+    fn space(&self, path: &Path) -> io::Result<DiskSpace> {
+        let failure = self.0.lock().failure(path);
+        let free_bytes = if failure == Some(DiskFailure::Full) { 0 } else { 1 << 40 };
+        Ok(DiskSpace { device: 1, free_bytes, writable: failure != Some(DiskFailure::ReadOnly) })
     }
 
     fn medium(&self) -> Medium {
@@ -281,27 +336,33 @@ impl Disk for SimulatedDisk {
     }
 }
 
-struct Held(SimulatedDisk, OsString);
+struct HeldLock {
+    disk: SimulatedDisk,
+    path: OsString,
+}
 
-impl Drop for Held {
+impl Drop for HeldLock {
     fn drop(&mut self) {
-        self.0.0.lock().locks.entry(self.1.clone()).and_modify(|holders| *holders = (*holders - 1).max(0));
+        let mut state = self.disk.0.lock();
+        if let Some(LockHolders::Shared(count @ 2..)) = state.locks.remove(&self.path) {
+            state.locks.insert(self.path.clone(), LockHolders::Shared(count - 1));
+        }
     }
 }
 
-struct SimulatedDraft {
+struct SimulatedNewFile {
     disk: SimulatedDisk,
     file: usize,
-    full: bool,
+    is_full: bool,
 }
 
-impl Write for SimulatedDraft {
+impl Write for SimulatedNewFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.full {
+        if self.is_full {
             return Err(ErrorKind::StorageFull.into());
         }
         let file = &mut self.disk.0.lock().files[self.file];
-        *file = File { bytes: [&file.bytes[..], bytes].concat().into(), synced: false };
+        *file = SimulatedFile { bytes: [&file.bytes[..], bytes].concat().into(), synced: false };
         Ok(bytes.len())
     }
 
@@ -310,7 +371,7 @@ impl Write for SimulatedDraft {
     }
 }
 
-impl Draft for SimulatedDraft {
+impl NewFile for SimulatedNewFile {
     fn sync(&self) -> io::Result<()> {
         let mut state = self.disk.0.lock();
         state.step()?;
@@ -319,19 +380,22 @@ impl Draft for SimulatedDraft {
     }
 }
 
-struct SimulatedContent(Bytes, PathBuf);
+struct SimulatedContent {
+    bytes: Bytes,
+    path: PathBuf,
+}
 
 impl Content for SimulatedContent {
     fn size(&self) -> u64 {
-        self.0.len() as u64
+        self.bytes.len() as u64
     }
 
     fn path(&self) -> Option<&Path> {
-        Some(&self.1)
+        Some(&self.path)
     }
 
     fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        read_from(&self.0)(offset, buffer)
+        read_from(&self.bytes)(offset, buffer)
     }
 
     fn read_if_cached(&self, offset: u64, buffer: &mut [u8]) -> io::Result<()> {

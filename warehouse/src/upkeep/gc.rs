@@ -4,6 +4,7 @@
 //! anything, and deletes only from mirrors that took that head.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -11,21 +12,28 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::inventory::Inventory;
 use crate::change::checkpoint::Checkpoint;
-use crate::format::file::{FileId, Role, folders};
+use crate::format::file::{FileId, FileRole, folders};
 use crate::format::from_json;
 use crate::format::head::Head;
-use crate::mirrors::calls::LAST_RESORT;
-use crate::mirrors::session::Session;
+use crate::mirrors::Mirrors;
+use crate::mirrors::calls::LONG_TIMEOUT;
+use crate::mirrors::inventory::Inventory;
+use crate::session::Session;
 use crate::storage::directory::TEMPORARY_PREFIX;
-use crate::storage::{Medium, Store, Turn, if_found};
-use crate::{Result, Warehouse};
+use crate::storage::{Access, Medium, Store, TOP_FOLDER, if_found};
+use crate::{MirrorProblem, Result, Warehouse};
 
 /// A server lets go of a commit well within this time of the next being made.
-const READERS_MOVE_ON: Duration = Duration::from_secs(1);
+const MAX_SERVER_LAG: Duration = Duration::from_secs(1);
+/// A server looks at a bucket less often, and reads the commit over the network.
+const MAX_BUCKET_SERVER_LAG: Duration = Duration::from_secs(2);
+/// How often to look whether the servers have let go.
+const PIN_POLL: Duration = Duration::from_millis(50);
 /// An export from a bucket is given this long to finish.
-const BUCKET_READERS_LAST: Duration = Duration::from_secs(6 * 3600);
+const MAX_BUCKET_READ_TIME: Duration = Duration::from_secs(6 * 3600);
+/// How many files a mirror deletes in one call.
+const BATCH_FILES: usize = 64;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Collected {
@@ -34,126 +42,175 @@ pub struct Collected {
     pub bytes: u64,
     /// How many changes undo can still take back.
     pub undoable: usize,
-    /// Earlier commits that were spared because something may still be reading them.
+    /// Earlier commits that were kept because something may still be reading them.
     pub commits_in_use: usize,
-    /// A line for each mirror that is down.
-    pub degraded: Vec<String>,
+    #[serde(rename = "degraded")]
+    pub mirror_problems: Vec<MirrorProblem>,
 }
 
 impl Warehouse {
     /// Changes made within `keep` stay undoable, and loads interrupted within it stay resumable.
     pub fn gc(&self, keep: Duration, on_wait: impl FnOnce()) -> Result<Collected> {
-        let mut session = self.session(Turn::Alone, on_wait)?;
-        let (mirrors, head) = (&self.0.mirrors, session.head.clone());
-        self.show_head_of(&session)?;
+        let mut session = self.session(Access::Exclusive, on_wait)?;
+        let mirrors = self.mirrors();
+        self.follow_session(&session)?;
         let cutoff = Timestamp::now().checked_sub(keep).unwrap_or(Timestamp::MIN);
-        let (mut undo_floor, mut undo_to, mut undoable) = (head.commit.number + 1, Some(head.commit), 0);
-        for commit in mirrors.history(head.commit) {
-            let (id, commit) = commit?;
-            if undo_to == Some(id) {
-                undo_to = commit.undo_to;
-            }
-            if id.number < head.undo_floor || commit.log.time < cutoff {
-                break;
-            }
-            undo_floor = id.number;
-            undoable += usize::from(undo_to == Some(commit.parent));
-        }
-        let head = Head { undo_floor, collections: head.collections + 1, ..head };
-        let mut inventory = Inventory::of(mirrors, &head);
-        if let Some(gap) = inventory.gap.take() {
-            return Err(gap);
-        }
+        let undo = UndoWindow::since(cutoff, mirrors, &session.head)?;
+        let head = Head { undo_floor: undo.floor, collections: session.head.collections + 1, ..session.head.clone() };
+        let mut needed = Inventory::of(mirrors, &head).complete()?;
         session.swap(head)?;
 
+        // A load can resume only on the catalog that it began from.
         let catalog = mirrors.commit(session.head.commit)?.contents.catalog;
-        for (file, checkpoint) in Checkpoint::all(&session)? {
-            if checkpoint.base == catalog && checkpoint.time >= cutoff {
-                inventory.files.extend(checkpoint.files(mirrors).into_iter().flatten().chain([file]));
+        for checkpoint in Checkpoint::all(&session, catalog)? {
+            if checkpoint.time() >= cutoff {
+                needed.files.extend(checkpoint.needed_files(mirrors));
             }
         }
         let in_use = match mirrors.medium() {
-            Medium::Bucket => commits_lately_in_use(&session, keep)?,
-            _ => commits_in_use(&session)?,
+            Medium::Bucket => recently_current_commits(&session, keep)?,
+            _ => pinned_commits(&session)?,
         };
         for &file in &in_use {
-            inventory.files.insert(file);
-            inventory.add_contents(mirrors, &from_json(file.name(), mirrors.read(file)?)?, true);
+            needed.files.insert(file);
+            needed.add_commit(mirrors, &from_json(file.name(), mirrors.read(file)?)?);
         }
-        let (files, bytes) = sweep(&session, inventory.files)?;
-        Ok(Collected { files, bytes, undoable, commits_in_use: in_use.len(), degraded: session.faults() })
+        let freed = sweep(&session, needed.files)?;
+        Ok(Collected {
+            files: freed.files,
+            bytes: freed.bytes,
+            undoable: undo.changes,
+            commits_in_use: in_use.len(),
+            mirror_problems: session.problems(),
+        })
     }
 }
 
-/// The commits other than the head that a reader has pinned.
-fn commits_in_use(session: &Session) -> Result<BTreeSet<FileId>> {
-    let (head, started) = (session.head.commit.file(), Instant::now());
+/// How far back undo can go after this gc.
+struct UndoWindow {
+    /// The number of the oldest commit within it.
+    floor: u64,
+    /// How many of its commits a run of undos would take back.
+    changes: usize,
+}
+
+impl UndoWindow {
+    /// Walks the log back to `cutoff`, or to the floor that an earlier gc left.
+    fn since(cutoff: Timestamp, mirrors: &Mirrors, head: &Head) -> Result<Self> {
+        let mut window = Self { floor: head.commit.number + 1, changes: 0 };
+        // The next commit, going back, that a run of undos would stop at.
+        let mut undo_target = Some(head.commit);
+        for step in mirrors.history(head.commit) {
+            let (id, commit) = step?;
+            if id.number < head.undo_floor || commit.log.time < cutoff {
+                break;
+            }
+            window.floor = id.number;
+            if undo_target == Some(id) {
+                undo_target = commit.undo_to;
+            }
+            if undo_target == Some(commit.parent) {
+                window.changes += 1;
+            }
+        }
+        Ok(window)
+    }
+}
+
+/// The commits other than the head that a reader has pinned, once servers have had time to move on.
+fn pinned_commits(session: &Session) -> Result<BTreeSet<FileId>> {
+    let head_file = session.head.commit.file();
+    let list_pinned = move |store: &dyn Store| {
+        let names = store.list(FileRole::Commit.folder())?;
+        let mut files: Vec<_> = names.iter().filter_map(|name| FileId::from_name(name)).collect();
+        files.retain(|&file| Some(file) != head_file && store.is_pinned(&file.name()).unwrap_or(false));
+        Ok(files)
+    };
+    let started = Instant::now();
     loop {
-        let pinned = session.call(&session.sound(), LAST_RESORT, move |store| {
-            let files = store.list(Role::Commit.folder())?.into_iter().filter_map(|name| FileId::from_name(&name));
-            Ok(files
-                .filter(|&file| Some(file) != head && store.is_pinned(&file.name()).unwrap_or(false))
-                .collect::<Vec<_>>())
-        })?;
-        let pinned: BTreeSet<_> = pinned.into_iter().flat_map(|(_, files)| files).collect();
-        if pinned.is_empty() || !session.mirrors.medium().is_real() || started.elapsed() > READERS_MOVE_ON {
+        let pinned: BTreeSet<_> = session.call_all(LONG_TIMEOUT, list_pinned)?.into_iter().flatten().collect();
+        if pinned.is_empty() || !session.mirrors.medium().is_real() || started.elapsed() > MAX_SERVER_LAG {
             return Ok(pinned);
         }
-        std::thread::sleep(READERS_MOVE_ON / 20);
+        std::thread::sleep(PIN_POLL);
     }
 }
 
 /// Readers of a bucket leave no trace, so any commit that was the head a short while ago may have some.
-fn commits_lately_in_use(session: &Session, keep: Duration) -> Result<BTreeSet<FileId>> {
-    let (cutoff, mut files) = (Timestamp::now() - keep.min(BUCKET_READERS_LAST), BTreeSet::new());
-    for commit in session.mirrors.history(session.head.commit) {
-        let commit = commit?.1;
+fn recently_current_commits(session: &Session, keep: Duration) -> Result<BTreeSet<FileId>> {
+    let cutoff = Timestamp::now() - keep.min(MAX_BUCKET_READ_TIME);
+    let mut files = BTreeSet::new();
+    for step in session.mirrors.history(session.head.commit) {
+        let (_, commit) = step?;
         if commit.log.time < cutoff {
+            // This commit's parent is not kept, so servers must be given time to move on from that.
             let age = Duration::try_from(Timestamp::now().duration_since(commit.log.time)).unwrap_or_default();
-            std::thread::sleep((2 * READERS_MOVE_ON).saturating_sub(age));
+            std::thread::sleep(MAX_BUCKET_SERVER_LAG.saturating_sub(age));
             break;
         }
+        // Its parent was the head until it was made.
         files.extend(commit.parent.file());
     }
     Ok(files)
 }
 
-/// Deletes our own files that are not `needed`, and returns how many and their size. Anybody else's are left alone.
-fn sweep(session: &Session, needed: BTreeSet<FileId>) -> Result<(u64, u64)> {
-    const BATCH: usize = 64;
-    let (needed, freed) = (Arc::new(needed), Mutex::new((0, 0)));
+#[derive(Default)]
+struct Freed {
+    files: u64,
+    bytes: u64,
+}
+
+/// Deletes Terra's own files that are not `needed`. Anybody else's are left alone.
+fn sweep(session: &Session, needed: BTreeSet<FileId>) -> Result<Freed> {
+    let needed = Arc::new(needed);
+    let freed = Mutex::new(Freed::default());
     // Abandoned commits go first, durably, so that a commit file never outlives what it names.
-    let mut order: Vec<_> = [String::new()].into_iter().chain(folders()).collect();
-    order.reverse();
-    for folder in order {
-        let (needed, listed) = (needed.clone(), folder.clone());
-        let is_garbage = move |name: &String| match FileId::from_name(name) {
-            Some(file) => !needed.contains(&file),
-            None => name.rsplit('/').next().is_some_and(|last| last.starts_with(TEMPORARY_PREFIX)),
-        };
-        let list =
-            move |store: &dyn Store| Ok(store.list(&listed)?.into_iter().filter(&is_garbage).collect::<Vec<_>>());
-        let garbage: BTreeSet<_> =
-            session.call(&session.sound(), LAST_RESORT, list)?.into_iter().flat_map(|(_, names)| names).collect();
-        let garbage = Vec::from_iter(garbage);
-        session.mirrors.in_parallel(&Vec::from_iter(garbage.chunks(BATCH)), |batch| {
+    for folder in folders().rev().chain([TOP_FOLDER.to_owned()]) {
+        let garbage = list_garbage(session, folder.clone(), needed.clone())?;
+        if garbage.is_empty() {
+            continue;
+        }
+        let batches: Vec<_> = garbage.chunks(BATCH_FILES).collect();
+        session.mirrors.in_parallel(&batches, |batch| {
             let batch = batch.to_vec();
-            let delete = move |store: &dyn Store| {
-                let delete =
-                    |name: &String| if_found(store.size(name).and_then(|size| store.delete(name).map(|()| size)));
-                batch.iter().map(delete).filter_map(Result::transpose).collect::<std::io::Result<Vec<_>>>()
-            };
-            for (_, sizes) in session.call(&session.sound(), LAST_RESORT, delete)? {
-                let (files, bytes) = &mut *freed.lock();
-                (*files, *bytes) = (*files + sizes.len() as u64, *bytes + sizes.iter().sum::<u64>());
+            for from_one_mirror in session.call_all(LONG_TIMEOUT, move |store| delete_all(store, &batch))? {
+                let mut freed = freed.lock();
+                freed.files += from_one_mirror.files;
+                freed.bytes += from_one_mirror.bytes;
             }
             Ok(())
         })?;
-        if !garbage.is_empty() {
-            session.call(&session.sound(), LAST_RESORT, move |store| if_found(store.sync(&folder)))?;
-        }
+        session.call_all(LONG_TIMEOUT, move |store| if_found(store.sync(&folder)))?;
     }
     // Takes back a reserve that was given up to a full disk.
-    session.call(&session.sound(), LAST_RESORT, |store| store.prepare())?;
+    session.call_all(LONG_TIMEOUT, |store| store.prepare())?;
     Ok(freed.into_inner())
+}
+
+/// The names in one folder, on any mirror, of files that are not needed and of unfinished temporary files.
+fn list_garbage(session: &Session, folder: String, needed: Arc<BTreeSet<FileId>>) -> Result<Vec<String>> {
+    let listings = session.call_all(LONG_TIMEOUT, move |store| {
+        let mut names = store.list(&folder)?;
+        names.retain(|name| match FileId::from_name(name) {
+            Some(file) => !needed.contains(&file),
+            None => name.rsplit('/').next().is_some_and(|file_name| file_name.starts_with(TEMPORARY_PREFIX)),
+        });
+        Ok(names)
+    })?;
+    let distinct: BTreeSet<_> = listings.into_iter().flatten().collect();
+    Ok(distinct.into_iter().collect())
+}
+
+/// Deletes those of `names` that this mirror has.
+fn delete_all(store: &dyn Store, names: &[String]) -> io::Result<Freed> {
+    let mut freed = Freed::default();
+    for name in names {
+        if let Some(size) = if_found(store.size(name))?
+            && if_found(store.delete(name))?.is_some()
+        {
+            freed.files += 1;
+            freed.bytes += size;
+        }
+    }
+    Ok(freed)
 }

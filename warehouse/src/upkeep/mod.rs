@@ -1,12 +1,13 @@
 //! Looking after a warehouse, one verb to a file.
 
 pub mod background;
+mod background_scrub;
 pub mod gc;
-mod inventory;
 pub mod losses;
 pub mod rebuild;
-pub mod replay;
 pub mod scrub;
+mod scrub_pass;
 pub mod status;
+mod stop_signal;
 pub mod sync;
 pub mod undo;

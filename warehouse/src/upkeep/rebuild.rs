@@ -1,30 +1,31 @@
-//! Refilling a mirror, in its place or in a new one. This is the only thing that writes to a blank directory.
+//! Refilling a mirror, in its place or in a new one. In an existing warehouse, only this writes to a blank directory.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
+use std::slice;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::scrub::verify;
+use super::scrub_pass::{BATCH_FILES, verify};
 use crate::format::file::FileId;
 use crate::format::head::Head;
-use crate::mirrors::COPIES;
-use crate::mirrors::calls::LAST_RESORT;
+use crate::mirrors::MIRROR_COUNT;
+use crate::mirrors::calls::{FILE_TIMEOUT, LONG_TIMEOUT};
 use crate::mirrors::mirror::Mirror;
-use crate::mirrors::note::Note;
-use crate::mirrors::repair::FILE_PATIENCE;
-use crate::mirrors::session::Session;
-use crate::mirrors::survey::{Finding, Survey};
-use crate::storage::{Record, Turn, if_found};
-use crate::warehouse::Home;
-use crate::{CommitId, Error, Result, Warehouse};
+use crate::mirrors::quorum::{Basis, QuorumRead};
+use crate::mirrors::scrub_record::ScrubRecord;
+use crate::session::Session;
+use crate::session::catch_up::Copied;
+use crate::session::locks::Locked;
+use crate::storage::{Access, StoredHead, if_found};
+use crate::{CommitId, Error, FolderUse, MirrorProblem, RebuildRefusal, Result, Warehouse};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rebuild {
-    /// From 1.
+    /// Its number, from 1.
     pub mirror: usize,
     /// A new place for it.
     pub at: Option<PathBuf>,
@@ -41,115 +42,146 @@ pub struct Rebuilt {
     pub files: u64,
     pub bytes: u64,
     pub seconds: f64,
-    /// A line for each other mirror that is down.
-    pub degraded: Vec<String>,
+    /// What is wrong with the other mirrors.
+    #[serde(rename = "degraded")]
+    pub mirror_problems: Vec<MirrorProblem>,
 }
 
 impl Warehouse {
-    pub fn rebuild(&self, order: &Rebuild, on_wait: impl FnOnce()) -> Result<Rebuilt> {
-        let (number, mirrors) = (order.mirror, &self.0.mirrors);
-        let Some(Home { folder, layout }) = &self.0.home else {
-            return Err(Error::NoMirrors { location: mirrors.all()[0].path.clone() });
+    pub fn rebuild(&self, request: &Rebuild, on_wait: impl FnOnce()) -> Result<Rebuilt> {
+        let number = request.mirror;
+        let Some(local) = self.local() else {
+            return Err(Error::NoMirrors { location: self.mirrors().numbered(1).path.clone() });
         };
-        if !(1..=COPIES).contains(&number) {
-            return Err(Error::Invalid { text: number.to_string(), expected: "a mirror: 1, 2 or 3" });
+        if !(1..=MIRROR_COUNT).contains(&number) {
+            return Err(Error::invalid(number, "a mirror: 1, 2 or 3"));
         }
-        let (locks, survey) = self.lock(Turn::Alone, on_wait)?;
-        let (started, mut layout, former) =
-            (Instant::now(), layout.lock().clone(), mirrors.all().swap_remove(number - 1));
-        if let Some(at) = &order.at {
-            layout = folder.with_mirror(&layout, number, at)?;
-            folder.require_apart(&layout)?;
-        }
-        let named = folder.mirrors(&layout).swap_remove(number - 1);
-        let moved = named.path != former.path;
-        let target = if moved { named } else { former.clone() };
-        let refuse = |cause: String| Error::CannotRebuild { number, path: target.path.clone(), cause };
+        let locked = self.lock(Access::Exclusive, on_wait)?;
+        let started = Instant::now();
 
-        let record = target
-            .call(FILE_PATIENCE, |store| if_found(store.read_head()))
-            .map_err(|cause| refuse(cause.to_string()))?;
-        folder.require_mirror_site(&layout, number, "--at")?;
-        let record = record.flatten();
-        if let Some(cause) = self.reason_to_spare(&target, record.as_ref(), &survey.head)? {
-            return Err(refuse(cause));
+        let mut manifest = local.manifest.lock().clone();
+        if let Some(at) = &request.at {
+            local.folder.place_mirror(&mut manifest, number, at)?;
+            local.folder.require_separate_mirrors(&manifest)?;
         }
-        if !survey.certain && !order.accept_loss {
-            return Err(self.loss_not_accepted(&survey));
+        let former = self.mirrors().numbered(number);
+        let named = local.folder.mirrors(&manifest).swap_remove(number - 1);
+        let is_moving = named.path != former.path;
+        let target = if is_moving { named } else { former.clone() };
+
+        let stored_head = target.call(FILE_TIMEOUT, |store| if_found(store.read_head()));
+        let stored_head = stored_head.map_err(|cause| failed(&target, cause))?;
+        local.folder.require_blank_or_mirror(&manifest, number, FolderUse::RebuiltMirror)?;
+        if let Some(stored_head) = stored_head.flatten() {
+            self.require_safe_to_overwrite(&target, &stored_head, &locked.heads.head)?;
+        }
+        if locked.heads.basis == Basis::Minority && !request.accept_loss {
+            return Err(self.loss_not_accepted(&locked.heads));
         }
 
-        let usable = survey.findings.iter().filter(|finding| finding.vote().is_some() && locks.holds(&finding.mirror));
-        let has_quorum = survey.reconstructed || usable.count() >= mirrors.quorum();
-        let open = if has_quorum { Session::open } else { Session::open_without_quorum };
-        let mut session = open(mirrors.clone(), locks, survey)?;
-
-        let prepared = target.call(LAST_RESORT, |store| {
-            store.prepare().and_then(|()| Ok((store.read_head()?, store.try_lock(Turn::Alone)?)))
-        });
-        let (record, lock) = prepared.map_err(|cause| refuse(cause.to_string()))?;
-        let holders: Vec<_> = mirrors.all().into_iter().filter(|mirror| mirror.is_current()).collect();
-        session.admit(target.clone(), record, lock);
-        let copied = session.catch_up(&holders, std::slice::from_ref(&target), &self.bad_copies(&session, &target)?)?;
-        if session.fault_of(number).is_none() {
-            session.swap(session.head.clone())?;
-        }
-        if let Some(fault) = session.fault_of(number) {
-            return Err(refuse(fault));
-        }
-        let unrepaired = copied.damaged.len();
-        Note::update(&target, move |note| note.unrepaired = unrepaired);
-        folder.store_layout(&layout)?;
+        let mut session = self.session_with_or_without_quorum(locked)?;
+        let copied = refill(&mut session, &target)?;
+        // Only now is the new place made known, so an interrupted move leaves the old one in use.
+        local.folder.store_manifest(&manifest)?;
         Ok(Rebuilt {
             path: target.path.clone(),
-            former_path: moved.then(|| former.path.clone()),
+            former_path: if is_moving { Some(former.path.clone()) } else { None },
             commit: session.head.commit,
             files: copied.files,
             bytes: copied.bytes,
             seconds: started.elapsed().as_secs_f64(),
-            degraded: session.faults(),
+            mirror_problems: session.problems(),
         })
     }
 
-    /// Why what is already at the target must not be overwritten.
-    fn reason_to_spare(&self, target: &Mirror, record: Option<&Record>, head: &Head) -> Result<Option<String>> {
-        let Some(own) = record.map(|record| Head::decode(&target.path, &record.bytes)).transpose()?.flatten() else {
-            return Ok(None);
-        };
-        if own.warehouse != head.warehouse {
-            return Ok(Some("it belongs to another warehouse; name an empty folder with --at".into()));
+    /// Fails if the mirror that is already at the target holds anything that the warehouse does not.
+    fn require_safe_to_overwrite(&self, target: &Mirror, stored: &StoredHead, latest: &Head) -> Result<()> {
+        let Some(own) = Head::decode(&target.path, &stored.bytes)? else { return Ok(()) };
+        if own.warehouse != latest.warehouse {
+            return Err(refused(target, RebuildRefusal::Foreign));
         }
-        let outranked = own.generation == head.generation && own.rank() <= head.rank();
-        Ok((!outranked && !self.0.mirrors.leads_to(own.commit, head.commit)?).then(|| {
-            "it holds commits that the warehouse does not know; move it aside, or name an empty folder with --at".into()
-        }))
+        // Within one generation, any commit of a lower head that is not in the log was never acknowledged.
+        let is_outranked = own.generation == latest.generation && own.rank() <= latest.rank();
+        if !is_outranked && !self.mirrors().leads_to(own.commit, latest.commit)? {
+            return Err(refused(target, RebuildRefusal::UnknownCommits));
+        }
+        Ok(())
     }
 
-    fn loss_not_accepted(&self, survey: &Survey) -> Error {
-        let last_commit = match self.0.mirrors.commit(survey.head.commit) {
-            Ok(commit) if commit.log.number > 0 => {
-                format!("number {} ({} at {:.0})", commit.log.number, commit.log.report.action, commit.log.time)
+    fn loss_not_accepted(&self, heads: &QuorumRead) -> Error {
+        let id = heads.head.commit;
+        let last_commit = match self.mirrors().commit(id) {
+            Ok(commit) if id.number > 0 => {
+                format!("number {} ({} at {:.0})", id.number, commit.log.report.action, commit.log.time)
             }
-            _ => format!("number {}", survey.head.commit.number),
+            _ => format!("number {}", id.number),
         };
-        let survivor =
-            survey.findings.iter().filter(|one| one.obstacle().is_none()).max_by_key(|one| one.vote().is_some());
-        Error::LossNotAccepted { survivor: survivor.map_or(0, |one: &Finding| one.mirror.number), last_commit }
+        let usable = heads.readings.iter().filter(|reading| reading.is_usable());
+        let survivor = usable.max_by_key(|reading| reading.vote().is_some());
+        Error::LossNotAccepted { survivor: survivor.map_or(0, |reading| reading.mirror.number), last_commit }
     }
 
-    /// The files that the target already holds but that fail their check.
-    fn bad_copies(&self, session: &Session, target: &Arc<Mirror>) -> Result<BTreeSet<FileId>> {
-        let target = std::slice::from_ref(target);
-        let held: Vec<_> = session.holdings(target)?.into_iter().flat_map(|(_, files)| files).collect();
-        let bad = Mutex::new(BTreeSet::new());
-        self.0.mirrors.in_parallel(&Vec::from_iter(held.chunks(16)), |&files| {
-            let batch = files.to_vec();
-            for (_, sizes) in
-                session.call(target, LAST_RESORT, move |store| Ok(verify(store, &batch, Duration::ZERO)))?
-            {
-                bad.lock().extend(files.iter().zip(sizes).filter(|(_, size)| size.is_err()).map(|(file, _)| *file));
-            }
-            Ok(())
-        })?;
-        Ok(bad.into_inner())
+    fn session_with_or_without_quorum(&self, locked: Locked) -> Result<Session> {
+        let mirrors = self.mirrors().clone();
+        if locked.heads.basis == Basis::CommitFiles || locked.voters() >= mirrors.quorum() {
+            Session::open(mirrors, locked)
+        } else {
+            Session::open_without_quorum(mirrors, locked)
+        }
     }
+}
+
+/// Gives the target every file that it lacks or holds damaged, and then the head.
+fn refill(session: &mut Session, target: &Arc<Mirror>) -> Result<Copied> {
+    let prepared = target.call(LONG_TIMEOUT, |store| {
+        store.prepare()?;
+        let stored_head = store.read_head()?;
+        let lock = store.try_lock(Access::Exclusive)?;
+        Ok((stored_head, lock))
+    });
+    let (stored_head, lock) = prepared.map_err(|cause| failed(target, cause))?;
+    let holders = session.mirrors.current();
+    session.admit(target.clone(), stored_head, lock);
+
+    let distrusted = bad_copies(session, target)?;
+    let copied = session.catch_up(&holders, slice::from_ref(target), &distrusted)?;
+    require_healthy(session, target)?;
+    session.swap(session.head.clone())?;
+    require_healthy(session, target)?;
+    let unrepaired = copied.damaged.len();
+    ScrubRecord::update(target, move |record| record.unrepaired = unrepaired);
+    Ok(copied)
+}
+
+/// The files that the target already holds but that fail their check.
+fn bad_copies(session: &Session, target: &Arc<Mirror>) -> Result<BTreeSet<FileId>> {
+    let target = slice::from_ref(target);
+    let held: Vec<_> = session.list_files(target)?.into_iter().flat_map(|(_, files)| files).collect();
+    let batches: Vec<_> = held.chunks(BATCH_FILES).collect();
+    let bad = Mutex::new(BTreeSet::new());
+    session.mirrors.in_parallel(&batches, |batch| {
+        let batch = batch.to_vec();
+        for (_, verified) in
+            session.call(target, LONG_TIMEOUT, move |store| Ok(verify(store, &batch, Duration::ZERO)))?
+        {
+            bad.lock().extend(verified.bad);
+        }
+        Ok(())
+    })?;
+    Ok(bad.into_inner())
+}
+
+fn require_healthy(session: &Session, target: &Mirror) -> Result<()> {
+    match session.failure_of(target.number) {
+        Some(failure) => Err(failed(target, failure)),
+        None => Ok(()),
+    }
+}
+
+fn refused(target: &Mirror, cause: RebuildRefusal) -> Error {
+    Error::CannotRebuild { number: target.number, path: target.path.clone(), cause }
+}
+
+fn failed(target: &Mirror, cause: impl ToString) -> Error {
+    refused(target, RebuildRefusal::Failed(cause.to_string()))
 }

@@ -7,13 +7,13 @@ use serde::Serialize;
 
 use crate::mirrors::calls::Calls;
 use crate::mirrors::mirror::HUNG_AFTER;
-use crate::mirrors::note::Note;
-use crate::mirrors::survey::{Finding, HEADLESS, Standing};
-use crate::storage::Space;
-use crate::{CommitId, Result, ScrubProgress, ThemeSummary, Warehouse};
+use crate::mirrors::quorum::{Basis, HeadReading, QuorumRead, Standing};
+use crate::mirrors::scrub_record::ScrubRecord;
+use crate::storage::DiskSpace;
+use crate::{CommitId, MirrorCondition, Result, ScrubProgress, ThemeSummary, Warehouse};
 
 /// With less room than this, a mirror cannot be sure of taking one more segment.
-const FULL_BELOW_BYTES: u64 = 8 << 20;
+const MIN_FREE_BYTES: u64 = 8 << 20;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
@@ -32,8 +32,8 @@ pub struct MirrorStatus {
     pub path: String,
     pub state: MirrorState,
     /// What is wrong, and the remedy.
-    pub detail: Option<String>,
-    /// In commits.
+    pub detail: Option<MirrorCondition>,
+    /// How many commits it is behind.
     pub lag: Option<u64>,
     pub last_scrub: Option<Timestamp>,
     pub free_bytes: Option<u64>,
@@ -78,79 +78,109 @@ impl Serialize for MirrorState {
     }
 }
 
+/// What a mirror tells apart from its head. It is all unknown for one that cannot be used or does not answer.
+#[derive(Clone, Default)]
+struct MirrorFacts {
+    disk: Option<DiskSpace>,
+    scrub: ScrubRecord,
+}
+
 impl Warehouse {
     pub fn status(&self) -> Result<Status> {
-        let (survey, snapshot) = (self.survey(HUNG_AFTER)?, self.snapshot());
-        // A lone survivor may be behind what this process has already seen.
-        let latest = if survey.certain { survey.head.commit } else { survey.head.commit.max(snapshot.id()) };
-        let present: Vec<_> =
-            survey.findings.iter().filter(|one| one.obstacle().is_none()).map(|one| one.mirror.clone()).collect();
-        let answers = Calls::on_each(&present, |store| Ok((store.space()?, Note::read(store)))).gather(HUNG_AFTER);
-        let mut facts = vec![(None, Note::default()); survey.findings.len()];
-        for (mirror, answer) in present.iter().zip(answers) {
-            facts[mirror.number - 1] = answer.unwrap_or_default();
-        }
-
-        let status = |(finding, (space, note)): (&Finding, &(Option<Space>, Note))| {
-            let (number, (state, detail)) = (finding.mirror.number, judge(finding, latest, *space, note));
-            let shares = |other: &usize| {
-                *other != number
-                    && space.zip(facts[other - 1].0).is_some_and(|(own, theirs)| own.device == theirs.device)
-            };
-            MirrorStatus {
-                number,
-                path: finding.mirror.path.clone(),
-                state,
-                detail,
-                lag: finding.vote().map(|head| latest.number.saturating_sub(head.commit.number)),
-                last_scrub: note.finished,
-                free_bytes: space.map(|space| space.free_bytes),
-                shares_disk_with: (1..=facts.len()).filter(shares).collect(),
-            }
+        let heads = self.read_heads(HUNG_AFTER)?;
+        let snapshot = self.snapshot();
+        let latest = match heads.basis {
+            Basis::Quorum | Basis::CommitFiles => heads.head.commit,
+            // A lone survivor may be behind what this process has already seen.
+            Basis::Minority => heads.head.commit.max(snapshot.id()),
         };
-        let mirrors: Vec<_> = survey.findings.iter().zip(&facts).map(status).collect();
-        let up = mirrors
-            .iter()
-            .filter(|one| matches!(one.state, MirrorState::Ok | MirrorState::Lagging | MirrorState::Damaged));
+        let facts = read_facts(&heads);
+        let mirrors: Vec<_> = heads.readings.iter().map(|reading| mirror_status(reading, latest, &facts)).collect();
+        let can_take_changes = |mirror: &&MirrorStatus| {
+            matches!(mirror.state, MirrorState::Ok | MirrorState::Lagging | MirrorState::Damaged)
+        };
+        let writable_mirrors = mirrors.iter().filter(can_take_changes).count();
         Ok(Status {
             commit: latest,
-            writable: survey.certain && up.count() >= self.0.mirrors.quorum(),
+            writable: heads.basis != Basis::Minority && writable_mirrors >= self.mirrors().quorum(),
             mirrors,
             themes: snapshot.themes().to_vec(),
-            scrub: *self.0.scrub_progress.lock(),
+            scrub: *self.scrub_progress().lock(),
         })
     }
 }
 
-fn judge(finding: &Finding, latest: CommitId, space: Option<Space>, note: &Note) -> (MirrorState, Option<String>) {
-    let with = |state, detail: &str| (state, Some(detail.to_owned()));
-    let state = match &finding.standing {
-        Standing::Blank => MirrorState::Missing,
-        Standing::Foreign => MirrorState::Foreign,
-        Standing::Diverged(_) => MirrorState::Diverged,
-        Standing::Unreachable(_) if finding.timed_out() => MirrorState::Hung,
-        Standing::Unreachable(_) => MirrorState::Unreadable,
-        _ if space.is_some_and(|space| !space.writable) => {
-            return with(MirrorState::ReadOnly, "this user cannot write to it, so it can serve but not take changes");
+/// In order of mirror number.
+fn read_facts(heads: &QuorumRead) -> Vec<MirrorFacts> {
+    let usable = heads.usable_mirrors();
+    let calls =
+        Calls::on_each(&usable, |store| Ok(MirrorFacts { disk: store.space()?, scrub: ScrubRecord::read(store) }));
+    let mut facts = vec![MirrorFacts::default(); heads.readings.len()];
+    for (mirror, answer) in usable.iter().zip(calls.gather(HUNG_AFTER)) {
+        facts[mirror.number - 1] = answer.unwrap_or_default();
+    }
+    facts
+}
+
+fn mirror_status(reading: &HeadReading, latest: CommitId, all_facts: &[MirrorFacts]) -> MirrorStatus {
+    let number = reading.mirror.number;
+    let facts = &all_facts[number - 1];
+    let mut shares_disk_with = Vec::new();
+    for (other_number, other) in (1..).zip(all_facts) {
+        if let Some(disk) = facts.disk
+            && other_number != number
+            && other.disk.is_some_and(|other_disk| other_disk.device == disk.device)
+        {
+            shares_disk_with.push(other_number);
         }
-        _ if space.is_some_and(|space| space.free_bytes < FULL_BELOW_BYTES) => {
-            let advice = format!(
-                "make room on its disk, or move it with `terra mirror rebuild {} --at DIR`",
-                finding.mirror.number
-            );
-            return with(MirrorState::Full, &advice);
-        }
-        Standing::Headless => return with(MirrorState::Damaged, HEADLESS),
-        Standing::Voter(head) if head.commit != latest => {
-            return with(MirrorState::Lagging, "it catches up at the next change or scrub, or while a server runs");
-        }
-        Standing::Voter(_) if note.unrepaired > 0 => {
-            return with(
-                MirrorState::Damaged,
-                &format!("{} file(s) could not be repaired; `terra scrub` names them", note.unrepaired),
-            );
-        }
-        Standing::Voter(_) => MirrorState::Ok,
-    };
-    (state, finding.obstacle())
+    }
+    let condition = worst_condition(reading, latest, facts);
+    MirrorStatus {
+        number,
+        path: reading.mirror.path.clone(),
+        state: if reading.timed_out() {
+            MirrorState::Hung
+        } else {
+            condition.as_ref().map_or(MirrorState::Ok, state_of)
+        },
+        detail: condition,
+        lag: reading.vote().map(|head| latest.number.saturating_sub(head.commit.number)),
+        last_scrub: facts.scrub.finished,
+        free_bytes: facts.disk.map(|disk| disk.free_bytes),
+        shares_disk_with,
+    }
+}
+
+/// The first thing to put right, if anything is wrong.
+fn worst_condition(reading: &HeadReading, latest: CommitId, facts: &MirrorFacts) -> Option<MirrorCondition> {
+    if let Some(obstacle) = reading.obstacle() {
+        Some(obstacle)
+    } else if facts.disk.is_some_and(|disk| !disk.writable) {
+        Some(MirrorCondition::ReadOnly)
+    } else if facts.disk.is_some_and(|disk| disk.free_bytes < MIN_FREE_BYTES) {
+        Some(MirrorCondition::Full)
+    } else if matches!(reading.standing, Standing::HeadLost) {
+        Some(MirrorCondition::HeadLost)
+    } else if !reading.holds(latest) {
+        Some(MirrorCondition::Lagging)
+    } else if facts.scrub.unrepaired > 0 {
+        Some(MirrorCondition::Unrepaired { files: facts.scrub.unrepaired })
+    } else {
+        None
+    }
+}
+
+fn state_of(condition: &MirrorCondition) -> MirrorState {
+    use MirrorCondition as Condition;
+    match condition {
+        Condition::Blank => MirrorState::Missing,
+        Condition::Foreign => MirrorState::Foreign,
+        Condition::Diverged { .. } => MirrorState::Diverged,
+        Condition::Unreadable { .. } => MirrorState::Unreadable,
+        Condition::ReadOnly | Condition::Unwritable { .. } => MirrorState::ReadOnly,
+        Condition::Full => MirrorState::Full,
+        Condition::Lagging | Condition::CatchUpFailed { .. } | Condition::DroppedOut => MirrorState::Lagging,
+        Condition::HeadLost | Condition::Unrepaired { .. } | Condition::RepairFailed { .. } => MirrorState::Damaged,
+        Condition::Repaired => MirrorState::Ok,
+    }
 }

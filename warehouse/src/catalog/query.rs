@@ -1,0 +1,169 @@
+//! Searching for scenes. The cheapest index gives the candidates, and their records are then tested in full.
+
+use std::collections::BTreeSet;
+use std::ops::ControlFlow;
+
+use terra_grid::{Bounds, Layer, ThemeName, Vintage};
+
+use super::area_index::{self, AreaEntry};
+use super::scenes::{self, SceneSummary};
+use super::summary::ThemeSummary;
+use super::tree::{AFTER_ANY_ID, Catalog};
+use crate::Result;
+use crate::format::from_json;
+use crate::scene::{Scene, SceneId};
+
+/// A box that covers this much of a layer is searched through the layer's list, which can stop at a full page, and not
+/// through the area index.
+const MIN_FRACTION_FOR_LIST_SEARCH: f64 = 0.5;
+
+/// Scenes that pass every test given, in order of id. The default asks for all of them.
+#[derive(Clone, Debug, Default)]
+pub struct SceneQuery {
+    /// Empty for any theme.
+    pub themes: Vec<ThemeName>,
+    pub vintage: Option<Vintage>,
+    /// Tested against each scene's bounds, not its footprint. Edges count.
+    pub bounds: Option<Bounds>,
+    /// The scene's period (when it was captured, else its vintage) must reach into `from..=to`.
+    pub from: Option<Vintage>,
+    pub to: Option<Vintage>,
+    /// A tag's name and value.
+    pub tag: Option<(String, String)>,
+    pub ids: Option<Vec<SceneId>>,
+    /// The last id of the page before.
+    pub after: Option<SceneId>,
+    pub limit: Option<usize>,
+}
+
+impl SceneQuery {
+    pub(crate) fn run(&self, catalog: Catalog, themes: &[ThemeSummary]) -> Result<Vec<Scene>> {
+        let limit = self.limit.unwrap_or(usize::MAX);
+        let mut page = Vec::new();
+        for id in self.candidates(catalog, themes)? {
+            if page.len() == limit {
+                break;
+            }
+            if self.after.is_none_or(|after| id > after)
+                && let Some(scene) = catalog.get(&scenes::record_key(id))?
+                && self.matches(&scene)
+            {
+                page.push(scene);
+            }
+        }
+        Ok(page)
+    }
+
+    /// Ids that include every scene of the page.
+    fn candidates(&self, catalog: Catalog, themes: &[ThemeSummary]) -> Result<BTreeSet<SceneId>> {
+        if let Some(ids) = &self.ids {
+            return Ok(ids.iter().copied().collect());
+        }
+        if let Some((name, value)) = &self.tag
+            && self.bounds.is_none()
+        {
+            let tagged = self.ids_under(catalog, &scenes::tag_prefix(name, value), usize::MAX, |_, _| Ok(true))?;
+            return Ok(tagged.into_iter().collect());
+        }
+        let mut ids = BTreeSet::new();
+        for summary in themes {
+            for vintage in &summary.vintages {
+                let layer = Layer { theme: summary.theme.name.clone(), vintage: vintage.vintage };
+                if self.matches_layer(&layer) {
+                    ids.extend(self.candidates_in_layer(catalog, &layer, &vintage.bounds)?);
+                }
+            }
+        }
+        Ok(ids)
+    }
+
+    fn candidates_in_layer(&self, catalog: Catalog, layer: &Layer, layer_bounds: &Bounds) -> Result<Vec<SceneId>> {
+        if let Some(bounds) = &self.bounds {
+            if !bounds.intersects(layer_bounds) {
+                return Ok(Vec::new());
+            }
+            if common_area(bounds, layer_bounds) < MIN_FRACTION_FOR_LIST_SEARCH * area(layer_bounds) {
+                return self.ids_in_area(catalog, layer, bounds);
+            }
+        }
+        // A tag is tested on the records, so it is not known how many candidates will fill a page.
+        let enough = if self.tag.is_some() { usize::MAX } else { self.limit.unwrap_or(usize::MAX) };
+        self.ids_under(catalog, &scenes::layer_prefix(layer), enough, |key, json| {
+            let summary: SceneSummary = from_json(key, json)?;
+            Ok(self.matches_place_and_date(&summary.bounds, summary.date))
+        })
+    }
+
+    fn ids_in_area(&self, catalog: Catalog, layer: &Layer, bounds: &Bounds) -> Result<Vec<SceneId>> {
+        let mut ids = Vec::new();
+        for part in bounds.parts() {
+            area_index::search(catalog, layer, part, |key, AreaEntry(bounds, date)| {
+                if self.matches_place_and_date(&bounds, date) {
+                    ids.push(scenes::id_in(key)?);
+                }
+                Ok(())
+            })?;
+        }
+        Ok(ids)
+    }
+
+    /// The first `enough` ids under `prefix`, after the page before, whose key and JSON pass `test`.
+    fn ids_under(
+        &self,
+        catalog: Catalog,
+        prefix: &str,
+        enough: usize,
+        test: impl Fn(&str, &str) -> Result<bool>,
+    ) -> Result<Vec<SceneId>> {
+        let start = match self.after {
+            Some(id) => format!("{prefix}{id}{AFTER_ANY_ID}"),
+            None => prefix.to_owned(),
+        };
+        let mut ids = Vec::new();
+        catalog.scan(&start, |key, json| {
+            if !key.starts_with(prefix) {
+                return Ok(ControlFlow::Break(()));
+            }
+            if test(key, json)? {
+                ids.push(scenes::id_in(key)?);
+            }
+            Ok(if ids.len() < enough { ControlFlow::Continue(()) } else { ControlFlow::Break(()) })
+        })?;
+        Ok(ids)
+    }
+
+    fn matches(&self, scene: &Scene) -> bool {
+        self.matches_layer(&scene.layer)
+            && self.matches_place_and_date(&scene.bounds, scene.date())
+            && self.tag.as_ref().is_none_or(|(name, value)| scene.tags.get(name) == Some(value))
+    }
+
+    fn matches_layer(&self, layer: &Layer) -> bool {
+        (self.themes.is_empty() || self.themes.contains(&layer.theme))
+            && self.vintage.is_none_or(|vintage| vintage == layer.vintage)
+    }
+
+    fn matches_place_and_date(&self, bounds: &Bounds, date: Vintage) -> bool {
+        self.bounds.is_none_or(|wanted| wanted.intersects(bounds))
+            && self.from.is_none_or(|from| date.is_dated() && date.last_day() >= from.first_day())
+            && self.to.is_none_or(|to| date.is_dated() && to.last_day() >= date.first_day())
+    }
+}
+
+/// In square degrees.
+fn area(bounds: &Bounds) -> f64 {
+    bounds.parts().map(|part| (part.east() - part.west()) * (part.north() - part.south())).sum()
+}
+
+/// In square degrees.
+fn common_area(first: &Bounds, second: &Bounds) -> f64 {
+    let mut total = 0.0;
+    for a in first.parts() {
+        for b in second.parts() {
+            let width = a.east().min(b.east()) - a.west().max(b.west());
+            let height = a.north().min(b.north()) - a.south().max(b.south());
+            total += width.max(0.0) * height.max(0.0);
+        }
+    }
+    total
+}

@@ -1,0 +1,117 @@
+//! Checking the environment variables that say how to reach a bucket, and making a connection from them.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::time::Duration;
+
+use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
+use object_store::{ClientConfigKey, RetryConfig};
+
+/// With no credentials, object_store asks the cloud's metadata address for some. This setting allows that.
+const INSTANCE_ROLE: &str = "TERRA_S3_INSTANCE_ROLE";
+/// Any one of these sets of variables gives credentials.
+const CREDENTIAL_SETS: [&[&str]; 4] = [
+    &["AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"],
+    &["AWS_WEB_IDENTITY_TOKEN_FILE", "AWS_ROLE_ARN"],
+    &["AWS_CONTAINER_CREDENTIALS_FULL_URI", "AWS_CONTAINER_AUTHORIZATION_TOKEN_FILE"],
+    &["AWS_CONTAINER_CREDENTIALS_RELATIVE_URI"],
+];
+/// In order of preference.
+const ENDPOINT_SETTINGS: [&str; 3] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"];
+/// For a whole request, so long enough for a large file on a slow line.
+const REQUEST_TIMEOUT: &str = "10 minutes";
+
+/// How long a connection goes on trying.
+pub struct RetryPolicy {
+    /// The longest silence from the store, as object_store's settings spell it.
+    read_timeout: &'static str,
+    max_retries: usize,
+    give_up_after: Duration,
+}
+
+impl RetryPolicy {
+    /// For requests that somebody is waiting for.
+    pub const INTERACTIVE: Self =
+        Self { read_timeout: "20 seconds", max_retries: 5, give_up_after: Duration::from_secs(30) };
+    /// For uploads, on which hours of loading may depend.
+    pub const UPLOAD: Self =
+        Self { read_timeout: "3 minutes", max_retries: 15, give_up_after: Duration::from_secs(400) };
+}
+
+/// Environment variables that have been checked.
+pub struct S3Settings<'a>(&'a BTreeMap<String, String>);
+
+impl<'a> S3Settings<'a> {
+    pub fn new(variables: &'a BTreeMap<String, String>) -> io::Result<Self> {
+        let settings = Self(variables);
+        settings.require_credentials()?;
+        settings.require_safe_endpoint()?;
+        Ok(settings)
+    }
+
+    /// Nothing is sent yet.
+    pub fn connect(&self, bucket: &str, retry: RetryPolicy) -> io::Result<AmazonS3> {
+        // This fails only if a provider is there already.
+        #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds")]
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        // Reading the system's certificates takes tens of milliseconds, and a small container may have none.
+        let skip_certificates = !self.uses_tls();
+        let retry_config =
+            RetryConfig { max_retries: retry.max_retries, retry_timeout: retry.give_up_after, ..Default::default() };
+        let mut builder = AmazonS3Builder::new()
+            .with_disable_bulk_delete(true)
+            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), REQUEST_TIMEOUT)
+            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::ReadTimeout), retry.read_timeout)
+            .with_config(
+                AmazonS3ConfigKey::Client(ClientConfigKey::NoSystemCertificates),
+                skip_certificates.to_string(),
+            )
+            .with_retry(retry_config);
+        for (name, value) in self.0 {
+            if let Ok(key) = name.to_lowercase().parse() {
+                builder = builder.with_config(key, value);
+            }
+        }
+        builder.with_bucket_name(bucket).build().map_err(io::Error::other)
+    }
+
+    fn is_on(&self, name: &str) -> bool {
+        self.0.get(name).is_some_and(|value| ["1", "true", "on", "yes", "y"].contains(&value.to_lowercase().as_str()))
+    }
+
+    fn endpoint(&self) -> Option<&String> {
+        ENDPOINT_SETTINGS.iter().find_map(|&name| self.0.get(name))
+    }
+
+    /// A role's credentials come over TLS even when the store itself is reached without it.
+    fn uses_tls(&self) -> bool {
+        let is_plain_http = self.endpoint().is_some_and(|url| url.starts_with("http:"));
+        !is_plain_http || self.0.contains_key("AWS_ROLE_ARN")
+    }
+
+    /// Fails unless the settings lead somewhere other than the metadata address, or allow it.
+    fn require_credentials(&self) -> io::Result<()> {
+        let has_credentials = CREDENTIAL_SETS.iter().any(|names| names.iter().all(|&name| self.0.contains_key(name)));
+        if has_credentials || self.is_on("AWS_SKIP_SIGNATURE") || self.is_on(INSTANCE_ROLE) {
+            return Ok(());
+        }
+        Err(io::Error::other(format!(
+            "no credentials; set AWS_ACCESS_KEY_ID and AWS_SECRET_ACCESS_KEY, or {INSTANCE_ROLE}=true to use the role \
+             of this cloud machine, or AWS_SKIP_SIGNATURE=true for a public bucket"
+        )))
+    }
+
+    fn require_safe_endpoint(&self) -> io::Result<()> {
+        let Some(endpoint) = self.endpoint() else { return Ok(()) };
+        if endpoint.starts_with("https://") {
+            return Ok(());
+        }
+        if !endpoint.starts_with("http://") {
+            return Err(io::Error::other(format!("the endpoint {endpoint} must start with https://")));
+        }
+        if !self.is_on("AWS_ALLOW_HTTP") {
+            return Err(io::Error::other(format!("{endpoint} is not encrypted; set AWS_ALLOW_HTTP=true to use it")));
+        }
+        Ok(())
+    }
+}
