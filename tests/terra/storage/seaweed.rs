@@ -11,7 +11,9 @@ use terra_warehouse::{Location, Warehouse};
 
 use crate::harness::tool;
 
-const START_TIMEOUT: Duration = Duration::from_secs(120);
+const START_TIMEOUT: Duration = Duration::from_secs(90);
+/// A port that was free when it was chosen may be taken before SeaweedFS binds it.
+const MAX_START_TRIES: usize = 3;
 
 const KEYS: &str = r#"{"identities": [{"name": "terra", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
     "actions": ["Admin", "Read", "List", "Write"]}]}"#;
@@ -68,6 +70,18 @@ fn weed(arguments: &str) -> (Child, PathBuf) {
 impl Seaweed {
     /// Keeps one copy of everything on each of `copies` volume servers.
     fn start(copies: usize) -> Self {
+        let mut logs = String::new();
+        for _ in 0..MAX_START_TRIES {
+            match Self::try_start(copies) {
+                Ok(seaweed) => return seaweed,
+                Err(log) => logs += &log,
+            }
+        }
+        panic!("SeaweedFS did not start:\n{logs}");
+    }
+
+    /// The error is the store's log.
+    fn try_start(copies: usize) -> Result<Self, String> {
         let [master, master_rpc, volume, volume_rpc, filer, filer_rpc, s3_port, s3_rpc] = free_ports();
         let (first, folder) = weed(&format!(
             "server -master.telemetry=false -master.port={master} -master.port.grpc={master_rpc} \
@@ -86,23 +100,25 @@ impl Seaweed {
         }
         let volume_servers = Mutex::new(volume_servers);
         let seaweed = Self { s3_port, filer_port: filer, folder, seeded: Mutex::default(), volume_servers };
-        seaweed.wait_until_ready(master);
-        seaweed
+        seaweed.wait_until_ready(master)?;
+        Ok(seaweed)
     }
 
-    fn wait_until_ready(&self, master_port: u16) {
+    fn wait_until_ready(&self, master_port: u16) -> Result<(), String> {
         let is_listening = || TcpStream::connect(("127.0.0.1", self.s3_port)).is_ok();
         // A second volume is granted only once the master has warmed up. Until then, writes stall at random.
         let grow = format!("http://127.0.0.1:{master_port}/vol/grow?collection=terra&count=2");
         let is_warm = || agent().get(&grow).call().is_ok();
         // Storing a file through the filer makes the bucket.
         let has_bucket = || self.put("ready", b"ready");
-        let log = || std::fs::read_to_string(self.folder.join("log")).unwrap_or_default();
         let started = Instant::now();
         while !(is_listening() && is_warm() && has_bucket()) {
-            assert!(started.elapsed() < START_TIMEOUT, "SeaweedFS did not start:\n{}", log());
+            if started.elapsed() > START_TIMEOUT {
+                return Err(std::fs::read_to_string(self.folder.join("log")).unwrap_or_default());
+            }
             std::thread::sleep(Duration::from_millis(50));
         }
+        Ok(())
     }
 
     /// `port` is the store's own, or that of a proxy in front of it.
