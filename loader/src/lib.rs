@@ -1,94 +1,70 @@
-//! Reads scenes, plans a load and cuts it into tiles.
+//! Loads scenes into a warehouse, and withdraws them.
 //!
-//! A load has three steps. The **survey** reads each file's header and a few samples, and writes down every decision
-//! in a recipe. The **plan** holds those scenes against the warehouse: new, unchanged, moved, replacing or clashing.
-//! The **cut** redraws the tiles that the change touches, from every scene that touches them.
+//! A tile is a function of the active scenes' files and recipes. Each command only says which scenes change, and one
+//! planner turns that into a commit. A module uses only those above it in this table.
 //!
-//! A tile is a function of the active scenes' files and recipes, and of nothing else.
+//! | Module | Does |
+//! |---|---|
+//! | `report/` | Errors, rejections, notes and progress, all typed |
+//! | `scene/` | What a scene is: id, source, settings, findings, fields and recipe; and its stored record |
+//! | `pixels/` | Any window of a scene, through a cache with one memory budget |
+//! | `context` | Threads, temporary files and datum grids |
+//! | `find/` | Sorts a delivery's files into scenes, sidecars and the rest |
+//! | `inspect/` | Decides one scene's recipe from its file and its settings |
+//! | `cut/` | Redraws dirty tiles and their pyramid |
+//! | `plan/` | The planner: from edits to scenes, through guards and the cutter, to a commit |
+//! | `load/`, `withdraw` | The commands: each makes a plan |
+//!
+//! ```
+//! use terra_loader::{Config, LoadOptions, Loader, Monitor, SceneAction};
+//! use terra_warehouse::Warehouse;
+//!
+//! # let folder = tempfile::tempdir()?;
+//! # let photo = folder.path().join("photo.png");
+//! # let pixels = terra_raster::Picture::from_fn(8, 8, |_, _| terra_raster::Rgba::grey(90));
+//! # std::fs::write(&photo, terra_raster::png::encode(&pixels)?)?;
+//! # std::fs::write(photo.with_extension("pgw"), "1 0 0 -1 420000.5 4509999.5")?;
+//! # std::fs::write(photo.with_extension("prj"), "EPSG:26912")?;
+//! let loader = Loader::new(&Config::default())?;
+//! let delivery = loader.find(&[photo])?;
+//! let warehouse = Warehouse::open_or_create(&folder.path().join("warehouse").as_path().into())?;
+//!
+//! let mut options = LoadOptions::default();
+//! options.settings.vintage = Some("2021".parse()?);
+//! let monitor = Monitor::new(|progress| println!("{progress:?}"));
+//! let summary = loader.load(&warehouse, delivery, &options, &monitor)?;
+//!
+//! assert_eq!(summary.scenes[0].action, SceneAction::Added);
+//! assert_eq!(summary.scenes[0].layer().to_string(), "photo@2021");
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
-mod affine;
-mod clip;
-mod collar;
+#![forbid(unsafe_code)]
+
+mod context;
 mod cut;
-mod fault;
-mod footprint;
-mod format;
-mod grids;
-mod input;
+mod find;
+mod inspect;
 mod load;
-mod options;
+mod loader;
+mod pixels;
 mod plan;
-mod position;
-mod publish;
-mod recipe;
-mod scatter;
-mod shard;
-mod source;
-mod stretch;
-mod summary;
-mod survey;
+mod report;
+mod sampling;
+mod scene;
+#[cfg(test)]
+mod tests;
 mod withdraw;
 
-use std::path::PathBuf;
-
-pub use clip::Cutline;
-pub use cut::Estimate;
-pub use fault::Fault;
-pub use grids::Grids;
-pub use load::{dry_run, load};
-pub use options::{Alpha, Bands, HeightUnit, Nodata, Options, Range, Trim};
-pub use shard::Shard;
-pub use summary::{Action, SceneReport, Summary};
-pub use withdraw::withdraw;
-
-/// What stops a whole load or withdrawal. Nothing has changed.
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error(transparent)]
-    Warehouse(#[from] terra_warehouse::Error),
-    #[error(transparent)]
-    Codec(#[from] terra_raster::Error),
-    #[error(transparent)]
-    Grid(#[from] terra_grid::Error),
-    #[error("{}: {fault}", path.display())]
-    File { path: PathBuf, fault: Fault },
-    #[error("found no imagery in {paths}; Terra reads TIFF, JPEG, PNG and JPEG 2000, also in zips")]
-    NoImagery { paths: String },
-    #[error(
-        "this load needs about {needed_mb} MB on each mirror, and only {free_mb} MB are free; make room, or run terra gc"
-    )]
-    NoRoom { needed_mb: u64, free_mb: u64 },
-    #[error("no scene has the path or id {0:?}; terra log lists them")]
-    NoSuchScene(String),
-    #[error("{name:?} is loaded into {found}, not {wanted}")]
-    OtherTheme { name: String, found: terra_grid::ThemeName, wanted: terra_grid::ThemeName },
-    #[error(
-        "this would uncover pixels of {}, whose file has moved or changed; load it from where it is now, \
-         or accept a hole with --force",
-        .0.iter().map(|path| path.display().to_string()).collect::<Vec<_>>().join(", ")
-    )]
-    WouldUncover(Vec<PathBuf>),
-    #[error("another loader stored something that this change clashes with; run the command again")]
-    Overtaken,
-    #[error("scene {name} was recorded in a form that this version cannot read ({cause}); upgrade Terra")]
-    NewerRecipe { name: String, cause: String },
-}
-
-/// How far a load has come. Reports may arrive from any thread.
-#[derive(Clone, Copy, Debug)]
-pub enum Progress {
-    /// Another change holds the warehouse.
-    Waiting,
-    Surveying {
-        done: u64,
-        scenes: u64,
-    },
-    /// Counted in tiles at the scenes' native scales.
-    Cutting {
-        done: u64,
-        tiles: u64,
-    },
-    Publishing,
-}
-
-pub type Observer<'a> = &'a (dyn Fn(Progress) + Sync);
+pub use context::Config;
+pub use cut::Cost;
+pub use find::Delivery;
+pub use load::LoadOptions;
+pub use loader::Loader;
+pub use plan::{GoneSources, SceneAction, SceneReport, Shard, Summary};
+pub use report::{Error, Monitor, Note, NoteKind, Progress, Rejected, Rejection};
+pub use scene::{
+    AlphaBand, Bands, Basis, CollarMode, CrsDefinition, Cutline, Finding, Findings, Nodata, Settings, StretchRange,
+    Subject,
+};
+pub use withdraw::Withdrawal;

@@ -2,16 +2,8 @@
 
 use bytesize::ByteSize;
 
-use super::Outcome;
-
 pub fn announce_wait() {
     eprintln!("Waiting for another command that is changing the warehouse...");
-}
-
-/// Prints a loud line for each fault.
-pub fn warn_of(faults: &[String]) -> Outcome {
-    faults.iter().for_each(|fault| eprintln!("WARNING: {fault}"));
-    if faults.is_empty() { Outcome::Done } else { Outcome::DoneWithFaults }
 }
 
 pub fn size(bytes: u64) -> String {

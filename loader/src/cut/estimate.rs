@@ -1,109 +1,149 @@
-//! How many tiles, bytes and seconds a load will take, from a few tiles cut for real.
+//! How many tiles, bytes and seconds it will take to cut some added scenes.
+//!
+//! The tiles that meet the scenes' boxes are counted, and a few of them, spread over the boxes, are cut for real.
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use rayon::prelude::*;
-use serde::Serialize;
-use terra_grid::{Kind, Scale, TileKey};
+use terra_grid::{Kind, Node, Scale, TileKey};
+use terra_tile::NativeCoverage;
 
-use super::draw::draw;
-use super::member::{Entry, Placed};
-use super::node::Node;
-use super::trees::{Tree, trees};
-use crate::Error;
-use crate::scatter::scatter;
-use crate::source::Pages;
+use super::composite::Compositor;
+use super::scene::ZoneScene;
+use super::tree::{Stack, Tree};
+use crate::context::Context;
+use crate::report::Error;
+use crate::sampling::spread_point;
 
 const SAMPLED_TILES: usize = 48;
-/// The lossless copies and SQLite's pages, over the tiles themselves.
-const OVERHEAD: f64 = 1.12;
-/// Drawing, reducing and storing a tile, over the time that encoding it takes.
+/// What the lossless copies and SQLite's pages add to the tiles' own bytes.
+const STORAGE_OVERHEAD: f64 = 1.12;
+/// Drawing, reducing and storing a tile take about as long again as encoding it.
 const TIME_OVER_ENCODING: f64 = 2.0;
+/// A tile of pure noise takes no more than this: as a photo, and as a map or with heights.
+const MAX_PHOTO_TILE_BYTES: f64 = 40e3;
+const MAX_TILE_BYTES: f64 = 130e3;
+/// A pyramid has a third as many tiles again as its base, and somewhat more over a ragged one.
+const MAX_PYRAMID_GROWTH: f64 = 1.5;
+/// A node that a scene fills is counted whole, if it is so few levels above the scene that a zone's edge hardly cuts it.
+const MAX_WHOLE_LEVELS: u8 = 6;
+/// A box that only abuts a tile does not meet it.
+const ABUTTING_M: f64 = 1e-3;
 
-#[derive(Clone, Copy, Debug, Default, Serialize)]
-pub struct Estimate {
+/// What a change took, or is expected to.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Cost {
     pub tiles: u64,
     /// On each mirror.
     pub bytes: u64,
     pub seconds: f64,
 }
 
-/// `None` if even tiles of pure noise would take no more than `unless_within` bytes, which spares cutting the samples.
-pub fn estimate(
-    entries: &[Entry],
-    decode_seconds: f64,
-    pages: &Arc<Pages>,
-    unless_within: u64,
-) -> Result<Option<Estimate>, Error> {
-    let trees = trees(None, &mut entries.to_vec(), pages)?;
-    let placed: Vec<(&Tree, &Arc<Placed>, f64)> = trees
-        .iter()
-        .flat_map(|tree| tree.scenes.iter().map(move |placed| (tree, placed, placed.work_in(&placed.extent))))
-        .filter(|(_, placed, _)| placed.entry().role.is_active())
-        .collect();
-    let noisiest = |kind| if kind == Kind::Photo { 40e3 } else { 130e3 };
-    let most: f64 =
-        placed.iter().map(|(tree, _, work)| ((work.sqrt() + 2.0).powi(2) * 1.5 + 24.0) * noisiest(tree.kind)).sum();
-    if most < unless_within as f64 {
-        return Ok(None);
+/// A bound on the bytes that costs nothing to work out.
+pub fn max_bytes(trees: &[Tree]) -> f64 {
+    let mut bytes = 0.0;
+    for tree in trees {
+        let tile_bytes = if tree.kind == Kind::Photo { MAX_PHOTO_TILE_BYTES } else { MAX_TILE_BYTES };
+        for scene in &tree.scenes {
+            // A square of the same area, with a row of partly filled tiles round it, and at least one at each scale.
+            let native_tiles = (scene.tiles_to_draw_in(&scene.extent).sqrt() + 2.0).powi(2);
+            bytes += (native_tiles * MAX_PYRAMID_GROWTH + Scale::all().count() as f64) * tile_bytes;
+        }
+    }
+    bytes
+}
+
+/// `decode_seconds` is what decoding all the scenes takes on one core.
+pub fn estimate(trees: &[Tree], decode_seconds: f64, context: &Context) -> Result<Cost, Error> {
+    let places = places_to_sample(trees)?;
+    let samples: Vec<Option<Sample>> =
+        context.in_pool(|| places.par_iter().map(|place| cut_sample(place, context)).collect::<Result<_, Error>>())?;
+    let mut tiles_in_boxes = 0.0;
+    for tree in trees {
+        tiles_in_boxes += count_tiles(tree, Node::ROOT, &tree.scenes)?;
     }
 
-    // Points spread evenly over the scenes' boxes, each scene in proportion to its tiles.
-    let all_work: f64 = placed.iter().map(|(.., work)| work).sum();
-    let sample = |step: usize| {
-        let mut left = (step as f64 + 0.5) / SAMPLED_TILES as f64 * all_work;
-        let (tree, placed, _) = placed.iter().find(|(.., work)| {
-            left -= work;
-            left <= 0.0
-        })?;
-        let [across, along] = scatter(step);
-        let (area, scale) = (placed.extent, placed.entry().scene.scale);
-        let (x, y) = (area.min_x + area.width() * across, area.min_y + area.height() * along);
-        let key = TileKey::at(scale, tree.zone, x, y)?;
-        Node { tree: 0, level: scale.get(), x: key.x, y: key.y }
-            .touches(tree.zone)
-            .ok()?
-            .then_some((*tree, *placed, key))
-    };
-    let costs = (0..SAMPLED_TILES).into_par_iter().filter_map(sample).map(|(tree, placed, key)| {
-        let Some(plate) = draw(tree, key, std::slice::from_ref(placed), None)?.plate else {
-            return Ok([1.0, 0.0, 0.0, 0.0]);
-        };
-        let started = Instant::now();
-        let tile = plate.encode(tree.kind, None, None)?;
-        let bytes = tile.jpeg.len() + tile.heights.map_or(0, |heights| heights.len());
-        Ok([1.0, 1.0, bytes as f64, started.elapsed().as_secs_f64()])
-    });
-    let costs: Vec<[f64; 4]> = costs.collect::<Result<_, Error>>()?;
-    let [tried, drawn, bytes, seconds] = [0, 1, 2, 3].map(|part| costs.iter().map(|cost| cost[part]).sum::<f64>());
+    let tiles_per_sample = tiles_in_boxes / samples.len().max(1) as f64;
+    let with_data = || samples.iter().flatten();
+    let bytes: f64 = with_data().map(|sample| sample.bytes as f64).sum();
+    let encode_seconds: f64 = with_data().map(|sample| sample.encode_seconds).sum();
+    let core_seconds = tiles_per_sample * encode_seconds * TIME_OVER_ENCODING + decode_seconds;
+    Ok(Cost {
+        tiles: (tiles_per_sample * with_data().count() as f64).round() as u64,
+        bytes: (tiles_per_sample * bytes * STORAGE_OVERHEAD) as u64,
+        seconds: core_seconds / context.threads() as f64,
+    })
+}
 
-    let mut boxed = 0.0;
-    for tree in &trees {
-        boxed += count(tree, Node::root(0), &tree.scenes)?;
+struct SamplePlace<'a> {
+    scene: &'a Arc<ZoneScene>,
+    key: TileKey,
+}
+
+struct Sample {
+    bytes: usize,
+    encode_seconds: f64,
+}
+
+/// Native tiles spread evenly over the scenes' boxes, each scene in proportion to its tiles.
+fn places_to_sample(trees: &[Tree]) -> Result<Vec<SamplePlace<'_>>, Error> {
+    let scenes = || trees.iter().flat_map(|tree| &tree.scenes);
+    let tiles_of = |scene: &Arc<ZoneScene>| scene.tiles_to_draw_in(&scene.extent);
+    let tiles_per_step = scenes().map(tiles_of).sum::<f64>() / SAMPLED_TILES as f64;
+
+    let mut places = Vec::new();
+    let mut tiles_so_far = 0.0;
+    let mut step = 0;
+    for scene in scenes() {
+        tiles_so_far += tiles_of(scene);
+        while step < SAMPLED_TILES && (step as f64 + 0.5) * tiles_per_step <= tiles_so_far {
+            let [across, up] = spread_point(step);
+            step += 1;
+            let easting = scene.extent.min_x + scene.extent.width() * across;
+            let northing = scene.extent.min_y + scene.extent.height() * up;
+            if let Some(key) = TileKey::at(scene.scene.description.scale, scene.zone, easting, northing)
+                && scene.zone.touches(&key.extent())?
+            {
+                places.push(SamplePlace { scene, key });
+            }
+        }
     }
-    let per_tile = |total: f64| boxed * total / tried.max(1.0);
-    let seconds = (per_tile(seconds) * TIME_OVER_ENCODING + decode_seconds) / rayon::current_num_threads() as f64;
-    Ok(Some(Estimate { tiles: per_tile(drawn).round() as u64, bytes: (per_tile(bytes) * OVERHEAD) as u64, seconds }))
+    Ok(places)
+}
+
+/// `None` if the scene has no data there.
+fn cut_sample(place: &SamplePlace, context: &Context) -> Result<Option<Sample>, Error> {
+    let kind = place.scene.scene.description.kind;
+    let compositor =
+        Compositor { context, base: None, kind, key: place.key, scenes: std::slice::from_ref(place.scene) };
+    let Some(buffer) = compositor.draw()?.buffer else { return Ok(None) };
+    let started = Instant::now();
+    let tile = terra_tile::encode(&buffer, kind, &NativeCoverage::Nowhere, None)?;
+    Ok(Some(Sample { bytes: terra_tile::pixel_bytes(&tile), encode_seconds: started.elapsed().as_secs_f64() }))
 }
 
 /// The tiles at and below a node that meet the scenes' boxes.
-fn count(tree: &Tree, node: Node, scenes: &[Arc<Placed>]) -> Result<f64, Error> {
+fn count_tiles(tree: &Tree, node: Node, scenes: &[Arc<ZoneScene>]) -> Result<f64, Error> {
     let area = node.extent();
-    let inner = |placed: &Placed| placed.extent.grown(-placed.margin_m() - 1e-3);
-    let within: Vec<_> = scenes
-        .iter()
-        .filter(|placed| placed.level() <= node.level && inner(placed).intersects(&area))
-        .cloned()
-        .collect();
-    let Some(finest) = within.iter().map(|placed| placed.level()).min() else { return Ok(0.0) };
-    if !node.touches(tree.zone)? {
+    let is_within = |scene: &&Arc<ZoneScene>| {
+        scene.level() <= node.level() && scene.extent.grown(-scene.margin_m() - ABUTTING_M).intersects(&area)
+    };
+    let within: Stack = scenes.iter().filter(is_within).cloned().collect();
+    let Some(finest) = within.iter().map(|scene| scene.level()).min() else { return Ok(0.0) };
+    if !tree.zone.touches(&area)? {
         return Ok(0.0);
     }
-    let is_filled = |placed: &Arc<Placed>| placed.level() == finest && placed.extent.union(&area) == placed.extent;
-    if node.level == finest || node.level <= finest + 6 && within.iter().any(is_filled) {
-        return Ok((4f64.powi(i32::from(node.level - finest) + 1) - 1.0) / 3.0);
+
+    let levels_below = node.level() - finest;
+    let fills_node = |scene: &Arc<ZoneScene>| scene.level() == finest && scene.extent.union(&area) == scene.extent;
+    if levels_below == 0 || levels_below <= MAX_WHOLE_LEVELS && within.iter().any(fills_node) {
+        // 1 + 4 + 16 + ...
+        return Ok((4f64.powi(i32::from(levels_below) + 1) - 1.0) / 3.0);
     }
-    let own = f64::from(u8::from(Scale::new(node.level).is_some()));
-    node.children().into_iter().try_fold(own, |sum, child| Ok(sum + count(tree, child, &within)?))
+    let mut count = if node.key(tree.zone).is_some() { 1.0 } else { 0.0 };
+    for child in node.children().into_iter().flatten() {
+        count += count_tiles(tree, child, &within)?;
+    }
+    Ok(count)
 }

@@ -2,6 +2,7 @@
 //!
 //! Each module covers one crate's errors. Its `advice` gives the words that follow the error's own message.
 
+pub mod loader;
 mod mosaic;
 pub mod tileserver;
 pub mod warehouse;
@@ -15,5 +16,6 @@ pub fn explain(error: &anyhow::Error) -> String {
 }
 
 fn advice(error: &anyhow::Error) -> Option<String> {
-    warehouse::advice(error).or_else(|| mosaic::advice(error)).or_else(|| tileserver::advice(error))
+    let advisers = [warehouse::advice, loader::advice, mosaic::advice, tileserver::advice];
+    advisers.iter().find_map(|advise| advise(error))
 }

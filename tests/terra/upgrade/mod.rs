@@ -4,6 +4,7 @@
 //! warehouses would break: mend the code, and leave the fixture as it is.
 
 mod fixture;
+mod remembered_settings;
 
 use std::fs;
 

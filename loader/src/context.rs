@@ -1,0 +1,124 @@
+//! What every step of a change works with: threads, temporary files, datum grids and the caller's monitor.
+
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::Duration;
+
+use rayon::{ThreadPool, ThreadPoolBuilder};
+use tempfile::TempDir;
+use terra_grid::DatumGrids;
+use terra_reader::{RangeReader, Scratch, Source, datum_grids};
+use xxhash_rust::xxh3::xxh3_64;
+
+use crate::pixels::ReaderPool;
+use crate::report::{Error, Monitor};
+use crate::scene::Description;
+
+/// What a loader may use of the machine. It reads no environment variable, and shares nothing with another loader.
+#[derive(Clone, Debug)]
+pub struct Config {
+    pub threads: NonZeroUsize,
+    /// For decoded pixels that have to wait, and files unpacked from zips.
+    pub scratch_folder: PathBuf,
+    /// A folder of datum grids, under the names that PROJ knows them by.
+    pub datum_grids: Option<PathBuf>,
+    /// How often a change saves its place, so that it can go on after an interruption.
+    pub checkpoint_interval: Duration,
+}
+
+impl Default for Config {
+    fn default() -> Self {
+        Self {
+            threads: std::thread::available_parallelism().unwrap_or(NonZeroUsize::MIN),
+            // Not /tmp, which is often held in memory.
+            scratch_folder: PathBuf::from("/var/tmp"),
+            datum_grids: None,
+            checkpoint_interval: Duration::from_secs(5),
+        }
+    }
+}
+
+/// A [`Config`], ready for use.
+pub struct Resources {
+    /// Every parallel iterator in this crate runs within `pool.install`.
+    pub pool: ThreadPool,
+    pub scratch: Scratch,
+    pub grids: DatumGrids,
+    /// Tells this folder of datum grids from another.
+    pub grids_fingerprint: Option<u64>,
+    pub checkpoint_interval: Duration,
+    /// Holds the grids in the form that PROJ reads.
+    _converted_grids: Option<TempDir>,
+}
+
+impl Resources {
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        let pool = ThreadPoolBuilder::new().num_threads(config.threads.get()).build()?;
+        let converted_grids = match &config.datum_grids {
+            Some(folder) => Some(pool.install(|| convert_grids(folder, &config.scratch_folder))?),
+            None => None,
+        };
+        Ok(Self {
+            pool,
+            scratch: Scratch::in_folder(config.scratch_folder.clone()),
+            grids: converted_grids.as_ref().map(|folder| DatumGrids::in_folder(folder.path())).unwrap_or_default(),
+            grids_fingerprint: config.datum_grids.as_ref().map(|folder| xxh3_64(folder.as_os_str().as_encoded_bytes())),
+            checkpoint_interval: config.checkpoint_interval,
+            _converted_grids: converted_grids,
+        })
+    }
+}
+
+fn convert_grids(folder: &Path, scratch_folder: &Path) -> Result<TempDir, Error> {
+    let converted = tempfile::tempdir_in(scratch_folder)
+        .map_err(|cause| Error::file(folder, terra_reader::Error::scratch(cause)))?;
+    datum_grids::convert(folder, converted.path()).map_err(|error| Error::file(error.path, error.cause))?;
+    Ok(converted)
+}
+
+/// One change's view of the loader.
+pub struct Context<'a> {
+    pub resources: &'a Resources,
+    pub monitor: &'a Monitor<'a>,
+    pub readers: Arc<ReaderPool>,
+}
+
+impl<'a> Context<'a> {
+    pub fn new(resources: &'a Resources, monitor: &'a Monitor<'a>) -> Self {
+        let readers = ReaderPool::new(resources.scratch.clone(), resources.pool.current_num_threads());
+        Self { resources, monitor, readers }
+    }
+
+    pub fn threads(&self) -> usize {
+        self.resources.pool.current_num_threads()
+    }
+
+    pub fn grids(&self) -> &DatumGrids {
+        &self.resources.grids
+    }
+
+    /// Runs work that uses parallel iterators, on the loader's own threads.
+    pub fn in_pool<T: Send>(&self, work: impl FnOnce() -> T + Send) -> T {
+        self.resources.pool.install(work)
+    }
+
+    pub fn open(&self, source: &Source) -> terra_reader::Result<Arc<dyn RangeReader>> {
+        source.open(&self.resources.scratch)
+    }
+
+    pub fn hash(&self, bytes: &dyn RangeReader) -> terra_reader::Result<Arc<str>> {
+        Ok(self.in_pool(|| terra_reader::content_hash(bytes))?.into())
+    }
+
+    pub fn hash_file(&self, source: &Source) -> terra_reader::Result<Arc<str>> {
+        self.hash(&*self.open(source)?)
+    }
+
+    /// Whether a scene's file is still where it was, with the same content. If not, its source has **gone**.
+    pub fn is_intact(&self, description: &Description, content_hash: &str) -> bool {
+        let Ok(version) = description.source.version() else { return false };
+        version.stamp == description.version.file_stamp
+            || self.hash_file(&description.source).is_ok_and(|hash| *hash == *content_hash)
+    }
+}

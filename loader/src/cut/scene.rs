@@ -1,0 +1,178 @@
+//! A scene as the cutter sees it: what the change does with it, and where it lies in each zone.
+
+use std::collections::HashSet;
+use std::sync::{Arc, OnceLock};
+
+use parking_lot::Mutex;
+use terra_grid::{Extent, Node, Zone};
+
+use crate::context::Context;
+use crate::pixels::{Decoded, ReadOrder, SceneReader};
+use crate::report::Error;
+use crate::scene::footprint::MARGIN_PIXELS;
+use crate::scene::{Description, LoadedScene, Recipe, Revision, ZoneClip};
+
+/// What a change does with a scene.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Role {
+    /// It is new, or a new version.
+    Added,
+    /// It stays as it is, and shares tiles with scenes that do not.
+    Kept,
+    Withdrawn,
+    /// A new version takes its place.
+    Replaced,
+    /// It was to be added, and is not after all. Some of it may have been staged.
+    Abandoned,
+}
+
+impl Role {
+    /// Whether it is in the warehouse after the change.
+    pub fn is_drawn(self) -> bool {
+        matches!(self, Self::Added | Self::Kept)
+    }
+}
+
+/// Its decoded pixels and its open file are let go when it is dropped, which is when its last tile is done.
+pub struct CutScene {
+    pub description: Arc<Description>,
+    pub recipe: Arc<Recipe>,
+    pub role: Role,
+    /// Its dirty tiles are written even where it has no data, because what is stored there may not be what the stored
+    /// scenes would draw.
+    pub force_rewrite: bool,
+    /// For the schedule alone.
+    pub read_order: ReadOrder,
+    pixels: Pixels,
+}
+
+enum Pixels {
+    Open(Arc<SceneReader>),
+    /// Most stored neighbours are hidden or never reached, so each is checked only when it is first needed.
+    Stored {
+        content_hash: Arc<str>,
+        reader: OnceLock<Option<Arc<SceneReader>>>,
+    },
+}
+
+impl CutScene {
+    pub fn added(revision: &Revision, decoded: Decoded, context: &Context) -> Self {
+        let open =
+            || Arc::new(SceneReader::for_recipe(&context.readers, &revision.description.source, &revision.recipe));
+        Self {
+            description: Arc::clone(&revision.description),
+            recipe: Arc::clone(&revision.recipe),
+            role: Role::Added,
+            force_rewrite: false,
+            read_order: decoded.read_order,
+            pixels: Pixels::Open(decoded.reader.unwrap_or_else(open)),
+        }
+    }
+
+    pub fn stored(scene: &LoadedScene, role: Role) -> Self {
+        Self {
+            description: Arc::clone(&scene.description),
+            recipe: Arc::clone(&scene.recipe),
+            role,
+            force_rewrite: false,
+            read_order: ReadOrder::Any,
+            pixels: Pixels::Stored { content_hash: Arc::clone(&scene.content_hash), reader: OnceLock::new() },
+        }
+    }
+
+    /// `None` if its source has gone.
+    pub fn reader(&self, context: &Context) -> Option<&Arc<SceneReader>> {
+        let (content_hash, reader) = match &self.pixels {
+            Pixels::Open(reader) => return Some(reader),
+            Pixels::Stored { content_hash, reader } => (content_hash, reader),
+        };
+        let open_if_intact = || {
+            if !context.is_intact(&self.description, content_hash) {
+                return None;
+            }
+            Some(Arc::new(SceneReader::for_recipe(&context.readers, &self.description.source, &self.recipe)))
+        };
+        reader.get_or_init(open_if_intact).as_ref()
+    }
+
+    /// `None` if nothing of it has been needed yet.
+    pub fn reader_if_open(&self) -> Option<&Arc<SceneReader>> {
+        match &self.pixels {
+            Pixels::Open(reader) => Some(reader),
+            Pixels::Stored { reader, .. } => reader.get()?.as_ref(),
+        }
+    }
+}
+
+/// Which of the nodes that a scene touches are to be redrawn on its account.
+pub enum DirtyArea {
+    Nothing,
+    Everything,
+    /// The test must pass every ancestor of a node that it passes.
+    Where(Box<dyn Fn(Node) -> bool + Send + Sync>),
+}
+
+/// A scene in one zone.
+pub struct ZoneScene {
+    pub scene: Arc<CutScene>,
+    pub zone: Zone,
+    /// Round every pixel that it can affect.
+    pub extent: Extent,
+    pub clip: Option<ZoneClip>,
+    dirty: DirtyArea,
+    /// For the schedule alone: the columns and rows of its finished subtrees.
+    pub finished: Mutex<HashSet<(i64, i64)>>,
+}
+
+impl ZoneScene {
+    /// `None` if the scene has no outline in the zone.
+    pub fn new(scene: &Arc<CutScene>, zone: Zone, dirty: DirtyArea) -> Result<Option<Self>, Error> {
+        let resolution_m = scene.description.resolution_m;
+        let Some(extent) = scene.description.footprint.extent_in(zone, resolution_m)? else { return Ok(None) };
+        let clip = match &scene.recipe.clip {
+            Some(clip) => Some(clip.in_zone(zone, resolution_m)?),
+            None => None,
+        };
+        Ok(Some(Self { scene: Arc::clone(scene), zone, extent, clip, dirty, finished: Mutex::default() }))
+    }
+
+    pub fn role(&self) -> Role {
+        self.scene.role
+    }
+
+    /// The level of the quadtree that it is native to.
+    pub fn level(&self) -> u8 {
+        self.scene.description.scale.get()
+    }
+
+    /// The side of one of its native tiles.
+    pub fn tile_metres(&self) -> f64 {
+        self.scene.description.scale.tile_metres()
+    }
+
+    /// How far its extent reaches beyond its footprint.
+    pub fn margin_m(&self) -> f64 {
+        MARGIN_PIXELS * self.scene.description.resolution_m
+    }
+
+    pub fn is_dirty(&self) -> bool {
+        !matches!(self.dirty, DirtyArea::Nothing)
+    }
+
+    /// For a node that it touches.
+    pub fn is_dirty_at(&self, node: Node) -> bool {
+        match &self.dirty {
+            DirtyArea::Nothing => false,
+            DirtyArea::Everything => true,
+            DirtyArea::Where(is_dirty) => is_dirty(node),
+        }
+    }
+
+    /// About how many of its native tiles are to be redrawn within `area`.
+    pub fn tiles_to_draw_in(&self, area: &Extent) -> f64 {
+        match self.extent.intersection(area) {
+            Some(both) if self.is_dirty() => both.width() * both.height() / self.tile_metres().powi(2),
+            _ => 0.0,
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Sorts the files under some paths into scenes, their sidecars, rejects and the rest. It goes by names alone, apart
+//! from listing zips and telling a GeoPackage of tiles from one of vectors.
+
+mod file_types;
+mod sidecars;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use terra_reader::{Scratch, Source};
+use walkdir::WalkDir;
+
+use self::file_types::FileType;
+pub use self::file_types::Found;
+use self::sidecars::Folders;
+pub use self::sidecars::Sidecars;
+use crate::report::{Error, Rejected};
+
+/// What was found under the paths that a person gave.
+#[derive(Debug)]
+pub struct Delivery {
+    pub(crate) paths: Vec<PathBuf>,
+    /// In order of path, each once.
+    pub(crate) files: Vec<SceneFile>,
+    pub(crate) rejects: Vec<Rejected>,
+}
+
+/// A file that looks like a scene.
+#[derive(Clone, Debug)]
+pub struct SceneFile {
+    pub source: Source,
+    pub found: Found,
+    /// Another picture beside it has the same stem.
+    pub has_twin: bool,
+    pub sidecars: Sidecars,
+}
+
+/// Fails if there is nothing to load or to reject, so that no warehouse need be made for it.
+pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
+    let mut listing = Listing::default();
+    for path in paths {
+        listing.add_given(path);
+    }
+    let mut folders = Folders::default();
+    listing.open_zips(&mut folders);
+
+    let Listing { files: listed, mut rejects } = listing;
+    let mut files = Vec::new();
+    for (source, found) in listed {
+        match FileType::of(&source, found, scratch) {
+            FileType::Picture => {
+                let siblings = folders.siblings(source.path());
+                let has_twin = siblings.has_twin();
+                let sidecars = siblings.sidecars();
+                files.push(SceneFile { source, found, has_twin, sidecars });
+            }
+            FileType::Unreadable(cause) => rejects.push(Rejected::new(source.path(), cause)),
+            FileType::Other => {}
+        }
+    }
+
+    let is_mistyped = |reject: &Rejected| paths.contains(&reject.path) && !reject.path.exists();
+    if files.is_empty() && rejects.iter().all(is_mistyped) {
+        return Err(match rejects.pop() {
+            Some(Rejected { path, cause }) => Error::File { path, cause },
+            None => Error::NoImagery { paths: paths.to_vec() },
+        });
+    }
+    Ok(Delivery { paths: paths.to_vec(), files, rejects })
+}
+
+/// Every file under the given paths.
+#[derive(Default)]
+struct Listing {
+    files: BTreeMap<Source, Found>,
+    rejects: Vec<Rejected>,
+}
+
+impl Listing {
+    fn add_given(&mut self, path: &Path) {
+        match path.canonicalize() {
+            Ok(folder) if folder.is_dir() => self.add_folder(&folder),
+            Ok(target) => {
+                let path = in_real_folder(path).unwrap_or(target);
+                self.files.insert(Source::File(path), Found::ByName);
+            }
+            Err(cause) => self.rejects.push(Rejected::new(path, terra_reader::Error::from(cause))),
+        }
+    }
+
+    fn add_folder(&mut self, folder: &Path) {
+        let entries = WalkDir::new(folder).follow_links(true).into_iter();
+        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
+            match entry {
+                Ok(entry) if entry.file_type().is_file() => {
+                    self.files.entry(Source::File(entry.into_path())).or_insert(Found::InFolder);
+                }
+                Ok(_) => {}
+                Err(error) => {
+                    let path = error.path().map(Path::to_owned);
+                    // A link back to a parent folder has no I/O error, and its files are found anyway.
+                    if let Some((path, cause)) = path.zip(error.into_io_error()) {
+                        self.rejects.push(Rejected::new(&path, terra_reader::Error::from(cause)));
+                    }
+                }
+            }
+        }
+    }
+
+    /// Puts each zip's members in its place, and tells `folders` of them.
+    fn open_zips(&mut self, folders: &mut Folders) {
+        let zips: Vec<Source> = self.files.keys().filter(|file| terra_reader::is_zip(file.path())).cloned().collect();
+        for zip in zips {
+            self.files.remove(&zip);
+            let members = match terra_reader::zip_members(zip.path()) {
+                Ok(members) => members,
+                Err(cause) => {
+                    self.rejects.push(Rejected::new(zip.path(), cause));
+                    continue;
+                }
+            };
+            for member in members {
+                folders.add(member.clone());
+                if !is_hidden(member.path()) {
+                    self.files.insert(member, Found::InFolder);
+                }
+            }
+        }
+    }
+}
+
+/// The path with its folder resolved but not its name: a link to a file keeps the folder that has its sidecars.
+fn in_real_folder(path: &Path) -> Option<PathBuf> {
+    let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+    Some(folder.join(path.file_name()?))
+}
+
+/// Dot files, which include the `._name.tif` that macOS leaves beside each file.
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
+}

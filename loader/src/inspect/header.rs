@@ -1,0 +1,204 @@
+//! What a scene's file and its sidecars say, before any setting is applied.
+
+use std::cell::OnceCell;
+use std::fmt;
+use std::sync::Arc;
+
+use terra_grid::Crs;
+use terra_reader::sidecar::{self, AuxXml};
+use terra_reader::{Decoder, Format, Geotransform, Layout, Metadata, RangeReader, Source};
+
+use crate::context::Context;
+use crate::find::{Found, SceneFile};
+use crate::report::Rejection;
+use crate::scene::{MaskLocation, Rescale, SourceVersion};
+
+const MAX_THUMBNAIL_PIXELS: u32 = 1024;
+const THUMBNAIL_WORDS: [&str; 7] = ["thumb", "preview", "browse", "quicklook", "overview", "legend", "logo"];
+
+/// An open scene. As in GDAL, an `.aux.xml` overrides the file's own header, and a world file or `.prj` fills in for it.
+pub struct Header<'a> {
+    pub file: &'a SceneFile,
+    pub version: SourceVersion,
+    pub format: Format,
+    pub decoder: Arc<dyn Decoder>,
+    pub mask: Option<MaskLocation>,
+    /// The file's, and the `.aux.xml`'s over those.
+    pub metadata: Metadata,
+    pub geotransform: Geotransform,
+    pub geotransform_origin: Origin,
+    /// An error here matters only if no setting names the system.
+    pub own_crs: Result<OwnCrs, Rejection>,
+    bytes: Arc<dyn RangeReader>,
+    content_hash: OnceCell<Arc<str>>,
+}
+
+#[derive(Clone)]
+pub struct OwnCrs {
+    pub crs: Crs,
+    pub origin: Origin,
+}
+
+/// Which file gave a fact.
+#[derive(Clone, PartialEq, Eq)]
+pub enum Origin {
+    File,
+    AuxXml,
+    Sidecar { name: String },
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::File => "the file",
+            Self::AuxXml => "the .aux.xml",
+            Self::Sidecar { name } => name,
+        })
+    }
+}
+
+impl<'a> Header<'a> {
+    /// `None` for a picture that is not meant as a scene, such as a thumbnail.
+    pub fn read(file: &'a SceneFile, context: &Context) -> Result<Option<Self>, Rejection> {
+        // The stamps are taken first, so that a file which changes while it is read is seen to have changed.
+        let file_version = file.source.version()?;
+        let sidecar_stamp = file.sidecars.stamp();
+        let bytes = context.open(&file.source)?;
+        let image = terra_reader::open_image(Arc::clone(&bytes))?;
+        let layout = image.decoder.layout();
+
+        let mut metadata = image.metadata;
+        let aux_xml = match &file.sidecars.aux_xml {
+            Some(aux_xml) => read_sidecar(aux_xml, context, |text| sidecar::aux_xml(text, &mut metadata))?,
+            None => AuxXml::default(),
+        };
+        let (geotransform, geotransform_origin) = match find_geotransform(file, layout, &metadata, &aux_xml, context) {
+            Err(Rejection::MissingGeotransform) if is_thumbnail(file, image.format, layout) => return Ok(None),
+            found => found?,
+        };
+
+        let mut mask = None;
+        let mut mask_hash = None;
+        if image.mask.is_some() {
+            mask = Some(MaskLocation::Inside);
+        } else if let Some(beside) = &file.sidecars.mask {
+            let extension = beside.path().extension().unwrap_or_default();
+            mask = Some(MaskLocation::Beside(extension.to_string_lossy().into_owned()));
+            mask_hash = Some(context.hash_file(beside)?.to_string());
+        }
+        let version = SourceVersion {
+            size: bytes.size(),
+            modified_ns: file_version.modified_ns,
+            file_stamp: file_version.stamp,
+            sidecar_stamp: Some(sidecar_stamp),
+            mask_hash,
+            datum_grids: context.resources.grids_fingerprint,
+        };
+        Ok(Some(Self {
+            file,
+            version,
+            format: image.format,
+            decoder: image.decoder.into(),
+            mask,
+            own_crs: find_crs(file, &metadata, aux_xml, context),
+            metadata,
+            geotransform,
+            geotransform_origin,
+            bytes,
+            content_hash: OnceCell::new(),
+        }))
+    }
+
+    pub fn layout(&self) -> &Layout {
+        self.decoder.layout()
+    }
+
+    /// From the file's values to metres, if its heights are in units of so many metres.
+    pub fn heights_in(&self, unit_m: f64) -> Rescale {
+        let scale = self.metadata.scale.unwrap_or(1.0) * unit_m;
+        let offset = self.metadata.offset.unwrap_or(0.0) * unit_m;
+        Rescale::Heights { scale, offset }
+    }
+
+    /// The first call reads the whole file.
+    pub fn content_hash(&self, context: &Context) -> Result<Arc<str>, Rejection> {
+        if let Some(hash) = self.content_hash.get() {
+            return Ok(Arc::clone(hash));
+        }
+        let hash = context.hash(&*self.bytes)?;
+        Ok(Arc::clone(self.content_hash.get_or_init(|| hash)))
+    }
+}
+
+/// Names the sidecar in any rejection.
+fn read_sidecar<T>(
+    source: &Source,
+    context: &Context,
+    parse: impl FnOnce(&str) -> terra_reader::Result<T>,
+) -> Result<T, Rejection> {
+    let parsed = sidecar::read_text(source, &context.resources.scratch).and_then(|text| parse(&text));
+    parsed.map_err(|cause| Rejection::Sidecar { name: source.name(), cause })
+}
+
+fn find_geotransform(
+    file: &SceneFile,
+    layout: &Layout,
+    metadata: &Metadata,
+    aux_xml: &AuxXml,
+    context: &Context,
+) -> Result<(Geotransform, Origin), Rejection> {
+    for (geotransform, origin) in [(aux_xml.geotransform, Origin::AuxXml), (metadata.geotransform, Origin::File)] {
+        if let Some(geotransform) = geotransform
+            && !is_placeholder(&geotransform, layout)
+        {
+            return Ok((geotransform, origin));
+        }
+    }
+    if let Some(world_file) = &file.sidecars.world_file {
+        let geotransform = read_sidecar(world_file, context, sidecar::world_file)?;
+        return Ok((geotransform, Origin::Sidecar { name: world_file.name() }));
+    }
+    if aux_xml.has_control_points || metadata.has_control_points {
+        Err(Rejection::OnlyControlPoints)
+    } else {
+        Err(Rejection::MissingGeotransform)
+    }
+}
+
+/// Programs that know no position write pixel coordinates, counted from the top or from the bottom.
+fn is_placeholder(geotransform: &Geotransform, layout: &Layout) -> bool {
+    let placeholders = [
+        [0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
+        [0.0, 1.0, 0.0, 0.0, 0.0, -1.0],
+        [0.0, 1.0, 0.0, layout.height.into(), 0.0, -1.0],
+    ];
+    placeholders.contains(&geotransform.0)
+}
+
+/// The first usable system or, if there is none, what is wrong with the first.
+fn find_crs(file: &SceneFile, metadata: &Metadata, aux_xml: AuxXml, context: &Context) -> Result<OwnCrs, Rejection> {
+    let mut candidates = Vec::new();
+    for (crs, origin) in [(aux_xml.crs, Origin::AuxXml), (metadata.crs.clone(), Origin::File)] {
+        if let Some(crs) = crs {
+            candidates.push(crs.map(|crs| OwnCrs { crs, origin }).map_err(Rejection::from));
+        }
+    }
+    if let Some(prj) = &file.sidecars.prj {
+        let origin = Origin::Sidecar { name: prj.name() };
+        candidates.push(read_sidecar(prj, context, sidecar::prj).map(|crs| OwnCrs { crs, origin }));
+    }
+    candidates.into_iter().min_by_key(Result::is_err).unwrap_or(Err(Rejection::MissingCrs))
+}
+
+/// Whether a picture with no position is there to be looked at, not loaded. A large one is more likely a scene that
+/// has lost its world file, and its owner should hear of it.
+fn is_thumbnail(file: &SceneFile, format: Format, layout: &Layout) -> bool {
+    if file.found == Found::ByName {
+        return false;
+    }
+    let stem = file.source.path().file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
+    let is_named_so = THUMBNAIL_WORDS.iter().any(|word| stem.contains(word));
+    let is_small = layout.width.max(layout.height) <= MAX_THUMBNAIL_PIXELS;
+    let looks_it = format.is_for_viewing() && (is_small || file.has_twin) && file.sidecars.prj.is_none();
+    is_named_so || looks_it
+}

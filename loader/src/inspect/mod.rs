@@ -1,0 +1,153 @@
+//! Decides everything about one scene from its header, its sidecars, its settings and a few samples, and says why.
+//!
+//! It sees one file at a time and never the warehouse. What depends on other scenes is settled in `load/`.
+
+mod bands;
+mod collar;
+pub mod dates;
+mod edges;
+mod header;
+mod neatline;
+mod rescale;
+mod samples;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use terra_grid::{Crs, Layer, Operation, Scale, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT};
+
+use self::edges::Edges;
+pub use self::header::{Header, Origin};
+pub use self::rescale::RescaleChoice;
+use crate::context::Context;
+use crate::pixels::{Conversion, Decoded, SceneReader};
+use crate::report::{NoteKind, Rejection};
+use crate::scene::{Basis, Description, Findings, Georeference, LoadedScene, Recipe, Settings, SettingsKnown, Subject};
+
+/// Pixels that were decoded to inspect a scene are kept for cutting it, until the temporary file is this large.
+const MAX_KEPT_BYTES: u64 = 2 << 30;
+
+/// A scene as it would be loaded, if it fits in with the others.
+pub struct Inspection {
+    pub description: Description,
+    pub recipe: Recipe<RescaleChoice>,
+    pub notes: Vec<NoteKind>,
+    pub decoded: Decoded,
+}
+
+impl Inspection {
+    /// Whether the same file would be drawn as a stored scene is, given that scene's stretch if it needs one.
+    pub fn has_recipe_of(&self, stored: &LoadedScene) -> bool {
+        self.recipe.rescale.allows(stored.recipe.rescale)
+            && self.recipe.clone_with_rescale(stored.recipe.rescale) == *stored.recipe
+            && stored.has_mask_like(&self.description)
+    }
+}
+
+/// Call this within the context's pool.
+pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Result<Inspection, Rejection> {
+    let layout = header.layout();
+    let source = &header.file.source;
+    let mut findings = Findings::default();
+    let mut notes = Vec::new();
+    let size = format!("{} × {} pixels, {} × {} bits", layout.width, layout.height, layout.bands, layout.bits);
+    findings.set(Subject::File, Basis::Read, format!("{}, {size}", header.format));
+    findings.set(Subject::Position, Basis::Read, format!("from {}", header.geotransform_origin));
+
+    // Where it is.
+    let crs = choose_crs(header, settings, &mut findings, &mut notes)?;
+    let georeference = Georeference::new(layout.rect(), header.geotransform, &crs, context.grids())?;
+    findings.set(Subject::Datum, Basis::Read, describe_datum_shift(&georeference.to_wgs84));
+    let resolution_m = georeference.transform(context.grids())?.resolution_m()?;
+    let scale =
+        Scale::native(resolution_m).ok_or_else(|| Rejection::PixelsTooFine { resolution_m, crs: crs.to_string() })?;
+    let about_scale = format!("{scale} ({} m), for a ground pixel of {resolution_m:.3} m", scale.metres_per_pixel());
+    findings.set(Subject::Scale, Basis::Read, about_scale);
+
+    // What it shows, and when.
+    let mut band_mapping = bands::decide(header, settings, &mut findings)?;
+    let (kind, rescale) = rescale::decide(header, settings, &crs, &mut band_mapping, &mut findings)?;
+    let dates = dates::decide(source.path(), &header.metadata.tags, settings.vintage, &mut findings);
+
+    // Where its edges are.
+    let conversion = match rescale {
+        RescaleChoice::Decided(rescale) => Conversion::Rescaled(rescale),
+        RescaleChoice::NeedsStretch { .. } => Conversion::FillOnly,
+    };
+    let reader = SceneReader::new(&context.readers, source, layout.rect(), &band_mapping, conversion);
+    reader.keep_open(Arc::clone(&header.decoder));
+    let scene = edges::SceneToTrim {
+        reader: &reader,
+        georeference: &georeference,
+        crs: &crs,
+        resolution_m,
+        kind,
+        nodata: band_mapping.nodata,
+        is_lossy: layout.lossy,
+        conversion,
+    };
+    let Edges { collar, clip, cutline, footprint } = edges::find(&scene, settings, context.grids(), &mut findings)?;
+    if footprint.bounds.north() > UTM_NORTH_LIMIT || footprint.bounds.south() < UTM_SOUTH_LIMIT {
+        notes.push(NoteKind::PartlyPolar);
+    }
+
+    let mut decoded = Decoded::of(layout);
+    if matches!(conversion, Conversion::Rescaled(_)) && context.readers.spilled_bytes() < MAX_KEPT_BYTES {
+        decoded.reader = Some(Arc::new(reader));
+    }
+    let description = Description {
+        source: source.clone(),
+        version: header.version.clone(),
+        name: source.name(),
+        layer: Layer { theme: settings.theme.clone().unwrap_or_else(|| kind.into()), vintage: dates.vintage },
+        kind,
+        captured: dates.captured,
+        footprint,
+        scale,
+        resolution_m,
+        crs: crs.to_string(),
+        tags: header.metadata.tags.clone(),
+        fields: BTreeMap::new(),
+        settings: Settings { cutline, ..settings.clone() },
+        settings_known: SettingsKnown::All,
+        findings,
+    };
+    Ok(Inspection { description, recipe: Recipe { georeference, band_mapping, rescale, collar, clip }, notes, decoded })
+}
+
+/// A coordinate system is never guessed.
+fn choose_crs(
+    header: &Header,
+    settings: &Settings,
+    findings: &mut Findings,
+    notes: &mut Vec<NoteKind>,
+) -> Result<Crs, Rejection> {
+    let describe = |crs: &Crs| match crs.code() {
+        Some(code) => format!("EPSG:{code}, {}", crs.name()),
+        None => crs.name().to_owned(),
+    };
+    let Some(given) = &settings.crs else {
+        let own = header.own_crs.clone()?;
+        findings.set(Subject::System, Basis::Read, format!("{}, from {}", describe(&own.crs), own.origin));
+        return Ok(own.crs);
+    };
+
+    let given = given.crs()?;
+    if let Ok(own) = &header.own_crs
+        && own.crs.code().is_some()
+        && own.crs.code() != given.code()
+    {
+        let origin = own.origin.to_string();
+        notes.push(NoteKind::CrsOverridden { given: given.to_string(), own: own.crs.to_string(), origin });
+    }
+    findings.set(Subject::System, Basis::Given, describe(&given));
+    Ok(given)
+}
+
+fn describe_datum_shift(to_wgs84: &Operation) -> String {
+    match (&to_wgs84.datum_shift, to_wgs84.accuracy_m) {
+        (None, _) => "WGS 84, so no shift".to_owned(),
+        (Some(name), Some(metres)) => format!("{name}, good to {metres} m"),
+        (Some(name), None) => format!("{name}: no shift is known, so the accuracy is unknown"),
+    }
+}

@@ -1,0 +1,107 @@
+//! Settles what the files of one load cannot all be. Each was identified without knowing of the others.
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use terra_grid::Layer;
+
+use super::addition::Addition;
+use super::identify::Outcome;
+use crate::report::{Note, NoteKind};
+use crate::scene::{LoadedScene, Revision};
+
+/// Where several files would be the same stored scene, one with its content comes before one that has only taken its
+/// path, and then the first by path. The others are copies, or new scenes.
+pub fn give_each_scene_one_file(outcomes: &mut [Outcome]) {
+    let mut claimed = HashSet::new();
+    for outcome in outcomes.iter_mut().filter(|outcome| !is_overwriting(outcome)) {
+        if claimed_scene(outcome).is_some_and(|scene| !claimed.insert(scene.id)) {
+            give_up_claim(outcome);
+        }
+    }
+    for outcome in outcomes.iter_mut().filter(|outcome| is_overwriting(outcome)) {
+        if claimed_scene(outcome).is_some_and(|scene| !claimed.insert(scene.id)) {
+            give_up_claim(outcome);
+        }
+    }
+}
+
+fn claimed_scene(outcome: &Outcome) -> Option<&LoadedScene> {
+    match outcome {
+        Outcome::Unchanged(scene) | Outcome::Update { old: scene, .. } => Some(scene),
+        Outcome::Cut(candidate) => candidate.replaces.as_ref(),
+        Outcome::Copy { .. } => None,
+    }
+}
+
+fn is_overwriting(outcome: &Outcome) -> bool {
+    let Outcome::Cut(candidate) = outcome else { return false };
+    candidate.replaces.as_ref().is_some_and(|old| candidate.content_hash.as_ref() != Some(&old.content_hash))
+}
+
+fn give_up_claim(outcome: &mut Outcome) {
+    match outcome {
+        Outcome::Update { old, new } => *outcome = Outcome::Copy { path: new.path().to_owned(), of: old.clone() },
+        Outcome::Cut(candidate) => candidate.replaces = None,
+        Outcome::Unchanged(_) | Outcome::Copy { .. } => {}
+    }
+}
+
+/// Leaves out each new scene that would be drawn just as another of the load is, with a note.
+pub fn without_copies(additions: Vec<Addition>, notes: &mut Vec<Note>) -> Vec<Addition> {
+    let mut originals = Originals::default();
+    for addition in additions.iter().filter(|addition| addition.replaces.is_some()) {
+        originals.add(&addition.revision);
+    }
+    let mut kept = Vec::with_capacity(additions.len());
+    for addition in additions {
+        if addition.replaces.is_none() {
+            if let Some(original) = originals.find(&addition.revision) {
+                let kind = NoteKind::CopyOfFileInThisLoad(original.path().to_owned());
+                notes.push(Note::about(addition.revision.path(), kind));
+                continue;
+            }
+            originals.add(&addition.revision);
+        }
+        kept.push(addition);
+    }
+    kept
+}
+
+/// Scenes by their content, layer and position.
+#[derive(Default)]
+struct Originals(HashMap<OriginalKey, Vec<Revision>>);
+
+#[derive(PartialEq, Eq, Hash)]
+struct OriginalKey {
+    content_hash: Arc<str>,
+    layer: Layer,
+    geotransform_bits: [u64; 6],
+}
+
+impl OriginalKey {
+    /// A file that has not been read through is like no other.
+    fn of(revision: &Revision) -> Option<Self> {
+        Some(Self {
+            content_hash: revision.content_hash.clone()?,
+            layer: revision.description.layer.clone(),
+            geotransform_bits: revision.recipe.georeference.geotransform.0.map(f64::to_bits),
+        })
+    }
+}
+
+impl Originals {
+    fn add(&mut self, revision: &Revision) {
+        if let Some(key) = OriginalKey::of(revision) {
+            // There is nearly always just one.
+            self.0.entry(key).or_insert_with(|| Vec::with_capacity(1)).push(revision.clone());
+        }
+    }
+
+    fn find(&self, revision: &Revision) -> Option<&Revision> {
+        let mask_hash = &revision.description.version.mask_hash;
+        let is_same =
+            |other: &&Revision| other.recipe == revision.recipe && other.description.version.mask_hash == *mask_hash;
+        self.0.get(&OriginalKey::of(revision)?)?.iter().find(is_same)
+    }
+}

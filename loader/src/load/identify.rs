@@ -1,0 +1,300 @@
+//! Works out what one file of a delivery means for the warehouse.
+//!
+//! A file that is related to a stored scene is inspected with that scene's settings, under those that the load names.
+//! So a scene's theme, cutline and the rest follow it through moves and new versions.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use terra_grid::ThemeName;
+use terra_warehouse::Snapshot;
+
+use super::addition::Candidate;
+use super::arrival::{Arrival, Comparison};
+use super::recover;
+use super::relatives::{self, Hashing, Relation, Relative};
+use crate::context::Context;
+use crate::find::SceneFile;
+use crate::inspect::{self, Header, Inspection, RescaleChoice, dates};
+use crate::report::{Error, NoteKind, Rejection};
+use crate::scene::{Basis, Description, LoadedScene, Revision, Settings, SettingsKnown, SourceVersion, Subject};
+
+/// What a file means for one scene. A file that is loaded into several themes has an outcome for each.
+pub enum Outcome {
+    Unchanged(LoadedScene),
+    Copy {
+        path: PathBuf,
+        of: LoadedScene,
+    },
+    /// The scene has a new path or new settings, and the same pixels.
+    Update {
+        old: LoadedScene,
+        new: Revision,
+    },
+    Cut(Box<Candidate>),
+}
+
+pub enum Failure {
+    File(Rejection),
+    Change(Error),
+}
+
+impl From<Rejection> for Failure {
+    fn from(cause: Rejection) -> Self {
+        Self::File(cause)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Change(error)
+    }
+}
+
+pub struct Identifier<'a> {
+    pub context: &'a Context<'a>,
+    pub base: Option<&'a Snapshot>,
+    /// The settings that the load names.
+    pub given: &'a Settings,
+    pub hashing: Hashing,
+}
+
+/// A file that has had to be opened.
+struct OpenFile<'a> {
+    header: Header<'a>,
+    /// `None` if its content cannot be that of a stored scene, and has not been read.
+    content_hash: Option<Arc<str>>,
+}
+
+impl Identifier<'_> {
+    /// A picture that is not meant as a scene has no outcome.
+    pub fn identify(&self, file: &SceneFile) -> Result<Vec<Outcome>, Failure> {
+        let at_path = match self.base {
+            Some(base) => LoadedScene::at_path(base, file.source.path())?,
+            None => Vec::new(),
+        };
+        if let Some(unchanged) = self.unchanged_by_stamps(file, &at_path) {
+            return Ok(unchanged.into_iter().map(Outcome::Unchanged).collect());
+        }
+
+        let Some(header) = Header::read(file, self.context)? else { return Ok(Vec::new()) };
+        let file = OpenFile { content_hash: self.hash_if_it_may_be_stored(&header, &at_path)?, header };
+        let relatives = match self.base {
+            Some(base) => relatives::find(&file.header, file.content_hash.as_deref(), &at_path, base, self.context)?,
+            None => Vec::new(),
+        };
+        let (meant, others): (Vec<_>, Vec<_>) = relatives.into_iter().partition(|relative| self.means(&relative.scene));
+
+        let mut outcomes = self.outcomes(&file, &meant, &at_path)?;
+        // Scenes of other layers are not this load's business, except that their source has turned up.
+        for Relative { scene, relation } in others {
+            if relation == Relation::Moved && scene.recipe.georeference.geotransform == file.header.geotransform {
+                outcomes.push(relink(scene, &file.header));
+            }
+        }
+        Ok(outcomes)
+    }
+
+    /// A load that names another theme or vintage than a scene's does not mean that scene.
+    fn means(&self, scene: &LoadedScene) -> bool {
+        let layer = &scene.description.layer;
+        self.given.theme.as_ref().is_none_or(|theme| *theme == layer.theme)
+            && self.given.vintage.is_none_or(|vintage| vintage == layer.vintage)
+    }
+
+    /// The settings that the load names for one of a file's scenes. If the file is in its kind's default theme and in
+    /// others, a load that names no theme speaks only of the default one.
+    fn given_for<'s>(&self, scene: &LoadedScene, mut all: impl Iterator<Item = &'s LoadedScene>) -> Settings {
+        let is_in_default_theme =
+            |scene: &LoadedScene| scene.description.layer.theme == ThemeName::from(scene.description.kind);
+        if !is_in_default_theme(scene) && all.any(is_in_default_theme) {
+            Settings::default()
+        } else {
+            self.given.clone()
+        }
+    }
+
+    /// The file's scenes, if its stamps show that opening it could find nothing new.
+    fn unchanged_by_stamps(&self, file: &SceneFile, at_path: &[LoadedScene]) -> Option<Vec<LoadedScene>> {
+        if at_path.is_empty() {
+            return None;
+        }
+        let file_stamp = file.source.version().ok()?.stamp;
+        let sidecar_stamp = file.sidecars.stamp();
+        let has_stamp = |scene: &&LoadedScene| scene.description.version.file_stamp == file_stamp;
+        let scenes: Vec<_> = at_path.iter().filter(has_stamp).filter(|scene| self.means(scene)).cloned().collect();
+
+        let is_up_to_date = |scene: &LoadedScene| {
+            let Description { version, settings, .. } = &*scene.description;
+            let has_same_sidecars =
+                version.sidecar_stamp.map_or(file.sidecars.is_empty(), |stamp| stamp == sidecar_stamp);
+            let grids = self.context.resources.grids_fingerprint;
+            has_same_sidecars
+                && (grids.is_none() || grids == version.datum_grids)
+                && !self.given_for(scene, scenes.iter()).would_change(settings)
+                && !scene.is_partly_cut
+        };
+        let is_unchanged = !scenes.is_empty() && scenes.iter().all(is_up_to_date);
+        is_unchanged.then_some(scenes)
+    }
+
+    fn hash_if_it_may_be_stored(&self, header: &Header, at_path: &[LoadedScene]) -> Result<Option<Arc<str>>, Failure> {
+        let has_stamp = |scene: &&LoadedScene| scene.description.version.file_stamp == header.version.file_stamp;
+        if let Some(scene) = at_path.iter().find(has_stamp) {
+            return Ok(Some(Arc::clone(&scene.content_hash)));
+        }
+        match self.base {
+            Some(base) if self.hashing.may_be_stored(header, at_path, base)? => {
+                Ok(Some(header.content_hash(self.context)?))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    /// Tries the closest relatives first. If the file is none of them it is new, but keeps the settings of the closest,
+    /// so that what was private or cut away stays so.
+    fn outcomes(
+        &self,
+        file: &OpenFile,
+        relatives: &[Relative],
+        at_path: &[LoadedScene],
+    ) -> Result<Vec<Outcome>, Rejection> {
+        let mut as_new = None;
+        for relations in [&[Relation::Same, Relation::Moved][..], &[Relation::Copied], &[Relation::Overwritten]] {
+            let group: Vec<_> = relatives.iter().filter(|relative| relations.contains(&relative.relation)).collect();
+            let mut outcomes = Vec::new();
+            for relative in &group {
+                let stored = &relative.scene;
+                let given = self.given_for(stored, group.iter().map(|relative| &relative.scene));
+                let inspection = self.inspect_as(relative, &given, &file.header)?;
+                match Arrival::of(relative.relation, Comparison::of(&inspection, stored), stored.id) {
+                    Arrival::New => as_new = as_new.or(Some(inspection)),
+                    Arrival::Unchanged(_) if !changes_settings(stored, &inspection) => {
+                        outcomes.push(Outcome::Unchanged(stored.clone()));
+                    }
+                    Arrival::Unchanged(_) | Arrival::Moved(_) => outcomes.push(update(stored, inspection)),
+                    Arrival::NewVersionOf(_) | Arrival::RestOf(_) => {
+                        outcomes.push(self.cut(file, inspection, Some(stored))?)
+                    }
+                    Arrival::CopyOf(_) => {
+                        return Ok(vec![Outcome::Copy {
+                            path: inspection.description.path().to_owned(),
+                            of: stored.clone(),
+                        }]);
+                    }
+                }
+            }
+            if replaces_different_files(&outcomes) {
+                return Err(Rejection::SeveralPredecessors);
+            }
+            if !outcomes.is_empty() {
+                return Ok(outcomes);
+            }
+        }
+
+        let mut inspection = match as_new {
+            Some(inspection) => inspection,
+            None => inspect::inspect(&file.header, self.given, self.context)?,
+        };
+        if let Some(earlier) = at_path.iter().rfind(|scene| scene.description.layer == inspection.description.layer) {
+            inspection.notes.push(NoteKind::EarlierSceneStays(earlier.id));
+        }
+        Ok(vec![self.cut(file, inspection, None)?])
+    }
+
+    /// Inspects the file as a version of a stored scene.
+    fn inspect_as(&self, relative: &Relative, given: &Settings, header: &Header) -> Result<Inspection, Rejection> {
+        let stored = &*relative.scene.description;
+        let mut remembered = match stored.settings_known {
+            SettingsKnown::All => stored.settings.clone(),
+            SettingsKnown::ThoseInRecipe => recover::with_vintage(&relative.scene),
+        };
+        if relative.relation == Relation::Overwritten && gives_another_date(header, stored) {
+            remembered.vintage = None;
+        }
+        let settings = given.over(&remembered);
+        let mut inspection = match stored.settings_known {
+            SettingsKnown::All => inspect::inspect(header, &settings, self.context)?,
+            SettingsKnown::ThoseInRecipe => recover::inspect(header, settings, relative, self.context)?,
+        };
+
+        let description = &mut inspection.description;
+        description.fields = stored.fields.clone();
+        // A move can change the folder or the name that gave the vintage. It is still the same scene.
+        let is_same_file = matches!(relative.relation, Relation::Same | Relation::Moved);
+        if is_same_file && description.layer.vintage != stored.layer.vintage {
+            description.layer.vintage = stored.layer.vintage;
+            description.captured = stored.captured;
+            let text = format!("{}, as when it was loaded", stored.layer.vintage);
+            description.findings.set(Subject::Vintage, Basis::Guessed, text);
+        }
+        Ok(inspection)
+    }
+
+    fn cut(
+        &self,
+        file: &OpenFile,
+        inspection: Inspection,
+        replaces: Option<&LoadedScene>,
+    ) -> Result<Outcome, Rejection> {
+        let mut content_hash = file.content_hash.clone();
+        // Now, while it is open: a file in a zip would have to be unpacked again.
+        if content_hash.is_none() && matches!(self.hashing, Hashing::EveryFile) {
+            content_hash = Some(file.header.content_hash(self.context)?);
+        }
+        Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces: replaces.cloned() })))
+    }
+}
+
+/// Whether a file's name or tags give a date, and the stored scene's did not give that one.
+fn gives_another_date(header: &Header, stored: &Description) -> bool {
+    let Some(own) = dates::own_date(header.file.source.path(), &header.metadata.tags) else { return false };
+    dates::own_date(stored.path(), &stored.tags).is_none_or(|before| before.date != own.date)
+}
+
+/// A file that was only touched is no change, and must not become one that undo takes back. Nor is it a change to have
+/// recovered a scene's settings.
+fn changes_settings(stored: &LoadedScene, inspection: &Inspection) -> bool {
+    let before = &stored.description.settings;
+    let after = &inspection.description.settings;
+    match stored.description.settings_known {
+        SettingsKnown::All => before != after,
+        SettingsKnown::ThoseInRecipe => before.attribution != after.attribution,
+    }
+}
+
+/// Several flights may have been loaded from one path, each into its own layer. A further one cannot be all of them.
+fn replaces_different_files(outcomes: &[Outcome]) -> bool {
+    let mut replaced = outcomes.iter().filter_map(|outcome| match outcome {
+        Outcome::Cut(candidate) => candidate.replaces.as_ref(),
+        _ => None,
+    });
+    let Some(first) = replaced.next() else { return false };
+    replaced.any(|other| other.content_hash != first.content_hash)
+}
+
+/// The scene as just inspected, but with the name and date that gave it its place in the stack.
+fn update(stored: &LoadedScene, inspection: Inspection) -> Outcome {
+    let mut description = inspection.description;
+    description.name = stored.description.name.clone();
+    description.captured = stored.description.captured;
+    if let RescaleChoice::NeedsStretch { .. } = inspection.recipe.rescale
+        && let Some(stretch) = stored.recipe.rescale.stretch()
+    {
+        description.findings.set(Subject::Stretch, Basis::Guessed, format!("{stretch}, as when it was loaded"));
+    }
+    Outcome::Update { old: stored.clone(), new: Revision { description: Arc::new(description), ..stored.revision() } }
+}
+
+/// The scene with a new source, which has not been inspected with the scene's settings.
+fn relink(stored: LoadedScene, header: &Header) -> Outcome {
+    let before = &stored.description.version;
+    let version = SourceVersion {
+        sidecar_stamp: None,
+        mask_hash: before.mask_hash.clone(),
+        datum_grids: before.datum_grids,
+        ..header.version
+    };
+    let description = Description { source: header.file.source.clone(), version, ..(*stored.description).clone() };
+    Outcome::Update { new: Revision { description: Arc::new(description), ..stored.revision() }, old: stored }
+}

@@ -1,0 +1,190 @@
+//! Plans a load: holds a delivery's files against the warehouse and each other, and says which scenes change.
+//!
+//! | Step | Module |
+//! |---|---|
+//! | For each file, find the stored scenes that it may be, and inspect it with their settings | `relatives`, `identify`, `recover` |
+//! | Tell new from unchanged, moved, a new version and a copy | `arrival` |
+//! | Let only one file be each stored scene, and load identical files once | `claims` |
+//! | Give each layer one kind and one stretch | `layers` |
+//! | Reject what would hide, or be hidden by, another scene | `clashes` |
+
+mod addition;
+mod arrival;
+mod claims;
+mod clashes;
+mod identify;
+mod layers;
+mod recover;
+mod relatives;
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use rayon::prelude::*;
+use terra_warehouse::Snapshot;
+
+use self::addition::Addition;
+use self::identify::{Failure, Identifier, Outcome};
+use self::relatives::Hashing;
+use crate::context::Context;
+use crate::find::{Delivery, SceneFile};
+use crate::pixels::Decoded;
+use crate::plan::{self, Edit, Plan, Shard, ShardArea};
+use crate::report::{Error, Note, NoteKind, Progress, Rejected};
+use crate::scene::{Description, Settings};
+
+#[derive(Clone, Debug, Default)]
+pub struct LoadOptions {
+    /// For every scene of the load. A stored scene keeps the settings that these do not name.
+    pub settings: Settings,
+    /// Makes the themes of the load's scenes private.
+    pub private: bool,
+    /// Cuts only this part of the load's ground.
+    pub shard: Option<Shard>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Purpose {
+    Commit,
+    /// It reads whole files only where that may show them to be loaded already.
+    DryRun,
+}
+
+/// What a load's plan assumed of the scenes around it.
+pub struct Assumptions(Vec<Addition>);
+
+impl Assumptions {
+    /// Whether they still hold on top of a commit that another loader has made meanwhile.
+    pub fn hold_on(&self, base: &Snapshot, context: &Context) -> Result<bool, Error> {
+        Ok(clashes::find(&self.0, Some(base), context)?.is_empty() && layers::stretches_agree(&self.0, base)?)
+    }
+}
+
+/// `base` is `None` before there is a warehouse.
+pub fn plan(
+    delivery: Delivery,
+    options: &LoadOptions,
+    purpose: Purpose,
+    base: Option<&Snapshot>,
+    context: &Context,
+) -> Result<(Plan, Assumptions), Error> {
+    let mut plan = Plan { rejects: delivery.rejects, ..Plan::default() };
+    let reads_all = purpose == Purpose::Commit && options.shard.is_none();
+    let hashing = if reads_all { Hashing::EveryFile } else { Hashing::only_lookalikes() };
+    let identifier = Identifier { context, base, given: &options.settings, hashing };
+    let mut outcomes = identify_all(&delivery.files, &identifier, &mut plan.rejects)?;
+    if outcomes.is_empty() && plan.rejects.is_empty() && purpose == Purpose::Commit {
+        return Err(Error::NoImagery { paths: delivery.paths });
+    }
+    claims::give_each_scene_one_file(&mut outcomes);
+
+    let mut candidates = Vec::new();
+    for outcome in outcomes {
+        match outcome {
+            Outcome::Unchanged(scene) => plan.unchanged.push(scene),
+            Outcome::Copy { path, of } => {
+                plan.notes.push(Note::about(&path, NoteKind::CopyOfLoadedFile(of.path().to_owned())));
+                plan.unchanged.push(of);
+            }
+            Outcome::Update { old, new } => plan.edits.push(Edit::Revise { old, new, decoded: Decoded::default() }),
+            Outcome::Cut(candidate) => candidates.push(*candidate),
+        }
+    }
+    let mut additions = layers::fit_in(candidates, base, &mut plan.rejects)?;
+
+    // Every shard weighs all the scenes alike, but reads through and keeps only those that it has a part of.
+    if let Some(shard) = options.shard {
+        let added = additions.iter().map(|addition| &*addition.revision.description);
+        let area = ShardArea::of(shard, added.chain(descriptions(&plan)))?;
+        if purpose == Purpose::Commit {
+            hash_own_files(&mut additions, &area, context)?;
+        }
+        plan.shard = Some(Arc::new(area));
+    }
+    let additions = claims::without_copies(additions, &mut plan.notes);
+    let additions = clashes::reject(additions, base, context, &mut plan.rejects)?;
+    let assumptions = add_edits(additions, &mut plan)?;
+
+    if options.private {
+        let is_named =
+            |scene: &&Description| options.settings.theme.as_ref().is_none_or(|theme| *theme == scene.layer.theme);
+        let themes = descriptions(&plan).filter(is_named).map(|scene| (scene.layer.theme.clone(), scene.kind));
+        plan.make_private = themes.collect();
+    }
+    Ok((plan, assumptions))
+}
+
+/// In the order of the files.
+fn identify_all(
+    files: &[SceneFile],
+    identifier: &Identifier,
+    rejects: &mut Vec<Rejected>,
+) -> Result<Vec<Outcome>, Error> {
+    let monitor = identifier.context.monitor;
+    let report = |done: u64| monitor.report(Progress::Inspecting { done, files: files.len() as u64 });
+    let done = AtomicU64::new(0);
+    let identify = |file: &SceneFile| {
+        monitor.stop_if_cancelled()?;
+        let identified = identifier.identify(file);
+        report(done.fetch_add(1, Ordering::Relaxed) + 1);
+        match identified {
+            Ok(outcomes) => Ok(Ok(outcomes)),
+            Err(Failure::File(cause)) if cause.stops_the_change() => Err(Error::file(file.source.path(), cause)),
+            Err(Failure::File(cause)) => Ok(Err(Rejected::new(file.source.path(), cause))),
+            Err(Failure::Change(error)) => Err(error),
+        }
+    };
+    report(0);
+    // One file may take a thousand times as long as the next, so threads take them one by one.
+    let identified: Vec<_> =
+        identifier.context.in_pool(|| files.par_iter().with_max_len(1).map(identify).collect::<Result<_, Error>>())?;
+
+    let mut outcomes = Vec::new();
+    for file in identified {
+        match file {
+            Ok(more) => outcomes.extend(more),
+            Err(rejected) => rejects.push(rejected),
+        }
+    }
+    Ok(outcomes)
+}
+
+/// Of the scenes that the plan leaves in the warehouse.
+fn descriptions(plan: &Plan) -> impl Iterator<Item = &Description> {
+    let edited = plan.edits.iter().filter_map(Edit::revision).map(|revision| &*revision.description);
+    edited.chain(plan.unchanged.iter().map(|scene| &*scene.description))
+}
+
+fn hash_own_files(additions: &mut [Addition], area: &ShardArea, context: &Context) -> Result<(), Error> {
+    let hash_if_own = |Addition { revision, .. }: &mut Addition| {
+        context.monitor.stop_if_cancelled()?;
+        if area.has_part_of(&revision.description)? {
+            revision.content_hash = Some(plan::content_hash(revision, context)?);
+        }
+        Ok(())
+    };
+    context.in_pool(|| additions.par_iter_mut().try_for_each(hash_if_own))
+}
+
+/// Puts the additions' edits ahead of the plan's others.
+fn add_edits(additions: Vec<Addition>, plan: &mut Plan) -> Result<Assumptions, Error> {
+    let mut edits = Vec::new();
+    let mut assumed = Vec::new();
+    for mut addition in additions {
+        if let Some(area) = &plan.shard
+            && !area.has_part_of(&addition.revision.description)?
+        {
+            continue;
+        }
+        let new = addition.revision.clone();
+        let decoded = std::mem::take(&mut addition.decoded);
+        plan.notes.extend(addition.notes.drain(..).map(|kind| Note::about(new.path(), kind)));
+        edits.push(match addition.replaces.clone() {
+            Some(old) => Edit::Revise { old, new, decoded },
+            None => Edit::Add { new, decoded },
+        });
+        assumed.push(addition);
+    }
+    plan.edits.splice(..0, edits);
+    Ok(Assumptions(assumed))
+}

@@ -1,0 +1,126 @@
+//! Finds the stored scenes that a file may be: by its content, and by its path.
+
+use std::collections::HashSet;
+
+use parking_lot::Mutex;
+use terra_reader::Geotransform;
+use terra_warehouse::{SceneQuery, Snapshot};
+
+use crate::context::Context;
+use crate::inspect::Header;
+use crate::report::Error;
+use crate::scene::LoadedScene;
+
+/// How a file is related to a stored scene's source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Relation {
+    /// It has the same content at the same path.
+    Same,
+    /// It has the same content, and the source has gone.
+    Moved,
+    /// It has the same content and position, and the source is still there.
+    Copied,
+    /// It has other content at the same path, with its corners in the same places.
+    Overwritten,
+}
+
+pub struct Relative {
+    pub scene: LoadedScene,
+    pub relation: Relation,
+}
+
+/// `at_path` are the scenes whose source has the file's path. Without a `content_hash`, the content is taken to be new.
+pub fn find(
+    header: &Header,
+    content_hash: Option<&str>,
+    at_path: &[LoadedScene],
+    base: &Snapshot,
+    context: &Context,
+) -> Result<Vec<Relative>, Error> {
+    let same_content = match content_hash {
+        Some(hash) => LoadedScene::with_content(base, hash)?,
+        None => Vec::new(),
+    };
+    let has_gone = |scene: &LoadedScene| !context.is_intact(&scene.description, &scene.content_hash);
+
+    let mut relatives = Vec::new();
+    let mut placed_elsewhere = Vec::new();
+    for scene in same_content {
+        if scene.path() == header.file.source.path() {
+            relatives.push(Relative { scene, relation: Relation::Same });
+        } else if scene.recipe.georeference.geotransform == header.geotransform {
+            let relation = if has_gone(&scene) { Relation::Moved } else { Relation::Copied };
+            relatives.push(Relative { scene, relation });
+        } else {
+            placed_elsewhere.push(scene);
+        }
+    }
+    // Blank tiles all have the same content, and differ only in their world files. So a file that has moved and had its
+    // world file corrected too is known only by its name.
+    if relatives.is_empty() {
+        let name = header.file.source.name();
+        let moved = placed_elsewhere.into_iter().filter(|scene| scene.description.name == name && has_gone(scene));
+        relatives.extend(moved.map(|scene| Relative { scene, relation: Relation::Moved }));
+    }
+
+    // Drone tools give every flight the same name, so a changed file on other ground is no relation.
+    for scene in at_path {
+        let has_same_corners = scene.recipe.georeference.has_corners_of(header.layout().rect(), &header.geotransform);
+        if Some(&*scene.content_hash) != content_hash && has_same_corners {
+            relatives.push(Relative { scene: scene.clone(), relation: Relation::Overwritten });
+        }
+    }
+    Ok(relatives)
+}
+
+/// Which files are read through, to learn the hash of their content.
+pub enum Hashing {
+    EveryFile,
+    /// Only those with the size and position of a stored scene, which are listed when they are first needed.
+    OnlyLookalikes(Mutex<Option<HashSet<Likeness>>>),
+}
+
+#[derive(PartialEq, Eq, Hash)]
+pub struct Likeness {
+    size: u64,
+    geotransform_bits: [u64; 6],
+}
+
+impl Likeness {
+    fn of(size: u64, geotransform: &Geotransform) -> Self {
+        Self { size, geotransform_bits: geotransform.0.map(f64::to_bits) }
+    }
+}
+
+impl Hashing {
+    pub fn only_lookalikes() -> Self {
+        Self::OnlyLookalikes(Mutex::default())
+    }
+
+    /// Whether the file must be read through before it is inspected, because its content may be stored already.
+    pub fn may_be_stored(&self, header: &Header, at_path: &[LoadedScene], base: &Snapshot) -> Result<bool, Error> {
+        let size = header.version.size;
+        if base.themes().is_empty() {
+            return Ok(false);
+        }
+        let Self::OnlyLookalikes(listed) = self else { return Ok(true) };
+        if at_path.iter().any(|scene| scene.description.version.size == size) {
+            return Ok(true);
+        }
+        let mut listed = listed.lock();
+        let stored = match &mut *listed {
+            Some(stored) => stored,
+            unlisted => unlisted.insert(likenesses(base)?),
+        };
+        Ok(stored.contains(&Likeness::of(size, &header.geotransform)))
+    }
+}
+
+fn likenesses(base: &Snapshot) -> Result<HashSet<Likeness>, Error> {
+    let mut all = HashSet::new();
+    for scene in base.scan(SceneQuery::default()) {
+        let scene = LoadedScene::read(base, scene?)?;
+        all.insert(Likeness::of(scene.description.version.size, &scene.recipe.georeference.geotransform));
+    }
+    Ok(all)
+}

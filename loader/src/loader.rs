@@ -1,0 +1,79 @@
+//! The crate's entry points.
+
+use std::path::{Path, PathBuf};
+
+use terra_reader::{Source, sidecar};
+use terra_warehouse::{Action, Snapshot, Warehouse};
+
+use crate::context::{Config, Context, Resources};
+use crate::find::{self, Delivery};
+use crate::load::{self, LoadOptions, Purpose};
+use crate::plan::{self, Summary, Transaction};
+use crate::report::{Error, Monitor};
+use crate::scene::Cutline;
+use crate::withdraw::{self, Withdrawal};
+
+/// Makes changes to warehouses. Each change is one commit, or fails and changes nothing.
+pub struct Loader {
+    resources: Resources,
+}
+
+impl Loader {
+    /// Starts its threads, and converts any datum grids.
+    pub fn new(config: &Config) -> Result<Self, Error> {
+        Ok(Self { resources: Resources::new(config)? })
+    }
+
+    /// Lists the scenes in some files, zips and folders. Fails if there is nothing to load.
+    pub fn find(&self, paths: &[PathBuf]) -> Result<Delivery, Error> {
+        find::find(paths, &self.resources.scratch)
+    }
+
+    /// Reads every polygon in a GeoJSON file.
+    pub fn read_cutline(&self, path: &Path) -> Result<Cutline, Error> {
+        let source = Source::at(path);
+        let invalid = |cause: String| Error::Cutline { name: source.name(), cause };
+        let text = sidecar::read_text(&source, &self.resources.scratch).map_err(|cause| invalid(cause.to_string()))?;
+        Cutline::parse(&text, &self.resources.grids).map_err(|cause| invalid(cause.to_string()))
+    }
+
+    /// A file that cannot be loaded is rejected, and the rest go ahead.
+    pub fn load(
+        &self,
+        warehouse: &Warehouse,
+        delivery: Delivery,
+        options: &LoadOptions,
+        monitor: &Monitor,
+    ) -> Result<Summary, Error> {
+        let context = Context::new(&self.resources, monitor);
+        let transaction = Transaction::begin(warehouse, &context)?;
+        let (plan, assumptions) = load::plan(delivery, options, Purpose::Commit, Some(&transaction.base()), &context)?;
+        transaction.commit(plan, Action::Load, |base| assumptions.hold_on(base, &context))
+    }
+
+    /// Says what [`Self::load`] would do, from headers and samples. `base` is the warehouse's latest commit, if there is
+    /// a warehouse.
+    pub fn dry_run(
+        &self,
+        base: Option<&Snapshot>,
+        delivery: Delivery,
+        options: &LoadOptions,
+        monitor: &Monitor,
+    ) -> Result<Summary, Error> {
+        let context = Context::new(&self.resources, monitor);
+        let (plan, _) = load::plan(delivery, options, Purpose::DryRun, base, &context)?;
+        plan::preview(plan, base, &context)
+    }
+
+    pub fn withdraw(
+        &self,
+        warehouse: &Warehouse,
+        withdrawal: &Withdrawal,
+        monitor: &Monitor,
+    ) -> Result<Summary, Error> {
+        let context = Context::new(&self.resources, monitor);
+        let transaction = Transaction::begin(warehouse, &context)?;
+        let plan = withdraw::plan(withdrawal, &transaction.base())?;
+        transaction.commit(plan, Action::Withdraw, |_| Ok(true))
+    }
+}

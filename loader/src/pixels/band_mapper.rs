@@ -1,0 +1,303 @@
+//! Turns a file's samples into colours or heights, as a recipe's band mapping and rescale say.
+
+use bytemuck::Pod;
+use multiversion::multiversion;
+use terra_raster::{Height, Pixel, Rect, Rgba};
+use terra_reader::{Layout, Sample, Slab, with_sample_type};
+
+use super::fill_values::{deep_fill, is_deep_data, is_void};
+use super::page::Page;
+use crate::report::Rejection;
+use crate::scene::{BandMapping, Rescale, StretchTable};
+
+/// An 8-bit alpha below this is clear.
+const HALF_OPAQUE: u8 = 128;
+/// The alpha byte of a little-endian RGBA word.
+const OPAQUE: u32 = 0xff00_0000;
+
+/// What to make of the mapped bands' values.
+#[derive(Clone, Copy, Debug)]
+pub enum Conversion {
+    Rescaled(Rescale),
+    /// For deep imagery that has no stretch yet: its fill is black or white, and all else is grey.
+    FillOnly,
+}
+
+pub struct BandMapper {
+    layout: Layout,
+    mapping: BandMapping,
+    output: Output,
+}
+
+enum Output {
+    Colours(Colouring),
+    Heights { scale: f64, offset: f64 },
+}
+
+/// The ways from samples to a colour. The commonest have loops of their own.
+enum Colouring {
+    /// The first three of three or four 8-bit bands, as they are.
+    Rgb,
+    /// One band through a palette or a ramp of greys.
+    Indexed(Vec<Rgba>),
+    /// Any bands of up to eight bits, through the level of each value.
+    Levels(Vec<u8>),
+    /// Unsigned 16-bit bands, through the stretched level of each value.
+    DeepLevels(Vec<u8>),
+    Stretched(StretchTable),
+    FillOnly,
+}
+
+impl Colouring {
+    fn plain(layout: &Layout, mapping: &BandMapping) -> Self {
+        if let Some(palette) = &layout.palette {
+            let colour = |&[red, green, blue, alpha]: &[u8; 4]| {
+                if alpha < HALF_OPAQUE { Rgba::EMPTY } else { Rgba::of(red, green, blue) }
+            };
+            return Self::Indexed(palette.iter().map(colour).collect());
+        }
+        let max_value: usize = (1 << layout.bits.min(8)) - 1;
+        let level =
+            |value: u8| ((layout.brightness(value.into()) as usize).saturating_mul(255) / max_value).min(255) as u8;
+        let levels = (0..=u8::MAX).map(level);
+        if mapping.bands.len() == 1 {
+            Self::Indexed(levels.map(Rgba::grey).collect())
+        } else if mapping.bands == [0, 1, 2] && layout.bands <= 4 && layout.bits == 8 && !layout.min_is_white {
+            Self::Rgb
+        } else {
+            Self::Levels(levels.collect())
+        }
+    }
+
+    fn stretched(layout: &Layout, table: StretchTable) -> Self {
+        if layout.sample == Sample::U16 {
+            Self::DeepLevels((0..=u16::MAX).map(|value| table.level(layout.brightness(value.into()))).collect())
+        } else {
+            Self::Stretched(table)
+        }
+    }
+}
+
+/// One row of a slab, whose samples are of type `T`.
+struct SampleRow<'a, T, F> {
+    bytes: &'a [u8],
+    pixel_bytes: usize,
+    to_number: F,
+    sample: std::marker::PhantomData<T>,
+}
+
+impl<'a, T: Pod, F: Fn(T) -> f64> SampleRow<'a, T, F> {
+    fn pixels(&self) -> std::slice::ChunksExact<'a, u8> {
+        self.bytes.chunks_exact(self.pixel_bytes)
+    }
+
+    #[inline(always)]
+    fn value(&self, pixel: &[u8], band: usize) -> f64 {
+        (self.to_number)(bytemuck::pod_read_unaligned(&pixel[band * size_of::<T>()..][..size_of::<T>()]))
+    }
+
+    /// Colours each pixel from the values of three of its bands.
+    #[inline(always)]
+    fn colour_by(&self, [red, green, blue]: [usize; 3], out: &mut [Rgba], colour: impl Fn([f64; 3]) -> Rgba) {
+        for (pixel, out) in self.pixels().zip(out) {
+            *out = colour([self.value(pixel, red), self.value(pixel, green), self.value(pixel, blue)]);
+        }
+    }
+}
+
+impl BandMapper {
+    pub fn new(layout: &Layout, mapping: &BandMapping, conversion: Conversion) -> Result<Self, Rejection> {
+        if let Some(band) = mapping.bands.iter().chain(&mapping.alpha).find(|band| **band >= layout.bands) {
+            return Err(Rejection::NoSuchBand { wanted: band + 1, count: layout.bands });
+        }
+        let mut mapping = mapping.clone();
+        if layout.sample == Sample::F32 {
+            // The tag is text, and rarely has all the digits of the value in the pixels.
+            mapping.nodata = mapping.nodata.map(|value| f64::from(value as f32));
+        }
+        let output = match conversion {
+            Conversion::Rescaled(Rescale::Heights { scale, offset }) => Output::Heights { scale, offset },
+            Conversion::Rescaled(Rescale::Plain) => Output::Colours(Colouring::plain(layout, &mapping)),
+            Conversion::Rescaled(Rescale::Stretched(stretch)) => {
+                Output::Colours(Colouring::stretched(layout, stretch.table()))
+            }
+            Conversion::FillOnly => Output::Colours(Colouring::FillOnly),
+        };
+        Ok(Self { layout: layout.clone(), mapping, output })
+    }
+
+    pub fn layout(&self) -> &Layout {
+        &self.layout
+    }
+
+    /// The pixels of `rect`, which lies within the slab.
+    pub fn page(&self, slab: &Slab, rect: Rect) -> Page {
+        with_sample_type!(self.layout.sample, T => self.page_from(slab, rect, |sample: T| sample as f64))
+    }
+
+    fn page_from<T: Pod>(&self, slab: &Slab, rect: Rect, to_number: impl Fn(T) -> f64 + Copy) -> Page {
+        let pixel_bytes = self.layout.pixel_bytes();
+        let row_of = |bytes| SampleRow { bytes, pixel_bytes, to_number, sample: std::marker::PhantomData };
+        match &self.output {
+            Output::Colours(colouring) => {
+                Page::Colours(self.map_rows(slab, rect, |bytes, out| self.colour_row(colouring, &row_of(bytes), out)))
+            }
+            Output::Heights { scale, offset } => Page::Heights(
+                self.map_rows(slab, rect, |bytes, out| self.height_row(*scale, *offset, &row_of(bytes), out)),
+            ),
+        }
+    }
+
+    /// Maps each row of `rect`, and empties the pixels that the codec says are missing.
+    fn map_rows<'a, P: Pixel>(&self, slab: &Slab<'a>, rect: Rect, map_row: impl Fn(&'a [u8], &mut [P])) -> Vec<P> {
+        let width = rect.width as usize;
+        let pixel_bytes = self.layout.pixel_bytes();
+        let first_row = (rect.y - slab.rect.y) as usize;
+        let first_column = (rect.x - slab.rect.x) as usize;
+        let mut pixels = bytemuck::zeroed_vec(rect.area());
+        for (row, out) in (first_row..).zip(pixels.chunks_exact_mut(width)) {
+            let start = row * slab.stride + first_column * pixel_bytes;
+            map_row(&slab.bytes[start..][..width * pixel_bytes], out);
+            if let Some(present) = slab.present {
+                for (pixel, is_present) in out.iter_mut().zip(&present[start / pixel_bytes..]) {
+                    if *is_present == 0 {
+                        *pixel = P::zeroed();
+                    }
+                }
+            }
+        }
+        pixels
+    }
+
+    fn colour_row<T: Pod>(&self, colouring: &Colouring, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Rgba]) {
+        let layout = &self.layout;
+        let channels = self.mapping.channels();
+        // Plain RGBA takes its transparency in the same loop as its colour.
+        let is_plain_rgba =
+            matches!(colouring, Colouring::Rgb) && self.mapping.alpha == Some(3) && !layout.premultiplied;
+        match colouring {
+            Colouring::Rgb if layout.bands == 3 => from_rgb(row.bytes.as_chunks().0, out),
+            Colouring::Rgb if is_plain_rgba => from_rgba(row.bytes.as_chunks().0, out),
+            Colouring::Rgb => from_rgb_and_other(row.bytes.as_chunks().0, out),
+            Colouring::Indexed(colours) if layout.pixel_bytes() == 1 => {
+                for (index, out) in row.bytes.iter().zip(out.iter_mut()) {
+                    *out = colours.get(usize::from(*index)).copied().unwrap_or_default();
+                }
+            }
+            Colouring::Indexed(colours) => {
+                row.colour_by(channels, out, |[index, ..]| colours.get(index as usize).copied().unwrap_or_default());
+            }
+            Colouring::Levels(levels) => {
+                let level = |value: f64| levels[usize::from(value as u8)];
+                row.colour_by(channels, out, |[red, green, blue]| Rgba::of(level(red), level(green), level(blue)));
+            }
+            Colouring::DeepLevels(levels) => {
+                let [red, green, blue] = channels;
+                for (pixel, out) in row.pixels().zip(out.iter_mut()) {
+                    let level = |band: usize| levels[usize::from(u16::from_ne_bytes(pixel.as_chunks().0[band]))];
+                    *out = Rgba::of(level(red), level(green), level(blue));
+                }
+            }
+            Colouring::Stretched(table) => {
+                let level = |value: f64| table.level(layout.brightness(value));
+                row.colour_by(channels, out, |[red, green, blue]| {
+                    let colour = Rgba::of(level(red), level(green), level(blue));
+                    if is_deep_data([red, green, blue]) { colour } else { Rgba::EMPTY }
+                });
+            }
+            Colouring::FillOnly => {
+                row.colour_by(channels, out, |values| deep_fill(values, layout.sample).unwrap_or(Rgba::grey(128)));
+            }
+        }
+
+        if let Some(nodata) = self.mapping.nodata {
+            self.clear_nodata(nodata, row, out);
+        }
+        if let Some(alpha_band) = self.mapping.alpha
+            && !is_plain_rgba
+        {
+            self.apply_alpha(alpha_band, row, out);
+        }
+    }
+
+    /// A pixel is nodata only if every band says so. A black shadow stays, as long as even its infrared has a value.
+    fn clear_nodata<T: Pod>(&self, nodata: f64, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Rgba]) {
+        let first_band = self.mapping.bands[0];
+        for (pixel, out) in row.pixels().zip(out) {
+            let agrees = |band: usize| Some(band) == self.mapping.alpha || row.value(pixel, band) == nodata;
+            if row.value(pixel, first_band) == nodata && (0..self.layout.bands).all(agrees) {
+                *out = Rgba::EMPTY;
+            }
+        }
+    }
+
+    fn apply_alpha<T: Pod>(&self, alpha_band: usize, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Rgba]) {
+        let is_premultiplied = self.layout.premultiplied && self.layout.bits == 8;
+        for (pixel, out) in row.pixels().zip(out) {
+            let alpha = row.value(pixel, alpha_band);
+            if self.is_clear(alpha) {
+                *out = Rgba::EMPTY;
+            } else if is_premultiplied {
+                let [red, green, blue, own_alpha] = out.0;
+                *out = Rgba([red, green, blue, own_alpha.min(alpha as u8)]).thresholded();
+            }
+        }
+    }
+
+    /// Deep files give opaque as 255, as their largest value or as 1.0, so in those only about zero is clear.
+    #[inline(always)]
+    fn is_clear(&self, alpha: f64) -> bool {
+        if self.layout.bits == 8 { alpha < f64::from(HALF_OPAQUE) } else { alpha < 0.5 }
+    }
+
+    fn height_row<T: Pod>(&self, scale: f64, offset: f64, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Height]) {
+        let values: Vec<f64> = if self.layout.bands == 1 {
+            // A stride that is known at compile time lets the conversion use SIMD.
+            row.bytes.chunks_exact(size_of::<T>()).map(|pixel| row.value(pixel, 0)).collect()
+        } else {
+            let band = self.mapping.bands[0];
+            row.pixels().map(|pixel| row.value(pixel, band)).collect()
+        };
+        to_heights(&values, scale, offset, self.mapping.nodata.unwrap_or(f64::NAN), out);
+
+        if let Some(alpha_band) = self.mapping.alpha {
+            for (pixel, out) in row.pixels().zip(out) {
+                if self.is_clear(row.value(pixel, alpha_band)) {
+                    *out = Height::EMPTY;
+                }
+            }
+        }
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn to_heights(values: &[f64], scale: f64, offset: f64, nodata: f64, out: &mut [Height]) {
+    for (value, out) in values.iter().zip(out) {
+        let metres = value * scale + offset;
+        *out = if is_void(*value, metres) | (*value == nodata) { Height::EMPTY } else { Height::of(metres as f32) };
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn from_rgb(pixels: &[[u8; 3]], out: &mut [Rgba]) {
+    for (&[red, green, blue], out) in pixels.iter().zip(out) {
+        *out = bytemuck::cast(u32::from_le_bytes([red, green, blue, u8::MAX]).to_le());
+    }
+}
+
+/// The fourth band is not shown.
+#[multiversion(targets("x86_64+avx2"))]
+fn from_rgb_and_other(pixels: &[[u8; 4]], out: &mut [Rgba]) {
+    for (pixel, out) in pixels.iter().zip(out) {
+        *out = bytemuck::cast((u32::from_le_bytes(*pixel) | OPAQUE).to_le());
+    }
+}
+
+#[multiversion(targets("x86_64+avx2"))]
+fn from_rgba(pixels: &[[u8; 4]], out: &mut [Rgba]) {
+    for (pixel, out) in pixels.iter().zip(out) {
+        let word = u32::from_le_bytes(*pixel);
+        let is_half_opaque = word >> 31 == 1;
+        *out = bytemuck::cast(if is_half_opaque { (word | OPAQUE).to_le() } else { 0 });
+    }
+}

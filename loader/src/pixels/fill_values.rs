@@ -1,0 +1,52 @@
+//! Values that stand for no data although no tag says so.
+//!
+//! These tests use `|` and avoid early returns where a whole row goes through them, so that they compile to SIMD.
+
+use std::ops::RangeInclusive;
+
+use terra_raster::Rgba;
+use terra_reader::Sample;
+
+/// From the deepest trench to the highest summit.
+const EARTH_HEIGHTS_M: RangeInclusive<f64> = -11_500.0..=9_000.0;
+const CUSTOMARY_VOIDS: [f64; 3] = [-9999.0, -32767.0, -32768.0];
+/// Floats near the limit of 32 bits are another custom for no data.
+const MAX_REAL_MAGNITUDE: f64 = 1e37;
+/// The largest value of ten bits. Below this, a power of two less one is as likely to be data.
+const MIN_WHITE_FILL: f64 = 1023.0;
+
+/// Whether a value in an elevation model, which comes to so many metres, is a void.
+#[inline(always)]
+pub fn is_void(value: f64, metres: f64) -> bool {
+    let [first, second, third] = CUSTOMARY_VOIDS;
+    let is_customary = (value == first) | (value == second) | (value == third) | (value == f64::from(i16::MAX));
+    !EARTH_HEIGHTS_M.contains(&metres) | is_customary
+}
+
+/// Whether a pixel of more than eight bits can be data.
+#[inline(always)]
+pub fn is_deep_data([red, green, blue]: [f64; 3]) -> bool {
+    let is_void = red == green && red == blue && CUSTOMARY_VOIDS.contains(&red);
+    (red + green + blue).abs() < MAX_REAL_MAGNITUDE && !is_void
+}
+
+/// What a pixel of more than eight bits is if it looks like fill: empty where it cannot be data, else black or white.
+pub fn deep_fill(values: [f64; 3], sample: Sample) -> Option<Rgba> {
+    if !is_deep_data(values) {
+        return Some(Rgba::EMPTY);
+    }
+    let [value, green, blue] = values;
+    if value != green || value != blue {
+        return None;
+    }
+    let is_unsigned = matches!(sample, Sample::U16 | Sample::U32);
+    // Some producers keep zero for their own use, and fill with one.
+    if value == 0.0 || is_unsigned && value == 1.0 {
+        return Some(Rgba::BLACK);
+    }
+    // The largest value of some number of bits, whatever the file says that it holds.
+    if is_unsigned && value >= MIN_WHITE_FILL && (value as u64 + 1).is_power_of_two() {
+        return Some(Rgba::WHITE);
+    }
+    None
+}

@@ -1,0 +1,18 @@
+//! A scene's pixels, any window at a time, with each block of its file decoded once and memory bounded.
+//!
+//! A format decodes a **block**: a tile, a strip or a whole picture. Its samples are mapped to colours or heights, and
+//! kept in **pages** of at most 512×64 pixels, in a cache that all the scenes of a change share.
+
+mod band_mapper;
+mod cache;
+mod decoded;
+pub mod fill_values;
+mod page;
+mod read_ahead;
+mod reader;
+mod spill;
+
+pub use band_mapper::Conversion;
+pub use decoded::{Decoded, ReadOrder};
+pub use page::PagePixel;
+pub use reader::{ReaderPool, SceneReader};

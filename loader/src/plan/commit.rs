@@ -1,0 +1,164 @@
+//! Carries a plan out, or says what carrying it out would do.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use terra_grid::{Kind, ThemeName};
+use terra_warehouse::{Action, Attempt, Change, Reject, Report, Snapshot, Theme, Warehouse};
+
+use super::edit::{Edit, Plan};
+use super::ids::{self, SceneChange};
+use super::passes::StagedCut;
+use super::summary::{SceneAction, SceneReport, Summary};
+use super::{cost, uncover};
+use crate::context::Context;
+use crate::cut::CutLog;
+use crate::report::{Error, Note, NoteKind, Progress, Rejected};
+use crate::scene::LoadedScene;
+
+/// The dry run of any plan. `base` is `None` before there is a warehouse.
+pub fn preview(mut plan: Plan, base: Option<&Snapshot>, context: &Context) -> Result<Summary, Error> {
+    if let Some(base) = base {
+        uncover::guard(&mut plan, base, context)?;
+    }
+    let cost = cost::estimate(&plan.edits, context)?;
+    let report = |edit: &Edit| match edit {
+        Edit::Add { new, .. } => SceneReport::of_revision(None, new, None),
+        Edit::Revise { old, new, .. } => SceneReport::of_revision(Some(old), new, Some(old.id)),
+        Edit::Remove { old } => SceneReport::of_stored(old, SceneAction::Withdrawn),
+    };
+    let scenes = plan.edits.iter().map(report).collect();
+    Ok(Summary { cost, ..summarise(scenes, &plan.unchanged, plan.rejects, plan.notes) })
+}
+
+/// The right to change a warehouse, from before a plan is made until it is committed. Dropping it changes nothing.
+pub struct Transaction<'a> {
+    context: &'a Context<'a>,
+    change: Change,
+    free_bytes: Option<u64>,
+    started: Instant,
+}
+
+impl<'a> Transaction<'a> {
+    /// Waits for any other change that holds the warehouse.
+    pub fn begin(warehouse: &Warehouse, context: &'a Context<'a>) -> Result<Self, Error> {
+        let change = warehouse.begin(|| context.monitor.report(Progress::Waiting))?;
+        Ok(Self { context, change, free_bytes: warehouse.free_bytes(), started: Instant::now() })
+    }
+
+    /// What to plan against.
+    pub fn base(&self) -> Arc<Snapshot> {
+        Arc::clone(self.change.base())
+    }
+
+    /// In a bucket another loader may commit first. `still_holds` then says whether the plan makes sense on top of that.
+    pub fn commit(
+        mut self,
+        mut plan: Plan,
+        action: Action,
+        still_holds: impl Fn(&Snapshot) -> Result<bool, Error>,
+    ) -> Result<Summary, Error> {
+        let context = self.context;
+        let base = self.base();
+        uncover::guard(&mut plan, &base, context)?;
+        if let Some(free_bytes) = self.free_bytes {
+            cost::guard_room(&plan.edits, free_bytes, context)?;
+        }
+
+        let changes = ids::identify(plan.edits, plan.shard.is_some(), &base, context)?;
+        let mut cut = StagedCut::stage(&self.change, changes, plan.shard, context)?;
+        let scenes = self.stage_scenes(cut.changes());
+        plan.notes.extend(self.make_private(plan.make_private));
+        let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.notes);
+        add_cut_log(&mut summary, cut.log());
+
+        loop {
+            context.monitor.stop_if_cancelled()?;
+            context.monitor.report(Progress::Committing);
+            let report = self.log_report(&summary, action.clone());
+            match self.change.try_commit(&report)? {
+                Attempt::Done(committed) => {
+                    let is_recorded = committed.id != self.change.base().id();
+                    summary.commit = is_recorded.then_some(committed.id);
+                    summary.mirror_problems = committed.mirror_problems;
+                    summary.cost.bytes = committed.bytes;
+                    summary.cost.seconds = self.started.elapsed().as_secs_f64();
+                    return Ok(summary);
+                }
+                Attempt::Overtaken(overlap) => {
+                    if !still_holds(self.change.base())? {
+                        return Err(Error::Overtaken);
+                    }
+                    cut.rebase(&self.change, &overlap)?;
+                }
+            }
+        }
+    }
+
+    fn stage_scenes<'c>(&self, changes: impl Iterator<Item = &'c SceneChange>) -> Vec<SceneReport> {
+        let mut reports = Vec::new();
+        for SceneChange { old, new, .. } in changes {
+            if let Some(new) = new {
+                let name = new.description.layer.theme.clone();
+                // This never makes a private theme public.
+                self.change.set_theme(Theme { name, kind: new.description.kind, private: false });
+                self.change.put_scene(new.to_catalog());
+                reports.push(SceneReport::of_revision(old.as_ref(), &new.revision(), Some(new.id)));
+            } else if let Some(old) = old {
+                self.change.remove_scene(old.id);
+                reports.push(SceneReport::of_stored(old, SceneAction::Withdrawn));
+            }
+        }
+        reports
+    }
+
+    /// Gives a note for each theme that was public until now.
+    fn make_private(&self, themes: BTreeMap<ThemeName, Kind>) -> Vec<Note> {
+        let mut notes = Vec::new();
+        for (name, kind) in themes {
+            if self.change.base().theme(&name).is_some_and(|stored| !stored.theme.private) {
+                notes.push(Note::general(NoteKind::NowPrivate(name.clone())));
+            }
+            self.change.set_theme(Theme { name, kind, private: true });
+        }
+        notes
+    }
+
+    fn log_report(&self, summary: &Summary, action: Action) -> Report {
+        let logged = |Rejected { path, cause }: &Rejected| {
+            Reject::new(path.display().to_string(), cause.to_string(), cause.public_cause())
+        };
+        Report {
+            rejects: summary.rejects.iter().map(logged).collect(),
+            notes: summary.notes.iter().map(Note::to_string).collect(),
+            public_notes: summary.notes.iter().map(Note::public_text).collect(),
+            seconds: self.started.elapsed().as_secs_f64(),
+            ..Report::new(action)
+        }
+    }
+}
+
+fn summarise(
+    mut scenes: Vec<SceneReport>,
+    unchanged: &[LoadedScene],
+    mut rejects: Vec<Rejected>,
+    mut notes: Vec<Note>,
+) -> Summary {
+    for scene in scenes.iter().filter(|scene| scene.action == SceneAction::Replaced) {
+        notes.extend(scene.id.map(|id| Note::about(scene.path(), NoteKind::ReplacesOldVersion(id))));
+    }
+    scenes.extend(unchanged.iter().map(|scene| SceneReport::of_stored(scene, SceneAction::Unchanged)));
+    rejects.sort_by(|a, b| a.path.cmp(&b.path));
+    Summary { scenes, rejects, notes, ..Summary::default() }
+}
+
+fn add_cut_log(summary: &mut Summary, log: &CutLog) {
+    summary.cost.tiles = log.tiles_written;
+    summary.rejects.extend(log.failures.iter().map(|(path, cause)| Rejected::new(path, cause.clone())));
+    summary.notes.retain(|note| note.path.as_ref().is_none_or(|path| !log.failures.contains_key(path)));
+    if log.was_resumed {
+        summary.notes.insert(0, Note::general(NoteKind::Resumed));
+    }
+    summary.notes.extend(log.stand_ins.iter().map(|path| Note::about(path, NoteKind::StoredPixelsStoodIn)));
+}

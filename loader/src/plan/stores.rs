@@ -1,0 +1,69 @@
+//! Where the tiles of a first pass go, and those of a pass that puts it right.
+
+use std::collections::BTreeMap;
+
+use terra_grid::{Layer, TileKey};
+use terra_warehouse::{Change, Snapshot, Tile};
+
+use crate::cut::{StagedTile, TileStore, TileUpdate};
+use crate::report::Error;
+
+/// Nothing is staged yet, so a tile that is left alone is the base's.
+pub struct FirstPass<'a>(pub &'a Change);
+
+impl TileStore for FirstPass<'_> {
+    fn base(&self) -> &Snapshot {
+        self.0.base()
+    }
+
+    fn staged(&self, layer: &Layer, key: TileKey) -> Result<StagedTile, Error> {
+        Ok(StagedTile { tile: self.base().tile(layer, key)?, differs_from_base: false })
+    }
+
+    fn stage(&self, layer: &Layer, mut updates: Vec<(TileKey, TileUpdate)>) -> Result<(), Error> {
+        updates.retain(|(_, update)| !matches!(update, TileUpdate::AsInBase));
+        update_segment(self.0, layer, updates)
+    }
+}
+
+/// An earlier pass has staged tiles. Those that are left alone stay as that pass made them.
+pub struct LaterPass<'a>(pub &'a Change);
+
+impl TileStore for LaterPass<'_> {
+    fn base(&self) -> &Snapshot {
+        self.0.base()
+    }
+
+    fn staged(&self, layer: &Layer, key: TileKey) -> Result<StagedTile, Error> {
+        let segment = self.0.segment_tiles(layer, key.square())?;
+        let tile = segment.into_iter().find(|(other, _)| *other == key).map(|(_, tile)| tile);
+        let differs_from_base = tile != self.base().tile(layer, key)?;
+        Ok(StagedTile { tile, differs_from_base })
+    }
+
+    fn stage(&self, layer: &Layer, updates: Vec<(TileKey, TileUpdate)>) -> Result<(), Error> {
+        update_segment(self.0, layer, updates)
+    }
+}
+
+/// Stages the segment that holds these tiles, with the bytes that it already has for the rest.
+fn update_segment(change: &Change, layer: &Layer, updates: Vec<(TileKey, TileUpdate)>) -> Result<(), Error> {
+    let Some(square) = updates.first().map(|(key, _)| key.square()) else { return Ok(()) };
+    let mut tiles: BTreeMap<TileKey, Tile> = change.segment_tiles(layer, square)?.into_iter().collect();
+    let mut differs = false;
+    for (key, update) in updates {
+        let tile = match update {
+            TileUpdate::Write(tile) => Some(tile),
+            TileUpdate::Remove => None,
+            TileUpdate::AsInBase => change.base().tile(layer, key)?,
+        };
+        differs |= tiles.remove(&key) != tile;
+        if let Some(tile) = tile {
+            tiles.insert(key, tile);
+        }
+    }
+    if differs {
+        change.put_segment(layer, square, tiles.into_iter().collect())?;
+    }
+    Ok(())
+}

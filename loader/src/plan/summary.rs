@@ -1,0 +1,86 @@
+//! What a change did, or would do.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::Serialize;
+use terra_grid::{Layer, Scale, Zone};
+use terra_warehouse::{CommitId, MirrorProblem, SceneId};
+
+use crate::cut::Cost;
+use crate::report::{Note, Rejected};
+use crate::scene::{Description, Findings, LoadedScene, Revision};
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    pub scenes: Vec<SceneReport>,
+    pub rejects: Vec<Rejected>,
+    pub notes: Vec<Note>,
+    pub mirror_problems: Vec<MirrorProblem>,
+    /// For a dry run, an estimate.
+    pub cost: Cost,
+    /// `None` if nothing was recorded.
+    pub commit: Option<CommitId>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SceneAction {
+    Added,
+    /// It has other pixels, from a changed file or from other settings.
+    Replaced,
+    /// It has the same pixels, from a file at another path.
+    Relinked,
+    /// It has the same pixels, and other settings.
+    Updated,
+    Unchanged,
+    Withdrawn,
+}
+
+#[derive(Debug)]
+pub struct SceneReport {
+    pub action: SceneAction,
+    /// A dry run does not read whole files, so it does not know a new scene's id.
+    pub id: Option<SceneId>,
+    description: Arc<Description>,
+}
+
+impl SceneReport {
+    pub(super) fn of_stored(scene: &LoadedScene, action: SceneAction) -> Self {
+        Self { action, id: Some(scene.id), description: Arc::clone(&scene.description) }
+    }
+
+    /// For a scene that goes from `old`, if it was stored, to `new`.
+    pub(super) fn of_revision(old: Option<&LoadedScene>, new: &Revision, id: Option<SceneId>) -> Self {
+        let action = match old {
+            None => SceneAction::Added,
+            Some(old) if !old.draws_like(new) => SceneAction::Replaced,
+            // Each shard of a load adds its own part.
+            Some(old) if old.is_partly_cut => SceneAction::Added,
+            Some(old) if old.path() != new.path() => SceneAction::Relinked,
+            Some(_) => SceneAction::Updated,
+        };
+        Self { action, id, description: Arc::clone(&new.description) }
+    }
+
+    pub fn path(&self) -> &Path {
+        self.description.path()
+    }
+
+    pub fn layer(&self) -> &Layer {
+        &self.description.layer
+    }
+
+    /// The native scale.
+    pub fn scale(&self) -> Scale {
+        self.description.scale
+    }
+
+    pub fn zones(&self) -> &[Zone] {
+        &self.description.footprint.zones
+    }
+
+    pub fn findings(&self) -> &Findings {
+        &self.description.findings
+    }
+}

@@ -1,0 +1,141 @@
+//! Sorts a pass's scenes into quadtrees, and adds the stored scenes that their tiles also draw on.
+
+use std::cmp::Reverse;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use geo::BoundingRect;
+use terra_grid::{Bounds, Crs, Extent, Layer, Scale, Transform, Zone};
+use terra_warehouse::{Scene, SceneId, SceneQuery, Snapshot, StackingOrder};
+
+use crate::cut::{CutScene, DirtyArea, LOSSLESS_FROM_DEPTH, Role, Tree, ZoneScene};
+use crate::report::Error;
+use crate::scene::{LoadedScene, footprint};
+
+/// A scene's pixels reach less than this fraction of a tile beyond its footprint.
+const REACH_TILES: f64 = 1.0 / 8.0;
+/// An area wider than this has no simple outline in longitude and latitude.
+const MAX_OUTLINED_M: f64 = 400_000.0;
+const OUTLINE_POINTS_A_SIDE: u32 = 32;
+/// An outline's box is grown by this fraction, for the curves between its points.
+const OUTLINE_SLACK: f64 = 0.01;
+
+/// A scene's part in each zone that it touches.
+pub fn in_zones(scene: CutScene, dirty_in: impl Fn(Zone) -> DirtyArea) -> Result<Vec<ZoneScene>, Error> {
+    let scene = Arc::new(scene);
+    let mut parts = Vec::new();
+    for &zone in &scene.description.footprint.zones {
+        parts.extend(ZoneScene::new(&scene, zone, dirty_in(zone))?);
+    }
+    Ok(parts)
+}
+
+/// Groups things that go with scenes, such as their places in the stack, by the scenes' trees.
+fn group<T>(scenes: impl Iterator<Item = (T, ZoneScene)>) -> BTreeMap<(Layer, Zone), Vec<(T, ZoneScene)>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (item, scene) in scenes {
+        groups.entry((scene.scene.description.layer.clone(), scene.zone)).or_default().push((item, scene));
+    }
+    groups
+}
+
+/// `None` if there are no scenes.
+fn tree_of<T>(scenes: Vec<(T, ZoneScene)>) -> Option<Tree> {
+    let scenes: Vec<_> = scenes.into_iter().map(|(_, scene)| Arc::new(scene)).collect();
+    let first = scenes.first()?;
+    let description = &first.scene.description;
+    Some(Tree { layer: description.layer.clone(), kind: description.kind, zone: first.zone, scenes })
+}
+
+/// Trees of just these scenes, in no stacking order. That is enough for an estimate.
+pub fn without_neighbours(scenes: Vec<ZoneScene>) -> Vec<Tree> {
+    group(scenes.into_iter().map(|scene| ((), scene))).into_values().filter_map(tree_of).collect()
+}
+
+/// Finds the stored scenes that a change keeps, as they will be after it.
+pub struct Neighbours<'a> {
+    pub base: &'a Snapshot,
+    /// The scenes that the pass has been given already.
+    pub given: HashSet<SceneId>,
+    /// Scenes whose records change but not their pixels. Their sources may have been relinked.
+    pub revised: HashMap<SceneId, &'a LoadedScene>,
+}
+
+impl Neighbours<'_> {
+    /// The trees in which any of `scenes` is dirty, ready to cut.
+    pub fn complete(&self, scenes: Vec<(StackingOrder, ZoneScene)>) -> Result<Vec<Tree>, Error> {
+        // A neighbour that is in two zones is opened once for both.
+        let mut kept: HashMap<SceneId, Arc<CutScene>> = HashMap::new();
+        let mut trees = Vec::new();
+        for ((layer, zone), mut stack) in group(scenes.into_iter()) {
+            let dirty_extents = stack.iter().filter(|(_, scene)| scene.is_dirty()).map(|(_, scene)| scene.extent);
+            let Some(dirty) = dirty_extents.reduce(|all, extent| all.union(&extent)) else { continue };
+
+            for stored in self.stored_near(&layer, zone, &dirty)? {
+                let order = stored.stacking_order();
+                let scene = match kept.entry(stored.id) {
+                    Entry::Occupied(known) => known.into_mut(),
+                    Entry::Vacant(unknown) => unknown.insert(Arc::new(self.kept(stored)?)),
+                };
+                if let Some(scene) = ZoneScene::new(scene, zone, DirtyArea::Nothing)? {
+                    stack.push((order, scene));
+                }
+            }
+            stack.sort_by(|(a, _), (b, _)| Reverse(a).cmp(&Reverse(b)));
+            trees.extend(tree_of(stack));
+        }
+        Ok(trees)
+    }
+
+    fn kept(&self, stored: Scene) -> Result<CutScene, Error> {
+        match self.revised.get(&stored.id) {
+            Some(revised) => Ok(CutScene::stored(revised, Role::Kept)),
+            None => Ok(CutScene::stored(&LoadedScene::read(self.base, stored)?, Role::Kept)),
+        }
+    }
+
+    fn stored_near(&self, layer: &Layer, zone: Zone, dirty: &Extent) -> Result<Vec<Scene>, Error> {
+        let Some(summary) = self.base.zones(layer).iter().find(|summary| summary.zone == zone) else {
+            return Ok(Vec::new());
+        };
+        let mut found = Vec::new();
+        for &scale in &summary.native_scales {
+            let query = SceneQuery {
+                themes: vec![layer.theme.clone()],
+                vintage: Some(layer.vintage),
+                bounds: bounds_of(&area_to_redraw(dirty, scale), zone)?,
+                ..SceneQuery::default()
+            };
+            let is_needed =
+                |scene: &Scene| scene.scale == scale && scene.zones.contains(&zone) && !self.given.contains(&scene.id);
+            found.extend(self.base.scenes(&query)?.into_iter().filter(is_needed));
+        }
+        Ok(found)
+    }
+}
+
+/// Where scenes of one native scale may have to be drawn again. Beyond this, tiles' lossless copies serve.
+fn area_to_redraw(dirty: &Extent, scale: Scale) -> Extent {
+    let side_m = scale.tile_metres() * f64::from(1 << LOSSLESS_FROM_DEPTH);
+    let round_down = |metres: f64| (metres / side_m).floor() * side_m;
+    let round_up = |metres: f64| (metres / side_m).ceil() * side_m;
+    let whole_tiles = Extent {
+        min_x: round_down(dirty.min_x),
+        min_y: round_down(dirty.min_y),
+        max_x: round_up(dirty.max_x),
+        max_y: round_up(dirty.max_y),
+    };
+    whole_tiles.grown(scale.tile_metres() * REACH_TILES)
+}
+
+/// `None` for an area so large that every scene must be considered.
+fn bounds_of(area: &Extent, zone: Zone) -> Result<Option<Bounds>, Error> {
+    if area.width().max(area.height()) > MAX_OUTLINED_M {
+        return Ok(None);
+    }
+    let mut outline = area.outline(OUTLINE_POINTS_A_SIDE);
+    Transform::between(&zone.into(), &Crs::wgs84())?.apply(&mut outline);
+    let around = footprint::unwrap_longitudes(outline).bounding_rect().map(footprint::extent);
+    Ok(around.map(|around| Bounds::wrapping(&around.grown(around.height() * OUTLINE_SLACK))))
+}

@@ -1,0 +1,57 @@
+//! What stops a whole change.
+
+use std::path::PathBuf;
+
+use terra_grid::ThemeName;
+
+use super::rejection::Rejection;
+
+/// The change has failed, and the warehouse is as it was.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Warehouse(#[from] terra_warehouse::Error),
+    #[error(transparent)]
+    Codec(#[from] terra_raster::Error),
+    #[error(transparent)]
+    Grid(#[from] terra_grid::Error),
+    #[error("cannot start the loader's threads: {0}")]
+    Threads(#[from] rayon::ThreadPoolBuildError),
+    /// A file that the change cannot do without.
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: Rejection },
+    #[error("{name}: {cause}")]
+    Cutline { name: String, cause: String },
+    #[error(
+        "found no imagery in {}; Terra reads TIFF, JPEG, PNG, JPEG 2000, GIF, BMP and WebP, also in zips",
+        list(paths)
+    )]
+    NoImagery { paths: Vec<PathBuf> },
+    #[error("this change needs about {needed_mb} MB on each mirror, and only {free_mb} MB are free")]
+    NoRoom { needed_mb: u64, free_mb: u64 },
+    #[error("no scene has the path or id {0:?}")]
+    NoSuchScene(String),
+    #[error("{selector:?} is loaded into {found}, not {wanted}")]
+    OtherTheme { selector: String, found: ThemeName, wanted: ThemeName },
+    #[error("this would uncover pixels of {}, whose file has moved or changed", list(gone))]
+    WouldUncover { gone: Vec<PathBuf> },
+    #[error("another loader stored something that this change clashes with; try it again")]
+    Overtaken,
+    #[error("cancelled; the same change will go on from where this one stopped")]
+    Cancelled,
+    #[error("scene {name} was recorded by a newer Terra, as version {version}; upgrade Terra")]
+    NewerRecord { name: String, version: u32 },
+    #[error("the record of scene {name} cannot be read: {cause}")]
+    MalformedRecord { name: String, cause: String },
+}
+
+impl Error {
+    pub(crate) fn file(path: impl Into<PathBuf>, cause: impl Into<Rejection>) -> Self {
+        Self::File { path: path.into(), cause: cause.into() }
+    }
+}
+
+fn list(paths: &[PathBuf]) -> String {
+    let paths: Vec<String> = paths.iter().map(|path| path.display().to_string()).collect();
+    paths.join(", ")
+}

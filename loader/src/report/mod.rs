@@ -1,0 +1,13 @@
+//! What the loader tells its caller: typed errors, rejections, notes and progress.
+//!
+//! Each message gives the cause. Naming the flag or form field that would settle it is the caller's job.
+
+mod error;
+mod note;
+mod progress;
+mod rejection;
+
+pub use error::Error;
+pub use note::{Note, NoteKind};
+pub use progress::{Monitor, Progress};
+pub use rejection::{Rejected, Rejection};

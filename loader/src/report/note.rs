@@ -1,0 +1,78 @@
+//! Things that a person should know about a change that went ahead.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use terra_grid::ThemeName;
+use terra_warehouse::SceneId;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Note {
+    /// The file that it is about, if it is about one.
+    pub path: Option<PathBuf>,
+    pub kind: NoteKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum NoteKind {
+    Resumed,
+    NowPrivate(ThemeName),
+    CrsOverridden {
+        given: String,
+        own: String,
+        origin: String,
+    },
+    PartlyPolar,
+    ReplacesOldVersion(SceneId),
+    /// The path held this scene before, on other ground.
+    EarlierSceneStays(SceneId),
+    CopyOfLoadedFile(PathBuf),
+    CopyOfFileInThisLoad(PathBuf),
+    StoredPixelsStoodIn,
+    HasHole,
+}
+
+impl Note {
+    pub(crate) fn about(path: &Path, kind: NoteKind) -> Self {
+        Self { path: Some(path.to_owned()), kind }
+    }
+
+    pub(crate) fn general(kind: NoteKind) -> Self {
+        Self { path: None, kind }
+    }
+
+    /// The note, with each file given by its name alone.
+    pub fn public_text(&self) -> String {
+        let name_of = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
+        let mut public = self.clone();
+        public.path = self.path.as_deref().map(name_of);
+        if let NoteKind::CopyOfLoadedFile(other) | NoteKind::CopyOfFileInThisLoad(other) = &mut public.kind {
+            *other = name_of(other);
+        }
+        public.to_string()
+    }
+}
+
+impl fmt::Display for Note {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        if let Some(path) = &self.path {
+            write!(f, "{}: ", path.display())?;
+        }
+        match &self.kind {
+            NoteKind::Resumed => f.write_str("resumed an interrupted run"),
+            NoteKind::NowPrivate(theme) => write!(f, "{theme} is now private, which undo leaves alone"),
+            NoteKind::CrsOverridden { given, own, origin } => {
+                write!(f, "{given} overrides {own}, which {origin} gives")
+            }
+            NoteKind::PartlyPolar => f.write_str("what lies beyond 84° N or 80° S is left out, because UTM ends there"),
+            NoteKind::ReplacesOldVersion(id) => write!(f, "replaces its old version, as scene {id}"),
+            NoteKind::EarlierSceneStays(_) => {
+                f.write_str("an earlier file of this name has another footprint, so it stays")
+            }
+            NoteKind::CopyOfLoadedFile(other) => write!(f, "the same as {}, which is loaded already", other.display()),
+            NoteKind::CopyOfFileInThisLoad(other) => write!(f, "the same as {}, so it is loaded once", other.display()),
+            NoteKind::StoredPixelsStoodIn => f.write_str("moved or changed, so its stored pixels stood in for it"),
+            NoteKind::HasHole => f.write_str("has a hole where it was hidden"),
+        }
+    }
+}

@@ -1,0 +1,56 @@
+//! How a caller follows a change, and stops it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use super::error::Error;
+
+/// How far a change has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Progress {
+    /// Another change holds the warehouse.
+    Waiting,
+    Inspecting {
+        done: u64,
+        files: u64,
+    },
+    /// Counted in tiles at the scenes' native scales.
+    Cutting {
+        done: u64,
+        tiles: u64,
+    },
+    Committing,
+}
+
+/// The caller's view of one change while it runs.
+pub struct Monitor<'a> {
+    on_progress: Box<dyn Fn(Progress) + Send + Sync + 'a>,
+    is_cancelled: AtomicBool,
+}
+
+impl<'a> Monitor<'a> {
+    /// `on_progress` may be called from any thread.
+    pub fn new(on_progress: impl Fn(Progress) + Send + Sync + 'a) -> Self {
+        Self { on_progress: Box::new(on_progress), is_cancelled: AtomicBool::new(false) }
+    }
+
+    /// Asks the change to stop, from any thread. Unless it is being committed already, it fails with
+    /// [`Error::Cancelled`] once its threads have finished the file or the few tiles that each has in hand.
+    pub fn cancel(&self) {
+        self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn report(&self, progress: Progress) {
+        (self.on_progress)(progress);
+    }
+
+    pub(crate) fn stop_if_cancelled(&self) -> Result<(), Error> {
+        if self.is_cancelled.load(Ordering::Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
+    }
+}
+
+impl Default for Monitor<'_> {
+    /// One that ignores progress.
+    fn default() -> Self {
+        Self::new(|_| {})
+    }
+}

@@ -1,0 +1,107 @@
+//! Why one file cannot be loaded. The rest of the load goes on.
+
+use std::path::{Path, PathBuf};
+
+use terra_grid::{Kind, Layer, ThemeName};
+
+/// A file that was not loaded.
+#[derive(Clone, Debug)]
+pub struct Rejected {
+    pub path: PathBuf,
+    pub cause: Rejection,
+}
+
+impl Rejected {
+    pub(crate) fn new(path: &Path, cause: impl Into<Rejection>) -> Self {
+        Self { path: path.to_owned(), cause: cause.into() }
+    }
+}
+
+/// The cause of a rejection. The file's own path is added where it is reported.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum Rejection {
+    // The file cannot be read.
+    #[error(transparent)]
+    Read(#[from] terra_reader::Error),
+    #[error("{name}: {cause}")]
+    Sidecar { name: String, cause: terra_reader::Error },
+    /// `outermost` is the file to unpack: the archive itself, or the zip that holds it.
+    #[error("Terra cannot read this archive")]
+    Archive { outermost: PathBuf },
+    #[error("it changed during the load; load it again")]
+    ChangedDuringLoad,
+    /// The message that an interrupted run of the same load gave.
+    #[error("{0}")]
+    BeforeInterruption(String),
+
+    // It cannot be placed.
+    #[error("no position in the file and no world file (.tfw, .jgw, .pgw, .wld) beside it; georeference it first")]
+    MissingGeotransform,
+    #[error("Terra cannot read a position given only as control points")]
+    OnlyControlPoints,
+    #[error("the file is corrupt: its position gives its pixels no size")]
+    FlatGeotransform,
+    #[error("no coordinate system in the file or beside it")]
+    MissingCrs,
+    #[error(transparent)]
+    Crs(#[from] terra_grid::Error),
+    #[error("it gives its coordinate system as {found}, but was loaded in {stored}")]
+    CrsConflict { found: String, stored: String },
+    #[error("its coordinates ({x}, {y}) are not on the Earth in {crs}")]
+    OffTheEarth { x: f64, y: f64, crs: String },
+    #[error(
+        "past a limit: its pixels are {resolution_m:.1e} m in {crs}, and the finest scale is 1 mm; \
+         check the coordinate system"
+    )]
+    PixelsTooFine { resolution_m: f64, crs: String },
+    #[error(
+        "past a limit: its pixels are {width_m:.3} by {height_m:.3} m on the ground; they may be 1,000 km long, \
+         and 100 times as long as wide; check the world file and the coordinate system"
+    )]
+    PixelsTooLong { width_m: f64, height_m: f64 },
+    #[error("it lies wholly beyond 84° N or 80° S, where there are no UTM zones")]
+    Polar,
+    #[error("it lies wholly outside the cutline")]
+    OutsideCutline,
+    #[error("it has moved beyond the part of its cutline that is remembered")]
+    BeyondRememberedCutline,
+
+    // The meaning of its samples is in doubt.
+    #[error("it is measured in feet but does not give the unit of its heights")]
+    AmbiguousHeightUnit,
+    #[error("its values are in {unit:?}, which is not a length")]
+    NotALength { unit: String },
+    /// `wanted` is counted from one.
+    #[error("band {wanted} is asked for, but it has {count}")]
+    NoSuchBand { wanted: usize, count: usize },
+
+    // It would be wrong beside what the warehouse holds.
+    #[error("it is a {found} scene, and theme {theme} holds {held}")]
+    OtherKind { found: Kind, theme: ThemeName, held: Kind },
+    #[error("its pixels are {resolution_m:.3} m, beside others of {others_m:.3} m in {layer}")]
+    OtherScale { resolution_m: f64, others_m: f64, layer: Layer },
+    #[error("its values, around {median}, would be all black or white under the stretch of {layer}, which is {range}")]
+    OutsideStretch { median: f64, layer: Layer, range: String },
+    #[error("it and {} are a surface and a terrain model of one place", other.display())]
+    SurfaceAndTerrain { other: PathBuf },
+    #[error("it and {} are undated and cover the same ground, so one would hide the other", other.display())]
+    UndatedOverlap { other: PathBuf, kind: Kind },
+    #[error("its path has held several scenes of this ground, so it is not clear which one it replaces")]
+    SeveralPredecessors,
+}
+
+impl Rejection {
+    /// The message, with any other file given by its name alone.
+    pub fn public_cause(&self) -> String {
+        let mut public = self.clone();
+        if let Self::SurfaceAndTerrain { other } | Self::UndatedOverlap { other, .. } = &mut public {
+            *other = other.file_name().map(Path::new).unwrap_or(other).to_owned();
+        }
+        public.to_string()
+    }
+
+    /// Whether the machine is at fault and not the file, so that the whole change must stop.
+    pub(crate) fn stops_the_change(&self) -> bool {
+        matches!(self, Self::Read(terra_reader::Error::Scratch(_)))
+    }
+}

@@ -1,0 +1,134 @@
+//! The ground that a person wants to keep.
+
+use geo::orient::Direction;
+use geo::{Area, BooleanOps, BoundingRect, CoordsIter, Geometry, GeometryCollection, MapCoords, MultiPolygon, Orient};
+use geojson::GeoJson;
+use serde::{Deserialize, Serialize};
+use terra_grid::{Bounds, Crs, DatumGrids, Transform};
+use xxhash_rust::xxh3::Xxh3;
+
+use super::clip::Clip;
+use super::footprint;
+use crate::report::Rejection;
+
+/// A scene remembers its cutline this far beyond each of its sides, as a fraction of its own size.
+const REMEMBERED_MARGIN: f64 = 0.1;
+
+/// A county's boundary can take megabytes, so each scene remembers only the part near it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Cutline {
+    /// Of the whole, so that a part is equal to the cutline that it was taken from.
+    fingerprint: u64,
+    clip: Clip,
+    /// If this is a part, the box that it was taken from.
+    part_within: Option<Bounds>,
+}
+
+impl PartialEq for Cutline {
+    fn eq(&self, other: &Self) -> bool {
+        self.fingerprint == other.fingerprint
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum InvalidCutline {
+    #[error("not GeoJSON: {0}")]
+    NotJson(#[from] serde_json::Error),
+    #[error("not GeoJSON: {0}")]
+    NotGeoJson(#[from] Box<geojson::Error>),
+    #[error(transparent)]
+    Crs(#[from] terra_grid::Error),
+    #[error("its coordinates are not longitude and latitude; save it in EPSG:4326")]
+    NotDegrees,
+    #[error("it holds no polygon")]
+    NoPolygon,
+}
+
+impl Cutline {
+    /// The union of every polygon in some GeoJSON.
+    pub(crate) fn parse(text: &str, grids: &DatumGrids) -> Result<Self, InvalidCutline> {
+        let json: serde_json::Value = serde_json::from_str(text)?;
+        // QGIS and ogr2ogr write a projected layer as it is, and name its system in this member.
+        let crs = match json.pointer("/crs/properties/name").and_then(|name| name.as_str()) {
+            Some(name) => Crs::parse(name)?,
+            None => Crs::wgs84(),
+        };
+        let to_lon_lat = Transform::between_using(grids, &crs, &Crs::wgs84())?;
+
+        let shapes = GeoJson::from_json_value(json).map_err(Box::new)?;
+        let mut polygons = MultiPolygon(Vec::new());
+        for shape in GeometryCollection::try_from(&shapes).map_err(Box::new)? {
+            match shape {
+                Geometry::Polygon(polygon) => polygons.0.push(polygon),
+                Geometry::MultiPolygon(several) => polygons.0.extend(several),
+                _ => {}
+            }
+        }
+        let polygons = polygons.map_coords(|point| to_lon_lat.point(point.into()).unwrap_or([f64::NAN; 2]).into());
+        if !polygons.coords_iter().all(|point| point.x.abs() <= 360.0 && point.y.abs() <= 90.0) {
+            return Err(InvalidCutline::NotDegrees);
+        }
+
+        let area = footprint::split_at_antimeridian(&geo::unary_union(&polygons.orient(Direction::Default)));
+        if area.unsigned_area() > 0.0 { Ok(Self::new(Clip::of(&area), None)) } else { Err(InvalidCutline::NoPolygon) }
+    }
+
+    /// The cutline of a scene that has kept nothing of it but its clip. Nothing outside that will ever be drawn.
+    pub(crate) fn from_clip(clip: Clip) -> Self {
+        Self::new(clip, Some(Bounds::WORLD))
+    }
+
+    fn new(clip: Clip, part_within: Option<Bounds>) -> Self {
+        let mut hasher = Xxh3::new();
+        for ring in clip.rings() {
+            hasher.update(bytemuck::cast_slice(ring));
+        }
+        Self { fingerprint: hasher.digest(), clip, part_within }
+    }
+
+    pub(crate) fn clip(&self) -> &Clip {
+        &self.clip
+    }
+
+    /// The part that a scene with these bounds needs.
+    pub(crate) fn near(&self, bounds: &Bounds) -> Result<Self, Rejection> {
+        if let Some(known) = self.part_within {
+            let is_known = known.union(bounds) == known;
+            return if is_known { Ok(self.clone()) } else { Err(Rejection::BeyondRememberedCutline) };
+        }
+
+        let whole = self.clip.polygons();
+        let whole_bounds = whole.bounding_rect().map(|rect| Bounds::wrapping(&footprint::extent(rect)));
+        if !whole_bounds.is_some_and(|whole_bounds| whole_bounds.intersects(bounds)) {
+            return Err(Rejection::OutsideCutline);
+        }
+        let scene_box = bounds.unwrapped();
+        let around = scene_box.grown(REMEMBERED_MARGIN * scene_box.width().max(scene_box.height()));
+        let part = whole.intersection(&footprint::split_at_antimeridian(&footprint::rectangle(&around).into()));
+        Ok(Self { fingerprint: self.fingerprint, clip: Clip::of(&part), part_within: Some(Bounds::wrapping(&around)) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const SQUARE_WITH_HOLE: &str = r#"{"type": "Polygon", "coordinates": [
+        [[0, 0], [10, 0], [10, 10], [0, 10], [0, 0]], [[4, 4], [4, 5], [5, 5], [5, 4], [4, 4]]]}"#;
+
+    #[test]
+    fn a_remembered_part_keeps_holes_and_serves_only_the_ground_it_was_taken_for() {
+        let whole = Cutline::parse(SQUARE_WITH_HOLE, &DatumGrids::default()).unwrap();
+        let scene = Bounds::new(2.0, 2.0, 7.0, 7.0).unwrap();
+        let part = whole.near(&scene).unwrap();
+        assert_eq!(part, whole);
+
+        let kept = footprint::rectangle(&scene.unwrapped()).intersection(&part.clip().polygons());
+        assert!((kept.unsigned_area() - 24.0).abs() < 1e-6);
+
+        let nudged = Bounds::new(2.2, 2.0, 7.2, 7.0).unwrap();
+        assert_eq!(part.near(&nudged).unwrap().clip(), part.clip());
+        let moved = Bounds::new(4.0, 2.0, 9.0, 7.0).unwrap();
+        assert!(matches!(part.near(&moved), Err(Rejection::BeyondRememberedCutline)));
+    }
+}

@@ -1,0 +1,72 @@
+//! What is known about a scene, apart from its id and its recipe.
+
+use std::collections::BTreeMap;
+use std::path::Path;
+
+use serde::{Deserialize, Serialize};
+use terra_grid::{Kind, Layer, Scale, Vintage};
+use terra_reader::Source;
+
+use super::findings::Findings;
+use super::footprint::Footprint;
+use super::settings::Settings;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Description {
+    pub source: Source,
+    pub version: SourceVersion,
+    /// The file's name when it was cut. It is public, and has a say in the stacking order.
+    pub name: String,
+
+    pub layer: Layer,
+    /// The kind of its theme.
+    pub kind: Kind,
+    pub captured: Option<Vintage>,
+    pub footprint: Footprint,
+    /// The native scale.
+    pub scale: Scale,
+    /// The side of a pixel on the ground.
+    pub resolution_m: f64,
+    /// The name or EPSG code of its coordinate system, for people.
+    pub crs: String,
+    /// What the file says about itself.
+    pub tags: BTreeMap<String, String>,
+
+    /// What a person supplied, such as roll, frame or rights.
+    pub fields: BTreeMap<String, String>,
+    pub settings: Settings,
+    pub settings_known: SettingsKnown,
+    pub findings: Findings,
+}
+
+impl Description {
+    pub fn path(&self) -> &Path {
+        self.source.path()
+    }
+}
+
+/// The state of a scene's files when they were inspected. A stamp changes whenever a file may have, so while the
+/// stamps hold, nothing need be read again.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceVersion {
+    pub size: u64,
+    pub modified_ns: i64,
+    pub file_stamp: u64,
+    /// Covers all the sidecars. `None` if they were not recorded.
+    pub sidecar_stamp: Option<u64>,
+    /// Of the content of the mask beside the file. `None` if there is none, or it was not recorded.
+    pub mask_hash: Option<String>,
+    /// Tells apart the folders of datum grids that the datum shift may have been chosen from.
+    pub datum_grids: Option<u64>,
+}
+
+/// How much of what a person said about a scene is in its settings.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SettingsKnown {
+    #[default]
+    All,
+    /// Its record had no settings, so these are the ones that its recipe gives away. The rest are recovered when its
+    /// file is next inspected.
+    ThoseInRecipe,
+}

@@ -1,0 +1,187 @@
+//! Where a scene's pixels are on the Earth.
+//!
+//! Everything else places pixels through [`PixelTransform`], so another model than a geotransform, such as a fit to
+//! control points, would change only this file.
+
+use std::rc::Rc;
+
+use serde::{Deserialize, Serialize};
+use terra_grid::{Crs, DatumGrids, Extent, Operation, Transform, Zone};
+use terra_raster::Rect;
+use terra_reader::Geotransform;
+
+use crate::report::Rejection;
+
+const MAX_PIXEL_M: f64 = 1e6;
+/// A pixel's length over its width. A square degree at 84° has 10, so this is well past real use.
+const MAX_ELONGATION: f64 = 100.0;
+/// The centre of a picture, taken to longitude and latitude and back, must land within this of where it began.
+const MAX_ROUND_TRIP_M: f64 = 10.0;
+/// Half a picture's width, in turns of the Earth. A little over a half allows for overlap at the ends.
+const MAX_HALF_WIDTH_TURNS: f64 = 0.6;
+/// The furthest latitude, in turns. A little over a quarter allows for half a pixel past the pole.
+const MAX_LATITUDE_TURNS: f64 = 0.26;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Georeference {
+    /// Of the picture, in pixels.
+    pub width: u32,
+    pub height: u32,
+    /// From pixels to the scene's own system. The first version of the record calls it `affine`.
+    #[serde(alias = "affine")]
+    pub geotransform: Geotransform,
+    /// From that system to longitude and latitude. It is pinned, so a newer PROJ does not move a stored scene.
+    pub to_wgs84: Operation,
+    /// How far east the same meridian comes round again, in a system that can run past 180°.
+    pub period: Option<f64>,
+    pub is_geographic: bool,
+}
+
+impl Georeference {
+    /// Pins the datum shift that PROJ picks for the picture's centre.
+    pub fn new(picture: Rect, geotransform: Geotransform, crs: &Crs, grids: &DatumGrids) -> Result<Self, Rejection> {
+        if !geotransform.is_invertible() {
+            return Err(Rejection::FlatGeotransform);
+        }
+        let Rect { width, height, .. } = picture;
+        let [x, y] = geotransform.apply([f64::from(width) / 2.0, f64::from(height) / 2.0]);
+        let off_the_earth = || Rejection::OffTheEarth { x: x.round(), y: y.round(), crs: crs.to_string() };
+
+        let period = crs.period();
+        let is_geographic = crs.is_geographic();
+        let mut wrapped_x = x;
+        if let Some(period) = period {
+            let [corner_x, corner_y] = geotransform.apply([0.0, 0.0]);
+            let half_width = (corner_x - x).abs();
+            let half_height = (corner_y - y).abs();
+            let max_y = if is_geographic { MAX_LATITUDE_TURNS * period } else { period };
+            // Longitudes from 0 to 360 are common, so the centre may be a whole turn from zero.
+            if x.abs() > period || half_width > MAX_HALF_WIDTH_TURNS * period || y.abs() + half_height > max_y {
+                return Err(off_the_earth());
+            }
+            wrapped_x -= (x / period).round() * period;
+        }
+        let to_lon_lat = Transform::between_using(grids, crs, &Crs::wgs84())?;
+        let to_wgs84 = to_lon_lat.operation_at([wrapped_x, y]).ok_or_else(off_the_earth)?;
+        let georeference = Self { width, height, geotransform, to_wgs84, period, is_geographic };
+
+        // Most projections turn any numbers into some longitude and latitude, but not back into the same numbers.
+        let transform = georeference.transform(grids)?;
+        let mut centre = [georeference.centre()];
+        transform.to_lon_lat(&mut centre);
+        let has_latitude = centre[0][1].abs() <= 90.0;
+        transform.to_pixels(&mut centre);
+        let [back_x, back_y] = geotransform.apply(centre[0]);
+        let round_trip_m = (back_x - x).hypot(back_y - y) * crs.metres_per_unit();
+        if has_latitude && round_trip_m < MAX_ROUND_TRIP_M { Ok(georeference) } else { Err(off_the_earth()) }
+    }
+
+    /// The picture's pixels.
+    pub fn rect(&self) -> Rect {
+        Rect::sized(self.width, self.height)
+    }
+
+    /// As [`Self::rect`], for geometry.
+    pub fn extent(&self) -> Extent {
+        Extent { min_x: 0.0, min_y: 0.0, max_x: self.width.into(), max_y: self.height.into() }
+    }
+
+    /// In pixels.
+    pub fn centre(&self) -> [f64; 2] {
+        [f64::from(self.width) / 2.0, f64::from(self.height) / 2.0]
+    }
+
+    /// Fails if the datum shift needs a grid that is not among `grids`.
+    pub fn transform(&self, grids: &DatumGrids) -> Result<PixelTransform<'_>, terra_grid::Error> {
+        Ok(PixelTransform { georeference: self, to_wgs84: Transform::pinned_using(grids, &self.to_wgs84)? })
+    }
+
+    /// Whether another picture in the same system has its corners within a pixel of this one's.
+    pub fn has_corners_of(&self, picture: Rect, geotransform: &Geotransform) -> bool {
+        let corners = |rect: Rect| [[0.0, 0.0], [f64::from(rect.width), 0.0], [0.0, f64::from(rect.height)]];
+        corners(self.rect()).into_iter().zip(corners(picture)).all(|(ours, theirs)| {
+            let [our_x, our_y] = self.geotransform.invert(self.geotransform.apply(ours));
+            let [their_x, their_y] = self.geotransform.invert(geotransform.apply(theirs));
+            (our_x - their_x).hypot(our_y - their_y) < 1.0
+        })
+    }
+
+    /// Whether two pictures lie on the same ground, to within a pixel.
+    pub fn has_ground_of(&self, other: &Self) -> bool {
+        self.to_wgs84 == other.to_wgs84 && self.has_corners_of(other.rect(), &other.geotransform)
+    }
+}
+
+/// Between a scene's pixels and longitude and latitude, on the thread that asked for it.
+pub struct PixelTransform<'a> {
+    georeference: &'a Georeference,
+    to_wgs84: Rc<Transform>,
+}
+
+impl PixelTransform<'_> {
+    pub fn to_lon_lat(&self, points: &mut [[f64; 2]]) {
+        let Georeference { geotransform, period, is_geographic, .. } = self.georeference;
+        let pole = match period {
+            Some(period) if *is_geographic => period / 4.0,
+            _ => f64::INFINITY,
+        };
+        for point in points.iter_mut() {
+            let [x, y] = geotransform.apply(*point);
+            *point = [x, y.clamp(-pole, pole)];
+        }
+        self.to_wgs84.apply(points);
+    }
+
+    pub fn to_pixels(&self, points: &mut [[f64; 2]]) {
+        let Georeference { geotransform, period, .. } = self.georeference;
+        self.to_wgs84.apply_inverse(points);
+        let [centre_x, _] = geotransform.apply(self.georeference.centre());
+        for point in points {
+            // Of the places a whole turn apart, take the one nearest to the picture.
+            if let Some(period) = period {
+                point[0] += ((centre_x - point[0]) / period).round() * period;
+            }
+            *point = geotransform.invert(*point);
+        }
+    }
+
+    /// The square root of a pixel's area on the ground.
+    pub fn resolution_m(&self) -> Result<f64, Rejection> {
+        let [across, down] = self.first_pixel_within_utm().ok_or(Rejection::Polar)?;
+        let width_m = across[0].hypot(across[1]);
+        let height_m = down[0].hypot(down[1]);
+        let longest_m = width_m.max(height_m);
+        let side_m = (across[0] * down[1] - across[1] * down[0]).abs().sqrt();
+        if longest_m <= MAX_PIXEL_M && longest_m <= side_m * MAX_ELONGATION.sqrt() {
+            Ok(side_m)
+        } else {
+            Err(Rejection::PixelsTooLong { width_m, height_m })
+        }
+    }
+
+    /// The sides of the central pixel or, if that is too near a pole, of one on the way to a corner.
+    fn first_pixel_within_utm(&self) -> Option<[[f64; 2]; 2]> {
+        let [centre_x, centre_y] = self.georeference.centre();
+        for fraction in [0.0, 0.5, 0.9, 1.0] {
+            for [sign_x, sign_y] in [[-1.0, -1.0], [1.0, 1.0], [-1.0, 1.0], [1.0, -1.0]] {
+                let x = centre_x * (1.0 + fraction * sign_x);
+                let y = centre_y * (1.0 + fraction * sign_y);
+                if let Some(sides) = self.pixel_sides(x, y) {
+                    return Some(sides);
+                }
+            }
+        }
+        None
+    }
+
+    /// The steps in easting and northing from a pixel to the next across, and to the next down.
+    fn pixel_sides(&self, x: f64, y: f64) -> Option<[[f64; 2]; 2]> {
+        let mut points = [[x, y], [x + 1.0, y], [x, y + 1.0]];
+        self.to_lon_lat(&mut points);
+        let [lon, lat] = points[0];
+        let zone = Zone::at(lon, lat)?;
+        Transform::between(&Crs::wgs84(), &zone.into()).ok()?.apply(&mut points);
+        let [origin, across, down] = points;
+        Some([across, down].map(|next| [next[0] - origin[0], next[1] - origin[1]]))
+    }
+}

@@ -1,0 +1,77 @@
+//! A scene that is in the warehouse, or is about to be.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use terra_warehouse::{SceneId, StackingOrder};
+
+use super::description::Description;
+use super::recipe::Recipe;
+
+/// Cheap to clone.
+#[derive(Clone, Debug, PartialEq)]
+pub struct LoadedScene {
+    /// Given at its first load, and never changed.
+    pub id: SceneId,
+    pub content_hash: Arc<str>,
+    pub description: Arc<Description>,
+    pub recipe: Arc<Recipe>,
+    /// It was stored by one shard of a load, which cannot know whether the others have cut the rest of it.
+    pub is_partly_cut: bool,
+}
+
+impl LoadedScene {
+    pub fn path(&self) -> &Path {
+        self.description.path()
+    }
+
+    /// The greater is on top.
+    pub fn stacking_order(&self) -> StackingOrder {
+        stacking_order(&self.description, self.id)
+    }
+
+    /// Whether every tile stays as it is if the scene is revised so.
+    pub fn draws_like(&self, revision: &Revision) -> bool {
+        revision.content_hash.as_ref() == Some(&self.content_hash)
+            && self.has_mask_like(&revision.description)
+            && self.recipe == revision.recipe
+            && self.description.layer == revision.description.layer
+            && self.stacking_order() == stacking_order(&revision.description, self.id)
+    }
+
+    /// False only if both have a mask beside them, and those are known to differ.
+    pub fn has_mask_like(&self, other: &Description) -> bool {
+        match (&self.description.version.mask_hash, &other.version.mask_hash) {
+            (Some(ours), Some(theirs)) => ours == theirs,
+            _ => true,
+        }
+    }
+
+    /// The scene as it is, to be altered or compared.
+    pub fn revision(&self) -> Revision {
+        Revision {
+            content_hash: Some(Arc::clone(&self.content_hash)),
+            description: Arc::clone(&self.description),
+            recipe: Arc::clone(&self.recipe),
+        }
+    }
+}
+
+/// What a scene is to be: all of it but its id, which is the planner's to give.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Revision {
+    /// `None` until the whole file has been read, which a dry run does not do.
+    pub content_hash: Option<Arc<str>>,
+    pub description: Arc<Description>,
+    pub recipe: Arc<Recipe>,
+}
+
+impl Revision {
+    pub fn path(&self) -> &Path {
+        self.description.path()
+    }
+}
+
+fn stacking_order(description: &Description, id: SceneId) -> StackingOrder {
+    StackingOrder::new(description.scale, description.resolution_m, description.captured, &description.name, id)
+}

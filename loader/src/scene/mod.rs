@@ -1,0 +1,38 @@
+//! What a scene is to the loader, and how that is kept in the catalog.
+//!
+//! | Part | Is | Module |
+//! |---|---|---|
+//! | Id | Fixed at its first load. It survives moves and new versions. | `loaded` |
+//! | Source | Where its bytes are, and their version | `description` |
+//! | Settings | What a person said. A later change alters only those that it names. | `settings` |
+//! | Findings | What was decided and why | `findings` |
+//! | Fields | Roll, frame, rights and the like | `description` |
+//! | Recipe | All that cutting needs | `recipe` |
+//!
+//! `record` is the stored form, with its version, and `record_v1` reads the first version.
+
+mod clip;
+pub mod collar;
+mod cutline;
+mod description;
+mod findings;
+pub mod footprint;
+mod georeference;
+mod loaded;
+mod recipe;
+mod record;
+mod record_v1;
+mod settings;
+mod stretch;
+
+pub use clip::{Clip, ZoneClip};
+pub use collar::Collar;
+pub use cutline::Cutline;
+pub use description::{Description, SettingsKnown, SourceVersion};
+pub use findings::{Basis, Finding, Findings, Subject};
+pub use footprint::Footprint;
+pub use georeference::Georeference;
+pub use loaded::{LoadedScene, Revision};
+pub use recipe::{BandMapping, MaskLocation, Recipe, Rescale};
+pub use settings::{AlphaBand, Bands, CollarMode, CrsDefinition, Nodata, Settings, StretchRange};
+pub use stretch::{Stretch, StretchTable};

@@ -1,0 +1,96 @@
+//! All that cutting needs to know about a scene. The same recipe and the same file always give the same pixels.
+
+use serde::{Deserialize, Serialize};
+
+use super::clip::Clip;
+use super::collar::Collar;
+use super::georeference::Georeference;
+use super::stretch::Stretch;
+
+/// To add a field:
+///
+/// 1. Give it `#[serde(default, skip_serializing_if = ..)]`, with a default that draws what was drawn without it.
+///    No stored scene, id or tile then changes.
+/// 2. Raise `VERSION` in `record.rs`, so that an older Terra refuses a scene that it would draw wrongly.
+/// 3. Decide it in `inspect/`, and use it in `pixels/band_mapper.rs` if it changes a pixel's value, or in
+///    `cut/composite.rs` if it changes where the scene shows.
+///
+/// The planner recuts a scene whenever its recipe is unequal to the stored one.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Recipe<R = Rescale> {
+    pub georeference: Georeference,
+    pub band_mapping: BandMapping,
+    /// While a scene is being inspected, this is of a type that can also be waiting for a stretch.
+    pub rescale: R,
+    #[serde(default, skip_serializing_if = "Collar::is_empty")]
+    pub collar: Collar,
+    /// From a cutline or a map's neatline.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub clip: Option<Clip>,
+}
+
+impl<R> Recipe<R> {
+    pub fn clone_with_rescale(&self, rescale: Rescale) -> Recipe {
+        Recipe {
+            georeference: self.georeference.clone(),
+            band_mapping: self.band_mapping.clone(),
+            rescale,
+            collar: self.collar.clone(),
+            clip: self.clip.clone(),
+        }
+    }
+}
+
+/// Which of a file's bands are shown, and what marks a pixel as missing. Bands are counted from zero.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BandMapping {
+    /// One, or three for red, green and blue.
+    pub bands: Vec<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub alpha: Option<usize>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub nodata: Option<f64>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub mask: Option<MaskLocation>,
+}
+
+impl BandMapping {
+    /// Whether nothing but a collar or a clip can make a pixel transparent.
+    pub fn is_opaque(&self) -> bool {
+        self.alpha.is_none() && self.nodata.is_none() && self.mask.is_none()
+    }
+
+    /// The bands for red, green and blue. A single band serves for all three.
+    pub fn channels(&self) -> [usize; 3] {
+        [0, 1, 2].map(|channel| self.bands[channel % self.bands.len()])
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum MaskLocation {
+    Inside,
+    /// In the file whose name is the scene's with this extension added.
+    Beside(String),
+}
+
+/// How the values of the mapped bands become levels or heights.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Rescale {
+    /// Up to eight bits, or a palette.
+    Plain,
+    Stretched(Stretch),
+    /// Metres are the value times `scale`, plus `offset`.
+    Heights {
+        scale: f64,
+        offset: f64,
+    },
+}
+
+impl Rescale {
+    pub fn stretch(self) -> Option<Stretch> {
+        match self {
+            Self::Stretched(stretch) => Some(stretch),
+            Self::Plain | Self::Heights { .. } => None,
+        }
+    }
+}

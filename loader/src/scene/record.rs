@@ -1,0 +1,189 @@
+//! A scene as the catalog keeps it.
+//!
+//! The warehouse indexes and serves the fields of its own [`Scene`]. All that only the loader needs is in a versioned
+//! record, which the warehouse keeps without parsing. Every older version is read, and none is rewritten until its
+//! scene changes.
+
+use std::borrow::Cow;
+use std::path::Path;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use terra_grid::Kind;
+use terra_reader::Source;
+use terra_warehouse::{DatumShift, Opaque, Scene, SceneId, SceneQuery, Snapshot};
+
+use super::description::{Description, SettingsKnown, SourceVersion};
+use super::findings::Findings;
+use super::footprint::Footprint;
+use super::loaded::LoadedScene;
+use super::recipe::Recipe;
+use super::record_v1::RecordV1;
+use super::settings::Settings;
+use crate::report::Error;
+
+/// Rises when a record gains something that an older Terra must not ignore.
+const VERSION: u32 = 2;
+
+#[derive(Serialize, Deserialize)]
+struct Record<'a> {
+    version: u32,
+    recipe: Cow<'a, Recipe>,
+    settings: Cow<'a, Settings>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    settings_known: SettingsKnown,
+    findings: Cow<'a, Findings>,
+    file_stamp: u64,
+    #[serde(default, skip_serializing_if = "is_default")]
+    sidecar_stamp: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    mask_hash: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    datum_grids: Option<u64>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    is_partly_cut: bool,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}
+
+impl Record<'_> {
+    fn parse(scene: &Scene, kind: Kind) -> Result<Self, Error> {
+        #[derive(Deserialize)]
+        struct Versioned {
+            version: u32,
+        }
+
+        let malformed =
+            |cause: serde_json::Error| Error::MalformedRecord { name: scene.name.clone(), cause: cause.to_string() };
+        let Versioned { version } = scene.recipe.parse().map_err(malformed)?;
+        match version {
+            1 => Ok(Self::from_v1(scene.recipe.parse().map_err(malformed)?, scene, kind)),
+            2..=VERSION => scene.recipe.parse().map_err(malformed),
+            _ => Err(Error::NewerRecord { name: scene.name.clone(), version }),
+        }
+    }
+
+    fn from_v1(old: RecordV1, scene: &Scene, kind: Kind) -> Self {
+        Self {
+            version: VERSION,
+            settings: Cow::Owned(old.evident_settings(scene, kind)),
+            settings_known: SettingsKnown::ThoseInRecipe,
+            findings: Cow::Owned(Findings::default()),
+            file_stamp: old.file_stamp,
+            sidecar_stamp: None,
+            mask_hash: None,
+            datum_grids: None,
+            is_partly_cut: old.is_partial,
+            recipe: Cow::Owned(old.into_recipe()),
+        }
+    }
+}
+
+impl LoadedScene {
+    /// `kind` is that of the scene's theme.
+    pub fn from_catalog(scene: Scene, kind: Kind) -> Result<Self, Error> {
+        let record = Record::parse(&scene, kind)?;
+        let version = SourceVersion {
+            size: scene.size,
+            modified_ns: scene.modified_ns,
+            file_stamp: record.file_stamp,
+            sidecar_stamp: record.sidecar_stamp,
+            mask_hash: record.mask_hash,
+            datum_grids: record.datum_grids,
+        };
+        let description = Description {
+            source: Source::at(&scene.path),
+            version,
+            name: scene.name,
+            layer: scene.layer,
+            kind,
+            captured: scene.captured,
+            footprint: Footprint { outline: scene.footprint, bounds: scene.bounds, zones: scene.zones },
+            scale: scene.scale,
+            resolution_m: scene.resolution_m,
+            crs: scene.crs,
+            tags: scene.tags,
+            fields: scene.fields,
+            settings: record.settings.into_owned(),
+            settings_known: record.settings_known,
+            findings: record.findings.into_owned(),
+        };
+        Ok(Self {
+            id: scene.id,
+            content_hash: scene.hash.into(),
+            description: Arc::new(description),
+            recipe: Arc::new(record.recipe.into_owned()),
+            is_partly_cut: record.is_partly_cut,
+        })
+    }
+
+    pub fn to_catalog(&self) -> Scene {
+        let description = &*self.description;
+        let record = Record {
+            version: VERSION,
+            recipe: Cow::Borrowed(&self.recipe),
+            settings: Cow::Borrowed(&description.settings),
+            settings_known: description.settings_known,
+            findings: Cow::Borrowed(&description.findings),
+            file_stamp: description.version.file_stamp,
+            sidecar_stamp: description.version.sidecar_stamp,
+            mask_hash: description.version.mask_hash.clone(),
+            datum_grids: description.version.datum_grids,
+            is_partly_cut: self.is_partly_cut,
+        };
+        let georeference = &self.recipe.georeference;
+        let accuracy_m = georeference.to_wgs84.accuracy_m;
+        Scene {
+            id: self.id,
+            layer: description.layer.clone(),
+            path: description.path().to_owned(),
+            size: description.version.size,
+            modified_ns: description.version.modified_ns,
+            hash: self.content_hash.to_string(),
+            name: description.name.clone(),
+            footprint: description.footprint.outline.clone(),
+            bounds: description.footprint.bounds,
+            zones: description.footprint.zones.clone(),
+            scale: description.scale,
+            resolution_m: description.resolution_m,
+            width: georeference.width,
+            height: georeference.height,
+            captured: description.captured,
+            crs: description.crs.clone(),
+            datum_shift: georeference.to_wgs84.datum_shift.clone().map(|name| DatumShift { name, accuracy_m }),
+            attribution: description.settings.attribution.clone(),
+            tags: description.tags.clone(),
+            fields: description.fields.clone(),
+            recipe: Opaque::of(&record),
+        }
+    }
+
+    /// One of the scenes of `base`.
+    pub fn read(base: &Snapshot, scene: Scene) -> Result<Self, Error> {
+        let Some(summary) = base.theme(&scene.layer.theme) else {
+            return Err(Error::MalformedRecord { name: scene.name, cause: "its theme is not listed".to_owned() });
+        };
+        Self::from_catalog(scene, summary.theme.kind)
+    }
+
+    pub fn with_id(base: &Snapshot, id: SceneId) -> Result<Option<Self>, Error> {
+        match base.scene(id)? {
+            Some(scene) => Ok(Some(Self::read(base, scene)?)),
+            None => Ok(None),
+        }
+    }
+
+    pub fn at_path(base: &Snapshot, path: &Path) -> Result<Vec<Self>, Error> {
+        base.scenes_at_path(path)?.into_iter().map(|scene| Self::read(base, scene)).collect()
+    }
+
+    pub fn with_content(base: &Snapshot, content_hash: &str) -> Result<Vec<Self>, Error> {
+        base.scenes_with_hash(content_hash)?.into_iter().map(|scene| Self::read(base, scene)).collect()
+    }
+
+    pub fn matching(base: &Snapshot, query: &SceneQuery) -> Result<Vec<Self>, Error> {
+        base.scenes(query)?.into_iter().map(|scene| Self::read(base, scene)).collect()
+    }
+}

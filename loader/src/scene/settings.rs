@@ -1,0 +1,232 @@
+//! What a person said about a scene. Whatever is left unset is worked out from its file.
+
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use terra_grid::{Crs, Kind, ThemeName, Vintage};
+use terra_reader::HeightUnit;
+
+use super::cutline::Cutline;
+
+/// A scene remembers its settings. A new one is an `Option` that is left out of the record while it is unset, so it
+/// changes no stored scene.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Settings {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub theme: Option<ThemeName>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub kind: Option<Kind>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub vintage: Option<Vintage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub crs: Option<CrsDefinition>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub bands: Option<Bands>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub alpha: Option<AlphaBand>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub nodata: Option<Nodata>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub stretch: Option<StretchRange>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub height_unit: Option<HeightUnit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub collar: Option<CollarMode>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cutline: Option<Cutline>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub attribution: Option<String>,
+}
+
+impl Settings {
+    /// These settings, and the remembered ones that they do not name.
+    pub(crate) fn over(&self, remembered: &Self) -> Self {
+        fn either<T: Clone>(given: &Option<T>, remembered: &Option<T>) -> Option<T> {
+            given.as_ref().or(remembered.as_ref()).cloned()
+        }
+        Self {
+            theme: either(&self.theme, &remembered.theme),
+            kind: either(&self.kind, &remembered.kind),
+            vintage: either(&self.vintage, &remembered.vintage),
+            crs: either(&self.crs, &remembered.crs),
+            bands: either(&self.bands, &remembered.bands),
+            alpha: either(&self.alpha, &remembered.alpha),
+            nodata: either(&self.nodata, &remembered.nodata),
+            stretch: either(&self.stretch, &remembered.stretch),
+            height_unit: either(&self.height_unit, &remembered.height_unit),
+            collar: either(&self.collar, &remembered.collar),
+            cutline: either(&self.cutline, &remembered.cutline),
+            attribution: either(&self.attribution, &remembered.attribution),
+        }
+    }
+
+    /// Whether these settings say anything that is not remembered already.
+    pub(crate) fn would_change(&self, remembered: &Self) -> bool {
+        self.over(remembered) != *remembered
+    }
+}
+
+/// A coordinate system as text, so that reading a record needs no call into PROJ.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CrsDefinition(String);
+
+impl CrsDefinition {
+    pub(crate) fn crs(&self) -> Result<Crs, terra_grid::Error> {
+        Crs::parse(&self.0)
+    }
+}
+
+impl From<&Crs> for CrsDefinition {
+    fn from(crs: &Crs) -> Self {
+        Self(crs.definition().to_owned())
+    }
+}
+
+/// One band, or three for red, green and blue. Counted from zero here, and from one as text.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Bands(pub(crate) Vec<usize>);
+
+impl FromStr for Bands {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let bands: Option<Vec<usize>> = text.split([',', ';']).map(parse_band).collect();
+        match bands {
+            Some(bands) if matches!(bands.len(), 1 | 3) => Ok(Self(bands)),
+            _ => Err("give one band or three, as in 4,1,2"),
+        }
+    }
+}
+
+fn parse_band(text: &str) -> Option<usize> {
+    text.trim().parse::<usize>().ok()?.checked_sub(1)
+}
+
+/// The band that holds transparency.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum AlphaBand {
+    Absent,
+    /// Counted from zero.
+    Band(usize),
+}
+
+impl AlphaBand {
+    pub(crate) fn band(self) -> Option<usize> {
+        match self {
+            Self::Absent => None,
+            Self::Band(band) => Some(band),
+        }
+    }
+}
+
+impl FromStr for AlphaBand {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(Self::Absent);
+        }
+        parse_band(text).map(Self::Band).ok_or("give a band's number, or none")
+    }
+}
+
+/// The value that marks missing pixels.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Nodata {
+    Absent,
+    Value(f64),
+}
+
+impl Nodata {
+    pub(crate) fn value(self) -> Option<f64> {
+        match self {
+            Self::Absent => None,
+            Self::Value(value) => Some(value),
+        }
+    }
+}
+
+impl FromStr for Nodata {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if text.eq_ignore_ascii_case("none") {
+            return Ok(Self::Absent);
+        }
+        let value: f64 = text.trim().parse().map_err(|_| "give a number, or none")?;
+        // NaN and the infinities are never data, whatever the setting.
+        Ok(if value.is_finite() { Self::Value(value) } else { Self::Absent })
+    }
+}
+
+/// The values to show as black and as white.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct StretchRange {
+    pub(crate) low: f64,
+    pub(crate) high: f64,
+}
+
+impl FromStr for StretchRange {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        const EXPECTED: &str = "give the values for black and for white, as in 0,4095";
+        let (low, high) = text.split_once(',').ok_or(EXPECTED)?;
+        let low: f64 = low.trim().parse().map_err(|_| EXPECTED)?;
+        let high: f64 = high.trim().parse().map_err(|_| EXPECTED)?;
+        if low.is_finite() && high.is_finite() && low < high { Ok(Self { low, high }) } else { Err(EXPECTED) }
+    }
+}
+
+/// What to do about a photo's collar of fill and a map's printed margin.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CollarMode {
+    /// Remove it where it is beyond doubt.
+    #[default]
+    Auto,
+    Keep,
+    /// Remove it on slighter evidence, also from kinds that are normally left alone.
+    Remove,
+}
+
+impl FromStr for CollarMode {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text.to_lowercase().as_str() {
+            "auto" => Ok(Self::Auto),
+            "keep" => Ok(Self::Keep),
+            "remove" => Ok(Self::Remove),
+            _ => Err("give auto, keep or remove"),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn later_settings_change_only_what_they_name() {
+        let remembered = Settings { bands: "4,1,2".parse().ok(), nodata: "0".parse().ok(), ..Settings::default() };
+        let given = Settings { nodata: "none".parse().ok(), ..Settings::default() };
+
+        let merged = given.over(&remembered);
+        assert_eq!(merged.bands, Some(Bands(vec![3, 0, 1])));
+        assert_eq!(merged.nodata, Some(Nodata::Absent));
+        assert!(given.would_change(&remembered));
+        assert!(!given.would_change(&merged));
+        assert!(!Settings::default().would_change(&remembered));
+    }
+
+    #[test]
+    fn only_what_was_said_is_stored() {
+        let settings = Settings { alpha: "none".parse().ok(), ..Settings::default() };
+        let stored = serde_json::to_string(&settings).unwrap();
+        assert_eq!(stored, r#"{"alpha":"absent"}"#);
+        assert_eq!(serde_json::from_str::<Settings>(&stored).unwrap(), settings);
+    }
+}

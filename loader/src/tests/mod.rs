@@ -1,0 +1,7 @@
+//! Tests of whole changes, through the crate's entry points, on small generated scenes.
+
+mod identity;
+mod mutation;
+mod planner;
+mod records;
+mod site;

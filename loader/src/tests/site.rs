@@ -1,0 +1,158 @@
+//! A folder of scenes with a warehouse, for one test.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+use terra_grid::{Layer, Scale, TileKey};
+use terra_raster::{Picture, Rgba, png};
+use terra_warehouse::{Scene, SceneQuery, Tile, Warehouse};
+
+use crate::{Config, Error, LoadOptions, Loader, Monitor, SceneAction, Settings, Summary, Withdrawal};
+
+/// The side of every scene, in pixels of one metre.
+pub const SIDE: u32 = 100;
+const WEST_M: f64 = 420_000.0;
+const NORTH_M: f64 = 4_510_000.0;
+
+pub struct Site {
+    folder: TempDir,
+    pub loader: Loader,
+    pub warehouse: Warehouse,
+}
+
+impl Site {
+    pub fn new() -> Self {
+        Self::with_config(&Config::default())
+    }
+
+    pub fn with_config(config: &Config) -> Self {
+        let folder = tempfile::tempdir().unwrap();
+        let warehouse = Warehouse::open_or_create(&folder.path().join("warehouse").as_path().into()).unwrap();
+        Self { folder, loader: Loader::new(config).unwrap(), warehouse }
+    }
+
+    /// Its folder is made.
+    pub fn path(&self, name: &str) -> PathBuf {
+        let path = self.folder.path().canonicalize().unwrap().join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        path
+    }
+
+    /// Writes a PNG with its sidecars, so many metres east of the others. The seed decides its pixels.
+    pub fn photo(&self, name: &str, east_m: f64, seed: u64) {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let picture = Picture::from_fn(SIDE, SIDE, |_, _| Rgba::of(random.u8(60..200), random.u8(60..200), 90));
+        let path = self.path(name);
+        fs::write(&path, png::encode_opaque(&picture).unwrap()).unwrap();
+        fs::write(path.with_extension("prj"), "EPSG:32612").unwrap();
+        self.place(name, east_m);
+    }
+
+    /// Writes a photo's world file.
+    pub fn place(&self, name: &str, east_m: f64) {
+        let world_file = format!("1 0 0 -1 {} {}", WEST_M + east_m + 0.5, NORTH_M - 0.5);
+        fs::write(self.path(name).with_extension("pgw"), world_file).unwrap();
+    }
+
+    /// Writes a mask beside a photo, which hides so many of its columns.
+    pub fn mask(&self, name: &str, hidden_columns: u32) {
+        let mask = Picture::from_fn(SIDE, SIDE, |x, _| if x < hidden_columns { Rgba::BLACK } else { Rgba::WHITE });
+        fs::write(self.path(name).with_added_extension("msk"), png::encode_opaque(&mask).unwrap()).unwrap();
+    }
+
+    /// Copies a photo with its sidecars.
+    pub fn copy(&self, from: &str, to: &str) {
+        for extension in ["png", "pgw", "prj"] {
+            fs::copy(self.path(from).with_extension(extension), self.path(to).with_extension(extension)).unwrap();
+        }
+    }
+
+    pub fn rename(&self, from: &str, to: &str) {
+        self.copy(from, to);
+        fs::remove_file(self.path(from)).unwrap();
+    }
+
+    /// Settings with a cutline that keeps the western half of the westernmost photo.
+    pub fn western_half(&self) -> Settings {
+        let [west, east, south, north] = [WEST_M - 50.0, WEST_M + 50.0, NORTH_M - 200.0, NORTH_M + 50.0];
+        let geojson = format!(
+            r#"{{"type": "Polygon", "crs": {{"properties": {{"name": "EPSG:32612"}}}}, "coordinates":
+                [[[{west}, {south}], [{east}, {south}], [{east}, {north}], [{west}, {north}], [{west}, {south}]]]}}"#
+        );
+        fs::write(self.path("cutline.geojson"), geojson).unwrap();
+        Settings {
+            cutline: Some(self.loader.read_cutline(&self.path("cutline.geojson")).unwrap()),
+            ..Settings::default()
+        }
+    }
+
+    pub fn try_load(&self, name: &str, options: &LoadOptions, monitor: &Monitor) -> Result<Summary, Error> {
+        self.loader.load(&self.warehouse, self.loader.find(&[self.path(name)])?, options, monitor)
+    }
+
+    pub fn load_with(&self, name: &str, settings: Settings) -> Summary {
+        self.try_load(name, &LoadOptions { settings, ..LoadOptions::default() }, &Monitor::default()).unwrap()
+    }
+
+    pub fn load(&self, name: &str) -> Summary {
+        self.load_with(name, Settings::default())
+    }
+
+    pub fn dry_run(&self, name: &str) -> Summary {
+        let delivery = self.loader.find(&[self.path(name)]).unwrap();
+        let base = self.warehouse.snapshot();
+        self.loader.dry_run(Some(&base), delivery, &LoadOptions::default(), &Monitor::default()).unwrap()
+    }
+
+    pub fn withdraw(&self, name: &str) -> Result<Summary, Error> {
+        let withdrawal = Withdrawal { selectors: vec![self.path(name)], ..Withdrawal::default() };
+        self.loader.withdraw(&self.warehouse, &withdrawal, &Monitor::default())
+    }
+
+    /// In order of layer and path.
+    pub fn scenes(&self) -> Vec<Scene> {
+        let mut scenes = self.warehouse.snapshot().scenes(&SceneQuery::default()).unwrap();
+        scenes.sort_by(|a, b| (&a.layer, &a.path).cmp(&(&b.layer, &b.path)));
+        scenes
+    }
+
+    pub fn layers(&self) -> Vec<String> {
+        self.scenes().iter().map(|scene| scene.layer.to_string()).collect()
+    }
+
+    pub fn tiles(&self) -> BTreeMap<(Layer, TileKey), Tile> {
+        let snapshot = self.warehouse.snapshot();
+        let mut tiles = BTreeMap::new();
+        for Scene { layer, zones, .. } in self.scenes() {
+            for scale in Scale::all() {
+                for (square, _) in snapshot.squares(&layer, scale, zones[0]).unwrap() {
+                    let segment = snapshot.segment_tiles(&layer, square).unwrap();
+                    tiles.extend(segment.into_iter().map(|(key, tile)| ((layer.clone(), key), tile)));
+                }
+            }
+        }
+        tiles
+    }
+
+    /// Asserts that the tiles are those of one load of these files into a new warehouse.
+    #[track_caller]
+    pub fn assert_is_fresh_load_of(&self, name: &str, settings: Settings) {
+        let fresh = Self::new();
+        fresh.load_with(self.path(name).to_str().unwrap(), settings);
+        assert!(!fresh.tiles().is_empty() && self.tiles() == fresh.tiles(), "the tiles are not a fresh load's");
+    }
+}
+
+pub fn actions(summary: &Summary) -> Vec<SceneAction> {
+    summary.scenes.iter().map(|scene| scene.action).collect()
+}
+
+pub fn in_theme(theme: &str) -> Settings {
+    Settings { theme: theme.parse().ok(), ..Settings::default() }
+}
+
+pub fn dated(vintage: &str) -> Settings {
+    Settings { vintage: vintage.parse().ok(), ..Settings::default() }
+}

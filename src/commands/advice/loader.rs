@@ -1,0 +1,127 @@
+//! Advice on the errors, rejections, notes and findings of the `loader` crate.
+
+use std::path::Path;
+
+use terra_grid::Kind;
+use terra_loader::{Basis, Error, Finding, Note, NoteKind, Rejected, Rejection, Subject};
+
+const NAME_THE_CRS: &str = "name the coordinate system, as in --crs EPSG:26910";
+
+pub fn advice(error: &anyhow::Error) -> Option<String> {
+    let advice = match error.chain().find_map(|cause| cause.downcast_ref::<Error>())? {
+        Error::File { path, cause } => return remedy(path, cause),
+        Error::Grid(cause) => return grid_remedy(cause),
+        Error::NoRoom { .. } => "make room, or run terra gc",
+        Error::NoSuchScene(_) => "terra log lists them",
+        Error::WouldUncover { .. } => "load it from where it is now, or accept a hole with --force",
+        _ => return None,
+    };
+    Some(advice.to_owned())
+}
+
+/// Why a file was rejected, and what to do about it.
+pub fn rejection(Rejected { path, cause }: &Rejected) -> String {
+    match remedy(path, cause) {
+        Some(remedy) => format!("{cause}; {remedy}"),
+        None => cause.to_string(),
+    }
+}
+
+fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
+    let remedy = match cause {
+        Rejection::Read(cause) | Rejection::Sidecar { cause, .. } => return reader_remedy(path, cause),
+        Rejection::Crs(cause) => return grid_remedy(cause).or(Some(NAME_THE_CRS.to_owned())),
+        Rejection::OnlyControlPoints => return Some(convert_with("gdalwarp -of COG", path)),
+        Rejection::Archive { outermost } => {
+            let tool = if terra_reader::is_zip(path) { "unzip" } else { "bsdtar -xf" };
+            return Some(format!("unpack it with: {tool} {}", shell_word(outermost)));
+        }
+        Rejection::OtherKind { held, .. } => {
+            return Some(format!("give it a theme of its own with --theme, or force it with --kind {held}"));
+        }
+
+        Rejection::MissingCrs => "name one, as in --crs EPSG:26910",
+        Rejection::CrsConflict { .. } => "name the right one with --crs",
+        Rejection::OffTheEarth { .. } => "check the world file, or name the system with --crs",
+        Rejection::BeyondRememberedCutline => "give the whole again with --cutline",
+        Rejection::AmbiguousHeightUnit => "add --z-units ft or --z-units m",
+        Rejection::NotALength { .. } => "add --z-units m, or --kind photo",
+        Rejection::NoSuchBand { .. } => "choose others with --bands and --alpha",
+        Rejection::OtherScale { .. } => "check its coordinate system, or give it another --theme",
+        Rejection::OutsideStretch { .. } => "give it another --theme, or set --stretch",
+        Rejection::SurfaceAndTerrain { .. } => "give each its own --theme",
+        Rejection::UndatedOverlap { kind: Kind::Relief, .. } => {
+            "date them with --vintage, or if one is a surface model and one a terrain model, give each its own --theme"
+        }
+        Rejection::UndatedOverlap { .. } => "date them with --vintage",
+        Rejection::SeveralPredecessors => "say where it goes with --theme and --vintage",
+
+        // These give their own remedy, or have none.
+        Rejection::ChangedDuringLoad
+        | Rejection::BeforeInterruption(_)
+        | Rejection::MissingGeotransform
+        | Rejection::FlatGeotransform
+        | Rejection::PixelsTooFine { .. }
+        | Rejection::PixelsTooLong { .. }
+        | Rejection::Polar
+        | Rejection::OutsideCutline => return None,
+    };
+    Some(remedy.to_owned())
+}
+
+fn reader_remedy(path: &Path, cause: &terra_reader::Error) -> Option<String> {
+    match cause {
+        terra_reader::Error::Unsupported(_) => Some(convert_with("gdal_translate -of COG", path)),
+        terra_reader::Error::UnsupportedColourSpace => {
+            Some(convert_with("gdal_translate -of COG -b 1 -b 2 -b 3", path))
+        }
+        terra_reader::Error::Scratch(_) => Some("set TMPDIR to a disk with more room".to_owned()),
+        _ if cause.is_about_crs() => Some(NAME_THE_CRS.to_owned()),
+        _ => None,
+    }
+}
+
+fn grid_remedy(cause: &terra_grid::Error) -> Option<String> {
+    match cause {
+        terra_grid::Error::MissingDatumGrid { .. } => Some("name the folder with --grids".to_owned()),
+        _ => None,
+    }
+}
+
+fn convert_with(command: &str, path: &Path) -> String {
+    format!("convert it with: {command} {} converted.tif", shell_word(path))
+}
+
+/// A path, quoted so that a shell takes it as one word.
+fn shell_word(path: &Path) -> String {
+    format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
+}
+
+pub fn note(note: &Note) -> String {
+    match &note.kind {
+        NoteKind::EarlierSceneStays(id) => format!("{note}; if it was wrong, run `terra withdraw {id}`"),
+        NoteKind::CrsOverridden { .. } => format!("{note}, because of --crs"),
+        _ => note.to_string(),
+    }
+}
+
+/// A finding, with the flag that gave it if one did.
+pub fn finding(finding: &Finding) -> String {
+    let flag = match finding.subject {
+        Subject::System => "--crs",
+        Subject::Kind => "--kind",
+        Subject::Heights => "--z-units",
+        Subject::Stretch => "--stretch",
+        Subject::Bands => "--bands",
+        Subject::Alpha => "--alpha",
+        Subject::Nodata => "--nodata",
+        Subject::Vintage => "--vintage",
+        Subject::Margin => "--cutline",
+        Subject::Collar => "--collar",
+        Subject::File | Subject::Position | Subject::Datum | Subject::Scale => return finding.text.clone(),
+    };
+    match finding.basis {
+        Basis::Given => format!("{}, from {flag}", finding.text),
+        Basis::Read | Basis::Guessed => finding.text.clone(),
+    }
+}

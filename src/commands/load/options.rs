@@ -1,0 +1,121 @@
+//! The flags of a load, and the environment variables that say what it may use of the machine.
+
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use terra_grid::{Crs, Kind, ThemeName, Vintage};
+use terra_loader::{
+    AlphaBand, Bands, CollarMode, Config, CrsDefinition, LoadOptions, Loader, Nodata, Settings, Shard, StretchRange,
+};
+use terra_reader::HeightUnit;
+
+/// What to load, and the automatic choices to override. Each scene remembers these.
+#[derive(clap::Args)]
+#[group(id = "load")]
+#[command(next_help_heading = "Loading")]
+pub struct Options {
+    /// Files, zips and folders, which are searched recursively
+    #[arg(value_name = "PATH", help_heading = "Arguments")]
+    pub paths: Vec<PathBuf>,
+    /// The theme to load into [default: the kind]
+    #[arg(long)]
+    theme: Option<ThemeName>,
+    /// photo, topo or relief [default: from each file]
+    #[arg(long)]
+    kind: Option<Kind>,
+    /// The capture date, as in 2021 or 2021-06-14 [default: from the name, metadata or folder]
+    #[arg(long, value_name = "DATE")]
+    vintage: Option<Vintage>,
+    /// The coordinate system, as in EPSG:26910, in place of the files' own
+    #[arg(long)]
+    crs: Option<String>,
+    /// The band to show, or those for red, green and blue, as in 4,1,2
+    #[arg(long)]
+    bands: Option<Bands>,
+    /// The band that holds transparency, or none
+    #[arg(long, value_name = "BAND")]
+    alpha: Option<AlphaBand>,
+    /// The value that marks missing pixels, or none
+    #[arg(long, value_name = "VALUE", allow_hyphen_values = true)]
+    nodata: Option<Nodata>,
+    /// The values to show as black and white, as in 0,4095
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
+    stretch: Option<StretchRange>,
+    /// The unit of heights: m, cm, ft or us-ft
+    #[arg(long, value_name = "UNIT")]
+    z_units: Option<HeightUnit>,
+    /// What to do about black or white fill and printed margins: auto, keep or remove [default: auto]
+    #[arg(long, value_name = "HOW")]
+    collar: Option<CollarMode>,
+    /// Keep only what lies within the polygons of this GeoJSON file
+    #[arg(long, value_name = "FILE")]
+    cutline: Option<PathBuf>,
+    /// The credit to show with the imagery
+    #[arg(long, value_name = "TEXT")]
+    attribution: Option<String>,
+    /// Serve the theme only to holders of its tokens
+    #[arg(long)]
+    private: bool,
+    /// Cut only this part of the load's area, as one of N loaders that are all given the same paths
+    #[arg(long, value_name = "I/N")]
+    shard: Option<Shard>,
+    #[command(flatten)]
+    pub(super) machine: Machine,
+}
+
+impl Options {
+    pub(super) fn resolve(&self, loader: &Loader) -> Result<LoadOptions> {
+        let mut settings = Settings {
+            theme: self.theme.clone(),
+            kind: self.kind,
+            vintage: self.vintage,
+            crs: None,
+            bands: self.bands.clone(),
+            alpha: self.alpha,
+            nodata: self.nodata,
+            stretch: self.stretch,
+            height_unit: self.z_units,
+            collar: self.collar,
+            cutline: None,
+            attribution: self.attribution.clone(),
+        };
+        if let Some(text) = &self.crs {
+            settings.crs = Some(CrsDefinition::from(&Crs::parse(text).context("--crs")?));
+        }
+        if let Some(path) = &self.cutline {
+            settings.cutline = Some(loader.read_cutline(path).context("--cutline")?);
+        }
+        Ok(LoadOptions { settings, private: self.private, shard: self.shard })
+    }
+}
+
+/// What every command that cuts tiles needs to know of this machine.
+#[derive(clap::Args)]
+pub struct Machine {
+    /// A folder of datum grids for PROJ
+    #[arg(long, env = "TERRA_GRIDS", value_name = "DIR")]
+    grids: Option<PathBuf>,
+}
+
+impl Machine {
+    pub fn loader(&self) -> Result<Loader> {
+        let mut config = Config { datum_grids: self.grids.clone(), ..Config::default() };
+        if let Some(threads) = number_in::<NonZeroUsize>("RAYON_NUM_THREADS") {
+            config.threads = threads;
+        }
+        if let Some(seconds) = number_in("TERRA_CHECKPOINT_SECONDS") {
+            config.checkpoint_interval = Duration::from_secs(seconds);
+        }
+        if let Some(folder) = std::env::var_os("TMPDIR") {
+            config.scratch_folder = folder.into();
+        }
+        let loader = Loader::new(&config);
+        if self.grids.is_some() { loader.context("--grids") } else { Ok(loader?) }
+    }
+}
+
+fn number_in<T: std::str::FromStr>(variable: &str) -> Option<T> {
+    std::env::var(variable).ok()?.parse().ok()
+}
