@@ -2,6 +2,8 @@
 //!
 //! Its pages use relative URLs only, so they work under any path prefix, and ask no other host for anything.
 
+#![forbid(unsafe_code)]
+
 /// Send this with every asset. The map needs no inline script or style.
 pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self' blob:; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'";
@@ -20,6 +22,12 @@ pub struct Asset {
 }
 
 /// The file at a URL path, given without its leading slash: `""` is the map and `"status"` the status page.
+///
+/// ```
+/// let map = terra_web::asset("").unwrap();
+/// assert!(map.bytes.starts_with(b"<!doctype html>"));
+/// assert!(terra_web::asset("../Cargo.toml").is_none());
+/// ```
 pub fn asset(path: &str) -> Option<Asset> {
     let path = match path {
         "" => "index.html",
@@ -36,8 +44,18 @@ pub fn asset(path: &str) -> Option<Asset> {
         "woff2" => "font/woff2",
         _ => return None,
     };
-    let file = |suffix| FILES.iter().find(|(name, _)| name.strip_prefix(path) == Some(suffix)).map(|(_, bytes)| *bytes);
-    Some(Asset { content_type, bytes: file("")?, gzip: file(".gz"), immutable: path.starts_with("assets/") })
+    Some(Asset {
+        content_type,
+        bytes: file(path, "")?,
+        gzip: file(path, ".gz"),
+        immutable: path.starts_with("assets/"),
+    })
+}
+
+/// The embedded file whose name is `path` and then `suffix`.
+fn file(path: &str, suffix: &str) -> Option<&'static [u8]> {
+    let (_, bytes) = FILES.iter().find(|(name, _)| name.strip_prefix(path) == Some(suffix))?;
+    Some(bytes)
 }
 
 #[cfg(test)]

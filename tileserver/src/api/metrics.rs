@@ -107,3 +107,20 @@ impl EncodeMetric for LabelledGauges {
         MetricType::Gauge
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_client_that_asks_for_open_metrics_gets_that_type() {
+        for (accept, expected) in [
+            ("application/openmetrics-text;version=1.0.0;q=0.5,text/plain;version=0.0.4;q=0.3", OPEN_METRICS),
+            ("text/plain;version=0.0.4", PLAIN_TEXT),
+            ("*/*", PLAIN_TEXT),
+        ] {
+            let request = HeaderMap::from_iter([(header::ACCEPT, accept.parse().unwrap())]);
+            assert_eq!(content_type(&request), expected, "{accept}");
+        }
+    }
+}

@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 
-const binary = process.env.TERRA ?? join(import.meta.dirname, "../../../target/release/terra");
+const binary = process.env.TERRA ?? join(import.meta.dirname, "../../../target/debug/terra");
 
 export function terra(warehouse: string, args: string[], expectedStatus = 0) {
   const run = spawnSync(binary, ["--warehouse", warehouse, ...args], { encoding: "utf8" });
@@ -18,7 +18,10 @@ export async function serve(warehouse: string, args: string[] = [], listen = "12
   let log = "";
   server.stderr.on("data", (text) => (log += text));
   const closed = once(server, "close");
-  const stop = async () => void (server.kill("SIGKILL"), await closed);
+  const stop = async () => {
+    server.kill("SIGKILL");
+    await closed;
+  };
   for await (const line of createInterface(server.stdout)) {
     const url = /http:\S+/.exec(line)?.[0];
     if (url) return { url, stop };

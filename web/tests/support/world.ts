@@ -24,14 +24,16 @@ export const MARKUP = "<img src=x onerror=alert(1)>";
 
 /** A GeoTIFF whose quarters are these colours: north-west, north-east, south-west, south-east. */
 export function writeScene(path: string, quarters: Colour[], crs = "EPSG:32615", corners = HOME_CORNERS) {
-  const half = (west: number) =>
-    Buffer.alloc(
-      3 * 1200 * 600,
-      Buffer.concat(
-        [west, west + 1].map((at) => Buffer.alloc(3 * 600, Buffer.from(COLOURS[quarters[at % quarters.length]]))),
-      ),
-    );
-  writeFileSync(`${path}.ppm`, Buffer.concat([Buffer.from("P6 1200 1200 255\n"), half(0), half(2)]));
+  const side = 1200;
+  const quarterRow = (quarter: number) => {
+    const colour = COLOURS[quarters[quarter % quarters.length]];
+    return Buffer.alloc(3 * (side / 2), Buffer.from(colour));
+  };
+  const half = (west: number, east: number) => {
+    const row = Buffer.concat([quarterRow(west), quarterRow(east)]);
+    return Buffer.alloc(row.length * (side / 2), row);
+  };
+  writeFileSync(`${path}.ppm`, Buffer.concat([Buffer.from(`P6 ${side} ${side} 255\n`), half(0, 1), half(2, 3)]));
   gdal("gdal_translate", ["-a_srs", crs, "-a_ullr", ...corners, `${path}.ppm`, path]);
   return path;
 }

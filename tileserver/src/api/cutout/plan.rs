@@ -98,6 +98,10 @@ impl CutoutPlan {
         match context.run(Lane::Medium, frame).await {
             Ok(plan) => Ok(Some(plan)),
             Err(ApiError::NoImagery) => Ok(None),
+            // Round a point there is no `bbox` to blame: the size in pixels makes the area.
+            Err(ApiError::Invalid { parameter: "bbox", cause }) if params.get("bbox").is_none() => {
+                Err(ApiError::Invalid { parameter: "width", cause })
+            }
             Err(error) => Err(error),
         }
     }
