@@ -7,7 +7,7 @@ pub const IN_REPLIES: Advice = Advice {
     proxy: "to put it behind a proxy, start it with --public-url",
     export: "use `terra export`",
     import_places: "Add a GeoNames, GNIS, GeoJSON or CSV file with `terra places import FILE`.",
-    mirror: |mirror| mirror.detail.as_ref().map(ToString::to_string),
+    mirror: super::warehouse::mirror,
 };
 
 pub fn advice(error: &anyhow::Error) -> Option<String> {

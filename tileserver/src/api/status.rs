@@ -185,7 +185,10 @@ fn load_row(entry: &LogEntry) -> LoadRow {
 }
 
 fn public_notes(report: &Report) -> Vec<String> {
-    if report.notes.is_empty() { Vec::new() } else { vec![NO_PUBLIC_NOTES.to_owned()] }
+    if report.public_notes.is_empty() && !report.notes.is_empty() {
+        return vec![NO_PUBLIC_NOTES.to_owned()];
+    }
+    report.public_notes.iter().take(MAX_LINES).cloned().collect()
 }
 
 fn reject_row(reject: &Reject) -> RejectRow {
@@ -220,5 +223,8 @@ mod tests {
 
         report.notes.push("/data/a.tif: loaded once".to_owned());
         assert_eq!(public_notes(&report), [NO_PUBLIC_NOTES]);
+
+        report.public_notes.push("a.tif: loaded once".to_owned());
+        assert_eq!(public_notes(&report), ["a.tif: loaded once"]);
     }
 }
