@@ -16,10 +16,10 @@ const SETTING_PREFIXES: [&str; 4] = ["AWS_", "TERRA_S3_", "XDG_CACHE_HOME", "HOM
 
 /// A folder, or `s3://BUCKET/PREFIX`.
 #[derive(Clone)]
-pub struct Location(Address);
+pub struct Location(NamedPlace);
 
 #[derive(Clone)]
-enum Address {
+enum NamedPlace {
     Folder(PathBuf),
     Bucket { url: String, settings: BTreeMap<String, String> },
 }
@@ -43,14 +43,14 @@ impl Location {
             }
         }
         let url = format!("s3://{}", bucket_and_prefix.trim_end_matches('/'));
-        Ok(Self(Address::Bucket { url, settings }))
+        Ok(Self(NamedPlace::Bucket { url, settings }))
     }
 
     /// The folder, unless the warehouse is in a bucket.
     pub fn path(&self) -> Option<&Path> {
         match &self.0 {
-            Address::Folder(path) => Some(path),
-            Address::Bucket { .. } => None,
+            NamedPlace::Folder(path) => Some(path),
+            NamedPlace::Bucket { .. } => None,
         }
     }
 
@@ -62,8 +62,8 @@ impl Location {
 
     pub(crate) fn backend(&self) -> Result<Backend> {
         match &self.0 {
-            Address::Folder(path) => Ok(Backend::Folder(folder_on_disk(path)?)),
-            Address::Bucket { url, settings } => Ok(Backend::Bucket(Arc::new(Bucket::connect(url, settings)?))),
+            NamedPlace::Folder(path) => Ok(Backend::Folder(folder_on_disk(path)?)),
+            NamedPlace::Bucket { url, settings } => Ok(Backend::Bucket(Arc::new(Bucket::connect(url, settings)?))),
         }
     }
 }
@@ -84,7 +84,7 @@ fn folder_on_disk(path: &Path) -> Result<WarehouseFolder> {
 
 impl From<&Path> for Location {
     fn from(path: &Path) -> Self {
-        Self(Address::Folder(path.to_owned()))
+        Self(NamedPlace::Folder(path.to_owned()))
     }
 }
 
@@ -106,8 +106,8 @@ impl FromStr for Location {
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         match &self.0 {
-            Address::Folder(path) => path.display().fmt(f),
-            Address::Bucket { url, .. } => url.fmt(f),
+            NamedPlace::Folder(path) => path.display().fmt(f),
+            NamedPlace::Bucket { url, .. } => url.fmt(f),
         }
     }
 }

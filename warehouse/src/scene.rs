@@ -99,7 +99,7 @@ impl Scene {
     }
 }
 
-/// Sorts a vintage's scenes from the bottom to the top: the finer is on top, then the later capture, then the later name.
+/// Sorts a vintage's scenes from the bottom up: the finer is on top, then the later capture, then the later name.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct StackingOrder {
     // The fields are compared in this order.
@@ -181,15 +181,15 @@ mod rings {
     use serde::{Deserialize, Deserializer, Serializer};
 
     /// Longitude and latitude pairs.
-    type Ring = Vec<[f64; 2]>;
+    type RingCoordinates = Vec<[f64; 2]>;
 
     /// The outer ring, then the holes.
-    fn rings_of(polygon: &Polygon) -> Vec<Ring> {
+    fn rings_of(polygon: &Polygon) -> Vec<RingCoordinates> {
         let rings = std::iter::once(polygon.exterior()).chain(polygon.interiors());
         rings.map(|ring| ring.coords().map(|point| [point.x, point.y]).collect()).collect()
     }
 
-    fn polygon_of(rings: Vec<Ring>) -> Option<Polygon> {
+    fn polygon_of(rings: Vec<RingCoordinates>) -> Option<Polygon> {
         let mut rings = rings.into_iter().map(LineString::from);
         let exterior = rings.next()?;
         Some(Polygon::new(exterior, rings.collect()))
@@ -200,7 +200,7 @@ mod rings {
     }
 
     pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<MultiPolygon, D::Error> {
-        let polygons = Vec::<Vec<Ring>>::deserialize(deserializer)?;
+        let polygons = Vec::<Vec<RingCoordinates>>::deserialize(deserializer)?;
         Ok(polygons.into_iter().filter_map(polygon_of).collect())
     }
 }

@@ -10,7 +10,7 @@ use crate::folder::WarehouseFolder;
 use crate::folder::manifest::Manifest;
 use crate::location::Backend;
 use crate::mirrors::mirror::{HUNG_AFTER, Mirror};
-use crate::mirrors::quorum::{Basis, QuorumRead};
+use crate::mirrors::quorum::{HeadBasis, QuorumRead};
 use crate::mirrors::{Mirrors, replay};
 use crate::session::Session;
 use crate::session::locks::Locked;
@@ -164,7 +164,7 @@ impl Warehouse {
             let heads = self.read_heads(READER_TIMEOUT)?;
             let latest = heads.head.commit;
             let shown = self.snapshot().id();
-            let is_from_lagging_survivor = heads.basis == Basis::Minority && latest.number <= shown.number;
+            let is_from_lagging_survivor = heads.basis == HeadBasis::Minority && latest.number <= shown.number;
             if latest == shown || is_from_lagging_survivor {
                 return Ok(heads);
             }
@@ -173,7 +173,7 @@ impl Warehouse {
                 return Err(error);
             }
             failed_commit = Some(latest);
-            if heads.basis == Basis::CommitFiles {
+            if heads.basis == HeadBasis::CommitFiles {
                 // Only current mirrors are repaired, and no head is left to say which those are.
                 for reading in &heads.readings {
                     reading.mirror.set_current(true);

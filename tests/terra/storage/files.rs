@@ -11,7 +11,7 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
     entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
 }
 
-/// Flips a bit in every kilobyte from offset `first`. It works in place, so that a server that has the file open sees it.
+/// Flips a bit in every kilobyte from offset `first`. It works in place, so a server with the file open sees it.
 pub fn flip_bits(path: &Path, first: usize) {
     let mut bytes = fs::read(path).unwrap();
     for byte in bytes.iter_mut().skip(first).step_by(1000) {

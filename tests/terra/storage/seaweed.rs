@@ -15,7 +15,8 @@ const START_TIMEOUT: Duration = Duration::from_secs(90);
 /// A port that was free when it was chosen may be taken before SeaweedFS binds it.
 const MAX_START_TRIES: usize = 3;
 
-const KEYS: &str = r#"{"identities": [{"name": "terra", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
+const KEYS: &str = r#"{"identities": [{"name": "terra",
+    "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
     "actions": ["Admin", "Read", "List", "Write"]}]}"#;
 
 /// Runs a command in a folder of its own until standard input closes, as it does however the tests end.

@@ -23,12 +23,12 @@ const MAX_COLUMNS_SCANNED_SINGLY: u32 = 32;
 #[derive(Serialize, Deserialize)]
 pub struct AreaEntry(pub Bounds, pub Vintage);
 
-struct GridCell {
+struct AreaCell {
     column: u32,
     row: u32,
 }
 
-impl GridCell {
+impl AreaCell {
     /// A point west or south of the grid's origin falls in its first column or row.
     fn at(level: u32, lon: f64, lat: f64) -> Self {
         let size = cell_degrees(level);
@@ -49,7 +49,7 @@ pub fn keys(scene: &Scene) -> impl Iterator<Item = String> {
     scene.bounds.parts().map(|part| {
         let size = (part.east() - part.west()).max(part.north() - part.south());
         let level = LEVELS.into_iter().rfind(|&level| cell_degrees(level) > size).unwrap_or(0);
-        let cell = GridCell::at(level, part.west(), part.south());
+        let cell = AreaCell::at(level, part.west(), part.south());
         format!("{}{}", cell.prefix(&scene.layer, level), scene.id)
     })
 }
@@ -62,12 +62,12 @@ pub fn search(
     mut visit: impl FnMut(&str, AreaEntry) -> Result<()>,
 ) -> Result<()> {
     for level in LEVELS {
-        let south_west = GridCell::at(level, area.west(), area.south());
-        let north_east = GridCell::at(level, area.east(), area.north());
+        let south_west = AreaCell::at(level, area.west(), area.south());
+        let north_east = AreaCell::at(level, area.east(), area.north());
         let first_row = south_west.row.saturating_sub(1);
         for columns in column_runs(south_west.column.saturating_sub(1), north_east.column) {
-            let start = GridCell { column: *columns.start(), row: first_row }.prefix(layer, level);
-            let end = GridCell { column: *columns.end(), row: north_east.row }.prefix(layer, level) + AFTER_ANY_ID;
+            let start = AreaCell { column: *columns.start(), row: first_row }.prefix(layer, level);
+            let end = AreaCell { column: *columns.end(), row: north_east.row }.prefix(layer, level) + AFTER_ANY_ID;
             catalog.scan(&start, |key, json| {
                 if key >= end.as_str() {
                     return Ok(ControlFlow::Break(()));

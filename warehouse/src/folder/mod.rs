@@ -14,7 +14,7 @@ use crate::format::check_format;
 use crate::format::file::FileRole;
 use crate::format::head::Head;
 use crate::mirrors::mirror::Mirror;
-use crate::storage::directory::{Directory, write_whole};
+use crate::storage::directory::{MirrorDirectory, write_whole};
 use crate::storage::disk::Disk;
 use crate::storage::{Files, HeadSlot};
 use crate::{Digest, Error, Result};
@@ -27,8 +27,8 @@ pub struct WarehouseFolder {
 }
 
 impl WarehouseFolder {
-    fn directory(&self, path: &Path) -> Directory {
-        Directory { disk: self.disk.clone(), root: self.root.join(path), is_secondary: false }
+    fn directory(&self, path: &Path) -> MirrorDirectory {
+        MirrorDirectory { disk: self.disk.clone(), root: self.root.join(path), is_secondary: false }
     }
 
     fn manifest_path(&self) -> PathBuf {
@@ -38,7 +38,7 @@ impl WarehouseFolder {
     pub fn mirrors(&self, manifest: &Manifest) -> Vec<Arc<Mirror>> {
         let mut mirrors = Vec::new();
         for (number, path) in (1..).zip(&manifest.mirrors) {
-            let directory = Directory { is_secondary: number > 1, ..self.directory(path) };
+            let directory = MirrorDirectory { is_secondary: number > 1, ..self.directory(path) };
             mirrors.push(Mirror::new(number, directory.root.display().to_string(), Arc::new(directory)));
         }
         mirrors

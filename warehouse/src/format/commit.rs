@@ -52,7 +52,7 @@ terra_grid::serde_as_text!(CommitId);
 
 /// The part of a warehouse that undo restores.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Contents {
+pub struct CommitContents {
     /// The catalog's root file.
     pub catalog: Option<Digest>,
     pub attachments: BTreeMap<String, Digest>,
@@ -63,7 +63,7 @@ pub struct Commit {
     pub format: u64,
     pub parent: CommitId,
     #[serde(flatten)]
-    pub contents: Contents,
+    pub contents: CommitContents,
     /// Attachments that undo leaves alone, so that it never brings back a revoked token.
     pub settings: BTreeMap<String, Digest>,
     /// Undo leaves these alone too. A name stays here even while its theme has no scenes.
@@ -81,7 +81,7 @@ impl Commit {
         Self {
             format: FORMAT,
             parent: CommitId::default(),
-            contents: Contents::default(),
+            contents: CommitContents::default(),
             settings: BTreeMap::new(),
             private_themes: BTreeSet::new(),
             undo_to: None,

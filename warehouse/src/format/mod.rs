@@ -27,11 +27,11 @@ pub fn from_json<T: DeserializeOwned>(what: impl std::fmt::Display, json: impl A
 /// Refuses a JSON record whose `format` is newer than ours, whatever else it holds.
 pub fn check_format(location: impl std::fmt::Display, json: &[u8]) -> Result<()> {
     #[derive(serde::Deserialize)]
-    struct Versioned {
+    struct FormatField {
         format: u64,
     }
     match serde_json::from_slice(json) {
-        Ok(Versioned { format }) if format > FORMAT => {
+        Ok(FormatField { format }) if format > FORMAT => {
             Err(Error::NewerFormat { location: location.to_string(), found: format, known: FORMAT })
         }
         _ => Ok(()),

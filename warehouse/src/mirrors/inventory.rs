@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::Mirrors;
 use crate::catalog::squares::{self, SegmentEntry};
 use crate::catalog::tree::CatalogNode;
-use crate::format::commit::{Commit, Contents};
+use crate::format::commit::{Commit, CommitContents};
 use crate::format::file::{FileId, FileRole};
 use crate::format::from_json;
 use crate::format::head::Head;
@@ -79,7 +79,7 @@ impl Inventory {
         undo_targets
     }
 
-    fn add_contents(&mut self, mirrors: &Mirrors, contents: &Contents) {
+    fn add_contents(&mut self, mirrors: &Mirrors, contents: &CommitContents) {
         self.files.extend(contents.attachments.values().map(|&digest| FileRole::Attachment.file(digest)));
         let mut unvisited = Vec::from_iter(contents.catalog);
         while let Some(digest) = unvisited.pop() {

@@ -19,7 +19,7 @@ pub struct Mirror {
     pub number: usize,
     pub path: String,
     pub store: Arc<dyn Store>,
-    /// Whether it held the latest head when that was last read. Only such mirrors are repaired, and they are read first.
+    /// Whether it held the latest head when that was last read. Such mirrors are read first, and no others repaired.
     current: AtomicBool,
     repairs: AtomicU64,
     /// Oldest first.

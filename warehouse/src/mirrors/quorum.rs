@@ -94,7 +94,7 @@ impl HeadReading {
 
 /// What the choice of the latest head rests on.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Basis {
+pub enum HeadBasis {
     /// A quorum of heads, so it includes every acknowledged change.
     Quorum,
     /// The commit files of all the mirrors, so it does too. Too few heads were readable.
@@ -108,7 +108,7 @@ pub struct QuorumRead {
     pub readings: Vec<HeadReading>,
     /// The latest.
     pub head: Head,
-    pub basis: Basis,
+    pub basis: HeadBasis,
 }
 
 impl QuorumRead {
@@ -127,14 +127,14 @@ impl QuorumRead {
         }
 
         let basis = if votes(&readings).count() >= mirrors.quorum() {
-            Basis::Quorum
+            HeadBasis::Quorum
         } else if readings.iter().all(HeadReading::is_usable) {
-            Basis::CommitFiles
+            HeadBasis::CommitFiles
         } else {
-            Basis::Minority
+            HeadBasis::Minority
         };
         let head = match highest {
-            Some(highest) if basis == Basis::CommitFiles => reconstruct(mirrors, highest)?,
+            Some(highest) if basis == HeadBasis::CommitFiles => reconstruct(mirrors, highest)?,
             Some(highest) => highest,
             None if readings.iter().any(HeadReading::is_usable) => reconstruct(mirrors, Head::first(id))?,
             None => return Err(Error::unreadable("the head", &obstacles(&readings))),
@@ -164,7 +164,7 @@ impl QuorumRead {
     /// Keeps a writer off the mirrors that have lost their heads, unless there is no quorum without them.
     /// Their other files are in doubt too, and only a scrub checks those.
     pub fn leave_lost_heads_for_scrub(&mut self) {
-        if self.basis == Basis::CommitFiles {
+        if self.basis == HeadBasis::CommitFiles {
             return;
         }
         for reading in &mut self.readings {

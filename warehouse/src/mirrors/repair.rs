@@ -46,8 +46,8 @@ impl Repair {
 
 /// The original of a file, from copies that may all be damaged.
 ///
-/// If no copy is intact, three copies vote on each bit. If that fails too, a segment is written anew from the tiles that
-/// are intact in any of them. A result counts only if it has the hash that the file is named by.
+/// If no copy is intact, three copies vote on each bit. If that fails too, a segment is written anew from the tiles
+/// that are intact in any of them. A result counts only if it has the hash that the file is named by.
 pub fn recover(file: FileId, copies: &[Bytes]) -> Option<Bytes> {
     let is_original = |bytes: &Bytes| Digest::of(bytes) == file.digest;
     if let Some(good) = copies.iter().find(|copy| is_original(copy)) {

@@ -2,8 +2,8 @@
 //!
 //! "Two of three, highest number wins" would lose acknowledged changes: a head that reached one mirror before a crash
 //! could later outrank, or tie with, one that was acknowledged. So unless every mirror already agrees, a writer does as
-//! in Paxos. It records a new epoch as promised on a quorum, adopts the highest head that it can see, copies that head's
-//! files to the mirrors that lag, and writes the head back under the new epoch.
+//! in Paxos. It records a new epoch as promised on a quorum, adopts the highest head that it can see, copies that
+//! head's files to the mirrors that lag, and writes the head back under the new epoch.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -15,7 +15,7 @@ use super::{Participant, Session};
 use crate::format::head::Head;
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::FILE_TIMEOUT;
-use crate::mirrors::quorum::{Basis, HeadReading, QuorumRead, Standing};
+use crate::mirrors::quorum::{HeadBasis, HeadReading, QuorumRead, Standing};
 use crate::mirrors::scrub_record::ScrubRecord;
 use crate::storage::{Guard, TOP_FOLDER};
 use crate::{Error, MirrorCondition, Result};
@@ -64,7 +64,7 @@ impl Session {
         let votes = heads.readings.iter().filter_map(HeadReading::vote);
         let epoch = votes.map(|head| head.promised).max().unwrap_or(0) + 1;
         // A head worked out from the commit files starts a generation, whose epochs nobody has used.
-        if heads.basis != Basis::CommitFiles {
+        if heads.basis != HeadBasis::CommitFiles {
             self.promise(epoch, heads)?;
         }
         self.catch_up_lagging(heads)?;
@@ -108,7 +108,7 @@ impl Session {
     fn catch_up_lagging(&self, heads: &QuorumRead) -> Result<()> {
         let (mut holders, mut lagging): (Vec<_>, Vec<_>) =
             self.mirrors.all().into_iter().partition(|mirror| heads.reading_of(mirror).holds(self.head.commit));
-        if heads.basis == Basis::CommitFiles || holders.is_empty() {
+        if heads.basis == HeadBasis::CommitFiles || holders.is_empty() {
             // No head says which mirrors are complete, so each gets whatever any of them has.
             holders = heads.usable_mirrors();
             lagging = heads.usable_mirrors();

@@ -21,7 +21,7 @@ const RESERVE_BYTES: usize = 64 << 10;
 /// Only `is_pinned` can be in the way of a pin, and it lets go at once.
 const PIN_RETRY: Duration = Duration::from_millis(1);
 
-pub struct Directory {
+pub struct MirrorDirectory {
     pub disk: Arc<dyn Disk>,
     pub root: PathBuf,
     /// Readers ask another mirror first, so its copies would only push useful files out of the page cache.
@@ -65,7 +65,7 @@ pub fn create_folders(disk: &dyn Disk, path: &Path) -> io::Result<()> {
     }
 }
 
-impl Directory {
+impl MirrorDirectory {
     /// Fails with `NotFound` if the directory is blank: it has neither a head nor a folder of commits.
     fn require_mirror(&self) -> io::Result<()> {
         if self.size(HEAD_FILE).is_err() {
@@ -83,7 +83,7 @@ impl Directory {
     }
 }
 
-impl Files for Directory {
+impl Files for MirrorDirectory {
     fn put(&self, name: &str, bytes: &Bytes) -> io::Result<()> {
         // A blank directory has no subfolders, so only a file at the top could land in one by mistake.
         let is_at_top = !name.contains('/');
@@ -124,7 +124,7 @@ impl Files for Directory {
     }
 }
 
-impl HeadSlot for Directory {
+impl HeadSlot for MirrorDirectory {
     fn read_head(&self) -> io::Result<Option<StoredHead>> {
         let Some(file) = if_found(self.open(HEAD_FILE))? else {
             self.require_mirror()?;
@@ -156,7 +156,7 @@ impl HeadSlot for Directory {
     }
 }
 
-impl Store for Directory {
+impl Store for MirrorDirectory {
     fn prepare(&self) -> io::Result<()> {
         create_folders(&*self.disk, &self.root)?;
         // This folder marks a mirror. It is synced first, so that a power cut cannot leave a part without the mark.

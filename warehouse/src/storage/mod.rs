@@ -1,4 +1,5 @@
-//! What a directory or a bucket must do to be a mirror: keep write-once files, and the head. Any call may block for ever.
+//! What a directory or a bucket must do to be a mirror: keep write-once files, and the head.
+//! Any call may block for ever.
 
 pub mod bucket;
 mod cache;

@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::fixtures::SceneSet;
 use super::machine::{MIRRORS, Machine, mirror_path, next_mirror};
-use super::model::{Model, Operation};
+use super::model::{Model, WarehouseOperation};
 use super::simulated_disk::{DiskFailure, SimulatedDisk};
 use crate::Error;
 
@@ -17,7 +17,7 @@ const LATER_SCENE: u8 = 7;
 struct Crash {
     machine: Machine,
     rng: Rng,
-    operation: Operation,
+    operation: WarehouseOperation,
     /// What the warehouse may hold now: the outcome and, unless that was acknowledged, what it held before.
     allowed: Vec<SceneSet>,
     description: String,
@@ -40,7 +40,7 @@ impl Crash {
     fn load_on_without(&mut self, absent: usize) {
         let case = &self.description;
         let machine = self.machine.fork();
-        if let Operation::Rebuild(_) = self.operation {
+        if let WarehouseOperation::Rebuild(_) = self.operation {
             machine.end_failures();
             self.operation.run(&machine.open().unwrap()).expect(case);
         }
@@ -61,7 +61,7 @@ impl Crash {
 }
 
 /// Stops `operation` at each of its steps in turn, cuts the power, and then loads on. `start` began with scene 0.
-fn crash_everywhere(start: &Machine, operation: Operation, absent: Option<usize>) {
+fn crash_everywhere(start: &Machine, operation: WarehouseOperation, absent: Option<usize>) {
     let before = Model { scenes: start.contents().unwrap(), earlier: vec![SceneSet::from([0])] };
     let after = before.after(operation).unwrap();
     for step in 0.. {
@@ -95,7 +95,7 @@ fn crash_everywhere(start: &Machine, operation: Operation, absent: Option<usize>
     }
 }
 
-fn crash_with_each_mirror_absent(operation: Operation) {
+fn crash_with_each_mirror_absent(operation: WarehouseOperation) {
     let start = Machine::with_scenes([0, 1]);
     for absent in [None, Some(1), Some(2), Some(3)] {
         crash_everywhere(&start, operation, absent);
@@ -104,22 +104,22 @@ fn crash_with_each_mirror_absent(operation: Operation) {
 
 #[test]
 fn a_load_is_all_or_nothing() {
-    crash_with_each_mirror_absent(Operation::ResumableLoad(2));
+    crash_with_each_mirror_absent(WarehouseOperation::ResumableLoad(2));
 }
 
 #[test]
 fn a_withdrawal_is_all_or_nothing() {
-    crash_with_each_mirror_absent(Operation::Withdraw(0));
+    crash_with_each_mirror_absent(WarehouseOperation::Withdraw(0));
 }
 
 #[test]
 fn an_undo_is_all_or_nothing() {
-    crash_with_each_mirror_absent(Operation::Undo);
+    crash_with_each_mirror_absent(WarehouseOperation::Undo);
 }
 
 #[test]
 fn gc_never_takes_what_is_needed() {
-    crash_with_each_mirror_absent(Operation::GcKeepingNothing);
+    crash_with_each_mirror_absent(WarehouseOperation::GcKeepingNothing);
 }
 
 #[test]
@@ -128,7 +128,7 @@ fn a_mirror_that_is_catching_up_takes_the_head_last() {
         let start = Machine::with_scenes([0]);
         start.fail([lagging], DiskFailure::Absent);
         start.load(1).unwrap();
-        crash_everywhere(&start, Operation::Load(2), Some(next_mirror(lagging)));
+        crash_everywhere(&start, WarehouseOperation::Load(2), Some(next_mirror(lagging)));
     }
 }
 
@@ -136,7 +136,7 @@ fn a_mirror_that_is_catching_up_takes_the_head_last() {
 fn an_interrupted_rebuild_harms_nothing_and_can_be_run_again() {
     let start = Machine::with_scenes([0, 1]);
     start.disk.wipe(&mirror_path(2));
-    crash_everywhere(&start, Operation::Rebuild(2), None);
+    crash_everywhere(&start, WarehouseOperation::Rebuild(2), None);
 }
 
 #[test]

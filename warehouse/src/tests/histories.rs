@@ -10,7 +10,7 @@ use fastrand::Rng;
 
 use super::fixtures::{SceneSet, contents};
 use super::machine::{MIRRORS, Machine, mirror_path};
-use super::model::{Model, Operation};
+use super::model::{Model, WarehouseOperation};
 use super::simulated_disk::DiskFailure;
 use crate::Warehouse;
 
@@ -77,18 +77,18 @@ impl History {
     fn random_event(&mut self) {
         let scene = self.rng.u8(..6);
         let operation = match self.rng.u8(..20) {
-            0..=3 => Operation::Load(scene),
-            4..=6 => Operation::ResumableLoad(scene % 2),
-            7..=8 => Operation::Withdraw(scene),
-            9..=10 => Operation::Undo,
-            11 => Operation::GcKeepingUndo,
-            12 => Operation::GcKeepingNothing,
-            13 => Operation::Scrub,
-            14 => Operation::Rebuild(self.mirror_to_damage_or_rebuild()),
+            0..=3 => WarehouseOperation::Load(scene),
+            4..=6 => WarehouseOperation::ResumableLoad(scene % 2),
+            7..=8 => WarehouseOperation::Withdraw(scene),
+            9..=10 => WarehouseOperation::Undo,
+            11 => WarehouseOperation::GcKeepingUndo,
+            12 => WarehouseOperation::GcKeepingNothing,
+            13 => WarehouseOperation::Scrub,
+            14 => WarehouseOperation::Rebuild(self.mirror_to_damage_or_rebuild()),
             15..=16 => return self.damage_a_mirror(),
             _ => return self.change_outage(),
         };
-        if self.outage.is_some_and(|outage| operation == Operation::Rebuild(outage.mirror)) {
+        if self.outage.is_some_and(|outage| operation == WarehouseOperation::Rebuild(outage.mirror)) {
             self.set_outage(None);
         }
         if self.one_in(3) {
@@ -150,7 +150,7 @@ impl History {
         }
     }
 
-    fn run(&mut self, operation: Operation) {
+    fn run(&mut self, operation: WarehouseOperation) {
         let result = self.machine.open().and_then(|warehouse| {
             operation.run(&warehouse)?;
             Ok(warehouse)
@@ -176,15 +176,15 @@ impl History {
         assert!(!self.possible.is_empty(), "{:#?}", self.story);
     }
 
-    fn learn_from_success(&mut self, operation: Operation, warehouse: &Warehouse) {
-        if operation == Operation::Scrub {
+    fn learn_from_success(&mut self, operation: WarehouseOperation, warehouse: &Warehouse) {
+        if operation == WarehouseOperation::Scrub {
             if self.outage.is_none() {
                 self.damage.take_if(|damage| !damage.is_wiped);
             }
             return;
         }
         if let Some(damage) = &mut self.damage
-            && operation == Operation::Rebuild(damage.mirror)
+            && operation == WarehouseOperation::Rebuild(damage.mirror)
         {
             damage.is_wiped = false;
         }
@@ -208,9 +208,9 @@ impl History {
     fn recover(&mut self) {
         self.set_outage(None);
         if let Some(damage) = self.damage {
-            self.run(Operation::Rebuild(damage.mirror));
+            self.run(WarehouseOperation::Rebuild(damage.mirror));
         }
-        self.run(Operation::Scrub);
+        self.run(WarehouseOperation::Scrub);
         self.machine.disk.cut_power(&mut self.rng);
         self.check();
         self.machine.assert_each_mirror_holds(&self.machine.contents().unwrap());

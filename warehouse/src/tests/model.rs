@@ -6,7 +6,7 @@ use super::fixtures::{SceneSet, load, resumable_load, withdraw};
 use crate::{Rebuild, Result, Warehouse};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Operation {
+pub enum WarehouseOperation {
     Load(u8),
     ResumableLoad(u8),
     Withdraw(u8),
@@ -25,7 +25,7 @@ pub struct Model {
     pub earlier: Vec<SceneSet>,
 }
 
-impl Operation {
+impl WarehouseOperation {
     pub fn run(self, warehouse: &Warehouse) -> Result<()> {
         match self {
             Self::Load(scene) => load(warehouse, scene).map(drop),
@@ -42,22 +42,22 @@ impl Operation {
 
 impl Model {
     /// `None` if the operation should be refused.
-    pub fn after(&self, operation: Operation) -> Option<Self> {
+    pub fn after(&self, operation: WarehouseOperation) -> Option<Self> {
         let mut next = self.clone();
         match operation {
-            Operation::Load(scene) | Operation::ResumableLoad(scene) => {
+            WarehouseOperation::Load(scene) | WarehouseOperation::ResumableLoad(scene) => {
                 if next.scenes.insert(scene) {
                     next.earlier.push(self.scenes.clone());
                 }
             }
-            Operation::Withdraw(scene) => {
+            WarehouseOperation::Withdraw(scene) => {
                 if next.scenes.remove(&scene) {
                     next.earlier.push(self.scenes.clone());
                 }
             }
-            Operation::Undo => next.scenes = next.earlier.pop()?,
-            Operation::GcKeepingNothing => next.earlier.clear(),
-            Operation::GcKeepingUndo | Operation::Scrub | Operation::Rebuild(_) => {}
+            WarehouseOperation::Undo => next.scenes = next.earlier.pop()?,
+            WarehouseOperation::GcKeepingNothing => next.earlier.clear(),
+            WarehouseOperation::GcKeepingUndo | WarehouseOperation::Scrub | WarehouseOperation::Rebuild(_) => {}
         }
         Some(next)
     }

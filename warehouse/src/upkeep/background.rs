@@ -13,7 +13,8 @@ const POLL: Duration = Duration::from_millis(200);
 const BUCKET_POLL: Duration = Duration::from_millis(500);
 /// Files that were deleted with a mirror, or from the cache, take up space for as long as they are open.
 const CLOSE_SEGMENTS_EVERY: Duration = Duration::from_secs(30);
-/// A writer at work makes mirrors differ for a moment, so catching up waits this long, and twice as long after each try.
+/// A writer at work makes mirrors differ for a moment, so catching up waits this long.
+/// The wait doubles after each try.
 const FIRST_CATCH_UP_DELAY: Duration = Duration::from_secs(1);
 const MAX_CATCH_UP_DELAY: Duration = Duration::from_secs(120);
 

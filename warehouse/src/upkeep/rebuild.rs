@@ -15,7 +15,7 @@ use crate::format::head::Head;
 use crate::mirrors::MIRROR_COUNT;
 use crate::mirrors::calls::{FILE_TIMEOUT, LONG_TIMEOUT};
 use crate::mirrors::mirror::Mirror;
-use crate::mirrors::quorum::{Basis, QuorumRead};
+use crate::mirrors::quorum::{HeadBasis, QuorumRead};
 use crate::mirrors::scrub_record::ScrubRecord;
 use crate::session::Session;
 use crate::session::catch_up::Copied;
@@ -75,7 +75,7 @@ impl Warehouse {
         if let Some(stored_head) = stored_head.flatten() {
             self.require_safe_to_overwrite(&target, &stored_head, &locked.heads.head)?;
         }
-        if locked.heads.basis == Basis::Minority && !request.accept_loss {
+        if locked.heads.basis == HeadBasis::Minority && !request.accept_loss {
             return Err(self.loss_not_accepted(&locked.heads));
         }
 
@@ -123,7 +123,7 @@ impl Warehouse {
 
     fn session_with_or_without_quorum(&self, locked: Locked) -> Result<Session> {
         let mirrors = self.mirrors().clone();
-        if locked.heads.basis == Basis::CommitFiles || locked.voters() >= mirrors.quorum() {
+        if locked.heads.basis == HeadBasis::CommitFiles || locked.voters() >= mirrors.quorum() {
             Session::open(mirrors, locked)
         } else {
             Session::open_without_quorum(mirrors, locked)

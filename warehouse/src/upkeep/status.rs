@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use crate::mirrors::calls::Calls;
 use crate::mirrors::mirror::HUNG_AFTER;
-use crate::mirrors::quorum::{Basis, HeadReading, QuorumRead, Standing};
+use crate::mirrors::quorum::{HeadBasis, HeadReading, QuorumRead, Standing};
 use crate::mirrors::scrub_record::ScrubRecord;
 use crate::storage::DiskSpace;
 use crate::{CommitId, MirrorCondition, Result, ScrubProgress, ThemeSummary, Warehouse};
@@ -90,9 +90,9 @@ impl Warehouse {
         let heads = self.read_heads(HUNG_AFTER)?;
         let snapshot = self.snapshot();
         let latest = match heads.basis {
-            Basis::Quorum | Basis::CommitFiles => heads.head.commit,
+            HeadBasis::Quorum | HeadBasis::CommitFiles => heads.head.commit,
             // A lone survivor may be behind what this process has already seen.
-            Basis::Minority => heads.head.commit.max(snapshot.id()),
+            HeadBasis::Minority => heads.head.commit.max(snapshot.id()),
         };
         let facts = read_facts(&heads);
         let mirrors: Vec<_> = heads.readings.iter().map(|reading| mirror_status(reading, latest, &facts)).collect();
@@ -102,7 +102,7 @@ impl Warehouse {
         let writable_mirrors = mirrors.iter().filter(can_take_changes).count();
         Ok(Status {
             commit: latest,
-            writable: heads.basis != Basis::Minority && writable_mirrors >= self.mirrors().quorum(),
+            writable: heads.basis != HeadBasis::Minority && writable_mirrors >= self.mirrors().quorum(),
             mirrors,
             themes: snapshot.themes().to_vec(),
             scrub: *self.scrub_progress().lock(),

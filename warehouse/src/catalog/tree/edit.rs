@@ -26,7 +26,7 @@ pub type Edits = BTreeMap<String, Option<String>>;
 type StoreNode<'a> = &'a mut dyn FnMut(Bytes) -> Result<Digest>;
 
 /// One of the [`Edits`], in a list that can be split among a branch's children.
-struct Edit<'a> {
+struct KeyEdit<'a> {
     key: &'a str,
     json: Option<&'a str>,
 }
@@ -34,7 +34,7 @@ struct Edit<'a> {
 impl Catalog<'_> {
     /// Writes the nodes of the edited tree, and returns its root.
     pub fn apply(&self, edits: &Edits, store: StoreNode) -> Result<Option<Digest>> {
-        let edits: Vec<_> = edits.iter().map(|(key, json)| Edit { key, json: json.as_deref() }).collect();
+        let edits: Vec<_> = edits.iter().map(|(key, json)| KeyEdit { key, json: json.as_deref() }).collect();
         let mut top_level = match self.root {
             Some(root) => self.replace_node(root, &edits, store)?,
             None => write_leaves(&[], &edits, store)?,
@@ -46,14 +46,19 @@ impl Catalog<'_> {
     }
 
     /// The nodes that take the place of one.
-    fn replace_node(&self, digest: Digest, edits: &[Edit], store: StoreNode) -> Result<Vec<ChildLink>> {
+    fn replace_node(&self, digest: Digest, edits: &[KeyEdit], store: StoreNode) -> Result<Vec<ChildLink>> {
         match &*self.nodes.node(digest)? {
             CatalogNode::Leaf(entries) => write_leaves(entries, edits, store),
             CatalogNode::Branch(children) => self.replace_branch(children, edits, store),
         }
     }
 
-    fn replace_branch(&self, children: &[ChildLink], mut edits: &[Edit], store: StoreNode) -> Result<Vec<ChildLink>> {
+    fn replace_branch(
+        &self,
+        children: &[ChildLink],
+        mut edits: &[KeyEdit],
+        store: StoreNode,
+    ) -> Result<Vec<ChildLink>> {
         let mut new_children = Vec::new();
         for (index, child) in children.iter().enumerate() {
             let count = match children.get(index + 1) {
@@ -75,7 +80,7 @@ impl Catalog<'_> {
     }
 }
 
-fn write_leaves(old: &[LeafEntry], edits: &[Edit], store: StoreNode) -> Result<Vec<ChildLink>> {
+fn write_leaves(old: &[LeafEntry], edits: &[KeyEdit], store: StoreNode) -> Result<Vec<ChildLink>> {
     let mut rows = Vec::new();
     for entry in old {
         let is_edited = edits.binary_search_by_key(&entry.key.as_str(), |edit| edit.key).is_ok();

@@ -17,7 +17,7 @@ const INLINE_COLUMNS: usize = 8;
 /// Fills a buffer from an offset in the file.
 pub type ReadBytes<'a> = &'a dyn Fn(u64, &mut [u8]) -> io::Result<()>;
 
-type Page = [u8; PAGE_BYTES];
+type PageBytes = [u8; PAGE_BYTES];
 type Columns = SmallVec<[Option<Bytes>; INLINE_COLUMNS]>;
 
 pub struct Row {
@@ -140,12 +140,12 @@ fn split_record(record: &Bytes) -> Option<Columns> {
     Some(columns)
 }
 
-fn header_field<const N: usize>(page: &Page, offset: usize) -> [u8; N] {
+fn header_field<const N: usize>(page: &PageBytes, offset: usize) -> [u8; N] {
     std::array::from_fn(|index| page[offset + index])
 }
 
 /// Each cell of a page, with whatever follows it.
-fn cells(page: &Page) -> impl Iterator<Item = &[u8]> {
+fn cells(page: &PageBytes) -> impl Iterator<Item = &[u8]> {
     let count = u16::from_be_bytes(header_field(page, CELL_COUNT_AT));
     let (pointers, _) = page[header_size(page[0])..].as_chunks();
     let offsets = pointers.iter().take(count.into()).map(|&pointer| usize::from(u16::from_be_bytes(pointer)));
@@ -156,7 +156,7 @@ fn page_offset(page: u32) -> u64 {
     u64::from(page.saturating_sub(1)) * PAGE_BYTES as u64
 }
 
-fn read_page(read: ReadBytes, number: u32) -> io::Result<Page> {
+fn read_page(read: ReadBytes, number: u32) -> io::Result<PageBytes> {
     let mut page = [0; PAGE_BYTES];
     read(page_offset(number), &mut page)?;
     Ok(page)
