@@ -11,7 +11,7 @@ mod paint;
 mod reader;
 mod renderer;
 mod stack;
-pub(crate) mod terrarium;
+mod terrarium;
 mod zone_plan;
 mod zone_raster;
 

@@ -103,12 +103,7 @@ impl Renderer {
     }
 
     /// The stored tile that is the whole picture at its key: it is full, and no newer vintage shows over it.
-    pub(crate) fn full_tile_on_top(
-        &self,
-        snapshot: &Snapshot,
-        selection: &Selection,
-        key: TileKey,
-    ) -> Result<Option<Tile>> {
+    fn full_tile_on_top(&self, snapshot: &Snapshot, selection: &Selection, key: TileKey) -> Result<Option<Tile>> {
         let vintages = selection.vintages(snapshot)?;
         for (depth, summary) in vintages.iter().enumerate() {
             let Some(tile) = snapshot.tile(&selection.layer(summary.vintage), key)? else { continue };
