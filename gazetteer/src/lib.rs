@@ -55,25 +55,3 @@ pub use error::{DatabaseError, Error, FilePart, Rejection, RejectionCause};
 pub use gazetteer::Gazetteer;
 pub use import::{CommittedImport, FileFormat, FileReport, Import, Imported};
 pub use query::{Filter, Footprints, Imagery, Place, ReverseOrder, ReverseSearch, Search};
-
-pub const HOW_TO_IMPORT: &str = "No place names are imported yet, so only coordinates can be found. Add a GeoNames, \
-                                 GNIS, GeoJSON or CSV file with `terra places import FILE`.";
-
-pub struct Nearby {
-    pub point: [f64; 2],
-    pub radius_m: Option<f64>,
-    pub by_importance: bool,
-    pub limit: usize,
-}
-
-impl Gazetteer {
-    pub fn nearby(&self, nearby: &Nearby, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
-        let Nearby { point, radius_m, by_importance, limit } = *nearby;
-        let order = if by_importance { ReverseOrder::Importance } else { ReverseOrder::Distance };
-        self.reverse(&ReverseSearch { point, radius_m, order, limit }, filter, imagery)
-    }
-
-    pub fn foremost(&self, limit: usize, filter: &Filter, imagery: &Imagery) -> Result<Vec<Place>, Error> {
-        self.most_important(limit, filter, imagery)
-    }
-}

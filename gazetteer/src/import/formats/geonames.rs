@@ -18,7 +18,7 @@ use crate::{
 const DIALECT: Dialect = Dialect { delimiter: b'\t', has_quotes: false, line_end: b'\n' };
 /// A file is recognised by any of its first few rows, since the very first may be headings or damaged.
 const MAX_ROWS_TO_RECOGNISE: usize = 5;
-/// `countryInfo.txt` has 19, but the last two are often empty and trimmed off.
+/// `countryInfo.txt` has 19. The last two can be empty, so an editor may have trimmed them off.
 const MIN_COUNTRY_COLUMNS: usize = 17;
 
 /// Without a population, having names in many languages is the best sign that a feature is famous.

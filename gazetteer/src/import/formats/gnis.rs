@@ -15,6 +15,7 @@ use crate::{
 };
 
 // GNIS gives no sizes, so a feature's importance beyond its kind's comes from these signs.
+
 /// A stream gains as it would from population, from this length up.
 const MIN_NOTABLE_LENGTH_M: f64 = 10_000.0;
 /// At most this many times that length counts, which is 3,000 km.

@@ -35,7 +35,7 @@ const LONGITUDE: &[&str] = &["longitude", "lon", "lng", "long", "longitud", "lan
 const LATITUDE: &[&str] = &["latitude", "lat", "latitud", "breitengrad", "y"];
 const AXIS_PREFIXES: &[&str] = &["gps", "point", "site"];
 const AXIS_SUFFIXES: &[&str] = &["dd", "deg", "degrees", "dec", "decimal", "dms", "wgs84", "coord", "coordinate"];
-/// Any word may come before an axis's name of this length. Too many headings end in a shorter one, as "city" does in y.
+/// Any word may come before an axis's name that is this long. Too many headings end in a shorter one, such as y.
 const MIN_DISTINCT_AXIS_LETTERS: usize = 4;
 const POINT: &[&str] = &["coordinates", "coords", "latlon", "latlng", "latlong", "position", "wkt", "geometry", "geom"];
 

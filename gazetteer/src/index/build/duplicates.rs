@@ -20,7 +20,8 @@ use crate::{
 const MIN_CITY_POPULATION: u32 = 100_000;
 
 // How far apart two namesakes can lie and still be one place.
-/// The greatest of these. Datasets disagree by this much on where the centre of a city is.
+
+/// Datasets disagree by this much on where the centre of a city is. No tolerance is greater.
 const CITY_TOLERANCE_M: f64 = 25_000.0;
 const TOWN_TOLERANCE_M: f64 = 10_000.0;
 /// Where the name is only an alternate of one of the towns, which is weaker evidence.

@@ -24,6 +24,7 @@ const REPEATED_DIVISION_COST: Score = 350;
 const IGNORED_QUALIFIER_COST: Score = 500;
 
 // These bound the work on a long query.
+
 /// Qualifiers are looked for only in this many words at the end.
 const MAX_QUALIFIER_WORDS: usize = 14;
 const MAX_TAILS_PER_WORD: usize = 2;

@@ -83,7 +83,7 @@ pub struct Ranking<'a> {
     filter: PostingFilter<'a>,
     imagery: &'a Imagery<'a>,
     near: Option<[f64; 2]>,
-    /// What a place in this search would get if it had imagery. Zero if no place has any.
+    /// Zero if the search may know of no imagery.
     imagery_boost: Score,
     capacity: usize,
     /// Best first, one for each place.

@@ -5,7 +5,7 @@ use crate::{score::Score, text};
 const TYPO_COST: Score = 480;
 /// Someone who has made one typo is likelier to make another.
 const SECOND_TYPO_COST: Score = TYPO_COST - 100;
-/// A short word is one typo from many other names.
+/// For a word too short for two typos, which is one typo from many other names.
 const SHORT_WORD_TYPO_COST: Score = TYPO_COST + 100;
 /// Added for a letter that has nothing to do with the name. Any of 25 could have been hit, so each is that much less
 /// likely than a letter dropped, doubled or swapped.
@@ -13,7 +13,6 @@ const STRAY_LETTER_COST: Score = 110;
 
 // With fewer letters than these, a typo cannot be told from another name.
 const MIN_LETTERS_FOR_ONE_TYPO: usize = 3;
-/// Anything shorter is a short word.
 const MIN_LETTERS_FOR_TWO_TYPOS: usize = 5;
 const MIN_PREFIX_LETTERS_FOR_ONE_TYPO: usize = 5;
 const MIN_PREFIX_LETTERS_FOR_TWO_TYPOS: usize = 9;
