@@ -48,6 +48,7 @@ impl Import<'_> {
         let committed = change.commit(Report {
             rejects: imported.rejections.iter().map(Rejection::to_logged).collect(),
             notes: imported.files.iter().map(FileReport::to_string).collect(),
+            public_notes: imported.files.iter().map(|file| file.without_folders().to_string()).collect(),
             seconds: start.elapsed().as_secs_f64(),
             ..Report::new(Action::ImportPlaces)
         })?;

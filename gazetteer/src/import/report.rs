@@ -1,6 +1,6 @@
 //! What an import tells the user: how many rows each file gave, and why any were left out.
 
-use std::fmt;
+use std::{fmt, path::Path};
 
 use serde::{Serialize, Serializer};
 use terra_warehouse::MirrorProblem;
@@ -51,6 +51,14 @@ pub struct FileReport {
     pub format: FileFormat,
     pub imported: u64,
     pub rejected: u64,
+}
+
+impl FileReport {
+    /// The same with only the file's name, for the status page, which must not show the machine's folders.
+    pub(super) fn without_folders(&self) -> Self {
+        let name = Path::new(&self.path).file_name().unwrap_or_default();
+        Self { path: name.to_string_lossy().into_owned(), ..*self }
+    }
 }
 
 impl fmt::Display for FileReport {

@@ -79,3 +79,16 @@ fn a_running_server_follows_an_import_and_its_undo() {
     terra.ok(&["undo"]);
     await_count(0);
 }
+
+#[test]
+fn the_status_page_tells_of_an_import_without_naming_its_folder() {
+    let terra = Terra::new();
+    let towns = terra.path("a client/towns.csv");
+    fs::write(&towns, format!("{TOWNS}Nowhere,,,0,0\n")).unwrap();
+    terra.run(&["places", "import", towns.to_str().unwrap()]).exits(3);
+
+    let status = terra.serve(&[]).json("/api/status").to_string();
+    assert!(status.contains("towns.csv: table, 3 imported, 1 rejected"), "{status}");
+    assert!(status.contains("the position is 0, 0"), "{status}");
+    assert!(!status.contains("a client"), "{status}");
+}
