@@ -3,6 +3,7 @@
 //! A file that is related to a stored scene is inspected with that scene's settings, under those that the load names.
 //! So a scene's theme, cutline and the rest follow it through moves and new versions.
 
+use std::cmp::Reverse;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -83,11 +84,13 @@ impl Identifier<'_> {
             Some(base) => relatives::find(&file.header, file.content_hash.as_deref(), &at_path, base, self.context)?,
             None => Vec::new(),
         };
-        let (meant, others): (Vec<_>, Vec<_>) = relatives.into_iter().partition(|relative| self.means(&relative.scene));
 
-        let mut outcomes = self.outcomes(&file, &meant, &at_path)?;
+        let mut outcomes = self.as_stored_scenes(&file, &relatives)?;
+        if outcomes.is_empty() {
+            outcomes.push(self.as_new_scene(&file, &relatives, &at_path)?);
+        }
         // Scenes of other layers are not this load's business, except that their source has turned up.
-        for Relative { scene, relation } in others {
+        for Relative { scene, relation } in relatives.into_iter().filter(|relative| !self.means(&relative.scene)) {
             if relation == Relation::Moved && scene.recipe.georeference.geotransform == file.header.geotransform {
                 outcomes.push(relink(scene, &file.header));
             }
@@ -97,16 +100,17 @@ impl Identifier<'_> {
 
     /// A load that names another theme or vintage than a scene's does not mean that scene.
     fn means(&self, scene: &LoadedScene) -> bool {
-        let layer = &scene.description.layer;
-        self.given.theme.as_ref().is_none_or(|theme| *theme == layer.theme)
-            && self.given.vintage.is_none_or(|vintage| vintage == layer.vintage)
+        self.means_theme_of(scene)
+            && self.given.vintage.is_none_or(|vintage| vintage == scene.description.layer.vintage)
+    }
+
+    fn means_theme_of(&self, scene: &LoadedScene) -> bool {
+        self.given.theme.as_ref().is_none_or(|theme| *theme == scene.description.layer.theme)
     }
 
     /// The settings that the load names for one of a file's scenes. If the file is in its kind's default theme and in
     /// others, a load that names no theme speaks only of the default one.
     fn given_for<'s>(&self, scene: &LoadedScene, mut all: impl Iterator<Item = &'s LoadedScene>) -> Settings {
-        let is_in_default_theme =
-            |scene: &LoadedScene| scene.description.layer.theme == ThemeName::from(scene.description.kind);
         if !is_in_default_theme(scene) && all.any(is_in_default_theme) {
             Settings::default()
         } else {
@@ -151,37 +155,19 @@ impl Identifier<'_> {
         }
     }
 
-    /// Tries the closest relatives first. If the file is none of them it is new, but keeps the settings of the closest,
-    /// so that what was private or cut away stays so.
-    fn outcomes(
-        &self,
-        file: &OpenFile,
-        relatives: &[Relative],
-        at_path: &[LoadedScene],
-    ) -> Result<Vec<Outcome>, Rejection> {
-        let mut as_new = None;
+    /// The outcomes for the stored scenes that the file is, if it is any. The closest relatives are tried first.
+    fn as_stored_scenes(&self, file: &OpenFile, relatives: &[Relative]) -> Result<Vec<Outcome>, Rejection> {
         for relations in [&[Relation::Same, Relation::Moved][..], &[Relation::Copied], &[Relation::Overwritten]] {
-            let group: Vec<_> = relatives.iter().filter(|relative| relations.contains(&relative.relation)).collect();
+            let is_in_group =
+                |relative: &&Relative| relations.contains(&relative.relation) && self.means(&relative.scene);
+            let group: Vec<_> = relatives.iter().filter(is_in_group).collect();
             let mut outcomes = Vec::new();
             for relative in &group {
-                let stored = &relative.scene;
-                let given = self.given_for(stored, group.iter().map(|relative| &relative.scene));
-                let inspection = self.inspect_as(relative, &given, &file.header)?;
-                match Arrival::of(relative.relation, Comparison::of(&inspection, stored), stored.id) {
-                    Arrival::New => as_new = as_new.or(Some(inspection)),
-                    Arrival::Unchanged(_) if !changes_settings(stored, &inspection) => {
-                        outcomes.push(Outcome::Unchanged(stored.clone()));
-                    }
-                    Arrival::Unchanged(_) | Arrival::Moved(_) => outcomes.push(update(stored, inspection)),
-                    Arrival::NewVersionOf(_) | Arrival::RestOf(_) => {
-                        outcomes.push(self.cut(file, inspection, Some(stored))?)
-                    }
-                    Arrival::CopyOf(_) => {
-                        return Ok(vec![Outcome::Copy {
-                            path: inspection.description.path().to_owned(),
-                            of: stored.clone(),
-                        }]);
-                    }
+                let given = self.given_for(&relative.scene, group.iter().map(|relative| &relative.scene));
+                outcomes.extend(self.as_stored_scene(file, relative, &given)?);
+                // One scene that it is a copy of is enough to know.
+                if let [Outcome::Copy { .. }] = outcomes[..] {
+                    break;
                 }
             }
             if replaces_different_files(&outcomes) {
@@ -191,15 +177,48 @@ impl Identifier<'_> {
                 return Ok(outcomes);
             }
         }
+        Ok(Vec::new())
+    }
 
-        let mut inspection = match as_new {
-            Some(inspection) => inspection,
+    /// `None` if the file turns out not to be that scene.
+    fn as_stored_scene(
+        &self,
+        file: &OpenFile,
+        relative: &Relative,
+        given: &Settings,
+    ) -> Result<Option<Outcome>, Rejection> {
+        let stored = &relative.scene;
+        let inspection = self.inspect_as(relative, given, &file.header)?;
+        let outcome = match Arrival::of(relative.relation, Comparison::of(&inspection, stored), stored.id) {
+            Arrival::New => return Ok(None),
+            Arrival::Unchanged(_) if !changes_settings(stored, &inspection) => Outcome::Unchanged(stored.clone()),
+            Arrival::Unchanged(_) | Arrival::Moved(_) => update(stored, inspection),
+            Arrival::NewVersionOf(_) | Arrival::RestOf(_) => self.cut(file, inspection, Some(stored))?,
+            Arrival::CopyOf(_) => Outcome::Copy { path: inspection.description.path().to_owned(), of: stored.clone() },
+        };
+        Ok(Some(outcome))
+    }
+
+    /// Unless the load names another theme, a new scene takes the settings of its closest relative. So what was private
+    /// or cut away stays so when it is loaded under another date.
+    fn as_new_scene(
+        &self,
+        file: &OpenFile,
+        relatives: &[Relative],
+        at_path: &[LoadedScene],
+    ) -> Result<Outcome, Rejection> {
+        let in_theme = relatives.iter().filter(|relative| self.means_theme_of(&relative.scene));
+        let closest = in_theme.min_by_key(|Relative { scene, relation }| {
+            (*relation, !is_in_default_theme(scene), Reverse(scene.description.layer.vintage))
+        });
+        let mut inspection = match closest {
+            Some(relative) => self.inspect_as(relative, self.given, &file.header)?,
             None => inspect::inspect(&file.header, self.given, self.context)?,
         };
         if let Some(earlier) = at_path.iter().rfind(|scene| scene.description.layer == inspection.description.layer) {
             inspection.notes.push(NoteKind::EarlierSceneStays(earlier.id));
         }
-        Ok(vec![self.cut(file, inspection, None)?])
+        self.cut(file, inspection, None)
     }
 
     /// Inspects the file as a version of a stored scene.
@@ -222,7 +241,7 @@ impl Identifier<'_> {
         description.fields = stored.fields.clone();
         // A move can change the folder or the name that gave the vintage. It is still the same scene.
         let is_same_file = matches!(relative.relation, Relation::Same | Relation::Moved);
-        if is_same_file && description.layer.vintage != stored.layer.vintage {
+        if is_same_file && given.vintage.is_none() && description.layer.vintage != stored.layer.vintage {
             description.layer.vintage = stored.layer.vintage;
             description.captured = stored.captured;
             let text = format!("{}, as when it was loaded", stored.layer.vintage);
@@ -244,6 +263,10 @@ impl Identifier<'_> {
         }
         Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces: replaces.cloned() })))
     }
+}
+
+fn is_in_default_theme(scene: &LoadedScene) -> bool {
+    scene.description.layer.theme == ThemeName::from(scene.description.kind)
 }
 
 /// Whether a file's name or tags give a date, and the stored scene's did not give that one.

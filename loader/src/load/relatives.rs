@@ -11,8 +11,8 @@ use crate::inspect::Header;
 use crate::report::Error;
 use crate::scene::LoadedScene;
 
-/// How a file is related to a stored scene's source.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a file is related to a stored scene's source, the closest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Relation {
     /// It has the same content at the same path.
     Same,

@@ -49,6 +49,19 @@ fn a_theme_and_a_cutline_follow_a_scene_through_loads_that_name_neither() {
 }
 
 #[test]
+fn a_file_that_is_loaded_under_another_date_keeps_its_theme_and_cutline() {
+    let site = Site::new();
+    let settings = in_theme("client").over(&site.western_half());
+    site.photo("a.png", 0.0, 1);
+    site.load_with("a.png", dated("2020").over(&settings));
+    assert_eq!(actions(&site.load_with("a.png", dated("2021"))), [Added]);
+
+    assert_eq!(site.layers(), ["client@2020", "client@2021"]);
+    let [first, second] = site.scenes().try_into().unwrap();
+    assert_eq!(first.footprint, second.footprint);
+}
+
+#[test]
 fn a_later_load_changes_only_the_settings_that_it_names() {
     let site = Site::new();
     site.photo("a.png", 0.0, 1);

@@ -94,6 +94,18 @@ def lossy_codecs():
     return vintages.files
 
 
+def gif_bmp_and_webp():
+    vintages = Vintages()
+    pixels = ground(bands=1)
+    vintages.write("plain.tif", pixels)
+    for name, options in [("a.gif", {}), ("b.bmp", {}), ("c.webp", {"lossless": True})]:
+        path = Path(vintages.path(name))
+        write_text(path.with_suffix(".wld"), "1 0 0 -1 420000.5 4509999.5")
+        write_text(path.with_suffix(".prj"), system("EPSG:32612").ExportToWkt())
+        Image.fromarray(pixels[0]).save(path, **options)
+    return vintages.files
+
+
 def jp2_box(kind, body):
     """A box starts with its own length and its kind, in four bytes each."""
     return (len(body) + 8).to_bytes(4, "big") + kind + body

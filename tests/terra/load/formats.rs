@@ -36,6 +36,11 @@ fn every_lossless_layout_and_codec_gives_the_same_pixels() {
 }
 
 #[test]
+fn gif_bmp_and_webp_are_placed_by_world_files() {
+    assert_alike(&Terra::new(), "load.formats.gif_bmp_and_webp", &[], 0.0);
+}
+
+#[test]
 fn one_huge_strip_is_streamed() {
     assert_alike(&Terra::new(), "load.formats.single_huge_strips", &[], 0.0);
 }
