@@ -1,52 +1,51 @@
 //! A stored tile, and the names for one tile and for a square's tiles.
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use smallvec::SmallVec;
 
 use crate::digest::Digest;
 
-/// One tile as the loader encoded it. The warehouse does not look inside any part.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+/// A tile's list of parts needs no allocation up to this length.
+const INLINE_PARTS: usize = 5;
+
+/// One tile as its writer encoded it: numbered parts, any of which may be absent.
+/// The warehouse does not know what a part means.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Tile {
-    pub jpeg: Bytes,
-    /// Which pixels hold imagery. `None`: all of them.
-    pub mask: Option<Bytes>,
-    /// Which pixels a scene of exactly this native scale covers. `None`: none. Empty: all under `mask`.
-    pub native: Option<Bytes>,
-    /// For relief.
-    pub heights: Option<Bytes>,
-    /// A lossless half-size copy, from which the loader updates the pyramid.
-    pub reduced: Option<Bytes>,
+    /// The last is never `None`, so that tiles with the same parts are equal.
+    parts: SmallVec<[Option<Bytes>; INLINE_PARTS]>,
 }
 
 impl Tile {
     /// Numbers the parts from 0, in the order given.
     pub fn from_parts(parts: impl IntoIterator<Item = Option<Bytes>>) -> Self {
-        let mut parts = parts.into_iter().fuse();
-        Self {
-            jpeg: parts.next().flatten().unwrap_or_default(),
-            mask: parts.next().flatten(),
-            native: parts.next().flatten(),
-            heights: parts.next().flatten(),
-            reduced: parts.next().flatten(),
+        let mut parts = SmallVec::from_iter(parts);
+        while let Some(None) = parts.last() {
+            parts.pop();
         }
+        Self { parts }
     }
 
     pub fn part(&self, number: usize) -> Option<&Bytes> {
-        match number {
-            0 => Some(&self.jpeg),
-            1 => self.mask.as_ref(),
-            2 => self.native.as_ref(),
-            3 => self.heights.as_ref(),
-            4 => self.reduced.as_ref(),
-            _ => None,
-        }
+        self.parts.get(number)?.as_ref()
     }
 
     /// Every part from number 0 to the last one that is present.
-    pub fn parts(&self) -> impl Iterator<Item = Option<&Bytes>> {
-        let last = (0..5).rfind(|&number| self.part(number).is_some()).unwrap_or(0);
-        (0..=last).map(|number| self.part(number))
+    pub fn parts(&self) -> impl ExactSizeIterator<Item = Option<&Bytes>> {
+        self.parts.iter().map(Option::as_ref)
+    }
+}
+
+impl Serialize for Tile {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.parts())
+    }
+}
+
+impl<'de> Deserialize<'de> for Tile {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Vec::deserialize(deserializer).map(Self::from_parts)
     }
 }
 
@@ -95,5 +94,25 @@ impl FromIterator<u8> for TileSet {
             words[word_of(slot)] |= bit_of(slot);
         }
         Self(words)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_empty_part_counts_and_absent_ones_at_the_end_do_not() {
+        let tile = Tile::from_parts([None, Some(Bytes::new()), None, None]);
+        assert_eq!(tile, Tile::from_parts([None, Some(Bytes::new())]));
+        assert_eq!(tile.parts().collect::<Vec<_>>(), [None, Some(&Bytes::new())]);
+        assert_eq!(tile.part(9), None);
+    }
+
+    #[test]
+    fn survives_a_format_that_does_not_describe_itself() {
+        let tile = Tile::from_parts([Some("a".into()), None, Some("".into()), None, None, None, Some("g".into())]);
+        let bytes = postcard::to_stdvec(&tile).unwrap();
+        assert_eq!(postcard::from_bytes::<Tile>(&bytes).unwrap(), tile);
     }
 }

@@ -43,8 +43,6 @@ pub struct Committed {
     pub bytes: u64,
     #[serde(rename = "degraded")]
     pub mirror_problems: Vec<MirrorProblem>,
-    #[serde(skip)]
-    pub degraded: Vec<String>,
 }
 
 pub enum Attempt {
@@ -80,10 +78,6 @@ impl Change {
         problems
     }
 
-    pub fn degraded(&self) -> Vec<String> {
-        self.mirror_problems().iter().map(ToString::to_string).collect()
-    }
-
     /// A square's tiles as staged in this change, else as in its base.
     pub fn segment_tiles(&self, layer: &Layer, square: Square) -> Result<Vec<(TileKey, Tile)>> {
         let staged = self.staged.lock().squares.get(&(layer.clone(), square)).copied();
@@ -102,7 +96,7 @@ impl Change {
             if key.square() != square {
                 return Err(Error::invalid(key, "a tile of the square being stored"));
             }
-            if tile.parts().count() > segment::MAX_PARTS {
+            if tile.parts().len() > segment::MAX_PARTS {
                 return Err(Error::invalid(key, "a tile with few enough parts to be stored"));
             }
             by_slot.insert(square.slot(key), tile);
@@ -242,6 +236,6 @@ impl Change {
         self.checkpointer.get_mut().discard(&self.session);
         // The change is made whether or not it can be read back now.
         let _ = self.warehouse.follow_session(&self.session);
-        Attempt::Done(Committed { id, bytes, mirror_problems: self.mirror_problems(), degraded: self.degraded() })
+        Attempt::Done(Committed { id, bytes, mirror_problems: self.mirror_problems() })
     }
 }

@@ -10,8 +10,7 @@ use crate::scene::{Scene, SceneId};
 /// What a writer says about its change.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Report {
-    /// Such as "load" or "withdraw".
-    pub action: String,
+    pub action: Action,
     pub rejects: Vec<Reject>,
     pub notes: Vec<String>,
     /// The notes with file names in place of paths. Entries that an earlier Terra logged lack them.
@@ -22,13 +21,7 @@ pub struct Report {
 
 impl Report {
     pub fn new(action: Action) -> Self {
-        Self {
-            action: action.to_string(),
-            rejects: Vec::new(),
-            notes: Vec::new(),
-            public_notes: Vec::new(),
-            seconds: 0.0,
-        }
+        Self { action, rejects: Vec::new(), notes: Vec::new(), public_notes: Vec::new(), seconds: 0.0 }
     }
 }
 

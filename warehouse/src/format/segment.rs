@@ -26,7 +26,7 @@ const MAX_KEY_BYTES: usize = 255;
 
 /// How many part columns a tile's row has.
 fn part_columns(tile: &Tile) -> usize {
-    tile.parts().count().max(FIRST_COLUMNS.len())
+    tile.parts().len().max(FIRST_COLUMNS.len())
 }
 
 /// Chains through every column, so that a part cannot be lost, or pass for another part or for another tile's.
@@ -138,5 +138,44 @@ mod tests {
     fn tiles_of_five_parts_give_the_file_that_the_first_release_wrote() {
         let file = write(SQUARE_KEY, &tiles_of_up_to(5));
         assert_eq!(Digest::of(&file).to_string(), "c07ad7135f8ba5a15bdd22d3950e3ae4");
+    }
+
+    #[test]
+    fn sqlite_and_our_reader_agree_on_tiles_of_more_parts() {
+        for part_count in [6, 7, MAX_PARTS as u8] {
+            let tiles = tiles_of_up_to(part_count);
+            let file = write(SQUARE_KEY, &tiles);
+            assert_eq!(read_tiles(&file).unwrap(), tiles);
+            assert_eq!(surviving_tiles(SQUARE_KEY, std::slice::from_ref(&file)), tiles);
+
+            let mut sqlite = rusqlite::Connection::open_in_memory().unwrap();
+            sqlite.deserialize_read_exact("main", &file[..], file.len(), true).unwrap();
+            assert_eq!(sqlite.query_one("PRAGMA integrity_check", [], |row| row.get::<_, String>(0)).unwrap(), "ok");
+            assert_eq!(sqlite.query_one("PRAGMA user_version", [], |row| row.get::<_, u64>(0)).unwrap(), 1);
+            let last = usize::from(part_count) - 1;
+            let query = format!("SELECT part{last} FROM tiles WHERE slot = ?");
+            for (slot, tile) in &tiles {
+                let part: Option<Vec<u8>> = sqlite.query_one(&query, [slot], |row| row.get(0)).unwrap();
+                assert_eq!(part.map(Bytes::from).as_ref(), tile.part(last));
+            }
+        }
+    }
+
+    #[test]
+    fn no_flipped_bit_gives_a_tile_with_a_part_changed_or_missing() {
+        let tile = Tile::from_parts([Some("a".into()), None, None, None, None, Some("f".into()), Some("".into())]);
+        let file = write(SQUARE_KEY, &BTreeMap::from([(0, tile.clone())]));
+        // The one row is at the end of the file.
+        let last_bits = (file.len() - 32) * 8..file.len() * 8;
+        let mut refused = 0;
+        for bit in last_bits {
+            let mut copy = file.to_vec();
+            copy[bit / 8] ^= 1 << (bit % 8);
+            match surviving_tiles(SQUARE_KEY, &[copy.into()]).get(&0) {
+                Some(read) => assert_eq!(*read, tile, "bit {bit}"),
+                None => refused += 1,
+            }
+        }
+        assert!(refused > 100, "{refused}");
     }
 }

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
-use super::fixtures::{contents, layer, shared_key};
+use super::fixtures::{contents, layer, set_tile, shared_key};
 use super::machine::{MIRRORS, Machine, mirror_path, next_mirror};
 use crate::format::file::FileRole;
-use crate::{Error, MirrorCondition, MirrorProblem, MirrorState, Warehouse};
+use crate::format::segment::MAX_PARTS;
+use crate::{Action, Error, MirrorCondition, MirrorProblem, MirrorState, Report, Tile, Warehouse};
 
 /// One mirror's copy of the segment of the square that all scenes share.
 fn shared_segment(warehouse: &Warehouse, mirror: usize) -> PathBuf {
@@ -66,6 +67,39 @@ fn copies_damaged_in_different_tiles_give_every_tile_back() {
         assert!(scrubbed.beyond_repair.is_empty());
         machine.assert_each_mirror_holds(&(0..6).collect());
     }
+}
+
+/// Its only part is number `last`, which is the text that [`damage_tile`] looks for.
+fn tile_ending_at_part(last: usize, scene: u8) -> Tile {
+    let text = format!("<{}>", shared_key(scene));
+    Tile::from_parts(std::iter::repeat_n(None, last).chain([Some(text.into())]))
+}
+
+#[test]
+fn tiles_with_a_sixth_and_a_seventh_part_are_stored_checked_and_pieced_together() {
+    let tiles = [tile_ending_at_part(5, 0), tile_ending_at_part(6, 1)];
+    let machine = Machine::with_scenes([0, 1]);
+    let warehouse = machine.open().unwrap();
+    let change = warehouse.begin(|| ()).unwrap();
+    let too_long = tile_ending_at_part(MAX_PARTS, 0);
+    assert!(matches!(set_tile(&change, shared_key(0), Some(too_long)), Err(Error::Invalid { .. })));
+    for (scene, tile) in (0..).zip(&tiles) {
+        set_tile(&change, shared_key(scene), Some(tile.clone())).unwrap();
+    }
+    change.commit(Report::new(Action::Load)).unwrap();
+
+    // No copy is whole, and two cannot outvote each other.
+    damage_tile(&machine, &shared_segment(&warehouse, 1), 0);
+    damage_tile(&machine, &shared_segment(&warehouse, 2), 1);
+    machine.disk.wipe(&shared_segment(&warehouse, 3));
+    for (scene, tile) in (0..).zip(tiles) {
+        let reader = machine.fork().open().unwrap();
+        assert_eq!(reader.snapshot().tile(&layer(), shared_key(scene)).unwrap(), Some(tile));
+    }
+    assert_eq!(machine.scrub().progress.repaired, 3);
+    let again = machine.scrub();
+    assert_eq!(again.progress.repaired, 0);
+    assert!(again.beyond_repair.is_empty());
 }
 
 #[test]
