@@ -7,15 +7,17 @@ use serde::{Deserialize, Serialize};
 use crate::{Error, Extent};
 
 const EXPECTED: &str = "a box of west,south,east,north in degrees, with south below north";
+/// A stored longitude may lie past 180° by rounding, though never by this much.
+const ROUNDING_DEGREES: f64 = 1e-9;
 
 /// Degrees of WGS 84. `west` is greater than `east` where the box crosses 180°. Stored as `[west, south, east, north]`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(from = "[f64; 4]", into = "[f64; 4]")]
+#[serde(try_from = "[f64; 4]", into = "[f64; 4]")]
 pub struct Bounds {
-    pub west: f64,
-    pub south: f64,
-    pub east: f64,
-    pub north: f64,
+    west: f64,
+    south: f64,
+    east: f64,
+    north: f64,
 }
 
 impl Bounds {
@@ -145,9 +147,12 @@ impl Bounds {
     }
 }
 
-impl From<[f64; 4]> for Bounds {
-    fn from([west, south, east, north]: [f64; 4]) -> Self {
-        Self { west, south, east, north }
+impl TryFrom<[f64; 4]> for Bounds {
+    type Error = Error;
+
+    fn try_from([west, south, east, north]: [f64; 4]) -> Result<Self, Error> {
+        let rounded = |lon: f64| if lon.abs() < 180.0 + ROUNDING_DEGREES { lon.clamp(-180.0, 180.0) } else { lon };
+        Self::new(rounded(west), south, rounded(east), north)
     }
 }
 
@@ -211,6 +216,29 @@ mod tests {
         ] {
             let [a, b] = [a, b].map(|text| text.parse::<Bounds>().unwrap());
             assert_eq!(a.intersection(&b), common.map(|text| text.parse().unwrap()));
+        }
+    }
+
+    #[test]
+    fn bounds_are_checked_when_they_are_read_back() {
+        let read = |json| serde_json::from_str::<Bounds>(json).ok().map(|bounds| bounds.edges());
+        assert_eq!(read("[170,0,-170,1]"), Some([170.0, 0.0, -170.0, 1.0]));
+        assert_eq!(read("[-180.00000000000003,0,-179,1]"), Some([-180.0, 0.0, -179.0, 1.0]));
+        assert_eq!(read("[-181,0,-179,1]"), None);
+        assert_eq!(read("[0,1,1,0]"), None);
+    }
+
+    #[test]
+    fn wrapping_always_gives_bounds_on_the_earth() {
+        let mut random = fastrand::Rng::with_seed(7);
+        let edges = [180f64.next_down(), 180.0, -180.0, (-180f64).next_down(), 540f64.next_down()];
+        let anywhere: Vec<f64> = (0..200).map(|_| random.f64() * 1440.0 - 720.0).collect();
+        for min_x in edges.into_iter().chain(anywhere) {
+            for width in [0.0, 1.0, 359.9, 400.0] {
+                let bounds = Bounds::wrapping(&Extent { min_x, min_y: -95.0, max_x: min_x + width, max_y: 10.0 });
+                assert_eq!(bounds.to_string().parse(), Ok(bounds), "{width}° from {min_x}");
+                assert!((bounds.unwrapped().width() - width.min(360.0)).abs() < 1e-9, "{width}° from {min_x}");
+            }
         }
     }
 

@@ -1,7 +1,7 @@
 //! The grid files that make a datum shift exact.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 /// A folder of datum grids in formats that PROJ reads, such as NTv2. The default is no grids. Cheap to clone.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -18,15 +18,4 @@ impl DatumGrids {
     pub(crate) fn folder(&self) -> Option<&Path> {
         self.folder.as_deref()
     }
-
-    pub(crate) fn process_wide() -> Self {
-        PROCESS_WIDE.get().cloned().unwrap_or_default()
-    }
-}
-
-static PROCESS_WIDE: OnceLock<DatumGrids> = OnceLock::new();
-
-/// Lets `Transform::between` and `Transform::pinned` use the datum grids in `folder`.
-pub fn use_grids(folder: &Path) {
-    PROCESS_WIDE.get_or_init(|| DatumGrids::in_folder(folder));
 }

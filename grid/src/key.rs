@@ -4,11 +4,21 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Extent, Node, Scale, Zone};
+use crate::{Error, Extent, Node, Scale, Zone};
 
 /// A tile's position on a zone's grid. `x` counts eastward and `y` northward from the zone's false origin.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "UncheckedPosition")]
 pub struct TileKey {
+    scale: Scale,
+    zone: Zone,
+    x: u32,
+    y: u32,
+}
+
+/// The fields of a key or of a square, as they are read back.
+#[derive(Deserialize)]
+pub(crate) struct UncheckedPosition {
     pub scale: Scale,
     pub zone: Zone,
     pub x: u32,
@@ -72,6 +82,15 @@ impl TileKey {
         let scale = self.scale.finer()?;
         let children = Node::from(self).children()?;
         Some(children.map(|child| Self { scale, zone: self.zone, x: child.x(), y: child.y() }))
+    }
+}
+
+impl TryFrom<UncheckedPosition> for TileKey {
+    type Error = Error;
+
+    fn try_from(UncheckedPosition { scale, zone, x, y }: UncheckedPosition) -> Result<Self, Error> {
+        Self::new(scale, zone, x, y)
+            .ok_or_else(|| Error::invalid(format!("{scale}/{zone}/{x}/{y}"), "a tile of the grid"))
     }
 }
 
@@ -147,6 +166,14 @@ mod tests {
         for easting_m in [-1.0, 2e6, f64::NAN] {
             assert_eq!(TileKey::at(Scale::FINEST, zone, easting_m, 0.0), None, "{easting_m}");
         }
+    }
+
+    #[test]
+    fn a_key_is_checked_when_it_is_read_back() {
+        let stored = r#"{"scale":22,"zone":"12N","x":1,"y":15}"#;
+        let key: TileKey = serde_json::from_str(stored).unwrap();
+        assert_eq!(serde_json::to_string(&key).unwrap(), stored);
+        assert!(serde_json::from_str::<TileKey>(&stored.replace("15", "16")).is_err());
     }
 
     #[test]

@@ -41,7 +41,7 @@ mod zone_edge;
 pub use bounds::Bounds;
 pub use crs::Crs;
 pub use custom_crs::{Projection, ellipsoid_axes_m};
-pub use datum_grids::{DatumGrids, use_grids};
+pub use datum_grids::DatumGrids;
 pub use error::Error;
 pub use extent::Extent;
 pub use key::TileKey;

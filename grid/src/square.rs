@@ -2,15 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Extent, Node, SEGMENT_LEVELS, SEGMENT_TILES, Scale, TileKey, Zone};
+use crate::key::UncheckedPosition;
+use crate::{Error, Extent, Node, SEGMENT_LEVELS, SEGMENT_TILES, Scale, TileKey, Zone};
 
 /// 16×16 tiles of one scale. `x` and `y` count squares, as a key's count tiles.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(try_from = "UncheckedPosition")]
 pub struct Square {
-    pub scale: Scale,
-    pub zone: Zone,
-    pub x: u32,
-    pub y: u32,
+    scale: Scale,
+    zone: Zone,
+    x: u32,
+    y: u32,
 }
 
 impl Square {
@@ -55,17 +57,20 @@ impl Square {
         let column = u32::from(slot) % SEGMENT_TILES;
         TileKey::new(self.scale, self.zone, self.x * SEGMENT_TILES + column, self.y * SEGMENT_TILES + row)
     }
-
-    pub fn tile(self, slot: u8) -> TileKey {
-        let x = self.x * SEGMENT_TILES + u32::from(slot) % SEGMENT_TILES;
-        let y = self.y * SEGMENT_TILES + u32::from(slot) / SEGMENT_TILES;
-        TileKey { scale: self.scale, zone: self.zone, x, y }
-    }
 }
 
 impl TileKey {
     pub fn square(self) -> Square {
         Square { scale: self.scale(), zone: self.zone(), x: self.x() / SEGMENT_TILES, y: self.y() / SEGMENT_TILES }
+    }
+}
+
+impl TryFrom<UncheckedPosition> for Square {
+    type Error = Error;
+
+    fn try_from(UncheckedPosition { scale, zone, x, y }: UncheckedPosition) -> Result<Self, Error> {
+        Self::new(scale, zone, x, y)
+            .ok_or_else(|| Error::invalid(format!("{scale}/{zone}/{x}/{y}"), "a square of the grid"))
     }
 }
 
@@ -99,6 +104,9 @@ mod tests {
         let square = Square::new(Scale::COARSEST, zone, 0, 0).unwrap();
         assert_eq!((0..=u8::MAX).filter_map(|slot| square.key(slot)).count(), 8);
         assert_eq!(Square::new(Scale::COARSEST, zone, 0, 1), None);
+        let read = |y: u32| serde_json::from_str::<Square>(&format!(r#"{{"scale":23,"zone":"33S","x":0,"y":{y}}}"#));
+        assert_eq!(read(0).unwrap(), square);
+        assert!(read(1).is_err());
         assert_eq!(Square::new(Scale::FINEST, zone, u32::MAX, 0), None);
     }
 }

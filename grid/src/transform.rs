@@ -44,7 +44,7 @@ pub struct Operation {
 impl Transform {
     /// PROJ picks the datum shift for each point, among those that need no grid.
     pub fn between(from: &Crs, to: &Crs) -> Result<Rc<Self>, Error> {
-        Self::between_using(&DatumGrids::process_wide(), from, to)
+        Self::between_using(&DatumGrids::default(), from, to)
     }
 
     /// PROJ picks the datum shift for each point, and may use `grids`.
@@ -62,10 +62,6 @@ impl Transform {
             }
             Ok(Self { operations })
         })
-    }
-
-    pub fn pinned(operation: &Operation) -> Result<Rc<Self>, Error> {
-        Self::pinned_using(&DatumGrids::process_wide(), operation)
     }
 
     /// One operation to WGS 84 for every point, so that a scene is never torn between two datum shifts.
