@@ -162,7 +162,7 @@ impl Crs {
     }
 
     /// How far east the same meridian comes round again, for the systems whose pictures may run past 180°.
-    pub fn period(&self) -> Option<f64> {
+    pub fn full_turn(&self) -> Option<f64> {
         if !self.is_geographic() && self.code() != Some(WEB_MERCATOR) {
             return None;
         }

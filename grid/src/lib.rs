@@ -31,6 +31,7 @@ mod matrix_set;
 mod node;
 mod proj;
 mod scale;
+mod serde_as_text;
 mod square;
 mod transform;
 mod vintage;
@@ -55,22 +56,3 @@ pub use square::Square;
 pub use transform::{Operation, Transform};
 pub use vintage::Vintage;
 pub use zone::{Hemisphere, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT, Zone};
-
-/// Stores a type as the text that people type, and checks it again on the way back in.
-#[macro_export]
-macro_rules! serde_as_text {
-    ($type:ty) => {
-        impl serde::Serialize for $type {
-            fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                serializer.collect_str(self)
-            }
-        }
-
-        impl<'de> serde::Deserialize<'de> for $type {
-            fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-                let text = <String as serde::Deserialize>::deserialize(deserializer)?;
-                text.parse().map_err(serde::de::Error::custom)
-            }
-        }
-    };
-}

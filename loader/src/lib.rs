@@ -13,7 +13,9 @@
 //! | `inspect/` | Decides one scene's recipe from its file and its settings |
 //! | `cut/` | Redraws dirty tiles and their pyramid |
 //! | `plan/` | The planner: from edits to scenes, through guards and the cutter, to a commit |
+//! | `selector` | The stored scenes that a person names |
 //! | `load/`, `withdraw` | The commands: each makes a plan |
+//! | `loader` | The entry points |
 //!
 //! ```
 //! use terra_loader::{Config, LoadOptions, Loader, Monitor, SceneAction};
@@ -52,6 +54,7 @@ mod plan;
 mod report;
 mod sampling;
 mod scene;
+mod selector;
 #[cfg(test)]
 mod tests;
 mod withdraw;

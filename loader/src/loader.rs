@@ -53,7 +53,7 @@ impl Loader {
 
     /// Says what [`Self::load`] would do, from headers and samples. `base` is the warehouse's latest commit, if there is
     /// a warehouse.
-    pub fn dry_run(
+    pub fn preview_load(
         &self,
         base: Option<&Snapshot>,
         delivery: Delivery,
@@ -74,6 +74,18 @@ impl Loader {
         let context = Context::new(&self.resources, monitor);
         let transaction = Transaction::begin(warehouse, &context)?;
         let plan = withdraw::plan(withdrawal, &transaction.base())?;
+        // It assumes nothing about the scenes that it leaves.
         transaction.commit(plan, Action::Withdraw, |_| Ok(true))
+    }
+
+    /// Says what [`Self::withdraw`] would do, or fails as that would.
+    pub fn preview_withdrawal(
+        &self,
+        base: &Snapshot,
+        withdrawal: &Withdrawal,
+        monitor: &Monitor,
+    ) -> Result<Summary, Error> {
+        let context = Context::new(&self.resources, monitor);
+        plan::preview(withdraw::plan(withdrawal, base)?, Some(base), &context)
     }
 }

@@ -100,7 +100,7 @@ mod tests {
             attribution: None,
             tags: Default::default(),
             fields: Default::default(),
-            recipe: Default::default(),
+            record: Default::default(),
         }
     }
 

@@ -187,9 +187,9 @@ fn project(mut points: Vec<[f64; 2]>, bounds: &Bounds, crs: &Crs) -> Result<Exte
     let mut projected = points.clone();
     Transform::between(&Crs::wgs84(), crs)?.apply(&mut projected);
     // PROJ wraps longitudes, so each point is moved back by the whole turns that it lost.
-    if let Some(period) = crs.period() {
+    if let Some(full_turn) = crs.full_turn() {
         for ([x, _], [lon, _]) in projected.iter_mut().zip(&points) {
-            *x += (lon / 360.0 - *x / period).round() * period;
+            *x += (lon / 360.0 - *x / full_turn).round() * full_turn;
         }
     }
     Extent::around(projected).ok_or_else(|| RequestError::AreaOutsideCrs { crs: crs.to_string() }.into())

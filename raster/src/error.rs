@@ -9,7 +9,7 @@ pub struct Error {
 }
 
 impl Error {
-    pub(crate) fn new(codec: &'static str, cause: impl ToString) -> Self {
+    pub fn new(codec: &'static str, cause: impl ToString) -> Self {
         Self { codec, cause: cause.to_string() }
     }
 }

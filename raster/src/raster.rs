@@ -82,10 +82,12 @@ impl<P: Pixel> Raster<P> {
     /// Calls `combine` on each pair of rows where `other`, with its corner at (`x`, `y`), overlaps this raster.
     fn overlap(&mut self, other: &Self, x: i64, y: i64, combine: impl Fn(&mut [P], &[P])) {
         let Some(both) = self.rect().intersection(Rect { x, y, ..other.rect() }) else { return };
+        let our_columns = both.x as usize..both.right() as usize;
+        let their_columns = (both.x - x) as usize..(both.right() - x) as usize;
         for row in both.y..both.bottom() {
-            let ours = &mut self.row_mut(row as u32)[both.x as usize..][..both.width as usize];
-            let theirs = &other.row((row - y) as u32)[(both.x - x) as usize..][..both.width as usize];
-            combine(ours, theirs);
+            let ours = self.row_mut(row as u32);
+            let theirs = other.row((row - y) as u32);
+            combine(&mut ours[our_columns.clone()], &theirs[their_columns.clone()]);
         }
     }
 
@@ -151,7 +153,9 @@ impl<P: Pixel> Raster<P> {
     /// The reducer: a thresholded raster at half the size, rounded up. A pixel holds data if any of its four did.
     pub fn halve(&self) -> Self {
         if self.width % 2 == 1 || self.height % 2 == 1 {
-            return self.crop(Rect::sized(self.width.next_multiple_of(2), self.height.next_multiple_of(2))).halve();
+            let even = Rect::sized(self.width.next_multiple_of(2), self.height.next_multiple_of(2));
+            let padded = self.crop(even);
+            return padded.halve();
         }
         let mut half = Self::empty(self.width / 2, self.height / 2);
         for y in 0..half.height {

@@ -132,16 +132,16 @@ impl Ntv2 {
 
 #[derive(Clone, Copy, Default, bytemuck::Pod, bytemuck::Zeroable)]
 #[repr(C)]
-struct Node {
+struct GridShift {
     north_seconds: f32,
     west_seconds: f32,
     accuracies: [f32; 2],
 }
 
 /// In NTv2's order, which starts at the south-east corner: the reverse of a picture's.
-fn read_nodes(decoder: &dyn Decoder) -> Result<Vec<Node>> {
+fn read_nodes(decoder: &dyn Decoder) -> Result<Vec<GridShift>> {
     let layout = decoder.layout();
-    let mut nodes = vec![Node::default(); layout.rect().area()];
+    let mut nodes = vec![GridShift::default(); layout.rect().area()];
     for block in layout.blocks() {
         decoder.read(block, &mut |slab| {
             for (x, y) in slab.rect.cells(1, 1) {

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use crate::format::Format;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -15,7 +17,7 @@ pub enum Error {
     Truncated,
     #[error("the file is corrupt: {0}")]
     Corrupt(String),
-    #[error("not a TIFF, JPEG, PNG, JPEG 2000, GIF, BMP or WebP picture")]
+    #[error("not a {} picture", Format::NAMES)]
     NotAPicture,
     /// A valid file, which would be readable as a plain GeoTIFF.
     #[error("Terra cannot read {0}")]

@@ -4,6 +4,14 @@
 //! path or a mapping. [`open_image`] recognises the format and reads the header, and the [`Decoder`] then gives any
 //! block of the picture, from any thread. Bad input is an [`Error`], never a panic.
 //!
+//! | Module | Holds |
+//! |---|---|
+//! | `sources/` | Files and zip members as ranged reads; their versions and hashes |
+//! | `pixels/` | What every format gives: a layout, and a decoder of blocks |
+//! | `formats/` | A module for each format. `../seeds/` has a small test file for each format, codec and layout. |
+//! | `sidecar/` | World files, `.prj` and `.aux.xml` |
+//! | `datum_grids` | PROJ-data's GeoTIFF grids, converted for a PROJ that has no TIFF reader |
+//!
 //! ```
 //! use terra_reader::{Scratch, Source, open_image};
 //!
@@ -25,6 +33,7 @@
 
 pub mod datum_grids;
 mod error;
+mod format;
 mod formats;
 mod geotransform;
 mod height_unit;
@@ -34,7 +43,8 @@ pub mod sidecar;
 mod sources;
 
 pub use error::{Error, Result};
-pub use formats::{Format, Image, TiffCompression, open_image};
+pub use format::{Format, TiffCompression};
+pub use formats::{Image, open_image};
 pub use geotransform::Geotransform;
 pub use height_unit::HeightUnit;
 pub use metadata::Metadata;

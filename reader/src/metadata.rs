@@ -44,17 +44,23 @@ impl Metadata {
     /// Takes one of GDAL's band properties, by GDAL's name for it. Bands count from zero.
     pub fn describe_band(&mut self, band: usize, property: &str, value: &str) {
         let value = value.trim().to_lowercase();
+        let property = property.to_lowercase();
+        if property == "colorinterp"
+            && let Some(channel) = ["red", "green", "blue"].iter().position(|colour| *colour == value)
+        {
+            self.colours[channel] = Some(band);
+        }
+
+        // The other properties are taken from the first band, for all.
+        if band > 0 {
+            return;
+        }
         let number = value.parse().ok().filter(|number: &f64| number.is_finite());
-        match (property.to_lowercase().as_str(), band) {
-            ("colorinterp", _) => {
-                if let Some(channel) = ["red", "green", "blue"].iter().position(|colour| *colour == value) {
-                    self.colours[channel] = Some(band);
-                }
-            }
-            ("nodatavalue", 0) => self.nodata = number,
-            ("scale", 0) => self.scale = number.filter(|scale| *scale != 0.0),
-            ("offset", 0) => self.offset = number,
-            ("unittype", 0) => self.set_unit(value),
+        match property.as_str() {
+            "nodatavalue" => self.nodata = number,
+            "scale" => self.scale = number.filter(|scale| *scale != 0.0),
+            "offset" => self.offset = number,
+            "unittype" => self.set_unit(value),
             _ => {}
         }
     }
@@ -71,5 +77,6 @@ impl Metadata {
 }
 
 fn one_short_line(text: &str) -> String {
-    text.chars().map(|letter| if letter.is_control() { ' ' } else { letter }).take(MAX_TAG_CHARS).collect()
+    let start: String = text.chars().take(MAX_TAG_CHARS).collect();
+    start.replace(char::is_control, " ")
 }

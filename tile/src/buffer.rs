@@ -54,14 +54,17 @@ impl TileBuffer {
             Some(heights) => heights::encode(heights)?,
             None => Vec::new(),
         };
-        let length = (heights.len() as u32).to_le_bytes();
-        Ok([length.as_slice(), &heights, &lossless::encode(&self.picture)?].concat())
+        let mut bytes = (heights.len() as u32).to_le_bytes().to_vec();
+        bytes.extend(heights);
+        bytes.extend(lossless::encode(&self.picture)?);
+        Ok(bytes)
     }
 
     pub fn from_lossless(bytes: &[u8]) -> Result<Self, Error> {
-        // Bytes that are cut short leave no whole picture, which the picture's decoder refuses.
-        let (length, rest) = bytes.split_first_chunk().unwrap_or((&[0; 4], &[]));
-        let (heights, picture) = rest.split_at_checked(u32::from_le_bytes(*length) as usize).unwrap_or_default();
+        let cut_short = || Error::new("tile buffer", "it is cut short");
+        let (length, rest) = bytes.split_first_chunk().ok_or_else(cut_short)?;
+        let heights_length = u32::from_le_bytes(*length) as usize;
+        let (heights, picture) = rest.split_at_checked(heights_length).ok_or_else(cut_short)?;
         let picture = lossless::decode(picture)?;
         let heights = if heights.is_empty() { None } else { Some(heights::decode(heights)?) };
         Ok(Self { picture, heights })

@@ -7,6 +7,10 @@
 //! 2. Add it to the list below.
 //! 3. Run this file's test with `TERRA_UPDATE_OPENAPI=1`. That rewrites `openapi.json`, from which the web map's reply
 //!    types are generated.
+//! 4. Describe it in `docs/api.md`.
+//!
+//! `tests/terra/serving/private.rs` aims every route in that document at a private theme. If the path has a parameter
+//! whose name that test does not know, it fails until it is told what to put there.
 
 use std::sync::LazyLock;
 

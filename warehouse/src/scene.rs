@@ -84,8 +84,9 @@ pub struct Scene {
     /// What a person supplied, such as roll, frame and rights.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<String, String>,
-    /// What the loader needs to cut the scene again. Never served.
-    pub recipe: Opaque,
+    /// The loader's own record: the scene's recipe, settings and findings. Never served.
+    #[serde(rename = "recipe")]
+    pub record: Opaque,
 }
 
 impl Scene {

@@ -1,4 +1,4 @@
-//! Searches by position: the places around a point, and the most important places in a box.
+//! Searches by position: the places around a point, and the most important places that pass a filter, such as a box.
 
 use terra_grid::geodesy::distance_and_bearing;
 
@@ -67,8 +67,12 @@ fn first_places(
     imagery: &Imagery,
 ) -> Result<Vec<Place>, Error> {
     let filter = PostingFilter::new(indexes, filter, imagery);
-    let postings: Vec<Posting> =
-        indexes.kd_tree()?.walk(FilteredOrder { filter: &filter, sort_by }).take(limit).collect();
+    let order = FilteredOrder { filter: &filter, sort_by };
+    let postings: Vec<Posting> = indexes.kd_tree()?.walk(order).take(limit).collect();
     let details = indexes.database.details(postings.iter().map(|posting| posting.place))?;
-    postings.iter().zip(details).map(|(posting, details)| Place::new(indexes, posting, details, imagery)).collect()
+    let mut places = Vec::new();
+    for (posting, details) in postings.iter().zip(details) {
+        places.push(Place::new(indexes, posting, details, imagery)?);
+    }
+    Ok(places)
 }

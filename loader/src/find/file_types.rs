@@ -41,6 +41,10 @@ impl FileType {
             return Self::Unreadable(Rejection::Archive { outermost });
         }
 
+        if is_picture(&extension) {
+            return Self::Picture;
+        }
+
         let is_named = found == Found::ByName;
         let foreign_format = match extension.as_str() {
             "sid" => "MrSID",
@@ -56,7 +60,8 @@ impl FileType {
             "pdf" if is_named || name.ends_with("_geo.pdf") => "GeoPDF",
             "gpkg" | "mbtiles" if is_named || holds_tiles(source, scratch) => "tile databases",
             "vrt" | "nc" | "hdf" if is_named => "this format",
-            _ if is_picture(&extension) || is_named && !is_companion(&extension) => return Self::Picture,
+            // Its content may be a picture's, whatever its name.
+            _ if is_named && !is_companion(&extension) => return Self::Picture,
             _ => return Self::Other,
         };
         Self::Unreadable(terra_reader::Error::Unsupported(foreign_format.to_owned()).into())

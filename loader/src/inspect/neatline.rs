@@ -119,7 +119,7 @@ impl MapSheet<'_> {
         let Some(centre) = to_datum.point(geotransform.apply(self.georeference.centre())) else { return Ok(None) };
 
         // The datum's unit is usually a degree, but may be a grad.
-        let minutes_per_unit = 60.0 * 360.0 / datum.period().unwrap_or(360.0);
+        let minutes_per_unit = 60.0 * 360.0 / datum.full_turn().unwrap_or(360.0);
         let size = size_minutes.map(|minutes| minutes / minutes_per_unit);
         let [min_x, min_y] = [0, 1].map(|axis| {
             // The two- and three-degree series start on any whole degree.

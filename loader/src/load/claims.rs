@@ -6,7 +6,7 @@ use std::sync::Arc;
 use terra_grid::Layer;
 
 use super::addition::Addition;
-use super::identify::Outcome;
+use super::outcome::Outcome;
 use crate::report::{Note, NoteKind};
 use crate::scene::{LoadedScene, Revision};
 

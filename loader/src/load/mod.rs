@@ -2,9 +2,11 @@
 //!
 //! | Step | Module |
 //! |---|---|
-//! | For each file, find the stored scenes that it may be, and inspect it with their settings | `relatives`, `identify`, `recover` |
-//! | Tell new from unchanged, moved, a new version and a copy | `arrival` |
-//! | Let only one file be each stored scene, and load identical files once | `claims` |
+//! | For each file (`identify`): pass it by if it has not been touched | `stamps` |
+//! | Find the stored scenes that it may be, and which of those the load is about | `relatives`, `scope` |
+//! | Inspect it with each one's settings | `remembered`, `recover` |
+//! | Tell new from unchanged, moved, a new version and a copy | `arrival`, `outcome` |
+//! | For all files: let only one be each stored scene, and load identical files once | `claims` |
 //! | Give each layer one kind and one stretch | `layers` |
 //! | Reject what would hide, or be hidden by, another scene | `clashes` |
 
@@ -14,8 +16,12 @@ mod claims;
 mod clashes;
 mod identify;
 mod layers;
+mod outcome;
 mod recover;
 mod relatives;
+mod remembered;
+mod scope;
+mod stamps;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -24,7 +30,8 @@ use rayon::prelude::*;
 use terra_warehouse::Snapshot;
 
 use self::addition::Addition;
-use self::identify::{Failure, Identifier, Outcome};
+use self::identify::{Identified, Identifier};
+use self::outcome::Outcome;
 use self::relatives::Hashing;
 use crate::context::Context;
 use crate::find::{Delivery, SceneFile};
@@ -127,12 +134,7 @@ fn identify_all(
         monitor.stop_if_cancelled()?;
         let identified = identifier.identify(file);
         report(done.fetch_add(1, Ordering::Relaxed) + 1);
-        match identified {
-            Ok(outcomes) => Ok(Ok(outcomes)),
-            Err(Failure::File(cause)) if cause.stops_the_change() => Err(Error::file(file.source.path(), cause)),
-            Err(Failure::File(cause)) => Ok(Err(Rejected::new(file.source.path(), cause))),
-            Err(Failure::Change(error)) => Err(error),
-        }
+        identified
     };
     report(0);
     // One file may take a thousand times as long as the next, so threads take them one by one.
@@ -142,8 +144,8 @@ fn identify_all(
     let mut outcomes = Vec::new();
     for file in identified {
         match file {
-            Ok(more) => outcomes.extend(more),
-            Err(rejected) => rejects.push(rejected),
+            Identified::Outcomes(more) => outcomes.extend(more),
+            Identified::Rejected(rejected) => rejects.push(rejected),
         }
     }
     Ok(outcomes)

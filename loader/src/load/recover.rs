@@ -87,26 +87,38 @@ impl Recovery<'_> {
         units.find(|unit| self.header.heights_in(unit.metres()) == self.stored.recipe.rescale)
     }
 
-    /// In the order of deciding, because each decision bears on the later ones.
+    /// Sets at most one setting. They are taken in the order in which inspection uses them, because a difference in one
+    /// can cause differences in all that come after it.
     fn set_first_difference(&self, found: &Inspection, settings: &mut Settings) {
-        let stored = &*self.stored.recipe;
-        let stored_kind = self.stored.description.kind;
-        let mapping = &stored.band_mapping;
+        let mapping = &self.stored.recipe.band_mapping;
         let found_mapping = &found.recipe.band_mapping;
-
         if settings.nodata.is_none() && self.nodata_was_given(found_mapping.nodata) {
             settings.nodata = Some(mapping.nodata.map_or(Nodata::Absent, Nodata::Value));
-        } else if settings.alpha.is_none() && self.alpha_was_given(found) {
+            return;
+        }
+        if settings.alpha.is_none() && self.alpha_was_given(found) {
             settings.alpha = Some(mapping.alpha.map_or(AlphaBand::Absent, AlphaBand::Band));
-        } else if settings.kind.is_none() && self.kind_was_given(found.description.kind) {
-            settings.kind = Some(stored_kind);
-        } else if found.description.kind != stored_kind {
-            // The remaining differences follow from the kind.
-        } else if settings.bands.is_none() && self.bands_were_given(&found_mapping.bands) {
+            return;
+        }
+
+        let kind = self.stored.description.kind;
+        if found.description.kind != kind {
+            if settings.kind.is_none() && self.kind_was_given(found.description.kind) {
+                settings.kind = Some(kind);
+            }
+            // While the kinds differ, nothing after this can be compared.
+            return;
+        }
+
+        if settings.bands.is_none() && self.bands_were_given(&found_mapping.bands) {
             settings.bands = Some(Bands(mapping.bands.clone()));
-        } else if settings.height_unit.is_none() && self.height_unit_was_given(found) {
+            return;
+        }
+        if settings.height_unit.is_none() && self.height_unit_was_given(found) {
             settings.height_unit = self.height_unit();
-        } else if settings.collar.is_none() && self.is_same_content && found_mapping == mapping {
+            return;
+        }
+        if settings.collar.is_none() && self.is_same_content && found_mapping == mapping {
             self.set_trimming(found, settings);
         }
     }
@@ -132,7 +144,7 @@ impl Recovery<'_> {
     /// A photo and a map can be the same sort of file. Heights and a picture cannot.
     fn kind_was_given(&self, found: Kind) -> bool {
         let stored = self.stored.description.kind;
-        stored != found && (self.is_same_content || stored != Kind::Relief && found != Kind::Relief)
+        self.is_same_content || stored != Kind::Relief && found != Kind::Relief
     }
 
     fn bands_were_given(&self, found: &[usize]) -> bool {

@@ -52,7 +52,10 @@ impl<'a> Transaction<'a> {
         Arc::clone(self.change.base())
     }
 
-    /// In a bucket another loader may commit first. `still_holds` then says whether the plan makes sense on top of that.
+    /// `action` names the change in the log.
+    ///
+    /// In a bucket, another loader may commit first. The planner itself then merges the tiles, and checks that the edited
+    /// scenes are as they were. `still_holds` checks whatever else the command assumed when it made the plan.
     pub fn commit(
         mut self,
         mut plan: Plan,
@@ -66,7 +69,7 @@ impl<'a> Transaction<'a> {
             cost::guard_room(&plan.edits, free_bytes, context)?;
         }
 
-        let changes = ids::identify(plan.edits, plan.shard.is_some(), &base, context)?;
+        let changes = ids::assign(plan.edits, plan.shard.is_some(), &base, context)?;
         let mut cut = StagedCut::stage(&self.change, changes, plan.shard, context)?;
         let scenes = self.stage_scenes(cut.changes());
         plan.notes.extend(self.make_private(plan.make_private));

@@ -31,6 +31,10 @@ pub enum Edit {
         decoded: Decoded,
     },
     /// The scene keeps its id. Its ground is recut only if the revision draws differently.
+    ///
+    /// The revision is stored as it is given. So to correct a scene, change its settings and inspect its file again, as
+    /// `load/remembered.rs` does. Changing the recipe alone would leave the footprint stale, and the next load that
+    /// inspects the file would undo it.
     Revise {
         old: LoadedScene,
         new: Revision,

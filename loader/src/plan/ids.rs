@@ -21,7 +21,7 @@ pub struct SceneChange {
 }
 
 /// `is_one_shard` says that this loader will cut only a part of what needs cutting.
-pub fn identify(
+pub fn assign(
     edits: Vec<Edit>,
     is_one_shard: bool,
     base: &Snapshot,

@@ -1,7 +1,11 @@
 //! The one planner: turns "these scenes change" into a commit.
 //!
-//! A command only fills in a [`Plan`]. From its edits the planner works out what to recut, what that would uncover and
-//! what it costs. So every command has the same dry run, guards, resumption and undo.
+//! A command fills in a [`Plan`], and passes it to [`preview`] or to [`Transaction::commit`]. From its edits the planner
+//! works out what to recut, what that would uncover and what it costs. So every command has the same dry run, guards,
+//! resumption and undo.
+//!
+//! A new command needs a module that makes its plan, two methods in `loader.rs`, and a name for the log in the
+//! warehouse's `Action`. `withdraw.rs` is one that removes scenes. See [`Edit::Revise`] for one that corrects them.
 //!
 //! | Module | Does |
 //! |---|---|

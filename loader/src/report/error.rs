@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use terra_grid::ThemeName;
+use terra_reader::Format;
 
 use super::rejection::Rejection;
 
@@ -22,10 +23,7 @@ pub enum Error {
     File { path: PathBuf, cause: Rejection },
     #[error("{name}: {cause}")]
     Cutline { name: String, cause: String },
-    #[error(
-        "found no imagery in {}; Terra reads TIFF, JPEG, PNG, JPEG 2000, GIF, BMP and WebP, also in zips",
-        list(paths)
-    )]
+    #[error("found no imagery in {}; Terra reads {}, also in zips", list(paths), Format::NAMES)]
     NoImagery { paths: Vec<PathBuf> },
     #[error("this change needs about {needed_mb} MB on each mirror, and only {free_mb} MB are free")]
     NoRoom { needed_mb: u64, free_mb: u64 },

@@ -32,7 +32,8 @@ pub struct Description {
     /// What the file says about itself.
     pub tags: BTreeMap<String, String>,
 
-    /// What a person supplied, such as roll, frame or rights.
+    /// What a person supplied, such as roll, frame or rights. They follow a scene as its settings do. No command
+    /// sets them yet.
     pub fields: BTreeMap<String, String>,
     pub settings: Settings,
     pub settings_known: SettingsKnown,

@@ -1,7 +1,7 @@
 //! Where a scene's pixels are on the Earth.
 //!
-//! Everything else places pixels through [`PixelTransform`], so another model than a geotransform, such as a fit to
-//! control points, would change only this file.
+//! The cutter and footprints place pixels only through [`PixelTransform`]. The geotransform itself is also read to tell
+//! files apart (`load/`, `plan/ids.rs`) and to find a neatline.
 
 use std::rc::Rc;
 
@@ -32,8 +32,10 @@ pub struct Georeference {
     pub geotransform: Geotransform,
     /// From that system to longitude and latitude. It is pinned, so a newer PROJ does not move a stored scene.
     pub to_wgs84: Operation,
-    /// How far east the same meridian comes round again, in a system that can run past 180°.
-    pub period: Option<f64>,
+    /// How far east the same meridian comes round again, in a system that can run past 180°. The first version of the
+    /// record calls it `period`.
+    #[serde(alias = "period")]
+    pub full_turn: Option<f64>,
     pub is_geographic: bool,
 }
 
@@ -47,33 +49,35 @@ impl Georeference {
         let [x, y] = geotransform.apply([f64::from(width) / 2.0, f64::from(height) / 2.0]);
         let off_the_earth = || Rejection::OffTheEarth { x: x.round(), y: y.round(), crs: crs.to_string() };
 
-        let period = crs.period();
-        let is_geographic = crs.is_geographic();
+        let full_turn = crs.full_turn();
         let mut wrapped_x = x;
-        if let Some(period) = period {
-            let [corner_x, corner_y] = geotransform.apply([0.0, 0.0]);
-            let half_width = (corner_x - x).abs();
-            let half_height = (corner_y - y).abs();
-            let max_y = if is_geographic { MAX_LATITUDE_TURNS * period } else { period };
-            // Longitudes from 0 to 360 are common, so the centre may be a whole turn from zero.
-            if x.abs() > period || half_width > MAX_HALF_WIDTH_TURNS * period || y.abs() + half_height > max_y {
+        if let Some(full_turn) = full_turn {
+            if !fits_on_the_earth([x, y], geotransform.apply([0.0, 0.0]), full_turn, crs) {
                 return Err(off_the_earth());
             }
-            wrapped_x -= (x / period).round() * period;
+            wrapped_x -= (x / full_turn).round() * full_turn;
         }
+
         let to_lon_lat = Transform::between_using(grids, crs, &Crs::wgs84())?;
         let to_wgs84 = to_lon_lat.operation_at([wrapped_x, y]).ok_or_else(off_the_earth)?;
-        let georeference = Self { width, height, geotransform, to_wgs84, period, is_geographic };
+        let georeference =
+            Self { width, height, geotransform, to_wgs84, full_turn, is_geographic: crs.is_geographic() };
+        if georeference.centre_comes_back(crs, grids)? { Ok(georeference) } else { Err(off_the_earth()) }
+    }
 
-        // Most projections turn any numbers into some longitude and latitude, but not back into the same numbers.
-        let transform = georeference.transform(grids)?;
-        let mut centre = [georeference.centre()];
-        transform.to_lon_lat(&mut centre);
-        let has_latitude = centre[0][1].abs() <= 90.0;
-        transform.to_pixels(&mut centre);
-        let [back_x, back_y] = geotransform.apply(centre[0]);
-        let round_trip_m = (back_x - x).hypot(back_y - y) * crs.metres_per_unit();
-        if has_latitude && round_trip_m < MAX_ROUND_TRIP_M { Ok(georeference) } else { Err(off_the_earth()) }
+    /// Most projections turn any numbers into some longitude and latitude, but not back into the same numbers.
+    fn centre_comes_back(&self, crs: &Crs, grids: &DatumGrids) -> Result<bool, terra_grid::Error> {
+        let transform = self.transform(grids)?;
+        let mut lon_lat = [self.centre()];
+        transform.to_lon_lat(&mut lon_lat);
+        let mut pixel = lon_lat;
+        transform.to_pixels(&mut pixel);
+
+        let [[_, lat]] = lon_lat;
+        let [x, y] = self.geotransform.apply(self.centre());
+        let [back_x, back_y] = self.geotransform.apply(pixel[0]);
+        let miss_m = (back_x - x).hypot(back_y - y) * crs.metres_per_unit();
+        Ok(lat.abs() <= 90.0 && miss_m < MAX_ROUND_TRIP_M)
     }
 
     /// The picture's pixels.
@@ -112,6 +116,15 @@ impl Georeference {
     }
 }
 
+/// For a picture with this centre and corner, in a system that wraps round the Earth.
+fn fits_on_the_earth([x, y]: [f64; 2], [corner_x, corner_y]: [f64; 2], full_turn: f64, crs: &Crs) -> bool {
+    let half_width = (corner_x - x).abs();
+    let half_height = (corner_y - y).abs();
+    let max_y = if crs.is_geographic() { MAX_LATITUDE_TURNS * full_turn } else { full_turn };
+    // Longitudes from 0 to 360 are common, so the centre may be a whole turn from zero.
+    x.abs() <= full_turn && half_width <= MAX_HALF_WIDTH_TURNS * full_turn && y.abs() + half_height <= max_y
+}
+
 /// Between a scene's pixels and longitude and latitude, on the thread that asked for it.
 pub struct PixelTransform<'a> {
     georeference: &'a Georeference,
@@ -120,9 +133,9 @@ pub struct PixelTransform<'a> {
 
 impl PixelTransform<'_> {
     pub fn to_lon_lat(&self, points: &mut [[f64; 2]]) {
-        let Georeference { geotransform, period, is_geographic, .. } = self.georeference;
-        let pole = match period {
-            Some(period) if *is_geographic => period / 4.0,
+        let Georeference { geotransform, full_turn, is_geographic, .. } = self.georeference;
+        let pole = match full_turn {
+            Some(full_turn) if *is_geographic => full_turn / 4.0,
             _ => f64::INFINITY,
         };
         for point in points.iter_mut() {
@@ -133,13 +146,13 @@ impl PixelTransform<'_> {
     }
 
     pub fn to_pixels(&self, points: &mut [[f64; 2]]) {
-        let Georeference { geotransform, period, .. } = self.georeference;
+        let Georeference { geotransform, full_turn, .. } = self.georeference;
         self.to_wgs84.apply_inverse(points);
         let [centre_x, _] = geotransform.apply(self.georeference.centre());
         for point in points {
             // Of the places a whole turn apart, take the one nearest to the picture.
-            if let Some(period) = period {
-                point[0] += ((centre_x - point[0]) / period).round() * period;
+            if let Some(full_turn) = full_turn {
+                point[0] += ((centre_x - point[0]) / full_turn).round() * full_turn;
             }
             *point = geotransform.invert(*point);
         }

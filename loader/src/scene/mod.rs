@@ -9,7 +9,7 @@
 //! | Fields | Roll, frame, rights and the like | `description` |
 //! | Recipe | All that cutting needs | `recipe` |
 //!
-//! `record` is the stored form, with its version, and `record_v1` reads the first version.
+//! `record` is the stored form, with its version, and `record_v1` reads the first version. `lookup` finds stored scenes.
 
 mod clip;
 pub mod collar;
@@ -19,6 +19,7 @@ mod findings;
 pub mod footprint;
 mod georeference;
 mod loaded;
+mod lookup;
 mod recipe;
 mod record;
 mod record_v1;

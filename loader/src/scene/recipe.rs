@@ -7,13 +7,14 @@ use super::collar::Collar;
 use super::georeference::Georeference;
 use super::stretch::Stretch;
 
-/// To add a field:
+/// A recipe holds results, not wishes: what a person says is a setting (`settings.rs`), and `inspect/` turns that into
+/// the recipe. Often an existing field can carry it, as [`Rescale::Heights`] carries any offset. To add a field:
 ///
 /// 1. Give it `#[serde(default, skip_serializing_if = ..)]`, with a default that draws what was drawn without it.
-///    No stored scene, id or tile then changes.
-/// 2. Raise `VERSION` in `record.rs`, so that an older Terra refuses a scene that it would draw wrongly.
-/// 3. Decide it in `inspect/`, and use it in `pixels/band_mapper.rs` if it changes a pixel's value, or in
-///    `cut/composite.rs` if it changes where the scene shows.
+///    No stored scene, id or tile then changes. Raise `VERSION` in `record.rs`.
+/// 2. Decide it in `inspect/`. The compiler points out the other places that build a recipe.
+/// 3. If it changes where the scene shows, use it in `cut/composite.rs`. If it changes the values of pixels, pass it
+///    from `SceneReader::for_recipe` in `pixels/reader.rs` to `pixels/band_mapper.rs`.
 ///
 /// The planner recuts a scene whenever its recipe is unequal to the stored one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

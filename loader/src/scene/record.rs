@@ -5,13 +5,12 @@
 //! scene changes.
 
 use std::borrow::Cow;
-use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use terra_grid::Kind;
 use terra_reader::Source;
-use terra_warehouse::{DatumShift, Opaque, Scene, SceneId, SceneQuery, Snapshot};
+use terra_warehouse::{DatumShift, Opaque, Scene};
 
 use super::description::{Description, SettingsKnown, SourceVersion};
 use super::findings::Findings;
@@ -22,7 +21,9 @@ use super::record_v1::RecordV1;
 use super::settings::Settings;
 use crate::report::Error;
 
-/// Rises when a record gains something that an older Terra must not ignore.
+/// Rises with the first release in which a record can hold a new setting or a new field of the recipe. An older Terra
+/// then refuses to cut or change any scene that the newer one has written, and so never draws one wrongly or drops a
+/// setting. It still serves them.
 const VERSION: u32 = 2;
 
 #[derive(Serialize, Deserialize)]
@@ -57,10 +58,10 @@ impl Record<'_> {
 
         let malformed =
             |cause: serde_json::Error| Error::MalformedRecord { name: scene.name.clone(), cause: cause.to_string() };
-        let Versioned { version } = scene.recipe.parse().map_err(malformed)?;
+        let Versioned { version } = scene.record.parse().map_err(malformed)?;
         match version {
-            1 => Ok(Self::from_v1(scene.recipe.parse().map_err(malformed)?, scene, kind)),
-            2..=VERSION => scene.recipe.parse().map_err(malformed),
+            1 => Ok(Self::from_v1(scene.record.parse().map_err(malformed)?, scene, kind)),
+            2..=VERSION => scene.record.parse().map_err(malformed),
             _ => Err(Error::NewerRecord { name: scene.name.clone(), version }),
         }
     }
@@ -156,34 +157,7 @@ impl LoadedScene {
             attribution: description.settings.attribution.clone(),
             tags: description.tags.clone(),
             fields: description.fields.clone(),
-            recipe: Opaque::of(&record),
+            record: Opaque::of(&record),
         }
-    }
-
-    /// One of the scenes of `base`.
-    pub fn read(base: &Snapshot, scene: Scene) -> Result<Self, Error> {
-        let Some(summary) = base.theme(&scene.layer.theme) else {
-            return Err(Error::MalformedRecord { name: scene.name, cause: "its theme is not listed".to_owned() });
-        };
-        Self::from_catalog(scene, summary.theme.kind)
-    }
-
-    pub fn with_id(base: &Snapshot, id: SceneId) -> Result<Option<Self>, Error> {
-        match base.scene(id)? {
-            Some(scene) => Ok(Some(Self::read(base, scene)?)),
-            None => Ok(None),
-        }
-    }
-
-    pub fn at_path(base: &Snapshot, path: &Path) -> Result<Vec<Self>, Error> {
-        base.scenes_at_path(path)?.into_iter().map(|scene| Self::read(base, scene)).collect()
-    }
-
-    pub fn with_content(base: &Snapshot, content_hash: &str) -> Result<Vec<Self>, Error> {
-        base.scenes_with_hash(content_hash)?.into_iter().map(|scene| Self::read(base, scene)).collect()
-    }
-
-    pub fn matching(base: &Snapshot, query: &SceneQuery) -> Result<Vec<Self>, Error> {
-        base.scenes(query)?.into_iter().map(|scene| Self::read(base, scene)).collect()
     }
 }

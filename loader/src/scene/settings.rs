@@ -9,7 +9,8 @@ use terra_reader::HeightUnit;
 use super::cutline::Cutline;
 
 /// A scene remembers its settings. A new one is an `Option` that is left out of the record while it is unset, so it
-/// changes no stored scene.
+/// changes no stored scene. It needs a line in [`Settings::over`], a use in `inspect/`, and `VERSION` raised in
+/// `record.rs`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings {
     #[serde(skip_serializing_if = "Option::is_none")]

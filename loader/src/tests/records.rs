@@ -16,7 +16,7 @@ fn stored_scene() -> Scene {
 }
 
 fn with_record(scene: &Scene, record: &Value) -> Result<LoadedScene, Error> {
-    LoadedScene::from_catalog(Scene { recipe: Opaque::of(record), ..scene.clone() }, Kind::Photo)
+    LoadedScene::from_catalog(Scene { record: Opaque::of(record), ..scene.clone() }, Kind::Photo)
 }
 
 #[test]

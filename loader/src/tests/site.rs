@@ -103,7 +103,7 @@ impl Site {
     pub fn dry_run(&self, name: &str) -> Summary {
         let delivery = self.loader.find(&[self.path(name)]).unwrap();
         let base = self.warehouse.snapshot();
-        self.loader.dry_run(Some(&base), delivery, &LoadOptions::default(), &Monitor::default()).unwrap()
+        self.loader.preview_load(Some(&base), delivery, &LoadOptions::default(), &Monitor::default()).unwrap()
     }
 
     pub fn withdraw(&self, name: &str) -> Result<Summary, Error> {

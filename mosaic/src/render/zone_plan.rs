@@ -115,7 +115,7 @@ mod tests {
 
     /// Around a point, and from ten metres across to most of what the system can show.
     fn random_view(random: &mut fastrand::Rng, crs: &Crs, [x, y]: [f64; 2]) -> View {
-        let max_exponent = if crs.period().is_some() { 7.8 } else { 6.5 };
+        let max_exponent = if crs.full_turn().is_some() { 7.8 } else { 6.5 };
         let size = 10f64.powf(1.0 + random.f64() * (max_exponent - 1.0)) / crs.metres_per_unit();
         let mut reach = || size * (0.1 + random.f64());
         let extent = Extent { min_x: x - reach(), min_y: y - reach(), max_x: x + reach(), max_y: y + reach() };

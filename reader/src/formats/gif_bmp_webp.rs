@@ -9,10 +9,10 @@ use image::codecs::webp::WebPDecoder;
 use image::{ImageDecoder, ImageError, Limits};
 use terra_raster::Rect;
 
-use super::format::Format;
 use super::image::Image;
 use super::palette::Palette;
 use super::trailer;
+use crate::Format;
 use crate::sources::RangeStream;
 use crate::{Decoder, Error, Layout, Metadata, RangeReader, Result, Sample, Sink, Slab};
 

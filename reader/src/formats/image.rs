@@ -1,6 +1,6 @@
 //! An open picture.
 
-use super::format::Format;
+use crate::Format;
 use crate::{Decoder, Metadata};
 
 /// A picture whose header has been read.

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use terra_raster::Rect;
 use terra_raster::jpeg::Header;
 
-use super::format::Format;
 use super::image::Image;
 use super::{jpeg_stream, tiff};
+use crate::Format;
 use crate::pixels::slabs;
 use crate::sources::RangeStream;
 use crate::{Decoder, Error, Layout, Metadata, RangeReader, Result, SLAB_ROWS, Sample, Sink, Slab};

@@ -1,10 +1,9 @@
 //! Picture formats. Each module has an `open` that reads a header and gives an [`Image`].
 //!
-//! A new format is a module here, its variant and extensions in `format.rs`, its signature in `recognise.rs`, and a
+//! A new format is a module here, its variant, name and extensions in `../format.rs`, its signature in `recognise.rs`, and a
 //! file in `seeds/`. Nothing outside this crate changes.
 
 mod bit_packing;
-mod format;
 mod gif_bmp_webp;
 mod image;
 mod jpeg;
@@ -21,6 +20,5 @@ mod trailer;
 mod ycbcr;
 
 pub use self::image::Image;
-pub use format::{Format, TiffCompression};
 pub use recognise::open_image;
 pub(crate) use recognise::tiff_images;

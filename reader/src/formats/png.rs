@@ -7,8 +7,8 @@ use png::{ColorType, DecodingError, Transformations};
 use terra_raster::Rect;
 
 use super::bit_packing;
-use super::format::Format;
 use super::image::Image;
+use crate::Format;
 use crate::pixels::slabs;
 use crate::sources::RangeStream;
 use crate::{Decoder, Error, Layout, Metadata, RangeReader, Result, SLAB_ROWS, Sample, Sink, Slab};

@@ -39,6 +39,9 @@ pub enum Command {
         /// Accept a hole where a hidden scene's file has gone
         #[arg(long)]
         force: bool,
+        /// Say what would be withdrawn, and change nothing
+        #[arg(long)]
+        dry_run: bool,
         #[command(flatten)]
         machine: Machine,
     },
@@ -47,10 +50,12 @@ pub enum Command {
 pub fn run(command: Command, context: &Context) -> Result<Outcome> {
     match command {
         Command::Load { options, dry_run: false } => load(&options, context),
-        Command::Load { options, dry_run: true } => dry_run(&options, context),
-        Command::Withdraw { scenes, theme, force, machine } => {
+        Command::Load { options, dry_run: true } => preview_load(&options, context),
+        Command::Withdraw { scenes, theme, force, dry_run, machine } => {
             let gone_sources = if force { GoneSources::LeaveHoles } else { GoneSources::Refuse };
-            withdraw(&Withdrawal { selectors: scenes, theme, gone_sources }, &machine, context)
+            let withdrawal = Withdrawal { selectors: scenes, theme, gone_sources };
+            let run = if dry_run { preview_withdrawal } else { withdraw };
+            run(&withdrawal, &machine, context)
         }
     }
 }
@@ -64,7 +69,7 @@ pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
     finish(&summary, context, report::outcome)
 }
 
-fn dry_run(options: &Options, context: &Context) -> Result<Outcome> {
+fn preview_load(options: &Options, context: &Context) -> Result<Outcome> {
     let loader = options.machine.loader()?;
     let resolved = options.resolve(&loader)?;
     let base = match Warehouse::open(&context.warehouse) {
@@ -72,8 +77,8 @@ fn dry_run(options: &Options, context: &Context) -> Result<Outcome> {
         opened => Some(opened?.snapshot()),
     };
     let delivery = loader.find(&options.paths)?;
-    let summary = Bar::during(|monitor| loader.dry_run(base.as_deref(), delivery, &resolved, monitor))?;
-    finish(&summary, context, report::dry_run)
+    let summary = Bar::during(|monitor| loader.preview_load(base.as_deref(), delivery, &resolved, monitor))?;
+    finish(&summary, context, report::planned_load)
 }
 
 fn withdraw(withdrawal: &Withdrawal, machine: &Machine, context: &Context) -> Result<Outcome> {
@@ -81,6 +86,13 @@ fn withdraw(withdrawal: &Withdrawal, machine: &Machine, context: &Context) -> Re
     let warehouse = Warehouse::open(&context.warehouse)?;
     let summary = Bar::during(|monitor| loader.withdraw(&warehouse, withdrawal, monitor))?;
     finish(&summary, context, report::outcome)
+}
+
+fn preview_withdrawal(withdrawal: &Withdrawal, machine: &Machine, context: &Context) -> Result<Outcome> {
+    let loader = machine.loader()?;
+    let base = Warehouse::open(&context.warehouse)?.snapshot();
+    let summary = Bar::during(|monitor| loader.preview_withdrawal(&base, withdrawal, monitor))?;
+    finish(&summary, context, report::planned_withdrawal)
 }
 
 fn finish(summary: &Summary, context: &Context, text: fn(&Summary) -> String) -> Result<Outcome> {

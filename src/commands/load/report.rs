@@ -40,8 +40,27 @@ pub fn outcome(summary: &Summary) -> String {
     printable_lines(lines)
 }
 
-/// What a dry run decided.
-pub fn dry_run(summary: &Summary) -> String {
+pub fn planned_load(summary: &Summary) -> String {
+    let mut lines = plan_lines(summary);
+    lines.push(format!(
+        "Would load {} and reject {}: about {}, {} on each mirror, {}. Nothing was changed.",
+        count(summary.scenes.iter().filter(|scene| is_cut(scene)).count(), "scene"),
+        summary.rejects.len(),
+        count(summary.cost.tiles, "tile"),
+        size(summary.cost.bytes),
+        HumanDuration(Duration::from_secs_f64(summary.cost.seconds.max(1.0))),
+    ));
+    printable_lines(lines)
+}
+
+pub fn planned_withdrawal(summary: &Summary) -> String {
+    let mut lines = plan_lines(summary);
+    lines.push(format!("Would withdraw {}. Nothing was changed.", count(summary.scenes.len(), "scene")));
+    printable_lines(lines)
+}
+
+/// What a dry run decided about each scene, and its notes.
+fn plan_lines(summary: &Summary) -> Vec<String> {
     let mut lines = Vec::new();
     for scene in &summary.scenes {
         let zones: Vec<String> = scene.zones().iter().map(ToString::to_string).collect();
@@ -59,15 +78,7 @@ pub fn dry_run(summary: &Summary) -> String {
         }
     }
     lines.extend(note_lines(summary));
-    lines.push(format!(
-        "Would load {} and reject {}: about {}, {} on each mirror, {}. Nothing was changed.",
-        count(summary.scenes.iter().filter(|scene| is_cut(scene)).count(), "scene"),
-        summary.rejects.len(),
-        count(summary.cost.tiles, "tile"),
-        size(summary.cost.bytes),
-        HumanDuration(Duration::from_secs_f64(summary.cost.seconds.max(1.0))),
-    ));
-    printable_lines(lines)
+    lines
 }
 
 fn note_lines(summary: &Summary) -> impl Iterator<Item = String> {

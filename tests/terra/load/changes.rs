@@ -148,6 +148,11 @@ fn a_withdrawal_that_would_uncover_a_missing_file_is_refused_until_it_is_relinke
     std::fs::rename(terra.path("2021/a.tif"), terra.path("archive/renamed.tif")).unwrap();
     terra.run(&["withdraw", "2021/b.tif"]).exits(1).says("a.tif").says("--force");
 
+    terra.run(&["withdraw", "2021/b.tif", "--dry-run"]).exits(1).says("a.tif").says("--force");
+    let before = terra.stored();
+    terra.run(&["withdraw", "2021/b.tif", "--force", "--dry-run"]).exits(0).says("hole").says("Would withdraw 1 scene");
+    terra.stored().assert_same(&before);
+
     terra.run(&["withdraw", "2021/b.tif", "--force"]).exits(0).says("hole");
     let picture = terra.stored().picture(Window { size: [700, 400], ..Window::of("photo") });
     assert!(drawn(&picture) == 250 * 400 && !picture.get(249, 9).is_empty());

@@ -59,7 +59,7 @@ pub fn scene(number: u8) -> Scene {
         attribution: None,
         tags: Default::default(),
         fields: Default::default(),
-        recipe: Default::default(),
+        record: Default::default(),
     }
 }
 

@@ -5,7 +5,7 @@
 //!
 //! | Type | Comes from | Gives |
 //! |---|---|---|
-//! | [`RequestContext`] | The [`Gate`], as a handler's argument | One commit, less the private themes that the request has no token for |
+//! | [`RequestContext`] | The [`Gate`], as a handler's argument | One commit, less the private themes that the request has no token for: its themes, scenes and places |
 //! | [`VisibleLayer`] | The context | One visible theme or vintage: its summary, scenes and pixels |
 //! | [`Operator`] | A context that has that role | The mirrors, the log and the metrics |
 //!

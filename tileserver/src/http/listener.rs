@@ -52,8 +52,10 @@ pub async fn serve(listener: TcpListener, dispatcher: Dispatcher, stop: impl Fut
     let dispatcher = Arc::new(dispatcher);
     let timeout = dispatcher.gate.config().timeout;
     let mut http = http1::Builder::new();
+    http.max_buf_size(MAX_HEAD_BYTES);
+    http.timer(TokioTimer::new());
     // The header timer also runs between requests, so it closes idle connections too.
-    http.timer(TokioTimer::new()).header_read_timeout(timeout).max_buf_size(MAX_HEAD_BYTES);
+    http.header_read_timeout(timeout);
     let refusals = Arc::new(Semaphore::new(MAX_REFUSALS));
     let connections = GracefulShutdown::new();
     let mut stop = std::pin::pin!(stop);

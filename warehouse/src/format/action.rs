@@ -21,6 +21,7 @@ pub enum Action {
 }
 
 impl Action {
+    /// Every variant but `Other`. One that is left out here would be read back as `Other`.
     const KNOWN: [Self; 8] = [
         Self::Init,
         Self::Load,

@@ -18,7 +18,8 @@ const LOCK_FILE: &str = "lock";
 /// A file that is given up when the disk is too full for a new head, so that gc can still run.
 const RESERVE_FILE: &str = "reserve";
 const RESERVE_BYTES: usize = 64 << 10;
-/// Only `is_pinned` can be in the way of a pin, and it lets go at once.
+/// A pin is a reader's shared lock on a commit, which keeps gc from it. Only `is_pinned` can be
+/// in the way of a pin, and it lets go at once.
 const PIN_RETRY: Duration = Duration::from_millis(1);
 
 pub struct MirrorDirectory {
@@ -68,10 +69,8 @@ pub fn create_folders(disk: &dyn Disk, path: &Path) -> io::Result<()> {
 impl MirrorDirectory {
     /// Fails with `NotFound` if the directory is blank: it has neither a head nor a folder of commits.
     fn require_mirror(&self) -> io::Result<()> {
-        if self.size(HEAD_FILE).is_err() {
-            self.size(FileRole::Commit.folder())?;
-        }
-        Ok(())
+        let require = |name: &str| self.size(name).map(drop);
+        require(HEAD_FILE).or_else(|_| require(FileRole::Commit.folder()))
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
@@ -90,7 +89,8 @@ impl Files for MirrorDirectory {
         if is_at_top {
             self.require_mirror()?;
         }
-        if if_found(self.write(name, bytes))?.is_none() {
+        let written = if_found(self.write(name, bytes))?;
+        if written.is_none() {
             // Its folder is missing. Some ways of copying a warehouse drop the empty ones.
             self.require_mirror()?;
             self.prepare()?;
@@ -140,9 +140,11 @@ impl HeadSlot for MirrorDirectory {
         let path = self.root.join(HEAD_FILE);
         if let Err(error) = write_whole(&*self.disk, &path, &bytes) {
             let is_full = matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
-            if !is_full || self.delete(RESERVE_FILE).is_err() {
+            if !is_full {
                 return Err(error);
             }
+            // If the reserve has been given up already, the disk is simply full.
+            self.delete(RESERVE_FILE).map_err(|_| error)?;
             write_whole(&*self.disk, &path, &bytes)?;
         }
         // Guards against a power cut that brings the old head back after the change was acknowledged.

@@ -63,7 +63,7 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
         attribution: None,
         tags: Default::default(),
         fields: Default::default(),
-        recipe: Default::default(),
+        record: Default::default(),
     }
 }
 

@@ -9,9 +9,9 @@ mod size_segment;
 
 use std::sync::Arc;
 
-use super::format::Format;
 use super::image::Image;
 use super::tiff;
+use crate::Format;
 use crate::{Error, Metadata, RangeReader, Result};
 use boxes::{Boxes, Role};
 use decoder::Jpeg2000Decoder;

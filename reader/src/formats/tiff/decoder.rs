@@ -14,7 +14,7 @@ use super::codec::{ChunkShape, Codec};
 use super::directory::Directory;
 use super::encoding::{SampleEncoding, interleave};
 use super::layout;
-use crate::formats::format::Format;
+use crate::format::Format;
 use crate::formats::ycbcr;
 use crate::pixels::slabs;
 use crate::{Decoder, Error, Layout, RangeReader, Result, SLAB_ROWS, Sink, Slab};

@@ -19,7 +19,7 @@ pub use chunk_shape::ChunkShape;
 use chunk_shape::{MAX_WHOLE_CHUNK_BYTES, fill_from};
 
 use super::directory::Directory;
-use crate::formats::format::{Format, TiffCompression};
+use crate::format::{Format, TiffCompression};
 use crate::sources::RangeStream;
 use crate::{Error, RangeReader, Result};
 

@@ -27,6 +27,9 @@ pub enum TiffCompression {
 }
 
 impl Format {
+    /// For messages.
+    pub const NAMES: &str = "TIFF, JPEG, PNG, JPEG 2000, GIF, BMP or WebP";
+
     /// The extensions, in lower case, that mark a file as a picture. Its content decides which format it is.
     pub const EXTENSIONS: &[&str] =
         &["tif", "tiff", "gtif", "btf", "jpg", "jpeg", "png", "jp2", "j2k", "jpx", "gif", "bmp", "webp"];

@@ -1,0 +1,28 @@
+//! Which stored scenes a load's settings are meant for.
+//!
+//! One file may be several scenes, in different themes or vintages. A load that names a theme or a vintage is not about
+//! the scenes of any other.
+
+use terra_grid::ThemeName;
+
+use crate::scene::{LoadedScene, Settings};
+
+pub fn includes(given: &Settings, scene: &LoadedScene) -> bool {
+    let vintage = scene.description.layer.vintage;
+    includes_theme_of(given, scene) && given.vintage.is_none_or(|named| named == vintage)
+}
+
+pub fn includes_theme_of(given: &Settings, scene: &LoadedScene) -> bool {
+    given.theme.as_ref().is_none_or(|named| *named == scene.description.layer.theme)
+}
+
+/// The settings that a load gives to one of a file's scenes. If one of those is in its kind's default theme, a load that
+/// names no theme gives settings only to that one.
+pub fn settings_for(given: &Settings, scene: &LoadedScene, scenes_of_file: &[&LoadedScene]) -> Settings {
+    let is_for_another = !is_in_default_theme(scene) && scenes_of_file.iter().any(|other| is_in_default_theme(other));
+    if is_for_another { Settings::default() } else { given.clone() }
+}
+
+pub fn is_in_default_theme(scene: &LoadedScene) -> bool {
+    scene.description.layer.theme == ThemeName::from(scene.description.kind)
+}
