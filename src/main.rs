@@ -1,5 +1,7 @@
 //! The `terra` command: parses arguments, runs one command and turns its outcome into an exit status.
 
+#![forbid(unsafe_code)]
+
 mod commands;
 
 use std::process::ExitCode;
