@@ -12,6 +12,11 @@ const US_SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
 pub struct HeightUnit(f64);
 
 impl HeightUnit {
+    /// Every unit that has a name.
+    pub fn all() -> impl Iterator<Item = Self> {
+        [1.0, INTERNATIONAL_FOOT_M, US_SURVEY_FOOT_M, 0.1, 0.01, 0.001].into_iter().map(Self)
+    }
+
     pub fn metres(self) -> f64 {
         self.0
     }

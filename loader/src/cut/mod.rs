@@ -20,7 +20,6 @@ mod schedule;
 mod store;
 mod tree;
 
-#[cfg(test)]
 pub use composite::Compositor;
 pub use estimate::{Cost, estimate, max_bytes};
 pub use pyramid::{CutLog, LOSSLESS_FROM_DEPTH};

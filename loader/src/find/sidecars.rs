@@ -26,11 +26,15 @@ impl Sidecars {
         self.all().iter().all(Option::is_none)
     }
 
+    /// The stamp of each sidecar, or zero if it is absent.
+    pub fn stamps(&self) -> [u64; 4] {
+        let stamp = |sidecar: Option<&Source>| Some(sidecar?.version().ok()?.stamp);
+        self.all().map(|sidecar| stamp(sidecar).unwrap_or(0))
+    }
+
     /// Changes whenever a sidecar comes, goes or may have changed.
     pub fn stamp(&self) -> u64 {
-        let stamp = |sidecar: Option<&Source>| Some(sidecar?.version().ok()?.stamp);
-        let stamps = self.all().map(|sidecar| stamp(sidecar).unwrap_or(0).to_le_bytes());
-        xxh3_64(stamps.as_flattened())
+        xxh3_64(self.stamps().map(u64::to_le_bytes).as_flattened())
     }
 }
 

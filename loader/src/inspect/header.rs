@@ -11,7 +11,7 @@ use terra_reader::{Decoder, Format, Geotransform, Layout, Metadata, RangeReader,
 use crate::context::Context;
 use crate::find::{Found, SceneFile};
 use crate::report::Rejection;
-use crate::scene::{MaskLocation, Rescale, SourceVersion};
+use crate::scene::{Declared, MaskLocation, Rescale, SourceVersion};
 
 const MAX_THUMBNAIL_PIXELS: u32 = 1024;
 const THUMBNAIL_WORDS: [&str; 7] = ["thumb", "preview", "browse", "quicklook", "overview", "legend", "logo"];
@@ -93,6 +93,7 @@ impl<'a> Header<'a> {
             sidecar_stamp: Some(sidecar_stamp),
             mask_hash,
             datum_grids: context.resources.grids_fingerprint,
+            declared: None,
         };
         Ok(Some(Self {
             file,
@@ -111,6 +112,15 @@ impl<'a> Header<'a> {
 
     pub fn layout(&self) -> &Layout {
         self.decoder.layout()
+    }
+
+    pub fn declared(&self) -> Declared {
+        let own_crs = self.own_crs.as_ref().ok().map(|own| &own.crs);
+        Declared {
+            crs: own_crs.map(Crs::to_string),
+            height_unit_m: self.metadata.vertical_unit_m.or(own_crs.and_then(Crs::vertical_unit_m)),
+            nodata: self.metadata.nodata,
+        }
     }
 
     /// From the file's values to metres, if its heights are in units of so many metres.

@@ -95,9 +95,13 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
     if matches!(conversion, Conversion::Rescaled(_)) && context.readers.spilled_bytes() < MAX_KEPT_BYTES {
         decoded.reader = Some(Arc::new(reader));
     }
+    let mut version = header.version.clone();
+    if settings.crs.is_some() || settings.height_unit.is_some() || settings.nodata.is_some() {
+        version.declared = Some(header.declared());
+    }
     let description = Description {
         source: source.clone(),
-        version: header.version.clone(),
+        version,
         name: source.name(),
         layer: Layer { theme: settings.theme.clone().unwrap_or_else(|| kind.into()), vintage: dates.vintage },
         kind,

@@ -66,6 +66,7 @@ pub fn decide(
         mapping.bands.truncate(1);
         let basis = if settings.bands.is_some() { Basis::Given } else { Basis::Guessed };
         findings.set(Subject::Bands, basis, format!("{} as heights", mapping.bands[0] + 1));
+        findings.add_to(Subject::Nodata, ", besides the usual void values");
         let unit_m = height_unit_m(header, settings, crs, findings)?;
         return Ok((kind, RescaleChoice::Decided(header.heights_in(unit_m))));
     }

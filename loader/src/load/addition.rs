@@ -13,12 +13,23 @@ pub struct Candidate {
     pub content_hash: Option<Arc<str>>,
     /// The stored scene that it is a new version of, or the rest of.
     pub replaces: Option<LoadedScene>,
+    pub dating: Dating,
+}
+
+/// How sure a scene's vintage is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Dating {
+    /// It was given or found as for any new file, or the file is the scene's own.
+    Known,
+    /// The file has only taken the path of a scene of that vintage.
+    AssumedFromOldVersion,
 }
 
 /// Its recipe is whole.
 pub struct Addition {
     pub revision: Revision,
     pub replaces: Option<LoadedScene>,
+    pub dating: Dating,
     pub notes: Vec<NoteKind>,
     pub decoded: Decoded,
 }
@@ -31,6 +42,6 @@ impl Candidate {
             description: Arc::new(description),
             recipe: Arc::new(recipe.clone_with_rescale(rescale)),
         };
-        Addition { revision, replaces: self.replaces, notes, decoded }
+        Addition { revision, replaces: self.replaces, dating: self.dating, notes, decoded }
     }
 }

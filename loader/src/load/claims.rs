@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use terra_grid::Layer;
 
-use super::addition::Addition;
+use super::addition::{Addition, Dating};
 use super::outcome::Outcome;
 use crate::report::{Note, NoteKind};
 use crate::scene::{LoadedScene, Revision};
@@ -27,11 +27,7 @@ pub fn give_each_scene_one_file(outcomes: &mut [Outcome]) {
 }
 
 fn claimed_scene(outcome: &Outcome) -> Option<&LoadedScene> {
-    match outcome {
-        Outcome::Unchanged(scene) | Outcome::Update { old: scene, .. } => Some(scene),
-        Outcome::Cut(candidate) => candidate.replaces.as_ref(),
-        Outcome::Copy { .. } => None,
-    }
+    if matches!(outcome, Outcome::Copy { .. }) { None } else { outcome.stored_scene() }
 }
 
 fn is_overwriting(outcome: &Outcome) -> bool {
@@ -42,7 +38,10 @@ fn is_overwriting(outcome: &Outcome) -> bool {
 fn give_up_claim(outcome: &mut Outcome) {
     match outcome {
         Outcome::Update { old, new } => *outcome = Outcome::Copy { path: new.path().to_owned(), of: old.clone() },
-        Outcome::Cut(candidate) => candidate.replaces = None,
+        Outcome::Cut(candidate) => {
+            candidate.replaces = None;
+            candidate.dating = Dating::Known;
+        }
         Outcome::Unchanged(_) | Outcome::Copy { .. } => {}
     }
 }

@@ -3,19 +3,20 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use terra_grid::Layer;
 use terra_warehouse::Snapshot;
 
-use super::addition::Candidate;
+use super::addition::{Candidate, Dating};
 use super::arrival::{Arrival, Comparison};
 use super::outcome::{self, Outcome};
 use super::relatives::{self, Hashing, Relation, Relative};
-use super::remembered::inspect_as;
+use super::remembered::{confirms_date, inspect_as};
 use super::{scope, stamps};
 use crate::context::Context;
 use crate::find::SceneFile;
 use crate::inspect::{self, Header, Inspection};
 use crate::report::{Error, NoteKind, Rejected, Rejection};
-use crate::scene::{LoadedScene, Settings};
+use crate::scene::{LoadedScene, Settings, SettingsKnown};
 
 pub enum Identified {
     /// A picture that is not meant as a scene has no outcomes.
@@ -72,6 +73,7 @@ impl Identifier<'_> {
             Some(base) => LoadedScene::at_path(base, file.source.path())?,
             None => Vec::new(),
         };
+        let at_path: Vec<_> = at_path.into_iter().map(|scene| relatives::with_exact_settings(scene, file)).collect();
         if let Some(unchanged) = stamps::unchanged_scenes(file, &at_path, self.given, self.context) {
             return Ok(unchanged.into_iter().cloned().map(Outcome::Unchanged).collect());
         }
@@ -118,21 +120,47 @@ impl Identifier<'_> {
             related.filter(|relative| scope::includes(self.given, &relative.scene)).collect()
         };
 
-        let as_own_source = self.match_each(file, &in_scope(&[Relation::Same, Relation::Moved]))?;
-        if !as_own_source.is_empty() {
-            return Ok(as_own_source);
-        }
-        let mut as_copy = self.match_each(file, &in_scope(&[Relation::Copied]))?;
-        if !as_copy.is_empty() {
+        let mut outcomes = self.match_each(file, &in_scope(&[Relation::Same, Relation::Moved]))?;
+        if outcomes.is_empty() {
+            outcomes = self.match_each(file, &in_scope(&[Relation::Copied]))?;
             // One scene that it is a copy of is enough to tell of.
-            as_copy.truncate(1);
-            return Ok(as_copy);
+            outcomes.truncate(1);
         }
-        let as_new_version = self.match_each(file, &in_scope(&[Relation::Overwritten]))?;
-        if replaces_different_files(&as_new_version) {
+        // Once this content has been loaded from this path, the scenes that had the path before are earlier flights.
+        if !in_scope(&[Relation::Same]).is_empty() {
+            return Ok(outcomes);
+        }
+
+        // Otherwise it replaces them, in any layer that does not have it already.
+        let has_it = |layer: &Layer| {
+            outcomes.iter().filter_map(Outcome::stored_scene).any(|scene| scene.description.layer == *layer)
+        };
+        let mut overwritten = in_scope(&[Relation::Overwritten]);
+        overwritten.retain(|relative| !has_it(&relative.scene.description.layer));
+        let new_versions = self.match_each(file, &overwritten)?;
+        if replaces_different_files(&new_versions) {
             return Err(Rejection::SeveralPredecessors);
         }
-        Ok(as_new_version)
+        if self.would_publish(&new_versions, relatives) {
+            return Err(Rejection::PrivateContent);
+        }
+        if !new_versions.is_empty() {
+            outcomes.retain(|outcome| !matches!(outcome, Outcome::Copy { .. }));
+            outcomes.extend(new_versions);
+        }
+        Ok(outcomes)
+    }
+
+    /// Whether content that is loaded privately would replace a public scene, in a theme that the load does not name.
+    fn would_publish(&self, new_versions: &[Outcome], relatives: &[Relative]) -> bool {
+        let is_private = |scene: &LoadedScene| {
+            let theme = self.base.and_then(|base| base.theme(&scene.description.layer.theme));
+            theme.is_some_and(|summary| summary.theme.private)
+        };
+        let mut same_content = relatives.iter().filter(|relative| relative.relation != Relation::Overwritten);
+        self.given.theme.is_none()
+            && same_content.any(|relative| is_private(&relative.scene))
+            && !new_versions.iter().filter_map(Outcome::stored_scene).all(is_private)
     }
 
     /// An outcome for each of these relatives that the file turns out to be.
@@ -142,14 +170,21 @@ impl Identifier<'_> {
         for relative in relatives {
             let stored = &relative.scene;
             let given = scope::settings_for(self.given, stored, &scenes);
-            let inspection = inspect_as(relative, &given, &file.header, self.context)?;
+            let mut inspection = inspect_as(relative, &given, &file.header, self.context)?;
             let outcome = match Arrival::of(relative.relation, Comparison::of(&inspection, stored), stored.id) {
                 Arrival::New => continue,
-                Arrival::Unchanged(_) if !outcome::changes_settings(stored, &inspection) => {
+                Arrival::Unchanged(_) if !self.changes_settings(relative, &inspection, &file.header) => {
                     Outcome::Unchanged(stored.clone())
                 }
                 Arrival::Unchanged(_) | Arrival::Moved(_) => outcome::update(stored, inspection),
-                Arrival::NewVersionOf(_) | Arrival::RestOf(_) => self.candidate(file, inspection, Some(stored))?,
+                Arrival::NewVersionOf(_) => self.candidate(file, inspection, Some(relative))?,
+                Arrival::RestOf(_) => {
+                    // A copy does not take the place of a source that is still there.
+                    if relative.relation == Relation::Copied {
+                        inspection.description = (*stored.description).clone();
+                    }
+                    self.candidate(file, inspection, Some(relative))?
+                }
                 Arrival::CopyOf(_) => {
                     Outcome::Copy { path: inspection.description.path().to_owned(), of: stored.clone() }
                 }
@@ -157,6 +192,21 @@ impl Identifier<'_> {
             outcomes.push(outcome);
         }
         Ok(outcomes)
+    }
+
+    /// A file that was only touched is no change, and must not become one that undo takes back. Nor is it a change to
+    /// have recovered a scene's settings, unless that took a person's word, which must then be remembered.
+    fn changes_settings(&self, relative: &Relative, inspection: &Inspection, header: &Header) -> bool {
+        let stored = &relative.scene.description;
+        let found = &inspection.description.settings;
+        if stored.settings_known == SettingsKnown::All {
+            return stored.settings != *found;
+        }
+        let is_recovered_unaided = || {
+            *self.given == Settings::default()
+                || inspect_as(relative, &Settings::default(), header, self.context).is_ok()
+        };
+        stored.settings.attribution != found.attribution || !is_recovered_unaided()
     }
 
     /// Unless the load names another theme, a new scene takes the settings of its closest relative. So what was private
@@ -169,7 +219,7 @@ impl Identifier<'_> {
     ) -> Result<Outcome, Rejection> {
         let in_theme = relatives.iter().filter(|relative| scope::includes_theme_of(self.given, &relative.scene));
         let closest = in_theme.min_by_key(|Relative { scene, relation }| {
-            (*relation, !scope::is_in_default_theme(scene), Reverse(scene.description.layer.vintage))
+            (*relation, !scope::is_in_default_theme(&scene.description), Reverse(scene.description.layer.vintage))
         });
         let mut inspection = match closest {
             Some(relative) => inspect_as(relative, self.given, &file.header, self.context)?,
@@ -185,23 +235,27 @@ impl Identifier<'_> {
         &self,
         file: &OpenFile,
         inspection: Inspection,
-        replaces: Option<&LoadedScene>,
+        replaces: Option<&Relative>,
     ) -> Result<Outcome, Rejection> {
         let mut content_hash = file.content_hash.clone();
         // Now, while it is open: a file in a zip would have to be unpacked again.
         if content_hash.is_none() && matches!(self.hashing, Hashing::EveryFile) {
             content_hash = Some(file.header.content_hash(self.context)?);
         }
-        Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces: replaces.cloned() })))
+        let is_assumed = replaces.is_some_and(|Relative { scene, relation }| {
+            *relation == Relation::Overwritten
+                && self.given.vintage.is_none()
+                && !confirms_date(&file.header, &scene.description)
+        });
+        let dating = if is_assumed { Dating::AssumedFromOldVersion } else { Dating::Known };
+        let replaces = replaces.map(|relative| relative.scene.clone());
+        Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces, dating })))
     }
 }
 
 /// Several flights may have been loaded from one path, each into its own layer. A further one cannot be all of them.
 fn replaces_different_files(outcomes: &[Outcome]) -> bool {
-    let mut replaced = outcomes.iter().filter_map(|outcome| match outcome {
-        Outcome::Cut(candidate) => candidate.replaces.as_ref(),
-        _ => None,
-    });
+    let mut replaced = outcomes.iter().filter_map(Outcome::stored_scene);
     let Some(first) = replaced.next() else { return false };
     replaced.any(|other| other.content_hash != first.content_hash)
 }

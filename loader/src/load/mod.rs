@@ -8,7 +8,9 @@
 //! | Tell new from unchanged, moved, a new version and a copy | `arrival`, `outcome` |
 //! | For all files: let only one be each stored scene, and load identical files once | `claims` |
 //! | Give each layer one kind and one stretch | `layers` |
+//! | Reject another flight that has only taken a scene's path | `resemblance` |
 //! | Reject what would hide, or be hidden by, another scene | `clashes` |
+//! | Choose the themes that a private load hides | `privacy` |
 
 mod addition;
 mod arrival;
@@ -17,12 +19,15 @@ mod clashes;
 mod identify;
 mod layers;
 mod outcome;
+mod privacy;
 mod recover;
 mod relatives;
 mod remembered;
+mod resemblance;
 mod scope;
 mod stamps;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
@@ -86,18 +91,22 @@ pub fn plan(
     claims::give_each_scene_one_file(&mut outcomes);
 
     let mut candidates = Vec::new();
+    let mut copied = BTreeMap::new();
     for outcome in outcomes {
         match outcome {
             Outcome::Unchanged(scene) => plan.unchanged.push(scene),
             Outcome::Copy { path, of } => {
                 plan.notes.push(Note::about(&path, NoteKind::CopyOfLoadedFile(of.path().to_owned())));
-                plan.unchanged.push(of);
+                copied.insert(of.id, of);
             }
             Outcome::Update { old, new } => plan.edits.push(Edit::Revise { old, new, decoded: Decoded::default() }),
             Outcome::Cut(candidate) => candidates.push(*candidate),
         }
     }
     let mut additions = layers::fit_in(candidates, base, &mut plan.rejects)?;
+    if let Some(base) = base {
+        additions = resemblance::reject_other_flights(additions, base, context, &mut plan.rejects)?;
+    }
 
     // Every shard weighs all the scenes alike, but reads through and keeps only those that it has a part of.
     if let Some(shard) = options.shard {
@@ -113,11 +122,15 @@ pub fn plan(
     let assumptions = add_edits(additions, &mut plan)?;
 
     if options.private {
-        let is_named =
-            |scene: &&Description| options.settings.theme.as_ref().is_none_or(|theme| *theme == scene.layer.theme);
-        let themes = descriptions(&plan).filter(is_named).map(|scene| (scene.layer.theme.clone(), scene.kind));
-        plan.make_private = themes.collect();
+        let scenes: Vec<_> = descriptions(&plan).collect();
+        let copied: Vec<_> = copied.values().map(|scene| &*scene.description).collect();
+        plan.make_private = privacy::themes_to_hide(&scenes, &copied, &options.settings, base)?;
     }
+    // A scene is reported once, even if the load holds both its file and a copy.
+    for scene in plan.unchanged.iter().chain(plan.edits.iter().filter_map(Edit::old)) {
+        copied.remove(&scene.id);
+    }
+    plan.unchanged.extend(copied.into_values());
     Ok((plan, assumptions))
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::addition::Candidate;
 use crate::inspect::{Header, Inspection, RescaleChoice};
-use crate::scene::{Basis, Description, LoadedScene, Revision, SettingsKnown, SourceVersion, Subject};
+use crate::scene::{Basis, Description, LoadedScene, Revision, SourceVersion, Subject};
 
 /// What a file means for one scene. A file that is loaded into several themes has an outcome for each.
 pub enum Outcome {
@@ -22,14 +22,13 @@ pub enum Outcome {
     Cut(Box<Candidate>),
 }
 
-/// A file that was only touched is no change, and must not become one that undo takes back. Nor is it a change to have
-/// recovered a scene's settings.
-pub fn changes_settings(stored: &LoadedScene, inspection: &Inspection) -> bool {
-    let before = &stored.description.settings;
-    let after = &inspection.description.settings;
-    match stored.description.settings_known {
-        SettingsKnown::All => before != after,
-        SettingsKnown::ThoseInRecipe => before.attribution != after.attribution,
+impl Outcome {
+    /// The stored scene that the file is, or is a copy of.
+    pub fn stored_scene(&self) -> Option<&LoadedScene> {
+        match self {
+            Self::Unchanged(scene) | Self::Copy { of: scene, .. } | Self::Update { old: scene, .. } => Some(scene),
+            Self::Cut(candidate) => candidate.replaces.as_ref(),
+        }
     }
 }
 
@@ -50,9 +49,10 @@ pub fn update(stored: &LoadedScene, inspection: Inspection) -> Outcome {
 pub fn relink(stored: LoadedScene, header: &Header) -> Outcome {
     let before = &stored.description.version;
     let version = SourceVersion {
-        sidecar_stamp: None,
+        sidecar_stamp: before.sidecar_stamp,
         mask_hash: before.mask_hash.clone(),
         datum_grids: before.datum_grids,
+        declared: before.declared.clone(),
         ..header.version
     };
     let description = Description { source: header.file.source.clone(), version, ..(*stored.description).clone() };

@@ -1,8 +1,10 @@
-//! Recovers the settings of a scene whose record has none, by holding its recipe against its file.
+//! Recovers the settings of a scene whose record does not give them, by holding its recipe against its file.
 //!
-//! Wherever inspecting the file decides otherwise than the recipe did, a person must have said so. Each such difference
-//! becomes a setting, and the file is inspected again, until none is left. If the file has been overwritten, a difference
-//! may be the new file's doing, and only those that a file cannot account for are taken.
+//! If the file is the same, then wherever inspecting it decides otherwise than the recipe did, a person must have said
+//! so. Each such difference becomes a setting, and the file is inspected again, until none is left.
+//!
+//! A difference may instead come from a new version of the file, or a corrected sidecar. Then nothing says which is
+//! right, so the file is rejected until a person names that setting.
 
 use terra_grid::{Crs, Kind};
 use terra_reader::HeightUnit;
@@ -10,11 +12,8 @@ use terra_reader::HeightUnit;
 use super::relatives::{Relation, Relative};
 use crate::context::Context;
 use crate::inspect::{self, Header, Inspection, Origin, dates};
-use crate::report::Rejection;
+use crate::report::{Rejection, SettingName};
 use crate::scene::{AlphaBand, Bands, CollarMode, CrsDefinition, Cutline, Findings, LoadedScene, Nodata, Settings};
-
-/// Every unit that a person can have given.
-const HEIGHT_UNITS: [&str; 6] = ["m", "ft", "us-ft", "dm", "cm", "mm"];
 
 /// The scene's remembered settings, and its vintage if its path and tags do not account for that.
 pub fn with_vintage(stored: &LoadedScene) -> Settings {
@@ -34,8 +33,8 @@ pub fn inspect(
     relative: &Relative,
     context: &Context,
 ) -> Result<Inspection, Rejection> {
-    let recovery =
-        Recovery { header, stored: &relative.scene, is_same_content: relative.relation != Relation::Overwritten };
+    let is_same_content = relative.relation != Relation::Overwritten;
+    let recovery = Recovery { header, stored: &relative.scene, is_same_content };
     if settings.crs.is_none() {
         settings.crs = recovery.crs()?;
     }
@@ -44,8 +43,11 @@ pub fn inspect(
         let inspected = inspect::inspect(header, &settings, context);
         let before = settings.clone();
         match &inspected {
-            Ok(found) => recovery.set_first_difference(found, &mut settings),
-            Err(Rejection::AmbiguousHeightUnit | Rejection::NotALength { .. }) => recovery.set_meaning(&mut settings),
+            Ok(found) => recovery.set_first_difference(found, &mut settings)?,
+            Err(Rejection::AmbiguousHeightUnit | Rejection::NotALength { .. }) if is_same_content => {
+                settings.kind.get_or_insert(relative.scene.description.kind);
+                settings.height_unit = settings.height_unit.or(recovery.height_unit());
+            }
             Err(_) => {}
         }
         if settings == before {
@@ -61,112 +63,101 @@ struct Recovery<'a> {
 }
 
 impl Recovery<'_> {
+    /// Fails unless only a person can have caused a difference in this setting.
+    fn require_given(&self, setting: SettingName) -> Result<(), Rejection> {
+        if self.is_same_content && !self.sidecar_may_have_caused(setting) {
+            Ok(())
+        } else {
+            Err(Rejection::SettingUnknown(setting))
+        }
+    }
+
+    fn sidecar_may_have_caused(&self, setting: SettingName) -> bool {
+        let sidecars = &self.header.file.sidecars;
+        let metadata = &self.header.metadata;
+        // The exact settings of a scene that never had a sidecar or a cutline would have been found.
+        let one_was_removed = sidecars.is_empty() && self.stored.description.settings.cutline.is_none();
+        let one_states_it = match setting {
+            SettingName::Crs => self.header.own_crs.as_ref().is_ok_and(|own| own.origin != Origin::File),
+            SettingName::Nodata => sidecars.aux_xml.is_some() && metadata.nodata.is_some(),
+            SettingName::HeightUnit => sidecars.aux_xml.is_some() && metadata.vertical_unit_m.is_some(),
+            SettingName::Kind | SettingName::Bands | SettingName::Alpha => return false,
+        };
+        one_was_removed || one_states_it
+    }
+
     /// Only a system with an EPSG code can be recovered, because the record has just the name of any other.
     fn crs(&self) -> Result<Option<CrsDefinition>, Rejection> {
         let stored_name = &self.stored.description.crs;
-        let stored = Crs::parse(stored_name).ok().map(|crs| CrsDefinition::from(&crs));
-        let Ok(own) = &self.header.own_crs else { return Ok(stored) };
-        if own.crs.to_string() == *stored_name || !self.is_same_content {
+        if self.header.own_crs.as_ref().is_ok_and(|own| own.crs.to_string() == *stored_name) {
             return Ok(None);
         }
-        // A sidecar may have been overridden then, or corrected since.
-        if own.origin != Origin::File || stored.is_none() {
-            return Err(Rejection::CrsConflict { found: own.crs.to_string(), stored: stored_name.clone() });
-        }
-        Ok(stored)
-    }
-
-    /// For a file that was taken for heights of no known unit.
-    fn set_meaning(&self, settings: &mut Settings) {
-        settings.kind.get_or_insert(self.stored.description.kind);
-        settings.height_unit = settings.height_unit.or(self.height_unit());
+        self.require_given(SettingName::Crs)?;
+        let stored = Crs::parse(stored_name).map_err(|_| Rejection::SettingUnknown(SettingName::Crs))?;
+        Ok(Some(CrsDefinition::from(&stored)))
     }
 
     fn height_unit(&self) -> Option<HeightUnit> {
-        let mut units = HEIGHT_UNITS.iter().filter_map(|name| name.parse::<HeightUnit>().ok());
-        units.find(|unit| self.header.heights_in(unit.metres()) == self.stored.recipe.rescale)
+        HeightUnit::all().find(|unit| self.header.heights_in(unit.metres()) == self.stored.recipe.rescale)
     }
 
     /// Sets at most one setting. They are taken in the order in which inspection uses them, because a difference in one
     /// can cause differences in all that come after it.
-    fn set_first_difference(&self, found: &Inspection, settings: &mut Settings) {
+    fn set_first_difference(&self, found: &Inspection, settings: &mut Settings) -> Result<(), Rejection> {
         let mapping = &self.stored.recipe.band_mapping;
         let found_mapping = &found.recipe.band_mapping;
-        if settings.nodata.is_none() && self.nodata_was_given(found_mapping.nodata) {
+        if settings.nodata.is_none() && found_mapping.nodata != mapping.nodata {
+            self.require_given(SettingName::Nodata)?;
             settings.nodata = Some(mapping.nodata.map_or(Nodata::Absent, Nodata::Value));
-            return;
+            return Ok(());
         }
-        if settings.alpha.is_none() && self.alpha_was_given(found) {
+        let shows_alpha_band = mapping.alpha.is_some_and(|band| found_mapping.bands.contains(&band));
+        if settings.alpha.is_none() && found_mapping.alpha != mapping.alpha && !shows_alpha_band {
+            self.require_given(SettingName::Alpha)?;
             settings.alpha = Some(mapping.alpha.map_or(AlphaBand::Absent, AlphaBand::Band));
-            return;
+            return Ok(());
         }
 
         let kind = self.stored.description.kind;
         if found.description.kind != kind {
-            if settings.kind.is_none() && self.kind_was_given(found.description.kind) {
+            if settings.kind.is_none() {
+                self.require_given(SettingName::Kind)?;
                 settings.kind = Some(kind);
             }
             // While the kinds differ, nothing after this can be compared.
-            return;
+            return Ok(());
         }
 
-        if settings.bands.is_none() && self.bands_were_given(&found_mapping.bands) {
+        if settings.bands.is_none() && found_mapping.bands != mapping.bands {
+            self.require_given(SettingName::Bands)?;
             settings.bands = Some(Bands(mapping.bands.clone()));
-            return;
+            return Ok(());
         }
-        if settings.height_unit.is_none() && self.height_unit_was_given(found) {
+        let has_other_heights = kind == Kind::Relief && !found.recipe.rescale.allows(self.stored.recipe.rescale);
+        if settings.height_unit.is_none() && has_other_heights {
+            self.require_given(SettingName::HeightUnit)?;
             settings.height_unit = self.height_unit();
-            return;
+            return Ok(());
         }
-        if settings.collar.is_none() && self.is_same_content && found_mapping == mapping {
+        if settings.collar.is_none() && self.is_same_content {
             self.set_trimming(found, settings);
         }
+        Ok(())
     }
 
-    fn nodata_was_given(&self, found: Option<f64>) -> bool {
-        match (self.stored.recipe.band_mapping.nodata, found) {
-            (stored, found) if stored == found => false,
-            (Some(_), None) => true,
-            // An .aux.xml may have gained the value since.
-            _ => self.is_same_content && self.header.file.sidecars.aux_xml.is_none(),
-        }
-    }
-
-    fn alpha_was_given(&self, found: &Inspection) -> bool {
-        let found = &found.recipe.band_mapping;
-        match self.stored.recipe.band_mapping.alpha {
-            stored if stored == found.alpha => false,
-            Some(band) => self.is_same_content && !found.bands.contains(&band),
-            None => self.is_same_content,
-        }
-    }
-
-    /// A photo and a map can be the same sort of file. Heights and a picture cannot.
-    fn kind_was_given(&self, found: Kind) -> bool {
-        let stored = self.stored.description.kind;
-        self.is_same_content || stored != Kind::Relief && found != Kind::Relief
-    }
-
-    fn bands_were_given(&self, found: &[usize]) -> bool {
-        let stored = &self.stored.recipe.band_mapping.bands[..];
-        let is_usual = matches!(stored, [0] | [0, 1, 2]);
-        stored != found && (self.is_same_content || !is_usual)
-    }
-
-    fn height_unit_was_given(&self, found: &Inspection) -> bool {
-        let names_unit = self.header.metadata.vertical_unit_m.is_some();
-        let differs = !found.recipe.rescale.allows(self.stored.recipe.rescale);
-        found.description.kind == Kind::Relief && differs && (self.is_same_content || !names_unit)
-    }
-
+    /// A collar and a neatline can be compared only if all that they were found from is the same.
     fn set_trimming(&self, found: &Inspection, settings: &mut Settings) {
         let stored = &*self.stored.recipe;
-        if settings.cutline.is_none() && found.recipe.clip != stored.clip {
+        if found.recipe.band_mapping != stored.band_mapping || !found.recipe.rescale.allows(stored.rescale) {
+            return;
+        }
+        let is_in_place = found.recipe.georeference == stored.georeference;
+        if is_in_place && settings.cutline.is_none() && found.recipe.clip != stored.clip {
             match &stored.clip {
                 Some(clip) => settings.cutline = Some(Cutline::from_clip(clip.clone())),
                 None => settings.collar = Some(CollarMode::Keep),
             }
-        } else if found.recipe.collar != stored.collar && found.recipe.rescale.allows(stored.rescale) {
+        } else if found.recipe.collar != stored.collar {
             settings.collar = Some(if stored.collar.is_empty() { CollarMode::Keep } else { CollarMode::Remove });
         }
     }

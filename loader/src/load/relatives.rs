@@ -7,9 +7,10 @@ use terra_reader::Geotransform;
 use terra_warehouse::{SceneQuery, Snapshot};
 
 use crate::context::Context;
+use crate::find::SceneFile;
 use crate::inspect::Header;
 use crate::report::Error;
-use crate::scene::LoadedScene;
+use crate::scene::{LoadedScene, SettingsKnown};
 
 /// How a file is related to a stored scene's source, the closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -63,6 +64,10 @@ pub fn find(
         relatives.extend(moved.map(|scene| Relative { scene, relation: Relation::Moved }));
     }
 
+    for relative in &mut relatives {
+        relative.scene = with_exact_settings(relative.scene.clone(), header.file);
+    }
+
     // Drone tools give every flight the same name, so a changed file on other ground is no relation.
     for scene in at_path {
         let has_same_corners = scene.recipe.georeference.has_corners_of(header.layout().rect(), &header.geotransform);
@@ -73,22 +78,30 @@ pub fn find(
     Ok(relatives)
 }
 
+/// If the scene's record does not give its settings, finds them, in case this file's sidecars are the scene's own.
+pub fn with_exact_settings(scene: LoadedScene, file: &SceneFile) -> LoadedScene {
+    if scene.description.settings_known == SettingsKnown::All {
+        return scene;
+    }
+    scene.with_exact_settings(file.sidecars.stamps(), file.sidecars.stamp())
+}
+
 /// Which files are read through, to learn the hash of their content.
 pub enum Hashing {
     EveryFile,
-    /// Only those with the size and position of a stored scene, which are listed when they are first needed.
+    /// Only those with the size of a stored scene and its position or name, which are listed when they are first needed.
     OnlyLookalikes(Mutex<Option<HashSet<Likeness>>>),
 }
 
 #[derive(PartialEq, Eq, Hash)]
-pub struct Likeness {
-    size: u64,
-    geotransform_bits: [u64; 6],
+pub enum Likeness {
+    Position { size: u64, geotransform_bits: [u64; 6] },
+    Name { size: u64, name: String },
 }
 
 impl Likeness {
-    fn of(size: u64, geotransform: &Geotransform) -> Self {
-        Self { size, geotransform_bits: geotransform.0.map(f64::to_bits) }
+    fn of(size: u64, geotransform: &Geotransform, name: String) -> [Self; 2] {
+        [Self::Position { size, geotransform_bits: geotransform.0.map(f64::to_bits) }, Self::Name { size, name }]
     }
 }
 
@@ -112,7 +125,8 @@ impl Hashing {
             Some(stored) => stored,
             unlisted => unlisted.insert(likenesses(base)?),
         };
-        Ok(stored.contains(&Likeness::of(size, &header.geotransform)))
+        let own = Likeness::of(size, &header.geotransform, header.file.source.name());
+        Ok(own.iter().any(|likeness| stored.contains(likeness)))
     }
 }
 
@@ -120,7 +134,8 @@ fn likenesses(base: &Snapshot) -> Result<HashSet<Likeness>, Error> {
     let mut all = HashSet::new();
     for scene in base.scan(SceneQuery::default()) {
         let scene = LoadedScene::read(base, scene?)?;
-        all.insert(Likeness::of(scene.description.version.size, &scene.recipe.georeference.geotransform));
+        let size = scene.description.version.size;
+        all.extend(Likeness::of(size, &scene.recipe.georeference.geotransform, scene.description.name.clone()));
     }
     Ok(all)
 }

@@ -6,8 +6,8 @@ use super::recover;
 use super::relatives::{Relation, Relative};
 use crate::context::Context;
 use crate::inspect::{self, Header, Inspection, dates};
-use crate::report::Rejection;
-use crate::scene::{Basis, Description, Settings, SettingsKnown, Subject};
+use crate::report::{Rejection, SettingName};
+use crate::scene::{Basis, Declared, Description, Findings, Settings, SettingsKnown, Subject};
 
 pub fn inspect_as(
     relative: &Relative,
@@ -16,34 +16,93 @@ pub fn inspect_as(
     context: &Context,
 ) -> Result<Inspection, Rejection> {
     let stored = &*relative.scene.description;
-    let mut remembered = match stored.settings_known {
-        SettingsKnown::All => stored.settings.clone(),
-        SettingsKnown::ThoseInRecipe => recover::with_vintage(&relative.scene),
-    };
-    if relative.relation == Relation::Overwritten && gives_another_date(header, stored) {
-        remembered.vintage = None;
+    if let Some(setting) = contradicted_setting(relative, given, header) {
+        return Err(Rejection::SettingContradicted(setting));
     }
-    let settings = given.over(&remembered);
     let mut inspection = match stored.settings_known {
-        SettingsKnown::All => inspect::inspect(header, &settings, context)?,
-        SettingsKnown::ThoseInRecipe => recover::inspect(header, settings, relative, context)?,
+        SettingsKnown::All => {
+            let settings = given.over(&still_applicable(stored.settings.clone(), relative, header));
+            inspect::inspect(header, &settings, context)?
+        }
+        SettingsKnown::ThoseInRecipe { .. } => {
+            let settings = given.over(&still_applicable(recover::with_vintage(&relative.scene), relative, header));
+            recover::inspect(header, settings, relative, context)?
+        }
     };
 
-    let description = &mut inspection.description;
-    description.fields = stored.fields.clone();
-    // A move can change the folder or the name that gave the vintage. It is still the same scene.
-    let is_same_file = matches!(relative.relation, Relation::Same | Relation::Moved);
-    if is_same_file && given.vintage.is_none() && description.layer.vintage != stored.layer.vintage {
-        description.layer.vintage = stored.layer.vintage;
-        description.captured = stored.captured;
-        let text = format!("{}, as when it was loaded", stored.layer.vintage);
-        description.findings.set(Subject::Vintage, Basis::Guessed, text);
+    let has_only_its_clip =
+        given.cutline.is_none() && stored.settings.cutline.as_ref().is_some_and(|one| one.is_only_a_clip());
+    if has_only_its_clip && !relative.scene.recipe.georeference.has_ground_of(&inspection.recipe.georeference) {
+        return Err(Rejection::BeyondRememberedCutline);
+    }
+    inspection.description.fields = stored.fields.clone();
+    if given.vintage.is_none() {
+        keep_vintage(relative, &mut inspection.description);
     }
     Ok(inspection)
+}
+
+/// A new version that gives another date for itself is not bound by the date that its scene was given.
+fn still_applicable(mut remembered: Settings, relative: &Relative, header: &Header) -> Settings {
+    if relative.relation == Relation::Overwritten && gives_another_date(header, &relative.scene.description) {
+        remembered.vintage = None;
+    }
+    remembered
+}
+
+/// A move can change the folder or the name that gave the vintage. A copy or a new version keeps it only if it has no
+/// date at all.
+fn keep_vintage(relative: &Relative, found: &mut Description) {
+    let stored = &relative.scene.description;
+    let is_own_source = matches!(relative.relation, Relation::Same | Relation::Moved);
+    if found.layer.vintage != stored.layer.vintage && (is_own_source || !found.layer.vintage.is_dated()) {
+        found.layer.vintage = stored.layer.vintage;
+        found.captured = stored.captured;
+        let text = format!("{}, as when it was loaded", stored.layer.vintage);
+        found.findings.set(Subject::Vintage, Basis::Guessed, text);
+    }
 }
 
 /// Whether a file's name or tags give a date, and the stored scene's did not give that one.
 fn gives_another_date(header: &Header, stored: &Description) -> bool {
     let Some(own) = dates::own_date(header.file.source.path(), &header.metadata.tags) else { return false };
     dates::own_date(stored.path(), &stored.tags).is_none_or(|before| before.date != own.date)
+}
+
+/// Whether the file's own name, tags or folder date it as they dated the stored scene.
+pub fn confirms_date(header: &Header, stored: &Description) -> bool {
+    let own = dates::decide(header.file.source.path(), &header.metadata.tags, None, &mut Findings::default());
+    own.vintage == stored.layer.vintage && !gives_another_date(header, stored)
+}
+
+/// A setting was given in view of what the file then said. If the file now says something new, and that is not what the
+/// setting says either, it has probably been corrected.
+fn contradicted_setting(relative: &Relative, given: &Settings, header: &Header) -> Option<SettingName> {
+    fn is_new<T: PartialEq>(now: Option<T>, before: Option<T>, setting: Option<T>) -> bool {
+        now.is_some() && now != before && now != setting
+    }
+
+    let stored = &*relative.scene.description;
+    let before = match &stored.version.declared {
+        Some(declared) => declared.clone(),
+        None if relative.relation == Relation::Overwritten => Declared::default(),
+        None => return None,
+    };
+    let now = header.declared();
+    let remembered = &stored.settings;
+
+    if given.crs.is_none() && remembered.crs.is_some() && is_new(now.crs, before.crs, Some(stored.crs.clone())) {
+        return Some(SettingName::Crs);
+    }
+    if let (None, Some(unit)) = (given.height_unit, remembered.height_unit)
+        && is_new(now.height_unit_m, before.height_unit_m, Some(unit.metres()))
+    {
+        return Some(SettingName::HeightUnit);
+    }
+    if let (None, Some(nodata)) = (given.nodata, remembered.nodata)
+        && is_new(now.nodata, before.nodata, nodata.value())
+    {
+        return Some(SettingName::Nodata);
+    }
+    None
 }

@@ -5,7 +5,7 @@
 
 use terra_grid::ThemeName;
 
-use crate::scene::{LoadedScene, Settings};
+use crate::scene::{Description, LoadedScene, Settings};
 
 pub fn includes(given: &Settings, scene: &LoadedScene) -> bool {
     let vintage = scene.description.layer.vintage;
@@ -19,10 +19,11 @@ pub fn includes_theme_of(given: &Settings, scene: &LoadedScene) -> bool {
 /// The settings that a load gives to one of a file's scenes. If one of those is in its kind's default theme, a load that
 /// names no theme gives settings only to that one.
 pub fn settings_for(given: &Settings, scene: &LoadedScene, scenes_of_file: &[&LoadedScene]) -> Settings {
-    let is_for_another = !is_in_default_theme(scene) && scenes_of_file.iter().any(|other| is_in_default_theme(other));
+    let is_for_another = !is_in_default_theme(&scene.description)
+        && scenes_of_file.iter().any(|other| is_in_default_theme(&other.description));
     if is_for_another { Settings::default() } else { given.clone() }
 }
 
-pub fn is_in_default_theme(scene: &LoadedScene) -> bool {
-    scene.description.layer.theme == ThemeName::from(scene.description.kind)
+pub fn is_in_default_theme(scene: &Description) -> bool {
+    scene.layer.theme == ThemeName::from(scene.kind)
 }

@@ -35,11 +35,9 @@ pub fn unchanged_scenes<'a>(
     Some(scenes)
 }
 
+/// If none were recorded, they may be new.
 fn has_new_sidecars(file: &SceneFile, scene: &LoadedScene) -> bool {
-    match scene.description.version.sidecar_stamp {
-        Some(recorded) => recorded != file.sidecars.stamp(),
-        None => !file.sidecars.is_empty(),
-    }
+    scene.description.version.sidecar_stamp != Some(file.sidecars.stamp())
 }
 
 /// Other datum grids may give a better datum shift. A load that has none leaves the scene's as it is.

@@ -31,6 +31,8 @@ pub enum Error {
     NoSuchScene(String),
     #[error("{selector:?} is loaded into {found}, not {wanted}")]
     OtherTheme { selector: String, found: ThemeName, wanted: ThemeName },
+    #[error("{} is loaded in {theme}, which is public", path.display())]
+    InPublicTheme { path: PathBuf, theme: ThemeName },
     #[error("this would uncover pixels of {}, whose file has moved or changed", list(gone))]
     WouldUncover { gone: Vec<PathBuf> },
     #[error("another loader stored something that this change clashes with; try it again")]

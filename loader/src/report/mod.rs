@@ -10,4 +10,4 @@ mod rejection;
 pub use error::Error;
 pub use note::{Note, NoteKind};
 pub use progress::{Monitor, Progress};
-pub use rejection::{Rejected, Rejection};
+pub use rejection::{Rejected, Rejection, SettingName};

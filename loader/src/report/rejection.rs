@@ -1,5 +1,6 @@
 //! Why one file cannot be loaded. The rest of the load goes on.
 
+use std::fmt;
 use std::path::{Path, PathBuf};
 
 use terra_grid::{Kind, Layer, ThemeName};
@@ -45,8 +46,6 @@ pub enum Rejection {
     MissingCrs,
     #[error(transparent)]
     Crs(#[from] terra_grid::Error),
-    #[error("it gives its coordinate system as {found}, but was loaded in {stored}")]
-    CrsConflict { found: String, stored: String },
     #[error("its coordinates ({x}, {y}) are not on the Earth in {crs}")]
     OffTheEarth { x: f64, y: f64, crs: String },
     #[error(
@@ -75,6 +74,18 @@ pub enum Rejection {
     #[error("band {wanted} is asked for, but it has {count}")]
     NoSuchBand { wanted: usize, count: usize },
 
+    // It is not clear what it is to the scene that it was.
+    #[error("it now gives its own {0}, which is not the one that it was loaded with")]
+    SettingContradicted(SettingName),
+    #[error("its {0} would not be the one that it was loaded with, and no record says whether a person chose that")]
+    SettingUnknown(SettingName),
+    #[error("it shows another picture than the scene of {layer} that had its path, so it may be of another day")]
+    AnotherPicture { layer: Layer },
+    #[error("its path has held several scenes of this ground, so it is not clear which one it replaces")]
+    SeveralPredecessors,
+    #[error("it would replace a public scene, and its content is loaded in a private theme")]
+    PrivateContent,
+
     // It would be wrong beside what the warehouse holds.
     #[error("it is a {found} scene, and theme {theme} holds {held}")]
     OtherKind { found: Kind, theme: ThemeName, held: Kind },
@@ -86,8 +97,30 @@ pub enum Rejection {
     SurfaceAndTerrain { other: PathBuf },
     #[error("it and {} are undated and cover the same ground, so one would hide the other", other.display())]
     UndatedOverlap { other: PathBuf, kind: Kind },
-    #[error("its path has held several scenes of this ground, so it is not clear which one it replaces")]
-    SeveralPredecessors,
+}
+
+/// A setting that a person has to name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SettingName {
+    Kind,
+    Crs,
+    Bands,
+    Alpha,
+    Nodata,
+    HeightUnit,
+}
+
+impl fmt::Display for SettingName {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(match self {
+            Self::Kind => "kind",
+            Self::Crs => "coordinate system",
+            Self::Bands => "choice of bands",
+            Self::Alpha => "transparency band",
+            Self::Nodata => "nodata value",
+            Self::HeightUnit => "unit of height",
+        })
+    }
 }
 
 impl Rejection {

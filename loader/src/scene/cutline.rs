@@ -20,8 +20,18 @@ pub struct Cutline {
     /// Of the whole, so that a part is equal to the cutline that it was taken from.
     fingerprint: u64,
     clip: Clip,
-    /// If this is a part, the box that it was taken from.
-    part_within: Option<Bounds>,
+    reach: Reach,
+}
+
+/// How much of a cutline is known.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+enum Reach {
+    Whole,
+    /// The part within this box.
+    Within(Bounds),
+    /// The part round one scene, where that scene lay.
+    OnlyItsClip,
 }
 
 impl PartialEq for Cutline {
@@ -70,20 +80,29 @@ impl Cutline {
         }
 
         let area = footprint::split_at_antimeridian(&geo::unary_union(&polygons.orient(Direction::Default)));
-        if area.unsigned_area() > 0.0 { Ok(Self::new(Clip::of(&area), None)) } else { Err(InvalidCutline::NoPolygon) }
+        if area.unsigned_area() > 0.0 {
+            Ok(Self::new(Clip::of(&area), Reach::Whole))
+        } else {
+            Err(InvalidCutline::NoPolygon)
+        }
     }
 
-    /// The cutline of a scene that has kept nothing of it but its clip. Nothing outside that will ever be drawn.
+    /// The cutline of a scene that has kept nothing of it but its clip.
     pub(crate) fn from_clip(clip: Clip) -> Self {
-        Self::new(clip, Some(Bounds::WORLD))
+        Self::new(clip, Reach::OnlyItsClip)
     }
 
-    fn new(clip: Clip, part_within: Option<Bounds>) -> Self {
+    /// If so, it is good only for a scene on the same ground as before.
+    pub(crate) fn is_only_a_clip(&self) -> bool {
+        self.reach == Reach::OnlyItsClip
+    }
+
+    fn new(clip: Clip, reach: Reach) -> Self {
         let mut hasher = Xxh3::new();
         for ring in clip.rings() {
             hasher.update(bytemuck::cast_slice(ring));
         }
-        Self { fingerprint: hasher.digest(), clip, part_within }
+        Self { fingerprint: hasher.digest(), clip, reach }
     }
 
     pub(crate) fn clip(&self) -> &Clip {
@@ -92,9 +111,14 @@ impl Cutline {
 
     /// The part that a scene with these bounds needs.
     pub(crate) fn near(&self, bounds: &Bounds) -> Result<Self, Rejection> {
-        if let Some(known) = self.part_within {
-            let is_known = known.union(bounds) == known;
-            return if is_known { Ok(self.clone()) } else { Err(Rejection::BeyondRememberedCutline) };
+        let scene_box = bounds.unwrapped();
+        let around = scene_box.grown(REMEMBERED_MARGIN * scene_box.width().max(scene_box.height()));
+        let reach = Reach::Within(Bounds::wrapping(&around));
+        match self.reach {
+            Reach::Whole => {}
+            Reach::Within(known) if known.union(bounds) == known => return Ok(self.clone()),
+            Reach::Within(_) => return Err(Rejection::BeyondRememberedCutline),
+            Reach::OnlyItsClip => return Ok(Self { reach, ..self.clone() }),
         }
 
         let whole = self.clip.polygons();
@@ -102,10 +126,8 @@ impl Cutline {
         if !whole_bounds.is_some_and(|whole_bounds| whole_bounds.intersects(bounds)) {
             return Err(Rejection::OutsideCutline);
         }
-        let scene_box = bounds.unwrapped();
-        let around = scene_box.grown(REMEMBERED_MARGIN * scene_box.width().max(scene_box.height()));
         let part = whole.intersection(&footprint::split_at_antimeridian(&footprint::rectangle(&around).into()));
-        Ok(Self { fingerprint: self.fingerprint, clip: Clip::of(&part), part_within: Some(Bounds::wrapping(&around)) })
+        Ok(Self { fingerprint: self.fingerprint, clip: Clip::of(&part), reach })
     }
 }
 

@@ -59,6 +59,17 @@ pub struct SourceVersion {
     pub mask_hash: Option<String>,
     /// Tells apart the folders of datum grids that the datum shift may have been chosen from.
     pub datum_grids: Option<u64>,
+    /// Recorded if a setting overrides any of it.
+    pub declared: Option<Declared>,
+}
+
+/// What a file and its sidecars say about the things that a setting can override.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Declared {
+    /// Its name or EPSG code.
+    pub crs: Option<String>,
+    pub height_unit_m: Option<f64>,
+    pub nodata: Option<f64>,
 }
 
 /// How much of what a person said about a scene is in its settings.
@@ -69,5 +80,8 @@ pub enum SettingsKnown {
     All,
     /// Its record had no settings, so these are the ones that its recipe gives away. The rest are recovered when its
     /// file is next inspected.
-    ThoseInRecipe,
+    ThoseInRecipe {
+        /// Of all of them, and of the sidecars' stamps. See `settings_v1.rs`.
+        hash: u64,
+    },
 }

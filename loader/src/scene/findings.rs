@@ -80,6 +80,13 @@ impl Findings {
         }
     }
 
+    /// Adds to the text of a finding that has been set.
+    pub(crate) fn add_to(&mut self, subject: Subject, more: &str) {
+        if let Some(finding) = self.0.iter_mut().find(|finding| finding.subject == subject) {
+            finding.text += more;
+        }
+    }
+
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter()
     }

@@ -39,12 +39,14 @@ impl LoadedScene {
             && self.stacking_order() == stacking_order(&revision.description, self.id)
     }
 
-    /// False only if both have a mask beside them, and those are known to differ.
+    /// Whether the masks beside the two are known to be the same, or neither has one.
     pub fn has_mask_like(&self, other: &Description) -> bool {
-        match (&self.description.version.mask_hash, &other.version.mask_hash) {
-            (Some(ours), Some(theirs)) => ours == theirs,
-            _ => true,
+        let ours = &self.description.version;
+        let theirs = &other.version;
+        if ours.sidecar_stamp.is_some() && ours.sidecar_stamp == theirs.sidecar_stamp {
+            return true;
         }
+        ours.mask_hash == theirs.mask_hash
     }
 
     /// The scene as it is, to be altered or compared.

@@ -9,7 +9,8 @@
 //! | Fields | Roll, frame, rights and the like | `description` |
 //! | Recipe | All that cutting needs | `recipe` |
 //!
-//! `record` is the stored form, with its version, and `record_v1` reads the first version. `lookup` finds stored scenes.
+//! `record` is the stored form, with its version, and `record_v1` and `settings_v1` read the first version.
+//! `lookup` finds stored scenes.
 
 mod clip;
 pub mod collar;
@@ -24,12 +25,13 @@ mod recipe;
 mod record;
 mod record_v1;
 mod settings;
+mod settings_v1;
 mod stretch;
 
 pub use clip::{Clip, ZoneClip};
 pub use collar::Collar;
 pub use cutline::Cutline;
-pub use description::{Description, SettingsKnown, SourceVersion};
+pub use description::{Declared, Description, SettingsKnown, SourceVersion};
 pub use findings::{Basis, Finding, Findings, Subject};
 pub use footprint::Footprint;
 pub use georeference::Georeference;

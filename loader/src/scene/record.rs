@@ -12,7 +12,7 @@ use terra_grid::Kind;
 use terra_reader::Source;
 use terra_warehouse::{DatumShift, Opaque, Scene};
 
-use super::description::{Description, SettingsKnown, SourceVersion};
+use super::description::{Declared, Description, SettingsKnown, SourceVersion};
 use super::findings::Findings;
 use super::footprint::Footprint;
 use super::loaded::LoadedScene;
@@ -42,6 +42,8 @@ struct Record<'a> {
     #[serde(default, skip_serializing_if = "is_default")]
     datum_grids: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]
+    declared: Option<Declared>,
+    #[serde(default, skip_serializing_if = "is_default")]
     is_partly_cut: bool,
 }
 
@@ -70,12 +72,13 @@ impl Record<'_> {
         Self {
             version: VERSION,
             settings: Cow::Owned(old.evident_settings(scene, kind)),
-            settings_known: SettingsKnown::ThoseInRecipe,
+            settings_known: SettingsKnown::ThoseInRecipe { hash: old.survey_stamp },
             findings: Cow::Owned(Findings::default()),
             file_stamp: old.file_stamp,
             sidecar_stamp: None,
             mask_hash: None,
             datum_grids: None,
+            declared: None,
             is_partly_cut: old.is_partial,
             recipe: Cow::Owned(old.into_recipe()),
         }
@@ -93,6 +96,7 @@ impl LoadedScene {
             sidecar_stamp: record.sidecar_stamp,
             mask_hash: record.mask_hash,
             datum_grids: record.datum_grids,
+            declared: record.declared,
         };
         let description = Description {
             source: Source::at(&scene.path),
@@ -132,6 +136,7 @@ impl LoadedScene {
             sidecar_stamp: description.version.sidecar_stamp,
             mask_hash: description.version.mask_hash.clone(),
             datum_grids: description.version.datum_grids,
+            declared: description.version.declared.clone(),
             is_partly_cut: self.is_partly_cut,
         };
         let georeference = &self.recipe.georeference;

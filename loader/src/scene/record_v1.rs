@@ -21,6 +21,8 @@ pub struct RecordV1 {
     collar: Collar,
     clip: Option<Clip>,
     pub file_stamp: u64,
+    /// A hash of its settings and its sidecars' stamps.
+    pub survey_stamp: u64,
     pub is_partial: bool,
 }
 
@@ -34,7 +36,7 @@ struct LookV1 {
 }
 
 impl RecordV1 {
-    /// The settings that it takes no look at the file to be sure of. `load/recover.rs` finds the others.
+    /// The settings that it takes no look at the file to be sure of. `settings_v1.rs` finds the others.
     pub fn evident_settings(&self, scene: &Scene, kind: Kind) -> Settings {
         let mut settings = Settings { attribution: scene.attribution.clone(), ..Settings::default() };
         if scene.layer.theme != ThemeName::from(kind) {

@@ -2,7 +2,7 @@
 
 use super::site::{Site, actions, dated, in_theme};
 use crate::SceneAction::{Added, Relinked, Replaced, Unchanged, Updated};
-use crate::{Basis, NoteKind, Rejection, Settings, Subject};
+use crate::{Basis, CrsDefinition, Error, LoadOptions, Monitor, NoteKind, Rejection, SettingName, Settings, Subject};
 
 #[test]
 fn an_id_survives_a_move_a_new_version_a_corrected_position_and_new_settings() {
@@ -13,7 +13,7 @@ fn an_id_survives_a_move_a_new_version_a_corrected_position_and_new_settings() {
 
     site.rename("in/a.png", "archive/a.png");
     let moved = site.load("archive");
-    site.photo("archive/a.png", 0.0, 2);
+    site.retouched_photo("archive/a.png", 0.0, 1);
     let redelivered = site.load("archive");
     site.place("archive/a.png", 700.0);
     let corrected = site.load("archive");
@@ -184,4 +184,100 @@ fn a_scene_that_moves_beyond_its_remembered_cutline_is_rejected() {
     site.place("a.png", -40.0);
     assert!(matches!(site.load("a.png").rejects[0].cause, Rejection::BeyondRememberedCutline));
     assert_eq!(actions(&site.load_with("a.png", site.western_half())), [Replaced]);
+}
+
+#[test]
+fn another_picture_does_not_replace_a_scene_under_a_date_that_is_only_remembered() {
+    let site = Site::new();
+    site.photo("ortho.png", 0.0, 1);
+    site.load_with("ortho.png", dated("2026-05-01"));
+    let before = site.tiles();
+
+    site.photo("ortho.png", 0.0, 2);
+    assert!(matches!(site.load("ortho.png").rejects[0].cause, Rejection::AnotherPicture { .. }));
+    assert!(site.tiles() == before);
+    site.retouched_photo("ortho.png", 0.0, 1);
+    assert_eq!(actions(&site.load("ortho.png")), [Replaced]);
+}
+
+#[test]
+fn a_scene_that_was_dated_by_its_folder_is_known_outside_it() {
+    let site = Site::new();
+    site.photo("2021/a.png", 0.0, 1);
+    site.load("2021");
+    site.copy("2021/a.png", "backup/a.png");
+    assert_eq!(actions(&site.load("backup")), [Unchanged]);
+
+    std::fs::remove_file(site.path("2021/a.png")).unwrap();
+    assert_eq!(actions(&site.load("backup")), [Relinked]);
+    site.retouched_photo("backup/a.png", 0.0, 1);
+    assert_eq!(actions(&site.load("backup")), [Replaced]);
+    assert_eq!(site.layers(), ["photo@2021"]);
+}
+
+#[test]
+fn a_setting_is_not_applied_over_a_file_that_has_since_been_corrected() {
+    let site = Site::new();
+    let in_system = |code| Settings {
+        crs: Some(CrsDefinition::from(&terra_grid::Crs::epsg(code).unwrap())),
+        ..Settings::default()
+    };
+    site.photo("a.png", 0.0, 1);
+    site.load_with("a.png", in_system(26712));
+    // The same wrong system again is overridden again.
+    site.photo("a.png", 0.0, 2);
+    assert_eq!(actions(&site.load("a.png")), [Replaced]);
+    assert_eq!(site.scenes()[0].crs, "EPSG:26712");
+
+    std::fs::write(site.path("a.prj"), "EPSG:26912").unwrap();
+    assert!(matches!(site.load("a.png").rejects[0].cause, Rejection::SettingContradicted(SettingName::Crs)));
+    assert_eq!(actions(&site.load_with("a.png", in_system(26912))), [Replaced]);
+    assert_eq!(actions(&site.load("a.png")), [Unchanged]);
+}
+
+#[test]
+fn a_file_that_is_overwritten_with_content_loaded_elsewhere_is_replaced_unless_that_is_private() {
+    let site = Site::new();
+    site.photo("live/a.png", 0.0, 1);
+    site.photo("review/a.png", 0.0, 2);
+    site.photo("secret/a.png", 0.0, 3);
+    site.load("live");
+    site.load_with("review", in_theme("review"));
+    site.load_privately("secret", in_theme("secret")).unwrap();
+
+    site.copy("review/a.png", "live/a.png");
+    assert_eq!(actions(&site.load("live")), [Replaced]);
+    site.copy("secret/a.png", "live/a.png");
+    assert!(matches!(site.load("live").rejects[0].cause, Rejection::PrivateContent));
+    assert_eq!(actions(&site.load_with("live", in_theme("photo"))), [Replaced]);
+}
+
+#[test]
+fn a_private_load_never_hides_a_public_theme_that_is_only_remembered() {
+    let site = Site::new();
+    site.photo("county/a.png", 0.0, 1);
+    site.load_with("county", in_theme("county"));
+    assert!(matches!(site.load_privately("county", Settings::default()), Err(Error::InPublicTheme { .. })));
+
+    site.copy("county/a.png", "job/a.png");
+    site.photo("job/b.png", 500.0, 2);
+    site.load_privately("job", Settings::default()).unwrap();
+    assert_eq!(site.private_themes(), ["photo"]);
+    site.load_privately("county", in_theme("county")).unwrap();
+    assert_eq!(site.private_themes(), ["county", "photo"]);
+}
+
+#[test]
+fn shards_know_a_file_that_has_moved_and_had_its_position_corrected() {
+    let site = Site::new();
+    site.photo("in/a.png", 0.0, 1);
+    site.load_privately("in", in_theme("client")).unwrap();
+    site.rename("in/a.png", "moved/a.png");
+    site.place("moved/a.png", 4000.0);
+    for shard in ["2/2", "1/2"] {
+        let options = LoadOptions { shard: shard.parse().ok(), ..LoadOptions::default() };
+        site.try_load("moved", &options, &Monitor::default()).unwrap();
+    }
+    assert_eq!(site.layers(), ["client@undated"]);
+    site.assert_is_fresh_load_of("moved", in_theme("client"));
 }

@@ -42,8 +42,20 @@ impl Site {
 
     /// Writes a PNG with its sidecars, so many metres east of the others. The seed decides its pixels.
     pub fn photo(&self, name: &str, east_m: f64, seed: u64) {
+        self.write_photo(name, east_m, seed, |_, pixel| pixel);
+    }
+
+    /// The same picture as [`Self::photo`] gives, but brighter and with a strip painted over.
+    pub fn retouched_photo(&self, name: &str, east_m: f64, seed: u64) {
+        let retouch =
+            |x, Rgba([red, green, blue, _])| if x > 70 { Rgba::grey(40) } else { Rgba::of(red + 30, green + 9, blue) };
+        self.write_photo(name, east_m, seed, retouch);
+    }
+
+    fn write_photo(&self, name: &str, east_m: f64, seed: u64, alter: impl Fn(u32, Rgba) -> Rgba) {
         let mut random = fastrand::Rng::with_seed(seed);
-        let picture = Picture::from_fn(SIDE, SIDE, |_, _| Rgba::of(random.u8(60..200), random.u8(60..200), 90));
+        let picture =
+            Picture::from_fn(SIDE, SIDE, |x, _| alter(x, Rgba::of(random.u8(60..200), random.u8(60..200), 90)));
         let path = self.path(name);
         fs::write(&path, png::encode_opaque(&picture).unwrap()).unwrap();
         fs::write(path.with_extension("prj"), "EPSG:32612").unwrap();
@@ -94,6 +106,16 @@ impl Site {
 
     pub fn load_with(&self, name: &str, settings: Settings) -> Summary {
         self.try_load(name, &LoadOptions { settings, ..LoadOptions::default() }, &Monitor::default()).unwrap()
+    }
+
+    pub fn load_privately(&self, name: &str, settings: Settings) -> Result<Summary, Error> {
+        self.try_load(name, &LoadOptions { settings, private: true, shard: None }, &Monitor::default())
+    }
+
+    pub fn private_themes(&self) -> Vec<String> {
+        let snapshot = self.warehouse.snapshot();
+        let private = snapshot.themes().iter().filter(|summary| summary.theme.private);
+        private.map(|summary| summary.theme.name.to_string()).collect()
     }
 
     pub fn load(&self, name: &str) -> Summary {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use terra_grid::Kind;
-use terra_loader::{Basis, Error, Finding, Note, NoteKind, Rejected, Rejection, Subject};
+use terra_loader::{Basis, Error, Finding, Note, NoteKind, Rejected, Rejection, SettingName, Subject};
 
 const NAME_THE_CRS: &str = "name the coordinate system, as in --crs EPSG:26910";
 
@@ -13,6 +13,7 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::Grid(cause) => return grid_remedy(cause),
         Error::NoRoom { .. } => "make room, or run terra gc",
         Error::NoSuchScene(_) => "terra log lists them",
+        Error::InPublicTheme { .. } => "to hide all of that theme, or to load into another, name it with --theme",
         Error::WouldUncover { .. } => "load it from where it is now, or accept a hole with --force",
         _ => return None,
     };
@@ -36,12 +37,14 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
             let tool = if terra_reader::is_zip(path) { "unzip" } else { "bsdtar -xf" };
             return Some(format!("unpack it with: {tool} {}", shell_word(outermost)));
         }
+        Rejection::SettingContradicted(setting) | Rejection::SettingUnknown(setting) => {
+            return Some(format!("say which is right with {}", flag_for(*setting)));
+        }
         Rejection::OtherKind { held, .. } => {
             return Some(format!("give it a theme of its own with --theme, or force it with --kind {held}"));
         }
 
         Rejection::MissingCrs => "name one, as in --crs EPSG:26910",
-        Rejection::CrsConflict { .. } => "name the right one with --crs",
         Rejection::OffTheEarth { .. } => "check the world file, or name the system with --crs",
         Rejection::BeyondRememberedCutline => "give the whole again with --cutline",
         Rejection::AmbiguousHeightUnit => "add --z-units ft or --z-units m",
@@ -54,7 +57,9 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
             "date them with --vintage, or if one is a surface model and one a terrain model, give each its own --theme"
         }
         Rejection::UndatedOverlap { .. } => "date them with --vintage",
-        Rejection::SeveralPredecessors => "say where it goes with --theme and --vintage",
+        Rejection::SeveralPredecessors => "say where it goes with --vintage, and with --theme if they are in several",
+        Rejection::AnotherPicture { .. } => "give its date with --vintage, or the old one's to replace that",
+        Rejection::PrivateContent => "to publish it, name the public theme with --theme",
 
         // These give their own remedy, or have none.
         Rejection::ChangedDuringLoad
@@ -67,6 +72,17 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         | Rejection::OutsideCutline => return None,
     };
     Some(remedy.to_owned())
+}
+
+fn flag_for(setting: SettingName) -> &'static str {
+    match setting {
+        SettingName::Kind => "--kind",
+        SettingName::Crs => "--crs",
+        SettingName::Bands => "--bands",
+        SettingName::Alpha => "--alpha",
+        SettingName::Nodata => "--nodata",
+        SettingName::HeightUnit => "--z-units",
+    }
 }
 
 fn reader_remedy(path: &Path, cause: &terra_reader::Error) -> Option<String> {
@@ -100,7 +116,7 @@ fn shell_word(path: &Path) -> String {
 pub fn note(note: &Note) -> String {
     match &note.kind {
         NoteKind::EarlierSceneStays(id) => format!("{note}; if it was wrong, run `terra withdraw {id}`"),
-        NoteKind::CrsOverridden { .. } => format!("{note}, because of --crs"),
+        NoteKind::CrsOverridden { .. } => format!("{note}; --crs has the last word"),
         _ => note.to_string(),
     }
 }
