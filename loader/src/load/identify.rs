@@ -182,6 +182,8 @@ impl Identifier<'_> {
                     // A copy does not take the place of a source that is still there.
                     if relative.relation == Relation::Copied {
                         inspection.description = (*stored.description).clone();
+                        // It was just found intact, but may have been touched.
+                        inspection.description.version.file_stamp = stored.description.source.version()?.stamp;
                     }
                     self.candidate(file, inspection, Some(relative))?
                 }

@@ -1,6 +1,7 @@
 //! Finds the stored scenes that a file may be: by its content, and by its path.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use parking_lot::Mutex;
 use terra_reader::Geotransform;
@@ -10,7 +11,7 @@ use crate::context::Context;
 use crate::find::SceneFile;
 use crate::inspect::Header;
 use crate::report::Error;
-use crate::scene::{LoadedScene, SettingsKnown};
+use crate::scene::{LoadedScene, MaskLocation, SettingsKnown};
 
 /// How a file is related to a stored scene's source, the closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -66,6 +67,9 @@ pub fn find(
 
     for relative in &mut relatives {
         relative.scene = with_exact_settings(relative.scene.clone(), header.file);
+        if relative.relation == Relation::Copied {
+            hash_unrecorded_mask(&mut relative.scene, context);
+        }
     }
 
     // Drone tools give every flight the same name, so a changed file on other ground is no relation.
@@ -76,6 +80,16 @@ pub fn find(
         }
     }
     Ok(relatives)
+}
+
+/// A copy is one only if its mask is too. If the scene's record has no hash of its mask, the mask beside it serves.
+fn hash_unrecorded_mask(scene: &mut LoadedScene, context: &Context) {
+    if let Some(MaskLocation::Beside(extension)) = &scene.recipe.band_mapping.mask
+        && scene.description.version.mask_hash.is_none()
+        && let Ok(hash) = context.hash_file(&scene.description.source.with_added_extension(extension))
+    {
+        Arc::make_mut(&mut scene.description).version.mask_hash = Some(hash.to_string());
+    }
 }
 
 /// If the scene's record does not give its settings, finds them, in case this file's sidecars are the scene's own.

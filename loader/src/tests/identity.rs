@@ -281,3 +281,17 @@ fn shards_know_a_file_that_has_moved_and_had_its_position_corrected() {
     assert_eq!(site.layers(), ["client@undated"]);
     site.assert_is_fresh_load_of("moved", in_theme("client"));
 }
+
+#[test]
+fn a_copy_finishes_what_a_shard_began_without_becoming_the_source() {
+    let site = Site::new();
+    site.photo("in/a.png", 0.0, 1);
+    let options = LoadOptions { shard: "1/1".parse().ok(), ..LoadOptions::default() };
+    site.try_load("in", &options, &Monitor::default()).unwrap();
+    site.photo("in/a.png", 0.0, 1);
+    site.copy("in/a.png", "backup/a.png");
+
+    assert_eq!(actions(&site.load("backup")), [Added]);
+    assert_eq!(site.scenes()[0].path, site.path("in/a.png"));
+    assert!(site.load("in").commit.is_none());
+}

@@ -104,6 +104,10 @@ fn a_mask_whose_content_was_not_recorded_is_cut_again() {
     site.photo("a.png", 0.0, 1);
     site.mask("a.png", 10);
     load_as_first_version(&site, Settings::default());
+    site.copy("a.png", "copy.png");
+    site.mask("copy.png", 10);
+    assert_eq!(actions(&site.load("copy.png")), [Unchanged]);
+
     site.mask("a.png", 60);
     assert_eq!(actions(&site.load("a.png")), [Replaced]);
     site.assert_is_fresh_load_of("a.png", Settings::default());
