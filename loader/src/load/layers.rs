@@ -176,7 +176,7 @@ pub fn stretches_agree(additions: &[Addition], base: &Snapshot) -> Result<bool, 
 
 /// The stretch lives in the recipes of the scenes that use it, so it goes when the last of them does.
 fn recorded_stretch(layer: &Layer, base: &Snapshot) -> Result<Option<Stretch>, Error> {
-    let query = SceneQuery { themes: vec![layer.theme.clone()], vintage: Some(layer.vintage), ..SceneQuery::default() };
+    let query = SceneQuery::in_layer(layer, None);
     for scene in base.scan(query) {
         if let Some(stretch) = LoadedScene::read(base, scene?)?.recipe.rescale.stretch() {
             return Ok(Some(stretch));

@@ -101,12 +101,7 @@ impl Neighbours<'_> {
         };
         let mut found = Vec::new();
         for &scale in &summary.native_scales {
-            let query = SceneQuery {
-                themes: vec![layer.theme.clone()],
-                vintage: Some(layer.vintage),
-                bounds: bounds_of(&area_to_redraw(dirty, scale), zone)?,
-                ..SceneQuery::default()
-            };
+            let query = SceneQuery::in_layer(layer, bounds_of(&area_to_redraw(dirty, scale), zone)?);
             let is_needed =
                 |scene: &Scene| scene.scale == scale && scene.zones.contains(&zone) && !self.given.contains(&scene.id);
             found.extend(self.base.scenes(&query)?.into_iter().filter(is_needed));

@@ -31,12 +31,7 @@ fn uncovered_sources(edits: &[Edit], base: &Snapshot, context: &Context) -> Resu
     for edit in edits {
         let Edit::Remove { old: removed } = edit else { continue };
         let layer = &removed.description.layer;
-        let query = SceneQuery {
-            themes: vec![layer.theme.clone()],
-            vintage: Some(layer.vintage),
-            bounds: Some(removed.description.footprint.bounds),
-            ..SceneQuery::default()
-        };
+        let query = SceneQuery::in_layer(layer, Some(removed.description.footprint.bounds));
         for other in base.scenes(&query)?.into_iter().filter(|other| !edited.contains(&other.id)) {
             let other = LoadedScene::read(base, other)?;
             if !is_safely_above(&other, removed)

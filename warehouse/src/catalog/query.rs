@@ -37,6 +37,11 @@ pub struct SceneQuery {
 }
 
 impl SceneQuery {
+    /// The scenes of one layer: those that meet `bounds`, or else all.
+    pub fn in_layer(layer: &Layer, bounds: Option<Bounds>) -> Self {
+        Self { themes: vec![layer.theme.clone()], vintage: Some(layer.vintage), bounds, ..Self::default() }
+    }
+
     pub(crate) fn run(&self, catalog: Catalog, themes: &[ThemeSummary]) -> Result<Vec<Scene>> {
         let limit = self.limit.unwrap_or(usize::MAX);
         let mut page = Vec::new();

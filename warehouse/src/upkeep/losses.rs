@@ -77,12 +77,7 @@ fn locate_segments(mirrors: &Mirrors, head: &Head, losses: &mut BTreeMap<FileId,
             format!("{} tile(s) of {layer} at scale {} in zone {}", loss.tiles.len(), square.scale(), square.zone());
         loss.bounds = bounds_of(&loss.tiles, square.zone());
         if loss.bounds.is_some() {
-            let query = SceneQuery {
-                themes: vec![layer.theme.clone()],
-                vintage: Some(layer.vintage),
-                bounds: loss.bounds,
-                ..SceneQuery::default()
-            };
+            let query = SceneQuery::in_layer(&layer, loss.bounds);
             let scenes = query.run(catalog, &themes)?;
             // A scene has tiles only at its own scale and coarser ones.
             loss.scenes = scenes.iter().filter(|scene| scene.scale <= square.scale()).map(LoggedScene::from).collect();
