@@ -4,9 +4,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use terra_reader::{Format, Source};
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::file_types::lower_case;
+use crate::scene::SidecarStamps;
 
 #[derive(Clone, Debug, Default)]
 pub struct Sidecars {
@@ -26,15 +26,9 @@ impl Sidecars {
         self.all().iter().all(Option::is_none)
     }
 
-    /// The stamp of each sidecar, or zero if it is absent.
-    pub fn stamps(&self) -> [u64; 4] {
+    pub fn stamps(&self) -> SidecarStamps {
         let stamp = |sidecar: Option<&Source>| Some(sidecar?.version().ok()?.stamp);
-        self.all().map(|sidecar| stamp(sidecar).unwrap_or(0))
-    }
-
-    /// Changes whenever a sidecar comes, goes or may have changed.
-    pub fn stamp(&self) -> u64 {
-        xxh3_64(self.stamps().map(u64::to_le_bytes).as_flattened())
+        SidecarStamps(self.all().map(|sidecar| stamp(sidecar).unwrap_or(0)))
     }
 }
 

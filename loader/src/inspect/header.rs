@@ -62,7 +62,7 @@ impl<'a> Header<'a> {
     pub fn read(file: &'a SceneFile, context: &Context) -> Result<Option<Self>, Rejection> {
         // The stamps are taken first, so that a file which changes while it is read is seen to have changed.
         let file_version = file.source.version()?;
-        let sidecar_stamp = file.sidecars.stamp();
+        let sidecar_stamp = file.sidecars.stamps().combined();
         let bytes = context.open(&file.source)?;
         let image = terra_reader::open_image(Arc::clone(&bytes))?;
         let layout = image.decoder.layout();

@@ -133,7 +133,7 @@ impl MapSheet<'_> {
             *point = geotransform.invert(*point);
         }
 
-        let paper = self.georeference.extent();
+        let paper = footprint::pixel_extent(self.georeference.rect());
         let area = Polygon::new(outline.clone().into(), Vec::new()).unsigned_area();
         let fills_sheet = SHEET_FRACTIONS.contains(&(area / (paper.width() * paper.height())));
         let fits_sheet = outline.iter().all(|point| paper.grown(MAX_OVERHANG * paper.width()).contains(*point));
@@ -185,7 +185,7 @@ impl MapSheet<'_> {
     /// Along a ray from the centre through each point of the outline, three patches outside it and three inside.
     /// Places on the ray are in multiples of the distance to that point.
     fn patches(&self, outline: &Ring) -> Vec<Patch> {
-        let paper = self.georeference.extent();
+        let paper = footprint::pixel_extent(self.georeference.rect());
         let paper_size = [paper.width(), paper.height()];
         let centre = Extent::around(outline.iter().copied()).unwrap_or(paper).centre();
         let mut patches = Vec::new();

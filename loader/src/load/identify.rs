@@ -69,13 +69,16 @@ impl Identifier<'_> {
     }
 
     fn outcomes(&self, file: &SceneFile) -> Result<Vec<Outcome>, Failure> {
-        let at_path = match self.base {
+        let mut at_path = match self.base {
             Some(base) => LoadedScene::at_path(base, file.source.path())?,
             None => Vec::new(),
         };
-        let at_path: Vec<_> = at_path.into_iter().map(|scene| relatives::with_exact_settings(scene, file)).collect();
-        if let Some(unchanged) = stamps::unchanged_scenes(file, &at_path, self.given, self.context) {
-            return Ok(unchanged.into_iter().cloned().map(Outcome::Unchanged).collect());
+        if !at_path.is_empty() {
+            let sidecars = file.sidecars.stamps();
+            at_path = at_path.into_iter().map(|scene| scene.with_exact_settings(sidecars)).collect();
+            if let Some(unchanged) = stamps::unchanged_scenes(file, sidecars, &at_path, self.given, self.context) {
+                return Ok(unchanged.into_iter().cloned().map(Outcome::Unchanged).collect());
+            }
         }
 
         let Some(header) = Header::read(file, self.context)? else { return Ok(Vec::new()) };

@@ -8,10 +8,9 @@ use terra_reader::Geotransform;
 use terra_warehouse::{SceneQuery, Snapshot};
 
 use crate::context::Context;
-use crate::find::SceneFile;
 use crate::inspect::Header;
 use crate::report::Error;
-use crate::scene::{LoadedScene, MaskLocation, SettingsKnown};
+use crate::scene::{LoadedScene, MaskLocation};
 
 /// How a file is related to a stored scene's source, the closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -48,11 +47,11 @@ pub fn find(
     let mut relatives = Vec::new();
     let mut placed_elsewhere = Vec::new();
     for scene in same_content {
-        if scene.path() == header.file.source.path() {
-            relatives.push(Relative { scene, relation: Relation::Same });
+        if let Some(at_path) = at_path.iter().find(|other| other.id == scene.id) {
+            relatives.push(Relative { scene: at_path.clone(), relation: Relation::Same });
         } else if scene.recipe.georeference.geotransform == header.geotransform {
             let relation = if has_gone(&scene) { Relation::Moved } else { Relation::Copied };
-            relatives.push(Relative { scene, relation });
+            relatives.push(from_another_path(scene, relation, header, context));
         } else {
             placed_elsewhere.push(scene);
         }
@@ -62,14 +61,7 @@ pub fn find(
     if relatives.is_empty() {
         let name = header.file.source.name();
         let moved = placed_elsewhere.into_iter().filter(|scene| scene.description.name == name && has_gone(scene));
-        relatives.extend(moved.map(|scene| Relative { scene, relation: Relation::Moved }));
-    }
-
-    for relative in &mut relatives {
-        relative.scene = with_exact_settings(relative.scene.clone(), header.file);
-        if relative.relation == Relation::Copied {
-            hash_unrecorded_mask(&mut relative.scene, context);
-        }
+        relatives.extend(moved.map(|scene| from_another_path(scene, Relation::Moved, header, context)));
     }
 
     // Drone tools give every flight the same name, so a changed file on other ground is no relation.
@@ -82,6 +74,15 @@ pub fn find(
     Ok(relatives)
 }
 
+/// Fills in what the scene's record may lack. The file's sidecars may be the scene's own, if their folder was moved.
+fn from_another_path(scene: LoadedScene, relation: Relation, header: &Header, context: &Context) -> Relative {
+    let mut scene = scene.with_exact_settings(header.file.sidecars.stamps());
+    if relation == Relation::Copied {
+        hash_unrecorded_mask(&mut scene, context);
+    }
+    Relative { scene, relation }
+}
+
 /// A copy is one only if its mask is too. If the scene's record has no hash of its mask, the mask beside it serves.
 fn hash_unrecorded_mask(scene: &mut LoadedScene, context: &Context) {
     if let Some(MaskLocation::Beside(extension)) = &scene.recipe.band_mapping.mask
@@ -90,14 +91,6 @@ fn hash_unrecorded_mask(scene: &mut LoadedScene, context: &Context) {
     {
         Arc::make_mut(&mut scene.description).version.mask_hash = Some(hash.to_string());
     }
-}
-
-/// If the scene's record does not give its settings, finds them, in case this file's sidecars are the scene's own.
-pub fn with_exact_settings(scene: LoadedScene, file: &SceneFile) -> LoadedScene {
-    if scene.description.settings_known == SettingsKnown::All {
-        return scene;
-    }
-    scene.with_exact_settings(file.sidecars.stamps(), file.sidecars.stamp())
 }
 
 /// Which files are read through, to learn the hash of their content.

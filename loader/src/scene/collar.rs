@@ -7,7 +7,6 @@ use std::ops::Range;
 
 use geo::{Area, BooleanOps, Euclidean, Length, MultiPolygon, Polygon};
 use serde::{Deserialize, Serialize};
-use terra_grid::Extent;
 use terra_raster::{Height, Pixel, Raster, Rect, Rgba};
 
 use super::footprint;
@@ -188,7 +187,7 @@ impl Collar {
 
     /// What is left of the picture, in pixels.
     pub fn inside(&self, picture: Rect) -> MultiPolygon {
-        let whole = Extent { min_x: 0.0, min_y: 0.0, max_x: picture.width.into(), max_y: picture.height.into() };
+        let whole = footprint::pixel_extent(picture);
         let mut remaining = MultiPolygon::from(footprint::rectangle(&whole));
         if self.is_empty() {
             return remaining;

@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use terra_grid::{Kind, Layer, Scale, Vintage};
 use terra_reader::Source;
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::findings::Findings;
 use super::footprint::Footprint;
@@ -61,6 +62,17 @@ pub struct SourceVersion {
     pub datum_grids: Option<u64>,
     /// Recorded if a setting overrides any of it.
     pub declared: Option<Declared>,
+}
+
+/// The stamps of a scene's world file, `.prj`, `.aux.xml` and mask, with zero for each that is absent.
+#[derive(Clone, Copy)]
+pub struct SidecarStamps(pub [u64; 4]);
+
+impl SidecarStamps {
+    /// Changes whenever a sidecar comes, goes or may have changed.
+    pub fn combined(self) -> u64 {
+        xxh3_64(self.0.map(u64::to_le_bytes).as_flattened())
+    }
 }
 
 /// What a file and its sidecars say about the things that a setting can override.

@@ -134,6 +134,11 @@ pub fn rectangle(extent: &Extent) -> Polygon {
     Rect::new([extent.min_x, extent.min_y], [extent.max_x, extent.max_y]).to_polygon()
 }
 
+/// A rectangle of pixels, for geometry.
+pub fn pixel_extent(rect: terra_raster::Rect) -> Extent {
+    Extent { min_x: rect.x as f64, min_y: rect.y as f64, max_x: rect.right() as f64, max_y: rect.bottom() as f64 }
+}
+
 pub fn extent(rect: Rect) -> Extent {
     Extent { min_x: rect.min().x, min_y: rect.min().y, max_x: rect.max().x, max_y: rect.max().y }
 }

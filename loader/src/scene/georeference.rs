@@ -6,7 +6,7 @@
 use std::rc::Rc;
 
 use serde::{Deserialize, Serialize};
-use terra_grid::{Crs, DatumGrids, Extent, Operation, Transform, Zone};
+use terra_grid::{Crs, DatumGrids, Operation, Transform, Zone};
 use terra_raster::Rect;
 use terra_reader::Geotransform;
 
@@ -83,11 +83,6 @@ impl Georeference {
     /// The picture's pixels.
     pub fn rect(&self) -> Rect {
         Rect::sized(self.width, self.height)
-    }
-
-    /// As [`Self::rect`], for geometry.
-    pub fn extent(&self) -> Extent {
-        Extent { min_x: 0.0, min_y: 0.0, max_x: self.width.into(), max_y: self.height.into() }
     }
 
     /// In pixels.

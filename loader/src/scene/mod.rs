@@ -31,7 +31,7 @@ mod stretch;
 pub use clip::{Clip, ZoneClip};
 pub use collar::Collar;
 pub use cutline::Cutline;
-pub use description::{Declared, Description, SettingsKnown, SourceVersion};
+pub use description::{Declared, Description, SettingsKnown, SidecarStamps, SourceVersion};
 pub use findings::{Basis, Finding, Findings, Subject};
 pub use footprint::Footprint;
 pub use georeference::Georeference;

@@ -13,25 +13,22 @@ use terra_grid::{Crs, Vintage};
 use terra_reader::HeightUnit;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::description::{Description, SettingsKnown};
+use super::description::{Description, SettingsKnown, SidecarStamps};
 use super::loaded::LoadedScene;
 use super::recipe::Rescale;
 use super::settings::{AlphaBand, Bands, CollarMode, CrsDefinition, Nodata, Settings};
 
 impl LoadedScene {
-    /// The scene with all its settings known, if they can be found. Any other scene is given back as it is.
-    ///
-    /// `sidecar_stamps` are those of its world file, `.prj`, `.aux.xml` and mask as they are now, with zero for none.
-    /// `combined_stamp` is what a current record would hold for them.
-    pub fn with_exact_settings(self, sidecar_stamps: [u64; 4], combined_stamp: u64) -> Self {
+    /// The scene with all its settings known, if they can be found with these sidecars. Any other scene is given back as it is.
+    pub fn with_exact_settings(self, sidecars: SidecarStamps) -> Self {
         let SettingsKnown::ThoseInRecipe { hash } = self.description.settings_known else { return self };
-        let Some(settings) = find_settings(&self, sidecar_stamps, hash) else { return self };
+        let Some(settings) = find_settings(&self, sidecars.0, hash) else { return self };
 
         let mut description =
             Description { settings, settings_known: SettingsKnown::All, ..(*self.description).clone() };
         // An attribution was passed on to a scene's later versions without being given again.
         description.settings.attribution = self.description.settings.attribution.clone();
-        description.version.sidecar_stamp = Some(combined_stamp);
+        description.version.sidecar_stamp = Some(sidecars.combined());
         Self { description: Arc::new(description), ..self }
     }
 }

@@ -8,6 +8,7 @@ use terra_raster::Rect;
 
 use crate::cut::scene::ZoneScene;
 use crate::report::Error;
+use crate::scene::footprint::pixel_extent;
 
 /// The warp reads the box round a tile, which overhangs it by up to half its side where the scene is turned.
 const OVERHANG_TILES: f64 = 0.6;
@@ -30,13 +31,13 @@ pub fn release_spent_pages(scene: &ZoneScene, subtree: Node, grids: &DatumGrids)
     let mut corners = subtree.extent().grown(reach_m).outline(1);
     zone_to_lon_lat.apply(&mut corners);
     transform.to_pixels(&mut corners);
-    let Some(was_read) = Extent::around(corners).and_then(|around| around.intersection(&extent_of(reader.rect())))
+    let Some(was_read) = Extent::around(corners).and_then(|around| around.intersection(&pixel_extent(reader.rect())))
     else {
         return Ok(());
     };
 
     let is_spent = |page: Rect| {
-        let mut corners = extent_of(page).outline(1);
+        let mut corners = pixel_extent(page).outline(1);
         transform.to_lon_lat(&mut corners);
         zone_to_lon_lat.apply_inverse(&mut corners);
         let Some(ground) = Extent::around(corners) else { return false };
@@ -49,10 +50,6 @@ pub fn release_spent_pages(scene: &ZoneScene, subtree: Node, grids: &DatumGrids)
     };
     reader.release(rect_round(was_read), &is_spent);
     Ok(())
-}
-
-fn extent_of(rect: Rect) -> Extent {
-    Extent { min_x: rect.x as f64, min_y: rect.y as f64, max_x: rect.right() as f64, max_y: rect.bottom() as f64 }
 }
 
 fn rect_round(extent: Extent) -> Rect {
