@@ -16,6 +16,8 @@ pub enum Error {
     NotLoaded { selection: String },
     #[error("{selection} has no imagery in that area")]
     NothingThere { selection: String },
+    #[error("the drawing was cancelled")]
+    Cancelled,
     #[error(transparent)]
     Warehouse(#[from] terra_warehouse::Error),
     #[error(transparent)]
@@ -79,6 +81,8 @@ pub enum ErrorKind {
     Absent,
     /// It may be there, but could not be read or written.
     Storage,
+    /// Its caller no longer wants it.
+    Cancelled,
 }
 
 /// A part of a request. Each protocol has its own name for it.
@@ -103,6 +107,7 @@ impl Error {
             Self::Grid(terra_grid::Error::Invalid { .. }) => ErrorKind::Request(Parameter::Area),
             Self::Grid(_) => ErrorKind::Request(Parameter::Crs),
             Self::NotLoaded { .. } | Self::NothingThere { .. } => ErrorKind::Absent,
+            Self::Cancelled => ErrorKind::Cancelled,
             Self::Warehouse(_) | Self::Codec(_) | Self::Io(_) | Self::Database(_) | Self::PmTiles(_) => {
                 ErrorKind::Storage
             }

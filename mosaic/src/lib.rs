@@ -38,7 +38,7 @@ pub use coverage::{footprint, scenes_at, trim};
 pub use error::{Error, ErrorKind, Parameter, RequestError, Result};
 pub use export::{Export, ExportEncoding, ExportFormat, Exported};
 pub use frame::{Area, Framing, frame};
-pub use render::{Renderer, content_key};
+pub use render::{Cancellation, Renderer, Work, content_key};
 pub use resolution::Resolution;
 pub use selection::Selection;
 pub use view::View;

@@ -3,8 +3,11 @@
 //! 1. `zone_plan` cuts the view into pieces that each show one zone at one level of detail.
 //! 2. `stack` lists, from the top down, the zone rasters that may show in those pieces. It reads no tile.
 //! 3. `paint` warps each zone raster onto the view until no gap is left, and `reader` decodes tiles as it needs them.
+//!
+//! `work` takes the first two steps to estimate what the third will cost.
 
 mod cache;
+mod cancellation;
 mod ground;
 mod level;
 mod paint;
@@ -12,8 +15,11 @@ mod reader;
 mod renderer;
 mod stack;
 mod terrarium;
+mod work;
 mod zone_plan;
 mod zone_raster;
 
+pub use cancellation::Cancellation;
 pub use renderer::Renderer;
 pub use stack::content_key;
+pub use work::Work;

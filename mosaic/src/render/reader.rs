@@ -10,26 +10,29 @@ use terra_tile::{NativeCoverage, StoredPixel};
 use terra_warehouse::{Snapshot, Tile};
 
 use super::cache::{CachedPixel, PixelCache};
+use super::cancellation::Cancellation;
 use super::zone_raster::{Decoding, PixelFilter, ZoneRaster};
 use crate::Result;
 
 /// The warp works through a view in compact cells, so this many recent tiles spare nearly every second decoding.
 const RECENT_TILES: NonZeroUsize = NonZeroUsize::new(64).unwrap();
 
-/// Reads zone rasters for one view.
+/// Reads zone rasters for one view. Every step of a drawing comes here, so this is where a cancelled one stops.
 pub struct PixelReader<'a, P> {
     snapshot: &'a Snapshot,
     shared: &'a PixelCache,
+    cancellation: &'a Cancellation,
     /// This view's own tiles, each with the part of it that was decoded. It serves even when `shared` is off.
     recent: LruCache<(Decoding, Rect), Arc<Raster<P>>>,
 }
 
 impl<'a, P: CachedPixel> PixelReader<'a, P> {
-    pub fn new(snapshot: &'a Snapshot, shared: &'a PixelCache) -> Self {
-        Self { snapshot, shared, recent: LruCache::new(RECENT_TILES) }
+    pub fn new(snapshot: &'a Snapshot, shared: &'a PixelCache, cancellation: &'a Cancellation) -> Self {
+        Self { snapshot, shared, cancellation, recent: LruCache::new(RECENT_TILES) }
     }
 
     pub fn has_tiles(&self, raster: &ZoneRaster) -> Result<bool> {
+        self.cancellation.check()?;
         match raster.stored_tiles(self.snapshot).next() {
             Some(first) => first.map(|_| true),
             None => Ok(false),
@@ -42,6 +45,7 @@ impl<'a, P: CachedPixel> PixelReader<'a, P> {
         };
         let mut pixels = Raster::empty(inside.width, inside.height);
         for (key, place) in raster.tiles(inside) {
+            self.cancellation.check()?;
             // A tile that no other view will see is decoded only as far as this one needs it.
             let wanted = if self.shared.is_on() { place } else { raster.window };
             let wanted = before_halving(relative_to(wanted, place), raster.level.halvings);

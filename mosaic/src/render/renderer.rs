@@ -1,5 +1,7 @@
 //! The one renderer, behind every protocol and every export.
 
+use std::sync::Arc;
+
 use terra_grid::{Crs, Extent, Kind, TileKey};
 use terra_raster::jpeg::Quality;
 use terra_raster::{Coverage, Heights, Picture, Raster};
@@ -7,6 +9,7 @@ use terra_tile::{EncodedPicture, PictureEncoding, PictureFormat, jpeg_quality};
 use terra_warehouse::{Snapshot, Tile, VintageSummary};
 
 use super::cache::{CachedPixel, PixelCache};
+use super::cancellation::Cancellation;
 use super::paint::paint;
 use super::reader::PixelReader;
 use super::stack::stack;
@@ -18,13 +21,24 @@ const POINT_RADIUS_DEGREES: f64 = 5e-9;
 
 /// Draws views of a warehouse. Every call blocks, and any number may run at once.
 pub struct Renderer {
-    cache: PixelCache,
+    cache: Arc<PixelCache>,
+    cancellation: Cancellation,
 }
 
 impl Renderer {
     /// Keeps up to `cache_bytes` of decoded tiles between calls; none if zero.
     pub fn new(cache_bytes: u64) -> Self {
-        Self { cache: PixelCache::new(cache_bytes) }
+        Self { cache: Arc::new(PixelCache::new(cache_bytes)), cancellation: Cancellation::default() }
+    }
+
+    /// A renderer with the same cache, whose calls fail soon after `cancellation` is set.
+    pub fn cancelled_by(&self, cancellation: &Cancellation) -> Self {
+        Self { cache: self.cache.clone(), cancellation: cancellation.clone() }
+    }
+
+    /// For a long step that reads no tile, such as encoding, to call as it goes.
+    pub fn check_cancelled(&self) -> Result<()> {
+        self.cancellation.check()
     }
 
     /// Each pixel is opaque or empty. Relief is drawn as its hillshade.
@@ -65,6 +79,7 @@ impl Renderer {
         if picture.coverage() == Coverage::Empty {
             return Ok(None);
         }
+        self.check_cancelled()?;
         Ok(Some(encoding.encode(picture, highest_quality(snapshot, layers)?)?))
     }
 
@@ -130,8 +145,9 @@ impl Renderer {
         vintages: &[&VintageSummary],
         view: &View,
     ) -> Result<Raster<P>> {
+        self.check_cancelled()?;
         let rasters = stack(selection, vintages, view)?;
-        paint(&rasters, view, &mut PixelReader::new(snapshot, &self.cache))
+        paint(&rasters, view, &mut PixelReader::new(snapshot, &self.cache, &self.cancellation))
     }
 }
 

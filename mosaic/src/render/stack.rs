@@ -9,7 +9,7 @@ use terra_warehouse::{Snapshot, VintageSummary};
 use xxhash_rust::xxh3::Xxh3Default;
 
 use super::level::{Level, REACH_PIXELS};
-use super::zone_plan::{Piece, grow, zone_plan};
+use super::zone_plan::{Cell, Piece, cells, grow, zone_plan};
 use super::zone_raster::{LayerPixels, PixelFilter, ZoneRaster};
 use crate::{Result, Selection, View};
 
@@ -27,12 +27,28 @@ struct Stratum<'a> {
 
 /// The zone rasters that may show in a view, the top one first. `vintages` has the top one first too.
 pub fn stack(selection: &Selection, vintages: &[&VintageSummary], view: &View) -> Result<Vec<ZoneRaster>> {
-    let loaded = || vintages.iter().flat_map(|vintage| &vintage.zones);
-    let mut zones: Vec<Zone> = loaded().map(|summary| summary.zone).collect();
+    let cells: Vec<Cell> = cells(view)?.collect();
+    stack_in_cells(selection, vintages, view, &cells)
+}
+
+/// The zones in which any of the vintages has imagery, in order.
+pub fn loaded_zones(vintages: &[&VintageSummary]) -> Vec<Zone> {
+    let mut zones: Vec<Zone> = vintages.iter().flat_map(|vintage| &vintage.zones).map(|summary| summary.zone).collect();
     zones.sort_unstable();
     zones.dedup();
-    let coarsest = loaded().flat_map(|summary| summary.native_scales.iter().copied()).max().unwrap_or(Scale::FINEST);
-    let pieces = zone_plan(view, &zones, coarsest)?;
+    zones
+}
+
+/// As [`stack`], for a caller that already has the view's cells.
+pub fn stack_in_cells(
+    selection: &Selection,
+    vintages: &[&VintageSummary],
+    view: &View,
+    cells: &[Cell],
+) -> Result<Vec<ZoneRaster>> {
+    let summaries = vintages.iter().flat_map(|vintage| &vintage.zones);
+    let coarsest = summaries.flat_map(|summary| summary.native_scales.iter().copied()).max().unwrap_or(Scale::FINEST);
+    let pieces = zone_plan(cells, &loaded_zones(vintages), coarsest);
 
     let mut strata = Vec::new();
     for piece in &pieces {

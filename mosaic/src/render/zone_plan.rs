@@ -33,28 +33,44 @@ pub struct Piece {
     pub degrees: Extent,
 }
 
-/// The pieces of `view` in `zones`. Imagery as coarse as `coarsest` reaches into the view from further away.
-pub fn zone_plan(view: &View, zones: &[Zone], coarsest: Scale) -> Result<Vec<Piece>> {
+/// Part of a view that is not halved any further.
+pub struct Cell {
+    rect: Rect,
+    /// `None` if it is off the Earth.
+    ground: Option<Ground>,
+}
+
+/// The cells of a view, each worked out only when it is asked for.
+pub fn cells(view: &View) -> Result<impl Iterator<Item = Cell>> {
     let to_degrees = Transform::between(&view.crs, &Crs::wgs84())?;
     let min_cell_pixels = MIN_CELL_PIXELS.max(view.width.max(view.height).div_ceil(MAX_CELLS_ACROSS));
-    let mut pieces = Vec::new();
-    let mut cells = vec![view.rect()];
-    while let Some(cell) = cells.pop() {
-        let ground = Ground::under(cell, view, &to_degrees);
-        let is_compact = ground.as_ref().is_some_and(|ground| ground.is_compact);
-        if !is_compact && cell.width.max(cell.height) > min_cell_pixels {
-            cells.extend(halves(cell));
-            continue;
+    let mut pending = vec![view.rect()];
+    Ok(std::iter::from_fn(move || {
+        loop {
+            let rect = pending.pop()?;
+            let ground = Ground::under(rect, view, &to_degrees);
+            let is_compact = ground.as_ref().is_some_and(|ground| ground.is_compact);
+            if is_compact || rect.width.max(rect.height) <= min_cell_pixels {
+                return Some(Cell { rect, ground });
+            }
+            pending.extend(halves(rect));
         }
-        let Some(Ground { degrees, level, .. }) = ground else { continue };
+    }))
+}
+
+/// The pieces of a view's cells in `zones`. Imagery as coarse as `coarsest` reaches into the view from further away.
+pub fn zone_plan(cells: &[Cell], zones: &[Zone], coarsest: Scale) -> Vec<Piece> {
+    let mut pieces = Vec::new();
+    for cell in cells {
+        let Some(Ground { degrees, level, .. }) = cell.ground else { continue };
         let reach_m = REACH_PIXELS * level.max(coarsest.into()).metres_per_pixel();
         for &zone in zones {
             if let Some(degrees) = part_near(zone, &degrees, reach_m) {
-                add(&mut pieces, Piece { zone, level, rect: cell, degrees });
+                add(&mut pieces, Piece { zone, level, rect: cell.rect, degrees });
             }
         }
     }
-    Ok(pieces)
+    pieces
 }
 
 /// A box of degrees with at least `metres` more on every side.
@@ -138,7 +154,8 @@ mod tests {
             let centre = Transform::between(&Crs::wgs84(), &crs).unwrap().point(place).unwrap();
             for _ in 0..12 {
                 let view = random_view(&mut random, &crs, centre);
-                let pieces = zone_plan(&view, &zones, Scale::FINEST).unwrap();
+                let cells: Vec<Cell> = cells(&view).unwrap().collect();
+                let pieces = zone_plan(&cells, &zones, Scale::FINEST);
                 for _ in 0..200 {
                     let pixel = Rect::new(random.u32(..view.width).into(), random.u32(..view.height).into(), 1, 1);
                     let Some([lon, lat]) = view.lon_lat(pixel.x as f64 + 0.5, pixel.y as f64 + 0.5).unwrap() else {

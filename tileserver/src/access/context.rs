@@ -11,7 +11,7 @@ use bytes::Bytes;
 use geo::{Intersects, Rect};
 use terra_gazetteer::{Gazetteer, Imagery};
 use terra_grid::{Bounds, TileMatrixSet};
-use terra_mosaic::Selection;
+use terra_mosaic::{Cancellation, Renderer, Selection};
 use terra_warehouse::{Scene, SceneQuery, ThemeSummary};
 
 use super::layer::VisibleLayer;
@@ -20,7 +20,6 @@ use super::state::{ServerState, SnapshotCache};
 use crate::config::{Advice, FeaturedPlace};
 use crate::reply::{ApiError, Result};
 use crate::request::Params;
-use crate::runtime::Lane;
 use crate::tokens::Token;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -49,6 +48,8 @@ struct Inner {
     state: Arc<ServerState>,
     commit: Arc<SnapshotCache>,
     client: Client,
+    /// Set when the client hangs up.
+    cancellation: Cancellation,
 }
 
 /// Takes what the gate made of the request, which the dispatcher leaves among its extensions.
@@ -63,7 +64,7 @@ impl<S: Sync> FromRequestParts<S> for RequestContext {
 
 impl RequestContext {
     pub(super) fn new(state: Arc<ServerState>, commit: Arc<SnapshotCache>, client: Client) -> Self {
-        Self(Arc::new(Inner { state, commit, client }))
+        Self(Arc::new(Inner { state, commit, client, cancellation: Cancellation::default() }))
     }
 
     pub(super) fn state(&self) -> &ServerState {
@@ -78,10 +79,19 @@ impl RequestContext {
         &self.0.client
     }
 
+    pub(super) fn cancellation(&self) -> &Cancellation {
+        &self.0.cancellation
+    }
+
+    /// It stops drawing when the client goes.
+    pub(super) fn renderer(&self) -> Renderer {
+        self.state().renderer.cancelled_by(self.cancellation())
+    }
+
     /// Every visible theme, whole.
     pub fn themes(&self) -> impl Iterator<Item = VisibleLayer> {
         self.visible_themes()
-            .map(|(index, summary)| VisibleLayer::new(self.0.commit.clone(), index, summary.theme.name.clone().into()))
+            .map(|(index, summary)| VisibleLayer::new(self.clone(), index, summary.theme.name.clone().into()))
     }
 
     /// `photo` or `photo@2021`.
@@ -89,7 +99,7 @@ impl RequestContext {
         let selection: Selection = name.parse().map_err(|_| ApiError::NoTheme)?;
         let theme = self.visible_themes().find(|(_, summary)| summary.theme.name == selection.theme);
         let (index, _) = theme.ok_or(ApiError::NoTheme)?;
-        let layer = VisibleLayer::new(self.0.commit.clone(), index, selection);
+        let layer = VisibleLayer::new(self.clone(), index, selection);
         if layer.vintages().next().is_none() {
             return Err(ApiError::NoTheme);
         }
@@ -104,8 +114,9 @@ impl RequestContext {
         }
     }
 
-    /// The visible scenes that match, read for as long as the caller goes on. A box in the query must meet a scene's
-    /// footprint, and not just the box around that. Blocks.
+    /// The visible scenes that match, read for as long as the caller goes on and the client stays.
+    ///
+    /// A box in the query must meet a scene's footprint, and not just the box around that. Blocks.
     pub fn scenes(&self, mut query: SceneQuery) -> impl Iterator<Item = Result<Scene>> {
         let visible = self.visible_themes().map(|(_, summary)| summary.theme.name.clone());
         query.themes = visible.filter(|name| query.themes.is_empty() || query.themes.contains(name)).collect();
@@ -113,6 +124,7 @@ impl RequestContext {
         // To the warehouse, no theme would mean every theme.
         let scenes = if query.themes.is_empty() { None } else { Some(self.commit().snapshot.scan(query)) };
         scenes.into_iter().flatten().filter_map(move |scene| match scene {
+            _ if self.cancellation().is_cancelled() => Some(Err(ApiError::Cancelled)),
             Ok(scene) if bounds.is_some_and(|bounds| !footprint_meets(&scene, bounds)) => None,
             Ok(scene) => Some(Ok(scene)),
             Err(error) => Some(Err(error.into())),
@@ -149,16 +161,6 @@ impl RequestContext {
     /// How the mirrors are now.
     pub async fn health(&self) -> Result<Health> {
         self.state().health.check(&self.state().warehouse).await
-    }
-
-    /// Runs blocking work on the pool.
-    pub async fn run<T: Send + 'static>(
-        &self,
-        lane: Lane,
-        work: impl FnOnce(&Self) -> Result<T> + Send + 'static,
-    ) -> Result<T> {
-        let context = self.clone();
-        self.state().runtime.pool.run(lane, move || work(&context)).await
     }
 
     /// A body that may be large, counted against what slow clients may leave unread.

@@ -73,7 +73,7 @@ impl PictureContent {
         })
     }
 
-    fn layers(&self) -> &[VisibleLayer] {
+    pub(super) fn layers(&self) -> &[VisibleLayer] {
         match self {
             Self::Tile(layer, _) | Self::Terrarium(layer, _) => std::slice::from_ref(layer),
             Self::Stack(layers, _) => layers,

@@ -8,7 +8,7 @@ use terra_grid::{Bounds, Kind, Scale, ThemeName, TileKey, Zone};
 use terra_mosaic::{Framing, Selection, View};
 use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
 
-use super::state::SnapshotCache;
+use super::context::RequestContext;
 use super::state::areas::ImageryArea;
 use crate::reply::Result;
 
@@ -16,7 +16,7 @@ const CENTIMETRES_PER_METRE: f64 = 100.0;
 
 #[derive(Clone)]
 pub struct VisibleLayer {
-    commit: Arc<SnapshotCache>,
+    context: RequestContext,
     /// The theme's place among the commit's.
     index: usize,
     selection: Selection,
@@ -32,12 +32,12 @@ pub struct ZoneCoverage {
 
 /// What the catalog's summary says. None of this blocks.
 impl VisibleLayer {
-    pub(super) fn new(commit: Arc<SnapshotCache>, index: usize, selection: Selection) -> Self {
-        Self { commit, index, selection }
+    pub(super) fn new(context: RequestContext, index: usize, selection: Selection) -> Self {
+        Self { context, index, selection }
     }
 
     pub(super) fn snapshot(&self) -> &Snapshot {
-        &self.commit.snapshot
+        &self.context.commit().snapshot
     }
 
     /// Displays as the layer's name in URLs.
@@ -72,7 +72,7 @@ impl VisibleLayer {
     /// One of [`Self::vintages`] as a layer of its own.
     pub fn only(&self, vintage: &VintageSummary) -> Self {
         let selection = Selection { theme: self.theme_name().clone(), vintage: Some(vintage.vintage) };
-        Self::new(self.commit.clone(), self.index, selection)
+        Self::new(self.context.clone(), self.index, selection)
     }
 
     pub fn bounds(&self) -> Bounds {
@@ -113,7 +113,7 @@ impl VisibleLayer {
 
     /// The union of all its scenes' footprints, made once for each commit.
     pub fn whole_footprint(&self) -> Result<Arc<MultiPolygon>> {
-        self.commit.footprint(&self.selection)
+        self.context.commit().footprint(&self.selection)
     }
 
     /// Its footprint within a box, made from the scenes there.
@@ -123,7 +123,7 @@ impl VisibleLayer {
 
     /// Its separate areas of imagery, those with most scenes first, found once for each commit.
     pub fn areas(&self) -> Result<Arc<[ImageryArea]>> {
-        self.commit.areas(&self.selection, self.vintages().map(|summary| summary.vintage))
+        self.context.commit().areas(&self.selection, self.vintages().map(|summary| summary.vintage))
     }
 
     /// The system and pixels of a cutout.
@@ -132,17 +132,17 @@ impl VisibleLayer {
     }
 
     pub fn has_tile(&self, key: TileKey) -> Result<bool> {
-        Ok(self.commit.renderer.has_tile(self.snapshot(), &self.selection, key)?)
+        Ok(self.context.renderer().has_tile(self.snapshot(), &self.selection, key)?)
     }
 
     /// `None` if the view has no imagery.
     pub fn geotiff(&self, view: &View) -> Result<Option<Vec<u8>>> {
-        Ok(self.commit.renderer.geotiff(self.snapshot(), &self.selection, view)?)
+        Ok(self.context.renderer().geotiff(self.snapshot(), &self.selection, view)?)
     }
 
     /// To the centimetre, as heights are stored.
     pub fn height_m(&self, [lon, lat]: [f64; 2]) -> Result<Option<f64>> {
-        let metres = self.commit.renderer.elevation(self.snapshot(), &self.selection, lon, lat)?;
+        let metres = self.context.renderer().elevation(self.snapshot(), &self.selection, lon, lat)?;
         Ok(metres.map(|metres| (f64::from(metres) * CENTIMETRES_PER_METRE).round() / CENTIMETRES_PER_METRE))
     }
 }

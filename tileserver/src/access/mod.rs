@@ -19,6 +19,7 @@ mod gate;
 mod layer;
 mod operator;
 pub mod pictures;
+mod scheduling;
 mod state;
 
 pub use context::RequestContext;

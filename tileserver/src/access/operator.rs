@@ -49,7 +49,7 @@ impl Operator {
             entries.retain(|entry| entry.number <= context.commit().snapshot.number());
             Ok(entries)
         };
-        self.0.run(Lane::Medium, read).await
+        self.0.run(Lane::Catalog, read).await
     }
 
     pub fn runtime(&self) -> &Runtime {

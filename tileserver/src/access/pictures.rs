@@ -6,7 +6,6 @@
 use std::sync::Arc;
 
 use axum::response::Response;
-use terra_mosaic::View;
 use terra_tile::{EncodedPicture, PictureEncoding};
 use xxhash_rust::xxh3::xxh3_128;
 
@@ -16,7 +15,6 @@ use super::state::Audience;
 use super::state::picture_cache::CachedPicture;
 use crate::reply::picture::PictureReply;
 use crate::reply::{ApiError, Result};
-use crate::runtime::Lane;
 
 /// Larger pictures are seldom asked for twice, and would push thousands of tiles out of the cache.
 const MAX_CACHED_PIXELS: u64 = 600_000;
@@ -73,16 +71,23 @@ async fn draw(context: &RequestContext, content: PictureContent, encoding: Pictu
     if let Some(stored) = content.stored_tile_if_ready(encoding) {
         return keep_stored_tile(context, stored).map(Some);
     }
-    let View { width, height, .. } = content.view();
-    let is_small = u64::from(width) * u64::from(height) <= MAX_CACHED_PIXELS;
+    let layers = content.layers().to_vec();
+    let view = content.view();
+    let is_small = u64::from(view.width) * u64::from(view.height) <= MAX_CACHED_PIXELS;
     let work = move |context: &RequestContext| match &context.state().pictures {
         Some(cache) if is_small => {
             let key = content.cache_key(encoding)?.ok_or(ApiError::NoImagery)?;
-            cache.get_or_make(key, || render(context, &content, encoding)).map(Drawn::Cached)
+            loop {
+                match cache.get_or_make(key, || render(context, &content, encoding)) {
+                    // Requests that miss together share one drawing, and the client that has gone may be another's.
+                    Err(ApiError::Cancelled) => context.check_cancelled()?,
+                    made => return made.map(Drawn::Cached),
+                }
+            }
         }
         _ => render(context, &content, encoding).map(Drawn::Uncached),
     };
-    match context.run(Lane::for_pixels(width, height), work).await {
+    match context.run_drawing(&layers, &view, work).await {
         Ok(drawn) => Ok(Some(drawn)),
         Err(ApiError::NoImagery) => Ok(None),
         Err(error) => Err(error),
@@ -98,6 +103,6 @@ fn keep_stored_tile(context: &RequestContext, stored: EncodedPicture) -> Result<
 }
 
 fn render(context: &RequestContext, content: &PictureContent, encoding: PictureEncoding) -> Result<PictureReply> {
-    let encoded = content.render(&context.commit().renderer, encoding)?.ok_or(ApiError::NoImagery)?;
+    let encoded = content.render(&context.renderer(), encoding)?.ok_or(ApiError::NoImagery)?;
     Ok(PictureReply::new(context.budgeted(encoded.bytes)?, encoded.format))
 }

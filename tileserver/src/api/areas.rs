@@ -51,7 +51,7 @@ impl ListedArea {
     responses((status = 200, body = Areas)))]
 pub async fn areas(context: RequestContext, params: Params) -> Result<Json<Areas>> {
     let layers = context.layer_or_all(&params)?;
-    context.run(Lane::Medium, move |_| list(&layers)).await.map(Json)
+    context.run(Lane::Catalog, move |_| list(&layers)).await.map(Json)
 }
 
 fn list(layers: &[VisibleLayer]) -> Result<Areas> {

@@ -62,7 +62,7 @@ pub async fn coverage(context: RequestContext, params: Params) -> Result<Respons
     if tolerance_m.is_some_and(|metres| metres < 0.0) {
         return Err(ApiError::invalid("tolerance", "expected metres, zero or more"));
     }
-    context.run(Lane::Medium, move |_| footprints(&layers, clip, tolerance_m)).await
+    context.run(Lane::Catalog, move |_| footprints(&layers, clip, tolerance_m)).await
 }
 
 fn scenes_at(layers: &[VisibleLayer], point: [f64; 2]) -> Result<Response> {

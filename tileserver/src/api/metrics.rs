@@ -52,10 +52,15 @@ fn register_runtime(registry: &mut Registry, runtime: &Runtime) {
     registry.register("connections", "Connections that are open", ConstGauge::new(runtime.connections.open() as u64));
 
     let mut queues = LabelledGauges::by("lane");
+    let mut running = LabelledGauges::by("lane");
     for lane in Lane::ALL {
+        running.add(lane.name(), runtime.pool.running(lane) as u64);
         queues.add(lane.name(), runtime.pool.waiting(lane) as u64);
     }
     registry.register("render_queue", "Tasks that are waiting for a thread", queues);
+    registry.register("render_running", "Tasks that have a thread", running);
+    let body_bytes = ConstGauge::new(runtime.body_budget.charged_bytes() as u64);
+    registry.register("request_body_bytes", "The memory that requests' bodies hold", body_bytes);
 }
 
 fn register_cache(registry: &mut Registry, operator: &Operator) {

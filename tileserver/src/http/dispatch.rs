@@ -90,10 +90,16 @@ impl Dispatcher {
         } else {
             // A bad token fails only a handler that asks for the context, so the map's page can load and say so.
             head.extensions.insert(context);
-            self.router.clone().call(Request::from_parts(head, body)).await.into_response()
+            self.route(head, body).await.into_response()
         };
         keep_private_by_default(response.headers_mut());
         response
+    }
+
+    async fn route(&self, head: Parts, body: Incoming) -> Result<Response> {
+        let body = super::body::read(body, &self.gate.runtime().body_budget, self.gate.config().timeout).await?;
+        let request = Request::from_parts(head, Body::from(body));
+        Ok(self.router.clone().call(request).await.into_response())
     }
 }
 

@@ -1,5 +1,6 @@
 //! What happens to every connection and request, whatever its route.
 
+mod body;
 mod dispatch;
 mod listener;
 mod socket;

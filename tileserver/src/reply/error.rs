@@ -40,6 +40,9 @@ pub enum ApiError {
     Storage,
     #[error("the server is overloaded; try again shortly")]
     Overloaded,
+    /// Never sent, because there is nobody to send it to.
+    #[error("the client has gone")]
+    Cancelled,
     #[error("the server failed on this request; its log has the cause")]
     Internal,
 }
@@ -75,7 +78,7 @@ impl ApiError {
             Self::NoTheme | Self::NoImagery | Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::UnknownToken | Self::OperatorOnly { .. } => StatusCode::UNAUTHORIZED,
             Self::ForeignHost { .. } => StatusCode::FORBIDDEN,
-            Self::Storage | Self::Overloaded => StatusCode::SERVICE_UNAVAILABLE,
+            Self::Storage | Self::Overloaded | Self::Cancelled => StatusCode::SERVICE_UNAVAILABLE,
             Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         }
     }
@@ -127,6 +130,7 @@ impl From<terra_mosaic::Error> for ApiError {
             ErrorKind::Request(parameter) => Self::invalid(query_key(parameter), error),
             ErrorKind::Absent => Self::NoImagery,
             ErrorKind::Storage => Self::storage(error),
+            ErrorKind::Cancelled => Self::Cancelled,
         }
     }
 }

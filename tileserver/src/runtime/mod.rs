@@ -1,5 +1,7 @@
 //! The threads that do blocking work, the limits on what the server takes on, and counts of what it has done.
 
+mod body_budget;
+mod lane;
 mod pool;
 mod reply_budget;
 mod request_counts;
@@ -11,12 +13,15 @@ use std::sync::Arc;
 use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-pub use pool::{Lane, Pool};
+pub use body_budget::BodyBudget;
+pub use lane::{Lane, MAX_SMALL_WORK, MAX_WORK};
+pub use pool::Pool;
 pub use reply_budget::ReplyBudget;
 pub use request_counts::{RequestCounts, Service};
 
 pub struct Runtime {
     pub pool: Pool,
+    pub body_budget: BodyBudget,
     pub reply_budget: ReplyBudget,
     pub connections: ConnectionLimit,
     pub requests: Arc<RequestCounts>,
@@ -27,6 +32,7 @@ impl Runtime {
         let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         Ok(Self {
             pool: Pool::start(cores, waits_on_network)?,
+            body_budget: BodyBudget::default(),
             reply_budget: ReplyBudget::new(),
             connections: ConnectionLimit::new(max_connections),
             requests: Arc::default(),

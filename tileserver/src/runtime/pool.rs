@@ -1,87 +1,67 @@
 //! The threads that draw and search, so that the async workers stay free for stored tiles.
 //!
 //! Each lane has its own threads and a bounded queue: big tasks never hold up small ones, memory is bounded by the
-//! number of threads, and a full queue refuses at once. The threads live as long as the server, because each keeps the
-//! coordinate transforms that it has made.
+//! number of threads, and a full queue refuses at once. A task that is no longer awaited gives up its place. The threads
+//! live as long as the server, because each keeps the coordinate transforms that it has made.
 
+use std::collections::BTreeMap;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::{io, thread};
 
-use crossbeam_channel::Sender;
+use parking_lot::{Condvar, Mutex};
 use tokio::sync::oneshot;
 
+use super::lane::Lane;
 use crate::reply::{ApiError, Result};
 
-/// A 512-pixel tile, with a little to spare.
-const MAX_SMALL_PIXELS: u64 = 300_000;
-/// A picture of 2,048 pixels a side.
-const MAX_MEDIUM_PIXELS: u64 = 4_200_000;
 /// Threads that read from a bucket mostly sleep, so the small lane has more of them than cores.
 const MIN_NETWORK_THREADS: usize = 32;
 /// Several screenfuls of tiles.
 const SMALL_QUEUE: usize = 1024;
-const MEDIUM_QUEUE_PER_CORE: usize = 32;
+/// For the catalog lane, and for the medium one.
+const QUEUE_PER_CORE: usize = 32;
 /// Each thread of the large lane may hold hundreds of megabytes.
 const CORES_PER_LARGE_THREAD: usize = 4;
 const LARGE_QUEUE: usize = 8;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Lane {
-    /// Tiles, and questions about one point.
-    Small,
-    /// Screenfuls, and searches over many scenes.
-    Medium,
-    /// Prints and downloads.
-    Large,
-}
-
-impl Lane {
-    pub const ALL: [Self; 3] = [Self::Small, Self::Medium, Self::Large];
-
-    pub fn for_pixels(width: u32, height: u32) -> Self {
-        let pixels = u64::from(width) * u64::from(height);
-        if pixels <= MAX_SMALL_PIXELS {
-            Self::Small
-        } else if pixels <= MAX_MEDIUM_PIXELS {
-            Self::Medium
-        } else {
-            Self::Large
-        }
-    }
-
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Small => "small",
-            Self::Medium => "medium",
-            Self::Large => "large",
-        }
-    }
-
-    /// A little below the async workers, but not so far that a load on the same machine starves the lane.
-    fn niceness(self) -> i32 {
-        match self {
-            Self::Small => 1,
-            Self::Medium => 3,
-            Self::Large => 5,
-        }
-    }
-}
-
 type Task = Box<dyn FnOnce() + Send>;
 
 pub struct Pool {
-    small: Sender<Task>,
-    medium: Sender<Task>,
-    large: Sender<Task>,
+    small: Arc<Queue>,
+    catalog: Arc<Queue>,
+    medium: Arc<Queue>,
+    large: Arc<Queue>,
+}
+
+struct Queue {
+    capacity: usize,
+    state: Mutex<QueueState>,
+    has_task: Condvar,
+}
+
+#[derive(Default)]
+struct QueueState {
+    /// By ticket, and so oldest first.
+    waiting: BTreeMap<u64, Task>,
+    next_ticket: u64,
+    running: usize,
+}
+
+/// Takes its task out of the queue when it is dropped. A map that is being panned abandons most of what it asks for.
+struct PlaceInQueue<'a> {
+    queue: &'a Queue,
+    ticket: u64,
 }
 
 impl Pool {
     pub fn start(cores: usize, waits_on_network: bool) -> io::Result<Self> {
         let small_threads = if waits_on_network { cores.max(MIN_NETWORK_THREADS) } else { cores };
         Ok(Self {
-            small: start_lane(Lane::Small, small_threads, SMALL_QUEUE)?,
-            medium: start_lane(Lane::Medium, cores, MEDIUM_QUEUE_PER_CORE * cores)?,
-            large: start_lane(Lane::Large, cores.div_ceil(CORES_PER_LARGE_THREAD), LARGE_QUEUE)?,
+            small: Queue::start(Lane::Small, small_threads, SMALL_QUEUE)?,
+            catalog: Queue::start(Lane::Catalog, cores, QUEUE_PER_CORE * cores)?,
+            medium: Queue::start(Lane::Medium, cores, QUEUE_PER_CORE * cores)?,
+            large: Queue::start(Lane::Large, cores.div_ceil(CORES_PER_LARGE_THREAD), LARGE_QUEUE)?,
         })
     }
 
@@ -92,74 +72,138 @@ impl Pool {
     ) -> Result<T> {
         let (sender, receiver) = oneshot::channel();
         let task = move || {
-            // A map that is being panned abandons most of what it asks for.
-            if !sender.is_closed() {
-                let _ = sender.send(work());
-            }
+            // The client may have gone since the task began.
+            let _ = sender.send(work());
         };
-        self.queue(lane).try_send(Box::new(task)).map_err(|_| ApiError::Overloaded)?;
+        let _place = self.queue(lane).push(Box::new(task))?;
         receiver.await.map_err(|_| ApiError::internal("a task panicked"))?
     }
 
     /// How many tasks have no thread yet.
     pub fn waiting(&self, lane: Lane) -> usize {
-        self.queue(lane).len()
+        self.queue(lane).state.lock().waiting.len()
     }
 
-    fn queue(&self, lane: Lane) -> &Sender<Task> {
+    /// How many tasks have one.
+    pub fn running(&self, lane: Lane) -> usize {
+        self.queue(lane).state.lock().running
+    }
+
+    fn queue(&self, lane: Lane) -> &Queue {
         match lane {
             Lane::Small => &self.small,
+            Lane::Catalog => &self.catalog,
             Lane::Medium => &self.medium,
             Lane::Large => &self.large,
         }
     }
 }
 
-fn start_lane(lane: Lane, threads: usize, capacity: usize) -> io::Result<Sender<Task>> {
-    let (queue, tasks) = crossbeam_channel::bounded::<Task>(capacity);
-    for _ in 0..threads {
-        let tasks = tasks.clone();
-        thread::Builder::new().name("render".to_owned()).spawn(move || {
-            // Only Linux gives each thread its own priority; elsewhere this would slow the whole server.
-            if cfg!(target_os = "linux") {
-                let _ = rustix::process::nice(lane.niceness());
-            }
-            for task in tasks {
-                let _ = catch_unwind(AssertUnwindSafe(task));
-            }
-        })?;
+impl Queue {
+    fn start(lane: Lane, threads: usize, capacity: usize) -> io::Result<Arc<Self>> {
+        let queue = Arc::new(Self { capacity, state: Mutex::default(), has_task: Condvar::new() });
+        for _ in 0..threads {
+            let queue = queue.clone();
+            thread::Builder::new().name("render".to_owned()).spawn(move || {
+                // Only Linux gives each thread its own priority; elsewhere this would slow the whole server.
+                if cfg!(target_os = "linux") {
+                    let _ = rustix::process::nice(lane.niceness());
+                }
+                loop {
+                    queue.run_next();
+                }
+            })?;
+        }
+        Ok(queue)
     }
-    Ok(queue)
+
+    fn push(&self, task: Task) -> Result<PlaceInQueue<'_>> {
+        let mut state = self.state.lock();
+        if state.waiting.len() >= self.capacity {
+            return Err(ApiError::Overloaded);
+        }
+        let ticket = state.next_ticket;
+        state.next_ticket += 1;
+        state.waiting.insert(ticket, task);
+        drop(state);
+        self.has_task.notify_one();
+        Ok(PlaceInQueue { queue: self, ticket })
+    }
+
+    /// Waits for a task, and runs it.
+    fn run_next(&self) {
+        let mut state = self.state.lock();
+        self.has_task.wait_while(&mut state, |state| state.waiting.is_empty());
+        let Some((_, task)) = state.waiting.pop_first() else { return };
+        state.running += 1;
+        drop(state);
+        let _ = catch_unwind(AssertUnwindSafe(task));
+        self.state.lock().running -= 1;
+    }
+}
+
+impl Drop for PlaceInQueue<'_> {
+    fn drop(&mut self) {
+        let abandoned = self.queue.state.lock().waiting.remove(&self.ticket);
+        // Only now that the lock is released, because the task may hold the last use of an old commit.
+        drop(abandoned);
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use std::pin::Pin;
-    use std::task::{Context, Poll, Waker};
+    use std::sync::mpsc;
+    use std::task::{Context, Waker};
 
     use super::*;
+
+    type Waiting<'a> = Pin<Box<dyn Future<Output = Result<()>> + 'a>>;
+
+    fn enqueue(pool: &Pool, work: impl FnOnce() -> Result<()> + Send + 'static) -> Waiting<'_> {
+        let mut task = Box::pin(pool.run(Lane::Large, work));
+        assert!(task.as_mut().poll(&mut Context::from_waker(Waker::noop())).is_pending());
+        task
+    }
+
+    /// Keeps the large lane's one thread busy until the sender is dropped.
+    fn occupy(pool: &Pool) -> (mpsc::Sender<()>, Waiting<'_>) {
+        let (release, held) = mpsc::channel();
+        let (announce, started) = mpsc::channel();
+        let task = enqueue(pool, move || {
+            announce.send(()).unwrap();
+            held.recv().or(Ok(()))
+        });
+        started.recv().unwrap();
+        (release, task)
+    }
 
     #[tokio::test]
     async fn a_full_lane_refuses_and_the_others_still_answer() {
         let pool = Pool::start(1, false).unwrap();
-        let (release, held) = crossbeam_channel::bounded::<()>(0);
-        let mut tasks: Vec<Pin<Box<dyn Future<Output = Result<()>>>>> = Vec::new();
-        let mut refused = 0;
-        for _ in 0..20 {
-            let held = held.clone();
-            let mut task = Box::pin(pool.run(Lane::Large, move || held.recv().or(Ok(()))));
-            match task.as_mut().poll(&mut Context::from_waker(Waker::noop())) {
-                Poll::Ready(result) => refused += usize::from(matches!(result, Err(ApiError::Overloaded))),
-                Poll::Pending => tasks.push(task),
-            }
+        let (release, _running) = occupy(&pool);
+        let queued: Vec<_> = (0..LARGE_QUEUE).map(|_| enqueue(&pool, || Ok(()))).collect();
+        assert!(matches!(pool.run(Lane::Large, || Ok(())).await, Err(ApiError::Overloaded)));
+        for lane in [Lane::Small, Lane::Catalog, Lane::Medium] {
+            assert_eq!(pool.run(lane, || Ok(7)).await.unwrap(), 7);
         }
-        // One task may have reached the thread, and so left the queue.
-        assert!(refused >= 20 - LARGE_QUEUE - 1, "{refused}");
-        assert_eq!(pool.run(Lane::Small, || Ok(7)).await.unwrap(), 7);
         drop(release);
-        for task in tasks {
+        for task in queued {
             task.await.unwrap();
         }
+    }
+
+    #[tokio::test]
+    async fn an_abandoned_task_gives_up_its_place_at_once() {
+        let pool = Pool::start(1, false).unwrap();
+        let (release, _running) = occupy(&pool);
+        let queued: Vec<_> = (0..LARGE_QUEUE).map(|_| enqueue(&pool, || Ok(()))).collect();
+        assert_eq!([pool.running(Lane::Large), pool.waiting(Lane::Large)], [1, LARGE_QUEUE]);
+        drop(queued);
+        assert_eq!(pool.waiting(Lane::Large), 0);
+        let wanted = enqueue(&pool, || Ok(()));
+        drop(release);
+        wanted.await.unwrap();
     }
 
     #[tokio::test]

@@ -35,6 +35,8 @@ pub struct ServerState {
     pub warehouse: Warehouse,
     pub health: HealthCheck,
     pub gazetteer: OpenGazetteer,
+    /// It caches pixels by their content, so it serves every commit.
+    pub renderer: Renderer,
     /// `None` where caching is off.
     pub pictures: Option<PictureCache>,
     public_cache_control: HeaderValue,
@@ -54,14 +56,14 @@ impl ServerState {
     pub fn new(warehouse: Warehouse, config: Config, address: SocketAddr) -> io::Result<Self> {
         let pixel_bytes = config.cache_bytes / CACHE_PARTS;
         let picture_bytes = config.cache_bytes - pixel_bytes;
-        let renderer = Arc::new(Renderer::new(pixel_bytes));
-        let commit = SnapshotCache::new(warehouse.snapshot(), renderer, config.cache_bytes);
+        let commit = SnapshotCache::new(warehouse.snapshot(), config.cache_bytes);
         Ok(Self {
             exposure: Exposure::new(address, config.public_url.clone()),
             runtime: Runtime::start(config.max_connections, !warehouse.is_local())?,
             warehouse,
             health: HealthCheck::default(),
             gazetteer: OpenGazetteer::default(),
+            renderer: Renderer::new(pixel_bytes),
             pictures: if picture_bytes > 0 { Some(PictureCache::new(picture_bytes)) } else { None },
             public_cache_control: cache_control("public", config.max_age),
             private_cache_control: cache_control("private", config.max_age),
@@ -80,7 +82,7 @@ impl ServerState {
         // Another thread may have moved on while this one waited for the lock.
         let newest = self.warehouse.snapshot();
         if !Arc::ptr_eq(&commit.snapshot, &newest) {
-            *commit = Arc::new(SnapshotCache::new(newest, commit.renderer.clone(), self.config.cache_bytes));
+            *commit = Arc::new(SnapshotCache::new(newest, self.config.cache_bytes));
         }
         commit.clone()
     }

@@ -6,7 +6,7 @@ use geo::MultiPolygon;
 use moka::sync::Cache;
 use terra_gazetteer::Footprints;
 use terra_grid::{ThemeName, Vintage};
-use terra_mosaic::{Renderer, Selection};
+use terra_mosaic::Selection;
 use terra_warehouse::{Snapshot, ThemeSummary};
 
 use super::areas::{self, ImageryArea};
@@ -19,8 +19,6 @@ const MAX_MEMO_LAYERS: u64 = 256;
 
 pub struct SnapshotCache {
     pub snapshot: Arc<Snapshot>,
-    /// It caches pixels by their content, so it passes from commit to commit.
-    pub renderer: Arc<Renderer>,
     pub public_urls: UrlIndex,
     /// Read when the first request with a token comes.
     pub tokens: OnceLock<Tokens>,
@@ -31,10 +29,9 @@ pub struct SnapshotCache {
 }
 
 impl SnapshotCache {
-    pub fn new(snapshot: Arc<Snapshot>, renderer: Arc<Renderer>, cache_bytes: u64) -> Self {
+    pub fn new(snapshot: Arc<Snapshot>, cache_bytes: u64) -> Self {
         Self {
             snapshot,
-            renderer,
             public_urls: UrlIndex::new(cache_bytes),
             tokens: OnceLock::new(),
             footprints: Cache::new(MAX_MEMO_LAYERS),

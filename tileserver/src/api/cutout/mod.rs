@@ -15,7 +15,6 @@ use crate::access::{PictureContent, RequestContext, pictures};
 use crate::reply::schema::Bbox;
 use crate::reply::{ApiError, Problem, Result};
 use crate::request::{Params, crs};
-use crate::runtime::Lane;
 pub use plan::MAX_SQUARE_PIXELS;
 use plan::{CutoutFormat, CutoutParameters, CutoutPlan, MAX_PIXELS, MAX_SIDE_PIXELS};
 
@@ -74,13 +73,14 @@ async fn draw(context: &RequestContext, CutoutPlan { layer, view, format }: Cuto
             pictures::reply_to_extend(context, PictureContent::Stack(vec![layer], view), format.into()).await
         }
         CutoutFormat::GeoTiff => {
-            let lane = Lane::for_pixels(view.width, view.height);
+            let layers = [layer.clone()];
+            let drawn_view = view.clone();
             let write = move |context: &RequestContext| {
-                let Some(file) = layer.geotiff(&view)? else { return Ok(None) };
+                let Some(file) = layer.geotiff(&drawn_view)? else { return Ok(None) };
                 let body = context.budgeted(file.into_boxed_slice().into())?;
                 Ok(Some(([(header::CONTENT_TYPE, "image/tiff")], body).into_response()))
             };
-            context.run(lane, write).await
+            context.run_drawing(&layers, &view, write).await
         }
     }
 }

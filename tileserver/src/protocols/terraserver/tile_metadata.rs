@@ -86,7 +86,7 @@ pub async fn one(context: RequestContext, params: Params) -> Result<Json<TileMet
     let layer = context.layer(params.text("theme")?)?;
     let scale = params.required("scale")?;
     let describe = move |context: &RequestContext| metadata(context, &layer, TilePosition::of(&params, scale)?);
-    context.run(Lane::Medium, describe).await.map(Json)
+    context.run(Lane::Catalog, describe).await.map(Json)
 }
 
 /// The tiles that cover an area
@@ -105,6 +105,7 @@ pub async fn list(context: RequestContext, params: Params) -> Result<Json<TileLi
         let tiles = covering(scale, bounds)?.into_iter().map(|position| address(context, &layer, position));
         Ok(Json(TileList { tiles: tiles.collect::<Result<_>>()? }))
     };
+    // To tell whether a tile exists, it may have to be drawn.
     context.run(Lane::Medium, list).await
 }
 

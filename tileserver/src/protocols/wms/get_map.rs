@@ -9,7 +9,6 @@ use super::map_request::MapRequest;
 use crate::access::{PictureContent, RequestContext, pictures};
 use crate::reply::{ApiError, Result, picture};
 use crate::request::Params;
-use crate::runtime::Lane;
 
 /// The standard's default background.
 const WHITE: [u8; 3] = [255; 3];
@@ -22,16 +21,16 @@ pub async fn reply(request: &MapRequest<'_>) -> Result<Response> {
     }
     let view = request.view()?;
     let encoding = encoding(request.params)?;
-    let View { width, height, .. } = view;
-    match pictures::reply(request.context, PictureContent::Stack(layers, view), encoding).await? {
+    match pictures::reply(request.context, PictureContent::Stack(layers, view.clone()), encoding).await? {
         Some(map) => Ok(map),
-        None => blank_map(request.context, width, height, encoding).await,
+        None => blank_map(request.context, &view, encoding).await,
     }
 }
 
-async fn blank_map(context: &RequestContext, width: u32, height: u32, encoding: PictureEncoding) -> Result<Response> {
+async fn blank_map(context: &RequestContext, view: &View, encoding: PictureEncoding) -> Result<Response> {
+    let View { width, height, .. } = *view;
     let encode = move |_: &RequestContext| encoding.blank(width, height).map_err(ApiError::internal);
-    let blank = context.run(Lane::for_pixels(width, height), encode).await?;
+    let blank = context.run_drawing(&[], view, encode).await?;
     Ok(([(header::CONTENT_TYPE, picture::media_type(blank.format))], blank.bytes).into_response())
 }
 

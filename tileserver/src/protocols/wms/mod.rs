@@ -57,6 +57,6 @@ impl Endpoint {
         let by_own_name = |layer: VisibleLayer| NamedLayer { name: layer.theme_name().to_string(), layer };
         let layers = self.aliases.unwrap_or_else(|| context.themes().map(by_own_name).collect());
         let write = move |context: &RequestContext| Ok(capabilities::reply(context, self.path, version, &layers));
-        context.run(Lane::Medium, write).await
+        context.run(Lane::Catalog, write).await
     }
 }
