@@ -2,6 +2,7 @@
 
 import json
 import statistics
+import subprocess
 from functools import cache, partial
 from pathlib import Path
 
@@ -49,16 +50,23 @@ def change(step: str, bench: Workbench) -> Result:
     return Result(duration(changes(bench)[step].seconds))
 
 
+@cache
+def operator_token(bench: Workbench) -> str:
+    create = bench.command(warehouse(bench), "token", "create", "bench", "--operator")
+    return subprocess.check_output(create, text=True).strip()
+
+
 def request(template: str, bench: Workbench) -> Result:
     """The first such request to a new server, which is also the first after a commit, against later ones."""
     first_seconds = []
     later_seconds = []
+    token = operator_token(bench)
     for _ in range(bench.runs):
         with started(terra(bench, warehouse(bench))) as client:
             west, south, east, north = json.loads(client.get("/api/themes").body)["themes"][0]["bounds"]
             lon = (west + east) / 2
             lat = (south + north) / 2
-            path = template.format(lon=lon, lat=lat, box=f"{lon},{lat},{lon + 0.02},{lat + 0.02}")
+            path = template.format(lon=lon, lat=lat, box=f"{lon},{lat},{lon + 0.02},{lat + 0.02}", token=token)
             first_seconds.append(client.get(path).seconds)
             later_seconds += [client.get(path).seconds for _ in range(3)]
     return quicker(statistics.median(first_seconds), "Later ones", statistics.median(later_seconds))
@@ -77,7 +85,7 @@ REQUESTS = {
     "stac-by-date": "/stac/search?datetime=2021-06-01T00:00:00Z/..",
     "stac-no-match": "/stac/search?datetime=../1999-01-01T00:00:00Z",
     "place-with-imagery": "/api/places?q={lat:.5f},{lon:.5f}",
-    "status-page": "/api/status",
+    "status-page": "/api/status?token={token}",
 }
 
 CASES: dict[str, Case] = {

@@ -8,7 +8,7 @@ use anyhow::{Context as _, Result};
 use bytesize::ByteSize;
 use serde::Serialize;
 use terra_grid::TileMatrixSet;
-use terra_tileserver::{Config, FeaturedPlaces, PublicUrl};
+use terra_tileserver::{Config, FeaturedPlaces, Listening, PublicUrl};
 use terra_warehouse::Warehouse;
 use tracing::Level;
 use tracing_subscriber::filter::Targets;
@@ -62,6 +62,14 @@ pub struct Options {
 #[derive(Serialize)]
 struct Serving {
     url: String,
+    /// The status page, with a token that lasts until this server stops.
+    operator_url: String,
+}
+
+impl Serving {
+    fn text(&self) -> String {
+        format!("Serving on {}\nOperator's link, until this server stops: {}", self.url, self.operator_url)
+    }
 }
 
 pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcome> {
@@ -73,7 +81,8 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
     let listener = TcpListener::bind(options.listen)
         .with_context(|| format!("cannot listen on {}; pick another address with --listen", options.listen))?;
     let outcome = if options.load.paths.is_empty() { Outcome::Done } else { load::load(&options.load, context)? };
-    let warehouse = Warehouse::open_or_create(&context.warehouse)?;
+    // Only a load makes a warehouse. An empty one at a mistyped or unmounted path would report itself ready.
+    let warehouse = Warehouse::open(&context.warehouse)?;
 
     start_log(context.json);
     let config = Config {
@@ -87,10 +96,10 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
         access_log: options.access_log,
         advice: advice::tileserver::IN_REPLIES,
     };
-    terra_tileserver::serve(listener, warehouse, config, |address| {
-        let url = format!("http://{address}/");
+    terra_tileserver::serve(listener, warehouse, config, |Listening { address, operator_url }| {
+        let serving = Serving { url: format!("http://{address}/"), operator_url };
         // A server has no need of its standard output, so it goes on without one.
-        let _ = context.report(&Serving { url: url.clone() }, || format!("Serving on {url}"));
+        let _ = context.report(&serving, || serving.text());
     })?;
     Ok(outcome)
 }

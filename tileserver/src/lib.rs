@@ -36,8 +36,14 @@ use std::net::{SocketAddr, TcpListener};
 pub use config::{Advice, Config, FeaturedError, FeaturedPlaces, PublicUrl};
 pub use tokens::{Token, TokenError, Tokens};
 
-/// Answers requests until SIGINT or SIGTERM, then lets the replies under way finish. Calls `on_ready` with the address
-/// once requests and signals are being handled.
+/// Where a server can be reached, once it is handling requests and signals.
+pub struct Listening {
+    pub address: SocketAddr,
+    /// The status page, with a token that shows its details and the metrics until this server stops.
+    pub operator_url: String,
+}
+
+/// Answers requests until SIGINT or SIGTERM, then lets the replies under way finish.
 ///
 /// ```
 /// use std::io::{Read, Write};
@@ -76,7 +82,7 @@ pub fn serve(
     listener: TcpListener,
     warehouse: terra_warehouse::Warehouse,
     config: Config,
-    on_ready: impl FnOnce(SocketAddr),
+    on_ready: impl FnOnce(Listening),
 ) -> io::Result<()> {
     http::raise_open_file_limit();
     let address = listener.local_addr()?;
@@ -85,13 +91,17 @@ pub fn serve(
     let _upkeep = warehouse.upkeep();
     let gate = access::Gate::new(warehouse, config, address)?;
     let executor = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
-    executor.block_on(async {
+    let served = executor.block_on(async {
         let listener = tokio::net::TcpListener::from_std(listener)?;
         let stop = http::stop_signal()?;
         gate.start_background_work();
+        let listening = Listening { address, operator_url: gate.operator_url() };
         let dispatcher = http::Dispatcher::new(gate, routes::router());
-        on_ready(address);
+        on_ready(listening);
         http::serve(listener, dispatcher, stop).await;
         Ok(())
-    })
+    });
+    // Dropping it would wait for any thread that a frozen disk is holding.
+    executor.shutdown_background();
+    served
 }

@@ -1,4 +1,7 @@
 //! The tokens that unlock private themes, as the warehouse stores them: only their hashes, in one setting.
+//! Also the token of the operator's link, which is stored nowhere.
+
+use std::io;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -76,9 +79,7 @@ impl Tokens {
         if self.tokens.iter().any(|token| token.name == name) {
             return Err(TokenError::Exists(name.to_owned()));
         }
-        let mut random = [0; SECRET_BYTES];
-        getrandom::fill(&mut random).map_err(TokenError::Random)?;
-        let secret = format!("{PREFIX}{}", hex(&random));
+        let secret = new_secret()?;
         self.tokens.push(Token {
             name: name.to_owned(),
             themes,
@@ -101,6 +102,36 @@ impl Tokens {
         let sha256 = hash(secret);
         self.tokens.iter().find(|token| token.sha256 == sha256)
     }
+}
+
+/// The token of the link that a server gives when it starts. It lives only in that process, so it needs no warehouse
+/// that can be written. The link may end up in a service's log, so it opens the status details and the metrics but no
+/// private theme.
+pub(crate) struct LinkToken {
+    secret: String,
+    sha256: [u8; 32],
+}
+
+impl LinkToken {
+    pub fn new() -> io::Result<Self> {
+        let secret = new_secret().map_err(io::Error::other)?;
+        Ok(Self { sha256: hmac_sha256::Hash::hash(secret.as_bytes()), secret })
+    }
+
+    pub fn secret(&self) -> &str {
+        &self.secret
+    }
+
+    /// Compares hashes, so the time that it takes tells nothing about the secret.
+    pub fn matches(&self, secret: &str) -> bool {
+        hmac_sha256::Hash::hash(secret.as_bytes()) == self.sha256
+    }
+}
+
+fn new_secret() -> Result<String, TokenError> {
+    let mut random = [0; SECRET_BYTES];
+    getrandom::fill(&mut random).map_err(TokenError::Random)?;
+    Ok(format!("{PREFIX}{}", hex(&random)))
 }
 
 /// Whether this is meant as one of Terra's tokens.

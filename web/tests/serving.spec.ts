@@ -12,6 +12,7 @@ test("an empty warehouse says how to load, shows a load at once, and tells of an
 }, info) => {
   mkdirSync(info.outputDir, { recursive: true });
   const warehouse = info.outputPath("warehouse");
+  terra(warehouse, ["init"]);
   let server = await serve(warehouse);
   try {
     await atlas.open("", server.url);
@@ -33,6 +34,7 @@ test("an empty warehouse says how to load, shows a load at once, and tells of an
 
     await atlas.press("Status", "link");
     await expect(page.getByText("Needs attention")).toBeVisible();
+    await page.goto(server.operatorUrl);
     await expect(page.getByText("Healthy")).toHaveCount(2);
   } finally {
     await page.close();

@@ -3,7 +3,7 @@
 use terra_tileserver::{Advice, TokenError};
 
 pub const IN_REPLIES: Advice = Advice {
-    operator_token: "make one with `terra token create NAME --operator`",
+    operator_token: "use the one in the link that `terra serve` printed, or make one with `terra token create NAME --operator`",
     proxy: "to put it behind a proxy, start it with --public-url",
     export: "use `terra export`",
     import_places: "Add a GeoNames, GNIS, GeoJSON or CSV file with `terra places import FILE`.",

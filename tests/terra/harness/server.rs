@@ -13,6 +13,8 @@ pub struct Server {
     pub child: Child,
     /// With no slash at the end.
     pub url: String,
+    /// That of the operator's link: it opens the status details and the metrics, but no private theme.
+    pub operator_token: String,
     agent: ureq::Agent,
 }
 
@@ -34,8 +36,10 @@ impl Server {
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let url = lines.find_map(|line| Some(line.strip_prefix("Serving on ")?.trim_end_matches('/').to_owned()));
+        let url = url.expect("the server stopped before it listened");
+        let operator_token = lines.next().unwrap().split_once("?token=").unwrap().1.to_owned();
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        Self { url: url.expect("the server stopped before it listened"), child, agent }
+        Self { url, operator_token, child, agent }
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -60,6 +64,27 @@ impl Server {
         let reply = self.get(path);
         assert_eq!(reply.status, 200, "{path}: {}", String::from_utf8_lossy(&reply.body));
         serde_json::from_slice(&reply.body).unwrap()
+    }
+
+    /// `/api/status`, with its details.
+    #[track_caller]
+    pub fn status(&self) -> serde_json::Value {
+        self.json(&format!("/api/status?token={}", self.operator_token))
+    }
+
+    #[track_caller]
+    pub fn metrics(&self) -> String {
+        let reply = self.get(&format!("/metrics?token={}", self.operator_token));
+        assert_eq!(reply.status, 200);
+        String::from_utf8(reply.body).unwrap()
+    }
+
+    /// The reading of one metric, named with its labels.
+    #[track_caller]
+    pub fn metric(&self, name: &str) -> u64 {
+        let metrics = self.metrics();
+        let reading = metrics.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(' ')?.parse().ok());
+        reading.unwrap_or_else(|| panic!("no {name} in {metrics}"))
     }
 }
 

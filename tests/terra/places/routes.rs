@@ -39,6 +39,7 @@ fn search_and_reverse_answer_in_geojson() {
 #[test]
 fn a_bad_parameter_is_a_400_that_names_it() {
     let terra = Terra::new();
+    terra.ok(&["init"]);
     let server = terra.serve(&[]);
     for (query, parameter) in [
         (&*format!("?q={}", "a".repeat(201)), "q"),
@@ -61,6 +62,7 @@ fn a_bad_parameter_is_a_400_that_names_it() {
 #[test]
 fn a_running_server_follows_an_import_and_its_undo() {
     let terra = Terra::new();
+    terra.ok(&["init"]);
     let server = terra.serve(&[]);
     let await_count = |count: usize| {
         let start = Instant::now();
@@ -87,7 +89,7 @@ fn the_status_page_tells_of_an_import_without_naming_its_folder() {
     fs::write(&towns, format!("{TOWNS}Nowhere,,,0,0\n")).unwrap();
     terra.run(&["places", "import", towns.to_str().unwrap()]).exits(3);
 
-    let status = terra.serve(&[]).json("/api/status").to_string();
+    let status = terra.serve(&[]).status().to_string();
     assert!(status.contains("towns.csv: table, 3 imported, 1 rejected"), "{status}");
     assert!(status.contains("the position is 0, 0"), "{status}");
     assert!(!status.contains("a client"), "{status}");

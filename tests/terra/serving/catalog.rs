@@ -141,7 +141,7 @@ fn status_lists_rejects_and_no_folder() {
     std::fs::write(terra.path("late delivery/broken.tif"), "not a picture").unwrap();
     Scene::default().photo(&terra.path("late delivery/good.tif"), ground(3));
     terra.run(&["load", terra.path("late delivery").to_str().unwrap()]).exits(3);
-    let status = terra.serve(&[]).json("/api/status");
+    let status = terra.serve(&[]).status();
     assert_eq!(column(&status["loads"], "/scenes_added"), json!([1, 1]));
     assert_eq!(status["loads"][0]["rejects"][0]["file"], "broken.tif");
     assert!(!status.to_string().contains('/'), "{status}");

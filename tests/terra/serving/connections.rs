@@ -1,38 +1,17 @@
 //! Slow clients, too many clients, and stopping.
 
-use std::io::{Read, Write};
+use std::io::Write;
 use std::net::TcpStream;
 use std::process::Command;
 
+use super::raw::{first_bytes, rest, send};
 use super::*;
 
 const REQUEST: &str = "GET /health HTTP/1.1\r\nHost: localhost\r\n\r\n";
-/// Far longer than any reply takes, even on a busy machine.
-const REPLY_TIMEOUT: Duration = Duration::from_secs(20);
-
-fn send(server: &Server, request: &str) -> TcpStream {
-    let mut stream = TcpStream::connect(server.url.trim_start_matches("http://")).unwrap();
-    stream.set_read_timeout(Some(REPLY_TIMEOUT)).unwrap();
-    stream.write_all(request.as_bytes()).unwrap();
-    stream
-}
-
-fn first_bytes(stream: &mut TcpStream) -> String {
-    let mut bytes = [0; 1024];
-    let length = stream.read(&mut bytes).unwrap();
-    String::from_utf8_lossy(&bytes[..length]).into_owned()
-}
-
-/// Whatever comes until the server hangs up.
-fn rest(mut stream: TcpStream) -> String {
-    let mut text = String::new();
-    stream.read_to_string(&mut text).unwrap();
-    text
-}
 
 #[test]
 fn idle_slow_and_deaf_clients_are_dropped() {
-    let terra = Terra::new();
+    let terra = empty_warehouse();
     let server = terra.serve(&["--timeout", "1"]);
     // More replies than the system's buffers hold, none of which is read.
     let _deaf = send(&server, &"GET /openapi.json HTTP/1.1\r\nHost: localhost\r\n\r\n".repeat(400));
@@ -43,12 +22,12 @@ fn idle_slow_and_deaf_clients_are_dropped() {
     let no_body = send(&server, no_body);
     assert!(!rest(silent).contains("200 OK") && !rest(slow).contains("200 OK"));
     assert!(rest(idle).contains("200 OK") && rest(no_body).contains("400 Bad Request"));
-    eventually(|| text(&server.get("/metrics")).contains("\nterra_connections 1\n"));
+    eventually(|| server.metric("terra_connections") == 1);
 }
 
 #[test]
 fn a_connection_past_the_limit_is_told_to_come_back() {
-    let terra = Terra::new();
+    let terra = empty_warehouse();
     let server = terra.serve(&["--max-connections", "1"]);
     let mut first = send(&server, REQUEST);
     assert!(first_bytes(&mut first).contains("200 OK"));
@@ -60,7 +39,7 @@ fn a_connection_past_the_limit_is_told_to_come_back() {
 
 #[test]
 fn a_request_under_way_is_answered_before_the_server_stops() {
-    let terra = Terra::new();
+    let terra = empty_warehouse();
     let mut server = terra.serve(&[]);
     let head = "POST /stac/search HTTP/1.1\r\nHost: localhost\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n";
     let mut stream = send(&server, head);

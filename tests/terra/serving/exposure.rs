@@ -23,8 +23,6 @@ fn a_local_server_is_for_local_pages_only() {
         }
         assert_eq!(server.get_with(path, &[("Host", "rebound.example.org:8080")]).status, 403, "{path}");
     }
-    assert_eq!(server.json("/api/status")["details"], true);
-    assert_eq!(server.get_with("/metrics", &[("X-Forwarded-For", "192.0.2.1")]).status, 401);
 }
 
 #[test]

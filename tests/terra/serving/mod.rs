@@ -1,11 +1,17 @@
 //! `terra serve`, over HTTP.
 
+mod bodies;
 mod catalog;
 mod clients;
 mod connections;
 mod exposure;
+mod frozen;
+mod lanes;
+mod operator;
 mod private;
+mod raw;
 mod refusals;
+mod starting;
 mod tiles;
 
 use std::time::{Duration, Instant};
@@ -23,6 +29,12 @@ const POLL_INTERVAL: Duration = Duration::from_millis(20);
 fn load(terra: &Terra, name: &str, scene: Scene, options: &[&str]) {
     scene.photo(&terra.path(name), ground(name.bytes().map(u32::from).sum()));
     terra.ok(&[&["load", name], options].concat());
+}
+
+fn empty_warehouse() -> Terra {
+    let terra = Terra::new();
+    terra.ok(&["init"]);
+    terra
 }
 
 /// A warehouse with the default scene as `photo@2021`.

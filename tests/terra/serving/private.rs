@@ -154,7 +154,7 @@ fn a_token_works_until_it_is_revoked_and_is_never_kept_or_logged() {
     let server = Server::start(command.stderr(File::create(terra.path("log")).unwrap()));
     let status = || server.get(&format!("{SECRET_TILE}?TOKEN={secret}")).status;
     assert_eq!([status(), server.get(SECRET_TILE).status], [200, 404]);
-    assert_eq!(server.json("/api/status")["loads"], json!([]));
+    assert_eq!(server.json(&format!("/api/status?token={secret}"))["details"], false);
     assert_eq!(server.get(&format!("/wms&token={secret}")).status, 404);
 
     // One pasted URL is enough, because its token goes into every link.

@@ -122,9 +122,7 @@ fn readiness_and_status_follow_the_mirrors() {
     assert_eq!(state(), "degraded");
     assert_eq!(server.get("/ready").status, 200);
     assert!(server.get(TILE).body == tile);
-    assert!(
-        text(&server.get("/metrics")).contains("terra_mirror_ok{mirror=\"2\"} 0\nterra_mirror_ok{mirror=\"3\"} 1\n")
-    );
+    assert!(server.metrics().contains("terra_mirror_ok{mirror=\"2\"} 0\nterra_mirror_ok{mirror=\"3\"} 1\n"));
     lose(3);
     assert_eq!([server.get("/ready").status, server.get("/health").status], [503, 200]);
 }

@@ -114,7 +114,7 @@ fn wrk_sees_no_error_and_no_wrong_tile_through_a_load_an_undo_damage_a_lost_mirr
     terra.ok(&["scrub"]);
     fs::rename(terra.path("warehouse/mirror-1"), terra.path("gone")).unwrap();
     fs::remove_dir_all(terra.path("gone")).unwrap();
-    assert_eq!(server.json("/api/status")["mirrors"][0]["state"], "missing");
+    assert_eq!(server.status()["mirrors"][0]["state"], "missing");
     load(&terra, 3).exits(3);
     eventually(|| server.get(added).status == 200);
     terra.ok(&["mirror", "rebuild", "1"]);
@@ -226,7 +226,7 @@ fn every_command_works_on_a_bucket() {
     run(&["status"]).exits(0).says("s3://terra/commands");
     run(&["export", "photo", "photo.mbtiles"]).exits(0);
     run(&["mirror", "rebuild", "1"]).exits(1).says("is a bucket");
-    eventually(|| server.json("/api/status")["loads"][0]["action"] == "undo");
+    eventually(|| server.status()["loads"][0]["action"] == "undo");
     assert_serves(&server, &full_tiles(&terra));
 
     let back = Terra::new();

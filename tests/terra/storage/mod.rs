@@ -4,6 +4,7 @@ mod bucket;
 mod commands;
 mod contract;
 mod files;
+mod frozen_store;
 mod live;
 mod proxy;
 pub mod seaweed;

@@ -13,6 +13,7 @@ use terra_gazetteer::{Gazetteer, Imagery};
 use terra_grid::{Bounds, TileMatrixSet};
 use terra_mosaic::{Cancellation, Renderer, Selection};
 use terra_warehouse::{Scene, SceneQuery, ThemeSummary};
+use tokio::time::Instant;
 
 use super::layer::VisibleLayer;
 use super::state::health::Health;
@@ -22,23 +23,27 @@ use crate::reply::{ApiError, Result};
 use crate::request::Params;
 use crate::tokens::Token;
 
+/// How long a request about the server's health waits for storage. With the time to write the reply, it is under the
+/// 2 s that monitors are promised.
+pub(super) const MAX_MONITORING_WAIT: Duration = Duration::from_millis(1500);
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Viewer,
-    /// Sees how the server is, but no private theme without a token for it.
-    OperatorOnThisMachine,
-    /// Sees everything.
-    OperatorByToken,
+    /// Sees how the server is: the status details and the metrics.
+    Operator,
 }
 
 /// Who is asking, and at which address.
 pub(super) struct Client {
     pub role: Role,
+    /// One of the warehouse's. Nothing else unlocks a private theme.
     pub token: Option<Token>,
     /// A client that sends its token in the query needs it in every link too.
     pub secret_in_query: Option<String>,
     pub uri: Uri,
     pub host: Option<HeaderValue>,
+    pub asked_at: Instant,
 }
 
 #[derive(Clone)]
@@ -158,9 +163,13 @@ impl RequestContext {
         }
     }
 
-    /// How the mirrors are now.
-    pub async fn health(&self) -> Result<Health> {
-        self.state().health.check(&self.state().warehouse).await
+    /// How the warehouse is now. It answers soon even if storage does not.
+    pub async fn health(&self) -> Health {
+        self.state().health.check(&self.state().warehouse, self.monitoring_deadline()).await
+    }
+
+    pub(super) fn monitoring_deadline(&self) -> Instant {
+        self.client().asked_at + MAX_MONITORING_WAIT
     }
 
     /// A body that may be large, counted against what slow clients may leave unread.

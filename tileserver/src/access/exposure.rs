@@ -23,13 +23,6 @@ impl Exposure {
         self.public_url.is_none() && self.address.ip().to_canonical().is_loopback()
     }
 
-    /// Whether the request comes from this machine's own user, and not through a proxy that was never declared.
-    pub fn is_from_this_machine(&self, headers: &HeaderMap) -> bool {
-        let is_from_proxy =
-            |name: &str| matches!(name, "forwarded" | "x-real-ip" | "via") || name.starts_with("x-forwarded-");
-        self.is_local() && !headers.keys().any(|name| is_from_proxy(name.as_str()))
-    }
-
     /// A website can point its own name at 127.0.0.1 and so escape CORS, but the Host header then gives it away.
     pub fn has_foreign_host(&self, headers: &HeaderMap) -> bool {
         let Some(host) = headers.get(header::HOST) else { return false };

@@ -2,24 +2,27 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, header};
 use axum::response::Response;
 use terra_warehouse::Warehouse;
+use tokio::time::Instant;
 
-use super::context::{Client, RequestContext, Role};
+use super::context::{Client, MAX_MONITORING_WAIT, RequestContext, Role};
 use super::state::{Audience, ServerState, SnapshotCache};
 use crate::config::Config;
 use crate::reply::{ApiError, Result};
 use crate::request::Params;
-use crate::runtime::{Lane, Runtime};
-use crate::tokens::{self, Token, Tokens};
+use crate::runtime::Runtime;
+use crate::tokens::{self, Token};
 
 /// How often an idle server moves on to the newest commit. Until it does, `gc` spares whatever the old one needs.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
+/// The routes that must answer soon, whatever storage does.
+const MONITORING_PATHS: [&str; 4] = ["/health", "/ready", "/metrics", "/api/status"];
 
 /// Only the dispatcher holds this, so no handler can admit a request of its own making.
 pub struct Gate(Arc<ServerState>);
@@ -29,6 +32,7 @@ pub struct Admitted<'a> {
     state: &'a Arc<ServerState>,
     commit: Arc<SnapshotCache>,
     head: &'a Parts,
+    asked_at: Instant,
 }
 
 impl Gate {
@@ -44,15 +48,14 @@ impl Gate {
         &self.0.runtime
     }
 
+    /// The status page, with the token that shows its details for as long as this server runs.
+    pub fn operator_url(&self) -> String {
+        format!("{}/status?token={}", self.0.exposure.base_url(None), self.0.link_token.secret())
+    }
+
     /// Follows new commits, and opens the gazetteer so that neither the server's start nor the first search waits.
     pub fn start_background_work(&self) {
-        let state = self.0.clone();
-        tokio::spawn(async move {
-            loop {
-                tokio::time::sleep(FOLLOW_INTERVAL).await;
-                state.newest_commit();
-            }
-        });
+        tokio::spawn(follow_commits(self.0.clone()));
         let state = self.0.clone();
         std::thread::spawn(move || {
             // A failure is logged, and the first search tries again.
@@ -60,11 +63,11 @@ impl Gate {
         });
     }
 
-    pub fn admit<'a>(&'a self, head: &'a Parts) -> Result<Admitted<'a>> {
+    pub fn admit<'a>(&'a self, head: &'a Parts, asked_at: Instant) -> Result<Admitted<'a>> {
         if self.0.exposure.has_foreign_host(&head.headers) {
             return Err(ApiError::ForeignHost { advice: self.0.config.advice.proxy });
         }
-        Ok(Admitted { state: &self.0, commit: self.0.newest_commit(), head })
+        Ok(Admitted { state: &self.0, commit: self.0.newest_commit(), head, asked_at })
     }
 
     pub fn add_cors_headers(&self, origin: Option<HeaderValue>, reply: &mut HeaderMap) {
@@ -84,46 +87,51 @@ impl Admitted<'_> {
         Some(cached.picture.to_response(self.state.cache_control(Audience::Public)))
     }
 
-    /// Fails if the request bears a token that the commit does not hold.
+    /// Fails if the request bears a token that is not known.
     pub async fn into_context(self) -> Result<RequestContext> {
         let headers = &self.head.headers;
         let secret_in_query = secret_in_query(self.head);
-        let token = match secret_in_query.as_deref().or_else(|| secret_in_header(headers)) {
-            Some(secret) => Some(self.token(secret).await?),
-            None => None,
-        };
+        let secret = secret_in_query.as_deref().or_else(|| secret_in_header(headers));
+        let (role, token) = self.identify(secret).await?;
         let client = Client {
-            role: role(token.as_ref(), self.state.exposure.is_from_this_machine(headers)),
+            role,
             token,
             secret_in_query,
             uri: self.head.uri.clone(),
             host: headers.get(header::HOST).cloned(),
+            asked_at: self.asked_at,
         };
         Ok(RequestContext::new(self.state.clone(), self.commit, client))
     }
 
-    async fn token(&self, secret: &str) -> Result<Token> {
-        let tokens = match self.commit.tokens.get() {
-            Some(tokens) => tokens,
-            None => {
-                let snapshot = self.commit.snapshot.clone();
-                let read = move || Tokens::read(&snapshot).map_err(ApiError::storage);
-                let tokens = self.state.runtime.pool.run(Lane::Small, read).await?;
-                self.commit.tokens.get_or_init(|| tokens)
-            }
-        };
-        tokens.find(secret).cloned().ok_or(ApiError::UnknownToken)
+    /// The one place that decides who counts as an operator. Where a request comes from has no say, because a proxy on
+    /// this machine makes everyone's come from here.
+    async fn identify(&self, secret: Option<&str>) -> Result<(Role, Option<Token>)> {
+        let Some(secret) = secret else { return Ok((Role::Viewer, None)) };
+        if self.state.link_token.matches(secret) {
+            return Ok((Role::Operator, None));
+        }
+        let is_monitoring = MONITORING_PATHS.contains(&self.head.uri.path());
+        let max_wait = if is_monitoring { MAX_MONITORING_WAIT } else { self.state.config.timeout };
+        let tokens = self.commit.tokens(self.asked_at + max_wait).await?;
+        let token = tokens.find(secret).ok_or(ApiError::UnknownToken)?;
+        let role = if token.operator { Role::Operator } else { Role::Viewer };
+        Ok((role, Some(token.clone())))
     }
 }
 
-/// The one place that decides who counts as an operator.
-fn role(token: Option<&Token>, is_from_this_machine: bool) -> Role {
-    if token.is_some_and(|token| token.operator) {
-        Role::OperatorByToken
-    } else if is_from_this_machine {
-        Role::OperatorOnThisMachine
-    } else {
-        Role::Viewer
+/// Moves on to each new commit, and reads its tokens at once. They are then known even if storage freezes.
+async fn follow_commits(state: Arc<ServerState>) {
+    let mut followed = Weak::new();
+    loop {
+        let commit = state.newest_commit();
+        if !followed.ptr_eq(&Arc::downgrade(&commit)) {
+            followed = Arc::downgrade(&commit);
+            // A failure is logged, and the first request with a token tries again.
+            let _ = commit.tokens(Instant::now() + FOLLOW_INTERVAL).await;
+        }
+        drop(commit);
+        tokio::time::sleep(FOLLOW_INTERVAL).await;
     }
 }
 

@@ -29,3 +29,4 @@ pub use layer::{VisibleLayer, ZoneCoverage};
 pub use operator::Operator;
 pub use state::areas::{ImageryArea, MAX_AREAS};
 pub use state::health::Health;
+pub use state::timed_read::Unread;

@@ -1,12 +1,16 @@
 //! What only the operator may see: the mirrors, the scrub, past changes and the server's own counters.
 
 use prometheus_client::metrics::counter::Counter;
-use terra_warehouse::{LogEntry, MirrorStatus, ScrubProgress};
+use terra_warehouse::{LogEntry, Status, ThemeSummary};
 
 use super::context::{RequestContext, Role};
 use super::state::health::Health;
+use super::state::timed_read::Unread;
 use crate::reply::{ApiError, Result};
-use crate::runtime::{Lane, Runtime};
+use crate::runtime::Runtime;
+
+/// As many as anyone reads on a status page.
+const MAX_LOG_ENTRIES: usize = 50;
 
 /// Proof that a request is an operator's. The gate decides who is one.
 pub struct Operator(RequestContext);
@@ -22,34 +26,37 @@ pub struct CacheCounts {
 impl Operator {
     pub fn of(context: &RequestContext) -> Result<Self> {
         match context.client().role {
-            Role::OperatorByToken | Role::OperatorOnThisMachine => Ok(Self(context.clone())),
+            Role::Operator => Ok(Self(context.clone())),
             Role::Viewer => Err(ApiError::OperatorOnly { advice: context.advice().operator_token }),
         }
     }
 
-    pub fn mirrors<'a>(&self, health: &'a Health) -> &'a [MirrorStatus] {
-        &health.status().mirrors
+    /// Whether it came by the server's own link, whose token unlocks no theme.
+    pub fn has_link_token(&self) -> bool {
+        self.0.client().token.is_none()
     }
 
-    /// The pass that is under way.
-    pub fn scrub(&self, health: &Health) -> Option<ScrubProgress> {
-        health.status().scrub
+    /// Private ones too.
+    pub fn themes(&self) -> &[ThemeSummary] {
+        self.0.commit().snapshot.themes()
     }
 
-    /// The latest changes, newest first. Their file names can tell of private themes, so where there is any such theme,
-    /// only an operator's token gets them.
-    pub async fn log(&self, limit: usize) -> Result<Vec<LogEntry>> {
-        let has_private_theme = self.0.commit().snapshot.themes().iter().any(|summary| summary.theme.private);
-        if has_private_theme && self.0.client().role != Role::OperatorByToken {
-            return Ok(Vec::new());
-        }
-        let read = move |context: &RequestContext| {
-            let mut entries = context.state().warehouse.log(limit)?;
-            // A later commit may hold the first private theme.
-            entries.retain(|entry| entry.number <= context.commit().snapshot.number());
+    /// All that the check of the warehouse found.
+    pub fn findings<'a>(&self, health: &'a Health) -> Result<&'a Status, &'a Unread> {
+        health.status()
+    }
+
+    /// The latest changes, newest first. It answers soon even if storage does not.
+    pub async fn log(&self) -> Result<&[LogEntry], Unread> {
+        let warehouse = self.0.state().warehouse.clone();
+        let number = self.0.commit().snapshot.number();
+        let read = move || {
+            let mut entries = warehouse.log(MAX_LOG_ENTRIES)?;
+            // The warehouse may have moved on since the request came.
+            entries.retain(|entry| entry.number <= number);
             Ok(entries)
         };
-        self.0.run(Lane::Catalog, read).await
+        Ok(self.0.commit().log.get(self.0.monitoring_deadline(), read).await?)
     }
 
     pub fn runtime(&self) -> &Runtime {

@@ -13,5 +13,5 @@ pub async fn health() -> &'static str {
 #[utoipa::path(get, path = "/ready", tag = "Operations",
     responses((status = 200, body = String), (status = 503, description = "None can", body = Problem)))]
 pub async fn ready(context: RequestContext) -> Result<&'static str> {
-    if context.health().await?.is_any_mirror_readable() { Ok("ready\n") } else { Err(ApiError::Storage) }
+    if context.health().await.can_serve() { Ok("ready\n") } else { Err(ApiError::Storage) }
 }

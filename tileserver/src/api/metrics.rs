@@ -20,10 +20,11 @@ const PLAIN_TEXT: &str = "text/plain; version=0.0.4; charset=utf-8";
 
 /// Prometheus metrics, for the operator
 #[utoipa::path(get, path = "/metrics", tag = "Operations",
-    responses((status = 200, body = String), (status = 401, description = "The server is public", body = Problem)))]
+    responses((status = 200, body = String), (status = 401, description = "No operator's token", body = Problem)))]
 pub async fn metrics(context: RequestContext, headers: HeaderMap) -> Result<Response> {
     let operator = Operator::of(&context)?;
-    let health = context.health().await.ok();
+    let health = context.health().await;
+    let status = operator.findings(&health).ok();
 
     // The registry adds the prefix, a counter's `_total` and each help text's full stop.
     let mut registry = Registry::with_prefix("terra");
@@ -32,9 +33,9 @@ pub async fn metrics(context: RequestContext, headers: HeaderMap) -> Result<Resp
     registry.register(
         "warehouse_up",
         "Whether the mirrors could be checked",
-        ConstGauge::new(u64::from(health.is_some())),
+        ConstGauge::new(u64::from(status.is_some())),
     );
-    register_mirrors(&mut registry, health.as_ref().map_or(&[], |health| operator.mirrors(health)));
+    register_mirrors(&mut registry, status.map_or(&[], |status| &status.mirrors));
 
     let mut page = String::new();
     text::encode(&mut page, &registry).map_err(ApiError::internal)?;

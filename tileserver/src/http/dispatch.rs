@@ -4,7 +4,6 @@
 //! the tile handler directly, or through the router.
 
 use std::net::SocketAddr;
-use std::time::Instant;
 
 use axum::Router;
 use axum::body::Body;
@@ -12,6 +11,7 @@ use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
+use tokio::time::Instant;
 use tower_service::Service as _;
 
 use crate::access::{Gate, RequestContext};
@@ -52,7 +52,7 @@ impl Dispatcher {
             logged = Some(LoggedRequest { method: head.method.clone(), path });
         }
 
-        let mut response = self.dispatch(head, body).await;
+        let mut response = self.dispatch(head, body, started).await;
         if known_tags.is_some_and(|tags| is_unchanged(&tags, response.headers())) {
             *response.status_mut() = StatusCode::NOT_MODIFIED;
             *response.body_mut() = Body::empty();
@@ -69,8 +69,8 @@ impl Dispatcher {
         response
     }
 
-    async fn dispatch(&self, mut head: Parts, body: Incoming) -> Response {
-        let admitted = match self.gate.admit(&head) {
+    async fn dispatch(&self, mut head: Parts, body: Incoming, started: Instant) -> Response {
+        let admitted = match self.gate.admit(&head, started) {
             Ok(admitted) => admitted,
             Err(refusal) => return refusal.into_response(),
         };

@@ -5,6 +5,7 @@ import type { Problem, Reply, Route } from "./replies";
 export type Query = Record<string, string | number | readonly number[] | undefined>;
 
 export const NO_CONTENT = 204;
+const UNAUTHORIZED = 401;
 
 /** The server gave no answer at all, as opposed to a refusal. */
 export class UnreachableError extends Error {
@@ -13,11 +14,18 @@ export class UnreachableError extends Error {
   }
 }
 
-const token = new URLSearchParams(location.search).get("token") ?? undefined;
-export const hasToken = token !== undefined;
+/** The server does not know the request's token. */
+export class UnknownTokenError extends Error {}
 
-/** The absolute URL of a path on the server. Braces in the path stay as they are, for URL templates. */
+export const pageToken = new URLSearchParams(location.search).get("token") ?? undefined;
+export const hasToken = pageToken !== undefined;
+
+/**
+ * The absolute URL of a path on the server. Braces in the path stay as they are, for URL templates.
+ * A `token` in the query, even an undefined one, takes the place of the page's.
+ */
 export function url(path: string, query: Query = {}): string {
+  const token = "token" in query ? query.token : pageToken;
   const pairs = Object.entries({ ...query, token }).filter(([, value]) => value !== undefined);
   const search = new URLSearchParams(pairs.map(([key, value]) => [key, String(value)])).toString();
   return new URL(".", location.href).href + path + (search && `?${search}`);
@@ -32,12 +40,15 @@ export async function request(address: string, signal?: AbortSignal): Promise<Re
   // An error that is not JSON comes from a proxy in front of a server that is down.
   if (!response.headers.get("content-type")?.includes("json")) throw new UnreachableError();
   const problem = (await response.json()) as Problem;
-  throw new Error(problem.error);
+  throw response.status === UNAUTHORIZED ? new UnknownTokenError(problem.error) : new Error(problem.error);
 }
 
 export async function ask<R extends Route>(route: R, query?: Query, signal?: AbortSignal): Promise<Reply<R>> {
   const response = await request(url(`api/${route}`, query), signal);
-  return (response.status === NO_CONTENT ? undefined : await response.json()) as Reply<R>;
+  if (response.status === NO_CONTENT) return undefined as Reply<R>;
+  return (await response.json().catch((cause: unknown) => {
+    throw new UnreachableError(cause);
+  })) as Reply<R>;
 }
 
 /** A picture of any extent in any system, transparent where there is no imagery. */
@@ -47,6 +58,9 @@ export function pictureUrl(selection: string, crs: string, extent: number[], wid
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** For a poll. A server that is paused still takes connections, so only a time limit shows that it has stopped. */
+export const timeLimit = (seconds: number): AbortSignal => AbortSignal.timeout(seconds * 1000);
 
 /** Runs `task` now, and again a while after each run ends, but not while the page is hidden. */
 export function poll(seconds: number, task: () => Promise<void>): void {

@@ -2,7 +2,7 @@
 
 import { part } from "../core/dom";
 import { exists } from "../core/selection";
-import { ask, messageOf, poll, UnreachableError } from "../core/server";
+import { ask, messageOf, poll, timeLimit, UnreachableError } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { areas, camera, revision, inView, layers, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
@@ -10,13 +10,15 @@ import { viewBounds } from "../map/map";
 import { openOnImagery } from "./link";
 
 const POLL_SECONDS = 2;
+/** On a slow link, the poll may wait behind a screenful of tiles. */
+const MAX_WAIT_SECONDS = 20;
 
 /** Calls `onFirst` once the warehouse's contents are known. */
 export function followCatalog(onFirst: () => void): void {
   let isFirst = true;
 
   async function refresh(): Promise<void> {
-    const reply = await ask("themes");
+    const reply = await ask("themes", {}, timeLimit(MAX_WAIT_SECONDS));
     if (!isFirst && reply.revision === revision.value) return;
     areas.set((await ask("areas")).areas);
     themes.set(reply.themes);

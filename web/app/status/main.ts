@@ -1,116 +1,90 @@
-// The status page: mirrors, the scrub, size by theme, and past loads with their rejects.
+// The status page: asks the server how it is every few seconds, and says so when it stops answering.
 
 import "../styles/base.css";
 import "../styles/controls.css";
 import "../styles/status.css";
 
-import { ArrowLeft, HardDrive } from "lucide";
-import { type Child, div, el, fill, icon, note, part, span } from "../core/dom";
-import * as format from "../core/format";
-import type { Load, Mirror, Status } from "../core/replies";
-import { ask, messageOf, poll, url } from "../core/server";
+import { ArrowLeft } from "lucide";
+import { el, fill, icon, note, part } from "../core/dom";
+import type { Status } from "../core/replies";
+import { ask, messageOf, pageToken, poll, timeLimit, UnknownTokenError, url } from "../core/server";
 import { Signal, watch } from "../core/signal";
+import { history, mirrors, scrub, sizes, verdict, warning } from "./sections";
+import { firstToken, forgetToken, keepToken } from "./token";
 
 const POLL_SECONDS = 2;
+/** The server answers within two seconds, whatever its storage does. */
+const MAX_WAIT_SECONDS = 4;
 
-const section = (title: string, ...children: Child[]): HTMLElement =>
-  el("section", { ariaLabel: title }, el("h2", {}, title), ...children);
-const verdict = (isGood: boolean, text: string): HTMLElement => span(`verdict ${isGood ? "good" : "bad"}`, text);
-const when = (time: string): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+const FOR_VISITORS = "Mirrors and loads are shown only to this server's operator, who has a link for them.";
+const TOKEN_REFUSED =
+  "This link's token is no longer valid, so details are hidden. The server prints a new link each time it starts.";
 
-function mirror({ number, state, detail, free_bytes, lag, last_scrub, shares_disk_with }: Mirror): HTMLElement {
-  const lines = [
-    detail && format.capitalised(detail),
-    lag && `${format.count(lag, "commit")} behind`,
-    free_bytes !== null && `${format.bytes(free_bytes)} free`,
-    last_scrub && `Scrubbed ${when(last_scrub)}`,
-    shares_disk_with.length > 0 && `On the same disk as mirror ${shares_disk_with.join(" and ")}`,
-  ];
-  const health = verdict(state === "ok", state === "ok" ? "Healthy" : state);
-  const notes = div("notes", ...lines.flatMap((line) => (line ? [note(line)] : [])));
-  return el("li", {}, icon(HardDrive), span("name", `Mirror ${number}`), health, notes);
+interface Report {
+  status: Status;
+  received: Date;
 }
 
-function scrub(progress: Status["scrub"]): HTMLElement {
-  if (!progress)
-    return section("Scrub", note("The server checks every stored file in the background. It has not begun yet."));
-  const { checked, total, repaired, finished } = progress;
-  const isResting = total === 0 && finished !== null;
-  const counts = isResting
-    ? "Every file checked"
-    : `${format.number(checked)} of ${format.count(total, "file")} checked`;
-  return section(
-    "Scrub",
-    el("progress", { max: Math.max(total, 1), value: isResting ? 1 : checked, ariaLabel: "Scrub progress" }),
-    note(format.facts(counts, `${format.number(repaired)} repaired`, finished && `Last full pass ${when(finished)}`)),
-  );
-}
-
-function sizes(themes: Status["themes"]): HTMLElement {
-  if (themes.length === 0) return section("Themes", note("Nothing is loaded yet."));
-  const head = ["Theme", "Kind", "Scenes", "Tiles", "Size"].map((text) => el("th", { scope: "col" }, text));
-  const rows = themes.map(({ name, kind, scenes, tiles, bytes }) => {
-    const cells = [kind, format.number(scenes), format.number(tiles), format.bytes(bytes)];
-    return el("tr", {}, el("th", { scope: "row" }, name), ...cells.map((text) => el("td", {}, text)));
-  });
-  const total = format.bytes(themes.reduce((sum, theme) => sum + theme.bytes, 0));
-  const table = el("table", {}, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...rows));
-  return section("Themes", table, note(`${total} of tiles on each mirror`));
-}
-
-function load({ time, action, scenes_added, scenes_removed, seconds, notes, rejects }: Load): HTMLElement {
-  const summary = format.facts(
-    scenes_added > 0 && `${format.count(scenes_added, "scene")} added`,
-    scenes_removed > 0 && `${format.count(scenes_removed, "scene")} removed`,
-    `${format.number(seconds, 1)} s`,
-  );
-  const rejected = rejects.map(({ file, cause }) => el("li", {}, el("code", {}, file), span("detail", cause)));
-  return el(
-    "li",
-    {},
-    div(
-      "heading",
-      span("name", action),
-      span("detail", summary),
-      rejects.length > 0 && verdict(false, `${format.number(rejects.length)} rejected`),
-      el("time", { dateTime: time, className: "detail" }, when(time)),
-    ),
-    ...notes.map((text) => note(text)),
-    rejected.length > 0 && el("ul", { className: "rejects" }, ...rejected),
-  );
-}
-
-function history(loads: Load[], isEmpty: boolean): HTMLElement {
-  const absence = isEmpty ? "None yet." : "Open this page with ?token= and an operator's token to see them.";
-  return section("Loads", loads.length > 0 ? el("ul", { className: "loads" }, ...loads.map(load)) : note(absence));
-}
-
-const status = new Signal<Status | null>(null);
+const report = new Signal<Report | null>(null);
+/** Why the latest poll failed, if it did. */
 const failure = new Signal("");
+const wasTokenRefused = new Signal(false);
+let token = firstToken();
 
-fill(part("back"), el("a", { href: url(""), className: "button" }, icon(ArrowLeft), "Map"));
-watch([status, failure], () => {
-  const isWell = !failure.value && status.value?.state === "ok";
-  const text = failure.value || (isWell ? "All is well" : "Needs attention");
-  fill(part("state"), (failure.value || status.value) && verdict(isWell, text));
-});
-watch([status], () => {
-  const now = status.value;
-  if (!now) return;
+async function askForStatus(): Promise<Status> {
+  try {
+    const status = await ask("status", { token }, timeLimit(MAX_WAIT_SECONDS));
+    if (token !== undefined && status.details) keepToken(token);
+    return status;
+  } catch (error) {
+    if (token === undefined || !(error instanceof UnknownTokenError)) throw error;
+    token = undefined;
+    forgetToken();
+    wasTokenRefused.set(true);
+    return askForStatus();
+  }
+}
+
+function overallVerdict(status: Status | undefined): HTMLElement | undefined {
+  if (failure.value) return verdict("bad", failure.value);
+  if (!status) return undefined;
+  if (!status.ready) return verdict("bad", "Cannot serve imagery");
+  return status.state === "ok" ? verdict("good", "All is well") : verdict("bad", "Needs attention");
+}
+
+/** The token of the server's own link is no use to the map, which would put it into every link that it shares. */
+function mapUrl(status: Status | undefined): string {
+  const isUseful = status !== undefined && !status.link_token && !wasTokenRefused.value;
+  return url("", { token: isUseful ? pageToken : undefined });
+}
+
+function showReport({ status, received }: Report): void {
+  const freshness = failure.value ? "outdated" : "current";
+  const age = `What follows is how things stood at ${received.toLocaleTimeString()}. Trying again…`;
+  part("report").className = freshness;
   fill(
     part("report"),
-    now.mirrors && section("Mirrors", el("ul", { className: "mirrors" }, ...now.mirrors.map(mirror))),
-    now.details && scrub(now.scrub),
-    sizes(now.themes),
-    now.loads && history(now.loads, now.themes.length === 0),
-    !now.details && note("Mirrors and loads are shown only to this server's operator."),
-    note(`Terra ${now.version} · `, el("a", { href: "licenses.txt" }, "Licences of the map's libraries")),
+    freshness === "outdated" && warning(age),
+    wasTokenRefused.value && warning(TOKEN_REFUSED),
+    ...(status.problems ?? []).map(warning),
+    status.mirrors && mirrors(status.mirrors, freshness),
+    status.scrub !== undefined && scrub(status.scrub),
+    sizes(status.themes),
+    status.details ? history(status.loads) : note(FOR_VISITORS),
+    note(`Terra ${status.version} · `, el("a", { href: "licenses.txt" }, "Licences of the map's libraries")),
   );
+}
+
+const back = el("a", { className: "button" }, icon(ArrowLeft), "Map");
+fill(part("back"), back);
+watch([report, failure, wasTokenRefused], () => {
+  back.href = mapUrl(report.value?.status);
+  fill(part("state"), overallVerdict(report.value?.status));
+  if (report.value) showReport(report.value);
 });
 poll(POLL_SECONDS, async () => {
   try {
-    status.set(await ask("status"));
+    report.set({ status: await askForStatus(), received: new Date() });
     failure.set("");
   } catch (error) {
     failure.set(messageOf(error));

@@ -22,9 +22,11 @@ export async function serve(warehouse: string, args: string[] = [], listen = "12
     server.kill("SIGKILL");
     await closed;
   };
+  const links = [];
   for await (const line of createInterface(server.stdout)) {
-    const url = /http:\S+/.exec(line)?.[0];
-    if (url) return { url, stop };
+    links.push(/http:\S+/.exec(line)?.[0] ?? "");
+    const [url, operatorUrl] = links;
+    if (operatorUrl) return { url, operatorUrl, stop, process: server };
   }
   await closed;
   throw new Error(`terra serve stopped: ${log}`);

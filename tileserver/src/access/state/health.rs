@@ -1,61 +1,43 @@
-//! The mirrors' health, checked afresh for each request but never by more than one thread.
+//! How the warehouse is, checked afresh for each request and answered by a deadline.
 
 use std::sync::Arc;
-use std::time::Instant;
 
 use terra_warehouse::{MirrorState, Status, Warehouse};
-use tokio::sync::Mutex;
+use tokio::time::Instant;
 
-use crate::reply::{ApiError, Result};
+use super::timed_read::{FreshRead, Unread};
 
-/// What anyone may know of the mirrors. An `Operator` can read the details.
-#[derive(Clone)]
-pub struct Health(Arc<Status>);
+/// What anyone may know of the warehouse. An `Operator` can read the details.
+pub struct Health(Result<Arc<Status>, Unread>);
 
 impl Health {
-    pub fn is_every_mirror_ok(&self) -> bool {
-        self.0.mirrors.iter().all(|mirror| mirror.state == MirrorState::Ok)
+    /// Whether nothing needs the operator's attention.
+    pub fn is_well(&self) -> bool {
+        self.status().is_ok_and(|status| status.mirrors.iter().all(|mirror| mirror.state == MirrorState::Ok))
     }
 
-    pub fn is_any_mirror_readable(&self) -> bool {
+    pub fn can_serve(&self) -> bool {
         use MirrorState::{Damaged, Full, Lagging, Ok, ReadOnly};
-        self.0.mirrors.iter().any(|mirror| matches!(mirror.state, Ok | Lagging | Full | ReadOnly | Damaged))
+        self.status().is_ok_and(|status| {
+            status.mirrors.iter().any(|mirror| matches!(mirror.state, Ok | Lagging | Full | ReadOnly | Damaged))
+        })
     }
 
     /// It lists every theme, private ones too.
-    pub(in crate::access) fn status(&self) -> &Status {
-        &self.0
+    pub(in crate::access) fn status(&self) -> Result<&Status, &Unread> {
+        self.0.as_deref()
     }
 }
 
-#[derive(Default)]
-pub struct HealthCheck {
-    latest: Arc<Mutex<Option<Checked>>>,
-}
-
-struct Checked {
-    began: Instant,
-    health: Result<Health>,
-}
+pub struct HealthCheck(FreshRead<Arc<Status>>);
 
 impl HealthCheck {
-    /// A check waits on every disk, even one that hangs, so it stays off the pool. Requests that pile up behind one
-    /// check all take the result of the next.
-    pub async fn check(&self, warehouse: &Warehouse) -> Result<Health> {
-        let asked = Instant::now();
-        let mut latest = self.latest.clone().lock_owned().await;
-        if let Some(checked) = &*latest
-            && checked.began >= asked
-        {
-            return checked.health.clone();
-        }
+    pub fn new() -> Self {
+        Self(FreshRead::new())
+    }
+
+    pub async fn check(&self, warehouse: &Warehouse, deadline: Instant) -> Health {
         let warehouse = warehouse.clone();
-        let check = move || {
-            let began = Instant::now();
-            let health = warehouse.status().map(|status| Health(Arc::new(status))).map_err(ApiError::from);
-            *latest = Some(Checked { began, health: health.clone() });
-            health
-        };
-        tokio::task::spawn_blocking(check).await.map_err(ApiError::internal)?
+        Health(self.0.get(deadline, move || Ok(Arc::new(warehouse.status()?))).await)
     }
 }

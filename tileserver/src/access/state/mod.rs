@@ -5,6 +5,7 @@ mod gazetteer;
 pub mod health;
 pub mod picture_cache;
 mod snapshot_cache;
+pub mod timed_read;
 mod url_index;
 
 use std::io;
@@ -20,6 +21,7 @@ use terra_warehouse::Warehouse;
 use super::exposure::Exposure;
 use crate::config::Config;
 use crate::runtime::Runtime;
+use crate::tokens::LinkToken;
 use gazetteer::OpenGazetteer;
 use health::HealthCheck;
 use picture_cache::PictureCache;
@@ -31,6 +33,7 @@ const CACHE_PARTS: u64 = 4;
 pub struct ServerState {
     pub config: Config,
     pub exposure: Exposure,
+    pub link_token: LinkToken,
     pub runtime: Runtime,
     pub warehouse: Warehouse,
     pub health: HealthCheck,
@@ -59,9 +62,10 @@ impl ServerState {
         let commit = SnapshotCache::new(warehouse.snapshot(), config.cache_bytes);
         Ok(Self {
             exposure: Exposure::new(address, config.public_url.clone()),
+            link_token: LinkToken::new()?,
             runtime: Runtime::start(config.max_connections, !warehouse.is_local())?,
             warehouse,
-            health: HealthCheck::default(),
+            health: HealthCheck::new(),
             gazetteer: OpenGazetteer::default(),
             renderer: Renderer::new(pixel_bytes),
             pictures: if picture_bytes > 0 { Some(PictureCache::new(picture_bytes)) } else { None },

@@ -1,17 +1,19 @@
 //! One commit, with what has been worked out from it. The next commit drops it all, so nothing is ever invalidated.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use geo::MultiPolygon;
 use moka::sync::Cache;
 use terra_gazetteer::Footprints;
 use terra_grid::{ThemeName, Vintage};
 use terra_mosaic::Selection;
-use terra_warehouse::{Snapshot, ThemeSummary};
+use terra_warehouse::{LogEntry, Snapshot, ThemeSummary};
+use tokio::time::Instant;
 
 use super::areas::{self, ImageryArea};
+use super::timed_read::{KeptRead, Unread};
 use super::url_index::UrlIndex;
-use crate::reply::Result;
+use crate::reply::{ApiError, Result};
 use crate::tokens::Tokens;
 
 /// How many layers' answers each memo keeps: more than a site has in use at once.
@@ -20,8 +22,9 @@ const MAX_MEMO_LAYERS: u64 = 256;
 pub struct SnapshotCache {
     pub snapshot: Arc<Snapshot>,
     pub public_urls: UrlIndex,
-    /// Read when the first request with a token comes.
-    pub tokens: OnceLock<Tokens>,
+    /// The latest changes up to this commit, newest first.
+    pub log: KeptRead<Vec<LogEntry>>,
+    tokens: KeptRead<Tokens>,
     // Each memo's values are made here from the key's own layer, so no layer's entry can tell of another.
     footprints: Cache<Selection, Arc<MultiPolygon>>,
     areas: Cache<Selection, Arc<[ImageryArea]>>,
@@ -33,11 +36,17 @@ impl SnapshotCache {
         Self {
             snapshot,
             public_urls: UrlIndex::new(cache_bytes),
-            tokens: OnceLock::new(),
+            log: KeptRead::new(),
+            tokens: KeptRead::new(),
             footprints: Cache::new(MAX_MEMO_LAYERS),
             areas: Cache::new(MAX_MEMO_LAYERS),
             footprint_indexes: Cache::new(MAX_MEMO_LAYERS),
         }
+    }
+
+    pub async fn tokens(&self, deadline: Instant) -> Result<&Tokens, Unread> {
+        let snapshot = self.snapshot.clone();
+        self.tokens.get(deadline, move || Tokens::read(&snapshot).map_err(ApiError::storage)).await
     }
 
     /// A layer's whole footprint, unsimplified. Blocks.

@@ -1,0 +1,108 @@
+// The parts of the status page: problems, mirrors, the scrub, size by theme, and past loads with their rejects.
+
+import { HardDrive } from "lucide";
+import { type Child, div, el, icon, note, span } from "../core/dom";
+import * as format from "../core/format";
+import type { Load, Mirror, Status } from "../core/replies";
+
+/** Whether a report is the server's answer to the latest poll, or an older one. */
+export type Freshness = "current" | "outdated";
+export type Tone = "good" | "bad" | "unknown";
+
+const section = (title: string, ...children: Child[]): HTMLElement =>
+  el("section", { ariaLabel: title }, el("h2", {}, title), ...children);
+export const verdict = (tone: Tone, text: string): HTMLElement => span(`verdict ${tone}`, text);
+const when = (time: string): string =>
+  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
+
+/** Shows what is between backticks, which is a command, as code. */
+function sentence(text: string): HTMLElement {
+  const pieces = format.capitalised(text).split("`");
+  return note(...pieces.map((piece, index) => (index % 2 === 1 ? el("code", {}, piece) : piece)));
+}
+
+export const warning = (text: string): HTMLElement => div("warning", sentence(text));
+
+function mirrorVerdict(state: string, freshness: Freshness): HTMLElement {
+  if (freshness === "outdated") return verdict("unknown", "Unknown");
+  return state === "ok" ? verdict("good", "Healthy") : verdict("bad", state);
+}
+
+function mirror(row: Mirror, freshness: Freshness): HTMLElement {
+  const lines = [
+    row.detail,
+    row.lag && `${format.count(row.lag, "commit")} behind`,
+    row.free_bytes !== null && `${format.bytes(row.free_bytes)} free`,
+    row.last_scrub && `Scrubbed ${when(row.last_scrub)}`,
+    row.shares_disk_with.length > 0 && `On the same disk as mirror ${row.shares_disk_with.join(" and ")}`,
+  ];
+  const notes = div("notes", ...lines.flatMap((line) => (line ? [sentence(line)] : [])));
+  return el(
+    "li",
+    {},
+    icon(HardDrive),
+    span("name", `Mirror ${row.number}`),
+    mirrorVerdict(row.state, freshness),
+    notes,
+  );
+}
+
+export function mirrors(rows: Mirror[], freshness: Freshness): HTMLElement {
+  if (rows.length === 0) return section("Mirrors", note("They cannot be checked just now."));
+  return section("Mirrors", el("ul", { className: "mirrors" }, ...rows.map((row) => mirror(row, freshness))));
+}
+
+export function scrub(progress: Status["scrub"]): HTMLElement {
+  if (!progress)
+    return section("Scrub", note("The server checks every stored file in the background. It has not begun yet."));
+  const { checked, total, repaired, finished } = progress;
+  const isResting = total === 0 && finished !== null;
+  const counts = isResting
+    ? "Every file checked"
+    : `${format.number(checked)} of ${format.count(total, "file")} checked`;
+  return section(
+    "Scrub",
+    el("progress", { max: Math.max(total, 1), value: isResting ? 1 : checked, ariaLabel: "Scrub progress" }),
+    note(format.facts(counts, `${format.number(repaired)} repaired`, finished && `Last full pass ${when(finished)}`)),
+  );
+}
+
+export function sizes(themes: Status["themes"]): HTMLElement {
+  if (themes.length === 0) return section("Themes", note("Nothing is loaded yet."));
+  const head = ["Theme", "Kind", "Scenes", "Tiles", "Size"].map((text) => el("th", { scope: "col" }, text));
+  const rows = themes.map(({ name, kind, scenes, tiles, bytes }) => {
+    const cells = [kind, format.number(scenes), format.number(tiles), format.bytes(bytes)];
+    return el("tr", {}, el("th", { scope: "row" }, name), ...cells.map((text) => el("td", {}, text)));
+  });
+  const total = format.bytes(themes.reduce((sum, theme) => sum + theme.bytes, 0));
+  const table = el("table", {}, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...rows));
+  return section("Themes", table, note(`${total} of tiles on each mirror`));
+}
+
+function load({ time, action, scenes_added, scenes_removed, seconds, notes, rejects }: Load): HTMLElement {
+  const summary = format.facts(
+    scenes_added > 0 && `${format.count(scenes_added, "scene")} added`,
+    scenes_removed > 0 && `${format.count(scenes_removed, "scene")} removed`,
+    `${format.number(seconds, 1)} s`,
+  );
+  const rejected = rejects.map(({ file, cause }) => el("li", {}, el("code", {}, file), span("detail", cause)));
+  return el(
+    "li",
+    {},
+    div(
+      "heading",
+      span("name", action),
+      span("detail", summary),
+      rejects.length > 0 && verdict("bad", `${format.number(rejects.length)} rejected`),
+      el("time", { dateTime: time, className: "detail" }, when(time)),
+    ),
+    ...notes.map((text) => note(text)),
+    rejected.length > 0 && el("ul", { className: "rejects" }, ...rejected),
+  );
+}
+
+export function history(loads: Load[] | undefined): HTMLElement {
+  if (!loads) return section("Loads", note("The list has not been read yet."));
+  if (loads.length === 0) return section("Loads", note("None yet."));
+  return section("Loads", el("ul", { className: "loads" }, ...loads.map(load)));
+}
