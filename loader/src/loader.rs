@@ -8,7 +8,7 @@ use terra_warehouse::{Action, Snapshot, Warehouse};
 use crate::context::{Config, Context, Resources};
 use crate::find::{self, Delivery};
 use crate::load::{self, LoadOptions, Purpose};
-use crate::plan::{self, Summary, Transaction};
+use crate::plan::{self, Plan, ShardRun, StillHolds, Summary, Transaction};
 use crate::report::{Error, Monitor};
 use crate::scene::Cutline;
 use crate::withdraw::{self, Withdrawal};
@@ -45,10 +45,18 @@ impl Loader {
         options: &LoadOptions,
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
-        let context = Context::new(&self.resources, monitor);
-        let transaction = Transaction::begin(warehouse, &context)?;
-        let (plan, assumptions) = load::plan(delivery, options, Purpose::Commit, Some(&transaction.base()), &context)?;
-        transaction.commit(plan, Action::Load, |base| assumptions.hold_on(base, &context))
+        let context = &Context::new(&self.resources, monitor);
+        let make_plan = |base: &Snapshot| -> Result<(Plan, StillHolds), Error> {
+            let (plan, assumptions) = load::plan(&delivery, options, Purpose::Commit, Some(base), context)?;
+            Ok((plan, Box::new(move |base| assumptions.hold_on(base, context))))
+        };
+        if let Some(shard) = options.shard {
+            let job = load::job_name(&delivery, options);
+            return ShardRun { warehouse, shard, job, action: Action::Load, make_plan: &make_plan, context }.run();
+        }
+        let transaction = Transaction::begin(warehouse, context)?;
+        let (plan, still_holds) = make_plan(&transaction.base())?;
+        transaction.commit(plan, Action::Load, still_holds)
     }
 
     /// Says what [`Self::load`] would do, from headers and samples. `base` is the warehouse's latest commit, if there is
@@ -61,8 +69,8 @@ impl Loader {
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
         let context = Context::new(&self.resources, monitor);
-        let (plan, _) = load::plan(delivery, options, Purpose::DryRun, base, &context)?;
-        plan::preview(plan, base, &context)
+        let (plan, _) = load::plan(&delivery, options, Purpose::DryRun, base, &context)?;
+        plan::preview(plan, options.shard, base, &context)
     }
 
     pub fn withdraw(
@@ -86,6 +94,6 @@ impl Loader {
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
         let context = Context::new(&self.resources, monitor);
-        plan::preview(withdraw::plan(withdrawal, base)?, Some(base), &context)
+        plan::preview(withdraw::plan(withdrawal, base)?, None, Some(base), &context)
     }
 }

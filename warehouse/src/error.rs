@@ -31,6 +31,8 @@ pub enum Error {
     NoQuorum { problems: Vec<MirrorProblem> },
     #[error("too few mirrors confirmed the change, so it may or may not have been made:\n{}", joined(problems, "\n"))]
     Unconfirmed { problems: Vec<MirrorProblem> },
+    #[error("the change was stopped, because it would fill the mirrors' disks")]
+    OutOfRoom,
     #[error("another writer changed the warehouse first")]
     Conflict,
     #[error(

@@ -49,7 +49,7 @@ mod warehouse;
 pub use catalog::query::SceneQuery;
 pub use catalog::scenes::SceneSummary;
 pub use catalog::summary::{Theme, ThemeSummary, VintageSummary, ZoneSummary};
-pub use change::{Attempt, Change, Committed, Overlap};
+pub use change::{Attempt, Change, Committed, Overlap, Part, Parts, SegmentSize, StagedSegment};
 pub use digest::Digest;
 pub use error::{Error, FolderUse, RebuildRefusal, Result};
 pub use format::action::Action;

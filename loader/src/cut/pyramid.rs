@@ -159,7 +159,8 @@ impl Pyramid<'_> {
                 None => self.redraw_clean(child)?,
             };
         }
-        finished.is_changed = staged.differs_from_base;
+        // Its bytes can be the same although its exact pixels are not.
+        finished.is_changed |= staged.differs_from_base;
         Ok(finished)
     }
 

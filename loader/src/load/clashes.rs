@@ -93,12 +93,14 @@ fn standing_scenes(
     let mut standing = Vec::new();
     let mut replaced = HashSet::new();
     let mut own_files = HashSet::new();
+    let mut own_stamps = HashSet::new();
     for Addition { revision, replaces, .. } in additions {
         let layer = &revision.description.layer;
         if layer.theme != *theme {
             continue;
         }
         own_files.insert((revision.path(), revision.content_hash.as_deref(), layer));
+        own_stamps.insert((revision.path(), revision.description.version.file_stamp, layer));
         if let Some(old) = replaces {
             replaced.insert(old.id);
             standing.push(revision.clone());
@@ -107,8 +109,11 @@ fn standing_scenes(
 
     let query = SceneQuery { themes: vec![theme.clone()], bounds, ..SceneQuery::default() };
     for stored in LoadedScene::matching(base, &query)? {
-        // Another shard of the same load may have stored a scene since it was found to be new.
-        let is_own = own_files.contains(&(stored.path(), Some(&*stored.content_hash), &stored.description.layer));
+        // Another loader of the same files may have stored a scene since it was found to be new.
+        // A shard has not read every file through, so it may know one only by its stamp.
+        let Description { layer, version, .. } = &*stored.description;
+        let is_own = own_files.contains(&(stored.path(), Some(&*stored.content_hash), layer))
+            || own_stamps.contains(&(stored.path(), version.file_stamp, layer));
         if !replaced.contains(&stored.id) && !is_own {
             standing.push(stored.revision());
         }

@@ -25,10 +25,10 @@ mod relatives;
 mod remembered;
 mod resemblance;
 mod scope;
+mod shards;
 mod stamps;
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
@@ -38,10 +38,11 @@ use self::addition::Addition;
 use self::identify::{Identified, Identifier};
 use self::outcome::Outcome;
 use self::relatives::Hashing;
+pub use self::shards::job_name;
 use crate::context::Context;
 use crate::find::{Delivery, SceneFile};
 use crate::pixels::Decoded;
-use crate::plan::{self, Edit, Plan, Shard, ShardArea};
+use crate::plan::{Edit, Plan, Shard};
 use crate::report::{Error, Note, NoteKind, Progress, Rejected};
 use crate::scene::{Description, Settings};
 
@@ -51,7 +52,7 @@ pub struct LoadOptions {
     pub settings: Settings,
     /// Makes the themes of the load's scenes private.
     pub private: bool,
-    /// Cuts only this part of the load's ground.
+    /// Cuts only this part of the load's ground. The load is published once every shard has run.
     pub shard: Option<Shard>,
 }
 
@@ -74,19 +75,19 @@ impl Assumptions {
 
 /// `base` is `None` before there is a warehouse.
 pub fn plan(
-    delivery: Delivery,
+    delivery: &Delivery,
     options: &LoadOptions,
     purpose: Purpose,
     base: Option<&Snapshot>,
     context: &Context,
 ) -> Result<(Plan, Assumptions), Error> {
-    let mut plan = Plan { rejects: delivery.rejects, ..Plan::default() };
+    let mut plan = Plan { rejects: delivery.rejects.clone(), ..Plan::default() };
     let reads_all = purpose == Purpose::Commit && options.shard.is_none();
     let hashing = if reads_all { Hashing::EveryFile } else { Hashing::only_lookalikes() };
     let identifier = Identifier { context, base, given: &options.settings, hashing };
     let mut outcomes = identify_all(&delivery.files, &identifier, &mut plan.rejects)?;
     if outcomes.is_empty() && plan.rejects.is_empty() && purpose == Purpose::Commit {
-        return Err(Error::NoImagery { paths: delivery.paths });
+        return Err(Error::NoImagery { paths: delivery.paths.clone() });
     }
     claims::give_each_scene_one_file(&mut outcomes);
 
@@ -108,18 +109,12 @@ pub fn plan(
         additions = resemblance::reject_other_flights(additions, base, context, &mut plan.rejects)?;
     }
 
-    // Every shard weighs all the scenes alike, but reads through and keeps only those that it has a part of.
-    if let Some(shard) = options.shard {
-        let added = additions.iter().map(|addition| &*addition.revision.description);
-        let area = ShardArea::of(shard, added.chain(descriptions(&plan)))?;
-        if purpose == Purpose::Commit {
-            hash_own_files(&mut additions, &area, context)?;
-        }
-        plan.shard = Some(Arc::new(area));
+    if options.shard.is_some() && purpose == Purpose::Commit {
+        shards::hash_possible_copies(&mut additions, context)?;
     }
     let additions = claims::without_copies(additions, &mut plan.notes);
     let additions = clashes::reject(additions, base, context, &mut plan.rejects)?;
-    let assumptions = add_edits(additions, &mut plan)?;
+    let assumptions = add_edits(additions, &mut plan);
 
     if options.private {
         let scenes: Vec<_> = descriptions(&plan).collect();
@@ -170,27 +165,11 @@ fn descriptions(plan: &Plan) -> impl Iterator<Item = &Description> {
     edited.chain(plan.unchanged.iter().map(|scene| &*scene.description))
 }
 
-fn hash_own_files(additions: &mut [Addition], area: &ShardArea, context: &Context) -> Result<(), Error> {
-    let hash_if_own = |Addition { revision, .. }: &mut Addition| {
-        context.monitor.stop_if_cancelled()?;
-        if area.has_part_of(&revision.description)? {
-            revision.content_hash = Some(plan::content_hash(revision, context)?);
-        }
-        Ok(())
-    };
-    context.in_pool(|| additions.par_iter_mut().try_for_each(hash_if_own))
-}
-
 /// Puts the additions' edits ahead of the plan's others.
-fn add_edits(additions: Vec<Addition>, plan: &mut Plan) -> Result<Assumptions, Error> {
+fn add_edits(additions: Vec<Addition>, plan: &mut Plan) -> Assumptions {
     let mut edits = Vec::new();
     let mut assumed = Vec::new();
     for mut addition in additions {
-        if let Some(area) = &plan.shard
-            && !area.has_part_of(&addition.revision.description)?
-        {
-            continue;
-        }
         let new = addition.revision.clone();
         let decoded = std::mem::take(&mut addition.decoded);
         plan.notes.extend(addition.notes.drain(..).map(|kind| Note::about(new.path(), kind)));
@@ -201,5 +180,5 @@ fn add_edits(additions: Vec<Addition>, plan: &mut Plan) -> Result<Assumptions, E
         assumed.push(addition);
     }
     plan.edits.splice(..0, edits);
-    Ok(Assumptions(assumed))
+    Assumptions(assumed)
 }

@@ -5,24 +5,35 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use terra_grid::{Kind, ThemeName};
-use terra_warehouse::{Action, Attempt, Change, Reject, Report, Snapshot, Theme, Warehouse};
+use terra_warehouse::{Action, Attempt, Change, CommitId, Reject, Report, Snapshot, Theme, Warehouse};
 
+use super::cost::{self, RoomCheck};
 use super::edit::{Edit, Plan};
 use super::ids::{self, SceneChange};
+use super::parts::{self, SceneState, ShardParts};
 use super::passes::StagedCut;
+use super::shard::{Shard, ShardArea};
 use super::summary::{SceneAction, SceneReport, Summary};
-use super::{cost, uncover};
+use super::uncover;
 use crate::context::Context;
 use crate::cut::CutLog;
 use crate::report::{Error, Note, NoteKind, Progress, Rejected};
 use crate::scene::LoadedScene;
 
 /// The dry run of any plan. `base` is `None` before there is a warehouse.
-pub fn preview(mut plan: Plan, base: Option<&Snapshot>, context: &Context) -> Result<Summary, Error> {
+pub fn preview(
+    mut plan: Plan,
+    shard: Option<Shard>,
+    base: Option<&Snapshot>,
+    context: &Context,
+) -> Result<Summary, Error> {
     if let Some(base) = base {
         uncover::guard(&mut plan, base, context)?;
     }
-    let cost = cost::estimate(&plan.edits, context)?;
+    if let Some(shard) = shard {
+        shard.take_share(&mut plan.edits)?;
+    }
+    let cost = cost::estimate(&plan.edits, base, context)?;
     let report = |edit: &Edit| match edit {
         Edit::Add { new, .. } => SceneReport::of_revision(None, new, None),
         Edit::Revise { old, new, .. } => SceneReport::of_revision(Some(old), new, Some(old.id)),
@@ -36,20 +47,35 @@ pub fn preview(mut plan: Plan, base: Option<&Snapshot>, context: &Context) -> Re
 pub struct Transaction<'a> {
     context: &'a Context<'a>,
     change: Change,
-    free_bytes: Option<u64>,
+    /// What each mirror can take. `None` where there is no telling.
+    pub(crate) room_bytes: Option<u64>,
     started: Instant,
+}
+
+/// A shard's part, once it is stored.
+pub(super) struct StoredPart {
+    /// It lists no scenes, because none has changed yet.
+    pub summary: Summary,
+    /// The commit that it was cut on.
+    pub base: CommitId,
+    /// Those that it cut.
+    pub scenes: Vec<SceneState>,
 }
 
 impl<'a> Transaction<'a> {
     /// Waits for any other change that holds the warehouse.
     pub fn begin(warehouse: &Warehouse, context: &'a Context<'a>) -> Result<Self, Error> {
         let change = warehouse.begin(|| context.monitor.report(Progress::Waiting))?;
-        Ok(Self { context, change, free_bytes: warehouse.free_bytes(), started: Instant::now() })
+        Ok(Self { context, room_bytes: change.room_bytes(), change, started: Instant::now() })
     }
 
     /// What to plan against.
     pub fn base(&self) -> Arc<Snapshot> {
         Arc::clone(self.change.base())
+    }
+
+    pub(super) fn change(&self) -> &Change {
+        &self.change
     }
 
     /// `action` names the change in the log.
@@ -62,16 +88,83 @@ impl<'a> Transaction<'a> {
         action: Action,
         still_holds: impl Fn(&Snapshot) -> Result<bool, Error>,
     ) -> Result<Summary, Error> {
-        let context = self.context;
-        let base = self.base();
-        uncover::guard(&mut plan, &base, context)?;
-        if let Some(free_bytes) = self.free_bytes {
-            cost::guard_room(&plan.edits, free_bytes, context)?;
-        }
+        uncover::guard(&mut plan, &self.base(), self.context)?;
+        let room = self.check_room(&plan.edits)?;
+        let mut cut = self.prepare_cut(&mut plan, ShardArea::EVERYWHERE)?;
+        self.require_room(room, &cut)?;
+        cut.stage(&self.change)?;
+        self.publish(cut, plan, action, still_holds)
+    }
 
-        let changes = ids::assign(plan.edits, plan.shard.is_some(), &base, context)?;
-        let mut cut = StagedCut::stage(&self.change, changes, plan.shard, context)?;
+    /// Cuts one shard's ground, and stores it unpublished as a part of `job`.
+    pub(super) fn store_part(self, mut plan: Plan, shard: Shard, job: &str) -> Result<StoredPart, Error> {
+        uncover::guard(&mut plan, &self.base(), self.context)?;
+        let room = self.check_room(&plan.edits)?.map(|room| room.shared_by(shard.count));
+        let area = shard.take_share(&mut plan.edits)?;
+        let mut cut = self.prepare_cut(&mut plan, area.clone())?;
+        self.require_room(room, &cut)?;
+        cut.stage(&self.change)?;
+
+        let mut summary = summarise(Vec::new(), &[], plan.rejects, Vec::new());
+        add_cut_log(&mut summary, cut.log());
+        let were_cut = cut.changes().iter().filter(|change| change.needs_cut);
+        let scenes: Vec<_> = were_cut.map(|change| (change.id, change.new.clone())).collect();
+        let record = parts::encode(area, &scenes, &summary.rejects, cut.log());
+        let stored = self.change.store_part(job, shard.number, record)?;
+        summary.mirror_problems = stored.mirror_problems;
+        summary.cost.bytes = stored.bytes;
+        summary.cost.seconds = self.started.elapsed().as_secs_f64();
+        Ok(StoredPart { summary, base: stored.id, scenes })
+    }
+
+    /// As [`Self::commit`], for a plan that shards have cut.
+    pub(super) fn commit_parts(
+        &mut self,
+        mut plan: Plan,
+        parts: ShardParts,
+        action: Action,
+        still_holds: impl Fn(&Snapshot) -> Result<bool, Error>,
+    ) -> Result<Summary, Error> {
+        parts.leave_out_rejected(&mut plan);
+        if plan.edits.is_empty() && parts.are_in(&self.base())? {
+            // Another shard has published them, and logged the rejects.
+            return Ok(summarise(Vec::new(), &plan.unchanged, plan.rejects, plan.notes));
+        }
+        parts.fill_in_hashes(&mut plan.edits);
+        uncover::guard(&mut plan, &self.base(), self.context)?;
+        let mut cut = self.prepare_cut(&mut plan, ShardArea::EVERYWHERE)?;
+        cut.stage_parts(&self.change, parts)?;
+        self.publish(cut, plan, action, still_holds)
+    }
+
+    /// `None` if there is room, or no telling.
+    fn check_room(&self, edits: &[Edit]) -> Result<Option<RoomCheck>, Error> {
+        let Some(room_bytes) = self.room_bytes else { return Ok(None) };
+        RoomCheck::of(edits, self.change.base(), room_bytes, self.context)
+    }
+
+    fn require_room(&self, room: Option<RoomCheck>, cut: &StagedCut) -> Result<(), Error> {
+        let Some(room) = room else { return Ok(()) };
+        room.require_room(self.change.resumable_bytes(&cut.job_name())?)
+    }
+
+    /// Takes the plan's edits.
+    fn prepare_cut(&self, plan: &mut Plan, area: ShardArea) -> Result<StagedCut<'a>, Error> {
+        let changes = ids::assign(std::mem::take(&mut plan.edits), self.change.base(), self.context)?;
+        Ok(StagedCut::new(changes, area, self.context))
+    }
+
+    /// Commits the staged tiles with their scenes, on top of whatever other loaders commit first.
+    fn publish(
+        &mut self,
+        mut cut: StagedCut,
+        mut plan: Plan,
+        action: Action,
+        still_holds: impl Fn(&Snapshot) -> Result<bool, Error>,
+    ) -> Result<Summary, Error> {
+        let context = self.context;
         let scenes = self.stage_scenes(cut.changes());
+        let had_changes = !cut.changes().is_empty();
         plan.notes.extend(self.make_private(plan.make_private));
         let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.notes);
         add_cut_log(&mut summary, cut.log());
@@ -79,7 +172,11 @@ impl<'a> Transaction<'a> {
         loop {
             context.monitor.stop_if_cancelled()?;
             context.monitor.report(Progress::Committing);
-            let report = self.log_report(&summary, action.clone());
+            let mut report = self.log_report(&summary, action.clone());
+            if had_changes && cut.changes().is_empty() {
+                // Another loader has made this very change, and logged it.
+                report.rejects.clear();
+            }
             match self.change.try_commit(&report)? {
                 Attempt::Done(committed) => {
                     let is_recorded = committed.id != self.change.base().id();
@@ -99,7 +196,7 @@ impl<'a> Transaction<'a> {
         }
     }
 
-    fn stage_scenes<'c>(&self, changes: impl Iterator<Item = &'c SceneChange>) -> Vec<SceneReport> {
+    fn stage_scenes(&self, changes: &[SceneChange]) -> Vec<SceneReport> {
         let mut reports = Vec::new();
         for SceneChange { old, new, .. } in changes {
             if let Some(new) = new {

@@ -1,11 +1,9 @@
 //! What a command wants done.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use terra_grid::{Kind, ThemeName};
 
-use super::shard::ShardArea;
 use crate::pixels::Decoded;
 use crate::report::{Note, Rejected};
 use crate::scene::{LoadedScene, Revision};
@@ -16,8 +14,6 @@ pub struct Plan {
     pub edits: Vec<Edit>,
     pub make_private: BTreeMap<ThemeName, Kind>,
     pub gone_sources: GoneSources,
-    /// Limits the cutting to one shard's part of the ground.
-    pub shard: Option<Arc<ShardArea>>,
 
     // Only for the summary and the log.
     pub unchanged: Vec<LoadedScene>,

@@ -14,19 +14,14 @@ use crate::scene::{LoadedScene, Revision};
 
 /// One scene's state before a change and after it. `None` is not being in the warehouse.
 pub struct SceneChange {
+    pub id: SceneId,
     pub old: Option<LoadedScene>,
     pub new: Option<LoadedScene>,
     pub needs_cut: bool,
     pub decoded: Decoded,
 }
 
-/// `is_one_shard` says that this loader will cut only a part of what needs cutting.
-pub fn assign(
-    edits: Vec<Edit>,
-    is_one_shard: bool,
-    base: &Snapshot,
-    context: &Context,
-) -> Result<Vec<SceneChange>, Error> {
+pub fn assign(edits: Vec<Edit>, base: &Snapshot, context: &Context) -> Result<Vec<SceneChange>, Error> {
     let hash_of = |edit: &Edit| match edit {
         Edit::Add { new, .. } | Edit::Revise { new, .. } => content_hash(new, context),
         Edit::Remove { old } => Ok(Arc::clone(&old.content_hash)),
@@ -38,18 +33,19 @@ pub fn assign(
     for (edit, content_hash) in edits.into_iter().zip(hashes) {
         let needs_cut = edit.needs_cut();
         let scene = |id: SceneId, Revision { description, recipe, .. }: Revision| {
-            let is_partly_cut = needs_cut && is_one_shard;
-            Some(LoadedScene { id, content_hash: Arc::clone(&content_hash), description, recipe, is_partly_cut })
+            Some(LoadedScene { id, content_hash: Arc::clone(&content_hash), description, recipe, is_partly_cut: false })
         };
         changes.push(match edit {
             Edit::Add { new, decoded } => {
                 let id = unused_id(&new, &content_hash, base, &mut new_ids)?;
-                SceneChange { old: None, new: scene(id, new), needs_cut, decoded }
+                SceneChange { id, old: None, new: scene(id, new), needs_cut, decoded }
             }
             Edit::Revise { old, new, decoded } => {
-                SceneChange { new: scene(old.id, new), old: Some(old), needs_cut, decoded }
+                SceneChange { id: old.id, new: scene(old.id, new), old: Some(old), needs_cut, decoded }
             }
-            Edit::Remove { old } => SceneChange { old: Some(old), new: None, needs_cut, decoded: Decoded::default() },
+            Edit::Remove { old } => {
+                SceneChange { id: old.id, old: Some(old), new: None, needs_cut, decoded: Decoded::default() }
+            }
         });
     }
     Ok(changes)

@@ -10,20 +10,25 @@
 //! | Module | Does |
 //! |---|---|
 //! | `edit` | The plan, and which of its edits change any tile |
-//! | `uncover`, `cost` | The guards: no hole where a source has gone, and room on the mirrors |
+//! | `uncover`, `cost`, `rewrites` | The guards: no hole where a source has gone, and room on the mirrors |
 //! | `ids` | Gives new scenes their ids |
 //! | `passes` | Runs the cutter, and again if a scene fails midway or another loader commits first |
-//! | `trees`, `stores`, `merge`, `shard` | What a pass cuts, and where its tiles go |
+//! | `trees`, `stores` | What a pass cuts, and where its tiles go |
+//! | `reach`, `merge` | Which tiles of an earlier cut still hold |
 //! | `commit` | All of that in order, and the `summary` |
+//! | `sharded`, `shard`, `parts` | A change that several loaders cut: its steps, each one's ground, and what each stores |
 
 mod commit;
 mod cost;
 mod edit;
 mod ids;
 mod merge;
-mod node_set;
+mod parts;
 mod passes;
+mod reach;
+mod rewrites;
 mod shard;
+mod sharded;
 mod stores;
 mod summary;
 mod trees;
@@ -32,5 +37,6 @@ mod uncover;
 pub use commit::{Transaction, preview};
 pub use edit::{Edit, GoneSources, Plan};
 pub use ids::content_hash;
-pub use shard::{Shard, ShardArea};
+pub use shard::Shard;
+pub use sharded::{ShardRun, StillHolds};
 pub use summary::{SceneAction, SceneReport, Summary};

@@ -1,7 +1,8 @@
 //! Stages the tiles of a change, in as many passes of the cutter as it takes.
 //!
-//! The first pass cuts everything. Two things can then call for another, over just the ground concerned: a scene that
-//! failed midway has to be taken out again, and so do the tiles that another loader has changed meanwhile.
+//! The first pass cuts everything, or one shard's ground, or what the shards have left. Two things can then call for
+//! another, over just the ground concerned: a scene that failed midway has to be taken out again, and the tiles that
+//! another loader's scenes reach too have to be redrawn once it has committed.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{Hash, Hasher};
@@ -9,27 +10,29 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use terra_grid::Zone;
+use terra_grid::{Node, Zone};
 use terra_warehouse::{Change, Overlap, SceneId, StackingOrder};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::ids::SceneChange;
-use super::merge::{self, Contested};
+use super::merge::{EarlierCut, Merged, have_same_tiles};
+use super::parts::ShardParts;
 use super::shard::ShardArea;
-use super::stores::{FirstPass, LaterPass};
+use super::stores::{FirstPass, LaterPass, WithinShard};
 use super::trees::{self, Neighbours};
 use crate::context::Context;
-use crate::cut::{self, Checkpoints, CutLog, CutScene, DirtyArea, Role, Tree, ZoneScene};
+use crate::cut::{self, Checkpoints, CutLog, CutScene, DirtyArea, Role, TileStore, Tree, ZoneScene};
 use crate::pixels::Decoded;
 use crate::report::{Error, Rejection};
 use crate::scene::{Description, LoadedScene};
 
-/// The scenes of a change whose tiles are staged.
+/// The scenes of a change, and the cutting that stages their tiles.
 pub struct StagedCut<'a> {
     context: &'a Context<'a>,
-    shard: Option<Arc<ShardArea>>,
+    /// The ground that this loader answers for.
+    area: ShardArea,
     changes: Vec<SceneChange>,
-    /// The sources of the scenes that failed, and have been taken out.
+    /// The sources of the scenes that failed, and are being taken out.
     abandoned: BTreeSet<PathBuf>,
     log: CutLog,
 }
@@ -40,25 +43,30 @@ enum Scope {
     Everything,
     /// That of the scenes of these sources, which have just been abandoned, and of the versions they were to replace.
     Failed(BTreeSet<PathBuf>),
-    Contested(Arc<Contested>),
+    /// That of every scene that comes or goes, apart from where earlier cuts still hold.
+    Rest(Arc<Merged>),
 }
 
 impl<'a> StagedCut<'a> {
-    pub fn stage(
-        change: &Change,
-        changes: Vec<SceneChange>,
-        shard: Option<Arc<ShardArea>>,
-        context: &'a Context<'a>,
-    ) -> Result<Self, Error> {
-        let mut staged = Self { context, shard, changes, abandoned: BTreeSet::new(), log: CutLog::default() };
-        let checkpoints = Checkpoints { change, job: staged.job_name() };
-        let trees = staged.trees(change, &Scope::Everything)?;
-        staged.log = cut::cut(trees, &FirstPass(change), Some(&checkpoints), context)?;
+    /// Nothing is cut yet.
+    pub fn new(changes: Vec<SceneChange>, area: ShardArea, context: &'a Context<'a>) -> Self {
+        Self { context, area, changes, abandoned: BTreeSet::new(), log: CutLog::default() }
+    }
 
-        while let Some(failed) = staged.abandon_failed() {
-            staged.cut_again(change, &Scope::Failed(failed))?;
-        }
-        Ok(staged)
+    pub fn stage(&mut self, change: &Change) -> Result<(), Error> {
+        let checkpoints = Checkpoints { change, job: self.job_name() };
+        self.run_pass(change, &Scope::Everything, &FirstPass(change), Some(&checkpoints))?;
+        self.take_out_failed(change)
+    }
+
+    /// As [`Self::stage`], but with the shards' tiles wherever they hold.
+    pub fn stage_parts(&mut self, change: &Change, parts: ShardParts) -> Result<(), Error> {
+        let checkpoints = Checkpoints { change, job: format!("{} {:?}", self.job_name(), parts.ids()) };
+        self.log = parts.log();
+        let cuts = parts.into_cuts(&self.changes, change.base())?;
+        let merged = Merged::stage(cuts, change, self.context)?;
+        self.run_pass(change, &Scope::Rest(Arc::new(merged)), &LaterPass(change), Some(&checkpoints))?;
+        self.take_out_failed(change)
     }
 
     pub fn log(&self) -> &CutLog {
@@ -66,37 +74,46 @@ impl<'a> StagedCut<'a> {
     }
 
     /// The changes that go ahead.
-    pub fn changes(&self) -> impl Iterator<Item = &SceneChange> {
-        self.changes.iter().filter(|change| !is_among(change, &self.abandoned))
+    pub fn changes(&self) -> &[SceneChange] {
+        &self.changes
     }
 
     /// Brings what is staged up to date with the commits that overtook the change.
     pub fn rebase(&mut self, change: &Change, overlap: &Overlap) -> Result<(), Error> {
-        let mut pixels_were_removed = self.changes().any(|change| change.needs_cut && removes_pixels(change));
-        let ours: HashMap<SceneId, &SceneChange> =
-            self.changes().filter_map(|ours| Some((id_of(ours)?, ours))).collect();
-        for &id in &overlap.scenes {
-            let before = LoadedScene::with_id(&overlap.former_base, id)?;
-            let theirs = LoadedScene::with_id(change.base(), id)?;
-            if ours.get(&id).is_some_and(|ours| !can_follow(ours, theirs.as_ref())) {
-                return Err(Error::Overtaken);
-            }
-            pixels_were_removed |= before.is_some() && !draw_alike(before.as_ref(), theirs.as_ref());
-        }
-
-        let contested = merge::merge(change, overlap)?;
-        // Taking pixels away can uncover the other side's, in tiles that the other side had no cause to change.
-        let scope = if pixels_were_removed { Scope::Everything } else { Scope::Contested(Arc::new(contested)) };
-        self.cut_again(change, &scope)?;
+        self.follow_their_scenes(change, overlap)?;
+        let ours = EarlierCut::new(ShardArea::EVERYWHERE, change.take_segments(), overlap, change.base())?;
+        let merged = Merged::stage(vec![ours], change, self.context)?;
+        self.run_pass(change, &Scope::Rest(Arc::new(merged)), &LaterPass(change), None)?;
         // It is too late to leave a scene out, because its record is staged.
         if self.abandon_failed().is_some() { Err(Error::Overtaken) } else { Ok(()) }
     }
 
+    /// Fails unless, for each of our scenes, the other loaders left its pixels alone or did to them just what we do.
+    fn follow_their_scenes(&mut self, change: &Change, overlap: &Overlap) -> Result<(), Error> {
+        let mut ours: HashMap<SceneId, _> = self.changes.iter_mut().map(|ours| (ours.id, ours)).collect();
+        let mut made_by_them = BTreeSet::new();
+        for &id in &overlap.scenes {
+            let Some(ours) = ours.get_mut(&id) else { continue };
+            let theirs = LoadedScene::with_id(change.base(), id)?;
+            if have_same_tiles(ours.new.as_ref(), theirs.as_ref()) {
+                ours.needs_cut = false;
+            } else if !draw_alike(ours.old.as_ref(), theirs.as_ref()) {
+                return Err(Error::Overtaken);
+            }
+            if !ours.needs_cut && is_same_edit(ours.new.as_ref(), theirs.as_ref()) {
+                change.leave_scene(id);
+                made_by_them.insert(id);
+            }
+        }
+        self.changes.retain(|ours| !made_by_them.contains(&ours.id));
+        Ok(())
+    }
+
     /// The same for the same work, so that an interrupted change finds its checkpoint.
-    fn job_name(&self) -> String {
+    pub fn job_name(&self) -> String {
         let mut hasher = Xxh3::new();
         env!("CARGO_PKG_VERSION").hash(&mut hasher);
-        self.shard.as_ref().map(|area| area.shard).hash(&mut hasher);
+        self.area.hash(&mut hasher);
         for change in self.changes.iter().filter(|change| change.needs_cut) {
             change.old.as_ref().map(|old| old.id).hash(&mut hasher);
             if let Some(new) = &change.new {
@@ -106,6 +123,15 @@ impl<'a> StagedCut<'a> {
             }
         }
         format!("cut-{:016x}", hasher.finish())
+    }
+
+    fn take_out_failed(&mut self, change: &Change) -> Result<(), Error> {
+        while let Some(failed) = self.abandon_failed() {
+            self.run_pass(change, &Scope::Failed(failed), &LaterPass(change), None)?;
+        }
+        let abandoned = std::mem::take(&mut self.abandoned);
+        self.changes.retain(|change| !is_among(change, &abandoned));
+        Ok(())
     }
 
     /// Gives the sources that have failed since the last call, if any have.
@@ -128,16 +154,28 @@ impl<'a> StagedCut<'a> {
         if failed.is_empty() { None } else { Some(failed) }
     }
 
-    fn cut_again(&mut self, change: &Change, scope: &Scope) -> Result<(), Error> {
+    /// Only a first pass has checkpoints.
+    fn run_pass(
+        &mut self,
+        change: &Change,
+        scope: &Scope,
+        store: &dyn TileStore,
+        checkpoints: Option<&Checkpoints>,
+    ) -> Result<(), Error> {
         let trees = self.trees(change, scope)?;
-        let log = cut::cut(trees, &LaterPass(change), None, self.context)?;
+        let store = WithinShard::new(store, &self.area);
+        let log = cut::cut(trees, &store, checkpoints, self.context)?;
+        if checkpoints.is_some() {
+            self.log.tiles_written += log.tiles_written - store.tiles_dropped();
+            self.log.was_resumed = log.was_resumed;
+        }
         self.log.failures.extend(log.failures);
         self.log.stand_ins.extend(log.stand_ins);
         Ok(())
     }
 
     fn trees(&mut self, change: &Change, scope: &Scope) -> Result<Vec<Tree>, Error> {
-        let pass = Pass { context: self.context, scope, shard: self.shard.as_ref(), abandoned: &self.abandoned };
+        let pass = Pass { context: self.context, scope, area: &self.area, abandoned: &self.abandoned };
         let to_cut = self.changes.par_iter_mut().filter(|change| change.needs_cut);
         let scenes: Vec<Vec<_>> =
             self.context.in_pool(|| to_cut.map(|change| pass.scenes_of(change)).collect::<Result<_, _>>())?;
@@ -145,10 +183,10 @@ impl<'a> StagedCut<'a> {
         let (cut, uncut): (Vec<_>, Vec<_>) = self.changes.iter().partition(|change| change.needs_cut);
         let neighbours = Neighbours {
             base: change.base(),
-            given: cut.into_iter().filter_map(id_of).collect(),
+            given: cut.into_iter().map(|change| change.id).collect(),
             revised: uncut.into_iter().flat_map(|change| &change.new).map(|new| (new.id, new)).collect(),
         };
-        neighbours.complete(scenes.into_iter().flatten().collect())
+        neighbours.complete(scenes.into_iter().flatten().map(|(order, scene)| (Some(order), scene)).collect())
     }
 }
 
@@ -156,7 +194,7 @@ impl<'a> StagedCut<'a> {
 struct Pass<'a> {
     context: &'a Context<'a>,
     scope: &'a Scope,
-    shard: Option<&'a Arc<ShardArea>>,
+    area: &'a ShardArea,
     abandoned: &'a BTreeSet<PathBuf>,
 }
 
@@ -167,11 +205,11 @@ impl Pass<'_> {
         let is_abandoned = is_among(change, self.abandoned);
         let is_dirty = match self.scope {
             Scope::Failed(sources) => is_among(change, sources),
-            Scope::Everything | Scope::Contested(_) => !is_abandoned,
+            Scope::Everything | Scope::Rest(_) => !is_abandoned,
         };
         let mut scenes = Vec::new();
-        let mut add = |loaded: &LoadedScene, scene: CutScene, shard: Option<&Arc<ShardArea>>| {
-            let dirty_in = |zone| if is_dirty { self.dirty_area(loaded, zone, shard) } else { DirtyArea::Nothing };
+        let mut add = |loaded: &LoadedScene, scene: CutScene| {
+            let dirty_in = |zone| if is_dirty { self.dirty_area(loaded, zone) } else { DirtyArea::Nothing };
             scenes.extend(trees::in_zones(scene, dirty_in)?.into_iter().map(|part| (loaded.stacking_order(), part)));
             Ok::<_, Error>(())
         };
@@ -180,45 +218,35 @@ impl Pass<'_> {
             let mut scene = CutScene::stored(new, Role::Abandoned);
             if !is_abandoned {
                 scene = CutScene::added(&new.revision(), decoded, self.context);
-                // Shards have stored parts of it, and have perhaps left parts of the version before.
+                // Only parts of it may be stored, and perhaps parts of the version before.
                 scene.force_rewrite = change.old.as_ref().is_some_and(|old| old.is_partly_cut);
             }
-            add(new, scene, self.shard)?;
+            add(new, scene)?;
         }
         if let Some(old) = &change.old {
-            // Other shards will never hear of the old version, so this one must clear whatever the new one leaves.
-            let is_covered_by_new = change.new.as_ref().is_some_and(|new| has_same_tiles(old, new));
-            let shard = if is_covered_by_new { self.shard } else { None };
             if is_abandoned {
-                add(old, CutScene::stored(old, Role::Kept), shard)?;
+                add(old, CutScene::stored(old, Role::Kept))?;
             } else if change.new.is_none() {
-                add(old, CutScene::stored(old, Role::Withdrawn), shard)?;
+                add(old, CutScene::stored(old, Role::Withdrawn))?;
             } else if removes_pixels(change) {
-                add(old, CutScene::stored(old, Role::Replaced), shard)?;
+                add(old, CutScene::stored(old, Role::Replaced))?;
             }
         }
         Ok(scenes)
     }
 
-    fn dirty_area(&self, scene: &LoadedScene, zone: Zone, shard: Option<&Arc<ShardArea>>) -> DirtyArea {
-        let tree = (scene.description.layer.clone(), zone);
-        let contested = match self.scope {
-            Scope::Contested(contested) if !contested.contains_key(&tree) => return DirtyArea::Nothing,
-            Scope::Contested(contested) => Some(Arc::clone(contested)),
-            Scope::Everything | Scope::Failed(_) if shard.is_none() => return DirtyArea::Everything,
-            Scope::Everything | Scope::Failed(_) => None,
-        };
-        let shard = shard.cloned();
-        let description = Arc::clone(&scene.description);
-        DirtyArea::Where(Box::new(move |node| {
-            contested.as_ref().is_none_or(|contested| contested[&tree].contains(node))
-                && shard.as_ref().is_none_or(|shard| shard.holds(&description, zone, node))
-        }))
+    fn dirty_area(&self, scene: &LoadedScene, zone: Zone) -> DirtyArea {
+        let layer = scene.description.layer.clone();
+        let run = self.area.run_in(&layer, zone);
+        match self.scope {
+            Scope::Rest(merged) => {
+                let merged = Arc::clone(merged);
+                DirtyArea::Where(Box::new(move |node| !merged.holds_for(&layer, zone, node)))
+            }
+            Scope::Everything | Scope::Failed(_) if run.contains(Node::ROOT) => DirtyArea::Everything,
+            Scope::Everything | Scope::Failed(_) => DirtyArea::Where(Box::new(move |node| run.meets(node))),
+        }
     }
-}
-
-fn id_of(change: &SceneChange) -> Option<SceneId> {
-    change.new.as_ref().or(change.old.as_ref()).map(|scene| scene.id)
 }
 
 /// Whether a change would draw from one of these sources.
@@ -239,14 +267,14 @@ fn removes_pixels(change: &SceneChange) -> bool {
     change.old.is_some() && !draw_alike(change.old.as_ref(), change.new.as_ref())
 }
 
-/// Whether our change to a scene still holds, now that another loader has left that scene as `theirs`. It does if they
-/// left the scene's pixels alone, or did to them just what we do, as the shards of one load all do.
-fn can_follow(ours: &SceneChange, theirs: Option<&LoadedScene>) -> bool {
-    draw_alike(ours.old.as_ref(), theirs) || draw_alike(ours.new.as_ref(), theirs)
-}
-
-fn has_same_tiles(one: &LoadedScene, other: &LoadedScene) -> bool {
-    let one = &one.description;
-    let other = &other.description;
-    one.layer == other.layer && one.scale == other.scale && one.footprint == other.footprint
+/// For two states of a scene that have the same tiles: whether they also have the same source and settings.
+fn is_same_edit(ours: Option<&LoadedScene>, theirs: Option<&LoadedScene>) -> bool {
+    match (ours, theirs) {
+        (Some(ours), Some(theirs)) => {
+            ours.path() == theirs.path()
+                && ours.description.settings == theirs.description.settings
+                && ours.description.fields == theirs.description.fields
+        }
+        (ours, theirs) => ours.is_none() && theirs.is_none(),
+    }
 }

@@ -1,22 +1,25 @@
-//! One loader's part of a load that several share.
+//! One loader's share of the ground of a load that several cut.
 //!
-//! The load's ground is divided into the squares of its native segments. These are put in quadtree order and dealt out
-//! in equal runs, so each loader works on one compact area, and a scene of any size is split.
+//! All ground is put in one order: by layer, by zone, and then depth first through the quadtree. A shard has one run of
+//! that order, with an equal number of the load's native segments in it. So each loader works on one compact area, a
+//! scene of any size is split, and only the few nodes above the ends of the runs belong to no one shard.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
+use std::ops::Range;
 use std::str::FromStr;
 
+use serde::{Deserialize, Serialize};
 use terra_grid::{Layer, Node, SEGMENT_LEVELS, Zone};
 
-use super::node_set::NodeSet;
+use super::edit::Edit;
+use super::reach::Reach;
 use crate::report::Error;
-use crate::scene::Description;
 
-/// Part `index` of `count`, counted from one.
+/// Shard `number` of `count`, counted from one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Shard {
-    index: usize,
-    count: usize,
+    pub(crate) number: usize,
+    pub(crate) count: usize,
 }
 
 impl FromStr for Shard {
@@ -24,90 +27,141 @@ impl FromStr for Shard {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         const EXPECTED: &str = "give a part from 1/N to N/N, as in 2/8";
-        let (index, count) = text.split_once('/').ok_or(EXPECTED)?;
-        let index = index.parse().map_err(|_| EXPECTED)?;
+        /// Each shard reads every shard's record, and names those that it waits for.
+        const MAX_SHARDS: usize = 10_000;
+        let (number, count) = text.split_once('/').ok_or(EXPECTED)?;
+        let number = number.parse().map_err(|_| EXPECTED)?;
         let count = count.parse().map_err(|_| EXPECTED)?;
-        if (1..=count).contains(&index) { Ok(Self { index, count }) } else { Err(EXPECTED) }
+        if count > MAX_SHARDS {
+            return Err("a load has at most 10000 shards");
+        }
+        if (1..=count).contains(&number) { Ok(Self { number, count }) } else { Err(EXPECTED) }
     }
 }
 
 impl Shard {
-    /// Its run of so many things.
-    fn run_of(self, total: usize) -> std::ops::Range<usize> {
-        let end_of = |index: usize| (total as u128 * index as u128 / self.count as u128) as usize;
-        end_of(self.index - 1)..end_of(self.index)
+    /// Drops the edits that need cutting on other ground alone, and gives this shard's ground.
+    /// Those that need none stay, because they may relink a neighbour that has to be read.
+    pub(super) fn take_share(self, edits: &mut Vec<Edit>) -> Result<ShardArea, Error> {
+        let mut reaches = Vec::new();
+        for edit in edits.iter().filter(|edit| edit.needs_cut()) {
+            let old = edit.old().map(|old| &old.description);
+            let new = edit.revision().map(|new| &new.description);
+            let of_both: Result<Vec<_>, _> = old.into_iter().chain(new).map(|scene| Reach::of_scene(scene)).collect();
+            reaches.push(of_both?.concat());
+        }
+        let area = ShardArea::of(self, reaches.iter().flatten())?;
+        let mut are_own = reaches.iter().map(|reaches| reaches.iter().any(|reach| area.meets(reach)));
+        edits.retain(|edit| !edit.needs_cut() || are_own.next() == Some(true));
+        Ok(area)
     }
 }
 
-/// The squares of one layer and zone, at one native scale.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-struct SquareGrid {
-    layer: Layer,
-    zone: Zone,
-    /// Of the nodes that are the squares.
-    level: u8,
+/// A place in the order of all ground.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+enum Position {
+    First,
+    /// `cell` is the Morton code of a node of the finest level.
+    At {
+        layer: Layer,
+        zone: Zone,
+        cell: u64,
+    },
+    Last,
 }
 
-impl SquareGrid {
-    fn of(scene: &Description, zone: Zone) -> Self {
-        Self { layer: scene.layer.clone(), zone, level: scene.scale.get() + SEGMENT_LEVELS }
+impl Position {
+    /// How many of one quadtree's cells come before it.
+    fn cells_before_in(&self, tree_layer: &Layer, tree_zone: Zone) -> u64 {
+        match self {
+            Self::At { layer, zone, cell } if (layer, *zone) == (tree_layer, tree_zone) => *cell,
+            Self::At { layer, zone, .. } if (layer, *zone) < (tree_layer, tree_zone) => 0,
+            Self::First => 0,
+            Self::At { .. } | Self::Last => cells_of(Node::ROOT).end,
+        }
     }
 }
 
-/// A shard's squares.
-#[derive(Debug)]
-pub struct ShardArea {
-    pub shard: Shard,
-    squares: HashMap<SquareGrid, NodeSet>,
+/// The Morton codes of the finest nodes below a node.
+fn cells_of(node: Node) -> Range<u64> {
+    let cells = 4u64.pow(node.level().into());
+    let first = node.morton_code() * cells;
+    first..first + cells
 }
+
+/// A shard's ground.
+#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+pub struct ShardArea(Range<Position>);
 
 impl ShardArea {
-    /// `scenes` are all those of the load, whether or not another shard has stored them yet.
-    pub fn of<'a>(shard: Shard, scenes: impl Iterator<Item = &'a Description>) -> Result<Self, Error> {
-        let mut in_order = BTreeSet::new();
-        for scene in scenes {
-            for (zone, square) in squares_of(scene)? {
-                in_order.insert((SquareGrid::of(scene, zone), square.morton_code(), square));
+    pub const EVERYWHERE: Self = Self(Position::First..Position::Last);
+
+    /// `reaches` are those of all the scenes that the whole load adds or removes.
+    fn of<'a>(shard: Shard, reaches: impl Iterator<Item = &'a Reach>) -> Result<Self, Error> {
+        let mut squares = BTreeSet::new();
+        for reach in reaches {
+            for square in native_squares(reach)? {
+                let cell = cells_of(square).start;
+                squares.insert(Position::At { layer: reach.layer.clone(), zone: reach.zone, cell });
             }
         }
-        let run = shard.run_of(in_order.len());
-        let mut squares: HashMap<_, NodeSet> = HashMap::new();
-        for (grid, _, square) in in_order.into_iter().take(run.end).skip(run.start) {
-            squares.entry(grid).or_default().insert(square);
-        }
-        Ok(Self { shard, squares })
+        let end_of = |number: usize| match number {
+            0 => Position::First,
+            _ => squares.iter().nth(squares.len() * number / shard.count).cloned().unwrap_or(Position::Last),
+        };
+        Ok(Self(end_of(shard.number - 1)..end_of(shard.number)))
     }
 
-    /// Whether a node is one of this shard's squares of a scene, or is above or below one.
-    pub fn holds(&self, scene: &Description, zone: Zone, mut node: Node) -> bool {
-        let grid = SquareGrid::of(scene, zone);
-        while node.level() < grid.level {
-            node = node.parent();
-        }
-        self.squares.get(&grid).is_some_and(|squares| squares.contains(node))
+    pub fn run_in(&self, layer: &Layer, zone: Zone) -> Run {
+        Run(self.0.start.cells_before_in(layer, zone)..self.0.end.cells_before_in(layer, zone))
     }
 
-    pub fn has_part_of(&self, scene: &Description) -> Result<bool, Error> {
-        Ok(squares_of(scene)?.into_iter().any(|(zone, square)| self.holds(scene, zone, square)))
+    /// Whether any of a reach's native tiles is here, wholly or partly.
+    pub fn meets(&self, reach: &Reach) -> bool {
+        let run = self.run_in(&reach.layer, reach.zone);
+        let mut unvisited = vec![Node::ROOT];
+        while let Some(node) = unvisited.pop() {
+            if !run.meets(node) || !node.extent().intersects(&reach.extent) {
+                continue;
+            }
+            if run.contains(node) || node.level() == reach.level {
+                return true;
+            }
+            unvisited.extend(node.children().into_iter().flatten());
+        }
+        false
     }
 }
 
-/// The squares of the native segments that a scene can have tiles in.
-fn squares_of(scene: &Description) -> Result<Vec<(Zone, Node)>, Error> {
+/// A shard's cells in one quadtree.
+pub struct Run(Range<u64>);
+
+impl Run {
+    /// Whether all of the node's ground is the shard's.
+    pub fn contains(&self, node: Node) -> bool {
+        let cells = cells_of(node);
+        self.0.start <= cells.start && cells.end <= self.0.end
+    }
+
+    /// Whether any of it is.
+    pub fn meets(&self, node: Node) -> bool {
+        let cells = cells_of(node);
+        self.0.start.max(cells.start) < self.0.end.min(cells.end)
+    }
+}
+
+/// The squares of the segments that a reach has its native tiles in.
+fn native_squares(reach: &Reach) -> Result<Vec<Node>, Error> {
     let mut squares = Vec::new();
-    for &zone in &scene.footprint.zones {
-        let Some(extent) = scene.footprint.extent_in(zone, scene.resolution_m)? else { continue };
-        let level = SquareGrid::of(scene, zone).level;
-        let mut unvisited = vec![Node::ROOT];
-        while let Some(node) = unvisited.pop() {
-            if !node.extent().intersects(&extent) || !zone.touches(&node.extent())? {
-                continue;
-            }
-            if node.level() == level {
-                squares.push((zone, node));
-            } else {
-                unvisited.extend(node.children().into_iter().flatten());
-            }
+    let mut unvisited = vec![Node::ROOT];
+    while let Some(node) = unvisited.pop() {
+        if !node.extent().intersects(&reach.extent) || !reach.zone.touches(&node.extent())? {
+            continue;
+        }
+        if node.level() == reach.level + SEGMENT_LEVELS {
+            squares.push(node);
+        } else {
+            unvisited.extend(node.children().into_iter().flatten());
         }
     }
     Ok(squares)
@@ -115,17 +169,43 @@ fn squares_of(scene: &Description) -> Result<Vec<(Zone, Node)>, Error> {
 
 #[cfg(test)]
 mod tests {
+    use terra_grid::Extent;
+
     use super::*;
 
+    fn random_reach(random: &mut fastrand::Rng) -> Reach {
+        let min_x = 400_000.0 + random.f64() * 20_000.0;
+        let min_y = 4_500_000.0 + random.f64() * 20_000.0;
+        let vintage = ["2020", "2021"][random.usize(..2)];
+        Reach {
+            layer: Layer { theme: "photo".parse().unwrap(), vintage: vintage.parse().unwrap() },
+            zone: ["11N", "12N"][random.usize(..2)].parse().unwrap(),
+            level: 10,
+            extent: Extent { min_x, min_y, max_x: min_x + random.f64() * 9000.0, max_y: min_y + 4000.0 },
+        }
+    }
+
     #[test]
-    fn the_runs_of_all_shards_hold_each_thing_once_and_are_even() {
+    fn each_square_is_one_shards_and_the_shares_are_even() {
         let mut random = fastrand::Rng::with_seed(6);
-        for _ in 0..200 {
-            let count = random.usize(1..40);
-            let total = random.usize(..500);
-            let runs: Vec<_> = (1..=count).map(|index| Shard { index, count }.run_of(total)).collect();
-            assert!(runs.iter().cloned().flatten().eq(0..total));
-            assert!(runs.iter().all(|run| run.len().abs_diff(total / count) <= 1));
+        for _ in 0..40 {
+            let reaches: Vec<_> = (0..random.usize(1..6)).map(|_| random_reach(&mut random)).collect();
+            let count = random.usize(1..20);
+            let area_of = |number| ShardArea::of(Shard { number, count }, reaches.iter()).unwrap();
+            let areas: Vec<_> = (1..=count).map(area_of).collect();
+
+            let mut shares = vec![BTreeSet::new(); count];
+            for reach in &reaches {
+                for square in native_squares(reach).unwrap() {
+                    let is_owner = |&place: &usize| areas[place].run_in(&reach.layer, reach.zone).contains(square);
+                    let owners: Vec<_> = (0..count).filter(is_owner).collect();
+                    assert_eq!(owners.len(), 1);
+                    assert!(areas[owners[0]].meets(reach));
+                    shares[owners[0]].insert((&reach.layer, reach.zone, square));
+                }
+            }
+            let sizes = || shares.iter().map(BTreeSet::len);
+            assert!(sizes().max().unwrap() - sizes().min().unwrap() <= 1);
         }
     }
 }

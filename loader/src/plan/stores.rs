@@ -1,10 +1,12 @@
-//! Where the tiles of a first pass go, and those of a pass that puts it right.
+//! Where the tiles of a first pass go, those of a pass that puts it right, and those of a shard.
 
 use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
 
-use terra_grid::{Layer, TileKey};
+use terra_grid::{Layer, Node, TileKey};
 use terra_warehouse::{Change, Snapshot, Tile};
 
+use super::shard::ShardArea;
 use crate::cut::{StagedTile, TileStore, TileUpdate};
 use crate::report::Error;
 
@@ -43,6 +45,50 @@ impl TileStore for LaterPass<'_> {
 
     fn stage(&self, layer: &Layer, updates: Vec<(TileKey, TileUpdate)>) -> Result<(), Error> {
         update_segment(self.0, layer, updates)
+    }
+}
+
+/// Confines another store to a shard's ground. A tile that is partly another shard's is left to the one that publishes.
+pub struct WithinShard<'a> {
+    store: &'a dyn TileStore,
+    area: &'a ShardArea,
+    tiles_dropped: AtomicU64,
+}
+
+impl<'a> WithinShard<'a> {
+    pub fn new(store: &'a dyn TileStore, area: &'a ShardArea) -> Self {
+        Self { store, area, tiles_dropped: AtomicU64::new(0) }
+    }
+
+    /// How many of the tiles that the cutter wrote were not the shard's.
+    pub fn tiles_dropped(&self) -> u64 {
+        self.tiles_dropped.load(Ordering::Relaxed)
+    }
+
+    fn owns(&self, layer: &Layer, key: TileKey) -> bool {
+        self.area.run_in(layer, key.zone()).contains(Node::from(key))
+    }
+}
+
+impl TileStore for WithinShard<'_> {
+    fn base(&self) -> &Snapshot {
+        self.store.base()
+    }
+
+    /// Other shards' ground seems bare, so no source is read for it.
+    fn staged(&self, layer: &Layer, key: TileKey) -> Result<StagedTile, Error> {
+        if self.owns(layer, key) {
+            self.store.staged(layer, key)
+        } else {
+            Ok(StagedTile { tile: None, differs_from_base: false })
+        }
+    }
+
+    fn stage(&self, layer: &Layer, updates: Vec<(TileKey, TileUpdate)>) -> Result<(), Error> {
+        let (own, others): (Vec<_>, Vec<_>) = updates.into_iter().partition(|(key, _)| self.owns(layer, *key));
+        let dropped = others.iter().filter(|(_, update)| matches!(update, TileUpdate::Write(_))).count();
+        self.tiles_dropped.fetch_add(dropped as u64, Ordering::Relaxed);
+        self.store.stage(layer, own)
     }
 }
 

@@ -21,6 +21,8 @@ pub struct Summary {
     pub cost: Cost,
     /// `None` if nothing was recorded.
     pub commit: Option<CommitId>,
+    /// The numbers of the shards without which this one's part cannot be published.
+    pub waiting_for_shards: Vec<usize>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
@@ -55,7 +57,7 @@ impl SceneReport {
         let action = match old {
             None => SceneAction::Added,
             Some(old) if !old.draws_like(new) => SceneAction::Replaced,
-            // Each shard of a load adds its own part.
+            // Only a part of it may have been there.
             Some(old) if old.is_partly_cut => SceneAction::Added,
             Some(old) if old.path() != new.path() => SceneAction::Relinked,
             Some(_) => SceneAction::Updated,

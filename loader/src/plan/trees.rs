@@ -63,8 +63,9 @@ pub struct Neighbours<'a> {
 }
 
 impl Neighbours<'_> {
-    /// The trees in which any of `scenes` is dirty, ready to cut.
-    pub fn complete(&self, scenes: Vec<(StackingOrder, ZoneScene)>) -> Result<Vec<Tree>, Error> {
+    /// The trees in which any of `scenes` is dirty, ready to cut. An estimate need not say where its scenes are in
+    /// the stack.
+    pub fn complete(&self, scenes: Vec<(Option<StackingOrder>, ZoneScene)>) -> Result<Vec<Tree>, Error> {
         // A neighbour that is in two zones is opened once for both.
         let mut kept: HashMap<SceneId, Arc<CutScene>> = HashMap::new();
         let mut trees = Vec::new();
@@ -79,7 +80,7 @@ impl Neighbours<'_> {
                     Entry::Vacant(unknown) => unknown.insert(Arc::new(self.kept(stored)?)),
                 };
                 if let Some(scene) = ZoneScene::new(scene, zone, DirtyArea::Nothing)? {
-                    stack.push((order, scene));
+                    stack.push((Some(order), scene));
                 }
             }
             stack.sort_by(|(a, _), (b, _)| Reverse(a).cmp(&Reverse(b)));

@@ -16,6 +16,7 @@ pub struct Note {
 #[derive(Clone, Debug, PartialEq)]
 pub enum NoteKind {
     Resumed,
+    PublishedByAnotherShard,
     NowPrivate(ThemeName),
     CrsOverridden {
         given: String,
@@ -60,6 +61,7 @@ impl fmt::Display for Note {
         }
         match &self.kind {
             NoteKind::Resumed => f.write_str("resumed an interrupted run"),
+            NoteKind::PublishedByAnotherShard => f.write_str("another loader has published these scenes already"),
             NoteKind::NowPrivate(theme) => write!(f, "{theme} is now private, which undo leaves alone"),
             NoteKind::CrsOverridden { given, own, origin } => {
                 write!(f, "{given} overrides {own}, which {origin} gives")

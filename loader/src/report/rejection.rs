@@ -34,6 +34,8 @@ pub enum Rejection {
     /// The message that an interrupted run of the same load gave.
     #[error("{0}")]
     BeforeInterruption(String),
+    #[error("in shard {number}: {cause}")]
+    ByShard { number: usize, cause: String },
 
     // It cannot be placed.
     #[error("no position in the file and no world file (.tfw, .jgw, .pgw, .wld) beside it; georeference it first")]

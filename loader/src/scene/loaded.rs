@@ -16,7 +16,7 @@ pub struct LoadedScene {
     pub content_hash: Arc<str>,
     pub description: Arc<Description>,
     pub recipe: Arc<Recipe>,
-    /// It was stored by one shard of a load, which cannot know whether the others have cut the rest of it.
+    /// An earlier Terra stored it from one shard of a load, so some of its tiles may never have been cut.
     pub is_partly_cut: bool,
 }
 

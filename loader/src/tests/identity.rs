@@ -286,8 +286,11 @@ fn shards_know_a_file_that_has_moved_and_had_its_position_corrected() {
 fn a_copy_finishes_what_a_shard_began_without_becoming_the_source() {
     let site = Site::new();
     site.photo("in/a.png", 0.0, 1);
-    let options = LoadOptions { shard: "1/1".parse().ok(), ..LoadOptions::default() };
-    site.try_load("in", &options, &Monitor::default()).unwrap();
+    site.load("in");
+    let change = site.warehouse.begin(|| ()).unwrap();
+    let scene = crate::scene::LoadedScene::read(change.base(), site.scenes().remove(0)).unwrap();
+    change.put_scene(crate::scene::LoadedScene { is_partly_cut: true, ..scene }.to_catalog());
+    change.commit(terra_warehouse::Report::new(terra_warehouse::Action::Load)).unwrap();
     site.photo("in/a.png", 0.0, 1);
     site.copy("in/a.png", "backup/a.png");
 

@@ -4,4 +4,6 @@ mod identity;
 mod mutation;
 mod planner;
 mod records;
+mod room;
+mod shards;
 mod site;

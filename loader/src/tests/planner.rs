@@ -33,7 +33,7 @@ fn revise(site: &Site, change: impl Fn(&mut Revision)) -> [Summary; 2] {
         change(&mut new);
         Plan { edits: vec![Edit::Revise { old, new, decoded: Decoded::default() }], ..Plan::default() }
     };
-    let preview = plan::preview(make_plan(), Some(&base), &context).unwrap();
+    let preview = plan::preview(make_plan(), None, Some(&base), &context).unwrap();
     [preview, transaction.commit(make_plan(), terra_warehouse::Action::Load, |_| Ok(true)).unwrap()]
 }
 

@@ -64,6 +64,7 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         // These give their own remedy, or have none.
         Rejection::ChangedDuringLoad
         | Rejection::BeforeInterruption(_)
+        | Rejection::ByShard { .. }
         | Rejection::MissingGeotransform
         | Rejection::FlatGeotransform
         | Rejection::PixelsTooFine { .. }

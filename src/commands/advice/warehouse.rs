@@ -16,6 +16,7 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::DamagedManifest { .. } => "name them again with `terra init --mirror DIR...`",
         Error::NoQuorum { problems } => return commands_for(problems),
         Error::Unconfirmed { .. } => "`terra log` shows whether the change was made",
+        Error::OutOfRoom => "make room, or run `terra gc`",
         Error::Conflict => "run the command again",
         Error::PastUndo { .. } => "use `terra withdraw`",
         Error::LossNotAccepted { .. } => "to go on from this commit, add --accept-loss",

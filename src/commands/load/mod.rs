@@ -3,6 +3,7 @@
 mod options;
 mod progress;
 mod report;
+mod shards;
 
 use std::path::PathBuf;
 

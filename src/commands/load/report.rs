@@ -37,6 +37,7 @@ pub fn outcome(summary: &Summary) -> String {
     if tiles > 0 {
         lines.push(format!("Cut {} in {seconds:.1} s, {} on each mirror", count(tiles, "tile"), size(bytes)));
     }
+    lines.extend(super::shards::waiting_line(&summary.waiting_for_shards));
     printable_lines(lines)
 }
 
@@ -104,6 +105,7 @@ pub struct Json<'a> {
     #[serde(flatten)]
     cost: Cost,
     commit: Option<CommitId>,
+    waiting_for_shards: &'a [usize],
 }
 
 #[derive(Serialize)]
@@ -148,6 +150,7 @@ impl<'a> Json<'a> {
             mirrors_down: &summary.mirror_problems,
             cost: summary.cost,
             commit: summary.commit,
+            waiting_for_shards: &summary.waiting_for_shards,
         }
     }
 }

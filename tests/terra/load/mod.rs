@@ -8,6 +8,7 @@ mod formats;
 mod interruptions;
 mod pictures;
 mod position;
+mod races;
 mod rejects;
 mod relief;
 mod shards;

@@ -6,6 +6,6 @@ mod contract;
 mod files;
 mod frozen_store;
 mod live;
-mod proxy;
+pub mod proxy;
 pub mod seaweed;
 pub mod toy;

@@ -12,6 +12,8 @@ pub enum Treatment {
     Pass,
     /// Answer with this status, and tell the store nothing.
     Answer(u16),
+    /// Run this, and only then pass the request on.
+    Hold(Box<dyn FnOnce()>),
     /// Let the store act, run this, and hang up in place of the reply.
     LoseReply(Box<dyn FnOnce()>),
 }
@@ -78,6 +80,10 @@ impl Relay {
             Treatment::Pass => client.write_all(&self.forward(&headers, &body)?),
             Treatment::Answer(status) => {
                 write!(client, "HTTP/1.1 {status} -\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+            }
+            Treatment::Hold(meanwhile) => {
+                meanwhile();
+                client.write_all(&self.forward(&headers, &body)?)
             }
             Treatment::LoseReply(meanwhile) => {
                 self.forward(&headers, &body)?;

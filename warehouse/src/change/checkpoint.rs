@@ -9,12 +9,14 @@ use bytes::Bytes;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::part::PartLabel;
 use super::staged::StagedSquares;
 use crate::catalog::squares::SegmentEntry;
 use crate::format::file::{FileId, FileRole};
 use crate::format::{FORMAT, from_json, to_json};
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::FILE_TIMEOUT;
+use crate::mirrors::inventory::Inventory;
 use crate::session::Session;
 use crate::storage::if_found;
 use crate::{Digest, Result, Snapshot};
@@ -30,6 +32,31 @@ struct CheckpointRecord {
     /// Each lists the squares staged between one checkpoint and the next, so that a checkpoint costs only what is new.
     batches: Vec<Digest>,
     state: Digest,
+    /// Present if this is one writer's finished part of a change that several share.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    part: Option<PartLabel>,
+}
+
+impl CheckpointRecord {
+    /// Starts writing the progress files, and gives a record that names just those.
+    fn put_progress(
+        session: &Session,
+        base: &Snapshot,
+        job: &str,
+        owner: Digest,
+        progress: SavedProgress,
+    ) -> Result<Self> {
+        let batch: Vec<_> = progress.squares.into_iter().collect();
+        Ok(Self {
+            format: FORMAT,
+            job: Digest::of(job.as_bytes()),
+            base: base.commit.contents.catalog,
+            time: Timestamp::now(),
+            batches: vec![put_progress(session, owner, to_json(&batch).into())?],
+            state: put_progress(session, owner, progress.state)?,
+            part: None,
+        })
+    }
 }
 
 pub struct Checkpoint {
@@ -45,16 +72,26 @@ pub struct SavedProgress {
 }
 
 impl Checkpoint {
-    /// Every readable checkpoint of a change that began from the catalog `base`, oldest first.
+    /// Those that can still be used on the catalog `base`, oldest first: of a change that began from it, or a part.
     pub fn all(session: &Session, base: Option<Digest>) -> Result<Vec<Self>> {
+        let mut checkpoints = Self::stored(session)?;
+        checkpoints.retain(|checkpoint| checkpoint.record.base == base || checkpoint.record.part.is_some());
+        Ok(checkpoints)
+    }
+
+    /// Every one that is not damaged, oldest first.
+    pub(super) fn stored(session: &Session) -> Result<Vec<Self>> {
         let listings = session.call_all(FILE_TIMEOUT, |store| store.list(FileRole::Checkpoint.folder()))?;
         let files: BTreeSet<_> = listings.iter().flatten().filter_map(|name| FileId::from_name(name)).collect();
         let mut checkpoints = Vec::new();
         for file in files {
-            if let Ok(json) = session.mirrors.read(file)
-                && let Ok(record) = from_json::<CheckpointRecord>(file.name(), json)
-                && record.base == base
-            {
+            let json = match session.mirrors.read(file) {
+                Ok(json) => json,
+                // It is surely damaged, or its writer has just deleted it.
+                Err(_) if session.mirrors.longest_copy(file).is_ok() => continue,
+                Err(error) => return Err(error),
+            };
+            if let Ok(record) = from_json(file.name(), json) {
                 checkpoints.push(Self { file, record });
             }
         }
@@ -62,16 +99,66 @@ impl Checkpoint {
         Ok(checkpoints)
     }
 
+    /// The one that `job` would resume from.
+    pub(super) fn latest_of(session: &Session, base: &Snapshot, job: &str) -> Result<Option<Self>> {
+        let checkpoints = Self::all(session, base.commit.contents.catalog)?;
+        Ok(checkpoints.into_iter().rfind(|checkpoint| checkpoint.is_of(job) && checkpoint.record.part.is_none()))
+    }
+
+    pub(super) fn save_part(
+        session: &Session,
+        base: &Snapshot,
+        job: &str,
+        label: PartLabel,
+        progress: SavedProgress,
+    ) -> Result<Self> {
+        let record = CheckpointRecord::put_progress(session, base, job, Digest::random(), progress)?;
+        Self::save(session, CheckpointRecord { part: Some(label), ..record })
+    }
+
+    fn save(session: &Session, record: CheckpointRecord) -> Result<Self> {
+        session.flush()?;
+        let file = session.put(FileRole::Checkpoint, to_json(&record).into())?;
+        session.flush()?;
+        Ok(Self { file, record })
+    }
+
     pub fn time(&self) -> Timestamp {
         self.record.time
     }
 
-    /// Every file that resuming needs, as far as that can still be read.
+    pub(super) fn id(&self) -> Digest {
+        self.file.digest
+    }
+
+    pub(super) fn is_of(&self, job: &str) -> bool {
+        self.record.job == Digest::of(job.as_bytes())
+    }
+
+    pub(super) fn part_label(&self) -> Option<PartLabel> {
+        self.record.part
+    }
+
+    /// Every file that using it needs, as far as that can still be read.
     pub fn needed_files(&self, mirrors: &Mirrors) -> Vec<FileId> {
-        match self.squares(mirrors) {
-            Ok(squares) => segments(&squares).chain(self.own_files()).collect(),
-            Err(_) => vec![self.file],
+        let Ok(squares) = self.squares(mirrors) else { return vec![self.file] };
+        let mut inventory = Inventory::default();
+        // A part is compared with the commit that it was made on, which may be past undo by now.
+        if let Some(label) = self.record.part
+            && let Ok(base) = mirrors.commit(label.base)
+        {
+            inventory.add_commit(mirrors, &base);
         }
+        segments(&squares).chain(self.own_files()).chain(inventory.files).collect()
+    }
+
+    pub(super) fn read(&self, mirrors: &Mirrors) -> Result<SavedProgress> {
+        Ok(SavedProgress { squares: self.squares(mirrors)?, state: read_progress(mirrors, self.record.state)?.into() })
+    }
+
+    /// Its segments stay.
+    pub(super) fn delete(&self, session: &Session) {
+        delete(session, self.own_files().collect());
     }
 
     fn progress_files(&self) -> impl Iterator<Item = FileId> {
@@ -84,7 +171,7 @@ impl Checkpoint {
         std::iter::once(self.file).chain(self.progress_files())
     }
 
-    fn squares(&self, mirrors: &Mirrors) -> Result<StagedSquares> {
+    pub(super) fn squares(&self, mirrors: &Mirrors) -> Result<StagedSquares> {
         let mut squares = StagedSquares::new();
         for &batch in &self.record.batches {
             let batch: Vec<(_, _)> = from_json("a checkpoint", read_progress(mirrors, batch)?)?;
@@ -98,9 +185,9 @@ fn segments(squares: &StagedSquares) -> impl Iterator<Item = FileId> {
     squares.values().flatten().map(SegmentEntry::file)
 }
 
-/// A progress file starts with a line that names its job, so that no two jobs share a file.
-fn put_progress(session: &Session, job: Digest, mut body: Vec<u8>) -> Result<Digest> {
-    body.splice(..0, format!("{job}\n").into_bytes());
+/// A progress file starts with a line that names its owner, so that no two jobs or parts share a file.
+fn put_progress(session: &Session, owner: Digest, mut body: Vec<u8>) -> Result<Digest> {
+    body.splice(..0, format!("{owner}\n").into_bytes());
     Ok(session.put(FileRole::Progress, body.into())?.digest)
 }
 
@@ -119,18 +206,11 @@ pub struct Checkpointer {
 impl Checkpointer {
     /// `progress` has only the squares that were staged since the last checkpoint, which is then deleted.
     pub fn save(&mut self, session: &Session, base: &Snapshot, job: &str, progress: SavedProgress) -> Result<()> {
-        let job = Digest::of(job.as_bytes());
-        let mut batches = self.latest.as_ref().map(|latest| latest.record.batches.clone()).unwrap_or_default();
-        let batch: Vec<_> = progress.squares.into_iter().collect();
-        batches.push(put_progress(session, job, to_json(&batch).into())?);
-        let state = put_progress(session, job, progress.state)?;
-        let base = base.commit.contents.catalog;
-        let record = CheckpointRecord { format: FORMAT, job, base, time: Timestamp::now(), batches, state };
-        session.flush()?;
-        let file = session.put(FileRole::Checkpoint, to_json(&record).into())?;
-        session.flush()?;
-
-        let checkpoint = Checkpoint { file, record };
+        let mut record = CheckpointRecord::put_progress(session, base, job, Digest::of(job.as_bytes()), progress)?;
+        if let Some(latest) = &self.latest {
+            record.batches.splice(..0, latest.record.batches.clone());
+        }
+        let checkpoint = Checkpoint::save(session, record)?;
         let kept: BTreeSet<_> = checkpoint.own_files().collect();
         if let Some(previous) = self.latest.replace(checkpoint) {
             delete(session, previous.own_files().filter(|file| !kept.contains(file)).collect());
@@ -141,25 +221,20 @@ impl Checkpointer {
     /// What the latest checkpoint of `job` holds, once every healthy mirror has its segments.
     /// `None` if there is no such checkpoint, or any of it is damaged.
     pub fn restore(&mut self, session: &Session, base: &Snapshot, job: &str) -> Result<Option<SavedProgress>> {
-        let job = Digest::of(job.as_bytes());
-        let checkpoints = Checkpoint::all(session, base.commit.contents.catalog)?;
-        let Some(checkpoint) = checkpoints.into_iter().rfind(|checkpoint| checkpoint.record.job == job) else {
-            return Ok(None);
-        };
-        let Ok(squares) = checkpoint.squares(&session.mirrors) else { return Ok(None) };
-        let Ok(state) = read_progress(&session.mirrors, checkpoint.record.state) else { return Ok(None) };
-        let files = segments(&squares).chain(checkpoint.progress_files()).collect();
+        let Some(checkpoint) = Checkpoint::latest_of(session, base, job)? else { return Ok(None) };
+        let Ok(saved) = checkpoint.read(&session.mirrors) else { return Ok(None) };
+        let files = segments(&saved.squares).chain(checkpoint.progress_files()).collect();
         let copied = session.copy_missing(&session.mirrors, &files)?;
         if !copied.damaged.is_empty() {
             return Ok(None);
         }
         self.latest = Some(checkpoint);
-        Ok(Some(SavedProgress { squares, state: state.into() }))
+        Ok(Some(saved))
     }
 
     pub fn discard(&mut self, session: &Session) {
         if let Some(checkpoint) = self.latest.take() {
-            delete(session, checkpoint.own_files().collect());
+            checkpoint.delete(session);
         }
     }
 }

@@ -1,7 +1,10 @@
 //! A change is staged piece by piece, from any number of threads, and published in one step or not at all.
 
 pub mod checkpoint;
+mod part;
 mod rebase;
+mod room;
+mod segments;
 mod staged;
 
 use std::collections::BTreeMap;
@@ -12,8 +15,12 @@ use parking_lot::Mutex;
 use serde::Serialize;
 use terra_grid::{Layer, Square, ThemeName, TileKey};
 
-use self::checkpoint::{Checkpointer, SavedProgress};
+use self::checkpoint::{Checkpoint, Checkpointer, SavedProgress};
+pub use self::part::{Part, Parts};
 pub use self::rebase::Overlap;
+use self::room::Allowance;
+pub use self::room::SegmentSize;
+pub use self::segments::StagedSegment;
 use self::staged::{Privacy, Staged};
 use crate::catalog::squares::{self, SegmentEntry};
 use crate::format::commit::Commit;
@@ -33,6 +40,7 @@ pub struct Change {
     session: Session,
     staged: Mutex<Staged>,
     checkpointer: Mutex<Checkpointer>,
+    allowance: Mutex<Allowance>,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -57,7 +65,14 @@ impl Warehouse {
     pub fn begin(&self, on_wait: impl FnOnce()) -> Result<Change> {
         let session = self.session(Access::Shared, on_wait)?;
         let base = self.follow_session(&session)?;
-        Ok(Change { warehouse: self.clone(), base, session, staged: Mutex::default(), checkpointer: Mutex::default() })
+        Ok(Change {
+            warehouse: self.clone(),
+            base,
+            session,
+            staged: Mutex::default(),
+            checkpointer: Mutex::default(),
+            allowance: Mutex::default(),
+        })
     }
 }
 
@@ -81,8 +96,14 @@ impl Change {
     /// A square's tiles as staged in this change, else as in its base.
     pub fn segment_tiles(&self, layer: &Layer, square: Square) -> Result<Vec<(TileKey, Tile)>> {
         let staged = self.staged.lock().squares.get(&(layer.clone(), square)).copied();
-        let Some(staged) = staged else { return self.base.segment_tiles(layer, square) };
         match staged {
+            Some(entry) => self.read_entry(square, entry),
+            None => self.base.segment_tiles(layer, square),
+        }
+    }
+
+    fn read_entry(&self, square: Square, entry: Option<SegmentEntry>) -> Result<Vec<(TileKey, Tile)>> {
+        match entry {
             Some(entry) => tiles_of(square, &self.session.read(entry.file())?),
             None => Ok(Vec::new()),
         }
@@ -111,7 +132,7 @@ impl Change {
         let bytes = file.len() as u64;
         // This frees the tiles before the write, which may have to wait for room in the queue.
         let tiles = tiles.into_keys().collect();
-        let segment = self.session.put(FileRole::Segment, file)?.digest;
+        let segment = self.put_within_room(FileRole::Segment, file)?.digest;
         Ok(SegmentEntry { segment, bytes, tiles })
     }
 
@@ -147,11 +168,16 @@ impl Change {
         self.staged.lock().scenes.insert(id, None);
     }
 
+    /// Takes back what was staged for a scene, which then stays as it is in the base.
+    pub fn leave_scene(&self, id: SceneId) {
+        self.staged.lock().scenes.remove(&id);
+    }
+
     /// Stores a copy of a file under `name`, in place of any before it.
     pub fn attach(&self, name: &str, path: &Path) -> Result<()> {
         let bytes = std::fs::read(path).map_err(Error::io(path))?;
         let size = bytes.len() as u64;
-        let digest = self.session.put(FileRole::Attachment, bytes.into())?.digest;
+        let digest = self.put_within_room(FileRole::Attachment, bytes.into())?.digest;
         let mut staged = self.staged.lock();
         staged.attachments.insert(name.to_owned(), digest);
         staged.attached_bytes += size;
@@ -167,6 +193,7 @@ impl Change {
 
     /// Waits until the segments put so far are durable, and records them with `state` for [`Self::resume`].
     pub fn checkpoint(&self, job: &str, state: Vec<u8>) -> Result<()> {
+        self.claim_room(state.len())?;
         let mut checkpointer = self.checkpointer.lock();
         let squares = std::mem::take(&mut self.staged.lock().unsaved);
         checkpointer.save(&self.session, &self.base, job, SavedProgress { squares, state })
@@ -177,6 +204,13 @@ impl Change {
         let Some(saved) = self.checkpointer.lock().restore(&self.session, &self.base, job)? else { return Ok(None) };
         self.staged.lock().squares.extend(saved.squares);
         Ok(Some(saved.state))
+    }
+
+    /// The size of the segments that [`Self::resume`] would stage, which are on the mirrors already.
+    pub fn resumable_bytes(&self, job: &str) -> Result<u64> {
+        let Some(checkpoint) = Checkpoint::latest_of(&self.session, &self.base, job)? else { return Ok(0) };
+        let squares = checkpoint.squares(&self.session.mirrors).unwrap_or_default();
+        Ok(squares.values().flatten().map(|entry| entry.bytes).sum())
     }
 
     /// Publishes the change. One that alters nothing is logged only if it has rejects, and undo passes over it.
@@ -211,9 +245,11 @@ impl Change {
         let mut commit = parent.child(self.base.id(), report);
         let edits = staged.catalog_edits(&self.base, &mut commit.log)?;
         if !edits.is_empty() {
-            let mut store_node = |file| Ok(self.session.put(FileRole::Catalog, file)?.digest);
+            let mut store_node = |file| Ok(self.put_within_room(FileRole::Catalog, file)?.digest);
             commit.contents.catalog = self.base.catalog().apply(&edits, &mut store_node)?;
-            commit.edits = Some(self.session.put(FileRole::Edits, to_json(&edits).into())?.digest);
+            commit.edits = Some(self.put_within_room(FileRole::Edits, to_json(&edits).into())?.digest);
+            // The commit lists every scene that changes, and so will the commit that undoes it.
+            self.claim_room(2 * to_json(&commit).len())?;
         }
         staged.apply_to_commit(&mut commit);
 

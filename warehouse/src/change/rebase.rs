@@ -1,19 +1,20 @@
-//! Moving a change onto the commit that another writer published first. That happens only in a bucket.
+//! Moving a change onto the commits that other writers have published since it began.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use terra_grid::{Layer, Square};
+use terra_grid::{Layer, Square, ThemeName};
 
-use super::staged::Staged;
+use super::staged::{Staged, StagedSquares};
 use crate::mirrors::Mirrors;
-use crate::{Error, Result, SceneId, Snapshot};
+use crate::{Error, LoggedScene, Result, SceneId, Snapshot};
 
 /// What a change and those that overtook it both touched.
 pub struct Overlap {
-    /// In order of layer, then finest scale first. Each must be put again before the change can be committed.
+    /// In order of layer, then finest scale first. Each must be put again, or taken out, before the change can be
+    /// committed.
     pub squares: Vec<(Layer, Square)>,
-    /// The scenes that the others added, updated or removed, in the layers that this change touches.
+    /// The scenes that the others added, updated or removed, in the themes that this change touches.
     pub scenes: Vec<SceneId>,
     /// What both started from.
     pub former_base: Arc<Snapshot>,
@@ -25,12 +26,11 @@ impl Staged {
         if self.cannot_be_merged(&former_base, base) {
             return Err(Error::Conflict);
         }
-        for (layer, square) in self.squares.keys() {
-            if former_base.segment_entry(layer, *square)? != base.segment_entry(layer, *square)? {
-                self.overtaken.insert((layer.clone(), *square));
-            }
-        }
-        let scenes = self.scenes_changed_by_others(mirrors, &former_base, base)?;
+        self.overtaken.extend(squares_changed(&self.squares, &former_base, base)?);
+        let themes = self.themes(&former_base)?;
+        let is_concerned =
+            |scene: &LoggedScene| themes.contains(&scene.layer.theme) || self.scenes.contains_key(&scene.id);
+        let scenes = scenes_changed(mirrors, &former_base, base, is_concerned)?;
         Ok(Overlap { squares: self.overtaken.iter().cloned().collect(), scenes, former_base })
     }
 
@@ -44,19 +44,43 @@ impl Staged {
         setting_changed || attachment_changed || kind_differs
     }
 
-    fn scenes_changed_by_others(&self, mirrors: &Mirrors, old: &Snapshot, new: &Snapshot) -> Result<Vec<SceneId>> {
-        let mut layers: BTreeSet<_> = self.squares.keys().map(|(layer, _)| layer).collect();
-        layers.extend(self.scenes.values().flatten().map(|scene| &scene.layer));
-        let later_commits = new.number().saturating_sub(old.number()) as usize;
-        let mut scenes = BTreeSet::new();
-        for step in mirrors.history(new.id()).take(later_commits) {
-            let (_, commit) = step?;
-            for scene in commit.log.added.iter().chain(&commit.log.updated).chain(&commit.log.removed) {
-                if layers.contains(&scene.layer) || self.scenes.contains_key(&scene.id) {
-                    scenes.insert(scene.id);
-                }
+    /// The themes in which any square or scene is staged.
+    fn themes(&self, base: &Snapshot) -> Result<BTreeSet<ThemeName>> {
+        let mut themes: BTreeSet<_> = self.squares.keys().map(|(layer, _)| layer.theme.clone()).collect();
+        for (&id, new) in &self.scenes {
+            match new {
+                Some(new) => themes.extend([new.layer.theme.clone()]),
+                None => themes.extend(base.scene(id)?.map(|removed| removed.layer.theme)),
             }
         }
-        Ok(scenes.into_iter().collect())
+        Ok(themes)
     }
+}
+
+/// Those of `squares` that have another segment in `new` than in `old`.
+pub fn squares_changed(squares: &StagedSquares, old: &Snapshot, new: &Snapshot) -> Result<Vec<(Layer, Square)>> {
+    let mut changed = Vec::new();
+    for (layer, square) in squares.keys() {
+        if old.segment_entry(layer, *square)? != new.segment_entry(layer, *square)? {
+            changed.push((layer.clone(), *square));
+        }
+    }
+    Ok(changed)
+}
+
+/// The scenes that pass a test, of those that were added, updated or removed after `old` and up to `new`.
+pub fn scenes_changed(
+    mirrors: &Mirrors,
+    old: &Snapshot,
+    new: &Snapshot,
+    is_wanted: impl Fn(&LoggedScene) -> bool,
+) -> Result<Vec<SceneId>> {
+    let later_commits = new.number().saturating_sub(old.number()) as usize;
+    let mut scenes = BTreeSet::new();
+    for step in mirrors.history(new.id()).take(later_commits) {
+        let (_, commit) = step?;
+        let logged = commit.log.added.iter().chain(&commit.log.updated).chain(&commit.log.removed);
+        scenes.extend(logged.filter(|scene| is_wanted(scene)).map(|scene| scene.id));
+    }
+    Ok(scenes.into_iter().collect())
 }

@@ -51,7 +51,7 @@ impl Session {
         Ok(file)
     }
 
-    pub(super) fn put_on(&self, targets: &[Arc<Mirror>], file: FileId, bytes: Bytes) -> Result<()> {
+    pub fn put_on(&self, targets: &[Arc<Mirror>], file: FileId, bytes: Bytes) -> Result<()> {
         let mut queue = self.queue.lock();
         while let Some(write) = queue.pop_due(bytes.len()) {
             self.wait_for(write);

@@ -1,0 +1,124 @@
+//! A change that several writers share. Each stores its part unpublished, and whichever finds all of them commits it.
+//!
+//! A part is a checkpoint with a number. Unlike other checkpoints it outlives the commit that it was made on, because
+//! whoever takes it up is told what has changed since.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::{Deserialize, Serialize};
+
+use super::checkpoint::{Checkpoint, SavedProgress};
+use super::rebase::{Overlap, scenes_changed, squares_changed};
+use super::segments::StagedSegment;
+use super::{Change, Committed};
+use crate::mirrors::calls::FILE_TIMEOUT;
+use crate::{CommitId, Digest, Result, Snapshot};
+
+/// What a checkpoint records if it is a part.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct PartLabel {
+    /// Counted from one.
+    pub number: usize,
+    /// The commit that it was made on.
+    pub base: CommitId,
+}
+
+/// One writer's part of a change.
+pub struct Part {
+    pub number: usize,
+    /// Differs for every part that is stored.
+    pub id: Digest,
+    pub segments: Vec<StagedSegment>,
+    /// What has been committed since it was made.
+    pub overlap: Overlap,
+    /// The writer's own bytes.
+    pub state: Vec<u8>,
+}
+
+pub enum Parts {
+    /// In order of number. Every healthy mirror has their segments.
+    Complete(Vec<Part>),
+    /// The numbers of those that have not been stored, or have been damaged since.
+    Missing(Vec<usize>),
+}
+
+impl Change {
+    /// Stores the staged segments and `state` as part `number` of `job`, in place of any before it. Nothing is published.
+    pub fn store_part(mut self, job: &str, number: usize, state: Vec<u8>) -> Result<Committed> {
+        let mut replaced = self.stored_parts(job)?;
+        replaced.retain(|(label, _)| label.number == number);
+        let squares = std::mem::take(&mut self.staged.get_mut().squares);
+        let bytes = squares.values().flatten().map(|entry| entry.bytes).sum();
+
+        let label = PartLabel { number, base: self.base.id() };
+        Checkpoint::save_part(&self.session, &self.base, job, label, SavedProgress { squares, state })?;
+        for (_, checkpoint) in replaced {
+            checkpoint.delete(&self.session);
+        }
+        self.checkpointer.get_mut().discard(&self.session);
+        Ok(Committed { id: self.base.id(), bytes, mirror_problems: self.mirror_problems() })
+    }
+
+    /// Parts 1 to `count` of `job`.
+    pub fn parts(&self, job: &str, count: usize) -> Result<Parts> {
+        // Of two with one number, the later comes last and is kept.
+        let stored: BTreeMap<usize, _> =
+            self.stored_parts(job)?.into_iter().map(|part| (part.0.number, part)).collect();
+        let missing: Vec<usize> = (1..=count).filter(|number| !stored.contains_key(number)).collect();
+        if !missing.is_empty() {
+            return Ok(Parts::Missing(missing));
+        }
+
+        let mut parts = Vec::new();
+        let mut unusable = Vec::new();
+        for (label, checkpoint) in stored.values() {
+            match self.open_part(*label, checkpoint)? {
+                Some(part) => parts.push(part),
+                None => unusable.push(label.number),
+            }
+        }
+        unusable.extend(self.copy_to_lagging_mirrors(&parts)?);
+        unusable.sort_unstable();
+        Ok(if unusable.is_empty() { Parts::Complete(parts) } else { Parts::Missing(unusable) })
+    }
+
+    /// Forgets the parts of `job`. Any of their segments that no commit names are gc's to remove.
+    pub fn discard_parts(&self, job: &str) {
+        // Parts that are left behind do no harm, and gc removes them in time.
+        for (_, checkpoint) in self.stored_parts(job).unwrap_or_default() {
+            checkpoint.delete(&self.session);
+        }
+    }
+
+    /// Oldest first.
+    fn stored_parts(&self, job: &str) -> Result<Vec<(PartLabel, Checkpoint)>> {
+        let of_job = Checkpoint::stored(&self.session)?.into_iter().filter(|checkpoint| checkpoint.is_of(job));
+        Ok(of_job.filter_map(|checkpoint| Some((checkpoint.part_label()?, checkpoint))).collect())
+    }
+
+    /// `None` if it is damaged, or was made on a commit that is not in the log.
+    fn open_part(&self, label: PartLabel, checkpoint: &Checkpoint) -> Result<Option<Part>> {
+        let mirrors = &self.session.mirrors;
+        if !mirrors.leads_to(label.base, self.base.id())? {
+            return Ok(None);
+        }
+        let Ok(SavedProgress { squares, state }) = checkpoint.read(mirrors) else { return Ok(None) };
+        let former_base = Snapshot::open(mirrors, label.base, FILE_TIMEOUT)?;
+        let overlap = Overlap {
+            squares: squares_changed(&squares, &former_base, &self.base)?,
+            scenes: scenes_changed(mirrors, &former_base, &self.base, |_| true)?,
+            former_base,
+        };
+        let segments = StagedSegment::all(squares);
+        Ok(Some(Part { number: label.number, id: checkpoint.id(), segments, overlap, state }))
+    }
+
+    /// A mirror may have been away while a part was stored. Gives the numbers of the parts that have lost a segment.
+    fn copy_to_lagging_mirrors(&self, parts: &[Part]) -> Result<Vec<usize>> {
+        let files = parts.iter().flat_map(|part| &part.segments).filter_map(StagedSegment::file).collect();
+        let lost: BTreeSet<_> = self.session.copy_missing(&self.session.mirrors, &files)?.damaged.into_iter().collect();
+        let has_lost_one =
+            |part: &&Part| part.segments.iter().filter_map(StagedSegment::file).any(|file| lost.contains(&file));
+        Ok(parts.iter().filter(has_lost_one).map(|part| part.number).collect())
+    }
+}
