@@ -14,7 +14,7 @@ use prometheus_client::metrics::counter::Counter;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 pub use body_budget::BodyBudget;
-pub use lane::{Lane, MAX_SMALL_WORK, MAX_WORK};
+pub use lane::Lane;
 pub use pool::Pool;
 pub use reply_budget::ReplyBudget;
 pub use request_counts::{RequestCounts, Service};
