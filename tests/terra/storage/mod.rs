@@ -7,5 +7,6 @@ mod files;
 mod frozen_store;
 mod live;
 pub mod proxy;
+mod s3;
 pub mod seaweed;
 pub mod toy;

@@ -12,6 +12,8 @@ pub enum Treatment {
     Pass,
     /// Answer with this status, and tell the store nothing.
     Answer(u16),
+    /// Answer with this status and S3's error code, and tell the store nothing.
+    Refuse(u16, &'static str),
     /// Run this, and only then pass the request on.
     Hold(Box<dyn FnOnce()>),
     /// Let the store act, run this, and hang up in place of the reply.
@@ -80,6 +82,11 @@ impl Relay {
             Treatment::Pass => client.write_all(&self.forward(&headers, &body)?),
             Treatment::Answer(status) => {
                 write!(client, "HTTP/1.1 {status} -\r\nETag: \"1\"\r\nContent-Length: 0\r\nConnection: close\r\n\r\n")
+            }
+            Treatment::Refuse(status, code) => {
+                let body = format!("<Error><Code>{code}</Code><Message>As a test</Message></Error>");
+                let length = body.len();
+                write!(client, "HTTP/1.1 {status} -\r\nContent-Length: {length}\r\nConnection: close\r\n\r\n{body}")
             }
             Treatment::Hold(meanwhile) => {
                 meanwhile();

@@ -15,9 +15,14 @@ const START_TIMEOUT: Duration = Duration::from_secs(90);
 /// A port that was free when it was chosen may be taken before SeaweedFS binds it.
 const MAX_START_TRIES: usize = 3;
 
-const KEYS: &str = r#"{"identities": [{"name": "terra",
-    "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
-    "actions": ["Admin", "Read", "List", "Write"]}]}"#;
+/// Terra's keys, some that lack a right, and the right of the tests themselves to list.
+const KEYS: &str = r#"{"identities": [
+    {"name": "terra", "credentials": [{"accessKey": "test", "secretKey": "test-secret"}],
+     "actions": ["Admin", "Read", "List", "Write"]},
+    {"name": "reader", "credentials": [{"accessKey": "reader", "secretKey": "test-secret"}], "actions": ["Read", "List"]},
+    {"name": "no-list", "credentials": [{"accessKey": "no-list", "secretKey": "test-secret"}], "actions": ["Read", "Write"]},
+    {"name": "no-read", "credentials": [{"accessKey": "no-read", "secretKey": "test-secret"}], "actions": ["List", "Write"]},
+    {"name": "anonymous", "actions": ["Read", "List"]}]}"#;
 
 /// Runs a command in a folder of its own until standard input closes, as it does however the tests end.
 const WATCHDOG: &str =
@@ -157,6 +162,12 @@ impl Seaweed {
 
     fn put(&self, name: &str, bytes: &[u8]) -> bool {
         agent().put(format!("http://127.0.0.1:{}/buckets/terra/{name}", self.filer_port)).send(bytes).is_ok()
+    }
+
+    /// How many multipart uploads under a prefix have been neither completed nor aborted.
+    pub fn unfinished_uploads(&self, prefix: &str) -> usize {
+        let mut reply = agent().get(format!("http://127.0.0.1:{}/terra?uploads", self.s3_port)).call().unwrap();
+        reply.body_mut().read_to_string().unwrap().matches(&format!("<Key>{prefix}/")).count()
     }
 
     /// Waiting for the watchdog closes its standard input, at which it kills the server.

@@ -1,6 +1,4 @@
 //! A warehouse in an S3 bucket: one mirror, since the store keeps its own copies.
-//!
-//! object_store retries time-outs, throttling and 5xx replies with a jittered back-off, and follows paged listings.
 
 use std::collections::{BTreeMap, HashMap};
 use std::io::{self, ErrorKind};
@@ -151,6 +149,12 @@ impl HeadSlot for Bucket {
 
     fn try_lock(&self, access: Access) -> io::Result<Option<Guard>> {
         let Some(lease) = Lease::try_take(&self.client, access)? else { return Ok(None) };
+        // With no other writer at work, any upload that is under way is a killed writer's.
+        if access == Access::Exclusive
+            && let Err(error) = self.client.abort_abandoned_uploads()
+        {
+            tracing::warn!("cannot remove the parts of an abandoned upload: {error}");
+        }
         let lease = Arc::new(lease);
         *self.lease.lock() = Arc::downgrade(&lease);
         Ok(Some(Box::new(lease)))

@@ -8,7 +8,6 @@ pub mod disk;
 mod lease;
 mod probe;
 mod s3;
-mod s3_settings;
 
 use std::any::Any;
 use std::io;

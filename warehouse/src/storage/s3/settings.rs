@@ -2,10 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::io;
-use std::time::Duration;
 
 use object_store::aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey};
-use object_store::{ClientConfigKey, RetryConfig};
+use object_store::{ClientConfigKey, ClientOptions, RetryConfig};
 
 /// With no credentials, object_store asks the cloud's metadata address for some. This setting allows that.
 const INSTANCE_ROLE: &str = "TERRA_S3_INSTANCE_ROLE";
@@ -18,24 +17,17 @@ const CREDENTIAL_SETS: [&[&str]; 4] = [
 ];
 /// In order of preference.
 const ENDPOINT_SETTINGS: [&str; 3] = ["AWS_ENDPOINT_URL_S3", "AWS_ENDPOINT_URL", "AWS_ENDPOINT"];
-/// For a whole request, so long enough for a large file on a slow line.
-const REQUEST_TIMEOUT: &str = "10 minutes";
+/// The longest silence from the store, as object_store's settings spell it.
+const READ_TIMEOUT: &str = "20 seconds";
+const READ_TIMEOUT_KEY: AmazonS3ConfigKey = AmazonS3ConfigKey::Client(ClientConfigKey::ReadTimeout);
 
-/// How long a connection goes on trying.
-pub struct RetryPolicy {
-    /// The longest silence from the store, as object_store's settings spell it.
-    read_timeout: &'static str,
-    max_retries: usize,
-    give_up_after: Duration,
-}
-
-impl RetryPolicy {
-    /// For requests that somebody is waiting for.
-    pub const INTERACTIVE: Self =
-        Self { read_timeout: "20 seconds", max_retries: 5, give_up_after: Duration::from_secs(30) };
-    /// For uploads, on which hours of loading may depend.
-    pub const UPLOAD: Self =
-        Self { read_timeout: "3 minutes", max_retries: 15, give_up_after: Duration::from_secs(400) };
+/// What a connection carries.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Traffic {
+    /// Downloads and small requests. These may take any time, so long as the store is never silent for long.
+    Interactive,
+    /// The store is silent until it has the whole request, so no read timeout may run.
+    Uploads,
 }
 
 /// Environment variables that have been checked.
@@ -50,25 +42,23 @@ impl<'a> S3Settings<'a> {
     }
 
     /// Nothing is sent yet.
-    pub fn connect(&self, bucket: &str, retry: RetryPolicy) -> io::Result<AmazonS3> {
+    pub fn connect(&self, bucket: &str, traffic: Traffic) -> io::Result<AmazonS3> {
         // This fails only if a provider is there already.
         #[allow(deprecated, reason = "ring lacks post-quantum key exchange, but builds in seconds")]
         let _ = rustls::crypto::ring::default_provider().install_default();
         // Reading the system's certificates takes tens of milliseconds, and a small container may have none.
         let skip_certificates = !self.uses_tls();
-        let retry_config =
-            RetryConfig { max_retries: retry.max_retries, retry_timeout: retry.give_up_after, ..Default::default() };
         let mut builder = AmazonS3Builder::new()
+            .with_client_options(ClientOptions::new().with_timeout_disabled())
             .with_disable_bulk_delete(true)
-            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::Timeout), REQUEST_TIMEOUT)
-            .with_config(AmazonS3ConfigKey::Client(ClientConfigKey::ReadTimeout), retry.read_timeout)
             .with_config(
                 AmazonS3ConfigKey::Client(ClientConfigKey::NoSystemCertificates),
                 skip_certificates.to_string(),
             )
-            .with_retry(retry_config);
-        for (name, value) in self.0 {
-            if let Ok(key) = name.to_lowercase().parse() {
+            .with_retry(RetryConfig { max_retries: 0, ..RetryConfig::default() });
+        let given = self.0.iter().filter_map(|(name, value)| Some((name.to_lowercase().parse().ok()?, value.as_str())));
+        for (key, value) in std::iter::once((READ_TIMEOUT_KEY, READ_TIMEOUT)).chain(given) {
+            if key != READ_TIMEOUT_KEY || traffic == Traffic::Interactive {
                 builder = builder.with_config(key, value);
             }
         }
