@@ -7,6 +7,7 @@ mod manuals;
 mod places;
 mod serve;
 mod text;
+mod theme;
 mod token;
 mod upkeep;
 
@@ -29,6 +30,8 @@ pub enum Command {
     #[command(flatten)]
     Upkeep(upkeep::Command),
     #[command(flatten)]
+    Theme(theme::Command),
+    #[command(flatten)]
     Token(token::Command),
     #[command(flatten)]
     Manuals(manuals::Command),
@@ -42,6 +45,7 @@ impl Command {
             Self::Places(command) => places::run(command, context),
             Self::Export(command) => export::run(command, context),
             Self::Upkeep(command) => upkeep::run(command, context),
+            Self::Theme(command) => theme::run(command, context),
             Self::Token(command) => token::run(command, context),
             Self::Manuals(command) => manuals::run(command, context),
         }

@@ -3,6 +3,8 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use terra_grid::ThemeName;
+
 use crate::problem::MirrorProblem;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -33,6 +35,26 @@ pub enum Error {
     Unconfirmed { problems: Vec<MirrorProblem> },
     #[error("the change was stopped, because it would fill the mirrors' disks")]
     OutOfRoom,
+    #[error(
+        "the mirrors within reach end at change {found}, but the warehouse has acknowledged another, number {witnessed}. \
+         They have missed changes, or were restored from an old copy.\n\
+         Bring back a mirror that has that change, or sync it here from a backup"
+    )]
+    Behind { found: u64, witnessed: u64, survivor: usize },
+    #[error("{what} is withheld, because the mirrors within reach may lack later changes to it")]
+    Withheld { what: String },
+    #[error(
+        "nothing was changed, because {} cannot be written: {cause}. \
+         The warehouse's own folder records each change, so make it writable",
+        path.display()
+    )]
+    WitnessUnwritable { path: PathBuf, cause: io::Error },
+    #[error(
+        "the change was made, but {} could not record it: {cause}. Until it does, a mirror that missed the change \
+         cannot tell",
+        path.display()
+    )]
+    Unwitnessed { path: PathBuf, cause: String },
     #[error("another writer changed the warehouse first")]
     Conflict,
     #[error(
@@ -46,6 +68,14 @@ pub enum Error {
     NothingToUndo,
     #[error("change {number} can no longer be undone, because what it replaced is no longer kept")]
     PastUndo { number: u64 },
+    #[error("nothing to redo: only an undo can be, and only until scenes or places are changed again")]
+    NothingToRedo,
+    #[error("change {number} can no longer be redone, because what it stored is no longer kept")]
+    PastRedo { number: u64 },
+    #[error("that would bring back scenes that were private, into {theme}, which has been made public since")]
+    WouldPublish { theme: ThemeName },
+    #[error("there is no theme {theme}")]
+    UnknownTheme { theme: ThemeName },
     #[error(
         "only mirror {survivor} is left, and it may lack later changes. Its last commit is {last_commit}.\n\
          Bring another mirror back if you can"
@@ -53,8 +83,23 @@ pub enum Error {
     LossNotAccepted { survivor: usize, last_commit: String },
     #[error("mirror {number} cannot be rebuilt at {path}: {cause}")]
     CannotRebuild { number: usize, path: String, cause: RebuildRefusal },
-    #[error("{location} holds changes that this warehouse lacks, and sync never discards any; sync to a new place")]
-    Diverged { location: String },
+    #[error("{location} holds changes that this warehouse lacks ({change}), and sync never discards any")]
+    Diverged { location: String, change: OwnChange },
+    #[error(
+        "the destination was left as it was, because it would lose {what}, of which this warehouse has no good copy"
+    )]
+    WouldWorsenBackup { what: String },
+}
+
+/// What was done on the destination of a sync, and still holds there.
+#[derive(Debug, thiserror::Error)]
+pub enum OwnChange {
+    #[error("scenes or places")]
+    Contents,
+    #[error("tokens were made or revoked there")]
+    Tokens,
+    #[error("{theme} was made {} there", if *is_private { "private" } else { "public" })]
+    Privacy { theme: ThemeName, is_private: bool },
 }
 
 /// What a folder was named for.

@@ -24,7 +24,7 @@ pub enum MirrorCondition {
     Blank,
     /// It is a mirror of another warehouse.
     Foreign,
-    /// It was given up for lost, and has come back with commits that the others never had.
+    /// It holds acknowledged commits that are not in the log.
     Diverged {
         last_commit: u64,
     },
@@ -42,15 +42,19 @@ pub enum MirrorCondition {
     Full,
     /// It has missed changes.
     Lagging,
-    /// This process found damaged files on it, and rewrote them.
+    /// It has missed changes, and has no room for them.
+    FullAndLagging,
+    /// It lacks acknowledged changes, and so does every other mirror within reach.
+    Stale,
+    /// Damaged files were found on it and rewritten, and no scrub has checked the rest since.
     Repaired,
     /// This scrub found damaged files on it, and could not rewrite them.
     RepairFailed {
         files: usize,
         cause: String,
     },
-    /// The last scrub had to leave damaged files on it.
-    Unrepaired {
+    /// At least this many of its files are known to be damaged or missing.
+    DamagedFiles {
         files: usize,
     },
     /// The scrub left it out, because it could not be caught up.
@@ -89,9 +93,13 @@ impl fmt::Display for MirrorCondition {
             Self::ReadOnly => write!(f, "this user cannot write to it, so it can serve but not take changes"),
             Self::Full => write!(f, "make room on its disk, or move it"),
             Self::Lagging => write!(f, "it catches up at the next change or scrub, or while a server runs"),
+            Self::FullAndLagging => write!(f, "has no room to catch up; to free what it no longer needs, rebuild it"),
+            Self::Stale => write!(f, "it has missed changes that no mirror within reach holds"),
             Self::Repaired => write!(f, "had damaged files, which were repaired; scrub the rest"),
             Self::RepairFailed { files, cause } => write!(f, "{files} bad file(s) cannot be rewritten: {cause}"),
-            Self::Unrepaired { files } => write!(f, "{files} file(s) could not be repaired; to list them, scrub again"),
+            Self::DamagedFiles { files } => {
+                write!(f, "at least {files} file(s) are damaged or missing; to repair or list them, scrub it")
+            }
             Self::CatchUpFailed { cause } => write!(f, "lags, and was not checked: {cause}"),
             Self::DroppedOut => write!(f, "lags or stopped answering, and was not checked"),
         }

@@ -14,10 +14,12 @@ use crate::catalog::tree::{self, Catalog};
 use crate::catalog::{scenes, summary};
 use crate::format::commit::Commit;
 use crate::format::file::FileRole;
+use crate::format::witness::WitnessedSetting;
 use crate::format::{from_json, segment};
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::Calls;
 use crate::storage::Guard;
+use crate::witness::staleness::{Doubt, Staleness};
 use crate::{
     CommitId, Digest, Error, Result, Scene, SceneId, SceneQuery, SceneSummary, ThemeSummary, Tile, TileId, TileSet,
     ZoneSummary,
@@ -36,7 +38,9 @@ pub struct Snapshot {
     mirrors: Arc<Mirrors>,
     checked_attachments: Mutex<HashMap<Digest, PathBuf>>,
     /// Shared locks on the commit's file, by which gc knows that it is being read.
-    _pins: Vec<Guard>,
+    pins: Arc<Vec<Guard>>,
+    /// `None` unless there are, or may be, later commits out of reach.
+    stale: Option<(Doubt, Staleness)>,
 }
 
 /// A local file that was checked against its hash and will never change.
@@ -57,8 +61,53 @@ impl Snapshot {
             themes,
             mirrors: mirrors.clone(),
             checked_attachments: Mutex::default(),
-            _pins: pins,
+            pins: Arc::new(pins),
+            stale: None,
         }))
+    }
+
+    /// The same commit, less what later ones have, or may have, taken from view. It reads nothing, so cannot fail.
+    pub(crate) fn doubted(&self, doubt: Doubt) -> Arc<Self> {
+        let mut themes = self.themes.clone();
+        for ThemeSummary { theme, .. } in &mut themes {
+            theme.private = self.commit.private_themes.contains(&theme.name) || doubt.hides(&theme.name);
+        }
+        let staleness = doubt.staleness(self.id, &themes);
+        Arc::new(Self {
+            id: self.id,
+            commit: self.commit.clone(),
+            themes,
+            mirrors: self.mirrors.clone(),
+            checked_attachments: Mutex::default(),
+            pins: self.pins.clone(),
+            stale: Some((doubt, staleness)),
+        })
+    }
+
+    pub(crate) fn doubt(&self) -> Option<&Doubt> {
+        self.stale.as_ref().map(|(doubt, _)| doubt)
+    }
+
+    pub(crate) fn is_of(&self, id: CommitId, doubt: Option<&Doubt>) -> bool {
+        self.id == id && self.doubt() == doubt
+    }
+
+    /// `None` if this was the latest commit when the mirrors were last read.
+    pub fn staleness(&self) -> Option<&Staleness> {
+        self.stale.as_ref().map(|(_, staleness)| staleness)
+    }
+
+    /// Also for a theme that has no scenes.
+    pub fn is_private(&self, theme: &ThemeName) -> bool {
+        self.commit.private_themes.contains(theme) || self.doubt().is_some_and(|doubt| doubt.hides(theme))
+    }
+
+    fn is_withheld(&self, theme: &ThemeName) -> bool {
+        self.staleness().is_some_and(|staleness| staleness.withheld.contains(theme))
+    }
+
+    fn require_served(&self, theme: &ThemeName) -> Result<()> {
+        if self.is_withheld(theme) { Err(Error::Withheld { what: format!("the theme {theme}") }) } else { Ok(()) }
     }
 
     pub(crate) fn catalog(&self) -> Catalog<'_> {
@@ -92,6 +141,7 @@ impl Snapshot {
 
     /// The tile, checked against its hash, from the first mirror that has it intact.
     pub fn tile(&self, layer: &Layer, key: TileKey) -> Result<Option<Tile>> {
+        self.require_served(&layer.theme)?;
         let square_key = squares::key(layer, key.square());
         let Some(entry) = self.catalog().get::<SegmentEntry>(&square_key)? else { return Ok(None) };
         let Some(id) = entry.tile_id(key) else { return Ok(None) };
@@ -100,6 +150,9 @@ impl Snapshot {
 
     /// As [`Self::tile`], but `None` instead of ever waiting for a disk.
     pub fn tile_if_ready(&self, layer: &Layer, key: TileKey) -> Option<Result<Option<Tile>>> {
+        if let Err(withheld) = self.require_served(&layer.theme) {
+            return Some(Err(withheld));
+        }
         let square_key = squares::key(layer, key.square());
         let cached_node = |digest| self.mirrors.cached_node(digest).ok_or(());
         let parse = |json: &str| from_json::<SegmentEntry>(&square_key, json);
@@ -119,6 +172,7 @@ impl Snapshot {
     }
 
     pub(crate) fn segment_entry(&self, layer: &Layer, square: Square) -> Result<Option<SegmentEntry>> {
+        self.require_served(&layer.theme)?;
         self.catalog().get(&squares::key(layer, square))
     }
 
@@ -130,6 +184,7 @@ impl Snapshot {
 
     /// Which tiles exist at one level of a pyramid.
     pub fn squares(&self, layer: &Layer, scale: Scale, zone: Zone) -> Result<Vec<(Square, TileSet)>> {
+        self.require_served(&layer.theme)?;
         squares::list(self.catalog(), layer, scale, zone)
     }
 
@@ -137,8 +192,20 @@ impl Snapshot {
         self.catalog().get(&scenes::record_key(id))
     }
 
+    /// Withheld themes are left out. It is an error if the query asks for no other.
     pub fn scenes(&self, query: &SceneQuery) -> Result<Vec<Scene>> {
-        query.run(self.catalog(), &self.themes)
+        if self.staleness().is_none_or(|staleness| staleness.withheld.is_empty()) {
+            return query.run(self.catalog(), &self.themes);
+        }
+        let mut asked = query.themes.clone();
+        if asked.is_empty() {
+            asked.extend(self.themes.iter().map(|summary| summary.theme.name.clone()));
+        }
+        let (withheld, served): (Vec<_>, Vec<_>) = asked.into_iter().partition(|theme| self.is_withheld(theme));
+        if served.is_empty() {
+            withheld.iter().try_for_each(|theme| self.require_served(theme))?;
+        }
+        SceneQuery { themes: served, ..query.clone() }.run(self.catalog(), &self.themes)
     }
 
     /// As [`Self::scenes`], but read a page at a time for as long as the caller goes on.
@@ -200,9 +267,17 @@ impl Snapshot {
         Ok(Some(Attachment { id, path }))
     }
 
-    /// What [`crate::Change::attach_setting`] stored.
+    /// What [`crate::Change::attach_setting`] last stored, even if that was after this commit.
     pub fn setting(&self, name: &str) -> Result<Option<Bytes>> {
-        let Some(&digest) = self.commit.settings.get(name) else { return Ok(None) };
+        let digest = match self.doubt() {
+            None => self.commit.settings.get(name).copied(),
+            Some(Doubt::Unvouched) => return Err(Error::Withheld { what: format!("the list of {name}") }),
+            Some(Doubt::Behind(witness)) => match witness.settings.get(name) {
+                Some(WitnessedSetting { text: Some(text), .. }) => return Ok(Some(text.clone().into())),
+                setting => setting.map(|setting| setting.digest),
+            },
+        };
+        let Some(digest) = digest else { return Ok(None) };
         Ok(Some(self.mirrors.read(FileRole::Attachment.file(digest))?))
     }
 }

@@ -9,13 +9,15 @@ use parking_lot::{Mutex, RwLock};
 use crate::folder::WarehouseFolder;
 use crate::folder::manifest::Manifest;
 use crate::location::Backend;
+use crate::mirrors::calls::Patience;
 use crate::mirrors::mirror::{HUNG_AFTER, Mirror};
-use crate::mirrors::quorum::{HeadBasis, QuorumRead};
+use crate::mirrors::quorum::{HeadBasis, HeadReadings, QuorumRead};
 use crate::mirrors::{Mirrors, replay};
 use crate::session::Session;
 use crate::session::locks::Locked;
 use crate::storage::bucket::Bucket;
 use crate::storage::{Access, HeadSlot, if_found};
+use crate::witness::staleness::Doubt;
 use crate::{CommitId, Error, Location, LogEntry, Result, ScrubProgress, Snapshot};
 
 /// How long a reader waits for the third mirror once two have answered.
@@ -95,7 +97,7 @@ impl Warehouse {
     }
 
     fn open_mirrors(mirrors: Vec<Arc<Mirror>>, local: Option<LocalWarehouse>) -> Result<Self> {
-        let mirrors = Arc::new(Mirrors::new(mirrors));
+        let mirrors = Arc::new(Mirrors::new(mirrors, local.as_ref().map(|local| local.folder.clone())));
         let empty = Snapshot::open(&mirrors, CommitId::default(), READER_TIMEOUT)?;
         let warehouse = Self(Arc::new(OpenWarehouse {
             local,
@@ -104,7 +106,11 @@ impl Warehouse {
             snapshot: RwLock::new(empty),
             refreshing: Mutex::default(),
         }));
-        warehouse.refresh()?;
+        let heads = warehouse.follow_head()?;
+        if warehouse.needs_new_witness(&heads) {
+            // A reader works without one for as long as two mirrors are up.
+            let _ = warehouse.renew_witness();
+        }
         Ok(warehouse)
     }
 
@@ -146,11 +152,11 @@ impl Warehouse {
         Ok(entries)
     }
 
-    /// Looks for a later commit, and returns whether there was one.
+    /// Looks for a later commit, and returns whether there is a new snapshot.
     pub fn refresh(&self) -> Result<bool> {
-        let before = self.snapshot().id();
+        let before = self.snapshot();
         self.follow_head()?;
-        Ok(self.snapshot().id() != before)
+        Ok(!Arc::ptr_eq(&self.snapshot(), &before))
     }
 
     /// Moves the snapshot on to the latest commit, and returns the reading of the heads that confirmed it.
@@ -162,13 +168,12 @@ impl Warehouse {
         let mut failed_commit = None;
         loop {
             let heads = self.read_heads(READER_TIMEOUT)?;
-            let latest = heads.head.commit;
-            let shown = self.snapshot().id();
-            let is_from_lagging_survivor = heads.basis == HeadBasis::Minority && latest.number <= shown.number;
-            if latest == shown || is_from_lagging_survivor {
+            let shown = self.snapshot();
+            let (latest, doubt) = heads.commit_to_show(&shown);
+            if shown.is_of(latest, doubt.as_ref()) {
                 return Ok(heads);
             }
-            let Err(error) = self.move_snapshot_to(latest) else { continue };
+            let Err(error) = self.move_snapshot_to(latest, doubt) else { continue };
             if failed_commit == Some(latest) {
                 return Err(error);
             }
@@ -183,12 +188,16 @@ impl Warehouse {
         }
     }
 
-    fn move_snapshot_to(&self, id: CommitId) -> Result<Arc<Snapshot>> {
+    fn move_snapshot_to(&self, id: CommitId, doubt: Option<Doubt>) -> Result<Arc<Snapshot>> {
         let shown = self.snapshot();
-        if shown.id() == id {
+        if shown.is_of(id, doubt.as_ref()) {
             return Ok(shown);
         }
-        let snapshot = Snapshot::open(self.mirrors(), id, READER_TIMEOUT)?;
+        let snapshot = match doubt {
+            Some(doubt) if shown.id() == id => shown.doubted(doubt),
+            Some(doubt) => Snapshot::open(self.mirrors(), id, READER_TIMEOUT)?.doubted(doubt),
+            None => Snapshot::open(self.mirrors(), id, READER_TIMEOUT)?,
+        };
         // `shown` outlives the lock, so the old snapshot's pins are not closed while readers wait.
         *self.0.snapshot.write() = snapshot.clone();
         drop(shown);
@@ -199,7 +208,7 @@ impl Warehouse {
     /// Moves the snapshot on to the head that a writer holds.
     pub(crate) fn follow_session(&self, session: &Session) -> Result<Arc<Snapshot>> {
         let _refreshing = self.0.refreshing.lock();
-        self.move_snapshot_to(session.head.commit)
+        self.move_snapshot_to(session.head.commit, None)
     }
 
     /// Reads the manifest again, and takes in any mirror that has been moved. `None` in a bucket.
@@ -215,9 +224,13 @@ impl Warehouse {
         Ok(Some(known.clone()))
     }
 
-    pub(crate) fn read_heads(&self, timeout: Duration) -> Result<QuorumRead> {
+    pub(crate) fn read_each_head(&self, patience: Patience) -> Result<HeadReadings> {
         let id = self.follow_manifest()?.map(|manifest| manifest.id);
-        QuorumRead::take(self.mirrors(), id, timeout)
+        HeadReadings::take(self.mirrors(), id, patience)
+    }
+
+    pub(crate) fn read_heads(&self, timeout: Duration) -> Result<QuorumRead> {
+        self.read_each_head(Patience::AfterOthers(timeout))?.decide(self.mirrors())
     }
 
     /// `None` while another writer has to be waited for.

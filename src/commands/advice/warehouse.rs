@@ -1,6 +1,6 @@
 //! Advice on the errors of the `warehouse` crate, and on what it finds wrong with the mirrors.
 
-use terra_warehouse::{Error, FolderUse, MirrorCondition, MirrorProblem, MirrorStatus, RebuildRefusal};
+use terra_warehouse::{Error, FolderUse, MirrorCondition, MirrorProblem, MirrorStatus, OwnChange, RebuildRefusal};
 
 use crate::commands::Outcome;
 
@@ -17,6 +17,17 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::NoQuorum { problems } => return commands_for(problems),
         Error::Unconfirmed { .. } => "`terra log` shows whether the change was made",
         Error::OutOfRoom => "make room, or run `terra gc`",
+        Error::Behind { survivor, .. } => return Some(to_accept_loss(*survivor)),
+        Error::Withheld { .. } => "run `terra status`",
+        Error::WitnessUnwritable { .. } => {
+            "if it cannot be, name the mirrors from a new folder with `terra init --mirror DIR...`"
+        }
+        Error::Unwitnessed { .. } => "make room or mend the disk, and run `terra status`",
+        Error::PastRedo { .. } => "load the files again",
+        Error::WouldPublish { theme } => return Some(format!("first run `terra theme {theme} --private`")),
+        Error::UnknownTheme { .. } => "`terra status` lists the themes",
+        Error::Diverged { change, .. } => return Some(to_take_back(change)),
+        Error::WouldWorsenBackup { .. } => "run `terra scrub --from DEST`, and then sync again",
         Error::Conflict => "run the command again",
         Error::PastUndo { .. } => "use `terra withdraw`",
         Error::LossNotAccepted { .. } => "to go on from this commit, add --accept-loss",
@@ -27,6 +38,25 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         _ => return None,
     };
     Some(advice.to_owned())
+}
+
+pub fn to_accept_loss(survivor: usize) -> String {
+    format!("to go on without the later changes, run `terra mirror rebuild {survivor} --accept-loss`")
+}
+
+/// How to make the destination of a sync acceptable again.
+fn to_take_back(change: &OwnChange) -> String {
+    let remedy = match change {
+        OwnChange::Contents => "take them back there with `terra undo`".to_owned(),
+        OwnChange::Tokens => {
+            "revoke its own there, and here those that it revoked, with `terra token revoke`".to_owned()
+        }
+        OwnChange::Privacy { theme, is_private } => {
+            let flag = if *is_private { "--private" } else { "--public" };
+            format!("do the same here with `terra theme {theme} {flag}`, or take it back there")
+        }
+    };
+    format!("{remedy}, or sync to a new place")
 }
 
 /// The other crates wrap a warehouse error transparently, which leaves it out of the chain of causes.
@@ -75,9 +105,11 @@ fn with_command(text: impl std::fmt::Display, command: Option<String>) -> String
 /// The command that carries out the remedy for mirror `number`.
 fn command_for(number: usize, condition: &MirrorCondition) -> Option<String> {
     match condition {
-        MirrorCondition::Blank | MirrorCondition::Diverged { .. } => Some(format!("`terra mirror rebuild {number}`")),
+        MirrorCondition::Blank | MirrorCondition::Diverged { .. } | MirrorCondition::FullAndLagging => {
+            Some(format!("`terra mirror rebuild {number}`"))
+        }
         MirrorCondition::Foreign | MirrorCondition::Full => Some(format!("`terra mirror rebuild {number} --at DIR`")),
-        MirrorCondition::HeadLost | MirrorCondition::Repaired | MirrorCondition::Unrepaired { .. } => {
+        MirrorCondition::HeadLost | MirrorCondition::Repaired | MirrorCondition::DamagedFiles { .. } => {
             Some(SCRUB.to_owned())
         }
         _ => None,

@@ -1,6 +1,6 @@
-//! `terra log`, `terra undo` and `terra gc`.
+//! `terra log`, `terra undo`, `terra redo` and `terra gc`.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -24,10 +24,14 @@ fn describe_log(entries: &[LogEntry]) -> String {
     if entries.is_empty() {
         return "No changes yet.".into();
     }
-    let undone: HashSet<_> = entries.iter().filter_map(|entry| entry.undoes).collect();
+    let mut remarks = HashMap::new();
+    for entry in entries.iter().rev() {
+        remarks.extend(entry.undoes.map(|number| (number, " (undone)".to_owned())));
+        remarks.extend(entry.redoes.map(|number| (number, format!(" (undone, and redone by {})", entry.number))));
+    }
     let mut paragraphs = Vec::new();
     for entry in entries {
-        let remark = if undone.contains(&entry.number) { " (undone)" } else { "" };
+        let remark = remarks.get(&entry.number).map_or("", String::as_str);
         paragraphs.push(describe_entry(entry, remark));
     }
     paragraphs.join("\n\n")
@@ -46,7 +50,7 @@ fn describe_entry(entry: &LogEntry, remark: &str) -> String {
 
 fn title(entry: &LogEntry) -> String {
     let mut title = format!("{}  {}  {}", entry.number, moment(entry.time), entry.report.action);
-    if let Some(number) = entry.undoes {
+    if let Some(number) = entry.undoes.or(entry.redoes) {
         title += &format!(" of {number}");
     }
     if entry.tiles > 0 {
@@ -71,8 +75,17 @@ fn scene_lines(verb: &str, scenes: &[LoggedScene]) -> Vec<String> {
 
 pub fn undo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
     let undone = warehouse.undo(announce_wait)?;
-    context.report(&undone, || format!("Took back this change:\n{}", describe_entry(&undone.change, "")))?;
+    context.report(&undone, || {
+        let change = describe_entry(&undone.change, "");
+        format!("Took back this change:\n{change}\nTokens and privacy are as they were. `terra redo` puts it back.")
+    })?;
     Ok(warn_of(&undone.mirror_problems))
+}
+
+pub fn redo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
+    let redone = warehouse.redo(announce_wait)?;
+    context.report(&redone, || format!("Put back this change:\n{}", describe_entry(&redone.change, "")))?;
+    Ok(warn_of(&redone.mirror_problems))
 }
 
 pub fn gc(warehouse: &Warehouse, keep: Duration, context: &Context) -> Result<Outcome> {

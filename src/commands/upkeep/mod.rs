@@ -30,9 +30,11 @@ pub enum Command {
     },
     /// Take back the last change; again for the one before
     Undo,
+    /// Put back what the last undo took; again for the one before
+    Redo,
     /// Free the space that no recent change needs
     Gc {
-        /// Changes this recent stay undoable, as in 12h, 30d or 0
+        /// Changes this recent stay undoable, and undos redoable, as in 12h, 30d or 0
         #[arg(long, default_value = "7d", value_name = "TIME", value_parser = history::parse_age)]
         keep: Duration,
     },
@@ -64,7 +66,7 @@ pub enum MirrorCommand {
         /// Move the mirror to this folder
         #[arg(long, value_name = "DIR")]
         at: Option<PathBuf>,
-        /// Go on from a single surviving mirror, though it may lack the latest changes
+        /// Go on from a single surviving mirror, or from restored ones, though they may lack the latest changes
         #[arg(long)]
         accept_loss: bool,
     },
@@ -77,6 +79,7 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Status => status::report(&open()?, context),
         Command::Log { limit } => history::log(&open()?, limit, context),
         Command::Undo => history::undo(&open()?, context),
+        Command::Redo => history::redo(&open()?, context),
         Command::Gc { keep } => history::gc(&open()?, keep, context),
         Command::Scrub { from, accept_loss } => repair::scrub(&open()?, from.as_ref(), accept_loss, context),
         Command::Mirror(MirrorCommand::Rebuild { number, at, accept_loss }) => {

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use terra_warehouse::{Location, Loss, Rebuild, Scrubbed, Warehouse};
+use terra_warehouse::{Location, Loss, Rebuild, Scrubbed, Snapshot, Warehouse};
 
 use super::status::area;
 use crate::commands::advice::warehouse::warn_of;
@@ -12,6 +12,8 @@ use crate::commands::text::{announce_wait, count, printable, size};
 use crate::commands::{Context, Outcome};
 
 const SPINNER_TICK: Duration = Duration::from_millis(200);
+const CHECK_ACCESS: &str = "Nothing tells what the single mirror has missed. Before you serve its data, check the \
+                            tokens, the private themes and the log.";
 
 /// What became of the tiles that a scrub found beyond repair.
 enum LostTiles {
@@ -84,6 +86,7 @@ fn loss_lines(loss: &Loss) -> Vec<String> {
 }
 
 pub fn rebuild(warehouse: &Warehouse, request: &Rebuild, context: &Context) -> Result<Outcome> {
+    let before = warehouse.snapshot();
     let spinner = spinner("Rebuilding")?;
     let rebuilt = warehouse.rebuild(request, || spinner.suspend(announce_wait))?;
     drop(spinner);
@@ -92,6 +95,15 @@ pub fn rebuild(warehouse: &Warehouse, request: &Rebuild, context: &Context) -> R
         let mut text = format!("Mirror {} at {} is complete: {copied}.", request.mirror, rebuilt.path);
         if let Some(path) = &rebuilt.former_path {
             text += &format!("\n{path} is no longer used, and can be deleted.");
+        }
+        for theme in &rebuilt.hidden {
+            text += &format!(
+                "\nThe lost changes had withdrawn or replaced pixels of {theme}, which are back, so it is private. \
+                 Make those changes again. If it was public, then run `terra theme {theme} --public`."
+            );
+        }
+        if request.accept_loss && is_unvouched(&before) {
+            text += &format!("\n{CHECK_ACCESS}");
         }
         text
     })?;
@@ -106,7 +118,14 @@ pub fn sync(warehouse: &Warehouse, destination: &Location, context: &Context) ->
         let copied = describe_copy(synced.files, synced.bytes, synced.seconds);
         format!("{destination} is up to date with change {}: {copied}.", synced.commit.number)
     })?;
+    if is_unvouched(&warehouse.snapshot()) {
+        eprintln!("WARNING: {CHECK_ACCESS}");
+    }
     Ok(warn_of(&synced.mirror_problems))
+}
+
+fn is_unvouched(snapshot: &Snapshot) -> bool {
+    snapshot.staleness().is_some_and(|staleness| staleness.witnessed.is_none())
 }
 
 fn describe_copy(files: u64, bytes: u64, seconds: f64) -> String {

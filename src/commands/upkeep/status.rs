@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use terra_grid::Bounds;
-use terra_warehouse::{MirrorState, MirrorStatus, Status, ThemeSummary, VintageSummary, Warehouse};
+use terra_warehouse::{FinishedScrub, MirrorStatus, Staleness, Status, ThemeSummary, VintageSummary, Warehouse};
 
 use crate::commands::text::{count, moment, size};
 use crate::commands::{Context, Outcome, advice};
@@ -13,8 +13,7 @@ const MAX_ZONES_NAMED: usize = 4;
 pub fn report(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
     let status = warehouse.status()?;
     context.report(&status, || describe(&status, context))?;
-    let healthy = status.mirrors.iter().all(|mirror| mirror.state == MirrorState::Ok);
-    Ok(if healthy { Outcome::Done } else { Outcome::DoneWithFaults })
+    Ok(if status.is_healthy() { Outcome::Done } else { Outcome::DoneWithFaults })
 }
 
 fn describe(status: &Status, context: &Context) -> String {
@@ -23,15 +22,40 @@ fn describe(status: &Status, context: &Context) -> String {
     let path_width = status.mirrors.iter().map(|mirror| mirror.path.chars().count()).max().unwrap_or(0);
     lines.extend(status.mirrors.iter().map(|mirror| describe_mirror(mirror, path_width)));
     lines.extend(shared_disk_warning(&status.mirrors));
-    if !status.writable {
-        lines.push("  Too few mirrors can be written: tiles are still served, but changes are refused.".into());
-    }
+    // An earlier Terra recorded only when a scrub ended.
+    lines.extend(status.last_scrub.iter().filter(|scrub| scrub.progress.total > 0).map(describe_scrub));
+    lines.extend(warnings(status).iter().map(|warning| format!("  {warning}")));
     lines.push("\nThemes".into());
-    lines.extend(status.themes.iter().map(describe_theme));
+    lines.extend(status.themes.iter().map(|summary| describe_theme(summary, status.stale.as_ref())));
     if status.themes.is_empty() {
         lines.push("  None yet. Add imagery with `terra load PATH`.".into());
     }
     lines.join("\n")
+}
+
+fn describe_scrub(scrub: &FinishedScrub) -> String {
+    let checked = count(scrub.progress.checked, "file");
+    format!("  The last scrub checked {checked}, and repaired {}.", count(scrub.progress.repaired, "bad file"))
+}
+
+/// What is wrong with the warehouse as a whole.
+fn warnings(status: &Status) -> Vec<String> {
+    let mut warnings = Vec::new();
+    if status.lost_files > 0 {
+        let files = count(status.lost_files, "file");
+        warnings.push(format!("LOST: no mirror has a good copy of {files}. `terra scrub` tells what they held."));
+    }
+    if let Some(problem) = &status.folder_problem {
+        warnings.push(format!("Changes are refused: {problem}."));
+    }
+    let survivor = status.mirrors.iter().find(|mirror| mirror.lag.is_some()).map_or(1, |mirror| mirror.number);
+    if let Some(stale) = &status.stale {
+        warnings.push(format!("STALE: {stale}. Changes are refused."));
+        warnings.push(format!("Bring back another mirror; {}.", advice::warehouse::to_accept_loss(survivor)));
+    } else if !status.writable && status.folder_problem.is_none() {
+        warnings.push("Too few mirrors can be written: tiles are still served, but changes are refused.".into());
+    }
+    warnings
 }
 
 fn describe_mirror(mirror: &MirrorStatus, path_width: usize) -> String {
@@ -48,6 +72,9 @@ fn describe_mirror(mirror: &MirrorStatus, path_width: usize) -> String {
             Some(time) => format!("scrubbed {}", moment(time)),
             None => "not scrubbed yet".into(),
         });
+    }
+    if let Some(time) = mirror.last_repair {
+        facts.push(format!("{} repaired, the last {}", count(mirror.repaired_files, "file"), moment(time)));
     }
     let mut text = format!("  {}  {:path_width$}  {}", mirror.number, mirror.path, facts.join(", "));
     if let Some(advice) = advice::warehouse::mirror(mirror) {
@@ -67,7 +94,7 @@ fn shared_disk_warning(mirrors: &[MirrorStatus]) -> Option<String> {
     ))
 }
 
-fn describe_theme(summary: &ThemeSummary) -> String {
+fn describe_theme(summary: &ThemeSummary, stale: Option<&Staleness>) -> String {
     let theme = &summary.theme;
     let mut facts = Vec::new();
     if theme.name.as_str() != theme.kind.as_str() {
@@ -75,6 +102,9 @@ fn describe_theme(summary: &ThemeSummary) -> String {
     }
     if theme.private {
         facts.push("private".into());
+    }
+    if stale.is_some_and(|stale| stale.withheld.contains(&theme.name)) {
+        facts.push("WITHHELD".into());
     }
     facts.extend([count(summary.tiles, "tile"), size(summary.bytes), area(&summary.bounds)]);
     let mut lines = vec![format!("  {}: {}", theme.name, facts.join(", "))];

@@ -122,6 +122,7 @@ fn undo_steps_back_and_keeps_privacy_and_settings(at: Locations) {
     let rejects = vec![Reject::new("/in/a.tif".into(), "/in/a.tif is cut short".into(), "cut short".into())];
     warehouse.begin(|| ()).unwrap().commit(Report { rejects, ..Report::new(Action::Load) }).unwrap();
 
+    assert_eq!(warehouse.undo(|| ()).unwrap().change.report.rejects.len(), 1);
     assert_eq!(warehouse.undo(|| ()).unwrap().change.added[0].name, "1.tif");
     let snapshot = warehouse.snapshot();
     assert_eq!(scenes_of(&snapshot), [0]);
@@ -131,9 +132,9 @@ fn undo_steps_back_and_keeps_privacy_and_settings(at: Locations) {
     assert_eq!(warehouse.snapshot().themes(), []);
     assert!(matches!(warehouse.undo(|| ()), Err(Error::NothingToUndo)));
     let log = warehouse.log(4).unwrap();
-    assert_eq!(log.iter().map(|entry| entry.number).collect::<Vec<_>>(), [6, 5, 4, 3]);
-    assert_eq!(log.iter().map(|entry| entry.undoes).collect::<Vec<_>>(), [Some(1), Some(2), None, None]);
-    assert_eq!(log.iter().map(|entry| entry.report.rejects.len()).collect::<Vec<_>>(), [0, 0, 1, 0]);
+    assert_eq!(log.iter().map(|entry| entry.number).collect::<Vec<_>>(), [7, 6, 5, 4]);
+    assert_eq!(log.iter().map(|entry| entry.undoes).collect::<Vec<_>>(), [Some(1), Some(2), Some(4), None]);
+    assert_eq!(log.iter().map(|entry| entry.report.rejects.len()).collect::<Vec<_>>(), [0, 0, 0, 1]);
 }
 
 fn gc_frees_only_what_nothing_needs(at: Locations) {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use geo::MultiPolygon;
 use serde::{Deserialize, Serialize};
-use terra_grid::{Bounds, Layer, Scale, Vintage, Zone};
+use terra_grid::{Bounds, Layer, Scale, ThemeName, Vintage, Zone};
 
 use super::area_index::{self, AreaEntry};
 use super::draft::DraftCatalog;
@@ -15,6 +15,8 @@ use super::tree::Catalog;
 use crate::format::from_json;
 use crate::scene::{Scene, SceneId, StoredFootprint};
 use crate::{Digest, Result};
+
+const LAYER_PREFIX: &str = "layer/";
 
 /// The main facts about a scene, as the layer index holds them: enough for a query and for the layer's totals.
 #[derive(PartialEq, Serialize, Deserialize)]
@@ -44,7 +46,17 @@ pub fn record_key(id: SceneId) -> String {
 }
 
 pub fn layer_prefix(layer: &Layer) -> String {
-    format!("layer/{}/{}/", layer.theme, layer.vintage)
+    format!("{}{}/", theme_prefix(&layer.theme), layer.vintage)
+}
+
+/// The keys under this list the scenes of all of a theme's layers.
+pub fn theme_prefix(theme: &ThemeName) -> String {
+    format!("{LAYER_PREFIX}{theme}/")
+}
+
+/// `None` for a key that is not in the layer index.
+pub fn theme_in_layer_key(key: &str) -> Option<ThemeName> {
+    key.strip_prefix(LAYER_PREFIX)?.split('/').next()?.parse().ok()
 }
 
 fn footprint_prefix(layer: &Layer) -> String {

@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use serde::{Deserialize, Serialize};
-use terra_grid::{Layer, Scale, Square, TileKey, Zone};
+use terra_grid::{Layer, Scale, Square, ThemeName, TileKey, Zone};
 
 use super::tree::Catalog;
 use crate::format::file::{FileId, FileRole};
@@ -34,6 +34,10 @@ impl SegmentEntry {
         let slot = key.square().slot(key);
         self.tiles.contains(slot).then_some(TileId { segment: self.segment, slot })
     }
+}
+
+pub fn theme_prefix(theme: &ThemeName) -> String {
+    format!("{PREFIX}{theme}/")
 }
 
 fn level_prefix(layer: &Layer, scale: Scale, zone: Zone) -> String {

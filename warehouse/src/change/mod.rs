@@ -145,7 +145,7 @@ impl Change {
         staged.squares.insert(place, entry);
     }
 
-    /// This can make a theme private but never public: see [`Self::make_public`].
+    /// This can make a theme private but never public: see [`Warehouse::set_privacy`].
     pub fn set_theme(&self, theme: Theme) {
         let mut staged = self.staged.lock();
         if theme.private {
@@ -154,7 +154,12 @@ impl Change {
         staged.kinds.insert(theme.name, theme.kind);
     }
 
-    pub fn make_public(&self, theme: ThemeName) {
+    /// The theme need not have a kind or any scene yet.
+    pub fn make_private(&self, theme: ThemeName) {
+        self.staged.lock().privacy.insert(theme, Privacy::Private);
+    }
+
+    pub(crate) fn make_public(&self, theme: ThemeName) {
         self.staged.lock().privacy.insert(theme, Privacy::Public);
     }
 
@@ -213,7 +218,7 @@ impl Change {
         Ok(squares.values().flatten().map(|entry| entry.bytes).sum())
     }
 
-    /// Publishes the change. One that alters nothing is logged only if it has rejects, and undo passes over it.
+    /// Publishes the change. One that alters nothing is logged only if it has rejects.
     pub fn commit(mut self, report: Report) -> Result<Committed> {
         match self.try_commit(&report)? {
             Attempt::Done(committed) => Ok(committed),
@@ -253,9 +258,9 @@ impl Change {
         }
         staged.apply_to_commit(&mut commit);
 
-        if commit.contents != parent.contents {
-            commit.undo_to = Some(self.base.id());
-        } else if commit.has_settings_of(parent) && commit.log.report.rejects.is_empty() {
+        commit.set_undo_step(parent);
+        if commit.contents == parent.contents && commit.has_settings_of(parent) && commit.log.report.rejects.is_empty()
+        {
             return Ok(None);
         }
         Ok(Some(commit))

@@ -6,15 +6,16 @@ use std::time::Duration;
 use super::WarehouseFolder;
 use super::manifest::{MANIFEST_FILE, Manifest};
 use crate::format::head::Head;
+use crate::format::witness::Witness;
 use crate::mirrors::MIRROR_COUNT;
 use crate::mirrors::calls::{Calls, LONG_TIMEOUT};
-use crate::storage::Guard;
+use crate::mirrors::damage_log::DAMAGE_FILE;
 use crate::storage::directory::create_folders;
-use crate::storage::disk::Lock;
+use crate::witness::file::{WITNESS_FILE, WITNESS_RESERVE_FILE, WitnessFile};
 use crate::{Error, FolderUse, Result};
 
-/// Another process that is making the same warehouse is done within a few disk syncs.
-const LOCK_RETRY: Duration = Duration::from_millis(10);
+/// What a warehouse's folder holds apart from mirrors.
+const OWN_FILES: [&str; 4] = [MANIFEST_FILE, WITNESS_FILE, WITNESS_RESERVE_FILE, DAMAGE_FILE];
 
 impl WarehouseFolder {
     /// The first mirrors go at `named`, and the rest inside the folder. Mirrors that are in use are attached as they
@@ -31,7 +32,7 @@ impl WarehouseFolder {
         // Checked before the folder is made, so that a refusal leaves nothing behind, and again under the lock.
         self.require_unused(&manifest)?;
         create_folders(&*self.disk, &self.root).map_err(Error::io(&self.root))?;
-        let _lock = self.lock()?;
+        let _lock = self.lock_within(Duration::MAX)?;
         self.require_unused(&manifest)?;
 
         if let Some(id) = self.id_in_use(&manifest.mirrors)? {
@@ -42,6 +43,7 @@ impl WarehouseFolder {
             return Err(Error::DamagedManifest { path: self.manifest_path() });
         }
         self.write_first_heads(&manifest)?;
+        WitnessFile::new(self.clone()).store(&Witness::first(manifest.id)).map_err(Error::io(&self.root))?;
         self.store_manifest(&manifest)
     }
 
@@ -51,22 +53,13 @@ impl WarehouseFolder {
             return Err(Error::AlreadyExists { location: self.root.display().to_string() });
         }
         let is_ours = |name: &Path| {
-            name == Path::new(MANIFEST_FILE) || manifest.mirrors.iter().any(|path| path.starts_with(name))
+            OWN_FILES.map(Path::new).contains(&name) || manifest.mirrors.iter().any(|path| path.starts_with(name))
         };
         self.require_vacant(&self.root, FolderUse::NewWarehouse, is_ours)?;
         for number in 1..=MIRROR_COUNT {
             self.require_blank_or_mirror(manifest, number, FolderUse::NewMirror)?;
         }
         Ok(())
-    }
-
-    fn lock(&self) -> Result<Guard> {
-        loop {
-            if let Some(lock) = self.disk.try_lock(&self.root, Lock::Exclusive).map_err(Error::io(&self.root))? {
-                return Ok(lock);
-            }
-            std::thread::sleep(LOCK_RETRY);
-        }
     }
 
     fn write_first_heads(&self, manifest: &Manifest) -> Result<()> {

@@ -8,16 +8,20 @@ mod placement;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use self::manifest::{MANIFEST_FILE, Manifest};
 use crate::format::check_format;
 use crate::format::file::FileRole;
 use crate::format::head::Head;
 use crate::mirrors::mirror::Mirror;
-use crate::storage::directory::{MirrorDirectory, write_whole};
-use crate::storage::disk::Disk;
-use crate::storage::{Files, HeadSlot};
+use crate::storage::directory::{MirrorDirectory, TEMPORARY_PREFIX, write_whole};
+use crate::storage::disk::{Disk, Lock};
+use crate::storage::{Files, Guard, HeadSlot};
 use crate::{Digest, Error, Result};
+
+/// Another process that holds the folder's lock is done within a few disk syncs.
+const LOCK_RETRY: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 pub struct WarehouseFolder {
@@ -33,6 +37,27 @@ impl WarehouseFolder {
 
     fn manifest_path(&self) -> PathBuf {
         self.root.join(MANIFEST_FILE)
+    }
+
+    /// Locks the folder itself, and not its mirrors. `None` if another process holds it for longer than `timeout`.
+    pub fn lock_within(&self, timeout: Duration) -> Result<Option<Guard>> {
+        let started = Instant::now();
+        loop {
+            let lock = self.disk.try_lock(&self.root, Lock::Exclusive).map_err(Error::io(&self.root))?;
+            if lock.is_some() || started.elapsed() >= timeout {
+                return Ok(lock);
+            }
+            std::thread::sleep(LOCK_RETRY);
+        }
+    }
+
+    /// Removes what killed writers have left beside the manifest. Whatever stays is removed next time.
+    pub fn remove_temporary_files(&self) {
+        for name in self.disk.list(&self.root).unwrap_or_default() {
+            if name.to_string_lossy().starts_with(TEMPORARY_PREFIX) {
+                let _ = self.disk.remove(&self.root.join(name));
+            }
+        }
     }
 
     pub fn mirrors(&self, manifest: &Manifest) -> Vec<Arc<Mirror>> {

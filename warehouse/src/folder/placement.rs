@@ -31,13 +31,13 @@ impl WarehouseFolder {
         Ok(())
     }
 
-    /// Fails unless the place of mirror `number` is blank or already a mirror.
+    /// Fails unless the place of mirror `number` is blank, a mirror, or what is left of one.
     pub fn require_blank_or_mirror(&self, manifest: &Manifest, number: usize, intended: FolderUse) -> Result<()> {
         let directory = self.directory(&manifest.mirrors[number - 1]);
         if directory.read_head().is_ok() {
             return Ok(());
         }
-        self.require_vacant(&directory.root, intended, |_| false)
+        self.require_vacant(&directory.root, intended, |name| directory.is_own(&name.to_string_lossy()))
     }
 
     /// Fails if `path` holds anything but litter and the names that pass `is_allowed`.

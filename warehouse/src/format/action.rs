@@ -12,25 +12,34 @@ pub enum Action {
     Load,
     Withdraw,
     Undo,
+    Redo,
     DropLostTiles,
     ImportPlaces,
     CreateToken,
     RevokeToken,
+    MakePublic,
+    MakePrivate,
+    /// Went on from mirrors that lacked later changes, with the tokens and privacy that those had set.
+    AcceptLoss,
     /// An action that a later Terra logged, and this one does not know.
     Other(String),
 }
 
 impl Action {
     /// Every variant but `Other`. One that is left out here would be read back as `Other`.
-    const KNOWN: [Self; 8] = [
+    const KNOWN: [Self; 12] = [
         Self::Init,
         Self::Load,
         Self::Withdraw,
         Self::Undo,
+        Self::Redo,
         Self::DropLostTiles,
         Self::ImportPlaces,
         Self::CreateToken,
         Self::RevokeToken,
+        Self::MakePublic,
+        Self::MakePrivate,
+        Self::AcceptLoss,
     ];
 
     fn as_str(&self) -> &str {
@@ -39,10 +48,14 @@ impl Action {
             Self::Load => "load",
             Self::Withdraw => "withdraw",
             Self::Undo => "undo",
+            Self::Redo => "redo",
             Self::DropLostTiles => "drop lost tiles",
             Self::ImportPlaces => "import places",
             Self::CreateToken => "create token",
             Self::RevokeToken => "revoke token",
+            Self::MakePublic => "make public",
+            Self::MakePrivate => "make private",
+            Self::AcceptLoss => "accept loss",
             Self::Other(text) => text,
         }
     }

@@ -1,6 +1,6 @@
 //! A commit records one change, and names everything that the warehouse holds after it.
 //!
-//! Commits form one line that only grows: an undo is a further commit that points at an earlier catalog.
+//! Commits form one line that only grows: an undo or a redo is a further commit that points at an earlier catalog.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
@@ -70,6 +70,9 @@ pub struct Commit {
     pub private_themes: BTreeSet<ThemeName>,
     /// The parent of the change that undo would take back.
     pub undo_to: Option<CommitId>,
+    /// The parent of the undo that redo would take back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redo_to: Option<CommitId>,
     /// The file of catalog entries that turned the parent's catalog into this one.
     pub edits: Option<Digest>,
     pub log: LogEntry,
@@ -85,6 +88,7 @@ impl Commit {
             settings: BTreeMap::new(),
             private_themes: BTreeSet::new(),
             undo_to: None,
+            redo_to: None,
             edits: None,
             log: LogEntry::new(0, Report::new(Action::Init)),
         }
@@ -93,6 +97,17 @@ impl Commit {
     /// Whether the two agree in what undo leaves alone.
     pub fn has_settings_of(&self, other: &Self) -> bool {
         self.settings == other.settings && self.private_themes == other.private_themes
+    }
+
+    /// Makes this new commit the one that undo takes back next, unless it only changes tokens or privacy.
+    /// A load whose files were all rejected counts, because the log shows it last.
+    pub fn set_undo_step(&mut self, parent: &Self) {
+        if self.contents != parent.contents {
+            self.undo_to = Some(self.parent);
+            self.redo_to = None;
+        } else if !self.log.report.rejects.is_empty() {
+            self.undo_to = Some(self.parent);
+        }
     }
 
     /// A commit that follows this one, whose id is `id`, and changes nothing yet.
@@ -104,6 +119,7 @@ impl Commit {
             settings: self.settings.clone(),
             private_themes: self.private_themes.clone(),
             undo_to: self.undo_to,
+            redo_to: self.redo_to,
             edits: None,
             log: LogEntry::new(id.number + 1, report),
         }

@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
+use super::arrivals::Arrivals;
 use super::commit::CommitId;
-use super::{FORMAT, check_format, to_json};
+use super::{FORMAT, sealed};
 use crate::{Digest, Result};
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,10 +22,12 @@ pub struct Head {
     /// The highest epoch that any writer has recorded on this mirror.
     pub promised: u64,
     pub commit: CommitId,
-    /// Changes numbered below this cannot be undone.
+    /// Changes numbered below this cannot be undone, and undos numbered below it cannot be redone.
     pub undo_floor: u64,
     /// Counts runs of gc.
     pub collections: u64,
+    #[serde(default, skip_serializing_if = "Arrivals::is_empty")]
+    pub arrivals: Arrivals,
 }
 
 impl Head {
@@ -39,6 +42,7 @@ impl Head {
             commit: CommitId::default(),
             undo_floor: 0,
             collections: 0,
+            arrivals: Arrivals::default(),
         }
     }
 
@@ -52,28 +56,14 @@ impl Head {
         self.generation = (self.generation + 1).max(Timestamp::now().as_microsecond().unsigned_abs());
     }
 
-    /// The record and its hash on one line, twice over, so that a flipped bit costs a mirror no vote.
     pub fn encode(&self) -> Vec<u8> {
-        let json = to_json(self);
-        format!("{} {json}\n", Digest::of(json.as_bytes())).repeat(2).into_bytes()
+        sealed::encode(self)
     }
 
-    /// `None` if both lines are damaged.
+    /// `None` if it is damaged beyond reading.
     pub fn decode(location: &str, file: &[u8]) -> Result<Option<Self>> {
-        // The halves survive a damaged line break, and the lines survive a change in the file's length.
-        let (first_half, second_half) = file.split_at(file.len() / 2);
-        let mut candidates = [first_half, second_half].into_iter().chain(file.split(|&byte| byte == b'\n'));
-        let Some(json) = candidates.find_map(intact_json) else { return Ok(None) };
-        check_format(location, json.as_bytes())?;
-        Ok(serde_json::from_str(json).ok())
+        sealed::decode(location, file)
     }
-}
-
-/// The record on a line, if it matches the hash before it.
-fn intact_json(line: &[u8]) -> Option<&str> {
-    let (hash, json) = str::from_utf8(line).ok()?.trim_end().split_once(' ')?;
-    let hash: Digest = hash.parse().ok()?;
-    (hash == Digest::of(json.as_bytes())).then_some(json)
 }
 
 #[cfg(test)]

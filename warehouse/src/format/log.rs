@@ -72,6 +72,9 @@ pub struct LogEntry {
     pub bytes: u64,
     /// The number of the change that this one took back.
     pub undoes: Option<u64>,
+    /// The number of the change that this one put back.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub redoes: Option<u64>,
 }
 
 impl LogEntry {
@@ -87,6 +90,7 @@ impl LogEntry {
             tiles: 0,
             bytes: 0,
             undoes: None,
+            redoes: None,
         }
     }
 }

@@ -1,12 +1,15 @@
 //! The bytes on disk. Nothing here does I/O of its own.
 
 pub mod action;
+pub mod arrivals;
 pub mod commit;
 pub mod file;
 pub mod head;
 pub mod log;
+pub mod sealed;
 pub mod segment;
 pub mod table;
+pub mod witness;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;

@@ -104,8 +104,22 @@ pub fn surviving_tiles(square_key: &str, copies: &[Bytes]) -> BTreeMap<u8, Tile>
 ///
 /// Each guess is a new segment of the surviving tiles. There is one for each square that a copy claims to hold.
 pub fn reassemble(copies: &[Bytes]) -> impl Iterator<Item = Bytes> {
-    let keys: BTreeSet<_> = copies.iter().filter_map(|copy| stated_key(copy)).collect();
-    keys.into_iter().map(move |key| write(key, &surviving_tiles(key, copies)))
+    stated_keys(copies).into_iter().map(move |key| write(key, &surviving_tiles(key, copies)))
+}
+
+/// The keys of the squares that some damaged copies claim to hold.
+pub fn stated_keys(copies: &[Bytes]) -> BTreeSet<&str> {
+    copies.iter().filter_map(|copy| stated_key(copy)).collect()
+}
+
+/// Whether a damaged copy's row for `slot` has the hash of this tile, whatever has become of the rest of the row.
+pub fn states_hash_of(copy: &Bytes, square_key: &str, slot: u8, tile: &Tile) -> bool {
+    let read = table::read_from(copy);
+    let Ok(row) = TableReader::open(&read, copy.len() as u64).and_then(|table| table.row(&read, slot)) else {
+        return false;
+    };
+    let stated = row.columns.into_iter().nth(COLUMNS_BEFORE_PARTS - 1).flatten();
+    stated.is_some_and(|stated| stated[..] == hash(square_key, slot, tile))
 }
 
 /// The key in the comment of the table's definition, which is on the first page.

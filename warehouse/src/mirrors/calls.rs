@@ -57,6 +57,24 @@ impl Mirror {
     }
 }
 
+/// How long to wait for several mirrors' answers.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    /// This much longer for the last mirror than the others took.
+    AfterOthers(Duration),
+    /// This long in all.
+    AtMost(Duration),
+}
+
+impl Patience {
+    pub fn gather<T: Send + 'static>(self, calls: Calls<T>) -> Vec<io::Result<T>> {
+        match self {
+            Self::AfterOthers(timeout) => calls.gather(timeout),
+            Self::AtMost(timeout) => calls.gather_within(timeout),
+        }
+    }
+}
+
 /// Calls in flight. Those still running when this is dropped mark their mirrors as slow.
 pub struct Calls<T> {
     sender: Sender<CallAnswer<T>>,
@@ -142,6 +160,16 @@ impl<T: Send + 'static> Calls<T> {
     pub fn gather(self, timeout: Duration) -> Vec<io::Result<T>> {
         let all: Vec<_> = self.started.iter().map(|call| call.mirror.clone()).collect();
         self.gather_from(&all, timeout)
+    }
+
+    /// Every result, in the order of starting. Any mirror is given up on after `timeout`, however few have answered.
+    pub fn gather_within(mut self, timeout: Duration) -> Vec<io::Result<T>> {
+        let mut results: Vec<_> = self.started.iter().map(|_| Err(no_answer())).collect();
+        let deadline = Instant::now() + timeout;
+        while let Some(answer) = self.next(deadline.saturating_duration_since(Instant::now())) {
+            results[answer.index] = answer.result;
+        }
+        results
     }
 
     /// As [`Self::gather`], but waits only for the `awaited` mirrors.

@@ -2,6 +2,7 @@
 
 use super::Mirrors;
 use crate::format::commit::Commit;
+use crate::format::file::{FileId, FileRole};
 use crate::format::from_json;
 use crate::{CommitId, Result};
 
@@ -29,11 +30,27 @@ impl Mirrors {
         })
     }
 
+    /// Reads a commit that may not be in the log, and so must not be copied to the mirrors that lack it.
+    pub fn peek_commit(&self, file: FileId) -> Result<(CommitId, Commit)> {
+        let commit: Commit = from_json(file.name(), self.peek(file)?)?;
+        Ok((CommitId { number: commit.log.number, digest: file.digest }, commit))
+    }
+
     /// Whether `earlier` is `later` or comes before it in its history.
     pub fn leads_to(&self, earlier: CommitId, mut later: CommitId) -> Result<bool> {
         while later.number > earlier.number {
-            later = self.commit(later)?.parent;
+            later = self.parent_of(later)?;
         }
         Ok(later == earlier)
+    }
+
+    /// `id` must not be commit 0.
+    pub fn parent_of(&self, id: CommitId) -> Result<CommitId> {
+        if let Some(&parent) = self.parents.lock().get(&id) {
+            return Ok(parent);
+        }
+        let (_, commit) = self.peek_commit(FileRole::Commit.file(id.digest))?;
+        self.parents.lock().insert(id, commit.parent);
+        Ok(commit.parent)
     }
 }

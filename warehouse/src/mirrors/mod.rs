@@ -1,8 +1,10 @@
 //! The mirrors as one store for readers: reads that are checked and fail over, repair, and finding the latest head.
 
 pub mod calls;
+pub mod damage_log;
 mod history;
 pub mod inventory;
+pub mod lineage;
 pub mod mirror;
 mod open_segments;
 pub mod quorum;
@@ -11,19 +13,23 @@ pub mod repair;
 pub mod replay;
 pub mod scrub_record;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 use std::num::NonZero;
 use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 
 use lru::LruCache;
 use parking_lot::{Mutex, RwLock};
 
+use self::damage_log::{DamageLog, DamagePlace};
 use self::mirror::Mirror;
 use self::open_segments::OpenSegments;
 use crate::catalog::tree::CatalogNode;
+use crate::folder::WarehouseFolder;
 use crate::format::file::FileId;
 use crate::storage::Medium;
-use crate::{Digest, Result};
+use crate::witness::file::WitnessFile;
+use crate::{CommitId, Digest, Result};
 
 /// How many mirrors a warehouse in directories has.
 pub const MIRROR_COUNT: usize = 3;
@@ -36,19 +42,39 @@ pub struct Mirrors {
     /// In order of number.
     list: RwLock<Vec<Arc<Mirror>>>,
     nodes: Mutex<LruCache<Digest, Arc<CatalogNode>>>,
+    /// The parent of each commit that has been walked past, since a mirror that lags is checked at every poll.
+    parents: Mutex<HashMap<CommitId, CommitId>>,
     segments: OpenSegments,
+    /// `None` in a bucket, which cannot be behind itself.
+    witness_file: Option<WitnessFile>,
+    /// Whether the last head that was read may lack acknowledged changes.
+    may_be_behind: AtomicBool,
+    pub damage: DamageLog,
     /// Files that failed a read and wait for a background thread to repair them. `None` while there is no such thread.
     repair_queue: Mutex<Option<BTreeSet<FileId>>>,
 }
 
 impl Mirrors {
-    pub fn new(list: Vec<Arc<Mirror>>) -> Self {
+    /// `folder` is the warehouse's own, which a bucket lacks.
+    pub fn new(list: Vec<Arc<Mirror>>, folder: Option<WarehouseFolder>) -> Self {
+        let damage_place = match &folder {
+            Some(folder) => DamagePlace::Folder(folder.clone()),
+            None => DamagePlace::Bucket(list[0].store.clone()),
+        };
         Self {
             list: RwLock::new(list),
             nodes: Mutex::new(LruCache::new(MAX_CACHED_NODES)),
+            parents: Mutex::default(),
             segments: OpenSegments::new(),
+            witness_file: folder.map(WitnessFile::new),
+            may_be_behind: AtomicBool::new(false),
+            damage: DamageLog::new(damage_place),
             repair_queue: Mutex::default(),
         }
+    }
+
+    pub fn witness_file(&self) -> Option<&WitnessFile> {
+        self.witness_file.as_ref()
     }
 
     pub fn all(&self) -> Vec<Arc<Mirror>> {

@@ -1,22 +1,23 @@
 //! A quorum read: reading every mirror's head, and deciding which is the latest and where each mirror stands.
 //!
-//! Each intact head of this warehouse is a vote, and the one of highest rank wins. An acknowledged change is on two
-//! mirrors, so any two votes include it. With fewer votes but every mirror present, the commit files decide.
+//! Each intact head of this warehouse is a vote, and `lineage` picks the latest. An acknowledged change is on two
+//! mirrors, so any two votes include it. With fewer votes but every mirror present, the commit files decide. The witness
+//! then tells whether the result is as late as it should be.
 
-use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use super::Mirrors;
-use super::calls::{Calls, FILE_TIMEOUT, no_answer};
+use super::calls::{Calls, Patience, no_answer};
+use super::lineage::Lineage;
 use super::mirror::Mirror;
-use crate::format::commit::Commit;
-use crate::format::file::{FileId, FileRole};
-use crate::format::from_json;
 use crate::format::head::Head;
-use crate::storage::{StoredHead, if_found};
-use crate::{CommitId, Digest, Error, MirrorCondition, MirrorProblem, Result};
+use crate::format::witness::Witness;
+use crate::storage::StoredHead;
+use crate::witness::staleness::Doubt;
+use crate::{CommitId, Digest, Error, MirrorCondition, MirrorProblem, Result, Snapshot};
 
 pub enum Standing {
     Voter(Head),
@@ -28,7 +29,7 @@ pub enum Standing {
     Blank,
     /// A mirror of another warehouse.
     Foreign,
-    /// It was given up for lost, and has come back with commits that the head does not know.
+    /// It holds acknowledged commits that are not in the log.
     Diverged {
         last_commit: u64,
     },
@@ -103,29 +104,45 @@ pub enum HeadBasis {
     Minority,
 }
 
-pub struct QuorumRead {
+/// Every mirror's answer, and the witness as it stood meanwhile.
+pub struct HeadReadings {
     /// In order of mirror number.
     pub readings: Vec<HeadReading>,
-    /// The latest.
-    pub head: Head,
-    pub basis: HeadBasis,
+    warehouse: Digest,
+    witness: Option<Arc<Witness>>,
 }
 
-impl QuorumRead {
-    /// Also tells each mirror whether it is current. `manifest_id` is the warehouse's id according to its manifest.
-    pub fn take(mirrors: &Mirrors, manifest_id: Option<Digest>, timeout: Duration) -> Result<Self> {
-        let mut readings = read_heads(mirrors, timeout)?;
-        let id = warehouse_id(&readings, mirrors.quorum(), manifest_id);
+impl HeadReadings {
+    /// `manifest_id` is the warehouse's id according to its manifest.
+    pub fn take(mirrors: &Mirrors, manifest_id: Option<Digest>, patience: Patience) -> Result<Self> {
+        let mut witness = read_witness(mirrors)?;
+        let mut readings = read_heads(mirrors, patience)?;
+        // A writer that moved both meanwhile would make the heads seem to contradict the witness.
+        loop {
+            let witness_now = read_witness(mirrors)?;
+            if witness_now == witness {
+                break;
+            }
+            witness = witness_now;
+            readings = read_heads(mirrors, patience)?;
+        }
+        let warehouse = warehouse_id(&readings, mirrors.quorum(), manifest_id);
         for reading in &mut readings {
-            if reading.vote().is_some_and(|head| head.warehouse != id) {
+            if reading.vote().is_some_and(|head| head.warehouse != warehouse) {
                 reading.standing = Standing::Foreign;
             }
         }
-        let highest = votes(&readings).max_by_key(|head| head.rank()).cloned();
-        if let Some(highest) = &highest {
-            mark_diverged(mirrors, &mut readings, highest);
-        }
+        Ok(Self { readings, warehouse, witness: witness.filter(|witness| witness.warehouse == warehouse) })
+    }
 
+    /// Also tells each mirror whether it is current. It fails if no mirror is usable.
+    pub fn decide(self, mirrors: &Mirrors) -> Result<QuorumRead> {
+        let Self { mut readings, warehouse, witness } = self;
+        let lineage = Lineage { mirrors, witness: witness.as_deref() };
+        let latest_vote = lineage.latest_vote(&readings);
+        if let Some(latest) = &latest_vote {
+            lineage.mark_diverged(&mut readings, latest.commit);
+        }
         let basis = if votes(&readings).count() >= mirrors.quorum() {
             HeadBasis::Quorum
         } else if readings.iter().all(HeadReading::is_usable) {
@@ -133,10 +150,13 @@ impl QuorumRead {
         } else {
             HeadBasis::Minority
         };
-        let head = match highest {
-            Some(highest) if basis == HeadBasis::CommitFiles => reconstruct(mirrors, highest)?,
-            Some(highest) => highest,
-            None if readings.iter().any(HeadReading::is_usable) => reconstruct(mirrors, Head::first(id))?,
+        let head = match latest_vote {
+            Some(latest) if basis == HeadBasis::CommitFiles => lineage.reconstruct(latest)?,
+            Some(latest) => {
+                lineage.mark_diverged_without_head(&mut readings, latest.commit);
+                latest
+            }
+            None if readings.iter().any(HeadReading::is_usable) => lineage.reconstruct(Head::first(warehouse))?,
             None => return Err(Error::unreadable("the head", &obstacles(&readings))),
         };
         for reading in &readings {
@@ -145,7 +165,69 @@ impl QuorumRead {
                 reading.mirror.set_current(reading.holds(head.commit));
             }
         }
-        Ok(Self { readings, head, basis })
+        let doubt = match &witness {
+            Some(witness) if witness.is_latest(head.commit) => None,
+            Some(witness) if lineage.is_behind_witness(head.commit) => Some(Doubt::Behind(witness.clone())),
+            // A witness that has itself missed changes vouches for nothing.
+            _ => (basis == HeadBasis::Minority).then_some(Doubt::Unvouched),
+        };
+        mirrors.may_be_behind.store(doubt.is_some(), Ordering::Relaxed);
+        Ok(QuorumRead { readings, head, basis, witness, doubt })
+    }
+}
+
+pub struct QuorumRead {
+    /// In order of mirror number.
+    pub readings: Vec<HeadReading>,
+    /// The latest.
+    pub head: Head,
+    pub basis: HeadBasis,
+    pub witness: Option<Arc<Witness>>,
+    /// `None` if the head is known to include every acknowledged change.
+    pub doubt: Option<Doubt>,
+}
+
+impl QuorumRead {
+    /// It waits `timeout` longer for the last mirror than the others took.
+    pub fn take(mirrors: &Mirrors, manifest_id: Option<Digest>, timeout: Duration) -> Result<Self> {
+        HeadReadings::take(mirrors, manifest_id, Patience::AfterOthers(timeout))?.decide(mirrors)
+    }
+
+    /// Whether a quorum holds the head as it is, so that no later writer can go on from an earlier commit.
+    pub fn is_settled(&self) -> bool {
+        let is_head = |vote: &&Head| vote.commit == self.head.commit && vote.rank() == self.head.rank();
+        2 * votes(&self.readings).filter(is_head).count() > self.readings.len()
+    }
+
+    /// The head's commit, unless a reader already shows a later one whose mirrors have since gone or been set back.
+    pub fn commit_to_show(&self, shown: &Snapshot) -> (CommitId, Option<Doubt>) {
+        let id = shown.id();
+        let is_as_late = id.number >= self.head.commit.number;
+        let is_latest = self.witness.as_ref().is_some_and(|witness| witness.is_latest(id));
+        match &self.doubt {
+            Some(Doubt::Behind(_)) if is_latest => (id, None),
+            Some(Doubt::Behind(witness)) if is_as_late && witness.position_of(id).is_some() => (id, self.doubt.clone()),
+            Some(Doubt::Unvouched) if is_as_late => (id, shown.doubt().cloned()),
+            None if self.basis == HeadBasis::Minority && is_as_late && is_latest => (id, None),
+            _ => (self.head.commit, self.doubt.clone()),
+        }
+    }
+
+    /// The error for a writer, if the witness knows of a later commit.
+    pub fn refusal_if_behind(&self) -> Option<Error> {
+        let Some(Doubt::Behind(witness)) = &self.doubt else { return None };
+        Some(Error::Behind {
+            found: self.head.commit.number,
+            witnessed: witness.commit.number,
+            survivor: self.survivor(),
+        })
+    }
+
+    /// The number of a mirror that is there and is ours, and if possible has its head.
+    pub fn survivor(&self) -> usize {
+        let voter = self.readings.iter().find(|reading| reading.holds(self.head.commit));
+        let survivor = voter.or_else(|| self.readings.iter().find(|reading| reading.is_usable()));
+        survivor.map_or(0, |reading| reading.mirror.number)
     }
 
     pub fn reading_of(&self, mirror: &Mirror) -> &HeadReading {
@@ -175,7 +257,7 @@ impl QuorumRead {
     }
 }
 
-fn votes(readings: &[HeadReading]) -> impl Iterator<Item = &Head> {
+pub fn votes(readings: &[HeadReading]) -> impl Iterator<Item = &Head> {
     readings.iter().filter_map(HeadReading::vote)
 }
 
@@ -183,10 +265,14 @@ fn obstacles(readings: &[HeadReading]) -> Vec<MirrorProblem> {
     readings.iter().filter_map(|reading| Some(reading.mirror.problem(reading.obstacle()?))).collect()
 }
 
+fn read_witness(mirrors: &Mirrors) -> Result<Option<Arc<Witness>>> {
+    mirrors.witness_file().map_or(Ok(None), |file| file.read())
+}
+
 /// A reading for every mirror, though those that have hung are not asked.
-fn read_heads(mirrors: &Mirrors, timeout: Duration) -> Result<Vec<HeadReading>> {
+fn read_heads(mirrors: &Mirrors, patience: Patience) -> Result<Vec<HeadReading>> {
     let asked = mirrors.responsive();
-    let answers = Calls::on_each(&asked, |store| store.read_head()).gather(timeout);
+    let answers = patience.gather(Calls::on_each(&asked, |store| store.read_head()));
     let mut answers: Vec<_> = asked.iter().zip(answers).collect();
     let mut readings = Vec::new();
     for mirror in mirrors.all() {
@@ -204,46 +290,4 @@ fn warehouse_id(readings: &[HeadReading], quorum: usize, manifest_id: Option<Dig
     let ids: Vec<_> = votes(readings).map(|head| head.warehouse).collect();
     let has_quorum = |id: &Digest| ids.iter().filter(|&other| other == id).count() >= quorum;
     ids.iter().copied().find(has_quorum).or(manifest_id).or(ids.first().copied()).unwrap_or_default()
-}
-
-/// Takes the vote from each mirror of an older generation whose commit is not known to be in the log.
-fn mark_diverged(mirrors: &Mirrors, readings: &mut [HeadReading], highest: &Head) {
-    for reading in readings {
-        if let Some(head) = reading.vote()
-            && head.generation < highest.generation
-            && !mirrors.leads_to(head.commit, highest.commit).unwrap_or(false)
-        {
-            reading.standing = Standing::Diverged { last_commit: head.commit.number };
-        }
-    }
-}
-
-/// Moves a head on to the latest commit file in any mirror.
-///
-/// A commit file is written only once all that it names is durable, so any of them is a whole state. Of two with the
-/// same number, the earlier was abandoned by a writer that crashed.
-fn reconstruct(mirrors: &Mirrors, mut head: Head) -> Result<Head> {
-    let mut commits = Vec::new();
-    for file in commit_files(mirrors)? {
-        let commit: Commit = from_json(file.name(), mirrors.read(file)?)?;
-        commits.push((CommitId { number: commit.log.number, digest: file.digest }, commit.log.time));
-    }
-    if let Some((latest, _)) = commits.into_iter().max_by_key(|&(id, time)| (id.number, time, id.digest)) {
-        head.commit = latest;
-    }
-    // How far gc has gone is no longer known, so nothing can be undone.
-    head.undo_floor = head.commit.number + 1;
-    head.start_generation();
-    Ok(head)
-}
-
-fn commit_files(mirrors: &Mirrors) -> Result<BTreeSet<FileId>> {
-    let asked = mirrors.responsive();
-    let listings = Calls::on_each(&asked, |store| store.list(FileRole::Commit.folder())).gather(FILE_TIMEOUT);
-    let mut files = BTreeSet::new();
-    for (mirror, listing) in asked.iter().zip(listings) {
-        let names = if_found(listing).map_err(Error::io(&mirror.path))?.unwrap_or_default();
-        files.extend(names.iter().filter_map(|name| FileId::from_name(name)));
-    }
-    Ok(files)
 }

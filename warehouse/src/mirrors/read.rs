@@ -27,24 +27,49 @@ pub enum Caching {
     Bypass,
 }
 
+/// What came of asking the mirrors for a file.
+struct Asked<T> {
+    answer: Result<(Arc<Mirror>, T)>,
+    /// Whether a mirror that should have had the file intact did not.
+    met_damage: bool,
+}
+
 impl Mirrors {
-    /// Opens a file and runs `read` on it, on one mirror after another, until that succeeds.
-    ///
-    /// Prompt and current mirrors are asked first. One that is slow is not given up: the next is asked as well, and the
-    /// first good answer wins. A copy that fails on the way is repaired.
+    /// Opens a file and runs `read` on it, on one mirror after another, until that succeeds. A copy that fails on the
+    /// way is repaired, and damage that cannot be is recorded.
     pub(super) fn first_good<T: Send + 'static>(
         &self,
         file: FileId,
         caching: Caching,
         read: impl Fn(Arc<dyn Content>) -> io::Result<T> + Send + Sync + 'static,
     ) -> Result<(Arc<Mirror>, T)> {
+        let asked = self.ask_in_turn(file, caching, read);
+        // A crash may rightly leave these on some mirrors only.
+        let is_optional = matches!(file.role, FileRole::Checkpoint | FileRole::Progress);
+        if asked.met_damage && !is_optional {
+            match asked.answer {
+                Ok(_) => self.repair_soon(file),
+                Err(_) => self.repair_unless_lost(file),
+            }
+        }
+        asked.answer
+    }
+
+    /// Prompt and current mirrors are asked first. One that is slow is not given up: the next is asked as well, and the
+    /// first good answer wins. Those that have not answered by the end count as slow, so no repair writes to them.
+    fn ask_in_turn<T: Send + 'static>(
+        &self,
+        file: FileId,
+        caching: Caching,
+        read: impl Fn(Arc<dyn Content>) -> io::Result<T> + Send + Sync + 'static,
+    ) -> Asked<T> {
         let mut order = self.responsive();
         order.sort_by_cached_key(|mirror| (mirror.is_slow(), !mirror.is_current()));
         let read = Arc::new(read);
         let mut untried = order.iter();
         let mut calls = Calls::new();
         let mut causes = Vec::new();
-        let mut needs_repair = false;
+        let mut met_damage = false;
         let found = loop {
             if let Some(mirror) = untried.next() {
                 let read = read.clone();
@@ -62,28 +87,28 @@ impl Mirrors {
             match answer.result {
                 Ok(value) => break Some((mirror.clone(), value)),
                 Err(cause) => {
-                    needs_repair |= mirror.is_current();
+                    met_damage |= mirror.is_current() && repair::is_damage(mirror, &cause);
                     causes.push(format!("mirror {}: {cause}", mirror.number));
                 }
             }
         };
-        // This marks the mirrors that have not answered as slow, so that the repair does not write to them.
-        drop(calls);
-        if needs_repair && self.medium() != Medium::Bucket {
-            self.repair_soon(file);
-        }
-        found.ok_or_else(|| Error::unreadable(file.name(), &causes))
+        Asked { answer: found.ok_or_else(|| Error::unreadable(file.name(), &causes)), met_damage }
     }
 
     /// A whole file, checked against its name, and pieced together if every copy is damaged.
     pub fn read(&self, file: FileId) -> Result<Bytes> {
-        // Whole segments are read once, by a load or a copy, and would only push a server's files out of the cache.
-        let caching = if file.role == FileRole::Segment { Caching::Bypass } else { Caching::Use };
-        let read_and_check = move |content: Arc<dyn Content>| {
-            let bytes = content.read_all()?;
-            if Digest::of(&bytes) == file.digest { Ok(bytes) } else { Err(damaged()) }
-        };
-        match self.first_good(file, caching, read_and_check) {
+        let answer = self.first_good(file, caching_for_whole(file), move |content| read_checked(file, &*content));
+        self.or_pieced_together(file, answer)
+    }
+
+    /// As [`Self::read`], for a file that the mirrors may rightly lack. Nothing is repaired or recorded.
+    pub fn peek(&self, file: FileId) -> Result<Bytes> {
+        let asked = self.ask_in_turn(file, caching_for_whole(file), move |content| read_checked(file, &*content));
+        self.or_pieced_together(file, asked.answer)
+    }
+
+    fn or_pieced_together(&self, file: FileId, answer: Result<(Arc<Mirror>, Bytes)>) -> Result<Bytes> {
+        match answer {
             Ok((_, bytes)) => Ok(bytes),
             Err(error) if self.medium() == Medium::Bucket => Err(error),
             Err(error) => repair::recover(file, &self.copies(file)).ok_or(error),
@@ -114,11 +139,6 @@ impl Mirrors {
     pub fn cached_node(&self, digest: Digest) -> Option<Arc<CatalogNode>> {
         self.nodes.lock().get(&digest).cloned()
     }
-
-    /// Reads a node from a mirror, even if it is in memory.
-    pub fn read_node(&self, digest: Digest) -> Result<CatalogNode> {
-        CatalogNode::decode(digest, &self.read(FileRole::Catalog.file(digest))?)
-    }
 }
 
 impl NodeStore for Mirrors {
@@ -126,10 +146,20 @@ impl NodeStore for Mirrors {
         if let Some(node) = self.cached_node(digest) {
             return Ok(node);
         }
-        let node = Arc::new(self.read_node(digest)?);
+        let node = Arc::new(CatalogNode::decode(digest, &self.read(FileRole::Catalog.file(digest))?)?);
         self.nodes.lock().put(digest, node.clone());
         Ok(node)
     }
+}
+
+/// Whole segments are read once, by a load or a copy, and would only push a server's files out of the cache.
+fn caching_for_whole(file: FileId) -> Caching {
+    if file.role == FileRole::Segment { Caching::Bypass } else { Caching::Use }
+}
+
+fn read_checked(file: FileId, content: &dyn Content) -> io::Result<Bytes> {
+    let bytes = content.read_all()?;
+    if Digest::of(&bytes) == file.digest { Ok(bytes) } else { Err(damaged()) }
 }
 
 fn read_one_copy<T>(

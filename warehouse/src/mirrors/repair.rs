@@ -1,19 +1,23 @@
 //! Repair is a file copy. It needs no lock, because a name only ever stands for one content.
 
 use std::collections::BTreeSet;
-use std::io;
+use std::io::{self, ErrorKind};
 use std::sync::Arc;
+use std::sync::atomic::Ordering;
 
 use bytes::Bytes;
 
 use super::Mirrors;
 use super::calls::{Calls, FILE_TIMEOUT};
+use super::damage_log::CopyState;
+use super::inventory::Inventory;
 use super::mirror::Mirror;
 use crate::Digest;
 use crate::error::damaged;
 use crate::format::file::{FileId, FileRole};
+use crate::format::head::Head;
 use crate::format::segment;
-use crate::storage::if_found;
+use crate::storage::{Medium, if_found};
 
 /// Any more are left for the scrub to find.
 const MAX_QUEUED_REPAIRS: usize = 10_000;
@@ -67,8 +71,34 @@ pub fn recover(file: FileId, copies: &[Bytes]) -> Option<Bytes> {
     segment::reassemble(&damaged_copies).find(is_original)
 }
 
+/// Whether a failed read says something about the file, and not just about the way to it.
+pub fn is_damage(mirror: &Mirror, cause: &io::Error) -> bool {
+    match cause.kind() {
+        ErrorKind::NotFound | ErrorKind::InvalidData | ErrorKind::UnexpectedEof => true,
+        ErrorKind::TimedOut => false,
+        _ => mirror.store.medium() != Medium::Bucket,
+    }
+}
+
 fn read_each(mirrors: &[Arc<Mirror>], file: FileId) -> Vec<io::Result<Bytes>> {
     Calls::on_each(mirrors, move |store| store.open(&file.name())?.read_all()).gather(FILE_TIMEOUT)
+}
+
+fn rewrite(targets: Vec<Arc<Mirror>>, file: FileId, original: Bytes) -> Vec<Rewrite> {
+    let calls = Calls::on_each(&targets, move |store| {
+        store.put(&file.name(), &original)?;
+        // Guards against a power cut that brings the bad copy back after we reported it repaired.
+        store.sync(&file.folder())
+    });
+    let mut rewrites = Vec::new();
+    for (mirror, result) in targets.into_iter().zip(calls.gather(FILE_TIMEOUT)) {
+        if result.is_ok() {
+            mirror.count_repair();
+            tracing::warn!(mirror = mirror.number, file = file.name(), "repaired a damaged or missing copy");
+        }
+        rewrites.push(Rewrite { mirror, result });
+    }
+    rewrites
 }
 
 impl Mirrors {
@@ -97,33 +127,62 @@ impl Mirrors {
     }
 
     /// Rewrites the bad copies on the current mirrors: with `replacement` if there is one, else from the other copies.
+    /// What it finds goes in the damage log.
     pub fn repair(&self, file: FileId, replacement: Option<Bytes>) -> Repair {
         let mirrors = self.responsive();
         let copies = read_each(&mirrors, file);
         let readable: Vec<_> = copies.iter().flatten().cloned().collect();
-        let Some(good) = replacement.or_else(|| recover(file, &readable)) else { return Repair::Lost };
+        let original = replacement.or_else(|| recover(file, &readable));
 
-        let mut targets = Vec::new();
+        let mut findings = Vec::new();
+        let mut bad = Vec::new();
         for (mirror, copy) in mirrors.into_iter().zip(copies) {
-            let is_good = copy.is_ok_and(|copy| copy == good);
-            if !is_good && mirror.is_current() && !mirror.is_slow() {
-                targets.push(mirror);
+            match copy {
+                Ok(copy) if original.as_ref() == Some(&copy) => findings.push((mirror, CopyState::Good)),
+                Err(cause) if !is_damage(&mirror, &cause) => {}
+                _ if mirror.is_current() && !mirror.is_slow() => bad.push(mirror),
+                _ => {}
             }
         }
-        let calls = Calls::on_each(&targets, move |store| {
-            store.put(&file.name(), &good)?;
-            // Guards against a power cut that brings the bad copy back after we reported it repaired.
-            store.sync(&file.folder())
-        });
-        let mut rewrites = Vec::new();
-        for (mirror, result) in targets.into_iter().zip(calls.gather(FILE_TIMEOUT)) {
-            if result.is_ok() {
-                mirror.count_repair();
-                tracing::warn!(mirror = mirror.number, file = file.name(), "repaired a damaged or missing copy");
+        let Some(original) = original else {
+            // A mirror that is behind has not lost a file which it never had.
+            if !readable.is_empty() || !self.may_be_behind.load(Ordering::Relaxed) {
+                self.record(file, bad.into_iter().map(|mirror| (mirror, CopyState::Lost)).collect());
             }
-            rewrites.push(Rewrite { mirror, result });
+            return Repair::Lost;
+        };
+        let rewrites = rewrite(bad, file, original);
+        for Rewrite { mirror, result } in &rewrites {
+            findings.push((mirror.clone(), if result.is_ok() { CopyState::Repaired } else { CopyState::Unrepaired }));
         }
+        self.record(file, findings);
         Repair::Attempted(rewrites)
+    }
+
+    fn record(&self, file: FileId, mut findings: Vec<(Arc<Mirror>, CopyState)>) {
+        // On a disk that has just been unmounted, every file only seems absent.
+        findings.retain(|(mirror, state)| {
+            matches!(state, CopyState::Good | CopyState::Repaired)
+                || mirror.call(FILE_TIMEOUT, |store| store.read_head()).is_ok()
+        });
+        self.damage.update(|record| {
+            for (mirror, state) in findings {
+                record.note(file, mirror.number, state);
+            }
+        });
+    }
+
+    /// Tries again to repair the files in the damage log, and forgets those that `head` does not need.
+    pub fn recheck_damage(&self, head: &Head) {
+        if self.damage.read().bad_files().is_empty() {
+            return;
+        }
+        if let Ok(needed) = Inventory::of(self, head).complete() {
+            self.damage.update(|record| record.keep_only(&needed.files));
+        }
+        for file in self.damage.read().bad_files() {
+            self.repair(file, None);
+        }
     }
 
     /// How many copies this process has rewritten.
@@ -133,10 +192,6 @@ impl Mirrors {
 
     /// Repairs a file that failed a read: through the queue if there is one, else now.
     pub(super) fn repair_soon(&self, file: FileId) {
-        // A crash may rightly leave these on some mirrors only.
-        if matches!(file.role, FileRole::Checkpoint | FileRole::Progress) {
-            return;
-        }
         if let Some(queue) = &mut *self.repair_queue.lock() {
             if queue.len() < MAX_QUEUED_REPAIRS {
                 queue.insert(file);
@@ -144,6 +199,16 @@ impl Mirrors {
             return;
         }
         self.repair(file, None);
+    }
+
+    /// Repairs a file that no mirror could give, or records its loss before the reader hears of it.
+    pub(super) fn repair_unless_lost(&self, file: FileId) {
+        let known = self.damage.read();
+        if known.is_full() {
+            self.repair_soon(file);
+        } else if !known.lost_files().contains(&file) && self.repair(file, None).is_lost() {
+            tracing::error!(file = file.name(), "no mirror has a good copy; scrub the warehouse");
+        }
     }
 
     /// From now on, files that fail a read are left for whoever calls [`Self::next_queued_repair`].

@@ -9,17 +9,16 @@ use super::calls::FILE_TIMEOUT;
 use super::mirror::Mirror;
 use crate::format::{FORMAT, to_json};
 use crate::storage::Store;
+use crate::storage::directory::SCRUB_FILE;
 
-const FILE: &str = "scrub.json";
-
-#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub struct ScrubProgress {
     /// Files, counted once however many mirrors hold them.
     pub checked: u64,
     pub total: u64,
     /// Read from all mirrors together.
     pub bytes: u64,
-    /// Copies that this process has rewritten, whether the pass or a read found them bad.
+    /// Copies that its process has rewritten since the pass before, whether the pass or a read found them bad.
     pub repaired: u64,
 }
 
@@ -29,7 +28,10 @@ pub struct ScrubRecord {
     format: u64,
     /// When the last whole pass ended.
     pub finished: Option<Timestamp>,
-    /// Bad copies that the last pass had to leave on this mirror.
+    /// What that pass did.
+    #[serde(default)]
+    pub progress: ScrubProgress,
+    /// Bad copies that the last pass had to leave on this mirror, and that the damage log does not list.
     pub unrepaired: usize,
     /// The last file that an unfinished pass checked.
     pub cursor: Option<String>,
@@ -38,7 +40,7 @@ pub struct ScrubRecord {
 impl ScrubRecord {
     /// A missing or damaged file reads as that of a mirror that was never scrubbed.
     pub fn read(store: &dyn Store) -> Self {
-        let Ok(json) = store.open(FILE).and_then(|file| file.read_all()) else { return Self::default() };
+        let Ok(json) = store.open(SCRUB_FILE).and_then(|file| file.read_all()) else { return Self::default() };
         serde_json::from_slice(&json).unwrap_or_default()
     }
 
@@ -48,7 +50,7 @@ impl ScrubRecord {
             let mut record = Self::read(store);
             edit(&mut record);
             record.format = FORMAT;
-            store.put(FILE, &to_json(&record).into())
+            store.put(SCRUB_FILE, &to_json(&record).into())
         });
     }
 }

@@ -11,6 +11,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::locks::Locked;
+use super::witnessing::Start;
 use super::{Participant, Session};
 use crate::format::head::Head;
 use crate::mirrors::Mirrors;
@@ -18,28 +19,51 @@ use crate::mirrors::calls::FILE_TIMEOUT;
 use crate::mirrors::quorum::{HeadBasis, HeadReading, QuorumRead, Standing};
 use crate::mirrors::scrub_record::ScrubRecord;
 use crate::storage::{Guard, TOP_FOLDER};
+use crate::witness::staleness::Doubt;
 use crate::{Error, MirrorCondition, Result};
 
 impl Session {
     /// Agrees on the head with a quorum, and catches up the mirrors that lag.
+    /// It is refused if the witness knows of a later commit.
     pub fn open(mirrors: Arc<Mirrors>, locked: Locked) -> Result<Self> {
+        // A lone mirror is refused below, with what is wrong with the others.
+        if let Some(refusal) = locked.heads.refusal_if_behind()
+            && locked.heads.basis != HeadBasis::Minority
+        {
+            return Err(refusal);
+        }
         let quorum = mirrors.quorum();
-        Self::open_with_quorum(mirrors, locked, quorum)
+        let mut session = Self::open_with_quorum(mirrors, locked, quorum, Start::Latest)?;
+        // Upkeep needs no witness, and a change finds out when it is proposed.
+        let _ = session.witness_head();
+        Ok(session)
+    }
+
+    /// As [`Self::open`], for a writer that brings the commits which the mirrors lack.
+    pub fn open_to_restore(mirrors: Arc<Mirrors>, locked: Locked) -> Result<Self> {
+        let quorum = mirrors.quorum();
+        Self::open_with_quorum(mirrors, locked, quorum, Start::Behind)
     }
 
     /// Goes on from the head that was read, with whatever mirrors are left, in a new generation.
     pub fn open_without_quorum(mirrors: Arc<Mirrors>, mut locked: Locked) -> Result<Self> {
         locked.heads.head.start_generation();
-        Self::open_with_quorum(mirrors, locked, 0)
+        let start = if matches!(locked.heads.doubt, Some(Doubt::Behind(_))) { Start::Behind } else { Start::Latest };
+        let mut session = Self::open_with_quorum(mirrors, locked, 0, start)?;
+        // From here on one mirror must take each step, or a commit could be witnessed that no mirror holds.
+        session.quorum = 1;
+        Ok(session)
     }
 
-    fn open_with_quorum(mirrors: Arc<Mirrors>, locked: Locked, quorum: usize) -> Result<Self> {
+    fn open_with_quorum(mirrors: Arc<Mirrors>, locked: Locked, quorum: usize, start: Start) -> Result<Self> {
         let Locked { locks, heads } = locked;
         let participants = heads.readings.iter().zip(locks).map(|(reading, lock)| Participant::new(reading, lock));
         let mut session = Self {
             mirrors,
             head: heads.head.clone(),
             quorum,
+            witness: heads.witness.clone(),
+            start,
             participants: Mutex::new(participants.collect()),
             queue: Mutex::default(),
             warnings: Mutex::default(),
@@ -73,6 +97,7 @@ impl Session {
             let got_its_head_back = reading.vote().is_none() && reading.mirror.is_current();
             if got_its_head_back {
                 reading.mirror.count_repair();
+                self.mirrors.damage.update(|record| record.count_repair(reading.mirror.number));
                 // Whatever ruined its head may have ruined more, so a server scrubs it without delay.
                 ScrubRecord::update(&reading.mirror, |record| *record = ScrubRecord::default());
             }

@@ -7,6 +7,7 @@ mod agree;
 pub mod catch_up;
 pub mod locks;
 mod publish;
+mod witnessing;
 mod writes;
 
 use std::io;
@@ -15,8 +16,10 @@ use std::time::Duration;
 
 use parking_lot::Mutex;
 
+use self::witnessing::Start;
 use self::writes::WriteQueue;
 use crate::format::head::Head;
+use crate::format::witness::Witness;
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::Calls;
 use crate::mirrors::mirror::Mirror;
@@ -28,6 +31,9 @@ pub struct Session {
     pub head: Head,
     /// How many mirrors must stay healthy for the session to go on.
     quorum: usize,
+    /// As it was last read or written.
+    witness: Option<Arc<Witness>>,
+    start: Start,
     participants: Mutex<Vec<Participant>>,
     queue: Mutex<WriteQueue>,
     /// What catching up could not copy.

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use bytes::Bytes;
+
 use super::Session;
 use crate::format::commit::Commit;
 use crate::format::file::{FileId, FileRole};
@@ -10,7 +12,8 @@ use crate::format::to_json;
 use crate::mirrors::calls::{Calls, FILE_TIMEOUT};
 use crate::mirrors::mirror::Mirror;
 use crate::mirrors::quorum::QuorumRead;
-use crate::{CommitId, Error, Result};
+use crate::storage::Medium;
+use crate::{CommitId, Digest, Error, Result};
 
 #[derive(PartialEq)]
 pub(super) enum SwapOutcome {
@@ -21,18 +24,28 @@ pub(super) enum SwapOutcome {
 }
 
 impl Session {
-    /// Makes all that was put durable, then the commit, then the head that names it.
+    /// Makes all that was put durable, then the commit, then the head that names it, then the witness.
     /// `None` if another writer got there first, whose head is then this session's.
     pub fn publish(&mut self, commit: &Commit) -> Result<Option<CommitId>> {
+        let json = Bytes::from(to_json(commit));
+        let id = CommitId { number: commit.log.number, digest: Digest::of(&json) };
         self.flush()?;
-        let file = self.put(FileRole::Commit, to_json(commit).into())?;
+        self.propose(id, commit.parent, &[])?;
+        let file = self.put(FileRole::Commit, json)?;
         self.flush()?;
-        let id = CommitId { number: commit.log.number, digest: file.digest };
         match self.swap(Head { commit: id, ..self.head.clone() }) {
-            Ok(()) => Ok(Some(id)),
+            Ok(()) => self.witness_head().map(|()| Some(id)),
             Err(Error::Conflict) => self.adopt_winning_head(id, file),
             Err(error) => Err(error),
         }
+    }
+
+    /// Publishes a head whose files and commits are durable already. Its log leaves the present one at `base`, and so
+    /// drops the commits `replaced`.
+    pub fn publish_head(&mut self, head: Head, base: CommitId, replaced: &[CommitId]) -> Result<()> {
+        self.propose(head.commit, base, replaced)?;
+        self.swap(head)?;
+        self.witness_head()
     }
 
     /// Takes the head of the writer that overtook this one. Returns our commit's `id` if that head includes it.
@@ -84,7 +97,7 @@ impl Session {
         }
         let results = calls.gather(FILE_TIMEOUT);
         // A bucket is the only mirror of its warehouse, and other writers may rightly swap its head.
-        let is_bucket = self.quorum == 1;
+        let is_bucket = self.mirrors.medium() == Medium::Bucket;
         if is_bucket && matches!(results[..], [Ok(None)]) {
             return SwapOutcome::Overtaken;
         }

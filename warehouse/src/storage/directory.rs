@@ -11,9 +11,10 @@ use super::disk::{Disk, Lock, NewFile};
 use super::{
     Access, Content, DiskSpace, Files, Guard, HEAD_FILE, HeadSlot, Medium, Store, StoredHead, TOP_FOLDER, if_found,
 };
-use crate::format::file::{FileRole, folders};
+use crate::format::file::{FileId, FileRole, folders};
 
 pub const TEMPORARY_PREFIX: &str = ".tmp-";
+pub const SCRUB_FILE: &str = "scrub.json";
 const LOCK_FILE: &str = "lock";
 /// A file that is given up when the disk is too full for a new head, so that gc can still run.
 const RESERVE_FILE: &str = "reserve";
@@ -52,6 +53,26 @@ pub fn write_whole(disk: &dyn Disk, path: &Path, bytes: &[u8]) -> io::Result<Box
     Ok(file)
 }
 
+/// As [`write_whole`], but on a full disk it gives up the file `reserve` and tries again.
+pub fn write_whole_using_reserve(disk: &dyn Disk, path: &Path, bytes: &[u8], reserve: &Path) -> io::Result<()> {
+    let Err(error) = write_whole(disk, path, bytes) else { return Ok(()) };
+    if !matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded) {
+        return Err(error);
+    }
+    // If the reserve has been given up already, the disk is simply full.
+    disk.remove(reserve).map_err(|_| error)?;
+    write_whole(disk, path, bytes).map(drop)
+}
+
+/// Sets room aside, unless that has been done. All works without a reserve, and a short one is better than none.
+pub fn make_reserve(disk: &dyn Disk, path: &Path, bytes: usize) {
+    if disk.size(path).is_err()
+        && let Ok(mut reserve) = disk.create(path)
+    {
+        let _ = reserve.write_all(&vec![0xff; bytes]);
+    }
+}
+
 /// Makes a folder, and those above it, so that a power cut cannot take them back.
 pub fn create_folders(disk: &dyn Disk, path: &Path) -> io::Result<()> {
     let Some(parent) = path.parent() else { return Ok(()) };
@@ -66,11 +87,39 @@ pub fn create_folders(disk: &dyn Disk, path: &Path) -> io::Result<()> {
     }
 }
 
+/// Each comes after the one that holds it.
+fn subfolders() -> impl Iterator<Item = String> {
+    std::iter::once(FileRole::Segment.folder().to_owned()).chain(folders())
+}
+
 impl MirrorDirectory {
     /// Fails with `NotFound` if the directory is blank: it has neither a head nor a folder of commits.
     fn require_mirror(&self) -> io::Result<()> {
         let require = |name: &str| self.size(name).map(drop);
         require(HEAD_FILE).or_else(|_| require(FileRole::Commit.folder()))
+    }
+
+    /// It fails if the mirror's own folder has gone.
+    fn create_subfolders(&self) -> io::Result<()> {
+        // This folder marks a mirror. It is synced first, so that a power cut cannot leave a part without the mark.
+        self.disk.create_folder(&self.root.join(FileRole::Commit.folder()))?;
+        self.sync(TOP_FOLDER)?;
+        for folder in subfolders() {
+            self.disk.create_folder(&self.root.join(folder))?;
+        }
+        // Guards against a power cut that loses a folder, and with it files that were themselves synced.
+        self.sync(FileRole::Segment.folder())?;
+        self.sync(TOP_FOLDER)
+    }
+
+    /// Whether `name` is one of a mirror's own files, or a folder of its own that holds nothing else.
+    pub fn is_own(&self, name: &str) -> bool {
+        if !subfolders().any(|folder| folder == name) {
+            let is_temporary = name.rsplit('/').next().is_some_and(|last| last.starts_with(TEMPORARY_PREFIX));
+            let is_at_top = [LOCK_FILE, RESERVE_FILE, SCRUB_FILE].contains(&name);
+            return is_temporary || is_at_top || FileId::from_name(name).is_some();
+        }
+        self.list(name).is_ok_and(|names| names.iter().all(|name| self.is_own(name)))
     }
 
     fn write(&self, name: &str, bytes: &[u8]) -> io::Result<()> {
@@ -93,7 +142,7 @@ impl Files for MirrorDirectory {
         if written.is_none() {
             // Its folder is missing. Some ways of copying a warehouse drop the empty ones.
             self.require_mirror()?;
-            self.prepare()?;
+            self.create_subfolders()?;
             self.write(name, bytes)?;
         }
         Ok(())
@@ -137,16 +186,7 @@ impl HeadSlot for MirrorDirectory {
         if self.read_head()?.as_ref() != expected {
             return Ok(None);
         }
-        let path = self.root.join(HEAD_FILE);
-        if let Err(error) = write_whole(&*self.disk, &path, &bytes) {
-            let is_full = matches!(error.kind(), ErrorKind::StorageFull | ErrorKind::QuotaExceeded);
-            if !is_full {
-                return Err(error);
-            }
-            // If the reserve has been given up already, the disk is simply full.
-            self.delete(RESERVE_FILE).map_err(|_| error)?;
-            write_whole(&*self.disk, &path, &bytes)?;
-        }
+        write_whole_using_reserve(&*self.disk, &self.root.join(HEAD_FILE), &bytes, &self.root.join(RESERVE_FILE))?;
         // Guards against a power cut that brings the old head back after the change was acknowledged.
         self.disk.sync_folder(&self.root)?;
         Ok(Some(StoredHead { bytes, etag: String::new() }))
@@ -161,19 +201,8 @@ impl HeadSlot for MirrorDirectory {
 impl Store for MirrorDirectory {
     fn prepare(&self) -> io::Result<()> {
         create_folders(&*self.disk, &self.root)?;
-        // This folder marks a mirror. It is synced first, so that a power cut cannot leave a part without the mark.
-        self.disk.create_folder(&self.root.join(FileRole::Commit.folder()))?;
-        self.sync(TOP_FOLDER)?;
-        for folder in std::iter::once(FileRole::Segment.folder().to_owned()).chain(folders()) {
-            self.disk.create_folder(&self.root.join(folder))?;
-        }
-        // Guards against a power cut that loses a folder, and with it files that were themselves synced.
-        self.sync(FileRole::Segment.folder())?;
-        self.sync(TOP_FOLDER)?;
-        if let Ok(mut reserve) = self.disk.create(&self.root.join(RESERVE_FILE)) {
-            // A mirror works without its reserve, and a short one is better than none.
-            let _ = reserve.write_all(&[0xff; RESERVE_BYTES]);
-        }
+        self.create_subfolders()?;
+        make_reserve(&*self.disk, &self.root.join(RESERVE_FILE), RESERVE_BYTES);
         Ok(())
     }
 

@@ -108,6 +108,7 @@ fn a_tile_lost_everywhere_is_an_error_that_scrub_locates_and_a_backup_repairs() 
     let warehouse = machine.open().unwrap();
     let backup = empty_backup(&machine);
     warehouse.sync_to(&backup, "backup", || ()).unwrap();
+    warehouse.gc(Default::default(), || ()).unwrap();
     damage_tile_everywhere(&machine, &warehouse, 2);
 
     assert!(matches!(warehouse.snapshot().tile(&layer(), shared_key(2)), Err(Error::Unreadable { .. })));
@@ -147,6 +148,7 @@ fn a_backup_never_takes_a_damaged_file_for_a_good_one() {
 #[test]
 fn scrub_names_the_scenes_under_a_lost_tile() {
     let machine = Machine::with_scenes([0, 6]);
+    machine.open().unwrap().gc(Default::default(), || ()).unwrap();
     damage_tile_everywhere(&machine, &machine.open().unwrap(), 0);
     let lost = machine.scrub().beyond_repair.pop().unwrap();
     // Scene 0's tile in the shared square lies within the bounds of scene 6 alone.

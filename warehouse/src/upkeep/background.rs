@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 use super::background_scrub::keep_scrubbing;
 use super::stop_signal::{StopOnDrop, StopSignal};
 use crate::mirrors::mirror::HUNG_AFTER;
-use crate::{MirrorProblem, Warehouse};
+use crate::{MirrorProblem, Staleness, Warehouse};
 
 /// How often the head is read, and so how soon a change is served.
 const POLL: Duration = Duration::from_millis(200);
@@ -13,10 +13,14 @@ const POLL: Duration = Duration::from_millis(200);
 const BUCKET_POLL: Duration = Duration::from_millis(500);
 /// Files that were deleted with a mirror, or from the cache, take up space for as long as they are open.
 const CLOSE_SEGMENTS_EVERY: Duration = Duration::from_secs(30);
-/// A writer at work makes mirrors differ for a moment, so catching up waits this long.
-/// The wait doubles after each try.
-const FIRST_CATCH_UP_DELAY: Duration = Duration::from_secs(1);
+/// A writer at work makes mirrors differ for a moment, so a chore waits this long. The wait doubles after each try.
+const FIRST_CHORE_DELAY: Duration = Duration::from_secs(1);
 const MAX_CATCH_UP_DELAY: Duration = Duration::from_secs(120);
+/// Each try at damage that could not be repaired reads the whole catalog, and every copy of each bad file.
+const MAX_RECHECK_DELAY: Duration = Duration::from_secs(1800);
+/// How often to read the damage log, which in a bucket is a request that is paid for.
+const DAMAGE_POLL: Duration = Duration::from_secs(1);
+const BUCKET_DAMAGE_POLL: Duration = Duration::from_secs(30);
 
 /// The work goes on until this is dropped.
 pub struct Upkeep {
@@ -39,10 +43,11 @@ impl Warehouse {
             let stop = stop.clone();
             std::thread::spawn(move || task(&warehouse, &stop));
         };
-        self.mirrors().start_queueing_repairs();
         spawn(keep_following);
+        spawn(keep_rechecking);
         // A bucket's store checks and repairs its own copies.
         if self.is_local() {
+            self.mirrors().start_queueing_repairs();
             spawn(keep_repairing);
             spawn(keep_scrubbing);
         }
@@ -53,23 +58,38 @@ impl Warehouse {
 /// What was last logged about following the head, so that a lasting problem is logged once.
 #[derive(PartialEq)]
 enum Logged {
-    Following(Vec<MirrorProblem>),
+    Following(Vec<MirrorProblem>, Option<Staleness>),
     /// The error is not kept, because its text may differ from one try to the next.
     CannotFollow,
 }
 
 fn keep_following(warehouse: &Warehouse, stop: &StopSignal) {
     let poll = if warehouse.is_local() { POLL } else { BUCKET_POLL };
-    let mut logged = Logged::Following(Vec::new());
+    let mut logged = Logged::Following(Vec::new(), None);
+    let mut renewal = Chore::new(MAX_CATCH_UP_DELAY);
     let mut segments_closed = Instant::now();
     while !stop.comes_within(poll) {
         match warehouse.follow_head() {
             Ok(heads) => {
-                let state = Logged::Following(heads.problems());
+                let staleness = warehouse.snapshot().staleness().cloned();
+                let state = Logged::Following(heads.problems(), staleness.clone());
                 if logged != state {
                     for problem in heads.problems() {
                         tracing::warn!("{problem}");
                     }
+                    if let Some(staleness) = staleness {
+                        let withheld: Vec<_> = staleness.withheld.iter().map(|theme| theme.as_str()).collect();
+                        tracing::error!(withheld = withheld.join(" "), "{staleness}");
+                    }
+                }
+                if warehouse.needs_new_witness(&heads) {
+                    renewal.run_when_due(|| {
+                        if let Err(error) = warehouse.renew_witness() {
+                            tracing::warn!("cannot write the witness: {error}");
+                        }
+                    });
+                } else {
+                    renewal.reset();
                 }
                 logged = state;
             }
@@ -90,8 +110,7 @@ fn keep_following(warehouse: &Warehouse, stop: &StopSignal) {
 /// Repairs the files that failed a read, and catches up the mirrors that lag.
 fn keep_repairing(warehouse: &Warehouse, stop: &StopSignal) {
     let mirrors = warehouse.mirrors();
-    let mut delay = FIRST_CATCH_UP_DELAY;
-    let mut waiting_since = Instant::now();
+    let mut catching_up = Chore::new(MAX_CATCH_UP_DELAY);
     while !stop.comes_within(POLL) {
         while let Some(file) = mirrors.next_queued_repair() {
             if mirrors.repair(file, None).is_lost() {
@@ -99,14 +118,62 @@ fn keep_repairing(warehouse: &Warehouse, stop: &StopSignal) {
             }
         }
         if !has_lagging_mirror(warehouse) {
-            delay = FIRST_CATCH_UP_DELAY;
-            waiting_since = Instant::now();
-        } else if waiting_since.elapsed() >= delay {
+            catching_up.reset();
+            continue;
+        }
+        catching_up.run_when_due(|| {
             if let Err(error) = warehouse.catch_up_mirrors() {
                 tracing::warn!("cannot catch up the mirrors: {error}");
             }
-            delay = (delay * 2).min(MAX_CATCH_UP_DELAY);
-            waiting_since = Instant::now();
+        });
+    }
+}
+
+/// Tries again at the files in the damage log, which a mirror that comes back or a disk with room may put right.
+fn keep_rechecking(warehouse: &Warehouse, stop: &StopSignal) {
+    let mirrors = warehouse.mirrors();
+    let poll = if warehouse.is_local() { DAMAGE_POLL } else { BUCKET_DAMAGE_POLL };
+    let mut rechecking = Chore::new(MAX_RECHECK_DELAY);
+    let mut current_before = 0;
+    while !stop.comes_within(poll) {
+        let current = mirrors.current().len();
+        let has_regained_mirror = current > current_before;
+        current_before = current;
+        if has_regained_mirror || mirrors.damage.read().bad_files().is_empty() {
+            rechecking.reset();
+            continue;
+        }
+        rechecking.run_when_due(|| {
+            if let Ok(heads) = warehouse.read_heads(HUNG_AFTER)
+                && heads.doubt.is_none()
+            {
+                mirrors.recheck_damage(&heads.head);
+            }
+        });
+    }
+}
+
+/// Work that is tried less and less often for as long as it stays needed.
+struct Chore {
+    max_delay: Duration,
+    delay: Duration,
+    waiting_since: Instant,
+}
+
+impl Chore {
+    fn new(max_delay: Duration) -> Self {
+        Self { max_delay, delay: FIRST_CHORE_DELAY, waiting_since: Instant::now() }
+    }
+
+    fn reset(&mut self) {
+        *self = Self::new(self.max_delay);
+    }
+
+    fn run_when_due(&mut self, work: impl FnOnce()) {
+        if self.waiting_since.elapsed() >= self.delay {
+            work();
+            self.delay = (self.delay * 2).min(self.max_delay);
+            self.waiting_since = Instant::now();
         }
     }
 }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use jiff::{SignedDuration, Timestamp};
 
 use super::scrub_pass::ScrubPass;
+use super::spot_check::SpotCheck;
 use super::stop_signal::StopSignal;
 use crate::format::file::FileId;
 use crate::mirrors::calls::Calls;
@@ -23,7 +24,9 @@ const SAVE_CURSOR_EVERY: Duration = Duration::from_secs(5);
 /// Lets a server start answering before the scrub reads the catalog.
 const START_DELAY: Duration = Duration::from_secs(1);
 /// How often to look whether a pass is due.
-const POLL: Duration = Duration::from_secs(60);
+const POLL: Duration = Duration::from_secs(2);
+/// After a pass that failed, or could not repair all that it found.
+const REST_AFTER_FAILURE: Duration = Duration::from_secs(60);
 
 #[derive(PartialEq)]
 enum PassEnd {
@@ -34,29 +37,31 @@ enum PassEnd {
 
 pub fn keep_scrubbing(warehouse: &Warehouse, stop: &StopSignal) {
     let mut rest = START_DELAY;
+    let mut repairs_reported = 0;
     while !stop.comes_within(rest) {
-        rest = scrub_if_due(warehouse, stop).unwrap_or_else(|error| {
+        rest = scrub_if_due(warehouse, &mut repairs_reported, stop).unwrap_or_else(|error| {
             tracing::warn!("cannot scrub: {error}");
-            POLL
+            REST_AFTER_FAILURE
         });
         *warehouse.scrub_progress().lock() = None;
     }
 }
 
 /// Returns how long to rest.
-fn scrub_if_due(warehouse: &Warehouse, stop: &StopSignal) -> Result<Duration> {
-    let head = warehouse.read_heads(HUNG_AFTER)?.head;
+fn scrub_if_due(warehouse: &Warehouse, repairs_reported: &mut u64, stop: &StopSignal) -> Result<Duration> {
     let records = read_records(warehouse);
-    if head.commit.number == 0 || records.iter().all(is_recent) {
+    if warehouse.snapshot().number() == 0 || !is_due(warehouse, &records) {
         return Ok(POLL);
     }
-    let pass = ScrubPass::new(warehouse.mirrors(), &head, None);
+    let head = warehouse.read_heads(HUNG_AFTER)?.head;
+    let pass = ScrubPass::new(warehouse.mirrors(), &head, None, *repairs_reported);
     let cursor = records.iter().filter_map(|record| FileId::from_name(record.cursor.as_ref()?)).max();
     if check_slowly(warehouse, &pass, cursor, stop)? == PassEnd::Interrupted {
         return Ok(START_DELAY);
     }
 
     let scrubbed = pass.finish(&warehouse.read_heads(HUNG_AFTER)?.head);
+    *repairs_reported += scrubbed.progress.repaired;
     for problem in &scrubbed.mirror_problems {
         tracing::warn!("{problem}");
     }
@@ -65,7 +70,30 @@ fn scrub_if_due(warehouse: &Warehouse, stop: &StopSignal) -> Result<Duration> {
     }
     // A mirror that cannot keep its record always looks due, and must not make the scrub run without rest.
     let all_recorded = read_records(warehouse).iter().all(is_recent);
-    Ok(if all_recorded { POLL } else { REST_BETWEEN_PASSES.unsigned_abs() })
+    if !all_recorded {
+        return Ok(REST_BETWEEN_PASSES.unsigned_abs());
+    }
+    Ok(if scrubbed.mirror_problems.is_empty() { POLL } else { REST_AFTER_FAILURE })
+}
+
+/// A pass is due after its day of rest, and at once when damage has turned up, since there is likely to be more.
+fn is_due(warehouse: &Warehouse, records: &[ScrubRecord]) -> bool {
+    let damage = warehouse.mirrors().damage.read();
+    if records.iter().any(|record| !is_recent(record) || record.finished < damage.last_found) {
+        return true;
+    }
+    let snapshot = warehouse.snapshot();
+    // The spot check would find what is known already, or what such mirrors never had.
+    if snapshot.staleness().is_some() || records.iter().any(|record| record.unrepaired > 0) {
+        return false;
+    }
+    let Ok(heads) = warehouse.read_heads(HUNG_AFTER) else { return false };
+    let holders = heads.readings.iter().filter(|reading| reading.holds(snapshot.id()));
+    let holders: Vec<_> = holders.map(|reading| reading.mirror.clone()).collect();
+    let check = SpotCheck::of(&snapshot);
+    let answers = Calls::on_each(&holders, move |store| Ok(check.bad_files(store))).gather(HUNG_AFTER);
+    let known = damage.bad_files();
+    answers.into_iter().flatten().any(|bad| !bad.is_subset(&known))
 }
 
 /// Checks the files after `cursor` one by one, and rests after each for as long as keeps to the rate.

@@ -4,24 +4,23 @@
 //! anything, and deletes only from mirrors that took that head.
 
 use std::collections::BTreeSet;
-use std::io;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
-use parking_lot::Mutex;
 use serde::Serialize;
 
+use super::sweep::sweep;
 use crate::change::checkpoint::Checkpoint;
-use crate::format::file::{FileId, FileRole, folders};
+use crate::format::commit::CommitContents;
+use crate::format::file::{FileId, FileRole};
 use crate::format::from_json;
 use crate::format::head::Head;
 use crate::mirrors::Mirrors;
 use crate::mirrors::calls::LONG_TIMEOUT;
 use crate::mirrors::inventory::Inventory;
 use crate::session::Session;
-use crate::storage::directory::TEMPORARY_PREFIX;
-use crate::storage::{Access, Medium, Store, TOP_FOLDER, if_found};
+use crate::storage::{Access, Medium, Store};
 use crate::{MirrorProblem, Result, Warehouse};
 
 /// A server lets go of a commit well within this time of the next being made.
@@ -32,8 +31,6 @@ const MAX_BUCKET_SERVER_LAG: Duration = Duration::from_secs(2);
 const PIN_POLL: Duration = Duration::from_millis(50);
 /// An export from a bucket is given this long to finish.
 const MAX_BUCKET_READ_TIME: Duration = Duration::from_secs(6 * 3600);
-/// How many files a mirror deletes in one call.
-const BATCH_FILES: usize = 64;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Collected {
@@ -49,16 +46,23 @@ pub struct Collected {
 }
 
 impl Warehouse {
-    /// Changes made within `keep` stay undoable, and loads interrupted within it stay resumable.
+    /// Changes made within `keep` stay undoable, undos redoable, and loads interrupted within it resumable.
+    /// A change that a sync brought counts as made when it arrived.
     pub fn gc(&self, keep: Duration, on_wait: impl FnOnce()) -> Result<Collected> {
         let mut session = self.session(Access::Exclusive, on_wait)?;
         let mirrors = self.mirrors();
         self.follow_session(&session)?;
         let cutoff = Timestamp::now().checked_sub(keep).unwrap_or(Timestamp::MIN);
-        let undo = UndoWindow::since(cutoff, mirrors, &session.head)?;
-        let head = Head { undo_floor: undo.floor, collections: session.head.collections + 1, ..session.head.clone() };
+        let mut head = Head { collections: session.head.collections + 1, ..session.head.clone() };
+        head.arrivals.forget_before(cutoff);
+        let undo = UndoWindow::since(cutoff, mirrors, &head)?;
+        head.undo_floor = undo.floor;
         let mut needed = Inventory::of(mirrors, &head).complete()?;
         session.swap(head)?;
+        // Undone work is kept for its whole period, even once a later change has put it beyond redo.
+        for contents in &undo.replaced {
+            needed.add_remains(mirrors, contents);
+        }
 
         // A load can resume only on the catalog that it began from.
         let catalog = mirrors.commit(session.head.commit)?.contents.catalog;
@@ -75,7 +79,12 @@ impl Warehouse {
             needed.files.insert(file);
             needed.add_commit(mirrors, &from_json(file.name(), mirrors.read(file)?)?);
         }
-        let freed = sweep(&session, needed.files)?;
+        let needed = Arc::new(needed.files);
+        let freed = sweep(&session, &session.healthy(), &needed)?;
+        mirrors.damage.update(|record| record.keep_only(&needed));
+        if let Some(local) = self.local() {
+            local.folder.remove_temporary_files();
+        }
         Ok(Collected {
             files: freed.files,
             bytes: freed.bytes,
@@ -92,20 +101,27 @@ struct UndoWindow {
     floor: u64,
     /// How many of its commits a run of undos would take back.
     changes: usize,
+    /// What each of its undos took away.
+    replaced: Vec<CommitContents>,
 }
 
 impl UndoWindow {
     /// Walks the log back to `cutoff`, or to the floor that an earlier gc left.
     fn since(cutoff: Timestamp, mirrors: &Mirrors, head: &Head) -> Result<Self> {
-        let mut window = Self { floor: head.commit.number + 1, changes: 0 };
+        let mut window = Self { floor: head.commit.number + 1, changes: 0, replaced: Vec::new() };
+        let first_synced = head.arrivals.first_commit().unwrap_or(u64::MAX);
         // The next commit, going back, that a run of undos would stop at.
         let mut undo_target = Some(head.commit);
         for step in mirrors.history(head.commit) {
             let (id, commit) = step?;
-            if id.number < head.undo_floor || commit.log.time < cutoff {
+            let is_recent = commit.log.time >= cutoff || id.number >= first_synced;
+            if id.number < head.undo_floor || !is_recent {
                 break;
             }
             window.floor = id.number;
+            if commit.log.undoes.is_some() {
+                window.replaced.push(mirrors.commit(commit.parent)?.contents);
+            }
             if undo_target == Some(id) {
                 undo_target = commit.undo_to;
             }
@@ -152,65 +168,4 @@ fn recently_current_commits(session: &Session, keep: Duration) -> Result<BTreeSe
         files.extend(commit.parent.file());
     }
     Ok(files)
-}
-
-#[derive(Default)]
-struct Freed {
-    files: u64,
-    bytes: u64,
-}
-
-/// Deletes Terra's own files that are not `needed`. Anybody else's are left alone.
-fn sweep(session: &Session, needed: BTreeSet<FileId>) -> Result<Freed> {
-    let needed = Arc::new(needed);
-    let freed = Mutex::new(Freed::default());
-    // Abandoned commits go first, durably, so that a commit file never outlives what it names.
-    for folder in folders().rev().chain([TOP_FOLDER.to_owned()]) {
-        let garbage = list_garbage(session, folder.clone(), needed.clone())?;
-        if garbage.is_empty() {
-            continue;
-        }
-        let batches: Vec<_> = garbage.chunks(BATCH_FILES).collect();
-        session.mirrors.in_parallel(&batches, |batch| {
-            let batch = batch.to_vec();
-            for from_one_mirror in session.call_all(LONG_TIMEOUT, move |store| delete_all(store, &batch))? {
-                let mut freed = freed.lock();
-                freed.files += from_one_mirror.files;
-                freed.bytes += from_one_mirror.bytes;
-            }
-            Ok(())
-        })?;
-        session.call_all(LONG_TIMEOUT, move |store| if_found(store.sync(&folder)))?;
-    }
-    // Takes back a reserve that was given up to a full disk.
-    session.call_all(LONG_TIMEOUT, |store| store.prepare())?;
-    Ok(freed.into_inner())
-}
-
-/// The names in one folder, on any mirror, of files that are not needed and of unfinished temporary files.
-fn list_garbage(session: &Session, folder: String, needed: Arc<BTreeSet<FileId>>) -> Result<Vec<String>> {
-    let listings = session.call_all(LONG_TIMEOUT, move |store| {
-        let mut names = store.list(&folder)?;
-        names.retain(|name| match FileId::from_name(name) {
-            Some(file) => !needed.contains(&file),
-            None => name.rsplit('/').next().is_some_and(|file_name| file_name.starts_with(TEMPORARY_PREFIX)),
-        });
-        Ok(names)
-    })?;
-    let distinct: BTreeSet<_> = listings.into_iter().flatten().collect();
-    Ok(distinct.into_iter().collect())
-}
-
-/// Deletes those of `names` that this mirror has.
-fn delete_all(store: &dyn Store, names: &[String]) -> io::Result<Freed> {
-    let mut freed = Freed::default();
-    for name in names {
-        if let Some(size) = if_found(store.size(name))?
-            && if_found(store.delete(name))?.is_some()
-        {
-            freed.files += 1;
-            freed.bytes += size;
-        }
-    }
-    Ok(freed)
 }

@@ -1,13 +1,19 @@
 //! Looking after a warehouse, one verb to a file.
 
+mod accept_loss;
 pub mod background;
 mod background_scrub;
 pub mod gc;
+mod health_check;
 pub mod losses;
+pub mod privacy;
 pub mod rebuild;
+mod salvage;
 pub mod scrub;
 mod scrub_pass;
+mod spot_check;
 pub mod status;
 mod stop_signal;
+mod sweep;
 pub mod sync;
 pub mod undo;

@@ -8,14 +8,20 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use serde::Serialize;
+use terra_grid::ThemeName;
 
+use super::accept_loss::give_up_later_commits;
 use super::scrub_pass::{BATCH_FILES, verify};
+use super::sweep::sweep;
 use crate::format::file::FileId;
 use crate::format::head::Head;
 use crate::mirrors::MIRROR_COUNT;
 use crate::mirrors::calls::{FILE_TIMEOUT, LONG_TIMEOUT};
+use crate::mirrors::damage_log::CopyState;
+use crate::mirrors::inventory::Inventory;
+use crate::mirrors::lineage::Lineage;
 use crate::mirrors::mirror::Mirror;
-use crate::mirrors::quorum::{HeadBasis, QuorumRead};
+use crate::mirrors::quorum::{HeadBasis, QuorumRead, Standing};
 use crate::mirrors::scrub_record::ScrubRecord;
 use crate::session::Session;
 use crate::session::catch_up::Copied;
@@ -29,7 +35,7 @@ pub struct Rebuild {
     pub mirror: usize,
     /// A new place for it.
     pub at: Option<PathBuf>,
-    /// Go on from a single survivor, though it may lack acknowledged changes.
+    /// Go on from a single survivor, or from restored mirrors, though they may lack acknowledged changes.
     pub accept_loss: bool,
 }
 
@@ -42,6 +48,8 @@ pub struct Rebuilt {
     pub files: u64,
     pub bytes: u64,
     pub seconds: f64,
+    /// The themes from which the changes that were given up had taken pixels. They are now private.
+    pub hidden: Vec<ThemeName>,
     /// What is wrong with the other mirrors.
     #[serde(rename = "degraded")]
     pub mirror_problems: Vec<MirrorProblem>,
@@ -73,16 +81,25 @@ impl Warehouse {
         let stored_head = stored_head.map_err(|cause| failed(&target, cause))?;
         local.folder.require_blank_or_mirror(&manifest, number, FolderUse::RebuiltMirror)?;
         if let Some(stored_head) = stored_head.flatten() {
-            self.require_safe_to_overwrite(&target, &stored_head, &locked.heads.head)?;
+            self.require_safe_to_overwrite(&target, &stored_head, &locked.heads)?;
         }
-        if locked.heads.basis == HeadBasis::Minority && !request.accept_loss {
-            return Err(self.loss_not_accepted(&locked.heads));
+        // One that has lost its head is known to have diverged by its commit files.
+        if !is_moving && matches!(locked.heads.reading_of(&target).standing, Standing::Diverged { .. }) {
+            return Err(refused(&target, RebuildRefusal::UnknownCommits));
+        }
+        if !request.accept_loss {
+            self.require_no_loss(&locked.heads)?;
         }
 
+        let doubt = locked.heads.doubt.clone();
         let mut session = self.session_with_or_without_quorum(locked)?;
         let copied = refill(&mut session, &target)?;
         // Only now is the new place made known, so an interrupted move leaves the old one in use.
         local.folder.store_manifest(&manifest)?;
+        let hidden = match &doubt {
+            Some(doubt) => give_up_later_commits(&mut session, doubt)?,
+            None => Vec::new(),
+        };
         Ok(Rebuilt {
             path: target.path.clone(),
             former_path: if is_moving { Some(former.path.clone()) } else { None },
@@ -90,25 +107,28 @@ impl Warehouse {
             files: copied.files,
             bytes: copied.bytes,
             seconds: started.elapsed().as_secs_f64(),
+            hidden,
             mirror_problems: session.problems(),
         })
     }
 
     /// Fails if the mirror that is already at the target holds anything that the warehouse does not.
-    fn require_safe_to_overwrite(&self, target: &Mirror, stored: &StoredHead, latest: &Head) -> Result<()> {
+    fn require_safe_to_overwrite(&self, target: &Mirror, stored: &StoredHead, heads: &QuorumRead) -> Result<()> {
         let Some(own) = Head::decode(&target.path, &stored.bytes)? else { return Ok(()) };
-        if own.warehouse != latest.warehouse {
+        if own.warehouse != heads.head.warehouse {
             return Err(refused(target, RebuildRefusal::Foreign));
         }
-        // Within one generation, any commit of a lower head that is not in the log was never acknowledged.
-        let is_outranked = own.generation == latest.generation && own.rank() <= latest.rank();
-        if !is_outranked && !self.mirrors().leads_to(own.commit, latest.commit)? {
+        let lineage = Lineage { mirrors: self.mirrors(), witness: heads.witness.as_deref() };
+        if !lineage.includes(heads.head.commit, own.commit)? {
             return Err(refused(target, RebuildRefusal::UnknownCommits));
         }
         Ok(())
     }
 
-    fn loss_not_accepted(&self, heads: &QuorumRead) -> Error {
+    fn require_no_loss(&self, heads: &QuorumRead) -> Result<()> {
+        if heads.basis != HeadBasis::Minority {
+            return heads.refusal_if_behind().map_or(Ok(()), Err);
+        }
         let id = heads.head.commit;
         let last_commit = match self.mirrors().commit(id) {
             Ok(commit) if id.number > 0 => {
@@ -116,14 +136,13 @@ impl Warehouse {
             }
             _ => format!("number {}", id.number),
         };
-        let usable = heads.readings.iter().filter(|reading| reading.is_usable());
-        let survivor = usable.max_by_key(|reading| reading.vote().is_some());
-        Error::LossNotAccepted { survivor: survivor.map_or(0, |reading| reading.mirror.number), last_commit }
+        Err(Error::LossNotAccepted { survivor: heads.survivor(), last_commit })
     }
 
     fn session_with_or_without_quorum(&self, locked: Locked) -> Result<Session> {
         let mirrors = self.mirrors().clone();
-        if locked.heads.basis == HeadBasis::CommitFiles || locked.voters() >= mirrors.quorum() {
+        let has_quorum = locked.heads.basis == HeadBasis::CommitFiles || locked.voters() >= mirrors.quorum();
+        if has_quorum && locked.heads.doubt.is_none() {
             Session::open(mirrors, locked)
         } else {
             Session::open_without_quorum(mirrors, locked)
@@ -143,14 +162,39 @@ fn refill(session: &mut Session, target: &Arc<Mirror>) -> Result<Copied> {
     let holders = session.mirrors.current();
     session.admit(target.clone(), stored_head, lock);
 
+    free_own_garbage(session, target, &holders)?;
     let distrusted = bad_copies(session, target)?;
     let copied = session.catch_up(&holders, slice::from_ref(target), &distrusted)?;
     require_healthy(session, target)?;
     session.swap(session.head.clone())?;
     require_healthy(session, target)?;
-    let unrepaired = copied.damaged.len();
+    let listed = session.mirrors.damage.read_stored().lost_files();
+    let unrepaired = copied.damaged.iter().filter(|file| !listed.contains(file)).count();
     ScrubRecord::update(target, move |record| record.unrepaired = unrepaired);
+    // Every copy that it now holds was checked or made just now.
+    session.mirrors.damage.update(|record| {
+        for file in record.bad_files_on(target.number).difference(&record.lost_files()) {
+            record.note(*file, target.number, CopyState::Good);
+        }
+        for &file in &copied.damaged {
+            record.note(file, target.number, CopyState::Lost);
+        }
+    });
     Ok(copied)
+}
+
+/// Deletes what gc freed on the `holders` while the target was behind, which may be what keeps it from catching up.
+fn free_own_garbage(session: &Session, target: &Arc<Mirror>, holders: &[Arc<Mirror>]) -> Result<()> {
+    let listings = session.list_files(holders)?;
+    // It may have the only good copy of a file, so nothing goes unless all that is needed is known.
+    let Ok(Inventory { files: mut needed, .. }) = Inventory::of(&session.mirrors, &session.head).complete() else {
+        return Ok(());
+    };
+    if !listings.is_empty() {
+        needed.extend(listings.into_iter().flat_map(|(_, files)| files));
+        sweep(session, slice::from_ref(target), &Arc::new(needed))?;
+    }
+    Ok(())
 }
 
 /// The files that the target already holds but that fail their check.

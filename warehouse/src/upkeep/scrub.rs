@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 pub use super::scrub_pass::Scrubbed;
-use super::scrub_pass::{BATCH_FILES, ScrubPass};
+use super::scrub_pass::{BATCH_FILES, Backup, ScrubPass};
 use crate::mirrors::mirror::HUNG_AFTER;
 use crate::mirrors::quorum::HeadReading;
 use crate::session::Session;
@@ -11,13 +11,15 @@ use crate::storage::Access;
 use crate::{MirrorCondition, MirrorProblem, Result, ScrubProgress, Warehouse};
 
 impl Warehouse {
-    /// A full pass. What no mirror has a good copy of is taken from `backup`, if that has it.
+    /// A full pass. What no mirror has a good copy of is taken from `backup`, whole or tile by tile.
     pub fn scrub(&self, backup: Option<&Warehouse>, on_progress: impl Fn(ScrubProgress) + Sync) -> Result<Scrubbed> {
         let started = Instant::now();
         // Even if this fails, the mirrors that are current can be checked.
         let caught_up = self.catch_up_mirrors();
         let head = self.read_heads(HUNG_AFTER)?.head;
-        let pass = ScrubPass::new(self.mirrors(), &head, backup.map(|backup| &**backup.mirrors()));
+        let backup_head = backup.map(|backup| backup.read_heads(HUNG_AFTER)).transpose()?.map(|heads| heads.head);
+        let backup = backup.zip(backup_head.as_ref()).map(|(backup, head)| Backup { mirrors: backup.mirrors(), head });
+        let pass = ScrubPass::new(self.mirrors(), &head, backup, 0);
         let batches: Vec<_> = pass.files.chunks(BATCH_FILES).collect();
         self.mirrors().in_parallel(&batches, |batch| {
             on_progress(pass.check(batch, Duration::ZERO));
@@ -30,6 +32,8 @@ impl Warehouse {
         for reading in &heads.readings {
             if !covered.iter().any(|mirror| mirror.number == reading.mirror.number) {
                 scrubbed.mirror_problems.push(reading.mirror.problem(why_not_checked(reading, &caught_up)));
+            } else if heads.refusal_if_behind().is_some() {
+                scrubbed.mirror_problems.push(reading.mirror.problem(MirrorCondition::Stale));
             }
         }
         scrubbed.seconds = started.elapsed().as_secs_f64();

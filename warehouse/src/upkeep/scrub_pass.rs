@@ -5,11 +5,13 @@ use std::io;
 use std::sync::Arc;
 use std::time::Duration;
 
+use bytes::Bytes;
 use jiff::Timestamp;
 use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::losses::{self, Loss};
+use super::salvage::Salvage;
 use crate::error::damaged;
 use crate::format::file::{FileId, FileRole};
 use crate::format::head::Head;
@@ -63,15 +65,22 @@ fn size_if_intact(store: &dyn Store, file: FileId, pause: Duration) -> io::Resul
     if content.digest(pause)? == file.digest { Ok(content.size()) } else { Err(damaged()) }
 }
 
+/// A warehouse to take files and tiles from when no mirror has a good copy.
+#[derive(Clone, Copy)]
+pub struct Backup<'a> {
+    pub mirrors: &'a Mirrors,
+    pub head: &'a Head,
+}
+
 /// A pass over the files of one head. The caller feeds them to [`Self::check`], at its own pace.
 pub struct ScrubPass<'a> {
     mirrors: &'a Mirrors,
-    /// A warehouse to take files from when no mirror has a good copy.
-    backup: Option<&'a Mirrors>,
+    head: &'a Head,
+    backup: Option<Backup<'a>>,
+    /// This process's count of repairs that an earlier pass has reported.
+    repairs_before: u64,
     /// In order.
     pub files: Vec<FileId>,
-    /// How often gc had run when `files` was listed.
-    collections: u64,
     state: Mutex<PassState>,
 }
 
@@ -92,14 +101,14 @@ struct FailedRepairs {
 }
 
 impl<'a> ScrubPass<'a> {
-    pub fn new(mirrors: &'a Mirrors, head: &Head, backup: Option<&'a Mirrors>) -> Self {
-        let files = Vec::from_iter(restored_inventory(mirrors, head, backup).files);
+    pub fn new(mirrors: &'a Mirrors, head: &'a Head, backup: Option<Backup<'a>>, repairs_before: u64) -> Self {
+        let files = Vec::from_iter(restored_inventory(mirrors, head, backup.map(|backup| backup.mirrors)).files);
         let state = PassState {
             progress: ScrubProgress { total: files.len() as u64, ..ScrubProgress::default() },
             covered: mirrors.responsive_and_current(),
             ..PassState::default()
         };
-        Self { mirrors, backup, files, collections: head.collections, state: Mutex::new(state) }
+        Self { mirrors, head, backup, repairs_before, files, state: Mutex::new(state) }
     }
 
     /// The mirrors that have been checked throughout.
@@ -109,7 +118,7 @@ impl<'a> ScrubPass<'a> {
 
     /// If so, the pass's list names files that are rightly gone.
     pub fn gc_has_run(&self, latest: &Head) -> bool {
-        latest.collections != self.collections
+        latest.collections != self.head.collections
     }
 
     /// Counts files that an earlier run of this pass checked.
@@ -142,15 +151,14 @@ impl<'a> ScrubPass<'a> {
         state.covered.retain(|mirror| mirror.is_among(&still_covered));
         state.progress.checked += files.len() as u64;
         state.progress.bytes += bytes;
-        state.progress.repaired = self.mirrors.repairs();
+        state.progress.repaired = self.mirrors.repairs().saturating_sub(self.repairs_before);
         state.progress
     }
 
     fn repair(&self, file: FileId) {
         let mut repair = self.mirrors.repair(file, None);
         if repair.is_lost()
-            && let Some(backup) = self.backup
-            && let Ok(bytes) = backup.read(file)
+            && let Some(bytes) = self.salvage(file)
         {
             repair = self.mirrors.repair(file, Some(bytes));
         }
@@ -167,6 +175,11 @@ impl<'a> ScrubPass<'a> {
         }
     }
 
+    fn salvage(&self, file: FileId) -> Option<Bytes> {
+        let backup = self.backup.map(|backup| (backup.mirrors, backup.head));
+        Salvage::among(backup.into_iter().chain([(self.mirrors, self.head)])).original(file)
+    }
+
     /// Records the pass on the mirrors that it covered. `latest` is the head as it is now.
     pub fn finish(self, latest: &Head) -> Scrubbed {
         let gc_has_run = self.gc_has_run(latest);
@@ -177,6 +190,12 @@ impl<'a> ScrubPass<'a> {
         }
         // Guards against a power cut that brings back a bad copy whose repair a killed process had left unsynced.
         Calls::on_each(&covered, |store| store.sync_all()).gather(FILE_TIMEOUT);
+        let known = self.mirrors.damage.read().bad_files();
+        // The log also lists what was mended by other means, or has stopped being needed.
+        if !known.is_subset(&lost) {
+            self.mirrors.recheck_damage(latest);
+        }
+        let logged = self.mirrors.damage.read_stored();
         let mut mirror_problems = Vec::new();
         for mirror in &covered {
             let mut unrepaired = lost.len();
@@ -184,7 +203,9 @@ impl<'a> ScrubPass<'a> {
                 unrepaired += files;
                 mirror_problems.push(mirror.problem(MirrorCondition::RepairFailed { files, cause: last_cause }));
             }
+            let unrepaired = unrepaired.saturating_sub(logged.bad_files_on(mirror.number).len());
             ScrubRecord::update(mirror, move |record| {
+                record.progress = progress;
                 record.finished = Some(Timestamp::now());
                 record.unrepaired = unrepaired;
                 record.cursor = None;
@@ -215,7 +236,7 @@ fn restored_inventory(mirrors: &Mirrors, head: &Head, backup: Option<&Mirrors>) 
 fn restore_all_but_segments(mirrors: &Mirrors, inventory: &Inventory, backup: &Mirrors) -> usize {
     let mut rewritten = 0;
     for &file in inventory.files.iter().filter(|file| file.role != FileRole::Segment) {
-        let repair = mirrors.repair(file, backup.read(file).ok());
+        let repair = mirrors.repair(file, backup.peek(file).ok());
         rewritten += repair.rewrites().iter().filter(|rewrite| rewrite.result.is_ok()).count();
     }
     rewritten

@@ -1,19 +1,11 @@
-//! The health of each mirror, found without writing anything.
+//! The health of a warehouse and each of its mirrors, as it is reported.
 
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::Serialize;
 
-use crate::mirrors::calls::Calls;
-use crate::mirrors::mirror::HUNG_AFTER;
-use crate::mirrors::quorum::{HeadBasis, HeadReading, QuorumRead, Standing};
-use crate::mirrors::scrub_record::ScrubRecord;
-use crate::storage::DiskSpace;
-use crate::{CommitId, MirrorCondition, Result, ScrubProgress, ThemeSummary, Warehouse};
-
-/// With less room than this, a mirror cannot be sure of taking one more segment.
-const MIN_FREE_BYTES: u64 = 8 << 20;
+use crate::{CommitId, MirrorCondition, ScrubProgress, Staleness, ThemeSummary};
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Status {
@@ -24,6 +16,35 @@ pub struct Status {
     pub themes: Vec<ThemeSummary>,
     /// The background pass that this process has under way.
     pub scrub: Option<ScrubProgress>,
+    /// The last whole pass, by any process.
+    pub last_scrub: Option<FinishedScrub>,
+    /// How many files are known to have no good copy on any mirror.
+    pub lost_files: usize,
+    /// What is withheld, if the mirrors within reach lack, or may lack, later changes.
+    pub stale: Option<Staleness>,
+    /// What is wrong with the warehouse's own folder. It names no path.
+    pub folder_problem: Option<String>,
+}
+
+impl Status {
+    pub fn is_healthy(&self) -> bool {
+        let is_every_mirror_ok = self.mirrors.iter().all(|mirror| mirror.state == MirrorState::Ok);
+        is_every_mirror_ok && self.lost_files == 0 && self.stale.is_none() && self.folder_problem.is_none()
+    }
+
+    /// Whether some mirror can be read, and is known to be safe to serve from.
+    pub fn can_serve(&self) -> bool {
+        use MirrorState::{Damaged, Full, Lagging, Ok, ReadOnly};
+        let is_readable = |mirror: &MirrorStatus| matches!(mirror.state, Ok | Lagging | Full | ReadOnly | Damaged);
+        self.mirrors.iter().any(is_readable) && self.stale.as_ref().is_none_or(|stale| stale.witnessed.is_some())
+    }
+}
+
+#[derive(Clone, Copy, Debug, Serialize)]
+pub struct FinishedScrub {
+    pub finished: Timestamp,
+    #[serde(flatten)]
+    pub progress: ScrubProgress,
 }
 
 #[derive(Clone, Debug, Serialize)]
@@ -37,6 +58,11 @@ pub struct MirrorStatus {
     pub lag: Option<u64>,
     pub last_scrub: Option<Timestamp>,
     pub free_bytes: Option<u64>,
+    /// How many of its files are known to be damaged or missing now.
+    pub damaged_files: usize,
+    /// How many any process has ever rewritten.
+    pub repaired_files: u64,
+    pub last_repair: Option<Timestamp>,
     /// The numbers of the mirrors that would go down with this one's file system.
     pub shares_disk_with: Vec<usize>,
 }
@@ -75,112 +101,5 @@ impl fmt::Display for MirrorState {
 impl Serialize for MirrorState {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
-    }
-}
-
-/// What a mirror tells apart from its head. It is all unknown for one that cannot be used or does not answer.
-#[derive(Clone, Default)]
-struct MirrorFacts {
-    disk: Option<DiskSpace>,
-    scrub: ScrubRecord,
-}
-
-impl Warehouse {
-    pub fn status(&self) -> Result<Status> {
-        let heads = self.read_heads(HUNG_AFTER)?;
-        let snapshot = self.snapshot();
-        let latest = match heads.basis {
-            HeadBasis::Quorum | HeadBasis::CommitFiles => heads.head.commit,
-            // A lone survivor may be behind what this process has already seen.
-            HeadBasis::Minority => heads.head.commit.max(snapshot.id()),
-        };
-        let facts = read_facts(&heads);
-        let mirrors: Vec<_> = heads.readings.iter().map(|reading| mirror_status(reading, latest, &facts)).collect();
-        let can_take_changes = |mirror: &&MirrorStatus| {
-            matches!(mirror.state, MirrorState::Ok | MirrorState::Lagging | MirrorState::Damaged)
-        };
-        let writable_mirrors = mirrors.iter().filter(can_take_changes).count();
-        Ok(Status {
-            commit: latest,
-            writable: heads.basis != HeadBasis::Minority && writable_mirrors >= self.mirrors().quorum(),
-            mirrors,
-            themes: snapshot.themes().to_vec(),
-            scrub: *self.scrub_progress().lock(),
-        })
-    }
-}
-
-/// In order of mirror number.
-fn read_facts(heads: &QuorumRead) -> Vec<MirrorFacts> {
-    let usable = heads.usable_mirrors();
-    let calls =
-        Calls::on_each(&usable, |store| Ok(MirrorFacts { disk: store.space()?, scrub: ScrubRecord::read(store) }));
-    let mut facts = vec![MirrorFacts::default(); heads.readings.len()];
-    for (mirror, answer) in usable.iter().zip(calls.gather(HUNG_AFTER)) {
-        facts[mirror.number - 1] = answer.unwrap_or_default();
-    }
-    facts
-}
-
-fn mirror_status(reading: &HeadReading, latest: CommitId, all_facts: &[MirrorFacts]) -> MirrorStatus {
-    let number = reading.mirror.number;
-    let facts = &all_facts[number - 1];
-    let mut shares_disk_with = Vec::new();
-    for (other_number, other) in (1..).zip(all_facts) {
-        if let Some(disk) = facts.disk
-            && other_number != number
-            && other.disk.is_some_and(|other_disk| other_disk.device == disk.device)
-        {
-            shares_disk_with.push(other_number);
-        }
-    }
-    let condition = worst_condition(reading, latest, facts);
-    MirrorStatus {
-        number,
-        path: reading.mirror.path.clone(),
-        state: if reading.timed_out() {
-            MirrorState::Hung
-        } else {
-            condition.as_ref().map_or(MirrorState::Ok, state_of)
-        },
-        detail: condition,
-        lag: reading.vote().map(|head| latest.number.saturating_sub(head.commit.number)),
-        last_scrub: facts.scrub.finished,
-        free_bytes: facts.disk.map(|disk| disk.free_bytes),
-        shares_disk_with,
-    }
-}
-
-/// The first thing to put right, if anything is wrong.
-fn worst_condition(reading: &HeadReading, latest: CommitId, facts: &MirrorFacts) -> Option<MirrorCondition> {
-    if let Some(obstacle) = reading.obstacle() {
-        Some(obstacle)
-    } else if facts.disk.is_some_and(|disk| !disk.writable) {
-        Some(MirrorCondition::ReadOnly)
-    } else if facts.disk.is_some_and(|disk| disk.free_bytes < MIN_FREE_BYTES) {
-        Some(MirrorCondition::Full)
-    } else if matches!(reading.standing, Standing::HeadLost) {
-        Some(MirrorCondition::HeadLost)
-    } else if !reading.holds(latest) {
-        Some(MirrorCondition::Lagging)
-    } else if facts.scrub.unrepaired > 0 {
-        Some(MirrorCondition::Unrepaired { files: facts.scrub.unrepaired })
-    } else {
-        None
-    }
-}
-
-fn state_of(condition: &MirrorCondition) -> MirrorState {
-    use MirrorCondition as Condition;
-    match condition {
-        Condition::Blank => MirrorState::Missing,
-        Condition::Foreign => MirrorState::Foreign,
-        Condition::Diverged { .. } => MirrorState::Diverged,
-        Condition::Unreadable { .. } => MirrorState::Unreadable,
-        Condition::ReadOnly | Condition::Unwritable { .. } => MirrorState::ReadOnly,
-        Condition::Full => MirrorState::Full,
-        Condition::Lagging | Condition::CatchUpFailed { .. } | Condition::DroppedOut => MirrorState::Lagging,
-        Condition::HeadLost | Condition::Unrepaired { .. } | Condition::RepairFailed { .. } => MirrorState::Damaged,
-        Condition::Repaired => MirrorState::Ok,
     }
 }

@@ -1,17 +1,21 @@
-//! Undo writes one small commit that points at the contents from before the last change.
+//! Undo and redo each write one small commit that points at the contents of an earlier one.
 
 use std::time::Instant;
 
 use serde::Serialize;
 
+use crate::catalog::scenes;
+use crate::format::commit::Commit;
 use crate::mirrors::Mirrors;
+use crate::session::Session;
 use crate::storage::Access;
-use crate::{Action, CommitId, Error, LogEntry, MirrorProblem, Report, Result, Warehouse};
+use crate::{Action, CommitId, Error, LogEntry, MirrorProblem, Report, Result, Scene, Warehouse};
 
+/// What an undo or a redo did.
 #[derive(Debug, Serialize)]
-pub struct Undone {
+pub struct Reverted {
     pub commit: CommitId,
-    /// The change that was taken back.
+    /// The change that was taken back, or put back.
     pub change: LogEntry,
     #[serde(rename = "degraded")]
     pub mirror_problems: Vec<MirrorProblem>,
@@ -19,33 +23,98 @@ pub struct Undone {
 
 impl Warehouse {
     /// Takes back the last change that has not been taken back already. Settings and privacy stay as they are.
-    pub fn undo(&self, on_wait: impl FnOnce()) -> Result<Undone> {
-        let mut session = self.session(Access::Shared, on_wait)?;
+    pub fn undo(&self, on_wait: impl FnOnce()) -> Result<Reverted> {
+        let session = self.session(Access::Shared, on_wait)?;
         let started = Instant::now();
-        let latest_id = session.head.commit;
-        let latest = self.mirrors().commit(latest_id)?;
+        let latest = self.mirrors().commit(session.head.commit)?;
         let target_id = latest.undo_to.ok_or(Error::NothingToUndo)?;
         // The change to take back is the one that followed the commit to go back to.
         let number = target_id.number + 1;
         if number < session.head.undo_floor {
             return Err(Error::PastUndo { number });
         }
-        let change = log_entry(self.mirrors(), latest_id, number)?;
+        let change = log_entry(self.mirrors(), session.head.commit, number)?;
         let target = self.mirrors().commit(target_id)?;
 
-        let mut commit = latest.child(latest_id, Report::new(Action::Undo));
-        commit.contents = target.contents;
+        let mut commit = reverting_commit(&session, &latest, &target, &change, Action::Undo)?;
         commit.undo_to = target.undo_to;
-        commit.log.added = change.removed.clone();
-        commit.log.updated = change.updated.clone();
-        commit.log.removed = change.added.clone();
+        commit.redo_to = Some(session.head.commit);
         commit.log.undoes = Some(number);
+        self.publish_reversal(session, commit, change, started)
+    }
+
+    /// Puts back what the last undo took, unless the contents have changed since. It can itself be undone.
+    pub fn redo(&self, on_wait: impl FnOnce()) -> Result<Reverted> {
+        let session = self.session(Access::Shared, on_wait)?;
+        let started = Instant::now();
+        let latest = self.mirrors().commit(session.head.commit)?;
+        let target_id = latest.redo_to.ok_or(Error::NothingToRedo)?;
+        let undo = log_entry(self.mirrors(), session.head.commit, target_id.number + 1)?;
+        let number = undo.undoes.ok_or(Error::NothingToRedo)?;
+        if undo.number < session.head.undo_floor {
+            return Err(Error::PastRedo { number });
+        }
+        let change = log_entry(self.mirrors(), target_id, number)?;
+        let target = self.mirrors().commit(target_id)?;
+
+        let mut commit = reverting_commit(&session, &latest, &target, &undo, Action::Redo)?;
+        commit.undo_to = Some(session.head.commit);
+        commit.redo_to = target.redo_to;
+        commit.log.redoes = Some(number);
+        self.publish_reversal(session, commit, change, started)
+    }
+
+    fn publish_reversal(
+        &self,
+        mut session: Session,
+        mut commit: Commit,
+        change: LogEntry,
+        started: Instant,
+    ) -> Result<Reverted> {
         commit.log.report.seconds = started.elapsed().as_secs_f64();
         let commit = session.publish(&commit)?.ok_or(Error::Conflict)?;
         // The change is made whether or not it can be read back now.
         let _ = self.follow_session(&session);
-        Ok(Undone { commit, change, mirror_problems: session.problems() })
+        Ok(Reverted { commit, change, mirror_problems: session.problems() })
     }
+}
+
+/// A child of `latest` with the contents of `target`, which differ from its own by the change `reversed`.
+fn reverting_commit(
+    session: &Session,
+    latest: &Commit,
+    target: &Commit,
+    reversed: &LogEntry,
+    action: Action,
+) -> Result<Commit> {
+    require_nothing_published(&session.mirrors, latest, target)?;
+    let mut commit = latest.child(session.head.commit, Report::new(action));
+    commit.contents = target.contents.clone();
+    commit.log.added = reversed.removed.clone();
+    commit.log.removed = reversed.added.clone();
+    // Each is logged with the layer that it is in now, since that is the one which loses pixels.
+    let catalog = session.mirrors.catalog(latest);
+    for logged in &reversed.updated {
+        let scene: Option<Scene> = catalog.get(&scenes::record_key(logged.id))?;
+        commit.log.updated.push(scene.as_ref().map_or_else(|| logged.clone(), Into::into));
+    }
+    Ok(commit)
+}
+
+/// Fails if going to `target` would show, in a theme that has been made public since, a scene that was private there.
+fn require_nothing_published(mirrors: &Mirrors, latest: &Commit, target: &Commit) -> Result<()> {
+    let then = mirrors.catalog(target);
+    let now = mirrors.catalog(latest);
+    for theme in target.private_themes.difference(&latest.private_themes) {
+        then.each(&scenes::theme_prefix(theme), |key, _| {
+            let record_key = scenes::record_key(scenes::id_in(key)?);
+            if then.get::<Scene>(&record_key)? != now.get(&record_key)? {
+                return Err(Error::WouldPublish { theme: theme.clone() });
+            }
+            Ok(())
+        })?;
+    }
+    Ok(())
 }
 
 /// The entry of change `number`, found by walking back from `latest`.

@@ -1,0 +1,53 @@
+//! Going on from mirrors that lack the latest changes. Their pixels are given up, but not what they kept from view.
+
+use terra_grid::ThemeName;
+
+use crate::catalog::summary;
+use crate::format::commit::Commit;
+use crate::format::file::FileRole;
+use crate::format::witness::Witness;
+use crate::session::Session;
+use crate::witness::staleness::Doubt;
+use crate::{Action, Error, Report, Result};
+
+/// Makes the session's head the latest commit, after a further one if the witness's tokens or privacy differ.
+///
+/// Returns the themes that may hold pixels which the lost changes withdrew. They are made private, so that a person
+/// looks at them before anybody else does.
+pub fn give_up_later_commits(session: &mut Session, doubt: &Doubt) -> Result<Vec<ThemeName>> {
+    let Doubt::Behind(witness) = doubt else {
+        session.witness_head()?;
+        return Ok(Vec::new());
+    };
+    let id = session.head.commit;
+    let survivor = session.mirrors.commit(id)?;
+    let themes = summary::themes(session.mirrors.catalog(&survivor), &survivor.private_themes)?;
+    let withheld = doubt.staleness(id, &themes).withheld;
+
+    let mut report = Report::new(Action::AcceptLoss);
+    report.notes.push(format!("gave up the changes as far as number {}", witness.commit.number));
+    report.notes.extend(withheld.iter().map(|theme| format!("{theme} is private: they took pixels from it")));
+    report.public_notes = report.notes.clone();
+    let mut commit = survivor.child(id, report);
+    commit.private_themes.extend(witness.private_themes.iter().chain(&withheld).cloned());
+    restore_settings(session, witness, &mut commit)?;
+
+    if commit.has_settings_of(&survivor) {
+        session.witness_head()?;
+    } else {
+        session.publish(&commit)?.ok_or(Error::Conflict)?;
+    }
+    Ok(withheld.into_iter().collect())
+}
+
+/// A setting that the witness has no copy of is dropped: no token is better than a revoked one.
+fn restore_settings(session: &Session, witness: &Witness, commit: &mut Commit) -> Result<()> {
+    commit.settings.retain(|name, digest| witness.settings.get(name).is_some_and(|latest| latest.digest == *digest));
+    for (name, setting) in &witness.settings {
+        if let Some(text) = &setting.text {
+            let file = session.put(FileRole::Attachment, text.clone().into())?;
+            commit.settings.insert(name.clone(), file.digest);
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,66 @@
+//! Whether a sync would discard anything that was done on its destination.
+
+use crate::format::commit::Commit;
+use crate::mirrors::Mirrors;
+use crate::session::Session;
+use crate::{Action, CommitId, OwnChange, Result};
+
+/// Where the destination's log leaves the source's.
+pub struct Fork {
+    /// The last commit that both have.
+    pub base: CommitId,
+    /// The destination's commits after that, oldest first.
+    pub own: Vec<CommitId>,
+}
+
+impl Fork {
+    pub fn find(destination: &Session, source: &Mirrors, source_commit: CommitId) -> Result<Self> {
+        let mut in_source = source_commit;
+        let mut in_destination = destination.head.commit;
+        let mut own = Vec::new();
+        while in_destination != in_source {
+            if in_destination.number > in_source.number {
+                own.push(in_destination);
+                in_destination = destination.mirrors.parent_of(in_destination)?;
+            } else {
+                in_source = source.parent_of(in_source)?;
+            }
+        }
+        own.reverse();
+        Ok(Self { base: in_destination, own })
+    }
+
+    /// What the destination would lose by taking the commit `synced`. A change that it has taken back does not count,
+    /// and neither does one to tokens or privacy that the source has made too.
+    pub fn own_change(&self, destination: &Session, synced: &Commit) -> Result<Option<OwnChange>> {
+        let base = destination.mirrors.commit(self.base)?;
+        let latest = destination.mirrors.commit(destination.head.commit)?;
+        if latest.contents != base.contents {
+            return Ok(Some(OwnChange::Contents));
+        }
+        for theme in latest.private_themes.symmetric_difference(&base.private_themes) {
+            let is_private = latest.private_themes.contains(theme);
+            if is_private != synced.private_themes.contains(theme) {
+                return Ok(Some(OwnChange::Privacy { theme: theme.clone(), is_private }));
+            }
+        }
+        let keeps_tokens = latest.settings == base.settings
+            || latest.settings == synced.settings
+            || (base.settings.is_empty() && self.has_revoked_all_own_tokens(&destination.mirrors)?);
+        Ok(if keeps_tokens { None } else { Some(OwnChange::Tokens) })
+    }
+
+    /// An emptied list of tokens is another file than no list, so the log must tell that they come to the same.
+    fn has_revoked_all_own_tokens(&self, destination: &Mirrors) -> Result<bool> {
+        let mut created = 0;
+        let mut revoked = 0;
+        for &id in &self.own {
+            match destination.commit(id)?.log.report.action {
+                Action::CreateToken => created += 1,
+                Action::RevokeToken => revoked += 1,
+                _ => {}
+            }
+        }
+        Ok(created > 0 && created == revoked)
+    }
+}
