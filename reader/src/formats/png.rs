@@ -15,6 +15,8 @@ use crate::{Decoder, Error, Layout, Metadata, RangeReader, Result, SLAB_ROWS, Sa
 
 /// An interlaced file has to be held whole.
 const MAX_INTERLACED_BYTES: usize = 256 << 20;
+/// The most that Deflate can unpack one byte to.
+const MAX_EXPANSION: u64 = 1032;
 
 struct PngDecoder {
     reader: Arc<dyn RangeReader>,
@@ -38,6 +40,9 @@ pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     let mut layout = Layout::new(info.width.into(), info.height.into(), bands as u64, Sample::unsigned(bits), bits)?;
     if info.interlaced && png.output_buffer_size().is_none_or(|size| size > MAX_INTERLACED_BYTES) {
         return Err(Error::unsupported(format!("an interlaced PNG of more than {} MiB", MAX_INTERLACED_BYTES >> 20)));
+    }
+    if info.raw_row_length() as u64 * u64::from(info.height) / MAX_EXPANSION > reader.size() {
+        return Err(Error::Truncated);
     }
 
     let mut metadata = Metadata::default();

@@ -28,6 +28,8 @@ pub struct Layout {
     pub alpha: Option<usize>,
     /// Colour is already multiplied by alpha.
     pub premultiplied: bool,
+    /// The file itself may leave pixels out, as a sparse TIFF does. See [`crate::Slab::present`].
+    pub may_lack_pixels: bool,
     /// The codec may have changed the values.
     pub lossy: bool,
     /// The width and height of the parts that can be decoded on their own.
@@ -58,6 +60,7 @@ impl Layout {
             min_is_white: false,
             alpha: None,
             premultiplied: false,
+            may_lack_pixels: false,
             lossy: false,
             block: (width as u32, height as u32),
             nanoseconds_per_byte: USUAL_NANOSECONDS_PER_BYTE,

@@ -4,6 +4,7 @@
 
 mod content_hash;
 mod local_file;
+mod open_zips;
 mod range_reader;
 mod range_stream;
 mod scratch;

@@ -1,7 +1,7 @@
 //! A [`RangeReader`] as a stream, for the codec libraries that want one.
 
 use std::io::{self, BufReader, Read, Seek, SeekFrom};
-use std::ops::Range;
+use std::ops::{Deref, Range};
 
 use super::range_reader::RangeReader;
 
@@ -9,13 +9,24 @@ use super::range_reader::RangeReader;
 const BUFFER_BYTES: u64 = 256 << 10;
 
 /// Positions are those of the whole file. A failed read carries the reader's [`crate::Error`] inside its `io::Error`.
-pub struct RangeStream<'a> {
-    reader: &'a dyn RangeReader,
+pub struct RangeStream<R> {
+    reader: R,
     position: u64,
     end: u64,
 }
 
-impl<'a> RangeStream<'a> {
+impl<R: Deref<Target: RangeReader>> RangeStream<R> {
+    pub fn unbuffered(reader: R) -> Self {
+        let end = reader.size();
+        Self { reader, position: 0, end }
+    }
+
+    pub fn reader(&self) -> &R {
+        &self.reader
+    }
+}
+
+impl<'a> RangeStream<&'a dyn RangeReader> {
     pub fn buffered(reader: &'a dyn RangeReader, range: Range<u64>) -> BufReader<Self> {
         let end = range.end.min(reader.size());
         let capacity = end.saturating_sub(range.start).min(BUFFER_BYTES);
@@ -27,7 +38,7 @@ impl<'a> RangeStream<'a> {
     }
 }
 
-impl Read for RangeStream<'_> {
+impl<R: Deref<Target: RangeReader>> Read for RangeStream<R> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         let count = out.len().min(self.end.saturating_sub(self.position) as usize);
         if count > 0 {
@@ -38,7 +49,7 @@ impl Read for RangeStream<'_> {
     }
 }
 
-impl Seek for RangeStream<'_> {
+impl<R> Seek for RangeStream<R> {
     fn seek(&mut self, to: SeekFrom) -> io::Result<u64> {
         self.position = match to {
             SeekFrom::Start(position) => position,

@@ -1,6 +1,7 @@
 //! Where one file's bytes are, and how to tell whether they have changed.
 
 use std::cmp::Ordering;
+use std::ffi::OsStr;
 use std::hash::{Hash, Hasher};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
@@ -11,7 +12,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::local_file::LocalFile;
 use super::range_reader::RangeReader;
 use super::scratch::Scratch;
-use super::zip_archive::{self, is_zip};
+use super::zip_archive::{ZipArchive, is_zip};
 use crate::Result;
 
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
@@ -59,7 +60,15 @@ impl Source {
 
     /// The file beside this one that has one more extension, as `a.tif.msk` is to `a.tif`.
     pub fn with_added_extension(&self, extension: &str) -> Self {
-        let path = self.path().with_added_extension(extension);
+        self.at_nearby_path(self.path().with_added_extension(extension))
+    }
+
+    /// The file of this name in the same folder.
+    pub fn with_file_name(&self, name: &OsStr) -> Self {
+        self.at_nearby_path(self.path().with_file_name(name))
+    }
+
+    fn at_nearby_path(&self, path: PathBuf) -> Self {
         match self {
             Self::File(_) => Self::File(path),
             Self::ZipMember { zip, .. } => Self::ZipMember { zip: zip.clone(), path },
@@ -79,20 +88,19 @@ impl Source {
         })
     }
 
-    /// A zip member is first unpacked into a temporary file.
+    /// A zip member is first unpacked, into a temporary file unless it is small.
     pub fn open(&self, scratch: &Scratch) -> Result<Arc<dyn RangeReader>> {
-        let file = match self {
-            Self::File(path) => LocalFile::open(path)?,
-            Self::ZipMember { zip, path } => LocalFile::new(zip_archive::extract(zip, path, scratch)?)?,
-        };
-        Ok(Arc::new(file))
+        match self {
+            Self::File(path) => Ok(Arc::new(LocalFile::open(path)?)),
+            Self::ZipMember { zip, path } => scratch.zips.get(zip, self.version()?.stamp)?.extract(path, scratch),
+        }
     }
 }
 
 /// Every file in a zip.
 pub fn zip_members(zip: &Path) -> Result<Vec<Source>> {
-    let paths = zip_archive::member_paths(zip)?;
-    Ok(paths.into_iter().map(|path| Source::ZipMember { zip: zip.to_owned(), path }).collect())
+    let member = |path: &PathBuf| Source::ZipMember { zip: zip.to_owned(), path: path.clone() };
+    Ok(ZipArchive::open(zip)?.member_paths().iter().map(member).collect())
 }
 
 impl PartialEq for Source {

@@ -6,9 +6,9 @@ use std::sync::Arc;
 use terra_raster::Rect;
 
 use super::boxes::{Boxes, Role};
-use super::idle;
 use super::openjpeg::{Band, Codestream};
 use super::size_segment::SizeSegment;
+use super::{capacity, idle};
 use crate::formats::{trailer, ycbcr};
 use crate::{Decoder, Error, Layout, RangeReader, Result, Sample, Sink, Slab};
 
@@ -41,6 +41,7 @@ impl Jpeg2000Decoder {
         if size.tile_count() > MAX_TILES || i32::try_from(size.right.max(size.bottom)).is_err() {
             return Err(Error::corrupt("its grid is larger than JPEG 2000 allows"));
         }
+        capacity::check(&**reader, &codestream, &size)?;
         layout.block = (block_side(size.tile_width), block_side(size.tile_height));
         layout.lossy = true;
         layout.nanoseconds_per_byte = NANOSECONDS_PER_BYTE;

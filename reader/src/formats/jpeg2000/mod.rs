@@ -1,6 +1,7 @@
 //! JPEG 2000, as a JP2 file or a bare codestream. A JP2's position comes from its GeoJP2 or GMLJP2 box.
 
 mod boxes;
+mod capacity;
 mod decoder;
 mod gml;
 mod idle;

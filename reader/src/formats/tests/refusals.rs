@@ -4,8 +4,10 @@ use std::io;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
+use terra_raster::{Picture, Rgba, jpeg};
+
 use super::{decode, picture_seeds, read_samples, seed};
-use crate::{Error, RangeReader, Result, open_image};
+use crate::{Error, RangeReader, Result, Scratch, Source, open_image};
 
 #[test]
 fn a_truncated_file_is_never_read_as_other_pixels() {
@@ -88,4 +90,68 @@ fn a_failed_read_is_not_blamed_on_the_file() {
         let error = read_samples(&*image.decoder).unwrap_err();
         assert!(matches!(error, Error::Io { kind: io::ErrorKind::TimedOut, .. }), "{}: {error}", seed.name);
     }
+}
+
+/// The seed's codestream, claiming a square picture in square tiles, with code-blocks of 2^(2 + `block_power`) a side.
+fn jpeg_2000_claiming(side: u32, tile_side: u32, block_power: u8) -> Vec<u8> {
+    let mut bytes = seed("codestream.j2k");
+    bytes[8..16].copy_from_slice([side; 2].map(u32::to_be_bytes).as_flattened());
+    bytes[24..32].copy_from_slice([tile_side; 2].map(u32::to_be_bytes).as_flattened());
+    bytes[55..57].fill(block_power);
+    bytes.resize(10_000, 0);
+    bytes
+}
+
+#[test]
+fn a_small_jpeg_2000_that_claims_a_huge_size_is_refused_from_its_header() {
+    let refusal = |bytes| open_image(Arc::new(bytes)).err();
+    for (side, block_power) in [(120_000, 4), (8_000, 0)] {
+        let error = refusal(jpeg_2000_claiming(side, side, block_power)).unwrap().to_string();
+        assert!(error.contains(&format!("{side} × {side} pixels, which is too many for 10000 bytes")), "{error}");
+    }
+    assert_eq!(refusal(jpeg_2000_claiming(120_000, 1024, 4)), Some(Error::Truncated));
+    // A blank sheet can truly be this small.
+    assert_eq!(refusal(jpeg_2000_claiming(12_000, 12_000, 4)), None);
+}
+
+#[test]
+fn a_small_png_or_tiff_that_claims_a_huge_size_is_refused_from_its_header() {
+    const SIDE: u32 = 120_000;
+    let mut png = seed("png-alpha.png");
+    png[16..24].copy_from_slice([SIDE; 2].map(u32::to_be_bytes).as_flattened());
+    let mut checksum = flate2::Crc::new();
+    checksum.update(&png[12..29]);
+    png[29..33].copy_from_slice(&checksum.sum().to_be_bytes());
+    assert_eq!(open_image(Arc::new(png)).err(), Some(Error::Truncated));
+
+    // None, LZW, Deflate, PackBits and ZSTD.
+    for compression in [1, 5, 8, 32_773, 50_000] {
+        // Width, height, bits, compression, and the one strip's offset and length.
+        let entries = [(256u16, SIDE), (257, SIDE), (258, 8), (259, compression), (273, 100), (279, 9_000)];
+        let mut tiff = b"II*\0\x08\0\0\0\x06\0".to_vec();
+        for (tag, value) in entries {
+            let one_long = [4, 0, 1, 0, 0, 0];
+            tiff.extend([&tag.to_le_bytes()[..], &one_long, &value.to_le_bytes()].concat());
+        }
+        tiff.resize(10_000, 0);
+        assert_eq!(open_image(Arc::new(tiff)).err(), Some(Error::Truncated), "compression {compression}");
+    }
+}
+
+#[test]
+fn a_jpeg_that_is_truncated_while_it_is_decoded_is_called_truncated() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let noise = Picture::from_fn(1500, 1500, |_, _| Rgba::grey(random.u8(..)));
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(&file, jpeg::encode(&noise, jpeg::Quality::Photo).unwrap()).unwrap();
+
+    let reader = Source::at(file.path()).open(&Scratch::in_folder(std::env::temp_dir())).unwrap();
+    let decoder = open_image(reader).unwrap().decoder;
+    let mut rows = 0;
+    let outcome = decoder.read(noise.rect(), &mut |slab| {
+        rows += slab.rect.height;
+        Ok(file.as_file().set_len(1000)?)
+    });
+    assert_eq!(outcome, Err(Error::Truncated));
+    assert!((1..noise.height()).contains(&rows), "{rows}");
 }

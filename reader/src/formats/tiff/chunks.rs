@@ -51,6 +51,11 @@ impl Chunks {
         Ok(Self { width: width as u32, height: height as u32, are_tiles, planes, across, places })
     }
 
+    /// Whether the writer left out any chunk.
+    pub fn is_sparse(&self) -> bool {
+        self.places.iter().any(Range::is_empty)
+    }
+
     /// The bytes of the chunk that holds a pixel. `None` if the writer left the chunk out, as in a sparse file.
     pub fn place(&self, plane: usize, x: u32, y: u32) -> Option<Range<u64>> {
         let per_plane = self.places.len() / self.planes;

@@ -67,7 +67,16 @@ impl TiffDecoder {
         };
         layout.lossy = codec.is_lossy();
         layout.nanoseconds_per_byte = codec.nanoseconds_per_byte();
-        Ok(Self { reader: Arc::clone(reader), layout, chunks, codec, encoding, is_windowed, is_ycbcr })
+        layout.may_lack_pixels = chunks.is_sparse() || codec.may_have_mask();
+        let decoder = Self { reader: Arc::clone(reader), layout, chunks, codec, encoding, is_windowed, is_ycbcr };
+        if decoder.is_too_short_for_first_chunk() { Err(Error::Truncated) } else { Ok(decoder) }
+    }
+
+    /// A header may claim any size. This finds a lie out before any memory or time is spent on it.
+    fn is_too_short_for_first_chunk(&self) -> bool {
+        let Some(max_expansion) = self.codec.max_expansion() else { return false };
+        let min_packed_bytes = self.chunk_shape(0).bytes() as u64 / max_expansion;
+        self.chunks.place(0, 0, 0).is_some() && min_packed_bytes > self.reader.size()
     }
 
     pub fn format(&self) -> Format {

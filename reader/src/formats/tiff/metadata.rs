@@ -78,7 +78,9 @@ fn empty_if_damaged(text: Result<String>) -> Result<String> {
 fn read_gdal_metadata(xml: &str, metadata: &mut Metadata) {
     let Ok(document) = Document::parse(xml) else { return };
     for item in document.root_element().children().filter(|node| node.has_tag_name("Item")) {
-        let value = item.text().unwrap_or_default();
+        // GDAL escapes a value before it puts it in the XML, which escapes it again. Other writers may not.
+        let escaped = item.text().unwrap_or_default();
+        let value = &quick_xml::escape::unescape(escaped).unwrap_or(escaped.into());
         if let Some(band) = item.attribute("sample").and_then(|band| band.parse().ok()) {
             metadata.describe_band(band, item.attribute("role").unwrap_or_default(), value);
         } else if let Some(name) = item.attribute("name")

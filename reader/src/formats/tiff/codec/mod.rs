@@ -73,6 +73,20 @@ impl Codec {
         matches!(self, Self::Jpeg(_) | Self::WebP)
     }
 
+    /// The most that one byte of a chunk can unpack to. `None` for the schemes that limit a chunk's size themselves.
+    pub fn max_expansion(&self) -> Option<u64> {
+        match self {
+            Self::None => Some(1),
+            Self::PackBits => Some(64),
+            Self::Deflate => Some(1032),
+            // A code of 12 bits stands for fewer than 4,096 bytes.
+            Self::Lzw => Some(4096),
+            // A block of four bytes repeats one byte for up to 128 KiB.
+            Self::Zstd => Some(32_768),
+            Self::Jpeg(_) | Self::WebP | Self::Lerc(_) | Self::Fax(_) => None,
+        }
+    }
+
     /// Whether a chunk may carry a mask of its own, which [`Codec::stream`] cannot pass on.
     pub fn may_have_mask(&self) -> bool {
         matches!(self, Self::Lerc(_))
