@@ -1,4 +1,4 @@
-//! Where a selection has imagery, from its scenes' footprints.
+//! Where a selection has imagery, from the outlines of its scenes' data.
 
 use std::cmp::Reverse;
 
@@ -6,7 +6,8 @@ use geo::orient::Direction;
 use geo::{Area, BooleanOps, Euclidean, Intersects, Length, LineString, MultiPolygon, Orient, Point, Polygon, Rect};
 use geo::{Simplify, unary_union};
 use terra_grid::{Bounds, Crs};
-use terra_warehouse::{Scene, Snapshot};
+use terra_tile::TilePixel;
+use terra_warehouse::{DataOutline, Scene, Snapshot};
 
 use crate::{Result, Selection};
 
@@ -24,7 +25,7 @@ pub fn footprint(
     let mut footprints = Vec::new();
     if clip.is_some() {
         for scene in selection.scenes(snapshot, clip)? {
-            footprints.push(scene?.footprint);
+            footprints.push(scene?.imagery().clone());
         }
     } else {
         for summary in selection.vintages(snapshot)? {
@@ -60,13 +61,32 @@ fn breadth(ring: &LineString) -> f64 {
     4.0 * Polygon::new(ring.clone(), Vec::new()).unsigned_area() / Euclidean.length(ring)
 }
 
-/// The scenes whose footprints hold a point, the one on top first.
+/// The scenes that have data at a point, the one on top first.
 pub fn scenes_at(snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64) -> Result<Vec<Scene>> {
     let near = selection.scenes(snapshot, Some(Bounds::point(lon, lat)?))?;
-    let mut scenes = near.collect::<Result<Vec<_>, _>>()?;
-    scenes.retain(|scene| scene.footprint.intersects(&Point::new(lon, lat)));
+    let mut scenes = Vec::new();
+    for scene in near {
+        let scene = scene?;
+        if has_data_at(&scene, snapshot, [lon, lat])? {
+            scenes.push(scene);
+        }
+    }
     scenes.sort_by_cached_key(|scene| Reverse((scene.layer.vintage, scene.stacking_order())));
     Ok(scenes)
+}
+
+/// An outline has a margin, and an old scene has none at all. The stored tile is exact, except that it cannot tell one
+/// scene's pixels from those of another at the same scale.
+fn has_data_at(scene: &Scene, snapshot: &Snapshot, point: [f64; 2]) -> Result<bool> {
+    if !scene.imagery().intersects(&Point::from(point)) {
+        return Ok(false);
+    }
+    if scene.data_outline == DataOutline::Footprint {
+        return Ok(true);
+    }
+    let Some(pixel) = TilePixel::at(point, scene.scale)? else { return Ok(false) };
+    let Some(tile) = snapshot.tile(&scene.layer, pixel.key)? else { return Ok(false) };
+    Ok(pixel.has_native_data(&tile)?)
 }
 
 #[cfg(test)]
@@ -88,6 +108,7 @@ mod tests {
             hash: name.into(),
             name: name.into(),
             footprint: Rect::new((-111.1, 40.0), (-111.0, 40.1)).to_polygon().into(),
+            data_outline: DataOutline::Footprint,
             bounds: "-111.1,40,-111,40.1".parse().unwrap(),
             zones: vec!["12N".parse().unwrap()],
             scale: Scale::native(resolution_m).unwrap(),

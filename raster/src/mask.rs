@@ -28,6 +28,11 @@ impl Mask {
         }
     }
 
+    /// Whether the pixel with this number holds data.
+    pub fn has(&self, index: usize) -> bool {
+        self.0.get(index / 8).is_some_and(|byte| byte >> (index % 8) & 1 == 1)
+    }
+
     /// Whether this has every pixel that `other` has.
     pub fn contains(&self, other: &Self) -> bool {
         self.0.len() == other.0.len() && self.0.iter().zip(&other.0).all(|(ours, theirs)| theirs & !ours == 0)

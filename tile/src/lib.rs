@@ -23,6 +23,7 @@
 mod buffer;
 mod parts;
 mod picture_encoding;
+mod tile_pixel;
 
 pub use buffer::TileBuffer;
 pub use parts::{
@@ -30,3 +31,4 @@ pub use parts::{
     pixel_bytes,
 };
 pub use picture_encoding::{EncodedPicture, PictureEncoding, PictureFormat};
+pub use tile_pixel::TilePixel;

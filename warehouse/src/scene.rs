@@ -9,7 +9,7 @@ use std::str::FromStr;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
-use terra_grid::{Bounds, Layer, Scale, Vintage, Zone};
+use terra_grid::{Bounds, Extent, Layer, Scale, Vintage, Zone};
 
 use crate::Error;
 
@@ -64,9 +64,11 @@ pub struct Scene {
     pub hash: String,
     /// The file's name, which is public.
     pub name: String,
-    /// In longitude and latitude, split at 180°.
+    /// In longitude and latitude, split at 180°. It takes in any transparent parts: see [`Scene::imagery`].
     #[serde(with = "rings")]
     pub footprint: geo::MultiPolygon,
+    #[serde(default, skip_serializing_if = "DataOutline::is_unknown")]
+    pub data_outline: DataOutline,
     pub bounds: Bounds,
     pub zones: Vec<Zone>,
     /// The native scale.
@@ -89,7 +91,41 @@ pub struct Scene {
     pub record: Opaque,
 }
 
+/// Where within its footprint a scene has data.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum DataOutline {
+    /// It was stored without one, so only its tiles can tell.
+    #[default]
+    Unknown,
+    /// It has no transparent part that is large enough to outline.
+    Footprint,
+    /// Simplified so that it holds every pixel of data, and a narrow margin. Empty if there is no data at all.
+    Within(#[serde(with = "rings")] geo::MultiPolygon),
+}
+
+impl DataOutline {
+    pub fn is_unknown(&self) -> bool {
+        *self == Self::Unknown
+    }
+}
+
 impl Scene {
+    /// The ground for which it can be said to have imagery: its footprint, less transparent corners and large holes.
+    pub fn imagery(&self) -> &geo::MultiPolygon {
+        match &self.data_outline {
+            DataOutline::Within(outline) => outline,
+            DataOutline::Unknown | DataOutline::Footprint => &self.footprint,
+        }
+    }
+
+    /// The box round [`Scene::imagery`], or round the footprint if there is no imagery.
+    pub fn imagery_bounds(&self) -> Bounds {
+        let DataOutline::Within(outline) = &self.data_outline else { return self.bounds };
+        let extents = outline.iter().filter_map(|part| Extent::around(part.exterior().coords().map(|at| [at.x, at.y])));
+        extents.map(|extent| Bounds::wrapping(&extent)).reduce(|all, part| all.union(&part)).unwrap_or(self.bounds)
+    }
+
     /// When it was captured if that is known, else its vintage.
     pub(crate) fn date(&self) -> Vintage {
         self.captured.unwrap_or(self.layer.vintage)

@@ -57,8 +57,9 @@ enum Pixels {
 
 impl CutScene {
     pub fn added(revision: &Revision, decoded: Decoded, context: &Context) -> Self {
+        let source = &revision.description.source;
         let open =
-            || Arc::new(SceneReader::for_recipe(&context.readers, &revision.description.source, &revision.recipe));
+            || Arc::new(SceneReader::for_recipe(&context.readers, source, &revision.recipe).scanning(&decoded.scan));
         Self {
             description: Arc::clone(&revision.description),
             recipe: Arc::clone(&revision.recipe),

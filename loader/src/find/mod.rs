@@ -3,17 +3,18 @@
 
 mod file_types;
 mod sidecars;
+mod walk;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use terra_reader::{Scratch, Source};
-use walkdir::WalkDir;
 
 use self::file_types::FileType;
 pub use self::file_types::Found;
 use self::sidecars::Folders;
 pub use self::sidecars::Sidecars;
+use self::walk::{Walk, is_hidden};
 use crate::report::{Error, Rejected};
 
 /// What was found under the paths that a person gave.
@@ -37,10 +38,7 @@ pub struct SceneFile {
 
 /// Fails if there is nothing to load or to reject, so that no warehouse need be made for it.
 pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
-    let mut listing = Listing::default();
-    for path in paths {
-        listing.add_given(path);
-    }
+    let mut listing = Listing::of(paths);
     let mut folders = Folders::default();
     listing.open_zips(&mut folders);
 
@@ -51,8 +49,10 @@ pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
             FileType::Picture => {
                 let siblings = folders.siblings(source.path());
                 let has_twin = siblings.has_twin();
-                let sidecars = siblings.sidecars();
-                files.push(SceneFile { source, found, has_twin, sidecars });
+                match siblings.sidecars() {
+                    Ok(sidecars) => files.push(SceneFile { source, found, has_twin, sidecars }),
+                    Err(cause) => rejects.push(Rejected::new(source.path(), cause)),
+                }
             }
             FileType::Unreadable(cause) => rejects.push(Rejected::new(source.path(), cause)),
             FileType::Other => {}
@@ -77,34 +77,26 @@ struct Listing {
 }
 
 impl Listing {
-    fn add_given(&mut self, path: &Path) {
-        match path.canonicalize() {
-            Ok(folder) if folder.is_dir() => self.add_folder(&folder),
-            Ok(target) => {
-                let path = in_real_folder(path).unwrap_or(target);
-                self.files.insert(Source::File(path), Found::ByName);
+    fn of(paths: &[PathBuf]) -> Self {
+        let mut listing = Self::default();
+        let mut folders = Vec::new();
+        for path in paths {
+            match path.canonicalize() {
+                Ok(folder) if folder.is_dir() => folders.push(folder),
+                Ok(target) => {
+                    let path = in_real_folder(path).unwrap_or(target);
+                    listing.files.insert(Source::File(path), Found::ByName);
+                }
+                Err(cause) => listing.rejects.push(Rejected::new(path, terra_reader::Error::from(cause))),
             }
-            Err(cause) => self.rejects.push(Rejected::new(path, terra_reader::Error::from(cause))),
         }
-    }
 
-    fn add_folder(&mut self, folder: &Path) {
-        let entries = WalkDir::new(folder).follow_links(true).into_iter();
-        for entry in entries.filter_entry(|entry| entry.depth() == 0 || !is_hidden(entry.path())) {
-            match entry {
-                Ok(entry) if entry.file_type().is_file() => {
-                    self.files.entry(Source::File(entry.into_path())).or_insert(Found::InFolder);
-                }
-                Ok(_) => {}
-                Err(error) => {
-                    let path = error.path().map(Path::to_owned);
-                    // A link back to a parent folder has no I/O error, and its files are found anyway.
-                    if let Some((path, cause)) = path.zip(error.into_io_error()) {
-                        self.rejects.push(Rejected::new(&path, terra_reader::Error::from(cause)));
-                    }
-                }
-            }
+        let walk = Walk::of(folders);
+        listing.rejects.extend(walk.rejects);
+        for path in walk.files {
+            listing.files.entry(Source::File(path)).or_insert(Found::InFolder);
         }
+        listing
     }
 
     /// Puts each zip's members in its place, and tells `folders` of them.
@@ -133,9 +125,4 @@ impl Listing {
 fn in_real_folder(path: &Path) -> Option<PathBuf> {
     let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
     Some(folder.join(path.file_name()?))
-}
-
-/// Dot files, which include the `._name.tif` that macOS leaves beside each file.
-fn is_hidden(path: &Path) -> bool {
-    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

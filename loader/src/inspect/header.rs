@@ -82,8 +82,7 @@ impl<'a> Header<'a> {
         if image.mask.is_some() {
             mask = Some(MaskLocation::Inside);
         } else if let Some(beside) = &file.sidecars.mask {
-            let extension = beside.path().extension().unwrap_or_default();
-            mask = Some(MaskLocation::Beside(extension.to_string_lossy().into_owned()));
+            mask = Some(MaskLocation::of(beside, &file.source));
             mask_hash = Some(context.hash_file(beside)?.to_string());
         }
         let version = SourceVersion {

@@ -10,6 +10,7 @@ mod header;
 mod neatline;
 mod rescale;
 mod samples;
+mod summits;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -18,9 +19,10 @@ use terra_grid::{Crs, Layer, Operation, Scale, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT}
 
 use self::edges::Edges;
 pub use self::header::{Header, Origin};
+use self::rescale::Meaning;
 pub use self::rescale::RescaleChoice;
 use crate::context::Context;
-use crate::pixels::{Conversion, Decoded, SceneReader};
+use crate::pixels::{Conversion, DataScan, Decoded, SceneReader};
 use crate::report::{NoteKind, Rejection};
 use crate::scene::{Basis, Description, Findings, Georeference, LoadedScene, Recipe, Settings, SettingsKnown, Subject};
 
@@ -66,7 +68,9 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
 
     // What it shows, and when.
     let mut band_mapping = bands::decide(header, settings, &mut findings)?;
-    let (kind, rescale) = rescale::decide(header, settings, &crs, &mut band_mapping, &mut findings)?;
+    let place = rescale::Place { crs: &crs, georeference: &georeference, resolution_m, grids: context.grids() };
+    let Meaning { kind, rescale, height_check } =
+        rescale::decide(header, settings, &place, &mut band_mapping, &mut findings)?;
     let dates = dates::decide(source.path(), &header.metadata.tags, settings.vintage, &mut findings);
 
     // Where its edges are.
@@ -74,8 +78,9 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
         RescaleChoice::Decided(rescale) => Conversion::Rescaled(rescale),
         RescaleChoice::NeedsStretch { .. } => Conversion::FillOnly,
     };
-    let reader = SceneReader::new(&context.readers, source, layout.rect(), &band_mapping, conversion);
-    reader.keep_open(Arc::clone(&header.decoder));
+    let scan = Arc::new(DataScan::new(height_check));
+    let reader = SceneReader::new(&context.readers, source, layout.rect(), &band_mapping, conversion).scanning(&scan);
+    reader.adopt(Arc::clone(&header.decoder))?;
     let scene = edges::SceneToTrim {
         reader: &reader,
         georeference: &georeference,
@@ -91,7 +96,8 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
         notes.push(NoteKind::PartlyPolar);
     }
 
-    let mut decoded = Decoded::of(layout);
+    scan.end_inspection();
+    let mut decoded = Decoded::of(layout, scan);
     if matches!(conversion, Conversion::Rescaled(_)) && context.readers.spilled_bytes() < MAX_KEPT_BYTES {
         decoded.reader = Some(Arc::new(reader));
     }

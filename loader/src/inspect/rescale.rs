@@ -1,13 +1,15 @@
 //! What a scene's values mean: its kind, and how they become levels or heights.
 
-use terra_grid::{Crs, Kind};
+use terra_grid::{Bounds, Crs, DatumGrids, Kind};
 use terra_reader::{Decoder, Sample};
 
 use super::header::Header;
 use super::samples::{self, Tally};
-use crate::pixels::fill_values::{deep_fill, is_void};
+use super::summits;
+use crate::pixels::HeightCheck;
+use crate::pixels::fill_values::{deep_fill, is_customary_void, is_void};
 use crate::report::Rejection;
-use crate::scene::{BandMapping, Basis, Findings, Rescale, Settings, Stretch, Subject};
+use crate::scene::{BandMapping, Basis, Findings, Georeference, Rescale, Settings, Stretch, Subject, footprint};
 
 /// How many quantiles stand for a scene's values.
 const QUANTILES: usize = 512;
@@ -40,14 +42,29 @@ impl RescaleChoice {
     }
 }
 
+/// Where a scene lies, which says how high its ground can be.
+pub struct Place<'a> {
+    pub crs: &'a Crs,
+    pub georeference: &'a Georeference,
+    pub resolution_m: f64,
+    pub grids: &'a DatumGrids,
+}
+
+pub struct Meaning {
+    pub kind: Kind,
+    pub rescale: RescaleChoice,
+    /// Only relief has one.
+    pub height_check: Option<HeightCheck>,
+}
+
 /// Relief has one band, so for that kind the mapping loses any others.
 pub fn decide(
     header: &Header,
     settings: &Settings,
-    crs: &Crs,
+    place: &Place,
     mapping: &mut BandMapping,
     findings: &mut Findings,
-) -> Result<(Kind, RescaleChoice), Rejection> {
+) -> Result<Meaning, Rejection> {
     let layout = header.layout();
     let is_deep = layout.sample != Sample::U8 && layout.palette.is_none();
     let mut quantiles = Vec::new();
@@ -67,25 +84,25 @@ pub fn decide(
         let basis = if settings.bands.is_some() { Basis::Given } else { Basis::Guessed };
         findings.set(Subject::Bands, basis, format!("{} as heights", mapping.bands[0] + 1));
         findings.add_to(Subject::Nodata, ", besides the usual void values");
-        let unit_m = height_unit_m(header, settings, crs, findings)?;
-        return Ok((kind, RescaleChoice::Decided(header.heights_in(unit_m))));
+        return relief(header, settings, place, &quantiles, findings);
     }
+    let imagery = |rescale| Ok(Meaning { kind, rescale, height_check: None });
     if let Some(range) = settings.stretch {
         if !is_deep && range.high >= MIN_DEEP_STRETCH_END {
             findings.set(Subject::Stretch, Basis::Guessed, "none, because the given range is for more than 8 bits");
         } else if layout.palette.is_none() {
             findings.set(Subject::Stretch, Basis::Given, format!("{} to {}", range.low, range.high));
-            return Ok((kind, RescaleChoice::Decided(Rescale::Stretched(Stretch::linear(range.low, range.high)))));
+            return imagery(RescaleChoice::Decided(Rescale::Stretched(Stretch::linear(range.low, range.high))));
         }
     }
     if !is_deep {
-        return Ok((kind, RescaleChoice::Decided(Rescale::Plain)));
+        return imagery(RescaleChoice::Decided(Rescale::Plain));
     }
     for value in &mut quantiles {
         *value = layout.brightness(*value);
     }
     quantiles.sort_unstable_by(f64::total_cmp);
-    Ok((kind, RescaleChoice::NeedsStretch { quantiles }))
+    imagery(RescaleChoice::NeedsStretch { quantiles })
 }
 
 fn guess_kind(header: &Header, mapping: &BandMapping, quantiles: &[f64], findings: &mut Findings) -> Kind {
@@ -109,16 +126,52 @@ fn guess_kind(header: &Header, mapping: &BandMapping, quantiles: &[f64], finding
     kind
 }
 
-fn height_unit_m(header: &Header, settings: &Settings, crs: &Crs, findings: &mut Findings) -> Result<f64, Rejection> {
+/// `quantiles` may be empty. Ground that they miss is checked as it is decoded.
+fn relief(
+    header: &Header,
+    settings: &Settings,
+    place: &Place,
+    quantiles: &[f64],
+    findings: &mut Findings,
+) -> Result<Meaning, Rejection> {
+    let unit_m = height_unit_m(header, settings, place.crs, findings)?;
+    let check = match unit_m {
+        Some(_) => HeightCheck::UnitKnown,
+        None => HeightCheck::MetresAssumed { highest_m: summits::highest_ground_m(&place.bounds()?) },
+    };
+    let rescale = header.heights_in(unit_m.unwrap_or(1.0));
+    if let Rescale::Heights { scale, offset } = rescale {
+        let real_values = quantiles.iter().filter(|value| !is_customary_void(**value));
+        check.of_samples(&real_values.map(|value| value * scale + offset).collect::<Vec<_>>())?;
+    }
+    Ok(Meaning { kind: Kind::Relief, rescale: RescaleChoice::Decided(rescale), height_check: Some(check) })
+}
+
+impl Place<'_> {
+    /// Of the whole picture.
+    fn bounds(&self) -> Result<Bounds, Rejection> {
+        let picture = footprint::rectangle(&footprint::pixel_extent(self.georeference.rect()));
+        let outline = footprint::outline(&picture.into(), &self.georeference.transform(self.grids)?, self.resolution_m);
+        Ok(footprint::bounds(&outline).unwrap_or(Bounds::WORLD))
+    }
+}
+
+/// `None` if nothing gives it, and metres may be assumed.
+fn height_unit_m(
+    header: &Header,
+    settings: &Settings,
+    crs: &Crs,
+    findings: &mut Findings,
+) -> Result<Option<f64>, Rejection> {
     let describe =
         |unit_m: f64| if unit_m == 1.0 { "in metres".to_owned() } else { format!("in units of {unit_m:.7} m") };
     if let Some(unit) = settings.height_unit {
         findings.set(Subject::Heights, Basis::Given, describe(unit.metres()));
-        return Ok(unit.metres());
+        return Ok(Some(unit.metres()));
     }
     if let Some(unit_m) = header.metadata.vertical_unit_m.or(crs.vertical_unit_m()) {
         findings.set(Subject::Heights, Basis::Read, format!("{}, from the file", describe(unit_m)));
-        return Ok(unit_m);
+        return Ok(Some(unit_m));
     }
     if let Some(unit) = &header.metadata.unknown_unit {
         return Err(Rejection::NotALength { unit: unit.clone() });
@@ -128,7 +181,7 @@ fn height_unit_m(header: &Header, settings: &Settings, crs: &Crs, findings: &mut
     }
     let reason = "in metres, because the file names no unit and is not measured in feet";
     findings.set(Subject::Heights, Basis::Guessed, reason);
-    Ok(1.0)
+    Ok(None)
 }
 
 /// Evenly spaced quantiles of the shown bands' values.

@@ -44,7 +44,12 @@ pub fn inspect(
         let before = settings.clone();
         match &inspected {
             Ok(found) => recovery.set_first_difference(found, &mut settings)?,
-            Err(Rejection::AmbiguousHeightUnit | Rejection::NotALength { .. }) if is_same_content => {
+            Err(
+                Rejection::AmbiguousHeightUnit
+                | Rejection::NotALength { .. }
+                | Rejection::HeightsNotInMetres { .. }
+                | Rejection::HeightsOffTheEarth { .. },
+            ) if is_same_content => {
                 settings.kind.get_or_insert(relative.scene.description.kind);
                 settings.height_unit = settings.height_unit.or(recovery.height_unit());
             }

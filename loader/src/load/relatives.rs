@@ -10,7 +10,7 @@ use terra_warehouse::{SceneQuery, Snapshot};
 use crate::context::Context;
 use crate::inspect::Header;
 use crate::report::Error;
-use crate::scene::{LoadedScene, MaskLocation};
+use crate::scene::LoadedScene;
 
 /// How a file is related to a stored scene's source, the closest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,9 +85,10 @@ fn from_another_path(scene: LoadedScene, relation: Relation, header: &Header, co
 
 /// A copy is one only if its mask is too. If the scene's record has no hash of its mask, the mask beside it serves.
 fn hash_unrecorded_mask(scene: &mut LoadedScene, context: &Context) {
-    if let Some(MaskLocation::Beside(extension)) = &scene.recipe.band_mapping.mask
+    if let Some(location) = &scene.recipe.band_mapping.mask
+        && let Some(mask) = location.sidecar(&scene.description.source)
         && scene.description.version.mask_hash.is_none()
-        && let Ok(hash) = context.hash_file(&scene.description.source.with_added_extension(extension))
+        && let Ok(hash) = context.hash_file(&mask)
     {
         Arc::make_mut(&mut scene.description).version.mask_hash = Some(hash.to_string());
     }

@@ -5,7 +5,7 @@ use multiversion::multiversion;
 use terra_raster::{Height, Pixel, Rect, Rgba};
 use terra_reader::{Layout, Sample, Slab, with_sample_type};
 
-use super::fill_values::{deep_fill, is_deep_data, is_void};
+use super::fill_values::{deep_fill, is_customary_void, is_deep_data, is_void};
 use super::page::Page;
 use crate::report::Rejection;
 use crate::scene::{BandMapping, Rescale, StretchTable};
@@ -128,6 +128,43 @@ impl BandMapper {
 
     pub fn layout(&self) -> &Layout {
         &self.layout
+    }
+
+    /// Whether any pixel can come out empty.
+    pub fn may_be_transparent(&self) -> bool {
+        let has_empty_values = match &self.output {
+            Output::Colours(Colouring::Rgb | Colouring::Levels(_) | Colouring::DeepLevels(_)) => false,
+            Output::Colours(Colouring::Indexed(colours)) => {
+                let is_short = colours.len() < 1 << self.layout.bits.min(u16::BITS);
+                is_short || colours.iter().any(|colour| colour.is_empty())
+            }
+            Output::Colours(Colouring::Stretched(_) | Colouring::FillOnly) => self.layout.sample != Sample::U16,
+            Output::Heights { .. } => true,
+        };
+        has_empty_values || self.mapping.nodata.is_some() || self.mapping.alpha.is_some() || self.layout.may_lack_pixels
+    }
+
+    /// The heights of `rect` in metres, even those that no ground has, with NaN for the pixels that are marked as
+    /// missing. `None` unless it is relief.
+    pub fn unchecked_heights(&self, slab: &Slab, rect: Rect) -> Option<Vec<f64>> {
+        let Output::Heights { scale, offset } = self.output else { return None };
+        let pixel_bytes = self.layout.pixel_bytes();
+        let nodata = self.mapping.nodata.unwrap_or(f64::NAN);
+        let mut heights = Vec::with_capacity(rect.area());
+        with_sample_type!(self.layout.sample, T => {
+            for y in rect.y..rect.bottom() {
+                let start = (y - slab.rect.y) as usize * slab.stride + (rect.x - slab.rect.x) as usize * pixel_bytes;
+                let bytes = &slab.bytes[start..][..rect.width as usize * pixel_bytes];
+                let to_number = |sample: T| sample as f64;
+                let row = SampleRow { bytes, pixel_bytes, to_number, sample: std::marker::PhantomData };
+                heights.extend(row.pixels().map(|pixel| {
+                    let value = row.value(pixel, self.mapping.bands[0]);
+                    let is_clear = self.mapping.alpha.is_some_and(|band| self.is_clear(row.value(pixel, band)));
+                    if is_customary_void(value) | (value == nodata) | is_clear { f64::NAN } else { value * scale + offset }
+                }));
+            }
+        });
+        Some(heights)
     }
 
     /// The pixels of `rect`, which lies within the slab.

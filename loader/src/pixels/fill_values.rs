@@ -8,7 +8,7 @@ use terra_raster::Rgba;
 use terra_reader::Sample;
 
 /// From the deepest trench to the highest summit.
-const EARTH_HEIGHTS_M: RangeInclusive<f64> = -11_500.0..=9_000.0;
+pub const EARTH_HEIGHTS_M: RangeInclusive<f64> = -11_500.0..=9_000.0;
 const CUSTOMARY_VOIDS: [f64; 3] = [-9999.0, -32767.0, -32768.0];
 /// Floats near the limit of 32 bits are another custom for no data.
 const MAX_REAL_MAGNITUDE: f64 = 1e37;
@@ -18,9 +18,13 @@ const MIN_WHITE_FILL: f64 = 1023.0;
 /// Whether a value in an elevation model, which comes to so many metres, is a void.
 #[inline(always)]
 pub fn is_void(value: f64, metres: f64) -> bool {
+    !EARTH_HEIGHTS_M.contains(&metres) | is_customary_void(value)
+}
+
+#[inline(always)]
+pub fn is_customary_void(value: f64) -> bool {
     let [first, second, third] = CUSTOMARY_VOIDS;
-    let is_customary = (value == first) | (value == second) | (value == third) | (value == f64::from(i16::MAX));
-    !EARTH_HEIGHTS_M.contains(&metres) | is_customary
+    (value == first) | (value == second) | (value == third) | (value == f64::from(i16::MAX))
 }
 
 /// Whether a pixel of more than eight bits can be data.

@@ -5,14 +5,18 @@
 
 mod band_mapper;
 mod cache;
+mod data_scan;
 mod decoded;
 pub mod fill_values;
+mod height_check;
 mod page;
 mod read_ahead;
 mod reader;
 mod spill;
 
 pub use band_mapper::Conversion;
+pub use data_scan::{DataScan, SavedScan};
 pub use decoded::{Decoded, ReadOrder};
+pub use height_check::HeightCheck;
 pub use page::PagePixel;
 pub use reader::{ReaderPool, SceneReader};

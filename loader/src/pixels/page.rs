@@ -13,6 +13,13 @@ pub enum Page {
 }
 
 impl Page {
+    /// Whether it is of heights, and has a void or one above so many metres.
+    pub fn has_void_or_height_above(&self, max_m: f32) -> bool {
+        let Self::Heights(pixels) = self else { return false };
+        // With no early exit, this compiles to SIMD.
+        pixels.iter().fold(false, |found, height| found | height.metres().is_none_or(|metres| metres > max_m))
+    }
+
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Colours(pixels) => bytemuck::cast_slice(pixels),

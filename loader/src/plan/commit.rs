@@ -109,7 +109,7 @@ impl<'a> Transaction<'a> {
         add_cut_log(&mut summary, cut.log());
         let were_cut = cut.changes().iter().filter(|change| change.needs_cut);
         let scenes: Vec<_> = were_cut.map(|change| (change.id, change.new.clone())).collect();
-        let record = parts::encode(area, &scenes, &summary.rejects, cut.log());
+        let record = parts::encode(area, &scenes, cut.changes(), &summary.rejects, cut.log());
         let stored = self.change.store_part(job, shard.number, record)?;
         summary.mirror_problems = stored.mirror_problems;
         summary.cost.bytes = stored.bytes;

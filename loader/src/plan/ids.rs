@@ -32,8 +32,17 @@ pub fn assign(edits: Vec<Edit>, base: &Snapshot, context: &Context) -> Result<Ve
     let mut changes = Vec::with_capacity(edits.len());
     for (edit, content_hash) in edits.into_iter().zip(hashes) {
         let needs_cut = edit.needs_cut();
+        // A scene that is cut gets a new one afterwards.
+        let data_outline = edit.old().map(|old| Arc::clone(&old.data_outline)).unwrap_or_default();
         let scene = |id: SceneId, Revision { description, recipe, .. }: Revision| {
-            Some(LoadedScene { id, content_hash: Arc::clone(&content_hash), description, recipe, is_partly_cut: false })
+            Some(LoadedScene {
+                id,
+                content_hash: Arc::clone(&content_hash),
+                description,
+                recipe,
+                data_outline,
+                is_partly_cut: false,
+            })
         };
         changes.push(match edit {
             Edit::Add { new, decoded } => {

@@ -16,6 +16,7 @@
 //! | `trees`, `stores` | What a pass cuts, and where its tiles go |
 //! | `reach`, `merge` | Which tiles of an earlier cut still hold |
 //! | `commit` | All of that in order, and the `summary` |
+//! | `outlines` | Where each scene that was cut has data, for the catalog |
 //! | `sharded`, `shard`, `parts` | A change that several loaders cut: its steps, each one's ground, and what each stores |
 
 mod commit;
@@ -23,6 +24,7 @@ mod cost;
 mod edit;
 mod ids;
 mod merge;
+mod outlines;
 mod parts;
 mod passes;
 mod reach;

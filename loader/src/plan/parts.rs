@@ -16,6 +16,7 @@ use super::merge::{EarlierCut, have_same_tiles};
 use super::reach::Reach;
 use super::shard::ShardArea;
 use crate::cut::CutLog;
+use crate::pixels::SavedScan;
 use crate::report::{Error, Rejected, Rejection};
 use crate::scene::LoadedScene;
 
@@ -26,6 +27,8 @@ struct PartRecord {
     area: ShardArea,
     /// What each scene that was cut is to be. `None` is being removed.
     scenes: Vec<(SceneId, Option<(Scene, Kind)>)>,
+    /// Where the shard saw data in those scenes.
+    scans: Vec<(SceneId, SavedScan)>,
     rejects: Vec<RejectRecord>,
     stand_ins: Vec<OsString>,
     tiles_written: u64,
@@ -44,7 +47,13 @@ struct RejectRecord {
 pub type SceneState = (SceneId, Option<LoadedScene>);
 
 /// The bytes to store with a shard's segments.
-pub fn encode(area: ShardArea, scenes: &[SceneState], rejects: &[Rejected], log: &CutLog) -> Vec<u8> {
+pub fn encode(
+    area: ShardArea,
+    scenes: &[SceneState],
+    changes: &[SceneChange],
+    rejects: &[Rejected],
+    log: &CutLog,
+) -> Vec<u8> {
     let scene_record = |(id, new): &SceneState| (*id, new.as_ref().map(|new| (new.to_catalog(), new.description.kind)));
     let reject_record = |Rejected { path, cause }: &Rejected| RejectRecord {
         path: path.into(),
@@ -54,6 +63,7 @@ pub fn encode(area: ShardArea, scenes: &[SceneState], rejects: &[Rejected], log:
     let record = PartRecord {
         area,
         scenes: scenes.iter().map(scene_record).collect(),
+        scans: changes.iter().filter_map(|change| Some((change.id, change.decoded.scan.save()?))).collect(),
         rejects: rejects.iter().map(reject_record).collect(),
         stand_ins: log.stand_ins.iter().map(OsString::from).collect(),
         tiles_written: log.tiles_written,
@@ -68,6 +78,7 @@ struct ShardPart {
     stored: Part,
     area: ShardArea,
     scenes: HashMap<SceneId, Option<LoadedScene>>,
+    scans: Vec<(SceneId, SavedScan)>,
     rejects: Vec<RejectRecord>,
     log: CutLog,
 }
@@ -126,6 +137,21 @@ impl ShardParts {
         }
     }
 
+    /// Spares decoding again, for their outlines, the scenes that are still as the shards cut them.
+    pub fn merge_scans(&self, changes: &[SceneChange]) {
+        let by_id: HashMap<_, _> = changes.iter().map(|change| (change.id, change)).collect();
+        for part in &self.0 {
+            for (id, scan) in &part.scans {
+                if let Some(change) = by_id.get(id)
+                    && let Some(as_cut) = part.scenes.get(id)
+                    && have_same_tiles(as_cut.as_ref(), change.new.as_ref())
+                {
+                    change.decoded.scan.merge(scan);
+                }
+            }
+        }
+    }
+
     /// What came to light in all the shards' cuts.
     pub fn log(&self) -> CutLog {
         let mut log = CutLog::default();
@@ -174,7 +200,7 @@ impl ShardPart {
             tiles_written: record.tiles_written,
             ..CutLog::default()
         };
-        Ok(Self { stored, area: record.area, scenes, rejects: record.rejects, log })
+        Ok(Self { stored, area: record.area, scenes, scans: record.scans, rejects: record.rejects, log })
     }
 
     fn into_cut(self, wanted: &HashMap<SceneId, WantedScene>, base: &Snapshot) -> Result<EarlierCut, Error> {

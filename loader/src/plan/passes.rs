@@ -16,13 +16,14 @@ use xxhash_rust::xxh3::Xxh3;
 
 use super::ids::SceneChange;
 use super::merge::{EarlierCut, Merged, have_same_tiles};
+use super::outlines;
 use super::parts::ShardParts;
 use super::shard::ShardArea;
 use super::stores::{FirstPass, LaterPass, WithinShard};
 use super::trees::{self, Neighbours};
 use crate::context::Context;
 use crate::cut::{self, Checkpoints, CutLog, CutScene, DirtyArea, Role, TileStore, Tree, ZoneScene};
-use crate::pixels::Decoded;
+use crate::pixels::{DataScan, Decoded};
 use crate::report::{Error, Rejection};
 use crate::scene::{Description, LoadedScene};
 
@@ -54,18 +55,25 @@ impl<'a> StagedCut<'a> {
     }
 
     pub fn stage(&mut self, change: &Change) -> Result<(), Error> {
-        let checkpoints = Checkpoints { change, job: self.job_name() };
+        let checkpoints = Checkpoints { change, job: self.job_name(), scans: self.scans() };
         self.run_pass(change, &Scope::Everything, &FirstPass(change), Some(&checkpoints))?;
+        // A shard has seen only its own ground, so it leaves the outlines to the one that publishes.
+        if self.area == ShardArea::EVERYWHERE {
+            outlines::set_all(&mut self.changes, &mut self.log.failures, self.context)?;
+        }
         self.take_out_failed(change)
     }
 
     /// As [`Self::stage`], but with the shards' tiles wherever they hold.
     pub fn stage_parts(&mut self, change: &Change, parts: ShardParts) -> Result<(), Error> {
-        let checkpoints = Checkpoints { change, job: format!("{} {:?}", self.job_name(), parts.ids()) };
+        let checkpoints =
+            Checkpoints { change, job: format!("{} {:?}", self.job_name(), parts.ids()), scans: self.scans() };
         self.log = parts.log();
+        parts.merge_scans(&self.changes);
         let cuts = parts.into_cuts(&self.changes, change.base())?;
         let merged = Merged::stage(cuts, change, self.context)?;
         self.run_pass(change, &Scope::Rest(Arc::new(merged)), &LaterPass(change), Some(&checkpoints))?;
+        outlines::set_all(&mut self.changes, &mut self.log.failures, self.context)?;
         self.take_out_failed(change)
     }
 
@@ -123,6 +131,12 @@ impl<'a> StagedCut<'a> {
             }
         }
         format!("cut-{:016x}", hasher.finish())
+    }
+
+    /// Of the scenes that the job's name covers, in the same order.
+    fn scans(&self) -> Vec<Arc<DataScan>> {
+        let to_cut = self.changes.iter().filter(|change| change.needs_cut);
+        to_cut.map(|change| Arc::clone(&change.decoded.scan)).collect()
     }
 
     fn take_out_failed(&mut self, change: &Change) -> Result<(), Error> {
@@ -201,7 +215,7 @@ struct Pass<'a> {
 impl Pass<'_> {
     fn scenes_of(&self, change: &mut SceneChange) -> Result<Vec<(StackingOrder, ZoneScene)>, Error> {
         // The cutter gets the only hold on the decoded pixels, so that they go when their tiles are done.
-        let decoded = Decoded { reader: change.decoded.reader.take(), ..change.decoded };
+        let decoded = Decoded { reader: change.decoded.reader.take(), ..change.decoded.clone() };
         let is_abandoned = is_among(change, self.abandoned);
         let is_dirty = match self.scope {
             Scope::Failed(sources) => is_among(change, sources),

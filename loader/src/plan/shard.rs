@@ -90,7 +90,7 @@ fn cells_of(node: Node) -> Range<u64> {
 }
 
 /// A shard's ground.
-#[derive(Clone, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Hash, Serialize, Deserialize)]
 pub struct ShardArea(Range<Position>);
 
 impl ShardArea {

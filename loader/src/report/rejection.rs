@@ -26,6 +26,10 @@ pub enum Rejection {
     Read(#[from] terra_reader::Error),
     #[error("{name}: {cause}")]
     Sidecar { name: String, cause: terra_reader::Error },
+    #[error(
+        "it is not clear whether {name} is its sidecar, because names here differ only in letter case; rename them"
+    )]
+    AmbiguousSidecar { name: String },
     /// `outermost` is the file to unpack: the archive itself, or the zip that holds it.
     #[error("Terra cannot read this archive")]
     Archive { outermost: PathBuf },
@@ -70,6 +74,10 @@ pub enum Rejection {
     // The meaning of its samples is in doubt.
     #[error("it is measured in feet but does not give the unit of its heights")]
     AmbiguousHeightUnit,
+    #[error("it does not give the unit of its heights, and {height:.0} cannot be metres where it lies")]
+    HeightsNotInMetres { height: f64 },
+    #[error("it has ground at {height_m:.0} m, which is beyond any on the Earth")]
+    HeightsOffTheEarth { height_m: f64 },
     #[error("its values are in {unit:?}, which is not a length")]
     NotALength { unit: String },
     /// `wanted` is counted from one.

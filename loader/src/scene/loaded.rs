@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use terra_warehouse::{SceneId, StackingOrder};
+use terra_warehouse::{DataOutline, SceneId, StackingOrder};
 
 use super::description::Description;
 use super::recipe::Recipe;
@@ -16,6 +16,8 @@ pub struct LoadedScene {
     pub content_hash: Arc<str>,
     pub description: Arc<Description>,
     pub recipe: Arc<Recipe>,
+    /// Found when it is cut. Only the catalog uses it.
+    pub data_outline: Arc<DataOutline>,
     /// An earlier Terra stored it from one shard of a load, so some of its tiles may never have been cut.
     pub is_partly_cut: bool,
 }

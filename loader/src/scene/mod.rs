@@ -12,9 +12,11 @@
 //! `record` is the stored form, with its version, and `record_v1` and `settings_v1` read the first version.
 //! `lookup` finds stored scenes.
 
+mod cell_grid;
 mod clip;
 pub mod collar;
 mod cutline;
+pub mod data_outline;
 mod description;
 mod findings;
 pub mod footprint;
@@ -28,6 +30,7 @@ mod settings;
 mod settings_v1;
 mod stretch;
 
+pub use cell_grid::CellGrid;
 pub use clip::{Clip, ZoneClip};
 pub use collar::Collar;
 pub use cutline::Cutline;

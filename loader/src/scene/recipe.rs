@@ -1,6 +1,9 @@
 //! All that cutting needs to know about a scene. The same recipe and the same file always give the same pixels.
 
+use std::ffi::OsString;
+
 use serde::{Deserialize, Serialize};
+use terra_reader::Source;
 
 use super::clip::Clip;
 use super::collar::Collar;
@@ -14,7 +17,7 @@ use super::stretch::Stretch;
 ///    No stored scene, id or tile then changes. Raise `VERSION` in `record.rs`.
 /// 2. Decide it in `inspect/`. The compiler points out the other places that build a recipe.
 /// 3. If it changes where the scene shows, use it in `cut/composite.rs`. If it changes the values of pixels, pass it
-///    from `SceneReader::for_recipe` in `pixels/reader.rs` to `pixels/band_mapper.rs`.
+///    from `SceneReader::for_recipe` in `pixels/reader/` to `pixels/band_mapper.rs`.
 ///
 /// The planner recuts a scene whenever its recipe is unequal to the stored one.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -72,6 +75,29 @@ pub enum MaskLocation {
     Inside,
     /// In the file whose name is the scene's with this extension added.
     Beside(String),
+    /// In the file of this name, which has the scene's in another letter case.
+    Named(OsString),
+}
+
+impl MaskLocation {
+    /// For a mask that lies beside the scene.
+    pub fn of(mask: &Source, scene: &Source) -> Self {
+        let extension = mask.path().extension().unwrap_or_default().to_string_lossy().into_owned();
+        if scene.with_added_extension(&extension) == *mask {
+            Self::Beside(extension)
+        } else {
+            Self::Named(mask.path().file_name().unwrap_or_default().to_owned())
+        }
+    }
+
+    /// `None` if the mask is inside the scene's own file.
+    pub fn sidecar(&self, scene: &Source) -> Option<Source> {
+        match self {
+            Self::Inside => None,
+            Self::Beside(extension) => Some(scene.with_added_extension(extension)),
+            Self::Named(name) => Some(scene.with_file_name(name)),
+        }
+    }
 }
 
 /// How the values of the mapped bands become levels or heights.

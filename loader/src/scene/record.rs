@@ -120,6 +120,7 @@ impl LoadedScene {
             content_hash: scene.hash.into(),
             description: Arc::new(description),
             recipe: Arc::new(record.recipe.into_owned()),
+            data_outline: Arc::new(scene.data_outline),
             is_partly_cut: record.is_partly_cut,
         })
     }
@@ -150,6 +151,7 @@ impl LoadedScene {
             hash: self.content_hash.to_string(),
             name: description.name.clone(),
             footprint: description.footprint.outline.clone(),
+            data_outline: (*self.data_outline).clone(),
             bounds: description.footprint.bounds,
             zones: description.footprint.zones.clone(),
             scale: description.scale,

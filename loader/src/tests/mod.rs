@@ -1,7 +1,9 @@
 //! Tests of whole changes, through the crate's entry points, on small generated scenes.
 
+mod files;
 mod identity;
 mod mutation;
+mod outlines;
 mod planner;
 mod records;
 mod room;

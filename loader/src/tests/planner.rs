@@ -111,7 +111,7 @@ fn a_dry_run_foresees_each_action_and_changes_nothing() {
 }
 
 /// Loads a folder, and cancels the load at its first report that passes a test.
-fn load_until(site: &Site, name: &str, is_time: fn(Progress) -> bool) -> Result<Summary, Error> {
+pub fn load_until(site: &Site, name: &str, is_time: fn(Progress) -> bool) -> Result<Summary, Error> {
     let own: Arc<OnceLock<Weak<Monitor>>> = Arc::default();
     let seen_by_callback = Arc::clone(&own);
     let monitor = Arc::new(Monitor::new(move |progress| {

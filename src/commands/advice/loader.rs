@@ -48,6 +48,9 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::OffTheEarth { .. } => "check the world file, or name the system with --crs",
         Rejection::BeyondRememberedCutline => "give the whole again with --cutline",
         Rejection::AmbiguousHeightUnit => "add --z-units ft or --z-units m",
+        Rejection::HeightsNotInMetres { .. } | Rejection::HeightsOffTheEarth { .. } => {
+            "name the unit, as in --z-units ft; or use --nodata if that is fill, or --kind photo if it is not a height"
+        }
         Rejection::NotALength { .. } => "add --z-units m, or --kind photo",
         Rejection::NoSuchBand { .. } => "choose others with --bands and --alpha",
         Rejection::OtherScale { .. } => "check its coordinate system, or give it another --theme",
@@ -65,6 +68,7 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::ChangedDuringLoad
         | Rejection::BeforeInterruption(_)
         | Rejection::ByShard { .. }
+        | Rejection::AmbiguousSidecar { .. }
         | Rejection::MissingGeotransform
         | Rejection::FlatGeotransform
         | Rejection::PixelsTooFine { .. }

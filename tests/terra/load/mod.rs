@@ -4,8 +4,11 @@
 
 mod changes;
 mod collars;
+mod file_names;
 mod formats;
+mod height_units;
 mod interruptions;
+mod outlines;
 mod pictures;
 mod position;
 mod races;

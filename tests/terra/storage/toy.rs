@@ -59,6 +59,7 @@ pub fn scene(number: u8) -> Scene {
         attribution: None,
         tags: Default::default(),
         fields: Default::default(),
+        data_outline: terra_warehouse::DataOutline::Footprint,
         record: Default::default(),
     }
 }

@@ -221,6 +221,6 @@ impl RequestContext {
 fn footprint_meets(scene: &Scene, bounds: Bounds) -> bool {
     bounds.parts().any(|part| {
         let rect = Rect::new((part.west(), part.south()), (part.east(), part.north()));
-        scene.footprint.intersects(&rect)
+        scene.imagery().intersects(&rect)
     })
 }

@@ -70,7 +70,7 @@ fn scenes_at(layers: &[VisibleLayer], point: [f64; 2]) -> Result<Response> {
     for layer in layers {
         for scene in layer.scenes_at(point)? {
             let id = scene.id;
-            let geometry = MultiPolygonGeometry::new(&scene.footprint);
+            let geometry = MultiPolygonGeometry::new(scene.imagery());
             let properties = SceneProperties::new(scene, layer.kind());
             features.push(SceneFeature(Feature::new(geometry, properties).with_id(id)));
         }

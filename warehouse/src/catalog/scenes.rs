@@ -102,7 +102,7 @@ pub fn id_in(key: &str) -> Result<SceneId> {
 pub fn add(draft: &mut DraftCatalog, scene: &Scene) {
     draft.set(record_key(scene.id), scene);
     draft.set(summary_key(scene), &SceneSummary::from(scene));
-    draft.set(footprint_key(scene), &StoredFootprint(scene.footprint.clone()));
+    draft.set(footprint_key(scene), &StoredFootprint(scene.imagery().clone()));
     for key in area_index::keys(scene) {
         draft.set(key, &AreaEntry(scene.bounds, scene.date()));
     }

@@ -63,6 +63,7 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
         attribution: None,
         tags: Default::default(),
         fields: Default::default(),
+        data_outline: Default::default(),
         record: Default::default(),
     }
 }

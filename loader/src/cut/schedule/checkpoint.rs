@@ -14,6 +14,7 @@ use super::queue::TreeNode;
 use super::traversal::FinishedNodes;
 use crate::cut::pyramid::{CutLog, FinishedNode};
 use crate::cut::store::TileUpdate;
+use crate::pixels::{DataScan, SavedScan};
 use crate::report::{Error, Rejection};
 
 /// A checkpoint can be tens of megabytes. This much spare room lets the warehouse add its heading without a copy.
@@ -23,6 +24,8 @@ pub struct Checkpoints<'a> {
     pub change: &'a Change,
     /// The same for the same work, and different for any other.
     pub job: String,
+    /// What has been learnt of the scenes from their decoded pixels is kept too, so that none is decoded again.
+    pub scans: Vec<Arc<DataScan>>,
 }
 
 #[derive(Default)]
@@ -39,6 +42,7 @@ struct Encoded {
     stand_ins: Vec<OsString>,
     tiles_written: u64,
     nodes: Vec<EncodedNode>,
+    scans: Vec<Option<SavedScan>>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -52,7 +56,7 @@ struct EncodedNode {
 
 impl Checkpoints<'_> {
     pub(super) fn save(&self, saved: &Saved) -> Result<(), Error> {
-        let encoded = encode(saved)?;
+        let encoded = encode(saved, &self.scans)?;
         let bytes = postcard::experimental::serialized_size(&encoded)
             .and_then(|size| postcard::to_io(&encoded, Vec::with_capacity(size + HEADING_BYTES)))
             .expect("every list in a checkpoint has a known length");
@@ -64,11 +68,11 @@ impl Checkpoints<'_> {
     /// only means starting again.
     pub(super) fn restore(&self) -> Result<Option<Saved>, Error> {
         let Some(bytes) = self.change.resume(&self.job)? else { return Ok(None) };
-        Ok(postcard::from_bytes(&bytes).ok().and_then(decode))
+        Ok(postcard::from_bytes(&bytes).ok().and_then(|encoded| decode(encoded, &self.scans)))
     }
 }
 
-fn encode(Saved { log, finished }: &Saved) -> Result<Encoded, Error> {
+fn encode(Saved { log, finished }: &Saved, scans: &[Arc<DataScan>]) -> Result<Encoded, Error> {
     let mut nodes = Vec::new();
     for (&at, node) in finished {
         let lossless_half = match &node.half {
@@ -83,10 +87,17 @@ fn encode(Saved { log, finished }: &Saved) -> Result<Encoded, Error> {
         stand_ins: log.stand_ins.iter().map(OsString::from).collect(),
         tiles_written: log.tiles_written,
         nodes,
+        scans: scans.iter().map(|scan| scan.save()).collect(),
     })
 }
 
-fn decode(encoded: Encoded) -> Option<Saved> {
+fn decode(encoded: Encoded, scans: &[Arc<DataScan>]) -> Option<Saved> {
+    for (scan, saved) in scans.iter().zip(&encoded.scans) {
+        if let Some(saved) = saved {
+            scan.merge(saved);
+        }
+    }
+
     let mut finished = FinishedNodes::new();
     for EncodedNode { at, lossless_half, depth, is_changed, unstaged } in encoded.nodes {
         let half = match lossless_half {

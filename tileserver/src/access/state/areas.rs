@@ -56,7 +56,7 @@ pub fn find(
     let mut areas = Vec::new();
     for cluster in clusters {
         let Some(central) = finest_central_scene(&cluster) else { continue };
-        let interior_point = snapshot.scene(central.id)?.and_then(|scene| scene.footprint.interior_point());
+        let interior_point = snapshot.scene(central.id)?.and_then(|scene| scene.imagery().interior_point());
         areas.push(ImageryArea {
             bounds: Bounds::wrapping(&cluster.extent),
             center: interior_point.map_or(central.centre, Into::into),

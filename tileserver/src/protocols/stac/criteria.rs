@@ -93,7 +93,7 @@ impl Criteria {
 
     /// Whether a scene that the query found is wanted.
     pub fn matches(&self, scene: &Scene) -> bool {
-        self.shape.as_ref().is_none_or(|shape| shape.intersects(&scene.footprint))
+        self.shape.as_ref().is_none_or(|shape| shape.intersects(scene.imagery()))
     }
 }
 

@@ -125,8 +125,9 @@ impl StacItem {
             Link::new(context, "xyz", "image/png", format_args!("/xyz/{layer_name}/{{z}}/{{x}}/{{y}}.png")),
         ];
         let assets = assets(context, &layer_name, &scene);
-        let Scene { id, bounds, .. } = scene;
-        let geometry = MultiPolygonGeometry::new(&scene.footprint);
+        let id = scene.id;
+        let bounds = scene.imagery_bounds();
+        let geometry = MultiPolygonGeometry::new(scene.imagery());
         Ok(Self {
             feature: Feature::new(geometry, properties(scene, theme.kind())).with_id(id).with_bbox(bounds),
             stac_version: STAC_VERSION,

@@ -1,5 +1,7 @@
 //! Reads windows of one scene through the shared cache, from any number of threads.
 
+mod scanning;
+
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering};
 use std::sync::{Arc, OnceLock};
@@ -9,6 +11,7 @@ use parking_lot::Mutex;
 use terra_raster::{Pixel, Raster, Rect, Rgba};
 use terra_reader::{Decoder, Layout, Scratch, Source};
 
+use self::scanning::ScanPart;
 use super::band_mapper::{BandMapper, Conversion};
 use super::cache::{Eviction, IfBusy, Lookup, PageCache, PictureId};
 use super::page::{Page, PagePixel, PageRect, pages_in, pages_of_block};
@@ -80,6 +83,7 @@ pub struct SceneReader {
     mapping: BandMapping,
     conversion: Conversion,
     mask: Option<Box<SceneReader>>,
+    scan: Option<ScanPart>,
     /// Held while the file is being opened, which for a file in a zip means unpacking it.
     opening: Mutex<()>,
     mapper: OnceLock<BandMapper>,
@@ -110,9 +114,9 @@ impl SceneReader {
     fn of_mask(pool: &Arc<ReaderPool>, scene: &Source, rect: Rect, location: &MaskLocation) -> Self {
         let mapping = BandMapping { bands: vec![0], alpha: None, nodata: Some(0.0), mask: None };
         let mut reader = Self::unmasked(pool, scene.clone(), rect, mapping, Conversion::Rescaled(Rescale::Plain));
-        match location {
-            MaskLocation::Inside => reader.picture_in_file = PictureInFile::Mask,
-            MaskLocation::Beside(extension) => reader.source = scene.with_added_extension(extension),
+        match location.sidecar(scene) {
+            Some(sidecar) => reader.source = sidecar,
+            None => reader.picture_in_file = PictureInFile::Mask,
         }
         reader
     }
@@ -133,6 +137,7 @@ impl SceneReader {
             mapping,
             conversion,
             mask: None,
+            scan: None,
             opening: Mutex::default(),
             mapper: OnceLock::new(),
             failure: OnceLock::new(),
@@ -140,8 +145,13 @@ impl SceneReader {
         }
     }
 
-    /// Uses a decoder that is open already.
-    pub fn keep_open(&self, decoder: Arc<dyn Decoder>) {
+    /// Uses a decoder that is open already. Its scan then knows whether the picture is opaque, and need never open it.
+    pub fn adopt(&self, decoder: Arc<dyn Decoder>) -> Result<(), Rejection> {
+        self.keep_open(decoder);
+        self.mapper().map(drop)
+    }
+
+    fn keep_open(&self, decoder: Arc<dyn Decoder>) {
         self.pool.open_files.lock().put(self.id, decoder);
     }
 
@@ -268,15 +278,12 @@ impl SceneReader {
         let mapper = self.mapper()?;
         let eviction = if is_expensive(wanted.block, mapper.layout()) { Eviction::Spill } else { Eviction::Discard };
         let mut found = None;
-        self.decoder()?.read(wanted.block, &mut |slab| {
-            for rect in pages_of_block(wanted.block, slab.rect) {
-                let page = Arc::new(mapper.page(&slab, rect));
-                if rect == wanted.page {
-                    found = Some(Arc::clone(&page));
-                }
-                self.pool.cache.insert(self.id, rect, page, eviction)?;
+        self.decode_block(wanted.block, |rect, page| {
+            let page = Arc::new(page);
+            if rect == wanted.page {
+                found = Some(Arc::clone(&page));
             }
-            Ok(())
+            self.pool.cache.insert(self.id, rect, page, eviction)
         })?;
         Ok(found.ok_or(terra_reader::Error::Truncated)?)
     }
@@ -286,6 +293,9 @@ impl SceneReader {
             return Ok(mapper);
         }
         let mapper = BandMapper::new(self.decoder()?.layout(), &self.mapping, self.conversion)?;
+        if let Some(scan) = self.scan() {
+            scan.begin(mapper.layout(), mapper.may_be_transparent());
+        }
         Ok(self.mapper.get_or_init(|| mapper))
     }
 
