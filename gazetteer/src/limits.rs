@@ -9,5 +9,9 @@ pub const MAX_NAME_CHARS: usize = 250;
 /// The k-d tree is one SQLite blob, which holds at most a gigabyte.
 pub const MAX_RECORDS: usize = 40_000_000;
 
-/// A longer row is a binary file or an unclosed quote, and would otherwise be held in memory whole.
+/// For a row or a GeoJSON feature, which is held in memory whole. A longer row is a binary file or an unclosed quote.
 pub const MAX_ROW_MEGABYTES: usize = 16;
+pub const MAX_ROW_BYTES: usize = MAX_ROW_MEGABYTES << 20;
+
+/// As many as a spreadsheet has.
+pub const MAX_COLUMNS: usize = 16_384;

@@ -15,7 +15,7 @@ use super::schema::{Contents, FORMAT_VERSION, part};
 use crate::{
     error::{DatabaseError, Error},
     index::{Divisions, KdTree, NamePartition, trie::Trie},
-    records::{Address, Record, Records},
+    records::{Address, NAME_TERMINATOR, Record, Records},
 };
 
 /// A query holds a connection only while it reads its few results, so these serve many more threads.
@@ -116,6 +116,16 @@ impl Database {
                 details.push(select.query_row([place], details_of_row)?);
             }
             Ok(details)
+        })
+    }
+
+    /// A place's name, and its other names.
+    pub fn names(&self, place: u32) -> Result<Vec<String>, Error> {
+        self.read(|connection| {
+            let mut select =
+                connection.prepare_cached("SELECT name, alternates, translations FROM records WHERE number = ?")?;
+            let lists: [String; 3] = select.query_row([place], |row| Ok([row.get(0)?, row.get(1)?, row.get(2)?]))?;
+            Ok(lists.iter().flat_map(|list| list.split_terminator(NAME_TERMINATOR)).map(str::to_owned).collect())
         })
     }
 

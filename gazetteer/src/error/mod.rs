@@ -27,6 +27,10 @@ pub enum Error {
     TooManyRecords,
     #[error(transparent)]
     Warehouse(#[from] terra_warehouse::Error),
+    #[error(transparent)]
+    Grid(#[from] terra_grid::Error),
+    #[error(transparent)]
+    Tile(#[from] terra_raster::Error),
 }
 
 /// Why the gazetteer's file could not be read or written.

@@ -7,7 +7,7 @@ use terra_warehouse::Reject;
 
 use crate::{
     coordinates::Axis,
-    limits::{MAX_NAME_CHARS, MAX_RECORDS, MAX_ROW_MEGABYTES},
+    limits::{MAX_COLUMNS, MAX_NAME_CHARS, MAX_RECORDS, MAX_ROW_MEGABYTES},
 };
 
 /// A message quotes this much of a cell, which is enough to recognise it.
@@ -36,8 +36,6 @@ pub enum RejectionCause {
     // A whole file, or the rest of one.
     #[error(transparent)]
     Io(#[from] io::Error),
-    #[error(transparent)]
-    LinkLoop(walkdir::Error),
     #[error("the file is empty")]
     EmptyFile,
     #[error("this is a workbook or a document; save the sheet as CSV (UTF-8)")]
@@ -55,34 +53,38 @@ pub enum RejectionCause {
     BrokenJson(serde_json::Error),
     #[error("a row is longer than {MAX_ROW_MEGABYTES} MB, so the rest is not read; is a quote left open?")]
     RowTooLong,
+    #[error("a feature or other value is longer than {MAX_ROW_MEGABYTES} MB, so the rest is not read")]
+    FeatureTooLong,
     #[error("a quote opens here and never closes, so the rest of the file is not read")]
     UnclosedQuote,
 
     // A row of delimited text.
     #[error("not UTF-8 text; save the file as CSV (UTF-8)")]
     RowNotUtf8,
+    #[error("the row has over {MAX_COLUMNS} cells")]
+    TooManyCells,
     #[error(
         "{cells} cells under {headings} headings; put quotes around a name or number that has a {delimiter:?} in it"
     )]
     ExtraCells { cells: usize, headings: usize, delimiter: char },
     #[error("{columns} columns do not fit a file of {format_name}")]
     WrongColumnCount { columns: usize, format_name: &'static str },
-    #[error("{} is not a GeoNames id", quoted(cell))]
-    NotAGeoNamesId { cell: String },
-    #[error("{} is not a GNIS feature id", quoted(cell))]
-    NotAGnisId { cell: String },
+    #[error("{cell} is not a GeoNames id")]
+    NotAGeoNamesId { cell: Excerpt },
+    #[error("{cell} is not a GNIS feature id")]
+    NotAGnisId { cell: Excerpt },
     #[error("there is no {axis}")]
     NoAngle { axis: Axis },
-    #[error("{} is not a {axis}", quoted(cell))]
-    NotAnAngle { cell: String, axis: Axis },
-    #[error("{} is not a point", quoted(cell))]
-    NotAPoint { cell: String },
+    #[error("{cell} is not a {axis}")]
+    NotAnAngle { cell: Excerpt, axis: Axis },
+    #[error("{cell} is not a point")]
+    NotAPoint { cell: Excerpt },
 
     // A GeoJSON feature.
     #[error("there is no geometry")]
     NoGeometry,
-    #[error("a {} is not a point", quoted(geometry_type))]
-    OtherGeometry { geometry_type: String },
+    #[error("a {geometry_type} is not a point")]
+    OtherGeometry { geometry_type: Excerpt },
     #[error("the point has no coordinates")]
     NoCoordinates,
     #[error("there is no `name` property")]
@@ -119,12 +121,8 @@ impl Rejection {
 
     /// In words, as the warehouse's log keeps it.
     pub(crate) fn to_logged(&self) -> Reject {
-        let public_cause = match self.cause {
-            // The only message that holds a path.
-            RejectionCause::LinkLoop(_) => "a symbolic link points to a folder that holds it".to_owned(),
-            _ => self.cause.to_string(),
-        };
-        Reject::new(self.location(), self.cause.to_string(), public_cause)
+        // No cause holds a path, so each is fit to be public.
+        Reject::new(self.location(), self.cause.to_string(), self.cause.to_string())
     }
 }
 
@@ -147,7 +145,18 @@ impl Serialize for Rejection {
     }
 }
 
-fn quoted(cell: &str) -> String {
-    let start: String = cell.chars().take(MAX_QUOTED_CHARS).collect();
-    format!("{start:?}")
+/// The start of a cell, shown in quotes. A report keeps a thousand rejections, so none may hold a whole cell.
+#[derive(Debug)]
+pub struct Excerpt(String);
+
+impl From<&str> for Excerpt {
+    fn from(cell: &str) -> Self {
+        Self(cell.chars().take(MAX_QUOTED_CHARS).collect())
+    }
+}
+
+impl fmt::Display for Excerpt {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?}", self.0)
+    }
 }

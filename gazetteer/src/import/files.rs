@@ -55,10 +55,18 @@ struct PathReader<'a, 'b> {
 
 impl PathReader<'_, '_> {
     fn read_file_or_folder(&mut self, root: &Path) {
-        let is_visible = |entry: &DirEntry| entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy());
-        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        // Folders that link to each other would otherwise be listed once for every way through them.
+        let mut entered = HashSet::new();
+        let is_wanted = |entry: &DirEntry| {
+            let is_visible = entry.depth() == 0 || !is_hidden(&entry.file_name().to_string_lossy());
+            let is_folder = entry.file_type().is_dir();
+            is_visible && (!is_folder || entry.path().canonicalize().ok().is_none_or(|folder| entered.insert(folder)))
+        };
+        for entry in WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_wanted) {
             match entry {
                 Ok(entry) => self.read_entry(&entry),
+                // A link back to a folder that holds it hides nothing.
+                Err(error) if error.loop_ancestor().is_some() => {}
                 Err(error) => {
                     let path = error.path().unwrap_or(root).display().to_string();
                     self.staging.log.reject_file(path, cause_of(error));
@@ -179,10 +187,7 @@ fn read_head(reader: &mut dyn Read) -> io::Result<Vec<u8>> {
     Ok(head)
 }
 
-/// Takes the system's own error where there is one, since that does not repeat the path.
+/// Takes the system's own error, since that does not repeat the path.
 fn cause_of(error: walkdir::Error) -> RejectionCause {
-    match error.io_error() {
-        Some(cause) => io::Error::new(cause.kind(), cause.to_string()).into(),
-        None => RejectionCause::LinkLoop(error),
-    }
+    error.into_io_error().unwrap_or(io::ErrorKind::Other.into()).into()
 }

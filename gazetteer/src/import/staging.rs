@@ -94,13 +94,15 @@ impl<'a> Staging<'a> {
     /// Names a GeoNames code for a country, region or county, such as `US.IA.067`.
     pub fn add_code_name(&mut self, code: &str, name: &str) {
         let is_known = self.records.code_names.get(code).is_some_and(|known| known == name);
-        if !is_known && !is_too_long(name) {
+        if !is_known && !is_too_long(code) && !is_too_long(name) {
             self.records.code_names.insert(code.to_owned(), single_line(name));
         }
     }
 
     pub fn add_translation(&mut self, geonames_id: &str, name: &str) {
-        push_other_name(self.translations.entry(geonames_id.into()).or_default(), name);
+        if !is_too_long(geonames_id) {
+            push_other_name(self.translations.entry(geonames_id.into()).or_default(), name);
+        }
     }
 
     /// The records, sorted by dataset and id, with each updated row in place of the old one.

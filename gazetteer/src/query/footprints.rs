@@ -3,13 +3,18 @@
 //! The world is cut into cells of a quarter of a degree. The footprints in a cell are fetched from the catalog when a
 //! point first falls in it, and kept. A cell with too many scenes is only marked as crowded, and the point is looked
 //! for in a smaller cell. So neither the size of a theme nor its density slows a search.
+//!
+//! A scene that was stored with no outline of its data may be transparent at the point, so its tile is asked too.
 
 use std::{collections::HashMap, sync::Arc};
 
 use geo::{Intersects, MultiPolygon, Point};
 use parking_lot::RwLock;
-use terra_grid::{Bounds, Extent, ThemeName};
-use terra_warehouse::{SceneQuery, Snapshot, ThemeSummary};
+use terra_grid::{Bounds, Extent, Layer, Scale, ThemeName};
+use terra_tile::TilePixel;
+use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary};
+
+use crate::error::Error;
 
 /// The smallest cells, about 50 m across, take any number of scenes.
 const MAX_CELLS_PER_DEGREE: u16 = 2048;
@@ -49,6 +54,16 @@ enum CellContents {
 struct SceneFootprint {
     bounds: Bounds,
     outline: MultiPolygon,
+    /// Where its own pixels are stored, if the outline is only its footprint.
+    tiles_to_ask: Option<(Layer, Scale)>,
+}
+
+/// How sure an answer has to be.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Evidence {
+    /// No tile is read.
+    OutlinesAlone,
+    TilesIfNeeded,
 }
 
 impl Footprints {
@@ -81,14 +96,19 @@ impl Footprints {
         self.zone_bounds.iter().any(|zone| zone.intersects(bounds))
     }
 
-    pub(super) fn covers(&self, snapshot: &Snapshot, point: [f64; 2]) -> Result<bool, terra_warehouse::Error> {
+    pub(super) fn covers(&self, snapshot: &Snapshot, point: [f64; 2], evidence: Evidence) -> Result<bool, Error> {
         let [lon, lat] = point;
         if !self.bounds.contains(lon, lat) || !self.zone_bounds.iter().any(|zone| zone.contains(lon, lat)) {
             return Ok(false);
         }
         for per_degree in CELLS_PER_DEGREE {
             if let CellContents::Scenes(scenes) = self.contents(snapshot, GridCell::at(point, per_degree))? {
-                return Ok(scenes.iter().any(|scene| scene.contains(point)));
+                for scene in scenes.iter().filter(|scene| scene.contains(point)) {
+                    if evidence == Evidence::OutlinesAlone || scene.has_data_at(point, snapshot)? {
+                        return Ok(true);
+                    }
+                }
+                return Ok(false);
             }
         }
         unreachable!("the smallest cells are never crowded")
@@ -115,9 +135,7 @@ impl Footprints {
         if limit == Some(scenes.len()) {
             return Ok(CellContents::Crowded);
         }
-        let footprints =
-            scenes.into_iter().map(|scene| SceneFootprint { bounds: scene.bounds, outline: scene.footprint });
-        Ok(CellContents::Scenes(footprints.collect()))
+        Ok(CellContents::Scenes(scenes.iter().map(SceneFootprint::of).collect()))
     }
 }
 
@@ -139,6 +157,19 @@ impl GridCell {
 }
 
 impl SceneFootprint {
+    fn of(scene: &Scene) -> Self {
+        let tiles_to_ask = scene.data_outline.is_unknown().then(|| (scene.layer.clone(), scene.scale));
+        Self { bounds: scene.bounds, outline: scene.imagery().clone(), tiles_to_ask }
+    }
+
+    /// For a point that it contains.
+    fn has_data_at(&self, point: [f64; 2], snapshot: &Snapshot) -> Result<bool, Error> {
+        let Some((layer, scale)) = &self.tiles_to_ask else { return Ok(true) };
+        let Some(pixel) = TilePixel::at(point, *scale)? else { return Ok(false) };
+        let Some(tile) = snapshot.tile(layer, pixel.key)? else { return Ok(false) };
+        Ok(pixel.has_native_data(&tile)?)
+    }
+
     fn contains(&self, [lon, lat]: [f64; 2]) -> bool {
         self.bounds.contains(lon, lat) && self.outline.intersects(&Point::new(lon, lat))
     }

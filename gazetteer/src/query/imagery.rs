@@ -5,15 +5,15 @@ use std::{cell::RefCell, sync::Arc};
 use terra_grid::{Bounds, ThemeName};
 use terra_warehouse::Snapshot;
 
-use super::footprints::Footprints;
+use super::footprints::{Evidence, Footprints};
 use crate::error::Error;
 
 /// Collected from each theme's snapshot and footprints. The default is no imagery.
 #[derive(Default)]
 pub struct Imagery<'a> {
     themes: Vec<VisibleTheme<'a>>,
-    /// The inner loops of a search cannot fail, so a failure to read the catalog waits here for `check`.
-    failure: RefCell<Option<terra_warehouse::Error>>,
+    /// The inner loops of a search cannot fail, so a failure to read the warehouse waits here for `check`.
+    failure: RefCell<Option<Error>>,
 }
 
 struct VisibleTheme<'a> {
@@ -49,20 +49,25 @@ impl<'a> Imagery<'a> {
     }
 
     pub(crate) fn covers(&self, point: [f64; 2]) -> bool {
-        self.themes.iter().any(|theme| self.theme_covers(theme, point))
+        self.themes.iter().any(|theme| self.theme_covers(theme, point, Evidence::TilesIfNeeded))
+    }
+
+    /// Quicker than `covers`, and good enough to rank by. It may say yes in the transparent part of an old scene.
+    pub(crate) fn is_outlined_at(&self, point: [f64; 2]) -> bool {
+        self.themes.iter().any(|theme| self.theme_covers(theme, point, Evidence::OutlinesAlone))
     }
 
     pub(crate) fn themes_at(&self, point: [f64; 2]) -> Vec<ThemeName> {
-        let covering = self.themes.iter().filter(|theme| self.theme_covers(theme, point));
+        let covering = self.themes.iter().filter(|theme| self.theme_covers(theme, point, Evidence::TilesIfNeeded));
         covering.map(|theme| theme.footprints.theme().clone()).collect()
     }
 
-    fn theme_covers(&self, theme: &VisibleTheme, point: [f64; 2]) -> bool {
+    fn theme_covers(&self, theme: &VisibleTheme, point: [f64; 2], evidence: Evidence) -> bool {
         let mut failure = self.failure.borrow_mut();
         if failure.is_some() {
             return false;
         }
-        match theme.footprints.covers(theme.snapshot, point) {
+        match theme.footprints.covers(theme.snapshot, point, evidence) {
             Ok(is_covered) => is_covered,
             Err(error) => {
                 *failure = Some(error);
@@ -71,10 +76,10 @@ impl<'a> Imagery<'a> {
         }
     }
 
-    /// Fails if any answer so far was "no" only because the catalog could not be read.
+    /// Fails if any answer so far was "no" only because the warehouse could not be read.
     pub(crate) fn check(&self) -> Result<(), Error> {
         match self.failure.take() {
-            Some(error) => Err(error.into()),
+            Some(error) => Err(error),
             None => Ok(()),
         }
     }

@@ -2,6 +2,7 @@
 
 mod fixture;
 mod importing;
+mod numbers;
 mod rejecting;
 mod reverse;
 mod samples;

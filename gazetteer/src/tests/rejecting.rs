@@ -1,7 +1,7 @@
 //! What an import says about the rows and files that it cannot take.
 
-use super::fixture::Fixture;
-use crate::{FilePart, RejectionCause};
+use super::{fixture::Fixture, samples::geonames};
+use crate::{FilePart, Import, RejectionCause};
 
 #[test]
 fn bad_rows_are_logged_by_line_and_the_rest_load() {
@@ -60,4 +60,67 @@ fn a_file_with_nothing_to_import_says_why() {
         let error = Fixture::new().import("names", content).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
+}
+
+#[test]
+fn a_huge_value_anywhere_in_geojson_stops_the_file_and_keeps_the_features_before_it() {
+    let good =
+        r#"{"type": "Feature", "geometry": {"type": "Point", "coordinates": [1, 2]}, "properties": {"name": "Good"}}"#;
+    let huge = "7".repeat(17_000_000);
+    for rest in [
+        format!(r#", {{"properties": {{"name": "{huge}"}}}}]}}"#),
+        format!(r#", {{"geometry": {{"coordinates": [{}0]}}}}]}}"#, "1.2345678901234,".repeat(1_100_000)),
+        format!(r#"], "{huge}": 1}}"#),
+        format!(r#"], "description": "{huge}"}}"#),
+    ] {
+        let imported = Fixture::new().import("sites.geojson", format!(r#"{{"features": [{good}{rest}"#)).unwrap();
+        assert_eq!(imported.imported_rows, 1);
+        let [rejection] = &imported.rejections[..] else { panic!("{:?}", imported.rejections) };
+        assert!(matches!(rejection.cause, RejectionCause::FeatureTooLong), "{rejection}");
+    }
+
+    // The limit is on each feature, not on the file.
+    let padded = format!("{good}{}", " ".repeat(6_000_000));
+    assert_eq!(Fixture::new().import("sites.geojson", padded.repeat(3)).unwrap().imported_rows, 3);
+}
+
+#[test]
+fn a_rejection_keeps_only_the_start_of_a_long_cell() {
+    let long = "x".repeat(100_000);
+    for content in [
+        format!("name,lat,lon\nSite,{long},2\n"),
+        format!("name,wkt\nSite,{long}\n"),
+        format!("name,lat,lon\nSite,1,2{}\n", ",".repeat(100_000)),
+        format!(r#"{{"type": "Feature", "geometry": {{"type": "{long}"}}}}"#),
+        format!(r#"{{"features": "{long}"}}"#),
+    ] {
+        let kept = format!("{:?}", Fixture::new().import("sites", content).unwrap_err());
+        assert!(kept.len() < 500, "{}", kept.len());
+    }
+}
+
+#[test]
+fn the_earth_in_geonames_is_no_reject_but_a_town_at_0_0_is() {
+    let earth =
+        "6295630\tEarth\tEarth\tAarde,Globe,World\t0\t0\tL\tAREA\t\t\t\t\t\t\t6814400000\t\t-9999\t\t2024-09-05\n";
+    let towns = geonames("Paris||48.853|2.349|FR|11|75|2138551\nLost||0|0|FR|11|75|10");
+    let imported = Fixture::new().import("allCountries.txt", format!("{earth}{towns}")).unwrap();
+    assert_eq!(imported.imported_rows, 1);
+    assert!(matches!(&imported.rejections[..], [only] if only.part == FilePart::Line(3)), "{:?}", imported.rejections);
+}
+
+#[test]
+fn folders_that_link_to_each_other_are_read_once_with_no_reject() {
+    let root = tempfile::tempdir().unwrap();
+    let folder = |number: usize| root.path().join(format!("names/{number}"));
+    for number in 0..12 {
+        std::fs::create_dir_all(folder(number)).unwrap();
+        std::fs::write(folder(number).join(format!("{number}.csv")), "name,lat,lon\nSite,1,2").unwrap();
+        for other in 0..12 {
+            std::os::unix::fs::symlink(folder(other), folder(number).join(format!("link-{other}"))).unwrap();
+        }
+    }
+    let import = Import { paths: &[root.path().join("names")], credit: None };
+    let imported = import.write(None, &root.path().join("gazetteer.sqlite")).unwrap();
+    assert_eq!((imported.imported_rows, imported.rejections.len()), (12, 0));
 }

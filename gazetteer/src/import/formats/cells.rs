@@ -30,7 +30,7 @@ fn angle(cell: &str, axis: Axis) -> Result<f64, RejectionCause> {
     if cell.is_empty() {
         return Err(RejectionCause::NoAngle { axis });
     }
-    coordinates::parse_angle(cell, axis).ok_or_else(|| RejectionCause::NotAnAngle { cell: cell.to_owned(), axis })
+    coordinates::parse_angle(cell, axis).ok_or_else(|| RejectionCause::NotAnAngle { cell: cell.into(), axis })
 }
 
 /// GeoNames and GNIS both number their features.

@@ -2,9 +2,11 @@
 
 use std::io::{self, Read};
 
-use crate::{error::RejectionCause, limits::MAX_ROW_MEGABYTES};
+use crate::{
+    error::RejectionCause,
+    limits::{MAX_COLUMNS, MAX_ROW_BYTES},
+};
 
-const MAX_ROW_BYTES: usize = MAX_ROW_MEGABYTES * 1024 * 1024;
 const BUFFER_BYTES: usize = 64 * 1024;
 
 #[derive(Clone, Copy)]
@@ -49,6 +51,10 @@ pub fn for_each_row(
             continue;
         }
         let line = line_after_start - 1;
+        if record.len() > MAX_COLUMNS {
+            on_row(line, Err(RejectionCause::TooManyCells));
+            continue;
+        }
         let cells: Result<Vec<&str>, _> = record.iter().map(|cell| str::from_utf8(cell).map(str::trim)).collect();
         match cells {
             Ok(cells) if cells.iter().all(|cell| cell.is_empty()) => {}

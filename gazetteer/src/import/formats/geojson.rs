@@ -9,14 +9,19 @@ use std::{
     path::Path,
 };
 
-use serde::de::{DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{self, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::{Map, Value};
 
-use super::{cells::Cells, headings::Headings, user_columns::AttributeColumns, user_file::UserFile};
+use super::{
+    cells::Cells, feature_limit::FeatureLimit, headings::Headings, user_columns::AttributeColumns, user_file::UserFile,
+};
 use crate::{
     error::{FilePart, RejectionCause},
     import::staging::Staging,
 };
+
+/// The members of a feature that are read. Any others are passed over, and take no memory.
+const FEATURE_MEMBERS: [&str; 3] = ["id", "geometry", "properties"];
 
 /// Takes the first bytes of a file.
 pub fn recognises(head: &[u8]) -> bool {
@@ -26,11 +31,14 @@ pub fn recognises(head: &[u8]) -> bool {
 
 pub fn read(input: &mut dyn Read, path: &Path, staging: &mut Staging) -> Result<(), RejectionCause> {
     let file = UserFile::begin(path, staging);
-    let mut features = FeatureReader { file, staging, property_names: Vec::new(), columns: None };
-    let mut json = serde_json::Deserializer::from_reader(BufReader::new(input));
+    let limit = FeatureLimit::default();
+    let cause_of =
+        |error| if limit.is_passed() { RejectionCause::FeatureTooLong } else { RejectionCause::BrokenJson(error) };
+    let mut features = FeatureReader { file, staging, limit: &limit, property_names: Vec::new(), columns: None };
+    let mut json = serde_json::Deserializer::from_reader(BufReader::new(limit.on(input)));
     // `end` fails while there is more than white space left.
     while json.end().is_err() {
-        (&mut features).deserialize(&mut json).map_err(RejectionCause::BrokenJson)?;
+        (&mut features).deserialize(&mut json).map_err(cause_of)?;
     }
     features.file.finish(features.staging);
     Ok(())
@@ -40,6 +48,7 @@ pub fn read(input: &mut dyn Read, path: &Path, staging: &mut Staging) -> Result<
 struct FeatureReader<'a, 'b> {
     file: UserFile,
     staging: &'a mut Staging<'b>,
+    limit: &'a FeatureLimit,
     /// Those of the last feature. The next one mostly has the same, and then `columns` need not be found again.
     property_names: Vec<String>,
     /// `None` if no property is a name.
@@ -48,6 +57,7 @@ struct FeatureReader<'a, 'b> {
 
 impl FeatureReader<'_, '_> {
     fn add_and_count(&mut self, feature: &Value) {
+        self.limit.start_next_feature();
         let number = self.staging.log.next_row_number();
         let outcome = self.add(feature);
         self.staging.log.count(FilePart::Feature(number), outcome);
@@ -82,7 +92,7 @@ fn position(geometry: &Value) -> Result<[f64; 2], RejectionCause> {
     let point = match geometry["type"].as_str() {
         Some("Point") => &geometry["coordinates"],
         Some("MultiPoint") => &geometry["coordinates"][0],
-        Some(other) => return Err(RejectionCause::OtherGeometry { geometry_type: other.to_owned() }),
+        Some(other) => return Err(RejectionCause::OtherGeometry { geometry_type: other.into() }),
         None => return Err(RejectionCause::NoGeometry),
     };
     let lon = point[0].as_f64().ok_or(RejectionCause::NoCoordinates)?;
@@ -115,14 +125,21 @@ impl<'de> Visitor<'de> for &mut FeatureReader<'_, '_> {
         f.write_str("a GeoJSON object or a list of features")
     }
 
+    /// The default's message would quote all of the text.
+    fn visit_str<E: de::Error>(self, _: &str) -> Result<(), E> {
+        Err(E::invalid_type(de::Unexpected::Other("text"), &self))
+    }
+
     /// A collection, or a feature on its own.
     fn visit_map<A: MapAccess<'de>>(self, mut members: A) -> Result<(), A::Error> {
         let mut object = Map::new();
         while let Some(key) = members.next_key::<String>()? {
             if key == "features" {
                 members.next_value_seed(&mut *self)?;
-            } else {
+            } else if FEATURE_MEMBERS.contains(&key.as_str()) {
                 object.insert(key, members.next_value()?);
+            } else {
+                members.next_value::<IgnoredAny>()?;
             }
         }
         if object.contains_key("geometry") {

@@ -87,14 +87,22 @@ impl GeoNamesFile {
         }
     }
 
-    /// A comment, a row of headings that someone added, or an alternate "name" that is a link, a postcode or the like.
+    /// A comment, a row of headings that someone added, an alternate "name" that is a link, a postcode or the like, or a
+    /// feature that is nowhere in particular.
     fn is_not_data(self, cells: &[&str]) -> bool {
         match cells {
             [first, ..] if first.starts_with('#') || first.eq_ignore_ascii_case("geonameid") => true,
             [_id, _place_id, "link" | "wkdt" | "post" | "unlc", ..] => self == Self::AlternateNames,
-            _ => false,
+            _ => self == Self::Places && is_whole_earth(cells),
         }
     }
+}
+
+/// GeoNames puts the Earth, and a few other features that have no position or country, at 0, 0.
+fn is_whole_earth(cells: &[&str]) -> bool {
+    has_place_columns(cells)
+        && cells[column::COUNTRY_CODE].is_empty()
+        && matches!(cells::position(cells[column::LONGITUDE], cells[column::LATITUDE]), Ok([0.0, 0.0]))
 }
 
 fn has_place_columns(cells: &[&str]) -> bool {
@@ -149,7 +157,7 @@ fn add_row(file: GeoNamesFile, cells: &[&str], dataset: u32, staging: &mut Stagi
 fn place<'a>(cells: &[&'a str]) -> Result<PlaceRow<'a>, RejectionCause> {
     let id = cells[column::ID];
     if !is_numeric_id(id) {
-        return Err(RejectionCause::NotAGeoNamesId { cell: id.to_owned() });
+        return Err(RejectionCause::NotAGeoNamesId { cell: id.into() });
     }
     let feature_code = cells[column::FEATURE_CODE];
     let kind = geonames_kinds::kind(cells[column::FEATURE_CLASS], feature_code);

@@ -68,7 +68,7 @@ impl GnisColumns {
     pub fn add(&self, row: Cells, dataset: u32, staging: &mut Staging) -> Result<(), RejectionCause> {
         let id = row.get(self.id);
         if !cells::is_numeric_id(id) {
-            return Err(RejectionCause::NotAGnisId { cell: id.to_owned() });
+            return Err(RejectionCause::NotAGnisId { cell: id.into() });
         }
         let position = cells::position(row.get(self.lon), row.get(self.lat))?;
         let mut address = address(row.get(self.state), row.optional(self.county));

@@ -2,6 +2,7 @@
 
 mod cells;
 mod delimited;
+mod feature_limit;
 mod geojson;
 mod geonames;
 mod geonames_kinds;

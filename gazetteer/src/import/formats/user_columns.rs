@@ -117,7 +117,7 @@ impl PositionColumns {
             Self::OneCell(column) => {
                 let cell = row.get(column);
                 let likeliest = coordinates::parse(cell).first().copied();
-                likeliest.ok_or_else(|| RejectionCause::NotAPoint { cell: cell.to_owned() })
+                likeliest.ok_or_else(|| RejectionCause::NotAPoint { cell: cell.into() })
             }
         }
     }

@@ -1,5 +1,5 @@
 //! A Levenshtein automaton that accepts text within a few typos of a query. A typo is a letter added, dropped or
-//! changed, or two neighbours swapped.
+//! changed, or two neighbours swapped. A digit is never part of one, since another number is another place.
 //!
 //! It reads a key one letter at a time, and keeps track of how much of the query those letters can stand for. Position
 //! `j` means the query's first `j` letters, and a set of positions is the bits of one `u64`. There is one set for each
@@ -17,6 +17,8 @@ const MAX_LETTERS: usize = 60;
 /// The second typo is put off to the middle of the query, but no further than this. Few keys start alike for so long.
 const MAX_SECOND_TYPO_DELAY: usize = 6;
 const ASCII_LETTERS: usize = 128;
+const NO_POSITIONS: u64 = 0;
+const ALL_POSITIONS: u64 = u64::MAX;
 
 /// A set of positions in the query for each number of typos, from none up.
 type PositionSets = [u64; MAX_TYPOS + 1];
@@ -25,6 +27,8 @@ pub struct TypoAutomaton {
     letters: Vec<char>,
     /// For each ASCII letter, the positions just after the places where the query has it.
     ascii_matches: [u64; ASCII_LETTERS],
+    /// The positions just after the letters of the query that are not digits.
+    correctable: u64,
     /// For each byte, whether letters of the query's own scripts start with it. A typo brings in no other letter.
     script_bytes: [bool; 256],
     typos: usize,
@@ -63,7 +67,9 @@ impl TypoAutomaton {
         }
         let mut ascii_matches = [0; ASCII_LETTERS];
         let mut script_bytes = [false; 256];
+        let mut correctable = 0;
         for (index, &letter) in letters.iter().enumerate() {
+            correctable |= u64::from(!letter.is_numeric()) << (index + 1);
             if letter.is_ascii() {
                 ascii_matches[letter as usize] |= 1 << (index + 1);
                 script_bytes[..ASCII_LETTERS].fill(true);
@@ -78,12 +84,13 @@ impl TypoAutomaton {
         for n in 0..=typos {
             allowed[n] = positions_up_to(letters.len()) & (u64::MAX << first_allowed[n]);
         }
-        Some(Self { letters, ascii_matches, script_bytes, typos, allowed })
+        Some(Self { letters, ascii_matches, correctable, script_bytes, typos, allowed })
     }
 
-    /// Before any letter is read, `n` typos can stand for the query's first `n` letters.
+    /// Before any letter is read, `n` typos can stand for the query's first `n` letters, up to its first digit.
     pub fn start(&self) -> Progress {
-        let reached = std::array::from_fn(|n| positions_up_to(n) & self.allowed[n]);
+        let letters_before_digit = (self.correctable >> 1).trailing_ones() as usize;
+        let reached = std::array::from_fn(|n| positions_up_to(n.min(letters_before_digit)) & self.allowed[n]);
         Progress { reached, swapping: [0; MAX_TYPOS + 1] }
     }
 
@@ -96,7 +103,8 @@ impl TypoAutomaton {
     /// Reads one more letter of a key. `None` once no key that starts so can be accepted.
     #[inline]
     pub fn step(&self, progress: &Progress, letter: char) -> Option<Progress> {
-        self.advance(progress, self.positions_after(letter))
+        let typo_positions = if letter.is_numeric() { NO_POSITIONS } else { ALL_POSITIONS };
+        self.advance(progress, self.positions_after(letter), typo_positions)
     }
 
     /// The positions just after each place where the query has this letter.
@@ -112,19 +120,19 @@ impl TypoAutomaton {
         positions
     }
 
-    /// Takes the letter as its [`TypoAutomaton::positions_after`].
+    /// Takes the letter as its [`TypoAutomaton::positions_after`], and the positions at which it may be a typo.
     #[inline]
-    fn advance(&self, before: &Progress, matches: u64) -> Option<Progress> {
+    fn advance(&self, before: &Progress, matches: u64, typo_positions: u64) -> Option<Progress> {
         let mut after = Progress { reached: [0; MAX_TYPOS + 1], swapping: [0; MAX_TYPOS + 1] };
         after.reached[0] = (before.reached[0] << 1) & matches;
         let mut alive = after.reached[0];
         for n in 1..=MAX_TYPOS {
             let with_fewer_typos = after.reached[n - 1];
             let by_match = (before.reached[n] << 1) & matches;
-            let by_letter_only_in_key = before.reached[n - 1];
-            let by_letter_only_in_query = after.reached[n - 1] << 1;
-            let by_changed_letter = before.reached[n - 1] << 1;
-            let by_swap = before.swapping[n] & (matches << 1);
+            let by_letter_only_in_key = before.reached[n - 1] & typo_positions;
+            let by_letter_only_in_query = (after.reached[n - 1] << 1) & self.correctable;
+            let by_changed_letter = (before.reached[n - 1] << 1) & self.correctable & typo_positions;
+            let by_swap = before.swapping[n] & (matches << 1) & self.correctable & typo_positions;
             let by_typo = by_letter_only_in_key | by_letter_only_in_query | by_changed_letter | by_swap;
             after.reached[n] = (with_fewer_typos | by_match | by_typo) & self.allowed[n];
             after.swapping[n] = (before.reached[n - 1] << 2) & matches & self.allowed[n];
@@ -144,8 +152,7 @@ impl TypoAutomaton {
     /// bring in any letter.
     #[inline]
     pub fn only_possible_bytes(&self, progress: &Progress) -> Option<impl Iterator<Item = u8>> {
-        const MATCHES_NOTHING: u64 = 0;
-        if self.advance(progress, MATCHES_NOTHING).is_some() {
+        if self.advance(progress, NO_POSITIONS, ALL_POSITIONS).is_some() {
             return None;
         }
         // The letter that follows position `j` has index `j`.

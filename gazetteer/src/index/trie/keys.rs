@@ -20,7 +20,11 @@ pub enum KeyMatch<'a> {
     /// Those of a key that matches to its end.
     Whole { key: &'a str, postings: Range<usize> },
     /// Those of all the keys that go on after the match.
-    Prefix { postings: Range<usize> },
+    Prefix {
+        postings: Range<usize>,
+        /// Keys that go on with a digit sort first. This is where the others start.
+        after_digits: usize,
+    },
 }
 
 /// A node of the trie, and the range of postings beneath it.
@@ -44,10 +48,14 @@ impl Branch<'_> {
         if self.node.is_final() { Some(self.start..self.edge_start(0)) } else { None }
     }
 
-    /// The postings of the keys that go on from here, if any do.
+    /// The keys that go on from here, if any do.
     #[inline]
-    pub fn longer_postings(&self) -> Option<Range<usize>> {
-        if self.node.is_empty() { None } else { Some(self.edge_start(0)..self.end) }
+    pub fn longer_keys(&self) -> Option<KeyMatch<'static>> {
+        if self.node.is_empty() {
+            return None;
+        }
+        let digit_edges = self.node.transitions().take_while(|edge| edge.inp.is_ascii_digit()).count();
+        Some(KeyMatch::Prefix { postings: self.edge_start(0)..self.end, after_digits: self.edge_start(digit_edges) })
     }
 }
 
@@ -80,8 +88,8 @@ impl Trie {
         if let Some(postings) = branch.own_postings() {
             report(KeyMatch::Whole { key: text, postings });
         }
-        if let Some(postings) = branch.longer_postings() {
-            report(KeyMatch::Prefix { postings });
+        if let Some(longer_keys) = branch.longer_keys() {
+            report(longer_keys);
         }
     }
 

@@ -32,7 +32,7 @@ impl Keys {
         let mut found = Found::default();
         let mut report = |key_match: KeyMatch| match key_match {
             KeyMatch::Whole { postings, .. } => found.whole.extend(self.sorted[postings].iter().cloned()),
-            KeyMatch::Prefix { postings } => found.by_prefix.extend(self.sorted[postings].iter().cloned()),
+            KeyMatch::Prefix { postings, .. } => found.by_prefix.extend(self.sorted[postings].iter().cloned()),
         };
         match automaton {
             Some(automaton) => find_with_typos(&self.trie, &automaton, &mut report),

@@ -45,8 +45,8 @@ impl TypoSearch<'_> {
             {
                 (self.report)(KeyMatch::Whole { key, postings });
             }
-            if !is_prefix_reported && let Some(postings) = branch.longer_postings() {
-                (self.report)(KeyMatch::Prefix { postings });
+            if !is_prefix_reported && let Some(longer_keys) = branch.longer_keys() {
+                (self.report)(longer_keys);
             }
             is_prefix_reported = true;
         }

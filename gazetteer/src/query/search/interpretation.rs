@@ -6,7 +6,10 @@
 
 use std::rc::Rc;
 
-use super::qualifier::{Ending, Qualifier};
+use super::{
+    numbers::TypedNumbers,
+    qualifier::{Ending, Qualifier},
+};
 use crate::{
     database::Indexes,
     index::{ADMIN_LEVELS, AdminArea},
@@ -36,6 +39,7 @@ const COMMAS: [char; 5] = [',', ';', '，', '、', '،'];
 pub struct Interpretation {
     /// Folded words. Never empty.
     pub name: Vec<String>,
+    pub numbers: Option<TypedNumbers>,
     /// For the split, and for the likeliest meaning of each qualifier.
     pub cost: Score,
     qualifiers: Tail,
@@ -84,6 +88,7 @@ pub fn of_query(indexes: &Indexes, query: &str) -> Vec<Interpretation> {
         for tail in tails_from_here {
             interpretations.push(Interpretation {
                 name: words[..name_length].to_vec(),
+                numbers: TypedNumbers::of(&words[..name_length], &[]),
                 cost: split_cost + tail_cost(tail),
                 qualifiers: tail.clone(),
             });
@@ -93,9 +98,11 @@ pub fn of_query(indexes: &Indexes, query: &str) -> Vec<Interpretation> {
         && tails[name_length].is_empty()
     {
         // "Dublin, Nowhere County, Ohio" still has a region to go by.
-        let known_tail = after_commas.iter().find_map(|&word| tails[word].first()).cloned().unwrap_or_default();
+        let tail_start = after_commas.iter().copied().find(|&word| !tails[word].is_empty()).unwrap_or(words.len());
+        let known_tail = tails[tail_start][0].clone();
         interpretations.push(Interpretation {
             name: words[..name_length].to_vec(),
+            numbers: TypedNumbers::of(&words[..name_length], &words[name_length..tail_start]),
             cost: IGNORED_QUALIFIER_COST + tail_cost(&known_tail),
             qualifiers: known_tail,
         });

@@ -4,9 +4,11 @@
 //! Washington. Each interpretation's name is looked up as it was typed, then with one typo, then with two. A lookup is
 //! skipped once even the most important place could not rank among the results by it, so most queries never pay for
 //! typos. The best candidates are then read from the database, and their exact spelling gives the final order.
+//! A number is never corrected or completed.
 
 mod interpretation;
 mod lookup;
+mod numbers;
 mod qualifier;
 mod ranking;
 mod spelling;
@@ -59,7 +61,7 @@ pub fn search_by_name(
         }
     }
 
-    let candidates = ranking.finish();
+    let candidates = ranking.finish()?;
     let details = indexes.database.details(candidates.iter().map(|candidate| candidate.posting.place))?;
     let mut results: Vec<_> = candidates.into_iter().zip(details).collect();
     results.sort_by_cached_key(|(candidate, details)| {
@@ -98,7 +100,10 @@ fn rank_matches<'a>(
                 let cost = if has_typos { spelling::stray_letter_cost(typed_key, key) } else { 0 };
                 ranking.offer(partition, postings, &hypothesis.with_added_cost(cost));
             }
-            KeyMatch::Prefix { postings } => {
+            KeyMatch::Prefix { mut postings, after_digits } => {
+                if interpretation.numbers.as_ref().is_some_and(|numbers| !numbers.may_go_on_with_digit(typed_key)) {
+                    postings.start = after_digits;
+                }
                 if let Some(cost) = spelling::prefix_cost(letters, typos) {
                     ranking.offer(partition, postings, &hypothesis.with_added_cost(cost));
                 }

@@ -80,7 +80,11 @@ fn match_divisions(indexes: &Indexes, words: &[String], ending: Ending) -> Vec<M
     for key in &keys {
         indexes.division_keys.find(key, &mut |key_match| match key_match {
             KeyMatch::Whole { postings, .. } => matches.push(MatchedMeanings { meanings: postings, cost: 0 }),
-            KeyMatch::Prefix { postings } => longer_names.push(postings),
+            // "District 1" is not the start of "District 12".
+            KeyMatch::Prefix { postings, after_digits } if key.ends_with(char::is_numeric) => {
+                longer_names.extend(Some(after_digits..postings.end).filter(|rest| !rest.is_empty()));
+            }
+            KeyMatch::Prefix { postings, .. } => longer_names.push(postings),
         });
     }
     let is_whole_name = !matches.is_empty();

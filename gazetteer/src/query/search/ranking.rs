@@ -6,9 +6,10 @@
 
 use std::{cmp::Reverse, ops::Range};
 
-use super::{interpretation::Interpretation, qualifier::WHOLE_AS_UNFINISHED_COST};
+use super::{interpretation::Interpretation, numbers::NumberCheck, qualifier::WHOLE_AS_UNFINISHED_COST};
 use crate::{
     database::Indexes,
+    error::Error,
     index::{AdminArea, BLOCK_POSTINGS, NamePartition, Posting},
     query::{
         filter::{Filter, PostingFilter},
@@ -82,6 +83,7 @@ pub struct Ranking<'a> {
     areas: &'a [AdminArea],
     filter: PostingFilter<'a>,
     imagery: &'a Imagery<'a>,
+    number_check: NumberCheck<'a>,
     near: Option<[f64; 2]>,
     /// Zero if the search may know of no imagery.
     imagery_boost: Score,
@@ -104,6 +106,7 @@ impl<'a> Ranking<'a> {
             areas: &indexes.divisions.areas,
             filter: PostingFilter::new(indexes, filter, imagery),
             imagery,
+            number_check: NumberCheck::new(indexes),
             near,
             imagery_boost: if imagery.is_empty() { 0 } else { IMAGERY_BOOST },
             capacity,
@@ -146,7 +149,7 @@ impl<'a> Ranking<'a> {
                     && posting.rank() >= min_rank
                     && let Some(candidate) = self.score(posting, hypothesis)
                 {
-                    self.insert(candidate);
+                    self.insert(candidate, hypothesis);
                     min_rank = self.min_rank(hypothesis);
                 }
             }
@@ -166,7 +169,7 @@ impl<'a> Ranking<'a> {
         if score + imagery_boost < self.min_score() || !self.filter.admits(posting) {
             return None;
         }
-        if self.imagery.covers(posting.position()) {
+        if self.imagery.is_outlined_at(posting.position()) {
             score += imagery_boost;
         }
         let is_guess = hypothesis.has_typos || area_cost >= WHOLE_AS_UNFINISHED_COST;
@@ -174,10 +177,14 @@ impl<'a> Ranking<'a> {
     }
 
     /// A place can match by several names and hypotheses. Only its best match is kept.
-    fn insert(&mut self, candidate: Candidate<'a>) {
+    fn insert(&mut self, candidate: Candidate<'a>, hypothesis: &Hypothesis) {
         let place = candidate.posting.place;
         let at = self.candidates.partition_point(|other| other.order() <= candidate.order());
         if at == self.capacity || self.candidates[..at].iter().any(|better| better.posting.place == place) {
+            return;
+        }
+        // This reads the database, so it comes after every other test.
+        if !self.number_check.admits(place, hypothesis.interpretation, hypothesis.has_typos) {
             return;
         }
         self.max_score_before_boosts = self.max_score_before_boosts.max(candidate.score_before_boosts);
@@ -187,10 +194,11 @@ impl<'a> Ranking<'a> {
     }
 
     /// The candidates, best first, without the guesses that a better match has made pointless.
-    pub fn finish(mut self) -> Vec<Candidate<'a>> {
+    pub fn finish(mut self) -> Result<Vec<Candidate<'a>>, Error> {
         let min_guess_score = self.min_guess_score();
         self.candidates.retain(|candidate| !candidate.is_guess || candidate.score_before_boosts >= min_guess_score);
-        self.candidates
+        self.number_check.finish()?;
+        Ok(self.candidates)
     }
 }
 
