@@ -33,7 +33,7 @@ pub fn mirrors(terra: &Terra) -> Vec<serde_json::Value> {
     status["mirrors"].as_array().unwrap().clone()
 }
 
-fn states(terra: &Terra) -> Vec<String> {
+pub fn states(terra: &Terra) -> Vec<String> {
     mirrors(terra).iter().map(|mirror| mirror["state"].as_str().unwrap().into()).collect()
 }
 

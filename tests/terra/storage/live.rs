@@ -16,7 +16,7 @@ use crate::harness::{Ran, Server, Terra};
 
 /// For what the server does in its own time.
 #[track_caller]
-fn eventually(mut condition: impl FnMut() -> bool) {
+pub fn eventually(mut condition: impl FnMut() -> bool) {
     let started = Instant::now();
     while !condition() {
         assert!(started.elapsed() < Duration::from_secs(60), "it never happened");

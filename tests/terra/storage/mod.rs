@@ -7,6 +7,7 @@ mod files;
 mod frozen_store;
 mod live;
 pub mod proxy;
+mod recovery;
 mod s3;
 pub mod seaweed;
 pub mod toy;

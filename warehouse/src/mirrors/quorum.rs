@@ -16,7 +16,7 @@ use super::mirror::Mirror;
 use crate::format::head::Head;
 use crate::format::witness::Witness;
 use crate::storage::StoredHead;
-use crate::witness::staleness::Doubt;
+use crate::witness::staleness::{Doubt, Staleness};
 use crate::{CommitId, Digest, Error, MirrorCondition, MirrorProblem, Result, Snapshot};
 
 pub enum Standing {
@@ -211,6 +211,13 @@ impl QuorumRead {
             None if self.basis == HeadBasis::Minority && is_as_late && is_latest => (id, None),
             _ => (self.head.commit, self.doubt.clone()),
         }
+    }
+
+    /// What to tell the operator. Mirrors that are behind are stale even while a reader shows what it saw before.
+    pub fn staleness_for(&self, shown: &Snapshot) -> Option<Staleness> {
+        let (id, doubt) = self.commit_to_show(shown);
+        let doubt = doubt.or_else(|| self.doubt.clone().filter(|doubt| matches!(doubt, Doubt::Behind(_))))?;
+        Some(doubt.staleness(id, shown.themes()))
     }
 
     /// The error for a writer, if the witness knows of a later commit.

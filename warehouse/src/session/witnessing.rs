@@ -38,7 +38,7 @@ impl Session {
     /// Makes the witness name the session's head, durably.
     pub fn witness_head(&mut self) -> Result<()> {
         let Some(file) = self.mirrors.witness_file() else { return Ok(()) };
-        let is_head = |witness: &Witness| witness.commit == self.head.commit;
+        let is_head = |witness: &Witness| witness.commit == self.head.commit && witness.proposed.is_none();
         if self.witness.as_deref().is_some_and(is_head) && file.was_intact() {
             return Ok(());
         }

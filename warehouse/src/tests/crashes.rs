@@ -60,9 +60,8 @@ impl Crash {
     }
 }
 
-/// Stops `operation` at each of its steps in turn, cuts the power, and then loads on. `start` began with scene 0.
-fn crash_everywhere(start: &Machine, operation: WarehouseOperation, absent: Option<usize>) {
-    let before = Model { scenes: start.contents().unwrap(), earlier: vec![SceneSet::from([0])] };
+/// Stops `operation` at each of its steps in turn, cuts the power, and then loads on. `before` is the model of `start`.
+fn crash_everywhere(start: &Machine, before: &Model, operation: WarehouseOperation, absent: Option<usize>) {
     let after = before.after(operation).unwrap();
     for step in 0.. {
         let description = format!("{operation:?} without mirror {absent:?}, stopped at step {step}");
@@ -95,10 +94,16 @@ fn crash_everywhere(start: &Machine, operation: WarehouseOperation, absent: Opti
     }
 }
 
+fn model_of(scenes: &[u8]) -> Model {
+    scenes.iter().fold(Model::default(), |model, &scene| model.after(WarehouseOperation::Load(scene)).unwrap())
+}
+
 fn crash_with_each_mirror_absent(operation: WarehouseOperation) {
-    let start = Machine::with_scenes([0, 1]);
+    let start = Machine::with_scenes([0, 1, 3]);
+    start.open().unwrap().undo(|| ()).unwrap();
+    let before = model_of(&[0, 1, 3]).after(WarehouseOperation::Undo).unwrap();
     for absent in [None, Some(1), Some(2), Some(3)] {
-        crash_everywhere(&start, operation, absent);
+        crash_everywhere(&start, &before, operation, absent);
     }
 }
 
@@ -118,6 +123,11 @@ fn an_undo_is_all_or_nothing() {
 }
 
 #[test]
+fn a_redo_is_all_or_nothing() {
+    crash_with_each_mirror_absent(WarehouseOperation::Redo);
+}
+
+#[test]
 fn gc_never_takes_what_is_needed() {
     crash_with_each_mirror_absent(WarehouseOperation::GcKeepingNothing);
 }
@@ -128,7 +138,7 @@ fn a_mirror_that_is_catching_up_takes_the_head_last() {
         let start = Machine::with_scenes([0]);
         start.fail([lagging], DiskFailure::Absent);
         start.load(1).unwrap();
-        crash_everywhere(&start, WarehouseOperation::Load(2), Some(next_mirror(lagging)));
+        crash_everywhere(&start, &model_of(&[0, 1]), WarehouseOperation::Load(2), Some(next_mirror(lagging)));
     }
 }
 
@@ -136,7 +146,7 @@ fn a_mirror_that_is_catching_up_takes_the_head_last() {
 fn an_interrupted_rebuild_harms_nothing_and_can_be_run_again() {
     let start = Machine::with_scenes([0, 1]);
     start.disk.wipe(&mirror_path(2));
-    crash_everywhere(&start, WarehouseOperation::Rebuild(2), None);
+    crash_everywhere(&start, &model_of(&[0, 1]), WarehouseOperation::Rebuild(2), None);
 }
 
 #[test]

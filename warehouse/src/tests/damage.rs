@@ -9,13 +9,13 @@ use crate::format::segment::MAX_PARTS;
 use crate::{Action, Error, MirrorCondition, MirrorProblem, MirrorState, Report, Tile, Warehouse};
 
 /// One mirror's copy of the segment of the square that all scenes share.
-fn shared_segment(warehouse: &Warehouse, mirror: usize) -> PathBuf {
+pub fn shared_segment(warehouse: &Warehouse, mirror: usize) -> PathBuf {
     let digest = warehouse.snapshot().tile_id(&layer(), shared_key(0)).unwrap().unwrap().segment;
     mirror_path(mirror).join(FileRole::Segment.file(digest).name())
 }
 
 /// Flips a bit in one scene's tile.
-fn damage_tile(machine: &Machine, segment: &Path, scene: u8) {
+pub fn damage_tile(machine: &Machine, segment: &Path, scene: u8) {
     let text = format!("<{}>", shared_key(scene));
     machine.disk.corrupt(segment, |bytes| {
         let at = bytes.windows(text.len()).position(|window| window == text.as_bytes()).unwrap();
@@ -23,15 +23,10 @@ fn damage_tile(machine: &Machine, segment: &Path, scene: u8) {
     });
 }
 
-fn damage_tile_everywhere(machine: &Machine, warehouse: &Warehouse, scene: u8) {
+pub fn damage_tile_everywhere(machine: &Machine, warehouse: &Warehouse, scene: u8) {
     for mirror in MIRRORS {
         damage_tile(machine, &shared_segment(warehouse, mirror), scene);
     }
-}
-
-fn empty_backup(machine: &Machine) -> Warehouse {
-    machine.folder("/backup").create(&[]).unwrap();
-    Warehouse::open_folder(machine.folder("/backup")).unwrap()
 }
 
 fn is_in(problem: &MirrorProblem, expected: &MirrorCondition) -> bool {
@@ -106,7 +101,7 @@ fn tiles_with_a_sixth_and_a_seventh_part_are_stored_checked_and_pieced_together(
 fn a_tile_lost_everywhere_is_an_error_that_scrub_locates_and_a_backup_repairs() {
     let machine = Machine::with_scenes(0..4);
     let warehouse = machine.open().unwrap();
-    let backup = empty_backup(&machine);
+    let backup = machine.empty_backup();
     warehouse.sync_to(&backup, "backup", || ()).unwrap();
     warehouse.gc(Default::default(), || ()).unwrap();
     damage_tile_everywhere(&machine, &warehouse, 2);
@@ -130,12 +125,13 @@ fn a_tile_lost_everywhere_is_an_error_that_scrub_locates_and_a_backup_repairs() 
 fn a_backup_never_takes_a_damaged_file_for_a_good_one() {
     let machine = Machine::with_scenes(0..4);
     let warehouse = machine.open().unwrap();
-    let backup = empty_backup(&machine);
+    let backup = machine.empty_backup();
     let flip_a_bit_everywhere = || {
         for mirror in MIRRORS {
             machine.disk.corrupt(&shared_segment(&warehouse, mirror), |bytes| bytes[12_000] ^= 1);
         }
     };
+    warehouse.gc(Default::default(), || ()).unwrap();
     flip_a_bit_everywhere();
     let problems = warehouse.sync_to(&backup, "backup", || ()).unwrap().mirror_problems;
     assert!(matches!(problems[..], [MirrorProblem::DamagedAtSource { .. }]), "{problems:?}");

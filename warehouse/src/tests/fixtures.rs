@@ -122,6 +122,17 @@ pub fn withdraw(warehouse: &Warehouse, number: u8) -> Result<Committed> {
     change.commit(Report::new(Action::Withdraw))
 }
 
+/// Makes `number` the only token.
+pub fn set_token(warehouse: &Warehouse, number: u8) -> Result<Committed> {
+    let change = warehouse.begin(|| ())?;
+    change.attach_setting("tokens", number.to_string().into())?;
+    change.commit(Report::new(Action::CreateToken))
+}
+
+pub fn token(snapshot: &Snapshot) -> Result<Option<u8>> {
+    Ok(snapshot.setting("tokens")?.map(|text| str::from_utf8(&text).unwrap().parse().unwrap()))
+}
+
 /// The scenes of a snapshot, having checked that its tiles and totals are exactly theirs.
 pub fn contents(snapshot: &Snapshot) -> Result<SceneSet> {
     let scenes: SceneSet = snapshot.scenes(&SceneQuery::default())?.iter().map(|scene| scene.width as u8).collect();

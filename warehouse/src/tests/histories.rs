@@ -1,4 +1,4 @@
-//! Random histories of operations, crashes, outages and damage, held against the model.
+//! Random histories of operations, crashes, outages, damage and restored mirrors, held against the model.
 //!
 //! An operation that was not acknowledged may or may not have taken effect, so a history keeps every model that is
 //! still possible, and the warehouse must always match one of them.
@@ -8,9 +8,9 @@ use std::path::Path;
 
 use fastrand::Rng;
 
-use super::fixtures::{SceneSet, contents};
+use super::fixtures::SceneSet;
 use super::machine::{MIRRORS, Machine, mirror_path};
-use super::model::{Model, WarehouseOperation};
+use super::model::{Model, View, WarehouseOperation};
 use super::simulated_disk::DiskFailure;
 use crate::Warehouse;
 
@@ -42,6 +42,8 @@ struct History {
     ever_possible: BTreeSet<SceneSet>,
     outage: Option<Outage>,
     damage: Option<Damage>,
+    /// The disk as it once was, to restore a mirror from.
+    copy: Option<Machine>,
     /// What has happened, for the message of a failure.
     story: Vec<String>,
 }
@@ -55,6 +57,7 @@ impl History {
             ever_possible: BTreeSet::from([SceneSet::new()]),
             outage: None,
             damage: None,
+            copy: None,
             story: vec![format!("seed {seed}")],
         }
     }
@@ -75,19 +78,19 @@ impl History {
     }
 
     fn random_event(&mut self) {
-        let scene = self.rng.u8(..6);
-        let operation = match self.rng.u8(..20) {
-            0..=3 => WarehouseOperation::Load(scene),
-            4..=6 => WarehouseOperation::ResumableLoad(scene % 2),
-            7..=8 => WarehouseOperation::Withdraw(scene),
-            9..=10 => WarehouseOperation::Undo,
-            11 => WarehouseOperation::GcKeepingUndo,
-            12 => WarehouseOperation::GcKeepingNothing,
-            13 => WarehouseOperation::Scrub,
-            14 => WarehouseOperation::Rebuild(self.mirror_to_damage_or_rebuild()),
-            15..=16 => return self.damage_a_mirror(),
-            _ => return self.change_outage(),
+        let operation = match self.rng.u8(..28) {
+            0..=1 => return self.damage_a_mirror(),
+            2..=3 => return self.copy_or_restore_a_mirror(),
+            4..=7 => return self.change_outage(),
+            _ => match WarehouseOperation::random(&mut self.rng) {
+                WarehouseOperation::Rebuild(_) => WarehouseOperation::Rebuild(self.mirror_to_damage_or_rebuild()),
+                operation => operation,
+            },
         };
+        if operation == WarehouseOperation::GcKeepingNothing {
+            // Restoring a mirror would rightly bring back what this puts beyond undo.
+            self.copy = None;
+        }
         if self.outage.is_some_and(|outage| operation == WarehouseOperation::Rebuild(outage.mirror)) {
             self.set_outage(None);
         }
@@ -133,6 +136,19 @@ impl History {
         }
         self.damage = Some(Damage { mirror, is_wiped });
         self.story.push(format!("damage mirror {mirror}, wiped: {is_wiped}"));
+        self.set_outage(self.outage);
+    }
+
+    fn copy_or_restore_a_mirror(&mut self) {
+        let Some(copy) = self.copy.take() else {
+            self.copy = self.damage.is_none().then(|| self.machine.fork());
+            return;
+        };
+        let mirror = self.mirror_to_damage_or_rebuild();
+        self.machine.end_failures();
+        self.machine.restore(&mirror_path(mirror), &copy);
+        self.damage = Some(Damage { mirror, is_wiped: false });
+        self.story.push(format!("restore mirror {mirror}"));
         self.set_outage(self.outage);
     }
 
@@ -189,19 +205,33 @@ impl History {
             damage.is_wiped = false;
         }
         // An acknowledged change decides which of the earlier, unacknowledged ones took effect.
-        if let Ok(scenes) = warehouse.refresh().and_then(|_| contents(&warehouse.snapshot())) {
-            self.possible.retain(|model| model.scenes == scenes);
+        if let Ok(view) = warehouse.refresh().and_then(|_| View::of(&warehouse.snapshot())) {
+            self.possible.retain(|model| model.view() == view);
         }
     }
 
     fn check(&self) {
-        let read = self.machine.contents();
+        let read = self.machine.open().and_then(|warehouse| View::of(&warehouse.snapshot()));
         let is_right = match &read {
-            Ok(scenes) if self.has_two_good_mirrors() => self.possible.iter().any(|model| model.scenes == *scenes),
-            Ok(scenes) => self.ever_possible.contains(scenes),
+            Ok(view) if self.has_two_good_mirrors() => self.possible.iter().any(|model| model.view() == *view),
+            Ok(view) => self.is_safe(view),
             Err(_) => !self.has_two_good_mirrors(),
         };
         assert!(is_right, "read {read:?}, expected one of {:?}: {:#?}", self.possible, self.story);
+    }
+
+    fn is_safe(&self, view: &View) -> bool {
+        self.ever_possible.contains(&view.scenes) && self.possible.iter().any(|model| view.shows_no_more_than(model))
+    }
+
+    /// With two mirrors gone, the third may fail or lag, but must not show what has been taken from view.
+    fn check_a_lone_mirror(&mut self) {
+        let alone = self.rng.choice(MIRRORS).unwrap();
+        let machine = self.machine.fork();
+        machine.fail(MIRRORS.into_iter().filter(|&other| other != alone), DiskFailure::Absent);
+        if let Ok(view) = machine.open().and_then(|warehouse| View::of(&warehouse.snapshot())) {
+            assert!(self.is_safe(&view), "mirror {alone} shows {view:?}, for {:?}: {:#?}", self.possible, self.story);
+        }
     }
 
     /// Ends every failure, and checks that a rebuild and a scrub leave three whole mirrors.
@@ -223,6 +253,7 @@ fn run_histories(seeds: std::ops::Range<u64>) {
         let mut history = History::new(start.fork(), seed);
         for _ in 0..EVENTS_PER_HISTORY {
             history.random_event();
+            history.check_a_lone_mirror();
             // A check reads, and reading repairs. So it is often skipped, to leave damage for the next operation.
             if history.rng.bool() {
                 history.check();

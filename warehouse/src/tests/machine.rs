@@ -1,17 +1,25 @@
 //! A warehouse on a simulated disk, whose mirrors can be made to fail.
 
-use std::path::PathBuf;
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
+
+use bytes::Bytes;
 
 use super::fixtures::{SceneSet, contents, load};
 use super::simulated_disk::{DiskFailure, SimulatedDisk};
 use crate::folder::WarehouseFolder;
+use crate::storage::disk::Disk;
 use crate::{Committed, MirrorState, Result, Scrubbed, Warehouse};
 
 pub const MIRRORS: [usize; 3] = [1, 2, 3];
 
 pub fn mirror_path(number: usize) -> PathBuf {
     format!("/warehouse/mirror-{number}").into()
+}
+
+pub fn witness_path() -> PathBuf {
+    "/warehouse/witness".into()
 }
 
 /// The mirror that follows this one, going round.
@@ -46,6 +54,21 @@ impl Machine {
 
     pub fn open(&self) -> Result<Warehouse> {
         Warehouse::open_folder(self.folder("/warehouse"))
+    }
+
+    pub fn empty_backup(&self) -> Warehouse {
+        self.folder("/backup").create(&[]).unwrap();
+        Warehouse::open_folder(self.folder("/backup")).unwrap()
+    }
+
+    /// Replaces a file or a folder by what it was in an earlier fork.
+    pub fn restore(&self, path: &Path, copy: &Self) {
+        self.disk.restore(path, &copy.disk);
+    }
+
+    pub fn files_of_mirror(&self, number: usize) -> BTreeMap<PathBuf, Bytes> {
+        let read = |path: PathBuf| (path.clone(), self.disk.open(&path).unwrap().read_all().unwrap());
+        self.disk.files_under(&mirror_path(number)).into_iter().map(read).collect()
     }
 
     pub fn load(&self, scene: u8) -> Result<Committed> {

@@ -1,11 +1,8 @@
 //! Mirrors that are missing, full, read-only or somebody else's, and rebuilding them.
 
-use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::time::Duration;
 
-use bytes::Bytes;
-
-use super::fixtures::{contents, layer, own_key, stage};
+use super::fixtures::{contents, layer, own_key, stage, withdraw};
 use super::machine::{MIRRORS, Machine, mirror_path};
 use super::simulated_disk::DiskFailure;
 use crate::storage::disk::Disk;
@@ -23,11 +20,6 @@ fn rebuild_accepting_loss(machine: &Machine, mirror: usize) -> Result<Rebuilt> {
 
 fn problem(number: usize, condition: MirrorCondition) -> MirrorProblem {
     MirrorProblem::Mirror { number, path: mirror_path(number).display().to_string(), condition }
-}
-
-fn files_of_mirror(machine: &Machine, number: usize) -> BTreeMap<PathBuf, Bytes> {
-    let read = |path: PathBuf| (path.clone(), machine.disk.open(&path).unwrap().read_all().unwrap());
-    machine.disk.files_under(&mirror_path(number)).into_iter().map(read).collect()
 }
 
 /// Scenes 0 and 1, of which mirror 3 has missed the second.
@@ -137,19 +129,19 @@ fn a_single_survivor_needs_consent_and_a_mirror_with_unknown_commits_is_never_ov
         panic!("it did not ask for consent to go on from mirror 3")
     };
     assert!(last_commit.starts_with("number 1 (load"), "{last_commit}");
-    assert!(files_of_mirror(&machine, 1).is_empty());
+    assert!(machine.files_of_mirror(1).is_empty());
     rebuild_accepting_loss(&machine, 1).unwrap();
     machine.load(2).unwrap();
 
     machine.end_failures();
-    let untouched = files_of_mirror(&machine, 2);
+    let untouched = machine.files_of_mirror(2);
     assert_eq!(machine.mirror_states(), [MirrorState::Ok, MirrorState::Diverged, MirrorState::Ok]);
     assert_eq!(machine.load(3).unwrap().mirror_problems, [problem(2, MirrorCondition::Diverged { last_commit: 2 })]);
     machine.scrub();
     machine.open().unwrap().gc(Default::default(), || ()).unwrap();
     let refusal = rebuild_accepting_loss(&machine, 2);
     assert!(matches!(refusal, Err(Error::CannotRebuild { cause: RebuildRefusal::UnknownCommits, .. })));
-    assert_eq!(files_of_mirror(&machine, 2), untouched);
+    assert_eq!(machine.files_of_mirror(2), untouched);
     assert_eq!(machine.contents().unwrap(), [0, 2, 3].into());
 }
 
@@ -176,4 +168,39 @@ fn a_mirror_of_another_warehouse_is_left_alone() {
     assert_eq!(machine.load(1).unwrap().mirror_problems, [problem(1, MirrorCondition::Foreign)]);
     assert!(matches!(rebuild(&machine, 1), Err(Error::CannotRebuild { cause: RebuildRefusal::Foreign, .. })));
     assert!(machine.disk.files_under(&mirror_path(1).join("segments")).is_empty());
+}
+
+#[test]
+fn rebuild_frees_what_a_lagging_mirror_no_longer_needs_before_it_copies_anything() {
+    let machine = Machine::with_scenes(0..4);
+    machine.fail([3], DiskFailure::Absent);
+    let warehouse = machine.open().unwrap();
+    withdraw(&warehouse, 3).unwrap();
+    machine.load(4).unwrap();
+    warehouse.refresh().unwrap();
+    warehouse.gc(Duration::ZERO, || ()).unwrap();
+    machine.fail([3], DiskFailure::Full);
+    let full = &machine.open().unwrap().status().unwrap().mirrors[2];
+    assert_eq!(full.detail, Some(MirrorCondition::FullAndLagging));
+
+    machine.end_failures();
+    machine.disk.leave_no_room_in(&mirror_path(3));
+    assert_eq!(machine.scrub().mirror_problems.len(), 1);
+    rebuild(&machine, 3).unwrap();
+    machine.assert_each_mirror_holds(&[0, 1, 2, 4].into());
+}
+
+#[test]
+fn rebuild_takes_over_what_is_left_of_a_deleted_mirror_but_not_a_folder_with_other_things() {
+    let machine = Machine::with_scenes([0, 1]);
+    for name in ["head", "commits", "catalog"] {
+        machine.disk.wipe(&mirror_path(2).join(name));
+    }
+    assert_eq!(machine.mirror_states()[1], MirrorState::Missing);
+    let shared = machine.fork();
+    shared.disk.create(&mirror_path(2).join("attachments/minutes.pdf")).unwrap();
+    assert!(matches!(rebuild(&shared, 2), Err(Error::Occupied { .. })));
+
+    rebuild(&machine, 2).unwrap();
+    machine.assert_each_mirror_holds(&[0, 1].into());
 }

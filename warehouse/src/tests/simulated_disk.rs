@@ -59,6 +59,8 @@ struct DiskState {
     folders: Vec<Arc<SimulatedFolder>>,
     files: Vec<SimulatedFile>,
     failures: Vec<(PathBuf, DiskFailure)>,
+    /// A folder, and how many bytes its files may take in all.
+    quota: Option<(PathBuf, usize)>,
     /// Changes that may still be made before the machine stops.
     steps_left: Option<usize>,
     stopped: bool,
@@ -157,6 +159,41 @@ impl DiskState {
         if self.stopped { Err(stopped_error()) } else { Ok(()) }
     }
 
+    fn bytes_in(&self, inode: Inode) -> usize {
+        match inode {
+            Inode::File(file) => self.files[file].bytes.len(),
+            Inode::Folder(folder) => self.folders[folder].live.values().map(|&inode| self.bytes_in(inode)).sum(),
+        }
+    }
+
+    /// How many bytes a new file at `path` may take.
+    fn room_at(&self, path: &Path) -> usize {
+        match &self.quota {
+            _ if self.failure(path) == Some(DiskFailure::Full) => 0,
+            Some((root, bytes)) if is_within(path, root) => {
+                bytes.saturating_sub(self.find(root).map_or(0, |root| self.bytes_in(root)))
+            }
+            _ => usize::MAX,
+        }
+    }
+
+    /// Adds a durable copy of another disk's file or folder.
+    fn adopt(&mut self, inode: Inode, other: &Self) -> Inode {
+        match inode {
+            Inode::File(file) => {
+                self.files.push(SimulatedFile { synced: true, ..other.files[file].clone() });
+                Inode::File(self.files.len() - 1)
+            }
+            Inode::Folder(folder) => {
+                let names = other.folders[folder].live.iter();
+                let live: BTreeMap<_, _> =
+                    names.map(|(name, &inode)| (name.clone(), self.adopt(inode, other))).collect();
+                self.folders.push(Arc::new(SimulatedFolder { synced: live.clone(), live }));
+                Inode::Folder(self.folders.len() - 1)
+            }
+        }
+    }
+
     /// Takes a step that changes the folder that holds `path`.
     fn parent_to_change(&mut self, path: &Path) -> io::Result<&mut BTreeMap<OsString, Inode>> {
         self.step()?;
@@ -188,6 +225,13 @@ impl SimulatedDisk {
 
     pub fn set_failures(&self, failures: Vec<(PathBuf, DiskFailure)>) {
         self.0.lock().failures = failures;
+    }
+
+    /// From now on, a folder takes new files only in place of deleted ones, and has no reserve to give up.
+    pub fn leave_no_room_in(&self, root: &Path) {
+        self.wipe(&root.join("reserve"));
+        let mut state = self.0.lock();
+        state.quota = Some((root.to_owned(), state.bytes_in(state.find(root).unwrap())));
     }
 
     pub fn stop_after(&self, steps: usize) {
@@ -234,6 +278,18 @@ impl SimulatedDisk {
         file.bytes = bytes.into();
     }
 
+    /// Replaces a file or a whole folder, for good, by what another disk has at that path.
+    pub fn restore(&self, path: &Path, copy: &Self) {
+        self.wipe(path);
+        let copy = DiskState { failures: Vec::new(), ..copy.0.lock().clone() };
+        let Ok(inode) = copy.find(path) else { return };
+        let mut state = self.0.lock();
+        let inode = state.adopt(inode, &copy);
+        let folder = state.folder_to_change(path.parent().unwrap()).unwrap();
+        folder.live.insert(path.file_name().unwrap().into(), inode);
+        folder.synced.insert(path.file_name().unwrap().into(), inode);
+    }
+
     /// Removes a file or a whole folder, for good.
     pub fn wipe(&self, path: &Path) {
         let mut state = self.0.lock();
@@ -247,14 +303,14 @@ impl Disk for SimulatedDisk {
     fn create(&self, path: &Path) -> io::Result<Box<dyn NewFile>> {
         let mut state = self.0.lock();
         let file = state.files.len();
-        let failure = state.failure(path);
+        let room = state.room_at(path);
         let folder = state.parent_to_change(path)?;
         if folder.contains_key(path.file_name().unwrap()) {
             return Err(ErrorKind::AlreadyExists.into());
         }
         folder.insert(path.file_name().unwrap().into(), Inode::File(file));
         state.files.push(SimulatedFile::default());
-        Ok(Box::new(SimulatedNewFile { disk: self.clone(), file, is_full: failure == Some(DiskFailure::Full) }))
+        Ok(Box::new(SimulatedNewFile { disk: self.clone(), file, room }))
     }
 
     fn rename(&self, from: &Path, to: &Path) -> io::Result<()> {
@@ -353,12 +409,12 @@ impl Drop for HeldLock {
 struct SimulatedNewFile {
     disk: SimulatedDisk,
     file: usize,
-    is_full: bool,
+    room: usize,
 }
 
 impl Write for SimulatedNewFile {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        if self.is_full {
+        if bytes.len() > self.room {
             return Err(ErrorKind::StorageFull.into());
         }
         let file = &mut self.disk.0.lock().files[self.file];

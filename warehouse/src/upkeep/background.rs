@@ -71,7 +71,7 @@ fn keep_following(warehouse: &Warehouse, stop: &StopSignal) {
     while !stop.comes_within(poll) {
         match warehouse.follow_head() {
             Ok(heads) => {
-                let staleness = warehouse.snapshot().staleness().cloned();
+                let staleness = heads.staleness_for(&warehouse.snapshot());
                 let state = Logged::Following(heads.problems(), staleness.clone());
                 if logged != state {
                     for problem in heads.problems() {

@@ -59,7 +59,7 @@ impl Warehouse {
         head.undo_floor = undo.floor;
         let mut needed = Inventory::of(mirrors, &head).complete()?;
         session.swap(head)?;
-        // Undone work is kept for its whole period, even once a later change has put it beyond redo.
+        // Undone work is kept for its whole period, even once a later change or a sync has put it beyond redo.
         for contents in &undo.replaced {
             needed.add_remains(mirrors, contents);
         }
@@ -101,12 +101,12 @@ struct UndoWindow {
     floor: u64,
     /// How many of its commits a run of undos would take back.
     changes: usize,
-    /// What each of its undos took away.
+    /// What each recent commit replaced, even one that is below the floor.
     replaced: Vec<CommitContents>,
 }
 
 impl UndoWindow {
-    /// Walks the log back to `cutoff`, or to the floor that an earlier gc left.
+    /// Walks the log back to `cutoff`. The floor that an earlier gc left can only rise.
     fn since(cutoff: Timestamp, mirrors: &Mirrors, head: &Head) -> Result<Self> {
         let mut window = Self { floor: head.commit.number + 1, changes: 0, replaced: Vec::new() };
         let first_synced = head.arrivals.first_commit().unwrap_or(u64::MAX);
@@ -115,13 +115,14 @@ impl UndoWindow {
         for step in mirrors.history(head.commit) {
             let (id, commit) = step?;
             let is_recent = commit.log.time >= cutoff || id.number >= first_synced;
-            if id.number < head.undo_floor || !is_recent {
+            if !is_recent {
                 break;
             }
-            window.floor = id.number;
-            if commit.log.undoes.is_some() {
-                window.replaced.push(mirrors.commit(commit.parent)?.contents);
+            window.replaced.push(mirrors.commit(commit.parent)?.contents);
+            if id.number < head.undo_floor {
+                continue;
             }
+            window.floor = id.number;
             if undo_target == Some(id) {
                 undo_target = commit.undo_to;
             }

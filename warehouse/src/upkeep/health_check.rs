@@ -59,8 +59,8 @@ impl Warehouse {
         let mut has_quorum = false;
         let mut readings = if each_head.readings.iter().any(HeadReading::is_usable) {
             let heads = each_head.decide(self.mirrors())?;
-            let (shown, doubt) = heads.commit_to_show(&snapshot);
-            stale = doubt.map(|doubt| doubt.staleness(shown, snapshot.themes()));
+            let (shown, _) = heads.commit_to_show(&snapshot);
+            stale = heads.staleness_for(&snapshot);
             latest = match &heads.doubt {
                 Some(Doubt::Behind(witness)) => witness.commit,
                 _ => shown,

@@ -47,7 +47,7 @@ impl Warehouse {
         }
         let synced = source.commit(head.commit)?;
         let fork = Fork::find(&session, source, head.commit)?;
-        if let Some(change) = fork.own_change(&session, &synced)? {
+        if let Some(change) = fork.own_change(&session, source, &synced)? {
             return Err(Error::Diverged { location: name.to_owned(), change });
         }
 

@@ -11,6 +11,8 @@ pub struct Fork {
     pub base: CommitId,
     /// The destination's commits after that, oldest first.
     pub own: Vec<CommitId>,
+    /// The source's commits after it.
+    new: Vec<CommitId>,
 }
 
 impl Fork {
@@ -18,21 +20,23 @@ impl Fork {
         let mut in_source = source_commit;
         let mut in_destination = destination.head.commit;
         let mut own = Vec::new();
+        let mut new = Vec::new();
         while in_destination != in_source {
             if in_destination.number > in_source.number {
                 own.push(in_destination);
                 in_destination = destination.mirrors.parent_of(in_destination)?;
             } else {
+                new.push(in_source);
                 in_source = source.parent_of(in_source)?;
             }
         }
         own.reverse();
-        Ok(Self { base: in_destination, own })
+        Ok(Self { base: in_destination, own, new })
     }
 
     /// What the destination would lose by taking the commit `synced`. A change that it has taken back does not count,
     /// and neither does one to tokens or privacy that the source has made too.
-    pub fn own_change(&self, destination: &Session, synced: &Commit) -> Result<Option<OwnChange>> {
+    pub fn own_change(&self, destination: &Session, source: &Mirrors, synced: &Commit) -> Result<Option<OwnChange>> {
         let base = destination.mirrors.commit(self.base)?;
         let latest = destination.mirrors.commit(destination.head.commit)?;
         if latest.contents != base.contents {
@@ -45,9 +49,18 @@ impl Fork {
             }
         }
         let keeps_tokens = latest.settings == base.settings
-            || latest.settings == synced.settings
+            || self.source_has_had_settings_of(&latest, source)?
             || (base.settings.is_empty() && self.has_revoked_all_own_tokens(&destination.mirrors)?);
         Ok(if keeps_tokens { None } else { Some(OwnChange::Tokens) })
+    }
+
+    fn source_has_had_settings_of(&self, commit: &Commit, source: &Mirrors) -> Result<bool> {
+        for &id in &self.new {
+            if source.commit(id)?.settings == commit.settings {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 
     /// An emptied list of tokens is another file than no list, so the log must tell that they come to the same.
