@@ -118,7 +118,10 @@ fn require_private(snapshot: &Snapshot, name: &ThemeName) -> Result<()> {
     match snapshot.theme(name) {
         None => bail!("there is no theme {name}; load it first, with --theme {name} --private"),
         Some(summary) if !summary.theme.private => {
-            bail!("the theme {name} is public, so anyone can see it without a token; load it again with --private")
+            bail!(
+                "the theme {name} is public, so anyone can see it without a token; \
+                 make it private with `terra theme {name} --private`"
+            )
         }
         Some(_) => Ok(()),
     }

@@ -1,4 +1,4 @@
-import { mkdirSync, renameSync } from "node:fs";
+import { mkdirSync, renameSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import type { TestInfo } from "@playwright/test";
 import { type Atlas, expect, test } from "./support/atlas";
@@ -54,6 +54,20 @@ test("the status page notices a paused server, and the loss of every mirror", as
       renameSync(join(warehouse, mirror), info.outputPath(mirror));
     }
     await expect(page.getByRole("status")).toHaveText("Cannot serve imagery");
+    await expect(page.getByText("missing", { exact: true })).toHaveCount(3);
+  } finally {
+    await page.close();
+    await server.stop();
+  }
+});
+
+test("the status page counts what a scrub repaired", async ({ atlas, page }, info) => {
+  const { warehouse, server } = await openAsOperator(atlas, info);
+  try {
+    rmSync(join(warehouse, "mirror-2/segments"), { recursive: true });
+    terra(warehouse, ["scrub"]);
+    const second = page.getByRole("listitem").filter({ has: page.getByText("Mirror 2", { exact: true }) });
+    await expect(second).toContainText(/[1-9]\d* files repaired/);
   } finally {
     await page.close();
     await server.stop();

@@ -7,6 +7,7 @@ pub const IN_REPLIES: Advice = Advice {
     proxy: "to put it behind a proxy, start it with --public-url",
     export: "use `terra export`",
     import_places: "Add a GeoNames, GNIS, GeoJSON or CSV file with `terra places import FILE`.",
+    lost_files: "`terra scrub` tells which imagery that affects, and how to restore it",
     mirror: super::warehouse::mirror,
 };
 

@@ -36,3 +36,19 @@ fn monitors_are_answered_while_the_whole_warehouse_is_frozen() {
     assert!(Command::new("sh").args(["-c", &format!("kill {}", server.child.id())]).status().unwrap().success());
     eventually(|| server.child.try_wait().unwrap().is_some());
 }
+
+#[test]
+fn a_server_is_ready_for_as_long_as_one_disk_is_not_frozen() {
+    let terra = one_photo();
+    let server = terra.serve(&[]);
+    for number in [1, 2] {
+        freeze(&terra, &format!("mirror-{number}/head"));
+        assert!(is_ready(&server), "mirror {number}");
+        let status = server.status();
+        assert!(status["state"] == "degraded" && status["mirrors"][number - 1]["state"] == "hung", "{status}");
+        assert_eq!(server.metric(&format!("terra_mirror_ok{{mirror=\"{number}\"}}")), 0);
+    }
+    freeze(&terra, "mirror-3/head");
+    assert!(!is_ready(&server));
+    assert_eq!(server.metric("terra_warehouse_up"), 0);
+}

@@ -4,6 +4,7 @@ mod bodies;
 mod catalog;
 mod clients;
 mod connections;
+mod damage;
 mod exposure;
 mod frozen;
 mod lanes;
@@ -11,6 +12,7 @@ mod operator;
 mod private;
 mod raw;
 mod refusals;
+mod stale;
 mod starting;
 mod tiles;
 

@@ -87,8 +87,13 @@ impl Admitted<'_> {
         Some(cached.picture.to_response(self.state.cache_control(Audience::Public)))
     }
 
-    /// Fails if the request bears a token that is not known.
+    /// Fails if the request bears a token that is not known, or if it is not known who may see what.
     pub async fn into_context(self) -> Result<RequestContext> {
+        // A lone mirror with no witness may lack a theme's privacy or a token's revocation, so it serves nothing.
+        let is_access_unknown = self.commit.snapshot.staleness().is_some_and(|stale| stale.witnessed.is_none());
+        if is_access_unknown && !self.is_monitoring() {
+            return Err(ApiError::Storage);
+        }
         let headers = &self.head.headers;
         let secret_in_query = secret_in_query(self.head);
         let secret = secret_in_query.as_deref().or_else(|| secret_in_header(headers));
@@ -104,6 +109,10 @@ impl Admitted<'_> {
         Ok(RequestContext::new(self.state.clone(), self.commit, client))
     }
 
+    fn is_monitoring(&self) -> bool {
+        MONITORING_PATHS.contains(&self.head.uri.path())
+    }
+
     /// The one place that decides who counts as an operator. Where a request comes from has no say, because a proxy on
     /// this machine makes everyone's come from here.
     async fn identify(&self, secret: Option<&str>) -> Result<(Role, Option<Token>)> {
@@ -111,8 +120,7 @@ impl Admitted<'_> {
         if self.state.link_token.matches(secret) {
             return Ok((Role::Operator, None));
         }
-        let is_monitoring = MONITORING_PATHS.contains(&self.head.uri.path());
-        let max_wait = if is_monitoring { MAX_MONITORING_WAIT } else { self.state.config.timeout };
+        let max_wait = if self.is_monitoring() { MAX_MONITORING_WAIT } else { self.state.config.timeout };
         let tokens = self.commit.tokens(self.asked_at + max_wait).await?;
         let token = tokens.find(secret).ok_or(ApiError::UnknownToken)?;
         let role = if token.operator { Role::Operator } else { Role::Viewer };

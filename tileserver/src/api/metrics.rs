@@ -1,16 +1,17 @@
-//! The page that Prometheus scrapes.
+//! The page that Prometheus scrapes. No label names a theme or a file.
 
 use std::fmt;
 
 use axum::http::{HeaderMap, header};
 use axum::response::{IntoResponse, Response};
 use prometheus_client::encoding::{EncodeMetric, MetricEncoder, text};
-use prometheus_client::metrics::MetricType;
+use prometheus_client::metrics::counter::ConstCounter;
 use prometheus_client::metrics::gauge::ConstGauge;
+use prometheus_client::metrics::{MetricType, TypedMetric};
 use prometheus_client::registry::Registry;
-use terra_warehouse::{MirrorState, MirrorStatus};
+use terra_warehouse::{MirrorState, MirrorStatus, Status};
 
-use crate::access::{Operator, RequestContext};
+use crate::access::{Health, Operator, RequestContext};
 use crate::reply::{ApiError, Problem, Result};
 use crate::runtime::{Lane, Runtime};
 
@@ -24,18 +25,16 @@ const PLAIN_TEXT: &str = "text/plain; version=0.0.4; charset=utf-8";
 pub async fn metrics(context: RequestContext, headers: HeaderMap) -> Result<Response> {
     let operator = Operator::of(&context)?;
     let health = context.health().await;
-    let status = operator.findings(&health).ok();
 
     // The registry adds the prefix, a counter's `_total` and each help text's full stop.
     let mut registry = Registry::with_prefix("terra");
     register_runtime(&mut registry, operator.runtime());
     register_cache(&mut registry, &operator);
-    registry.register(
-        "warehouse_up",
-        "Whether the mirrors could be checked",
-        ConstGauge::new(u64::from(status.is_some())),
-    );
-    register_mirrors(&mut registry, status.map_or(&[], |status| &status.mirrors));
+    register_verdicts(&mut registry, &health);
+    if let Ok(status) = operator.findings(&health) {
+        register_losses(&mut registry, status);
+        register_mirrors(&mut registry, &status.mirrors);
+    }
 
     let mut page = String::new();
     text::encode(&mut page, &registry).map_err(ApiError::internal)?;
@@ -52,11 +51,11 @@ fn register_runtime(registry: &mut Registry, runtime: &Runtime) {
     registry.register("refused_connections", "Connections past the limit", runtime.connections.refused.clone());
     registry.register("connections", "Connections that are open", ConstGauge::new(runtime.connections.open() as u64));
 
-    let mut queues = LabelledGauges::by("lane");
-    let mut running = LabelledGauges::by("lane");
+    let mut queues = Labelled::by("lane");
+    let mut running = Labelled::by("lane");
     for lane in Lane::ALL {
-        running.add(lane.name(), runtime.pool.running(lane) as u64);
-        queues.add(lane.name(), runtime.pool.waiting(lane) as u64);
+        running.add(lane.name(), ConstGauge::new(runtime.pool.running(lane) as u64));
+        queues.add(lane.name(), ConstGauge::new(runtime.pool.waiting(lane) as u64));
     }
     registry.register("render_queue", "Tasks that are waiting for a thread", queues);
     registry.register("render_running", "Tasks that have a thread", running);
@@ -71,46 +70,63 @@ fn register_cache(registry: &mut Registry, operator: &Operator) {
     registry.register("cache_bytes", "The size of the cached pictures", ConstGauge::new(cache.bytes));
 }
 
+fn register_verdicts(registry: &mut Registry, health: &Health) {
+    registry.register("warehouse_up", "Whether imagery can be read", ConstGauge::new(u64::from(health.can_serve())));
+    registry.register("warehouse_ok", "Whether nothing needs attention", ConstGauge::new(u64::from(health.is_well())));
+}
+
+fn register_losses(registry: &mut Registry, status: &Status) {
+    let withheld = status.stale.as_ref().map_or(0, |stale| stale.withheld.len());
+    registry.register("lost_files", "Files with no good copy in any mirror", ConstGauge::new(status.lost_files as u64));
+    registry.register("withheld_themes", "Themes that may be out of date", ConstGauge::new(withheld as u64));
+}
+
 fn register_mirrors(registry: &mut Registry, mirrors: &[MirrorStatus]) {
-    let mut is_ok = LabelledGauges::by("mirror");
-    let mut free_bytes = LabelledGauges::by("mirror");
+    let mut is_ok = Labelled::by("mirror");
+    let mut free_bytes = Labelled::by("mirror");
+    let mut damaged = Labelled::by("mirror");
+    let mut repaired = Labelled::by("mirror");
     for mirror in mirrors {
-        is_ok.add(mirror.number, u64::from(mirror.state == MirrorState::Ok));
+        is_ok.add(mirror.number, ConstGauge::new(u64::from(mirror.state == MirrorState::Ok)));
+        damaged.add(mirror.number, ConstGauge::new(mirror.damaged_files as u64));
+        repaired.add(mirror.number, ConstCounter::new(mirror.repaired_files));
         if let Some(bytes) = mirror.free_bytes {
-            free_bytes.add(mirror.number, bytes);
+            free_bytes.add(mirror.number, ConstGauge::new(bytes));
         }
     }
     registry.register("mirror_ok", "Whether a mirror is healthy", is_ok);
     registry.register("mirror_free_bytes", "Room on a mirror's disk", free_bytes);
+    registry.register("mirror_damaged_files", "Files that are known to be damaged or missing", damaged);
+    registry.register("mirror_repaired_files", "Files that any server or command has rewritten", repaired);
 }
 
 /// A reading for each value of one label. Unlike the library's `Family`, it keeps them in order.
 #[derive(Debug)]
-struct LabelledGauges {
+struct Labelled<M> {
     label: &'static str,
-    readings: Vec<(String, u64)>,
+    readings: Vec<(String, M)>,
 }
 
-impl LabelledGauges {
+impl<M> Labelled<M> {
     fn by(label: &'static str) -> Self {
         Self { label, readings: Vec::new() }
     }
 
-    fn add(&mut self, label_value: impl ToString, reading: u64) {
+    fn add(&mut self, label_value: impl ToString, reading: M) {
         self.readings.push((label_value.to_string(), reading));
     }
 }
 
-impl EncodeMetric for LabelledGauges {
+impl<M: EncodeMetric + TypedMetric> EncodeMetric for Labelled<M> {
     fn encode(&self, mut encoder: MetricEncoder) -> fmt::Result {
         for (label_value, reading) in &self.readings {
-            encoder.encode_family(&[(self.label, label_value)])?.encode_gauge(reading)?;
+            reading.encode(encoder.encode_family(&[(self.label, label_value)])?)?;
         }
         Ok(())
     }
 
     fn metric_type(&self) -> MetricType {
-        MetricType::Gauge
+        M::TYPE
     }
 }
 

@@ -38,6 +38,8 @@ pub struct Advice {
     pub export: &'static str,
     /// A sentence on how to import place names.
     pub import_places: &'static str,
+    /// Follows "no mirror has a good copy of 2 files; ".
+    pub lost_files: &'static str,
     /// What is wrong with a mirror, and the remedy. It must name no folder.
     pub mirror: fn(&MirrorStatus) -> Option<String>,
 }
@@ -50,6 +52,7 @@ impl Default for Advice {
             proxy: "to put it behind a proxy, give it a public URL",
             export: "export the area",
             import_places: "Import a GeoNames, GNIS, GeoJSON or CSV file.",
+            lost_files: "a scrub tells which imagery that affects",
             mirror: |mirror| mirror.detail.as_ref().map(ToString::to_string),
         }
     }

@@ -29,9 +29,11 @@ function mirrorVerdict(state: string, freshness: Freshness): HTMLElement {
 }
 
 function mirror(row: Mirror, freshness: Freshness): HTMLElement {
+  const repairs = `${format.count(row.repaired_files, "file")} repaired`;
   const lines = [
     row.detail,
     row.lag && `${format.count(row.lag, "commit")} behind`,
+    row.last_repair && `${repairs}, the last on ${when(row.last_repair)}`,
     row.free_bytes !== null && `${format.bytes(row.free_bytes)} free`,
     row.last_scrub && `Scrubbed ${when(row.last_scrub)}`,
     row.shares_disk_with.length > 0 && `On the same disk as mirror ${row.shares_disk_with.join(" and ")}`,
@@ -63,7 +65,13 @@ export function scrub(progress: Status["scrub"]): HTMLElement {
   return section(
     "Scrub",
     el("progress", { max: Math.max(total, 1), value: isResting ? 1 : checked, ariaLabel: "Scrub progress" }),
-    note(format.facts(counts, `${format.number(repaired)} repaired`, finished && `Last full pass ${when(finished)}`)),
+    note(
+      format.facts(
+        counts,
+        repaired > 0 && `${format.number(repaired)} repaired in this pass`,
+        finished && `Finished ${when(finished)}`,
+      ),
+    ),
   );
 }
 
@@ -79,9 +87,11 @@ export function sizes(themes: Status["themes"]): HTMLElement {
   return section("Themes", table, note(`${total} of tiles on each mirror`));
 }
 
-function load({ time, action, scenes_added, scenes_removed, seconds, notes, rejects }: Load): HTMLElement {
+function load(row: Load): HTMLElement {
+  const { time, action, scenes_added, scenes_updated, scenes_removed, seconds, notes, rejects } = row;
   const summary = format.facts(
     scenes_added > 0 && `${format.count(scenes_added, "scene")} added`,
+    scenes_updated > 0 && `${format.count(scenes_updated, "scene")} updated`,
     scenes_removed > 0 && `${format.count(scenes_removed, "scene")} removed`,
     `${format.number(seconds, 1)} s`,
   );

@@ -1,11 +1,16 @@
 //! How the warehouse is, checked afresh for each request and answered by a deadline.
 
 use std::sync::Arc;
+use std::time::Duration;
 
-use terra_warehouse::{MirrorState, Status, Warehouse};
+use terra_warehouse::{Status, Warehouse};
 use tokio::time::Instant;
 
 use super::timed_read::{FreshRead, Unread};
+
+/// A mirror that takes longer counts as hung. It is well short of a request's deadline, so that one frozen disk does not
+/// hide that the others are answering.
+const MAX_MIRROR_WAIT: Duration = Duration::from_secs(1);
 
 /// What anyone may know of the warehouse. An `Operator` can read the details.
 pub struct Health(Result<Arc<Status>, Unread>);
@@ -13,14 +18,11 @@ pub struct Health(Result<Arc<Status>, Unread>);
 impl Health {
     /// Whether nothing needs the operator's attention.
     pub fn is_well(&self) -> bool {
-        self.status().is_ok_and(|status| status.mirrors.iter().all(|mirror| mirror.state == MirrorState::Ok))
+        self.status().is_ok_and(Status::is_healthy)
     }
 
     pub fn can_serve(&self) -> bool {
-        use MirrorState::{Damaged, Full, Lagging, Ok, ReadOnly};
-        self.status().is_ok_and(|status| {
-            status.mirrors.iter().any(|mirror| matches!(mirror.state, Ok | Lagging | Full | ReadOnly | Damaged))
-        })
+        self.status().is_ok_and(Status::can_serve)
     }
 
     /// It lists every theme, private ones too.
@@ -38,6 +40,6 @@ impl HealthCheck {
 
     pub async fn check(&self, warehouse: &Warehouse, deadline: Instant) -> Health {
         let warehouse = warehouse.clone();
-        Health(self.0.get(deadline, move || Ok(Arc::new(warehouse.status()?))).await)
+        Health(self.0.get(deadline, move || Ok(Arc::new(warehouse.status_within(MAX_MIRROR_WAIT)?))).await)
     }
 }

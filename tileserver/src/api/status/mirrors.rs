@@ -1,7 +1,7 @@
-//! The mirrors and their scrub, for the status page.
+//! The mirrors, their scrub and what is wrong with them, for the status page.
 
 use serde::Serialize;
-use terra_warehouse::{MirrorStatus, Status};
+use terra_warehouse::{MirrorStatus, ScrubProgress, Status};
 use utoipa::ToSchema;
 
 use crate::config::Advice;
@@ -21,6 +21,12 @@ pub struct MirrorRow {
     lag: Option<u64>,
     #[schema(required)]
     last_scrub: Option<String>,
+    /// Known to be damaged or missing now.
+    damaged_files: usize,
+    /// Ever rewritten, by any server or command.
+    repaired_files: u64,
+    #[schema(required)]
+    last_repair: Option<String>,
     /// The numbers of the mirrors that would go down with this one's file system.
     shares_disk_with: Vec<usize>,
 }
@@ -48,16 +54,38 @@ pub fn mirror_row(mirror: &MirrorStatus, advice: &Advice) -> MirrorRow {
         free_bytes: mirror.free_bytes,
         lag: mirror.lag,
         last_scrub: mirror.last_scrub.map(|time| time.to_string()),
+        damaged_files: mirror.damaged_files,
+        repaired_files: mirror.repaired_files,
+        last_repair: mirror.last_repair.map(|time| time.to_string()),
         shares_disk_with: mirror.shares_disk_with.clone(),
     }
 }
 
 pub fn scrub_row(status: &Status) -> ScrubRow {
-    if let Some(pass) = status.scrub {
-        return ScrubRow::Pass { checked: pass.checked, total: pass.total, repaired: pass.repaired, finished: None };
+    let row = |ScrubProgress { checked, total, repaired, .. }, finished| ScrubRow::Pass {
+        checked,
+        total,
+        repaired,
+        finished,
+    };
+    match (status.scrub, &status.last_scrub) {
+        (Some(under_way), _) => row(under_way, None),
+        (None, Some(last)) => row(last.progress, Some(last.finished.to_string())),
+        (None, None) => ScrubRow::NeverRun,
     }
-    match status.mirrors.iter().filter_map(|mirror| mirror.last_scrub).max() {
-        Some(finished) => ScrubRow::Pass { checked: 0, total: 0, repaired: 0, finished: Some(finished.to_string()) },
-        None => ScrubRow::NeverRun,
+}
+
+/// What is wrong beyond any one mirror.
+pub fn warehouse_problems(status: &Status, advice: &Advice) -> Vec<String> {
+    let mut problems = Vec::new();
+    if status.lost_files > 0 {
+        let files = if status.lost_files == 1 { "file" } else { "files" };
+        problems.push(format!("no mirror has a good copy of {} {files}; {}", status.lost_files, advice.lost_files));
     }
+    if let Some(stale) = &status.stale {
+        let names: Vec<&str> = stale.withheld.iter().map(|theme| theme.as_str()).collect();
+        problems.push(if names.is_empty() { stale.to_string() } else { format!("{stale}: {}", names.join(", ")) });
+    }
+    problems.extend(status.folder_problem.clone());
+    problems
 }

@@ -12,7 +12,7 @@ use utoipa::ToSchema;
 use crate::access::{Health, Operator, RequestContext, Unread};
 use crate::reply::schema::{Bbox, ThemeKind};
 use loads::{LoadRow, load_row};
-use mirrors::{MirrorRow, ScrubRow, mirror_row, scrub_row};
+use mirrors::{MirrorRow, ScrubRow, mirror_row, scrub_row, warehouse_problems};
 
 const NOT_ANSWERING: &str = "the warehouse's disk or bucket is not answering";
 const CHECK_FAILED: &str = "the warehouse cannot be read; the server's log has the cause";
@@ -101,6 +101,7 @@ async fn for_operator(context: &RequestContext, operator: &Operator) -> StatusPa
     match operator.findings(&health) {
         Ok(status) => {
             mirrors.extend(status.mirrors.iter().map(|mirror| mirror_row(mirror, context.advice())));
+            problems = warehouse_problems(status, context.advice());
             page.scrub = Some(scrub_row(status));
         }
         Err(Unread::Late) => problems.push(NOT_ANSWERING.to_owned()),
