@@ -17,8 +17,9 @@ use crate::report::Error;
 /// Shards belong together if they were given the same paths and options. The files under those paths may change
 /// between one shard and the next, as when a rejected one is mended.
 pub fn job_name(delivery: &Delivery, options: &LoadOptions) -> String {
-    let real_path = |path: &PathBuf| path.canonicalize().unwrap_or_else(|_| path.clone());
-    let mut paths: Vec<PathBuf> = delivery.paths.iter().map(real_path).collect();
+    // Links are not followed, because one path may lead to another mount on each machine.
+    let absolute = |path: &PathBuf| std::path::absolute(path).unwrap_or_else(|_| path.clone());
+    let mut paths: Vec<PathBuf> = delivery.paths.iter().map(absolute).collect();
     paths.sort();
 
     let mut hasher = Xxh3::new();

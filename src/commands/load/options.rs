@@ -58,7 +58,8 @@ pub struct Options {
     /// Serve the theme only to holders of its tokens
     #[arg(long)]
     private: bool,
-    /// Cut only this part of the load's area, as one of N loaders that are all given the same paths
+    /// Cut only this part of the load's area, as one of N loaders with the same paths and options. The last to
+    /// finish publishes the load
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
     #[command(flatten)]
