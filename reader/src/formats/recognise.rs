@@ -4,12 +4,17 @@ use std::sync::Arc;
 
 use super::image::Image;
 use super::{gif_bmp_webp, jpeg, jpeg2000, panic_guard, png, tiff};
-use crate::{Error, RangeReader, Result};
+use crate::{Error, Layout, RangeReader, Result};
 
 /// Up to the end of the length of a BMP's second header.
 const MAX_SIGNATURE_BYTES: u64 = 18;
 /// A slab of such rows takes 128 MiB.
 const MAX_ROW_BYTES: usize = 2 << 20;
+/// Even a blank picture takes time to cut. A sparse TIFF with no data at all, in tiles of 1,024 pixels a side, has half
+/// this many pixels for each byte.
+const MAX_PIXELS_PER_BYTE: u64 = 1 << 18;
+/// A blank picture of this size is cut in seconds, so it may be in a file of any size.
+const MAX_UNCHECKED_PIXELS: u64 = 1 << 30;
 
 /// Recognises a file by its content and reads its header.
 pub fn open_image(reader: Arc<dyn RangeReader>) -> Result<Image> {
@@ -42,7 +47,19 @@ pub(super) fn open_unguarded(reader: &Arc<dyn RangeReader>) -> Result<Image> {
         _ => return Err(Error::NotAPicture),
     };
     check_row_size(&image)?;
+    check_pixels_per_byte(image.decoder.layout(), reader.size())?;
     Ok(image)
+}
+
+fn check_pixels_per_byte(layout: &Layout, file_bytes: u64) -> Result<()> {
+    let pixels = layout.rect().area() as u64;
+    if pixels > MAX_UNCHECKED_PIXELS && pixels / MAX_PIXELS_PER_BYTE > file_bytes {
+        let Layout { width, height, .. } = layout;
+        return Err(Error::PastLimit(format!(
+            "its header claims {width} × {height} pixels, which is too many for {file_bytes} bytes"
+        )));
+    }
+    Ok(())
 }
 
 fn check_row_size(image: &Image) -> Result<()> {

@@ -124,18 +124,23 @@ fn a_small_png_or_tiff_that_claims_a_huge_size_is_refused_from_its_header() {
     png[29..33].copy_from_slice(&checksum.sum().to_be_bytes());
     assert_eq!(open_image(Arc::new(png)).err(), Some(Error::Truncated));
 
-    // None, LZW, Deflate, PackBits and ZSTD.
-    for compression in [1, 5, 8, 32_773, 50_000] {
+    let refusal_of_tiff = |compression: u32, strip_bytes: u32| {
         // Width, height, bits, compression, and the one strip's offset and length.
-        let entries = [(256u16, SIDE), (257, SIDE), (258, 8), (259, compression), (273, 100), (279, 9_000)];
+        let entries = [(256u16, SIDE), (257, SIDE), (258, 8), (259, compression), (273, 100), (279, strip_bytes)];
         let mut tiff = b"II*\0\x08\0\0\0\x06\0".to_vec();
         for (tag, value) in entries {
             let one_long = [4, 0, 1, 0, 0, 0];
             tiff.extend([&tag.to_le_bytes()[..], &one_long, &value.to_le_bytes()].concat());
         }
         tiff.resize(10_000, 0);
-        assert_eq!(open_image(Arc::new(tiff)).err(), Some(Error::Truncated), "compression {compression}");
+        open_image(Arc::new(tiff)).err()
+    };
+    // None, LZW, Deflate, PackBits and ZSTD.
+    for compression in [1, 5, 8, 32_773, 50_000] {
+        assert_eq!(refusal_of_tiff(compression, 9_000), Some(Error::Truncated), "compression {compression}");
     }
+    let sparse = refusal_of_tiff(1, 0).unwrap().to_string();
+    assert!(sparse.ends_with("claims 120000 × 120000 pixels, which is too many for 10000 bytes"), "{sparse}");
 }
 
 #[test]
