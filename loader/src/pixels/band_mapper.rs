@@ -160,7 +160,8 @@ impl BandMapper {
                 heights.extend(row.pixels().map(|pixel| {
                     let value = row.value(pixel, self.mapping.bands[0]);
                     let is_clear = self.mapping.alpha.is_some_and(|band| self.is_clear(row.value(pixel, band)));
-                    if is_customary_void(value) | (value == nodata) | is_clear { f64::NAN } else { value * scale + offset }
+                    let is_missing = is_customary_void(value) | (value == nodata) | is_clear;
+                    if is_missing { f64::NAN } else { value * scale + offset }
                 }));
             }
         });

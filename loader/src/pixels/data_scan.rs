@@ -36,7 +36,7 @@ impl DataScan {
         Self { height_check, ..Self::default() }
     }
 
-    /// Says that what it has seen so far is not worth saving, because any run will see it again as it inspects the scene.
+    /// Says that what it has seen so far is not worth saving, because every run inspects the scene again.
     pub fn end_inspection(&self) {
         self.picture.has_news.store(false, Ordering::Relaxed);
         self.mask.has_news.store(false, Ordering::Relaxed);
@@ -52,8 +52,8 @@ impl DataScan {
         zstd::bulk::compress(&bytes, FASTEST_ZSTD_LEVEL).ok().map(SavedScan)
     }
 
-    /// Takes in what was seen of the same file, with the same recipe. If that cannot be read, its blocks are only decoded
-    /// again.
+    /// Takes in what was seen of the same file, with the same recipe. If that cannot be read, its blocks are
+    /// decoded again.
     pub fn merge(&self, SavedScan(compressed): &SavedScan) {
         let Ok(bytes) = zstd::decode_all(&compressed[..]) else { return };
         let Ok([picture, mask]) = postcard::from_bytes::<[State; 2]>(&bytes) else { return };

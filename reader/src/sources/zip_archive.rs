@@ -43,7 +43,7 @@ impl ZipArchive {
         let mut numbers = HashMap::new();
         for (number, name) in archive.file_names().enumerate().filter(|(_, name)| !name.ends_with('/')) {
             let path = member_path(zip, name);
-            // The library garbles a name that is marked as UTF-8 and is not, and keeps one of those that come out alike.
+            // The library garbles a name that is marked as UTF-8 and is not, and keeps one file of each name.
             let is_garbled = name.contains(char::REPLACEMENT_CHARACTER) && is_picture(&path);
             if is_garbled || numbers.insert(path.clone(), number).is_some() {
                 return Err(cannot_unpack(format!("the name {name:?} may stand for several of its files")));

@@ -1,4 +1,4 @@
-//! Ends a GeoJSON file at a feature that is too large to hold, because the parser keeps a whole string or list in memory.
+//! Ends a GeoJSON file at a feature that is too large to hold, because the parser keeps each whole in memory.
 
 use std::{
     cell::Cell,

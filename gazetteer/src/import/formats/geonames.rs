@@ -87,8 +87,8 @@ impl GeoNamesFile {
         }
     }
 
-    /// A comment, a row of headings that someone added, an alternate "name" that is a link, a postcode or the like, or a
-    /// feature that is nowhere in particular.
+    /// A comment, a row of headings that someone added, an alternate "name" that is a link, a postcode or the like, or
+    /// a feature that is nowhere in particular.
     fn is_not_data(self, cells: &[&str]) -> bool {
         match cells {
             [first, ..] if first.starts_with('#') || first.eq_ignore_ascii_case("geonameid") => true,

@@ -70,8 +70,8 @@ impl SceneReader {
         Ok(())
     }
 
-    /// Decodes the blocks that the scan lacks, on the caller's pool, and gives the cells with data. Those beyond `window`
-    /// count as data. The answer is incomplete if `is_cancelled` has said yes.
+    /// Decodes the blocks that the scan lacks, on the caller's pool, and gives the cells with data. Those beyond
+    /// `window` count as data. The answer is incomplete if `is_cancelled` has said yes.
     pub fn finish_scan(&self, window: Rect, is_cancelled: &(dyn Fn() -> bool + Sync)) -> Result<CellGrid, Rejection> {
         let Some(scan) = self.scan() else { return Ok(CellGrid::opaque(self.rect)) };
         if scan.is_unopened() {

@@ -1,7 +1,7 @@
 //! Whether a codestream is long enough for the picture that it claims.
 //!
-//! OpenJPEG makes room for every tile, and for every code-block of a tile, before it reads any of them. So a header that
-//! lies about its size would cost gigabytes before it was found out.
+//! OpenJPEG makes room for every tile, and for every code-block of a tile, before it reads any of them. So a header
+//! that lies about its size would cost gigabytes before it was found out.
 
 use std::ops::Range;
 
