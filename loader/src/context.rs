@@ -11,9 +11,9 @@ use terra_grid::DatumGrids;
 use terra_reader::{RangeReader, Scratch, Source, datum_grids};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::gone::KnownHashes;
 use crate::pixels::ReaderPool;
 use crate::report::{Error, Monitor};
-use crate::scene::Description;
 
 /// What a loader may use of the machine. It reads no environment variable, and shares nothing with another loader.
 #[derive(Clone, Debug)]
@@ -82,12 +82,13 @@ pub struct Context<'a> {
     pub resources: &'a Resources,
     pub monitor: &'a Monitor<'a>,
     pub readers: Arc<ReaderPool>,
+    pub known_hashes: KnownHashes,
 }
 
 impl<'a> Context<'a> {
     pub fn new(resources: &'a Resources, monitor: &'a Monitor<'a>) -> Self {
         let readers = ReaderPool::new(resources.scratch.clone(), resources.pool.current_num_threads());
-        Self { resources, monitor, readers }
+        Self { resources, monitor, readers, known_hashes: KnownHashes::default() }
     }
 
     pub fn threads(&self) -> usize {
@@ -113,12 +114,5 @@ impl<'a> Context<'a> {
 
     pub fn hash_file(&self, source: &Source) -> terra_reader::Result<Arc<str>> {
         self.hash(&*self.open(source)?)
-    }
-
-    /// Whether a scene's file is still where it was, with the same content. If not, its source has **gone**.
-    pub fn is_intact(&self, description: &Description, content_hash: &str) -> bool {
-        let Ok(version) = description.source.version() else { return false };
-        version.stamp == description.version.file_stamp
-            || self.hash_file(&description.source).is_ok_and(|hash| *hash == *content_hash)
     }
 }

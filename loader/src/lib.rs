@@ -9,6 +9,7 @@
 //! | `scene/` | What a scene is: id, source, settings, findings, fields and recipe; and its stored record |
 //! | `pixels/` | Any window of a scene, through a cache with one memory budget |
 //! | `context` | Threads, temporary files and datum grids |
+//! | `gone` | Whether a stored scene's source is still there |
 //! | `find/` | Sorts a delivery's files into scenes, sidecars and the rest |
 //! | `inspect/` | Decides one scene's recipe from its file and its settings |
 //! | `cut/` | Redraws dirty tiles and their pyramid |
@@ -46,6 +47,7 @@
 mod context;
 mod cut;
 mod find;
+mod gone;
 mod inspect;
 mod load;
 mod loader;
@@ -64,7 +66,7 @@ pub use cut::Cost;
 pub use find::Delivery;
 pub use load::LoadOptions;
 pub use loader::Loader;
-pub use plan::{GoneSources, SceneAction, SceneReport, Shard, Summary};
+pub use plan::{Guards, SceneAction, SceneReport, Shard, Summary};
 pub use report::{Error, Monitor, Note, NoteKind, Progress, Rejected, Rejection, SettingName};
 pub use scene::{
     AlphaBand, Bands, Basis, CollarMode, CrsDefinition, Cutline, Finding, Findings, Nodata, Settings, StretchRange,

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use terra_grid::ThemeName;
 use terra_warehouse::Snapshot;
 
-use crate::plan::{Edit, GoneSources, Plan};
+use crate::plan::{Edit, Guards, Plan};
 use crate::report::Error;
 use crate::selector;
 
@@ -15,11 +15,11 @@ pub struct Withdrawal {
     pub selectors: Vec<PathBuf>,
     /// Only the scenes of this theme count.
     pub theme: Option<ThemeName>,
-    pub gone_sources: GoneSources,
+    pub guards: Guards,
 }
 
 pub fn plan(withdrawal: &Withdrawal, base: &Snapshot) -> Result<Plan, Error> {
     let scenes = selector::select(&withdrawal.selectors, withdrawal.theme.as_ref(), base)?;
     let edits = scenes.into_iter().map(|old| Edit::Remove { old }).collect();
-    Ok(Plan { edits, gone_sources: withdrawal.gone_sources, ..Plan::default() })
+    Ok(Plan { edits, guards: withdrawal.guards, ..Plan::default() })
 }

@@ -27,8 +27,8 @@ mod tile_pixel;
 
 pub use buffer::TileBuffer;
 pub use parts::{
-    NativeCoverage, StoredPixel, decode, decode_half, decode_mask, decode_native, encode, is_full, jpeg, jpeg_quality,
-    pixel_bytes,
+    NativeCoverage, Salvage, StoredPixel, decode, decode_half, decode_mask, decode_native, decode_stand_in, encode,
+    is_full, jpeg, jpeg_quality, pixel_bytes, with_salvage,
 };
 pub use picture_encoding::{EncodedPicture, PictureEncoding, PictureFormat};
 pub use tile_pixel::TilePixel;

@@ -19,6 +19,8 @@ const HEIGHTS: usize = 3;
 /// A lossless half-size copy of the picture, from which the loader updates the pyramid. Only a few tiles keep one.
 const REDUCED: usize = 4;
 const PART_COUNT: usize = 5;
+/// A [`Salvage`]. Only a tile that was cut while one of its scenes' sources had gone has one.
+const SALVAGE: usize = 5;
 
 /// Where scenes whose native scale is the tile's own have imagery. Its other pixels are reduced from finer scenes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -47,11 +49,22 @@ impl NativeCoverage {
     }
 }
 
+/// The pixels that stood in for scenes whose sources had gone, exactly as they were before other scenes were blended with
+/// them and they were encoded again. They stand in at every later cut too, so they never decay.
+pub enum Salvage {
+    Colours(Picture),
+    Heights(Heights),
+}
+
 /// A type of pixel that tiles store: colour or height.
 pub trait StoredPixel: Pixel {
     /// The whole tile with no mask applied, or `None` if it stores no pixels of this type.
     /// Pixels outside `wanted` may be wrong, which makes a small window quicker.
     fn decode_unmasked(tile: &Tile, wanted: Rect) -> Result<Option<Raster<Self>>, Error>;
+
+    fn to_salvage(pixels: Raster<Self>) -> Salvage;
+
+    fn decode_salvage(bytes: &[u8]) -> Result<Raster<Self>, Error>;
 }
 
 impl StoredPixel for Rgba {
@@ -60,11 +73,27 @@ impl StoredPixel for Rgba {
         let bytes = tile.part(JPEG).map(Bytes::as_ref).unwrap_or_default();
         terra_raster::jpeg::decode_part(bytes, wanted).map(Some)
     }
+
+    fn to_salvage(pixels: Picture) -> Salvage {
+        Salvage::Colours(pixels)
+    }
+
+    fn decode_salvage(bytes: &[u8]) -> Result<Picture, Error> {
+        lossless::decode(bytes)
+    }
 }
 
 impl StoredPixel for Height {
     fn decode_unmasked(tile: &Tile, _: Rect) -> Result<Option<Heights>, Error> {
         decode_heights(tile)
+    }
+
+    fn to_salvage(pixels: Heights) -> Salvage {
+        Salvage::Heights(pixels)
+    }
+
+    fn decode_salvage(bytes: &[u8]) -> Result<Heights, Error> {
+        heights::decode(bytes)
     }
 }
 
@@ -96,6 +125,16 @@ pub fn encode(
         parts[REDUCED] = Some(lossless::encode(&half.picture)?.into());
     }
     Ok(Tile::from_parts(parts))
+}
+
+/// The same tile, keeping some pixels for [`decode_stand_in`].
+pub fn with_salvage(tile: &Tile, salvage: &Salvage) -> Result<Tile, Error> {
+    let bytes = match salvage {
+        Salvage::Colours(picture) => lossless::encode(picture)?,
+        Salvage::Heights(heights) => heights::encode(heights)?,
+    };
+    let earlier_parts = (0..SALVAGE).map(|number| tile.part(number).cloned());
+    Ok(Tile::from_parts(earlier_parts.chain([Some(bytes.into())])))
 }
 
 /// The stored picture as it is. Unless the tile [`is_full`], it has made-up colours where there is no imagery.
@@ -141,6 +180,17 @@ pub fn decode_native<P: StoredPixel>(tile: &Tile) -> Result<Option<Raster<P>>, E
     }
 }
 
+/// As [`decode_native`], but with the tile's [`Salvage`] where it has one.
+pub fn decode_stand_in<P: StoredPixel>(tile: &Tile) -> Result<Option<Raster<P>>, Error> {
+    let native = decode_native::<P>(tile)?;
+    let Some(bytes) = tile.part(SALVAGE) else { return Ok(native) };
+    let mut pixels = P::decode_salvage(bytes)?;
+    if let Some(native) = &native {
+        pixels.fill_from_at(native, 0, 0);
+    }
+    Ok(Some(pixels))
+}
+
 /// Exactly what [`TileBuffer::halve`] gave before the tile was encoded, if the tile keeps a lossless copy.
 pub fn decode_half(tile: &Tile) -> Result<Option<TileBuffer>, Error> {
     let Some(reduced) = tile.part(REDUCED) else { return Ok(None) };
@@ -183,6 +233,10 @@ mod tests {
 
         assert_eq!(pixel_bytes(&tile), part(0).len() + part(3).len());
         assert_eq!(decode_half(&tile).unwrap(), Some(half));
+
+        let salvaged = relief(20).heights.unwrap();
+        let tile = with_salvage(&tile, &Salvage::Heights(salvaged.clone())).unwrap();
+        assert_eq!(heights::decode(tile.part(5).unwrap()).unwrap(), salvaged);
     }
 
     #[test]

@@ -1,38 +1,39 @@
 //! Draws the scenes of one native scale on one tile.
 //!
 //! Scenes are warped from the top of the stack down, each filling only the alpha that is still missing, until the tile
-//! is full. If a stored scene's source has gone, the pixels that the tile holds for it **stand in**.
+//! is full. If a stored scene's source has gone, the pixels that the tile holds for it **stand in**: see
+//! `stand_in.rs`.
 
 use std::sync::Arc;
 
 use terra_grid::{Crs, Kind, TILE_PIXELS, TileKey, Transform};
-use terra_raster::{Coverage, Height, Mask, Raster, Rect, Rgba, hillshade, warp};
-use terra_tile::{StoredPixel, TileBuffer};
+use terra_raster::{Coverage, Height, Mask, Picture, Pixel, Raster, Rect, Rgba, hillshade, warp};
+use terra_tile::{Salvage, StoredPixel, TileBuffer};
 use terra_warehouse::Snapshot;
 
 use super::scene::{CutScene, Role, ZoneScene};
+use super::stand_in::{StandIn, mask_where};
 use crate::context::Context;
 use crate::pixels::PagePixel;
 use crate::report::{Error, Rejection};
 use crate::scene::collar::CollarPixel;
 
+/// Any colour that cannot be taken for fill.
+const GROUND: Rgba = Rgba::grey(128);
+
 /// A pixel that scenes can be drawn in: colour or height.
-trait CutPixel: PagePixel + StoredPixel + CollarPixel {
+pub(super) trait CutPixel: PagePixel + StoredPixel + CollarPixel {
     /// How many pixels are drawn beyond each edge of the tile.
     const BORDER: u32;
-    /// Any value that holds data and cannot be taken for fill.
-    const GROUND: Self;
 }
 
 impl CutPixel for Rgba {
     const BORDER: u32 = 0;
-    const GROUND: Self = Rgba::grey(128);
 }
 
 impl CutPixel for Height {
     /// Shading a pixel takes its neighbours.
     const BORDER: u32 = 1;
-    const GROUND: Self = Height::of(100.0);
 }
 
 #[derive(Default)]
@@ -45,6 +46,10 @@ pub struct Composite {
     pub failures: Vec<(Arc<CutScene>, Rejection)>,
     /// Stored scenes for which stored pixels stood in.
     pub stand_ins: Vec<Arc<CutScene>>,
+    /// Those pixels, for the tile to keep.
+    pub salvage: Option<Salvage>,
+    /// Where scenes whose sources have gone should show, and their pixels are not known.
+    pub holes: Vec<(Arc<CutScene>, Mask)>,
 }
 
 pub struct Compositor<'a> {
@@ -72,86 +77,110 @@ impl Compositor<'_> {
     /// Heights are rounded as they will be stored before they are shaded, so stored ones give the same shade again.
     fn shade(&self, with_border: &Raster<Height>) -> TileBuffer {
         let with_border = with_border.map(Height::rounded);
-        let border = i64::from(Height::BORDER);
         TileBuffer {
             picture: hillshade(&with_border, self.key.scale().metres_per_pixel() as f32),
-            heights: Some(with_border.crop(Rect::new(border, border, TILE_PIXELS, TILE_PIXELS))),
+            heights: Some(without_border(&with_border, Height::BORDER)),
         }
     }
 
     fn stack<P: CutPixel>(&self, composite: &mut Composite) -> Result<Option<Raster<P>>, Error> {
         let mut canvas: Option<Raster<P>> = None;
+        let mut salvage: Option<Raster<P>> = None;
+        let mut coverage = Coverage::Empty;
         for (place, scene) in self.scenes.iter().enumerate() {
             if !scene.role().is_drawn() {
-                composite.is_changed |= self.was_drawn_here::<P>(scene)?;
+                composite.is_changed |= self.was_drawn_here(scene, P::BORDER)?;
                 continue;
             }
             composite.is_changed |= scene.scene.force_rewrite;
-            let Some(pixels) = self.pixels_of::<P>(place, composite)? else { continue };
-            let mut coverage = pixels.coverage();
-            if coverage == Coverage::Empty {
+            let pixels = match self.read::<P>(scene)? {
+                Reading::Pixels(pixels) => pixels,
+                Reading::Failed(cause) => {
+                    composite.failures.push((Arc::clone(&scene.scene), cause));
+                    continue;
+                }
+                Reading::Gone => {
+                    let pixels = self.visible_stand_in(place, canvas.as_ref(), composite)?;
+                    lay_under(&mut salvage, pixels.clone());
+                    pixels
+                }
+            };
+            if pixels.coverage() == Coverage::Empty {
                 continue;
             }
             composite.is_changed |= scene.role() == Role::Added;
 
-            match &mut canvas {
-                Some(canvas) => {
-                    canvas.fill_from(&pixels);
-                    coverage = canvas.coverage();
-                }
-                None => canvas = Some(pixels),
-            }
+            coverage = lay_under(&mut canvas, pixels).coverage();
             if coverage == Coverage::Full {
-                return Ok(canvas);
+                break;
             }
         }
-        if let Some(canvas) = &mut canvas {
+
+        if let Some(salvage) = salvage.filter(|salvage| salvage.coverage() != Coverage::Empty) {
+            composite.salvage = Some(P::to_salvage(without_border(&salvage, P::BORDER)));
+        }
+        if let Some(canvas) = &mut canvas
+            && coverage != Coverage::Full
+        {
             canvas.threshold();
         }
         Ok(canvas)
     }
 
     /// Whether the stored tile may hold native pixels of a scene that is being removed.
-    fn was_drawn_here<P: CutPixel>(&self, scene: &ZoneScene) -> Result<bool, Error> {
+    fn was_drawn_here(&self, scene: &ZoneScene, border: u32) -> Result<bool, Error> {
         if scene.role() == Role::Abandoned || scene.level() != self.key.scale().get() {
             return Ok(false);
         }
-        Ok(self.silhouette::<P>(scene)?.coverage() != Coverage::Empty)
+        Ok(self.silhouette(scene, border)?.coverage() != Coverage::Empty)
     }
 
-    /// The scene at a place in the stack, from its source or else from the stored tile. `None` if it has failed.
-    fn pixels_of<P: CutPixel>(&self, place: usize, composite: &mut Composite) -> Result<Option<Raster<P>>, Error> {
-        let zone_scene = &self.scenes[place];
+    /// A stored scene whose file is there but cannot be read fails the change. Its stored pixels are no substitute.
+    fn read<P: CutPixel>(&self, zone_scene: &ZoneScene) -> Result<Reading<P>, Error> {
         let scene = &zone_scene.scene;
-        if let Some(reader) = scene.reader(self.context) {
-            match self.warp(zone_scene, |window| reader.read(window)) {
-                Ok(pixels) => return Ok(Some(pixels)),
-                Err(cause) if cause.stops_the_change() => return Err(Error::file(scene.description.path(), cause)),
-                Err(cause) if scene.role == Role::Added => {
-                    composite.failures.push((Arc::clone(scene), cause));
-                    return Ok(None);
-                }
-                Err(_) => {}
-            }
+        let Some(reader) = scene.reader(self.context)? else { return Ok(Reading::Gone) };
+        match self.warp(zone_scene, P::BORDER, |window| reader.read(window)) {
+            Ok(pixels) => Ok(Reading::Pixels(pixels)),
+            Err(cause) if scene.role == Role::Added && !cause.stops_the_change() => Ok(Reading::Failed(cause)),
+            Err(cause) => Err(Error::file(scene.description.path(), cause)),
         }
-        let pixels = self.stand_in(place)?;
+    }
+
+    /// The stand-in for the scene at a place in the stack, less what the scenes `above` it hide.
+    fn visible_stand_in<P: CutPixel>(
+        &self,
+        place: usize,
+        above: Option<&Raster<P>>,
+        composite: &mut Composite,
+    ) -> Result<Raster<P>, Error> {
+        let StandIn { mut pixels, mut holes } = self.stand_in::<P>(place)?;
+        if let Some(above) = above {
+            pixels.keep(&mask_where(above, |pixel| !pixel.is_full()));
+            holes.keep(&mask_where(above, |pixel| pixel.thresholded().is_empty()));
+        }
+        let scene = &self.scenes[place].scene;
         if pixels.coverage() != Coverage::Empty {
             composite.stand_ins.push(Arc::clone(scene));
         }
-        Ok(Some(pixels))
+        let holes = without_border(&holes, P::BORDER);
+        if holes.coverage() != Coverage::Empty {
+            composite.holes.push((Arc::clone(scene), holes.mask()));
+        }
+        Ok(pixels)
     }
 
     /// One scene, less its collar and clip, with fractions of alpha along its edges.
     fn warp<P: CutPixel>(
         &self,
         scene: &ZoneScene,
+        border: u32,
         read: impl Fn(Rect) -> Result<Raster<P>, Rejection>,
     ) -> Result<Raster<P>, Rejection> {
         let recipe = &scene.scene.recipe;
         let picture = recipe.georeference.rect();
         let pixel_m = self.key.scale().metres_per_pixel();
-        let area = self.key.extent().grown(f64::from(P::BORDER) * pixel_m);
-        let side = TILE_PIXELS + 2 * P::BORDER;
+        let area = self.key.extent().grown(f64::from(border) * pixel_m);
+        let side = TILE_PIXELS + 2 * border;
         let zone_to_lon_lat = Transform::between(&self.key.zone().into(), &Crs::wgs84())?;
         let transform = recipe.georeference.transform(self.context.grids())?;
 
@@ -178,59 +207,37 @@ impl Compositor<'_> {
     }
 
     /// Where a scene would be drawn if it had no transparent pixels. This needs only its recipe.
-    fn silhouette<P: CutPixel>(&self, scene: &ZoneScene) -> Result<Raster<P>, Error> {
+    pub(super) fn silhouette(&self, scene: &ZoneScene, border: u32) -> Result<Picture, Error> {
         let picture = scene.scene.recipe.georeference.rect();
         let read_ground = |window: Rect| {
             Ok(Raster::from_fn(window.width, window.height, |column, row| {
                 let is_inside = (0..picture.right()).contains(&(window.x + i64::from(column)))
                     && (0..picture.bottom()).contains(&(window.y + i64::from(row)));
-                if is_inside { P::GROUND } else { P::zeroed() }
+                if is_inside { GROUND } else { Rgba::EMPTY }
             }))
         };
-        self.warp(scene, read_ground).map_err(|cause| Error::file(scene.scene.description.path(), cause))
+        self.warp(scene, border, read_ground).map_err(|cause| Error::file(scene.scene.description.path(), cause))
     }
+}
 
-    /// The stored pixels within a scene whose source has gone, less those that may be a removed scene's.
-    fn stand_in<P: CutPixel>(&self, place: usize) -> Result<Raster<P>, Error> {
-        let gone = &self.scenes[place];
-        let mut pixels = self.stored_native_pixels::<P>(gone)?;
-        pixels.keep(&self.silhouette::<P>(gone)?.mask());
+/// What came of reading one scene for one tile.
+enum Reading<P> {
+    Pixels(Raster<P>),
+    /// It was to be added.
+    Failed(Rejection),
+    Gone,
+}
 
-        for (other_place, other) in self.scenes.iter().enumerate() {
-            let was_above = other_place < place;
-            let may_have_shown = match other.role() {
-                Role::Withdrawn => was_above || !gone.scene.recipe.band_mapping.is_opaque(),
-                Role::Replaced => was_above,
-                Role::Added | Role::Kept | Role::Abandoned => false,
-            };
-            if may_have_shown {
-                pixels.keep(&self.mask_outside::<P>(other)?);
-            }
+fn lay_under<P: Pixel>(canvas: &mut Option<Raster<P>>, pixels: Raster<P>) -> &Raster<P> {
+    match canvas {
+        Some(canvas) => {
+            canvas.fill_from(&pixels);
+            canvas
         }
-        Ok(pixels)
+        None => canvas.insert(pixels),
     }
+}
 
-    fn mask_outside<P: CutPixel>(&self, scene: &ZoneScene) -> Result<Mask, Error> {
-        let invert = |pixel: P| if pixel.thresholded().is_empty() { P::GROUND } else { P::zeroed() };
-        Ok(self.silhouette::<P>(scene)?.map(invert).mask())
-    }
-
-    /// What scenes of this scale have in the stored tile, and in its neighbours as far as the border reaches.
-    fn stored_native_pixels<P: CutPixel>(&self, scene: &ZoneScene) -> Result<Raster<P>, Error> {
-        let side = TILE_PIXELS + 2 * P::BORDER;
-        let mut pixels = Raster::empty(side, side);
-        let Some(base) = self.base else { return Ok(pixels) };
-
-        let border = i64::from(P::BORDER);
-        let tile_pixels = i64::from(TILE_PIXELS);
-        for (east, south) in Rect::new(-border, -border, side, side).cells(TILE_PIXELS, TILE_PIXELS) {
-            if let Some(key) = self.key.neighbour(east, -south)
-                && let Some(tile) = base.tile(&scene.scene.description.layer, key)?
-                && let Some(native) = terra_tile::decode_native::<P>(&tile)?
-            {
-                pixels.paste(&native, east * tile_pixels + border, south * tile_pixels + border);
-            }
-        }
-        Ok(pixels)
-    }
+fn without_border<P: Pixel>(pixels: &Raster<P>, border: u32) -> Raster<P> {
+    pixels.crop(Rect::new(border.into(), border.into(), TILE_PIXELS, TILE_PIXELS))
 }

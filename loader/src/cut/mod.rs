@@ -6,6 +6,7 @@
 //! |---|---|
 //! | `scene`, `tree` | What it is given: scenes, what the change does with each, and which nodes each makes dirty |
 //! | `composite` | Draws the scenes of one native scale on one tile |
+//! | `stand_in` | Finds what to draw for a scene whose source has gone |
 //! | `pyramid` | Makes one node from its children and its own scenes, and hands finished tiles to a `store` |
 //! | `schedule/` | Threads, order, memory and checkpoints. None of that changes a byte. |
 //! | `estimate` | What a cut would cost |
@@ -17,10 +18,11 @@ mod estimate;
 mod pyramid;
 mod scene;
 mod schedule;
+mod stand_in;
 mod store;
 mod tree;
 
-pub use composite::Compositor;
+pub use composite::{Composite, Compositor};
 pub use estimate::{Cost, estimate, max_bytes};
 pub use pyramid::{CutLog, LOSSLESS_FROM_DEPTH};
 pub use scene::{CutScene, DirtyArea, Role, ZoneScene};

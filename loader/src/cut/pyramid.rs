@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use terra_grid::{Node, SEGMENT_LEVELS, TileKey};
-use terra_tile::{NativeCoverage, TileBuffer};
+use terra_tile::{NativeCoverage, Salvage, TileBuffer};
 
 use super::composite::{Composite, Compositor};
 use super::scene::ZoneScene;
@@ -29,6 +29,8 @@ pub struct CutLog {
     pub failures: BTreeMap<PathBuf, Rejection>,
     /// Stored scenes whose sources have gone, and whose stored pixels stood in.
     pub stand_ins: BTreeSet<PathBuf>,
+    /// Those for which some pixels were not to be had.
+    pub holes: BTreeSet<PathBuf>,
     pub tiles_written: u64,
     pub was_resumed: bool,
 }
@@ -50,6 +52,7 @@ pub struct FinishedNode {
 struct DrawnNode {
     buffer: Option<TileBuffer>,
     native_coverage: NativeCoverage,
+    salvage: Option<Salvage>,
     depth: u8,
     is_changed: bool,
 }
@@ -90,14 +93,19 @@ impl Pyramid<'_> {
             return Ok(FinishedNode { unstaged, ..FinishedNode::default() });
         };
 
-        let DrawnNode { buffer, native_coverage, depth, is_changed } = self.draw(key, &children, &split.native)?;
+        let DrawnNode { buffer, native_coverage, salvage, depth, is_changed } =
+            self.draw(key, &children, &split.native)?;
         let half = buffer.as_ref().map(TileBuffer::halve);
         let update = match &buffer {
             _ if !is_changed => TileUpdate::AsInBase,
             None => TileUpdate::Remove,
             Some(buffer) => {
                 let lossless_half = if depth >= LOSSLESS_FROM_DEPTH { half.as_ref() } else { None };
-                TileUpdate::Write(terra_tile::encode(buffer, self.tree.kind, &native_coverage, lossless_half)?)
+                let mut tile = terra_tile::encode(buffer, self.tree.kind, &native_coverage, lossless_half)?;
+                if let Some(salvage) = &salvage {
+                    tile = terra_tile::with_salvage(&tile, salvage)?;
+                }
+                TileUpdate::Write(tile)
             }
         };
         unstaged.push((key, update));
@@ -125,6 +133,11 @@ impl Pyramid<'_> {
     fn draw(&self, key: TileKey, children: &[Arc<FinishedNode>; 4], native: &Stack) -> Result<DrawnNode, Error> {
         let own = if native.is_empty() { Composite::default() } else { self.composite(key, native)? };
         let finer = TileBuffer::join(children.each_ref().map(|child| child.half.as_ref()));
+        for (scene, hole) in &own.holes {
+            if !finer.as_ref().is_some_and(|finer| finer.picture.mask().contains(hole)) {
+                self.log.lock().holes.insert(scene.description.path().to_owned());
+            }
+        }
         let (buffer, native_coverage) = match (finer, own.buffer) {
             (Some(finer), Some(own)) => (Some(finer.over(&own)), NativeCoverage::Masked(own.picture.mask())),
             (None, Some(own)) => (Some(own), NativeCoverage::Everywhere),
@@ -133,7 +146,7 @@ impl Pyramid<'_> {
         let with_pixels = children.iter().filter(|child| child.half.is_some());
         let depth = with_pixels.map(|child| child.depth + 1).max().unwrap_or(0);
         let is_changed = own.is_changed || children.iter().any(|child| child.is_changed);
-        Ok(DrawnNode { buffer, native_coverage, depth, is_changed })
+        Ok(DrawnNode { buffer, native_coverage, salvage: own.salvage, depth, is_changed })
     }
 
     fn composite(&self, key: TileKey, scenes: &Stack) -> Result<Composite, Error> {

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use terra_grid::{Extent, Node, Zone};
 
 use crate::context::Context;
+use crate::gone::Unreadable;
 use crate::pixels::{Decoded, ReadOrder, SceneReader};
 use crate::report::Error;
 use crate::scene::footprint::MARGIN_PIXELS;
@@ -19,9 +20,8 @@ pub enum Role {
     Added,
     /// It stays as it is, and shares tiles with scenes that do not.
     Kept,
-    Withdrawn,
-    /// A new version takes its place.
-    Replaced,
+    /// It is withdrawn, or a new version takes its place.
+    Removed,
     /// It was to be added, and is not after all. Some of it may have been staged.
     Abandoned,
 }
@@ -51,7 +51,7 @@ enum Pixels {
     /// Most stored neighbours are hidden or never reached, so each is checked only when it is first needed.
     Stored {
         content_hash: Arc<str>,
-        reader: OnceLock<Option<Arc<SceneReader>>>,
+        reader: OnceLock<Result<Option<Arc<SceneReader>>, Unreadable>>,
     },
 }
 
@@ -81,26 +81,35 @@ impl CutScene {
         }
     }
 
+    /// Its source is not looked for, so only its stored pixels are drawn.
+    pub fn gone(scene: &LoadedScene) -> Self {
+        let pixels = Pixels::Stored { content_hash: Arc::clone(&scene.content_hash), reader: Ok(None).into() };
+        Self { pixels, ..Self::stored(scene, Role::Kept) }
+    }
+
     /// `None` if its source has gone.
-    pub fn reader(&self, context: &Context) -> Option<&Arc<SceneReader>> {
+    pub fn reader(&self, context: &Context) -> Result<Option<&Arc<SceneReader>>, Error> {
         let (content_hash, reader) = match &self.pixels {
-            Pixels::Open(reader) => return Some(reader),
+            Pixels::Open(reader) => return Ok(Some(reader)),
             Pixels::Stored { content_hash, reader } => (content_hash, reader),
         };
         let open_if_intact = || {
-            if !context.is_intact(&self.description, content_hash) {
-                return None;
+            if !context.can_draw(&self.description, &self.recipe, content_hash)? {
+                return Ok(None);
             }
-            Some(Arc::new(SceneReader::for_recipe(&context.readers, &self.description.source, &self.recipe)))
+            Ok(Some(Arc::new(SceneReader::for_recipe(&context.readers, &self.description.source, &self.recipe))))
         };
-        reader.get_or_init(open_if_intact).as_ref()
+        match reader.get_or_init(open_if_intact) {
+            Ok(reader) => Ok(reader.as_ref()),
+            Err(unreadable) => Err(unreadable.clone().into()),
+        }
     }
 
     /// `None` if nothing of it has been needed yet.
     pub fn reader_if_open(&self) -> Option<&Arc<SceneReader>> {
         match &self.pixels {
             Pixels::Open(reader) => Some(reader),
-            Pixels::Stored { reader, .. } => reader.get()?.as_ref(),
+            Pixels::Stored { reader, .. } => reader.get()?.as_ref().ok()?.as_ref(),
         }
     }
 }

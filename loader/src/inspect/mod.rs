@@ -12,7 +12,7 @@ mod rescale;
 mod samples;
 mod summits;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use terra_grid::{Crs, Layer, Operation, Scale, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT};
@@ -30,6 +30,7 @@ use crate::scene::{Basis, Description, Findings, Georeference, LoadedScene, Reci
 const MAX_KEPT_BYTES: u64 = 2 << 30;
 
 /// A scene as it would be loaded, if it fits in with the others.
+#[derive(Clone)]
 pub struct Inspection {
     pub description: Description,
     pub recipe: Recipe<RescaleChoice>,
@@ -118,6 +119,7 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
         crs: crs.to_string(),
         tags: header.metadata.tags.clone(),
         fields: BTreeMap::new(),
+        superseded: BTreeSet::new(),
         settings: Settings { cutline, ..settings.clone() },
         settings_known: SettingsKnown::All,
         findings,

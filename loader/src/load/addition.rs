@@ -13,28 +13,60 @@ pub struct Candidate {
     pub content_hash: Option<Arc<str>>,
     /// The stored scene that it is a new version of, or the rest of.
     pub replaces: Option<LoadedScene>,
-    pub dating: Dating,
+    pub claim: Claim,
 }
 
-/// How sure a scene's vintage is.
+/// What a file has in common with the scene that it would replace.
+pub enum Claim {
+    /// It is that scene's own file, or it replaces none.
+    ByContent,
+    /// Its path and corners.
+    ByPath(Dating),
+    /// Its name and corners.
+    ByName {
+        dating: Dating,
+        /// The file as a new scene, if the load has no word of the other's theme.
+        in_default_theme: Option<Box<Inspection>>,
+    },
+}
+
+/// How sure it is that a file has the date of the scene that it would replace.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Dating {
-    /// It was given or found as for any new file, or the file is the scene's own.
+    /// A person, or its own name, tags or folder, say so.
     Known,
-    /// The file has only taken the path of a scene of that vintage.
-    AssumedFromOldVersion,
+    /// Nothing says so.
+    Assumed,
+    /// Each gives its own date, and they differ, although they share a vintage.
+    Contradicted,
 }
 
 /// Its recipe is whole.
 pub struct Addition {
     pub revision: Revision,
     pub replaces: Option<LoadedScene>,
-    pub dating: Dating,
     pub notes: Vec<NoteKind>,
     pub decoded: Decoded,
 }
 
 impl Candidate {
+    /// It becomes a new scene, with the settings of the one that it would have replaced.
+    pub fn give_up_claim(&mut self) {
+        self.replaces = None;
+        self.claim = Claim::ByContent;
+        self.inspection.description.superseded.clear();
+    }
+
+    /// It becomes the new scene that it would be if it had no namesake in another theme.
+    pub fn forget_namesake(&mut self) {
+        if let Claim::ByName { in_default_theme, .. } = &mut self.claim
+            && let Some(inspection) = in_default_theme.take()
+        {
+            self.inspection = *inspection;
+        }
+        self.give_up_claim();
+    }
+
     pub fn with_rescale(self, rescale: Rescale) -> Addition {
         let Inspection { description, recipe, notes, decoded } = self.inspection;
         let revision = Revision {
@@ -42,6 +74,6 @@ impl Candidate {
             description: Arc::new(description),
             recipe: Arc::new(recipe.clone_with_rescale(rescale)),
         };
-        Addition { revision, replaces: self.replaces, dating: self.dating, notes, decoded }
+        Addition { revision, replaces: self.replaces, notes, decoded }
     }
 }

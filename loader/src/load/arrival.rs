@@ -18,7 +18,7 @@ pub enum Arrival {
     NewVersionOf(SceneId),
     /// This scene has the same pixels from another file, so nothing is loaded.
     CopyOf(SceneId),
-    /// Shards have stored this scene, but perhaps not cut all of it.
+    /// It is this scene's source, and the tiles lack some of it.
     RestOf(SceneId),
 }
 
@@ -53,13 +53,13 @@ impl Arrival {
     /// What a file is, given how it is related to the scene `id` and how it compares with it.
     pub fn of(relation: Relation, comparison: Comparison, id: SceneId) -> Self {
         use Comparison::{OtherGround, OtherLayer, OtherRecipe, SameRecipe, SameRecipeUnfinished};
-        use Relation::{Copied, Moved, Overwritten, Same};
+        use Relation::{Copied, Moved, Namesake, Overwritten, Same};
 
         match (relation, comparison) {
             (_, OtherLayer) => Self::New,
 
-            (Overwritten, OtherGround) => Self::New,
-            (Overwritten, OtherRecipe | SameRecipeUnfinished | SameRecipe) => Self::NewVersionOf(id),
+            (Overwritten | Namesake, OtherGround) => Self::New,
+            (Overwritten | Namesake, OtherRecipe | SameRecipeUnfinished | SameRecipe) => Self::NewVersionOf(id),
 
             (Same | Moved | Copied, SameRecipeUnfinished) => Self::RestOf(id),
 
@@ -78,7 +78,7 @@ impl Arrival {
 #[cfg(test)]
 mod tests {
     use Comparison::{OtherGround, OtherLayer, OtherRecipe, SameRecipe, SameRecipeUnfinished};
-    use Relation::{Copied, Moved, Overwritten, Same};
+    use Relation::{Copied, Moved, Namesake, Overwritten, Same};
 
     use super::*;
 
@@ -90,7 +90,7 @@ mod tests {
             ("it is loaded with other bands", Same, OtherRecipe, Arrival::NewVersionOf(id)),
             ("its world file was corrected", Same, OtherGround, Arrival::NewVersionOf(id)),
             ("it is loaded as another kind, into that kind's theme", Same, OtherLayer, Arrival::New),
-            ("another shard loads it", Same, SameRecipeUnfinished, Arrival::RestOf(id)),
+            ("it is back, after stored pixels stood in", Same, SameRecipeUnfinished, Arrival::RestOf(id)),
             ("it was moved to an archive", Moved, SameRecipe, Arrival::Moved(id)),
             ("it was moved, and given a mask", Moved, OtherRecipe, Arrival::NewVersionOf(id)),
             ("it was copied to a backup", Copied, SameRecipe, Arrival::CopyOf(id)),
@@ -98,11 +98,12 @@ mod tests {
             ("the copy is in another year's folder", Copied, OtherLayer, Arrival::New),
             ("it was delivered again, retouched", Overwritten, SameRecipe, Arrival::NewVersionOf(id)),
             (
-                "it was delivered again while shards were at it",
+                "it was delivered again after stored pixels stood in",
                 Overwritten,
                 SameRecipeUnfinished,
                 Arrival::NewVersionOf(id),
             ),
+            ("a correction came in another folder", Namesake, SameRecipe, Arrival::NewVersionOf(id)),
             ("next year's flight has its name", Overwritten, OtherLayer, Arrival::New),
             ("a file in another system has its name", Overwritten, OtherGround, Arrival::New),
         ] {

@@ -5,44 +5,58 @@ use std::sync::Arc;
 
 use terra_grid::Layer;
 
-use super::addition::{Addition, Dating};
+use super::addition::{Addition, Claim};
 use super::outcome::Outcome;
 use crate::report::{Note, NoteKind};
-use crate::scene::{LoadedScene, Revision};
+use crate::scene::Revision;
 
 /// Where several files would be the same stored scene, one with its content comes before one that has only taken its
-/// path, and then the first by path. The others are copies, or new scenes.
+/// path, and then the first by path. The others are copies, or new scenes. Namesakes are left to `rivals.rs`.
 pub fn give_each_scene_one_file(outcomes: &mut [Outcome]) {
+    settle(outcomes, &[Strength::Content, Strength::Path]);
+}
+
+/// A namesake that has neither won nor lost against the scene's other files is a new scene.
+pub fn settle_namesakes(outcomes: &mut [Outcome]) {
+    settle(outcomes, &[Strength::Content, Strength::Path, Strength::Name]);
+}
+
+#[derive(PartialEq, Eq)]
+enum Strength {
+    Content,
+    Path,
+    Name,
+}
+
+fn settle(outcomes: &mut [Outcome], strongest_first: &[Strength]) {
     let mut claimed = HashSet::new();
-    for outcome in outcomes.iter_mut().filter(|outcome| !is_overwriting(outcome)) {
-        if claimed_scene(outcome).is_some_and(|scene| !claimed.insert(scene.id)) {
-            give_up_claim(outcome);
-        }
-    }
-    for outcome in outcomes.iter_mut().filter(|outcome| is_overwriting(outcome)) {
-        if claimed_scene(outcome).is_some_and(|scene| !claimed.insert(scene.id)) {
-            give_up_claim(outcome);
+    for strength in strongest_first {
+        for outcome in outcomes.iter_mut().filter(|outcome| strength_of(outcome).as_ref() == Some(strength)) {
+            if outcome.stored_scene().is_some_and(|scene| !claimed.insert(scene.id)) {
+                give_up_claim(outcome);
+            }
         }
     }
 }
 
-fn claimed_scene(outcome: &Outcome) -> Option<&LoadedScene> {
-    if matches!(outcome, Outcome::Copy { .. }) { None } else { outcome.stored_scene() }
-}
-
-fn is_overwriting(outcome: &Outcome) -> bool {
-    let Outcome::Cut(candidate) = outcome else { return false };
-    candidate.replaces.as_ref().is_some_and(|old| candidate.content_hash.as_ref() != Some(&old.content_hash))
+/// `None` for a file that makes no claim.
+fn strength_of(outcome: &Outcome) -> Option<Strength> {
+    match outcome {
+        Outcome::Copy { .. } | Outcome::Superseded { .. } => None,
+        Outcome::Unchanged(_) | Outcome::Update { .. } => Some(Strength::Content),
+        Outcome::Cut(candidate) => Some(match candidate.claim {
+            Claim::ByContent => Strength::Content,
+            Claim::ByPath(_) => Strength::Path,
+            Claim::ByName { .. } => Strength::Name,
+        }),
+    }
 }
 
 fn give_up_claim(outcome: &mut Outcome) {
     match outcome {
         Outcome::Update { old, new } => *outcome = Outcome::Copy { path: new.path().to_owned(), of: old.clone() },
-        Outcome::Cut(candidate) => {
-            candidate.replaces = None;
-            candidate.dating = Dating::Known;
-        }
-        Outcome::Unchanged(_) | Outcome::Copy { .. } => {}
+        Outcome::Cut(candidate) => candidate.give_up_claim(),
+        Outcome::Unchanged(_) | Outcome::Copy { .. } | Outcome::Superseded { .. } => {}
     }
 }
 

@@ -6,8 +6,6 @@
 use std::collections::{BTreeMap, HashSet};
 
 use geo::{Area, BooleanOps, BoundingRect, Contains, Point};
-use rstar::primitives::{GeomWithData, Rectangle};
-use rstar::{AABB, RTree};
 use terra_grid::{Bounds, Kind, ThemeName};
 use terra_raster::{Height, Pixel, Rect, Rgba};
 use terra_warehouse::{SceneQuery, Snapshot};
@@ -15,6 +13,7 @@ use terra_warehouse::{SceneQuery, Snapshot};
 use super::addition::Addition;
 use crate::context::Context;
 use crate::pixels::SceneReader;
+use crate::plan::BoundsIndex;
 use crate::report::{Error, Rejected, Rejection};
 use crate::scene::{Description, LoadedScene, Revision};
 
@@ -62,21 +61,18 @@ pub fn find(
     for (theme, places) in at_risk {
         let boxes = places.iter().map(|place| additions[*place].revision.description.footprint.bounds);
         let standing = standing_scenes(theme, boxes.reduce(|all, one| all.union(&one)), additions, base)?;
-        let mut index = RTree::bulk_load(standing.iter().flat_map(index_entries).collect());
+        let mut index = BoundsIndex::of(standing.iter().map(|scene| (scene, scene.description.footprint.bounds)));
         for place in places {
             let new = &additions[place].revision;
-            let parts = new.description.footprint.bounds.parts();
-            let near = parts.flat_map(|part| index.locate_in_envelope_intersecting(&envelope(&part)));
-            let mut near: Vec<&Revision> = near.map(|entry| entry.data).collect();
+            let bounds = &new.description.footprint.bounds;
+            let mut near: Vec<&Revision> = index.meeting(bounds).collect();
             near.sort_by_key(|other| other.path());
 
             if let Some(cause) = near.into_iter().find_map(|other| clash(new, other, context)) {
                 clashes.insert(place, cause);
                 continue;
             }
-            for entry in index_entries(new) {
-                index.insert(entry);
-            }
+            index.insert(new, bounds);
         }
     }
     Ok(clashes)
@@ -121,15 +117,6 @@ fn standing_scenes(
     Ok(standing)
 }
 
-fn envelope(part: &Bounds) -> AABB<[f64; 2]> {
-    AABB::from_corners([part.west(), part.south()], [part.east(), part.north()])
-}
-
-fn index_entries(scene: &Revision) -> impl Iterator<Item = GeomWithData<Rectangle<[f64; 2]>, &Revision>> {
-    let parts = scene.description.footprint.bounds.parts();
-    parts.map(move |part| GeomWithData::new(Rectangle::from_aabb(envelope(&part)), scene))
-}
-
 fn clash(new: &Revision, other: &Revision, context: &Context) -> Option<Rejection> {
     let ours = &*new.description;
     let theirs = &*other.description;
@@ -148,7 +135,7 @@ fn clash(new: &Revision, other: &Revision, context: &Context) -> Option<Rejectio
 }
 
 /// Going by the words of its name or, if those do not say, of its folder's.
-fn is_surface_model(scene: &Description) -> bool {
+pub fn is_surface_model(scene: &Description) -> bool {
     let names_surface = |name: &str| {
         let words: Vec<String> = name.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_lowercase).collect();
         let has_any = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
@@ -197,8 +184,8 @@ fn share_most_data(smaller: &Revision, larger: &Revision, context: &Context) -> 
 /// If the scene's file cannot say, its outline does.
 fn places_with_data(scene: &Revision, mut places: Vec<[f64; 2]>, context: &Context) -> Vec<[f64; 2]> {
     places.retain(|place| scene.description.footprint.outline.contains(&Point::from(*place)));
-    let is_intact = || scene.content_hash.as_ref().is_none_or(|hash| context.is_intact(&scene.description, hash));
-    if scene.recipe.band_mapping.is_opaque() || !is_intact() {
+    let has_file = |hash: &str| context.has_file(&scene.description, hash).unwrap_or(false);
+    if scene.recipe.band_mapping.is_opaque() || !scene.content_hash.as_deref().is_none_or(has_file) {
         return places;
     }
     read_places_with_data(scene, &places, context).unwrap_or(places)

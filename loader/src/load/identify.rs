@@ -6,15 +6,16 @@ use std::sync::Arc;
 use terra_grid::Layer;
 use terra_warehouse::Snapshot;
 
-use super::addition::{Candidate, Dating};
+use super::addition::{Candidate, Claim};
 use super::arrival::{Arrival, Comparison};
 use super::outcome::{self, Outcome};
 use super::relatives::{self, Hashing, Relation, Relative};
-use super::remembered::{confirms_date, inspect_as};
-use super::{scope, stamps};
+use super::remembered::{dating, inspect_as};
+use super::{namesakes, scope, stamps};
 use crate::context::Context;
 use crate::find::SceneFile;
 use crate::inspect::{self, Header, Inspection};
+use crate::plan::Guards;
 use crate::report::{Error, NoteKind, Rejected, Rejection};
 use crate::scene::{LoadedScene, Settings, SettingsKnown};
 
@@ -47,6 +48,7 @@ pub struct Identifier<'a> {
     pub base: Option<&'a Snapshot>,
     /// The settings that the load names.
     pub given: &'a Settings,
+    pub guards: Guards,
     pub hashing: Hashing,
 }
 
@@ -91,7 +93,8 @@ impl Identifier<'_> {
 
         let mut outcomes = self.match_stored_scenes(&file, &relatives)?;
         if outcomes.is_empty() {
-            outcomes.push(self.new_scene(&file, &relatives, &at_path)?);
+            let as_new = self.inspect_as_new(&file, &relatives, &at_path)?;
+            outcomes = self.correct_or_add(&file, as_new)?;
         }
         // Scenes of other layers are not this load's business, except that their source has turned up.
         for Relative { scene, relation } in relatives {
@@ -144,9 +147,6 @@ impl Identifier<'_> {
         if replaces_different_files(&new_versions) {
             return Err(Rejection::SeveralPredecessors);
         }
-        if self.would_publish(&new_versions, relatives) {
-            return Err(Rejection::PrivateContent);
-        }
         if !new_versions.is_empty() {
             outcomes.retain(|outcome| !matches!(outcome, Outcome::Copy { .. }));
             outcomes.extend(new_versions);
@@ -154,16 +154,53 @@ impl Identifier<'_> {
         Ok(outcomes)
     }
 
-    /// Whether content that is loaded privately would replace a public scene, in a theme that the load does not name.
-    fn would_publish(&self, new_versions: &[Outcome], relatives: &[Relative]) -> bool {
-        let is_private = |scene: &LoadedScene| {
-            let theme = self.base.and_then(|base| base.theme(&scene.description.layer.theme));
-            theme.is_some_and(|summary| summary.theme.private)
+    /// For a file that no scene has the content or path of. It corrects its namesakes, or else it is a new scene.
+    fn correct_or_add(&self, file: &OpenFile, as_new: Inspection) -> Result<Vec<Outcome>, Failure> {
+        let mut found = match self.base {
+            Some(base) => namesakes::find(&file.header, &as_new.description, self.given, base)?,
+            None => Vec::new(),
         };
-        let mut same_content = relatives.iter().filter(|relative| relative.relation != Relation::Overwritten);
-        self.given.theme.is_none()
-            && same_content.any(|relative| is_private(&relative.scene))
-            && !new_versions.iter().filter_map(Outcome::stored_scene).all(is_private)
+        if found.is_empty() {
+            return Ok(vec![self.candidate(file, as_new, None)?]);
+        }
+        let content_hash = match &file.content_hash {
+            Some(hash) => Arc::clone(hash),
+            None => file.header.content_hash(self.context)?,
+        };
+        found.retain(|scene| scene.content_hash != content_hash);
+        if self.guards == Guards::Refuse
+            && let Some(scene) = found.iter().find(|scene| scene.description.superseded.contains(&*content_hash))
+        {
+            let path = as_new.description.path().to_owned();
+            return Ok(vec![Outcome::Superseded { path, in_scene: scene.clone() }]);
+        }
+
+        let relative = |scene: LoadedScene| {
+            let scene = scene.with_exact_settings(file.header.file.sidecars.stamps());
+            Relative { scene, relation: Relation::Namesake }
+        };
+        let relatives: Vec<Relative> = namesakes::meant_by_load(found).into_iter().map(relative).collect();
+        let mut outcomes = self.match_each(file, &relatives.iter().collect::<Vec<_>>())?;
+        if outcomes.is_empty() {
+            return Ok(vec![self.candidate(file, as_new, None)?]);
+        }
+        if replaces_different_files(&outcomes) {
+            return Err(Rejection::SeveralPredecessors.into());
+        }
+
+        let theme = &as_new.description.layer.theme;
+        let is_theme_unsaid =
+            !outcomes.iter().filter_map(Outcome::description).any(|scene| scene.layer.theme == *theme);
+        for outcome in &mut outcomes {
+            let Outcome::Cut(candidate) = outcome else { continue };
+            let superseded = &mut candidate.inspection.description.superseded;
+            superseded.extend(candidate.replaces.as_ref().map(|old| old.content_hash.to_string()));
+            superseded.remove(&*content_hash);
+            if is_theme_unsaid && let Claim::ByName { in_default_theme, .. } = &mut candidate.claim {
+                *in_default_theme = Some(Box::new(as_new.clone()));
+            }
+        }
+        Ok(outcomes)
     }
 
     /// An outcome for each of these relatives that the file turns out to be.
@@ -216,12 +253,12 @@ impl Identifier<'_> {
 
     /// Unless the load names another theme, a new scene takes the settings of its closest relative. So what was private
     /// or cut away stays so when it is loaded under another date.
-    fn new_scene(
+    fn inspect_as_new(
         &self,
         file: &OpenFile,
         relatives: &[Relative],
         at_path: &[LoadedScene],
-    ) -> Result<Outcome, Rejection> {
+    ) -> Result<Inspection, Rejection> {
         let in_theme = relatives.iter().filter(|relative| scope::includes_theme_of(self.given, &relative.scene));
         let closest = in_theme.min_by_key(|Relative { scene, relation }| {
             (*relation, !scope::is_in_default_theme(&scene.description), Reverse(scene.description.layer.vintage))
@@ -233,7 +270,8 @@ impl Identifier<'_> {
         if let Some(earlier) = at_path.iter().rfind(|scene| scene.description.layer == inspection.description.layer) {
             inspection.notes.push(NoteKind::EarlierSceneStays(earlier.id));
         }
-        self.candidate(file, inspection, None)
+        inspection.description.superseded.clear();
+        Ok(inspection)
     }
 
     fn candidate(
@@ -247,18 +285,20 @@ impl Identifier<'_> {
         if content_hash.is_none() && matches!(self.hashing, Hashing::EveryFile) {
             content_hash = Some(file.header.content_hash(self.context)?);
         }
-        let is_assumed = replaces.is_some_and(|Relative { scene, relation }| {
-            *relation == Relation::Overwritten
-                && self.given.vintage.is_none()
-                && !confirms_date(&file.header, &scene.description)
-        });
-        let dating = if is_assumed { Dating::AssumedFromOldVersion } else { Dating::Known };
+        let dating_by = |scene: &LoadedScene| dating(&file.header, self.given, &scene.description);
+        let claim = match replaces {
+            Some(Relative { scene, relation: Relation::Overwritten }) => Claim::ByPath(dating_by(scene)),
+            Some(Relative { scene, relation: Relation::Namesake }) => {
+                Claim::ByName { dating: dating_by(scene), in_default_theme: None }
+            }
+            _ => Claim::ByContent,
+        };
         let replaces = replaces.map(|relative| relative.scene.clone());
-        Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces, dating })))
+        Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces, claim })))
     }
 }
 
-/// Several flights may have been loaded from one path, each into its own layer. A further one cannot be all of them.
+/// Several flights may have been loaded from one path or name, each into its own layer. A further one cannot be all of them.
 fn replaces_different_files(outcomes: &[Outcome]) -> bool {
     let mut replaced = outcomes.iter().filter_map(Outcome::stored_scene);
     let Some(first) = replaced.next() else { return false };

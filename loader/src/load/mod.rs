@@ -4,13 +4,15 @@
 //! |---|---|
 //! | For each file (`identify`): pass it by if it has not been touched | `stamps` |
 //! | Find the stored scenes that it may be, and which of those the load is about | `relatives`, `scope` |
+//! | Failing those, find the scenes of its name that it may be a correction of | `namesakes` |
 //! | Inspect it with each one's settings | `remembered`, `recover` |
 //! | Tell new from unchanged, moved, a new version and a copy | `arrival`, `outcome` |
 //! | For all files: let only one be each stored scene, and load identical files once | `claims` |
+//! | Reject another flight, or half a file, that has taken a scene's path or name | `replacement`, `resemblance` |
+//! | Take the newest of several files of one name and place | `rivals` |
 //! | Give each layer one kind and one stretch | `layers` |
-//! | Reject another flight that has only taken a scene's path | `resemblance` |
 //! | Reject what would hide, or be hidden by, another scene | `clashes` |
-//! | Choose the themes that a private load hides | `privacy` |
+//! | Keep private content private, and choose the themes that a private load hides | `privacy` |
 
 mod addition;
 mod arrival;
@@ -18,12 +20,15 @@ mod claims;
 mod clashes;
 mod identify;
 mod layers;
+mod namesakes;
 mod outcome;
 mod privacy;
 mod recover;
 mod relatives;
 mod remembered;
+mod replacement;
 mod resemblance;
+mod rivals;
 mod scope;
 mod shards;
 mod stamps;
@@ -42,9 +47,9 @@ pub use self::shards::job_name;
 use crate::context::Context;
 use crate::find::{Delivery, SceneFile};
 use crate::pixels::Decoded;
-use crate::plan::{Edit, Plan, Shard};
+use crate::plan::{Edit, Guards, Plan, Shard};
 use crate::report::{Error, Note, NoteKind, Progress, Rejected};
-use crate::scene::{Description, Settings};
+use crate::scene::Settings;
 
 #[derive(Clone, Debug, Default)]
 pub struct LoadOptions {
@@ -52,6 +57,7 @@ pub struct LoadOptions {
     pub settings: Settings,
     /// Makes the themes of the load's scenes private.
     pub private: bool,
+    pub guards: Guards,
     /// Cuts only this part of the load's ground. The load is published once every shard has run.
     pub shard: Option<Shard>,
 }
@@ -81,15 +87,20 @@ pub fn plan(
     base: Option<&Snapshot>,
     context: &Context,
 ) -> Result<(Plan, Assumptions), Error> {
-    let mut plan = Plan { rejects: delivery.rejects.clone(), ..Plan::default() };
+    let mut plan = Plan { rejects: delivery.rejects.clone(), guards: options.guards, ..Plan::default() };
     let reads_all = purpose == Purpose::Commit && options.shard.is_none();
     let hashing = if reads_all { Hashing::EveryFile } else { Hashing::only_lookalikes() };
-    let identifier = Identifier { context, base, given: &options.settings, hashing };
+    let identifier = Identifier { context, base, given: &options.settings, guards: options.guards, hashing };
     let mut outcomes = identify_all(&delivery.files, &identifier, &mut plan.rejects)?;
     if outcomes.is_empty() && plan.rejects.is_empty() && purpose == Purpose::Commit {
         return Err(Error::NoImagery { paths: delivery.paths.clone() });
     }
     claims::give_each_scene_one_file(&mut outcomes);
+    if let Some(base) = base {
+        outcomes = replacement::judge_all(outcomes, options.guards, base, context, &mut plan.rejects)?;
+    }
+    outcomes = rivals::keep_newest(outcomes, &mut plan, context)?;
+    claims::settle_namesakes(&mut outcomes);
 
     let mut candidates = Vec::new();
     let mut copied = BTreeMap::new();
@@ -100,13 +111,20 @@ pub fn plan(
                 plan.notes.push(Note::about(&path, NoteKind::CopyOfLoadedFile(of.path().to_owned())));
                 copied.insert(of.id, of);
             }
+            Outcome::Superseded { path, in_scene } => {
+                plan.notes.push(Note::about(&path, NoteKind::Superseded(in_scene.path().to_owned())));
+                copied.insert(in_scene.id, in_scene);
+            }
             Outcome::Update { old, new } => plan.edits.push(Edit::Revise { old, new, decoded: Decoded::default() }),
             Outcome::Cut(candidate) => candidates.push(*candidate),
         }
     }
     let mut additions = layers::fit_in(candidates, base, &mut plan.rejects)?;
-    if let Some(base) = base {
-        additions = resemblance::reject_other_flights(additions, base, context, &mut plan.rejects)?;
+    if !options.private
+        && let Some(base) = base
+    {
+        let files = delivery.files.len();
+        additions = privacy::reject_private_content(additions, files, &options.settings, base, &mut plan.rejects)?;
     }
 
     if options.shard.is_some() && purpose == Purpose::Commit {
@@ -117,9 +135,8 @@ pub fn plan(
     let assumptions = add_edits(additions, &mut plan);
 
     if options.private {
-        let scenes: Vec<_> = descriptions(&plan).collect();
-        let copied: Vec<_> = copied.values().map(|scene| &*scene.description).collect();
-        plan.make_private = privacy::themes_to_hide(&scenes, &copied, &options.settings, base)?;
+        let copied: Vec<_> = copied.values().collect();
+        plan.make_private = privacy::themes_to_hide(&plan, &copied, &options.settings, base)?;
     }
     // A scene is reported once, even if the load holds both its file and a copy.
     for scene in plan.unchanged.iter().chain(plan.edits.iter().filter_map(Edit::old)) {
@@ -157,12 +174,6 @@ fn identify_all(
         }
     }
     Ok(outcomes)
-}
-
-/// Of the scenes that the plan leaves in the warehouse.
-fn descriptions(plan: &Plan) -> impl Iterator<Item = &Description> {
-    let edited = plan.edits.iter().filter_map(Edit::revision).map(|revision| &*revision.description);
-    edited.chain(plan.unchanged.iter().map(|scene| &*scene.description))
 }
 
 /// Puts the additions' edits ahead of the plan's others.

@@ -14,6 +14,11 @@ pub enum Outcome {
         path: PathBuf,
         of: LoadedScene,
     },
+    /// The scene had this content once, and a correction from another folder has replaced it.
+    Superseded {
+        path: PathBuf,
+        in_scene: LoadedScene,
+    },
     /// The scene has a new path or new settings, and the same pixels.
     Update {
         old: LoadedScene,
@@ -27,16 +32,25 @@ impl Outcome {
     pub fn stored_scene(&self) -> Option<&LoadedScene> {
         match self {
             Self::Unchanged(scene) | Self::Copy { of: scene, .. } | Self::Update { old: scene, .. } => Some(scene),
+            Self::Superseded { in_scene, .. } => Some(in_scene),
             Self::Cut(candidate) => candidate.replaces.as_ref(),
+        }
+    }
+
+    /// The scene as it will be, if the file is to be its source.
+    pub fn description(&self) -> Option<&Description> {
+        match self {
+            Self::Unchanged(scene) => Some(&scene.description),
+            Self::Update { new, .. } => Some(&new.description),
+            Self::Cut(candidate) => Some(&candidate.inspection.description),
+            Self::Copy { .. } | Self::Superseded { .. } => None,
         }
     }
 }
 
-/// The scene as just inspected, but with the name and date that gave it its place in the stack.
+/// The scene as just inspected, with the recipe that it has.
 pub fn update(stored: &LoadedScene, inspection: Inspection) -> Outcome {
     let mut description = inspection.description;
-    description.name = stored.description.name.clone();
-    description.captured = stored.description.captured;
     if let RescaleChoice::NeedsStretch { .. } = inspection.recipe.rescale
         && let Some(stretch) = stored.recipe.rescale.stretch()
     {
@@ -55,6 +69,7 @@ pub fn relink(stored: LoadedScene, header: &Header) -> Outcome {
         declared: before.declared.clone(),
         ..header.version
     };
-    let description = Description { source: header.file.source.clone(), version, ..(*stored.description).clone() };
+    let source = header.file.source.clone();
+    let description = Description { name: source.name(), source, version, ..(*stored.description).clone() };
     Outcome::Update { new: Revision { description: Arc::new(description), ..stored.revision() }, old: stored }
 }

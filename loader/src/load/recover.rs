@@ -9,7 +9,7 @@
 use terra_grid::{Crs, Kind};
 use terra_reader::HeightUnit;
 
-use super::relatives::{Relation, Relative};
+use super::relatives::Relative;
 use crate::context::Context;
 use crate::inspect::{self, Header, Inspection, Origin, dates};
 use crate::report::{Rejection, SettingName};
@@ -33,7 +33,7 @@ pub fn inspect(
     relative: &Relative,
     context: &Context,
 ) -> Result<Inspection, Rejection> {
-    let is_same_content = relative.relation != Relation::Overwritten;
+    let is_same_content = relative.relation.has_same_content();
     let recovery = Recovery { header, stored: &relative.scene, is_same_content };
     if settings.crs.is_none() {
         settings.crs = recovery.crs()?;

@@ -23,6 +23,14 @@ pub enum Relation {
     Copied,
     /// It has other content at the same path, with its corners in the same places.
     Overwritten,
+    /// It has other content and the same name in another folder, with its corners in the same places.
+    Namesake,
+}
+
+impl Relation {
+    pub fn has_same_content(self) -> bool {
+        matches!(self, Self::Same | Self::Moved | Self::Copied)
+    }
 }
 
 pub struct Relative {
@@ -42,7 +50,7 @@ pub fn find(
         Some(hash) => LoadedScene::with_content(base, hash)?,
         None => Vec::new(),
     };
-    let has_gone = |scene: &LoadedScene| !context.is_intact(&scene.description, &scene.content_hash);
+    let has_gone = |scene: &LoadedScene| Ok::<_, Error>(!context.has_file(&scene.description, &scene.content_hash)?);
 
     let mut relatives = Vec::new();
     let mut placed_elsewhere = Vec::new();
@@ -50,7 +58,7 @@ pub fn find(
         if let Some(at_path) = at_path.iter().find(|other| other.id == scene.id) {
             relatives.push(Relative { scene: at_path.clone(), relation: Relation::Same });
         } else if scene.recipe.georeference.geotransform == header.geotransform {
-            let relation = if has_gone(&scene) { Relation::Moved } else { Relation::Copied };
+            let relation = if has_gone(&scene)? { Relation::Moved } else { Relation::Copied };
             relatives.push(from_another_path(scene, relation, header, context));
         } else {
             placed_elsewhere.push(scene);
@@ -60,8 +68,11 @@ pub fn find(
     // world file corrected too is known only by its name.
     if relatives.is_empty() {
         let name = header.file.source.name();
-        let moved = placed_elsewhere.into_iter().filter(|scene| scene.description.name == name && has_gone(scene));
-        relatives.extend(moved.map(|scene| from_another_path(scene, Relation::Moved, header, context)));
+        for scene in placed_elsewhere {
+            if scene.description.name == name && has_gone(&scene)? {
+                relatives.push(from_another_path(scene, Relation::Moved, header, context));
+            }
+        }
     }
 
     // Drone tools give every flight the same name, so a changed file on other ground is no relation.
@@ -97,14 +108,23 @@ fn hash_unrecorded_mask(scene: &mut LoadedScene, context: &Context) {
 /// Which files are read through, to learn the hash of their content.
 pub enum Hashing {
     EveryFile,
-    /// Only those with the size of a stored scene and its position or name, which are listed when they are first needed.
+    /// Only those with the size of a stored scene and its position or name, or the size of a private one. They are listed
+    /// when they are first needed.
     OnlyLookalikes(Mutex<Option<HashSet<Likeness>>>),
 }
 
 #[derive(PartialEq, Eq, Hash)]
 pub enum Likeness {
-    Position { size: u64, geotransform_bits: [u64; 6] },
-    Name { size: u64, name: String },
+    Position {
+        size: u64,
+        geotransform_bits: [u64; 6],
+    },
+    Name {
+        size: u64,
+        name: String,
+    },
+    /// A private scene must be known under any name, and wherever it is put.
+    SizeOfPrivate(u64),
 }
 
 impl Likeness {
@@ -134,7 +154,7 @@ impl Hashing {
             unlisted => unlisted.insert(likenesses(base)?),
         };
         let own = Likeness::of(size, &header.geotransform, header.file.source.name());
-        Ok(own.iter().any(|likeness| stored.contains(likeness)))
+        Ok(stored.contains(&Likeness::SizeOfPrivate(size)) || own.iter().any(|likeness| stored.contains(likeness)))
     }
 }
 
@@ -144,6 +164,9 @@ fn likenesses(base: &Snapshot) -> Result<HashSet<Likeness>, Error> {
         let scene = LoadedScene::read(base, scene?)?;
         let size = scene.description.version.size;
         all.extend(Likeness::of(size, &scene.recipe.georeference.geotransform, scene.description.name.clone()));
+        if base.is_private(&scene.description.layer.theme) {
+            all.insert(Likeness::SizeOfPrivate(size));
+        }
     }
     Ok(all)
 }

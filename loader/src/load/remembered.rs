@@ -2,6 +2,7 @@
 //!
 //! This is how a scene's theme, cutline and the rest follow it through moves and new versions.
 
+use super::addition::Dating;
 use super::recover;
 use super::relatives::{Relation, Relative};
 use crate::context::Context;
@@ -36,6 +37,7 @@ pub fn inspect_as(
         return Err(Rejection::BeyondRememberedCutline);
     }
     inspection.description.fields = stored.fields.clone();
+    inspection.description.superseded = stored.superseded.clone();
     if given.vintage.is_none() {
         keep_vintage(relative, &mut inspection.description);
     }
@@ -44,7 +46,7 @@ pub fn inspect_as(
 
 /// A new version that gives another date for itself is not bound by the date that its scene was given.
 fn still_applicable(mut remembered: Settings, relative: &Relative, header: &Header) -> Settings {
-    if relative.relation == Relation::Overwritten && gives_another_date(header, &relative.scene.description) {
+    if !relative.relation.has_same_content() && gives_another_date(header, &relative.scene.description) {
         remembered.vintage = None;
     }
     remembered
@@ -69,10 +71,15 @@ fn gives_another_date(header: &Header, stored: &Description) -> bool {
     dates::own_date(stored.path(), &stored.tags).is_none_or(|before| before.date != own.date)
 }
 
-/// Whether the file's own name, tags or folder date it as they dated the stored scene.
-pub fn confirms_date(header: &Header, stored: &Description) -> bool {
+/// For a file with other content, which would replace the stored scene in its vintage.
+pub fn dating(header: &Header, given: &Settings, stored: &Description) -> Dating {
+    let is_another_date = gives_another_date(header, stored);
+    if is_another_date && dates::own_date(stored.path(), &stored.tags).is_some() {
+        return Dating::Contradicted;
+    }
     let own = dates::decide(header.file.source.path(), &header.metadata.tags, None, &mut Findings::default());
-    own.vintage == stored.layer.vintage && !gives_another_date(header, stored)
+    let is_confirmed = own.vintage.is_dated() && own.vintage == stored.layer.vintage && !is_another_date;
+    if is_confirmed || given.vintage.is_some() { Dating::Known } else { Dating::Assumed }
 }
 
 /// A setting was given in view of what the file then said. If the file now says something new, and that is not what the
@@ -85,7 +92,7 @@ fn contradicted_setting(relative: &Relative, given: &Settings, header: &Header) 
     let stored = &*relative.scene.description;
     let before = match &stored.version.declared {
         Some(declared) => declared.clone(),
-        None if relative.relation == Relation::Overwritten => Declared::default(),
+        None if !relative.relation.has_same_content() => Declared::default(),
         None => return None,
     };
     let now = header.declared();

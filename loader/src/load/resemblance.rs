@@ -1,24 +1,27 @@
-//! Tells a redelivered scene from another flight that has taken its path, where no date does.
+//! Compares a scene with the file that would replace it: whether they show the same thing, and the same ground.
 //!
-//! A few tiles are drawn from the new file, and compared patch by patch with the stored ones. What is compared is the
-//! step from each pixel to the next. New colours, compression or a blacked-out corner leave most of those alike, while
-//! another day's light and another camera do not. Two surveys of the same terrain have much the same slopes, so the
-//! steps of heights must agree to their rounding.
+//! A few tiles of each are drawn, and compared patch by patch. What is compared is the step from each pixel to the next.
+//! New colours, compression or a blacked-out corner leave most of those alike, while another day's light and another
+//! camera do not. Two surveys of the same terrain have much the same slopes, so the steps of heights must agree to their
+//! rounding.
 
+use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use rayon::prelude::*;
 use terra_grid::TileKey;
 use terra_raster::{Height, Pixel, Raster, Rect, Rgba};
-use terra_tile::StoredPixel;
-use terra_warehouse::{Snapshot, Tile};
+use terra_tile::TileBuffer;
+use terra_warehouse::{SceneQuery, Snapshot};
 
-use super::addition::{Addition, Dating};
+use super::addition::Candidate;
 use crate::context::Context;
-use crate::cut::{Compositor, CutScene, DirtyArea, ZoneScene};
-use crate::report::{Error, Rejected, Rejection};
+use crate::cut::{Composite, Compositor, CutScene, DirtyArea, Role, ZoneScene};
+use crate::inspect::RescaleChoice;
+use crate::report::Error;
 use crate::sampling::spread_point;
+use crate::scene::collar::{self, MAX_SPECKLE};
+use crate::scene::{LoadedScene, Rescale, Revision, Stretch};
 
 const SAMPLED_TILES: usize = 12;
 /// The side of a patch, in a tile that is halved to quieten JPEG's noise.
@@ -29,57 +32,134 @@ const MIN_STEP_LEVELS: f64 = 1.0;
 const MIN_CORRELATION: f64 = 0.9;
 /// Two patches of heights are alike if no step differs by more than this. Heights are stored to a centimetre.
 const MAX_STEP_DIFFERENCE_M: f64 = 0.03;
-/// It is the same picture if this fraction of the patches are alike. Other scenes may lie over the rest.
+/// Alike patches are the same if their mean levels differ by no more than this. An infrared twin's differ by far more.
+const MAX_MEAN_DIFFERENCE_LEVELS: f64 = 4.0;
+/// It is the same picture if this fraction of the patches are alike. The rest may have been painted over.
 const MIN_ALIKE_FRACTION: f64 = 1.0 / 3.0;
+/// Two files complement each other if each has this fraction of its data where the other has none.
+const MIN_OWN_GROUND_FRACTION: f64 = 0.1;
+/// Files whose native scales are further apart than this are not drawn: a tile of one would take too much of the other.
+const MAX_SCALE_DIFFERENCE: u8 = 3;
 
-/// Gives the additions, less those that would replace a scene under its date although they show another picture.
-pub fn reject_other_flights(
-    additions: Vec<Addition>,
-    base: &Snapshot,
-    context: &Context,
-    rejects: &mut Vec<Rejected>,
-) -> Result<Vec<Addition>, Error> {
-    let may_replace = |addition: &Addition| match addition.dating {
-        Dating::Known => Ok(true),
-        Dating::AssumedFromOldVersion => resembles_stored_tiles(addition, base, context),
-    };
-    let verdicts: Vec<bool> =
-        context.in_pool(|| additions.par_iter().map(may_replace).collect::<Result<_, Error>>())?;
-
-    let mut kept = Vec::with_capacity(additions.len());
-    for (addition, may_replace) in additions.into_iter().zip(verdicts) {
-        if may_replace {
-            kept.push(addition);
-        } else {
-            let layer = addition.revision.description.layer.clone();
-            rejects.push(Rejected::new(addition.revision.path(), Rejection::AnotherPicture { layer }));
-        }
-    }
-    Ok(kept)
+pub struct Resemblance {
+    pub subject: Subject,
+    pub ground: Ground,
 }
 
-fn resembles_stored_tiles(addition: &Addition, base: &Snapshot, context: &Context) -> Result<bool, Error> {
-    let description = &addition.revision.description;
-    if addition.replaces.as_ref().is_some_and(|old| old.description.scale != description.scale) {
-        return Ok(false);
+/// What the new file shows, beside the old.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Subject {
+    /// Much of it is unchanged.
+    Same,
+    /// The same detail, in other colours or at other heights.
+    Similar,
+    Other,
+    /// The old one has no detail to tell by.
+    Featureless,
+}
+
+/// Counts of sampled pixels.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Ground {
+    old_data: u32,
+    new_data: u32,
+    only_old_data: u32,
+    only_new_data: u32,
+    /// Neither empty nor in a colour of fill.
+    old_picture: u32,
+    lost_picture: u32,
+}
+
+impl Ground {
+    /// As with a file that was only half written.
+    pub fn loses_most(&self) -> bool {
+        2 * self.lost_picture > self.old_picture
     }
-    let scene = Arc::new(CutScene::added(&addition.revision, addition.decoded.clone(), context));
+
+    /// As with one tile of a grid, delivered by the counties on both sides of a border.
+    pub fn is_complementary(&self) -> bool {
+        let has_own = |own: u32, all: u32| f64::from(own) > MIN_OWN_GROUND_FRACTION * f64::from(all);
+        has_own(self.only_old_data, self.old_data) && has_own(self.only_new_data, self.new_data)
+    }
+}
+
+pub fn to_stored(old: &LoadedScene, new: &Candidate, base: &Snapshot, context: &Context) -> Result<Resemblance, Error> {
+    let is_overwritten = old.path() == new.inspection.description.path();
+    let scene = Arc::new(if is_overwritten { CutScene::gone(old) } else { CutScene::stored(old, Role::Kept) });
+
+    // If stored pixels stand in for it, those that may be other scenes' are left out.
+    let mut stack = vec![(old.stacking_order(), Arc::clone(&scene))];
+    let query = SceneQuery::in_layer(&old.description.layer, Some(old.description.footprint.bounds));
+    for other in LoadedScene::matching(base, &query)? {
+        if other.id != old.id && other.description.scale <= old.description.scale {
+            stack.push((other.stacking_order(), Arc::new(CutScene::stored(&other, Role::Removed))));
+        }
+    }
+    stack.sort_by(|(a, _), (b, _)| Reverse(a).cmp(&Reverse(b)));
+    let stack: Vec<_> = stack.into_iter().map(|(_, scene)| scene).collect();
+    compare(&scene, &stack, &drawable(new, old.recipe.rescale.stretch(), context), Some(base), context)
+}
+
+/// For two files of one load.
+pub fn between(old: &Candidate, new: &Candidate, context: &Context) -> Result<Resemblance, Error> {
+    let old = drawable(old, None, context);
+    let new = drawable(new, old.recipe.rescale.stretch(), context);
+    compare(&old, std::slice::from_ref(&old), &new, None, context)
+}
+
+/// A candidate has not been given its layer's stretch yet. It takes this one if it needs one, or else its own.
+fn drawable(candidate: &Candidate, stretch: Option<Stretch>, context: &Context) -> Arc<CutScene> {
+    let inspection = &candidate.inspection;
+    let rescale = match &inspection.recipe.rescale {
+        RescaleChoice::Decided(rescale) => *rescale,
+        RescaleChoice::NeedsStretch { quantiles } => {
+            Rescale::Stretched(stretch.unwrap_or_else(|| Stretch::fit(quantiles.clone())))
+        }
+    };
+    let revision = Revision {
+        content_hash: None,
+        description: Arc::new(inspection.description.clone()),
+        recipe: Arc::new(inspection.recipe.clone_with_rescale(rescale)),
+    };
+    Arc::new(CutScene::added(&revision, inspection.decoded.clone(), context))
+}
+
+/// `old_stack` draws `old` alone.
+fn compare(
+    old: &Arc<CutScene>,
+    old_stack: &[Arc<CutScene>],
+    new: &Arc<CutScene>,
+    base: Option<&Snapshot>,
+    context: &Context,
+) -> Result<Resemblance, Error> {
+    let kind = old.description.kind;
+    let scale_difference = old.description.scale.get().abs_diff(new.description.scale.get());
+    if kind != new.description.kind || scale_difference > MAX_SCALE_DIFFERENCE {
+        return Ok(Resemblance { subject: Subject::Other, ground: Ground::default() });
+    }
+
     let mut tally = Tally::default();
-    for &zone in &description.footprint.zones {
-        let Some(part) = ZoneScene::new(&scene, zone, DirtyArea::Everything)? else { continue };
-        let keys = sampled_tiles(&part);
-        let scenes = [Arc::new(part)];
-        for key in keys {
-            let Some(tile) = base.tile(&description.layer, key)? else { continue };
-            let compositor = Compositor { context, base: None, kind: description.kind, key, scenes: &scenes };
-            let Some(drawn) = compositor.draw()?.buffer else { continue };
-            match &drawn.heights {
-                Some(heights) => tally.add(&tile, heights)?,
-                None => tally.add(&tile, &drawn.picture)?,
+    for &zone in &old.description.footprint.zones {
+        let Some(old_part) = ZoneScene::new(old, zone, DirtyArea::Nothing)? else { continue };
+        let Some(new_part) = ZoneScene::new(new, zone, DirtyArea::Nothing)? else { continue };
+        let new_part = [Arc::new(new_part)];
+        let mut old_parts = Vec::new();
+        for scene in old_stack {
+            old_parts.extend(ZoneScene::new(scene, zone, DirtyArea::Nothing)?.map(Arc::new));
+        }
+
+        for key in sampled_tiles(&old_part) {
+            let on_tile = old_parts.iter().filter(|part| part.extent.intersects(&key.extent()));
+            let on_tile: Vec<_> = on_tile.cloned().collect();
+            let before = Compositor { context, base, kind, key, scenes: &on_tile }.draw()?;
+            let after = Compositor { context, base: None, kind, key, scenes: &new_part }.draw()?;
+            // The cut will reject a file that cannot be read, and give the cause.
+            if after.failures.is_empty() {
+                tally.add_tiles(before, after);
             }
         }
     }
-    Ok(tally.is_same_picture())
+    Ok(Resemblance { subject: tally.subject(), ground: tally.ground })
 }
 
 fn sampled_tiles(scene: &ZoneScene) -> BTreeSet<TileKey> {
@@ -94,33 +174,78 @@ fn sampled_tiles(scene: &ZoneScene) -> BTreeSet<TileKey> {
 
 #[derive(Default)]
 struct Tally {
+    /// Counts of patches.
     compared: u32,
     alike: u32,
+    same: u32,
+    ground: Ground,
 }
 
 impl Tally {
-    fn add<P: ComparedPixel>(&mut self, tile: &Tile, new: &Raster<P>) -> Result<(), Error> {
-        let Some(stored) = terra_tile::decode_native::<P>(tile)? else { return Ok(()) };
-        let stored = stored.halve();
-        let new = new.halve();
-        for (column, row) in stored.rect().cells(PATCH_PIXELS, PATCH_PIXELS) {
+    fn add_tiles(&mut self, old: Composite, new: Composite) {
+        let [old_buffer, new_buffer] = [old.buffer, new.buffer].map(|buffer| buffer.map(|buffer| buffer.halve()));
+        let Some(either) = old_buffer.as_ref().or(new_buffer.as_ref()) else { return };
+        let half_side = either.picture.width();
+        // Where the old scene's pixels are not known, nothing can be said of the new one's.
+        let is_old_known = old.holes.is_empty();
+        if either.heights.is_some() {
+            let heights = |buffer: Option<TileBuffer>| buffer.and_then(|buffer| buffer.heights);
+            let [old, new] = [old_buffer, new_buffer].map(heights).map(|pixels| or_empty(pixels, half_side));
+            self.add(&old, &new, is_old_known);
+        } else {
+            let picture = |buffer: Option<TileBuffer>| buffer.map(|buffer| buffer.picture);
+            let [old, new] = [old_buffer, new_buffer].map(picture).map(|pixels| or_empty(pixels, half_side));
+            self.add(&old, &new, is_old_known);
+        }
+    }
+
+    fn add<P: ComparedPixel>(&mut self, old: &Raster<P>, new: &Raster<P>, is_old_known: bool) {
+        for (&old, &new) in old.pixels().iter().zip(new.pixels()) {
+            let ground = &mut self.ground;
+            ground.old_data += u32::from(!old.is_empty());
+            ground.new_data += u32::from(!new.is_empty());
+            ground.only_old_data += u32::from(!old.is_empty() && new.is_empty());
+            ground.only_new_data += u32::from(old.is_empty() && !new.is_empty() && is_old_known);
+            ground.old_picture += u32::from(!old.is_blank());
+            ground.lost_picture += u32::from(!old.is_blank() && new.is_blank());
+        }
+        for (column, row) in old.rect().cells(PATCH_PIXELS, PATCH_PIXELS) {
             let side = i64::from(PATCH_PIXELS);
             let patch = Rect::new(column * side, row * side, PATCH_PIXELS, PATCH_PIXELS);
-            if let Some(stored_steps) = steps(&stored.crop(patch))
-                && let Some(new_steps) = steps(&new.crop(patch))
-                && let Some(is_alike) = P::are_alike(&stored_steps, &new_steps)
+            let old = old.crop(patch);
+            let new = new.crop(patch);
+            if let Some(old_steps) = steps(&old)
+                && let Some(new_steps) = steps(&new)
+                && let Some(is_alike) = P::are_alike(&old_steps, &new_steps)
             {
                 self.compared += 1;
                 self.alike += u32::from(is_alike);
+                self.same += u32::from(is_alike && P::have_same_mean(old.pixels(), new.pixels()));
             }
         }
-        Ok(())
     }
 
-    /// If the stored scene shows nothing to tell by, it has nothing to lose either.
-    fn is_same_picture(&self) -> bool {
-        f64::from(self.alike) >= MIN_ALIKE_FRACTION * f64::from(self.compared)
+    fn subject(&self) -> Subject {
+        let are_enough = |patches: u32| f64::from(patches) >= MIN_ALIKE_FRACTION * f64::from(self.compared);
+        if self.compared == 0 {
+            Subject::Featureless
+        } else if are_enough(self.same) {
+            Subject::Same
+        } else if are_enough(self.alike) {
+            Subject::Similar
+        } else {
+            Subject::Other
+        }
     }
+}
+
+fn or_empty<P: Pixel>(pixels: Option<Raster<P>>, side: u32) -> Raster<P> {
+    pixels.unwrap_or_else(|| Raster::empty(side, side))
+}
+
+fn mean_difference<P: Copy>(old: &[P], new: &[P], value: impl Fn(P) -> f64) -> f64 {
+    let total: f64 = old.iter().zip(new).map(|(old, new)| value(*old) - value(*new)).sum();
+    total.abs() / old.len() as f64
 }
 
 /// From each pixel to the next in its row. `None` if any pixel has no data.
@@ -129,7 +254,12 @@ fn steps<P: ComparedPixel>(patch: &Raster<P>) -> Option<Vec<f64>> {
     pairs.map(|&[left, right]| Some(right.value()? - left.value()?)).collect()
 }
 
-trait ComparedPixel: StoredPixel {
+trait ComparedPixel: Pixel {
+    /// Whether it is empty, or what an unwritten part of a file reads as.
+    fn is_blank(self) -> bool;
+
+    fn have_same_mean(old: &[Self], new: &[Self]) -> bool;
+
     /// `None` if it has no data.
     fn value(self) -> Option<f64>;
 
@@ -138,6 +268,15 @@ trait ComparedPixel: StoredPixel {
 }
 
 impl ComparedPixel for Rgba {
+    fn is_blank(self) -> bool {
+        self.is_empty() || [0, u8::MAX].into_iter().any(|fill| collar::contrast(self, fill) <= MAX_SPECKLE)
+    }
+
+    fn have_same_mean(old: &[Self], new: &[Self]) -> bool {
+        let difference_in = |channel: usize| mean_difference(old, new, |pixel| pixel.0[channel].into());
+        (0..3).all(|channel| difference_in(channel) <= MAX_MEAN_DIFFERENCE_LEVELS)
+    }
+
     /// Its brightness, as the mix of channels that JPEG keeps at full detail.
     fn value(self) -> Option<f64> {
         let [red, green, blue, _] = self.0.map(f64::from);
@@ -155,6 +294,14 @@ impl ComparedPixel for Rgba {
 }
 
 impl ComparedPixel for Height {
+    fn is_blank(self) -> bool {
+        self.metres().is_none_or(|metres| metres == 0.0)
+    }
+
+    fn have_same_mean(old: &[Self], new: &[Self]) -> bool {
+        mean_difference(old, new, |height| height.value().unwrap_or_default()) <= MAX_STEP_DIFFERENCE_M
+    }
+
     fn value(self) -> Option<f64> {
         self.metres().map(f64::from)
     }
@@ -170,9 +317,8 @@ impl ComparedPixel for Height {
 
 #[cfg(test)]
 mod tests {
-    use terra_grid::{Kind, TILE_PIXELS};
-    use terra_raster::{Heights, Picture};
-    use terra_tile::{NativeCoverage, TileBuffer};
+    use terra_grid::TILE_PIXELS;
+    use terra_raster::Heights;
 
     use super::*;
 
@@ -185,13 +331,14 @@ mod tests {
 
     #[test]
     fn heights_on_another_datum_are_the_same_picture_and_another_survey_is_not() {
-        let picture = Picture::from_fn(TILE_PIXELS, TILE_PIXELS, |_, _| Rgba::grey(128));
-        let buffer = TileBuffer { picture, heights: Some(hillside(0.0, 1)) };
-        let stored = terra_tile::encode(&buffer, Kind::Relief, &NativeCoverage::Everywhere, None).unwrap();
-        for (new, is_same) in [(hillside(17.3, 1), true), (hillside(0.0, 2), false)] {
+        for (new, subject) in [
+            (hillside(0.0, 1), Subject::Same),
+            (hillside(17.3, 1), Subject::Similar),
+            (hillside(0.0, 2), Subject::Other),
+        ] {
             let mut tally = Tally::default();
-            tally.add(&stored, &new).unwrap();
-            assert_eq!(tally.is_same_picture(), is_same, "{} of {} are alike", tally.alike, tally.compared);
+            tally.add(&hillside(0.0, 1).halve(), &new.halve(), true);
+            assert_eq!(tally.subject(), subject, "{} of {} are alike", tally.alike, tally.compared);
         }
     }
 }

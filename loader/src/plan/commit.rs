@@ -1,10 +1,11 @@
 //! Carries a plan out, or says what carrying it out would do.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Instant;
 
-use terra_grid::{Kind, ThemeName};
+use terra_grid::ThemeName;
 use terra_warehouse::{Action, Attempt, Change, CommitId, Reject, Report, Snapshot, Theme, Warehouse};
 
 use super::cost::{self, RoomCheck};
@@ -14,7 +15,7 @@ use super::parts::{self, SceneState, ShardParts};
 use super::passes::StagedCut;
 use super::shard::{Shard, ShardArea};
 use super::summary::{SceneAction, SceneReport, Summary};
-use super::uncover;
+use super::{restack, uncover};
 use crate::context::Context;
 use crate::cut::CutLog;
 use crate::report::{Error, Note, NoteKind, Progress, Rejected};
@@ -28,7 +29,7 @@ pub fn preview(
     context: &Context,
 ) -> Result<Summary, Error> {
     if let Some(base) = base {
-        uncover::guard(&mut plan, base, context)?;
+        settle(&mut plan, base, context)?;
     }
     if let Some(shard) = shard {
         shard.take_share(&mut plan.edits)?;
@@ -36,11 +37,20 @@ pub fn preview(
     let cost = cost::estimate(&plan.edits, base, context)?;
     let report = |edit: &Edit| match edit {
         Edit::Add { new, .. } => SceneReport::of_revision(None, new, None),
-        Edit::Revise { old, new, .. } => SceneReport::of_revision(Some(old), new, Some(old.id)),
+        Edit::Revise { old, new, .. } | Edit::Relabel { old, new } => {
+            SceneReport::of_revision(Some(old), new, Some(old.id))
+        }
         Edit::Remove { old } => SceneReport::of_stored(old, SceneAction::Withdrawn),
     };
     let scenes = plan.edits.iter().map(report).collect();
+    plan.notes.extend(notes_on(&plan.holes));
     Ok(Summary { cost, ..summarise(scenes, &plan.unchanged, plan.rejects, plan.notes) })
+}
+
+/// Works out which of a plan's edits need cutting, and whether they can be cut.
+fn settle(plan: &mut Plan, base: &Snapshot, context: &Context) -> Result<(), Error> {
+    restack::spare_unmoved(plan, base)?;
+    uncover::guard(plan, base, context)
 }
 
 /// The right to change a warehouse, from before a plan is made until it is committed. Dropping it changes nothing.
@@ -88,7 +98,7 @@ impl<'a> Transaction<'a> {
         action: Action,
         still_holds: impl Fn(&Snapshot) -> Result<bool, Error>,
     ) -> Result<Summary, Error> {
-        uncover::guard(&mut plan, &self.base(), self.context)?;
+        settle(&mut plan, &self.base(), self.context)?;
         let room = self.check_room(&plan.edits)?;
         let mut cut = self.prepare_cut(&mut plan, ShardArea::EVERYWHERE)?;
         self.require_room(room, &cut)?;
@@ -98,7 +108,7 @@ impl<'a> Transaction<'a> {
 
     /// Cuts one shard's ground, and stores it unpublished as a part of `job`.
     pub(super) fn store_part(self, mut plan: Plan, shard: Shard, job: &str) -> Result<StoredPart, Error> {
-        uncover::guard(&mut plan, &self.base(), self.context)?;
+        settle(&mut plan, &self.base(), self.context)?;
         let room = self.check_room(&plan.edits)?.map(|room| room.shared_by(shard.count));
         let area = shard.take_share(&mut plan.edits)?;
         let mut cut = self.prepare_cut(&mut plan, area.clone())?;
@@ -131,7 +141,7 @@ impl<'a> Transaction<'a> {
             return Ok(summarise(Vec::new(), &plan.unchanged, plan.rejects, plan.notes));
         }
         parts.fill_in_hashes(&mut plan.edits);
-        uncover::guard(&mut plan, &self.base(), self.context)?;
+        settle(&mut plan, &self.base(), self.context)?;
         let mut cut = self.prepare_cut(&mut plan, ShardArea::EVERYWHERE)?;
         cut.stage_parts(&self.change, parts)?;
         self.publish(cut, plan, action, still_holds)
@@ -163,9 +173,17 @@ impl<'a> Transaction<'a> {
         still_holds: impl Fn(&Snapshot) -> Result<bool, Error>,
     ) -> Result<Summary, Error> {
         let context = self.context;
+        // A scene that failed midway has left its old version in place, and that one's source has gone.
+        plan.holes.extend(cut.log().holes.iter().cloned());
+        uncover::check(&plan.holes, plan.guards)?;
+        plan.notes.extend(notes_on(&plan.holes));
+
         let scenes = self.stage_scenes(cut.changes());
+        for scene in cut.mark_for_recut(&plan.holes, self.change.base())? {
+            self.change.put_scene(scene.to_catalog());
+        }
         let had_changes = !cut.changes().is_empty();
-        plan.notes.extend(self.make_private(plan.make_private));
+        plan.notes.extend(self.make_private(plan.make_private, &scenes));
         let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.notes);
         add_cut_log(&mut summary, cut.log());
 
@@ -191,6 +209,7 @@ impl<'a> Transaction<'a> {
                         return Err(Error::Overtaken);
                     }
                     cut.rebase(&self.change, &overlap)?;
+                    uncover::check(&cut.log().holes, plan.guards)?;
                 }
             }
         }
@@ -213,14 +232,15 @@ impl<'a> Transaction<'a> {
         reports
     }
 
-    /// Gives a note for each theme that was public until now.
-    fn make_private(&self, themes: BTreeMap<ThemeName, Kind>) -> Vec<Note> {
+    /// Gives a note for each theme that becomes private, unless it is new with these scenes.
+    fn make_private(&self, themes: BTreeSet<ThemeName>, scenes: &[SceneReport]) -> Vec<Note> {
+        let base = self.change.base();
         let mut notes = Vec::new();
-        for (name, kind) in themes {
-            if self.change.base().theme(&name).is_some_and(|stored| !stored.theme.private) {
+        for name in themes.into_iter().filter(|name| !base.is_private(name)) {
+            if base.theme(&name).is_some() || !scenes.iter().any(|scene| scene.layer().theme == name) {
                 notes.push(Note::general(NoteKind::NowPrivate(name.clone())));
             }
-            self.change.set_theme(Theme { name, kind, private: true });
+            self.change.make_private(name);
         }
         notes
     }
@@ -251,6 +271,10 @@ fn summarise(
     scenes.extend(unchanged.iter().map(|scene| SceneReport::of_stored(scene, SceneAction::Unchanged)));
     rejects.sort_by(|a, b| a.path.cmp(&b.path));
     Summary { scenes, rejects, notes, ..Summary::default() }
+}
+
+fn notes_on(holes: &BTreeSet<PathBuf>) -> impl Iterator<Item = Note> {
+    holes.iter().map(|path| Note::about(path, NoteKind::HasHole))
 }
 
 fn add_cut_log(summary: &mut Summary, log: &CutLog) {

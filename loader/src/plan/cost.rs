@@ -103,7 +103,7 @@ fn dirty_trees(edits: &[Edit], base: &Snapshot, context: &Context) -> Result<Vec
     let replaced = || edits.iter().filter(|edit| edit.needs_cut()).filter_map(Edit::old);
     let mut scenes = Vec::new();
     for old in replaced() {
-        scenes.push(CutScene::stored(old, Role::Withdrawn));
+        scenes.push(CutScene::stored(old, Role::Removed));
     }
     for (new, _) in to_draw(edits) {
         // A layer that is not stored yet has nothing to write again.

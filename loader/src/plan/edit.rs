@@ -1,8 +1,9 @@
 //! What a command wants done.
 
-use std::collections::BTreeMap;
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use terra_grid::{Kind, ThemeName};
+use terra_grid::ThemeName;
 
 use crate::pixels::Decoded;
 use crate::report::{Note, Rejected};
@@ -12,8 +13,10 @@ use crate::scene::{LoadedScene, Revision};
 pub struct Plan {
     /// At most one for each stored scene.
     pub edits: Vec<Edit>,
-    pub make_private: BTreeMap<ThemeName, Kind>,
-    pub gone_sources: GoneSources,
+    pub make_private: BTreeSet<ThemeName>,
+    pub guards: Guards,
+    /// The gone sources that it leaves holes in. The planner works them out.
+    pub holes: BTreeSet<PathBuf>,
 
     // Only for the summary and the log.
     pub unchanged: Vec<LoadedScene>,
@@ -36,30 +39,35 @@ pub enum Edit {
         new: Revision,
         decoded: Decoded,
     },
+    /// The scene's record changes, and no tile does. The planner makes these from revisions.
+    Relabel {
+        old: LoadedScene,
+        new: Revision,
+    },
     Remove {
         old: LoadedScene,
     },
 }
 
-/// What to do if the change would uncover a scene whose source has gone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum GoneSources {
+/// What to do about a change that would lose pixels, as by uncovering a scene whose source has gone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub enum Guards {
     #[default]
     Refuse,
-    LeaveHoles,
+    Force,
 }
 
 impl Edit {
     pub fn old(&self) -> Option<&LoadedScene> {
         match self {
-            Self::Revise { old, .. } | Self::Remove { old } => Some(old),
+            Self::Revise { old, .. } | Self::Relabel { old, .. } | Self::Remove { old } => Some(old),
             Self::Add { .. } => None,
         }
     }
 
     pub fn revision(&self) -> Option<&Revision> {
         match self {
-            Self::Add { new, .. } | Self::Revise { new, .. } => Some(new),
+            Self::Add { new, .. } | Self::Revise { new, .. } | Self::Relabel { new, .. } => Some(new),
             Self::Remove { .. } => None,
         }
     }
@@ -69,6 +77,24 @@ impl Edit {
         match self {
             Self::Add { .. } | Self::Remove { .. } => true,
             Self::Revise { old, new, .. } => old.is_partly_cut || !old.draws_like(new),
+            Self::Relabel { .. } => false,
+        }
+    }
+
+    /// Whether the scene, drawn alone, changes.
+    pub fn changes_pixels(&self) -> bool {
+        match (self.old(), self.revision()) {
+            (Some(old), Some(new)) => !old.has_pixels_of(new),
+            _ => true,
+        }
+    }
+
+    /// Whether stored tiles may hold pixels of the scene that are not to stay.
+    pub fn removes_pixels(&self) -> bool {
+        match self {
+            Self::Add { .. } | Self::Relabel { .. } => false,
+            Self::Revise { old, new, .. } => !old.draws_like(new),
+            Self::Remove { .. } => true,
         }
     }
 }

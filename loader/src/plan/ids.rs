@@ -23,7 +23,7 @@ pub struct SceneChange {
 
 pub fn assign(edits: Vec<Edit>, base: &Snapshot, context: &Context) -> Result<Vec<SceneChange>, Error> {
     let hash_of = |edit: &Edit| match edit {
-        Edit::Add { new, .. } | Edit::Revise { new, .. } => content_hash(new, context),
+        Edit::Add { new, .. } | Edit::Revise { new, .. } | Edit::Relabel { new, .. } => content_hash(new, context),
         Edit::Remove { old } => Ok(Arc::clone(&old.content_hash)),
     };
     let hashes: Vec<Arc<str>> = context.in_pool(|| edits.par_iter().map(hash_of).collect::<Result<_, _>>())?;
@@ -55,6 +55,13 @@ pub fn assign(edits: Vec<Edit>, base: &Snapshot, context: &Context) -> Result<Ve
             Edit::Remove { old } => {
                 SceneChange { id: old.id, old: Some(old), new: None, needs_cut, decoded: Decoded::default() }
             }
+            Edit::Relabel { old, new } => SceneChange {
+                id: old.id,
+                new: scene(old.id, new),
+                old: Some(old),
+                needs_cut,
+                decoded: Decoded::default(),
+            },
         });
     }
     Ok(changes)

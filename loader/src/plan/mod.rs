@@ -10,6 +10,7 @@
 //! | Module | Does |
 //! |---|---|
 //! | `edit` | The plan, and which of its edits change any tile |
+//! | `nearby`, `restack` | The stored scenes round the edits, and whether a renamed scene moves past any |
 //! | `uncover`, `cost`, `rewrites` | The guards: no hole where a source has gone, and room on the mirrors |
 //! | `ids` | Gives new scenes their ids |
 //! | `passes` | Runs the cutter, and again if a scene fails midway or another loader commits first |
@@ -24,10 +25,12 @@ mod cost;
 mod edit;
 mod ids;
 mod merge;
+mod nearby;
 mod outlines;
 mod parts;
 mod passes;
 mod reach;
+mod restack;
 mod rewrites;
 mod shard;
 mod sharded;
@@ -37,8 +40,9 @@ mod trees;
 mod uncover;
 
 pub use commit::{Transaction, preview};
-pub use edit::{Edit, GoneSources, Plan};
+pub use edit::{Edit, Guards, Plan};
 pub use ids::content_hash;
+pub use nearby::BoundsIndex;
 pub use shard::Shard;
 pub use sharded::{ShardRun, StillHolds};
 pub use summary::{SceneAction, SceneReport, Summary};

@@ -4,14 +4,14 @@
 //! another, over just the ground concerned: a scene that failed midway has to be taken out again, and the tiles that
 //! another loader's scenes reach too have to be redrawn once it has committed.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use terra_grid::{Node, Zone};
-use terra_warehouse::{Change, Overlap, SceneId, StackingOrder};
+use terra_grid::{Layer, Node, Zone};
+use terra_warehouse::{Change, Overlap, SceneId, Snapshot, StackingOrder};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::ids::SceneChange;
@@ -84,6 +84,36 @@ impl<'a> StagedCut<'a> {
     /// The changes that go ahead.
     pub fn changes(&self) -> &[SceneChange] {
         &self.changes
+    }
+
+    /// Marks the scenes that stored pixels stood in for, or that have `holes`, so that they are cut again when their files
+    /// turn up. Gives them as they are to be stored.
+    pub fn mark_for_recut(&mut self, holes: &BTreeSet<PathBuf>, base: &Snapshot) -> Result<Vec<LoadedScene>, Error> {
+        let mut marked = Vec::new();
+        if holes.is_empty() && self.log.stand_ins.is_empty() {
+            return Ok(marked);
+        }
+        let edited: HashSet<SceneId> = self.changes.iter().map(|change| change.id).collect();
+        let in_change = self.changes.iter().flat_map(|change| change.old.iter().chain(&change.new));
+        let layers: HashSet<Layer> = in_change.map(|scene| scene.description.layer.clone()).collect();
+        for path in self.log.stand_ins.union(holes) {
+            for old in LoadedScene::at_path(base, path)? {
+                if old.is_partly_cut || edited.contains(&old.id) || !layers.contains(&old.description.layer) {
+                    continue;
+                }
+                let new = LoadedScene { is_partly_cut: true, ..old.clone() };
+                marked.push(new.clone());
+                let decoded = Decoded::default();
+                self.changes.push(SceneChange {
+                    id: old.id,
+                    old: Some(old),
+                    new: Some(new),
+                    needs_cut: false,
+                    decoded,
+                });
+            }
+        }
+        Ok(marked)
     }
 
     /// Brings what is staged up to date with the commits that overtook the change.
@@ -185,6 +215,7 @@ impl<'a> StagedCut<'a> {
         }
         self.log.failures.extend(log.failures);
         self.log.stand_ins.extend(log.stand_ins);
+        self.log.holes.extend(log.holes);
         Ok(())
     }
 
@@ -240,10 +271,8 @@ impl Pass<'_> {
         if let Some(old) = &change.old {
             if is_abandoned {
                 add(old, CutScene::stored(old, Role::Kept))?;
-            } else if change.new.is_none() {
-                add(old, CutScene::stored(old, Role::Withdrawn))?;
             } else if removes_pixels(change) {
-                add(old, CutScene::stored(old, Role::Replaced))?;
+                add(old, CutScene::stored(old, Role::Removed))?;
             }
         }
         Ok(scenes)

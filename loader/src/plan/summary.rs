@@ -35,6 +35,8 @@ pub enum SceneAction {
     Relinked,
     /// It has the same pixels, and other settings.
     Updated,
+    /// It has the same file and settings, and its tiles lacked some of that.
+    Recut,
     Unchanged,
     Withdrawn,
 }
@@ -56,10 +58,9 @@ impl SceneReport {
     pub(super) fn of_revision(old: Option<&LoadedScene>, new: &Revision, id: Option<SceneId>) -> Self {
         let action = match old {
             None => SceneAction::Added,
-            Some(old) if !old.draws_like(new) => SceneAction::Replaced,
-            // Only a part of it may have been there.
-            Some(old) if old.is_partly_cut => SceneAction::Added,
+            Some(old) if !old.has_pixels_of(new) => SceneAction::Replaced,
             Some(old) if old.path() != new.path() => SceneAction::Relinked,
+            Some(old) if old.is_partly_cut => SceneAction::Recut,
             Some(_) => SceneAction::Updated,
         };
         Self { action, id, description: Arc::clone(&new.description) }

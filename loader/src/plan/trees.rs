@@ -74,7 +74,8 @@ impl Neighbours<'_> {
             let Some(dirty) = dirty_extents.reduce(|all, extent| all.union(&extent)) else { continue };
 
             for stored in self.stored_near(&layer, zone, &dirty)? {
-                let order = stored.stacking_order();
+                let revised = self.revised.get(&stored.id);
+                let order = revised.map_or_else(|| stored.stacking_order(), |revised| revised.stacking_order());
                 let scene = match kept.entry(stored.id) {
                     Entry::Occupied(known) => known.into_mut(),
                     Entry::Vacant(unknown) => unknown.insert(Arc::new(self.kept(stored)?)),

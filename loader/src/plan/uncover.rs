@@ -1,59 +1,128 @@
-//! The guard against holes.
+//! The guard against holes, and against replaced pixels that stay on show.
 //!
-//! Hidden pixels are not stored. If a scene is removed, those beneath it are drawn again from their sources, and where
-//! a source has gone there is nothing to draw.
+//! Hidden pixels are not stored. Where a scene goes, those round it are drawn again from their sources, and a source that
+//! has gone cannot say what was its own. The cutter finds such holes exactly. So that a change is refused before its real
+//! work, and by a dry run too, the guard first runs the cutter over just the gone scenes' ground, and keeps no tile.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::path::PathBuf;
 
-use geo::{Area, BooleanOps};
-use terra_warehouse::{SceneQuery, Snapshot};
+use terra_grid::{Extent, Layer, TileKey, Zone};
+use terra_warehouse::{SceneId, Snapshot, StackingOrder};
 
-use super::edit::{Edit, GoneSources, Plan};
+use super::edit::{Edit, Guards, Plan};
+use super::nearby;
+use super::trees::{self, Neighbours};
 use crate::context::Context;
-use crate::report::{Error, Note, NoteKind};
+use crate::cut::{self, CutScene, DirtyArea, Role, StagedTile, TileStore, TileUpdate, ZoneScene};
+use crate::report::Error;
 use crate::scene::LoadedScene;
 
-/// Refuses a plan that would leave holes or, if it accepts them, notes each one.
+/// Fails if the plan would leave holes, unless it is forced. Then it records them.
 pub fn guard(plan: &mut Plan, base: &Snapshot, context: &Context) -> Result<(), Error> {
-    let gone = uncovered_sources(&plan.edits, base, context)?;
-    if !gone.is_empty() && plan.gone_sources == GoneSources::Refuse {
-        return Err(Error::WouldUncover { gone: gone.into_iter().collect() });
+    let gone_near = gone_scenes_at_risk(&plan.edits, base, context)?;
+    if !gone_near.is_empty() {
+        plan.holes = holes_in_trial_cut(&plan.edits, &gone_near, base, context)?;
     }
-    plan.notes.extend(gone.iter().map(|path| Note::about(path, NoteKind::HasHole)));
-    Ok(())
+    check(&plan.holes, plan.guards)
 }
 
-/// The gone sources whose pixels the removed scenes may hide, or may be mixed up with.
-fn uncovered_sources(edits: &[Edit], base: &Snapshot, context: &Context) -> Result<BTreeSet<PathBuf>, Error> {
-    let edited: HashSet<_> = edits.iter().filter_map(Edit::old).map(|scene| scene.id).collect();
-    let mut gone = BTreeSet::new();
-    for edit in edits {
-        let Edit::Remove { old: removed } = edit else { continue };
-        let layer = &removed.description.layer;
-        let query = SceneQuery::in_layer(layer, Some(removed.description.footprint.bounds));
-        for other in base.scenes(&query)?.into_iter().filter(|other| !edited.contains(&other.id)) {
-            let other = LoadedScene::read(base, other)?;
-            if !is_safely_above(&other, removed)
-                && overlaps(&other, removed)
-                && !context.is_intact(&other.description, &other.content_hash)
-            {
-                gone.insert(other.path().to_owned());
-            }
+/// For the holes that a cut has found.
+pub fn check(holes: &BTreeSet<PathBuf>, guards: Guards) -> Result<(), Error> {
+    if holes.is_empty() || guards == Guards::Force {
+        return Ok(());
+    }
+    Err(Error::WouldUncover { gone: holes.iter().cloned().collect() })
+}
+
+/// By the places in the plan of the edits that they are near.
+type GoneScenes = BTreeMap<usize, Vec<LoadedScene>>;
+
+fn gone_scenes_at_risk(edits: &[Edit], base: &Snapshot, context: &Context) -> Result<GoneScenes, Error> {
+    let mut gone_near = GoneScenes::new();
+    for neighbour in nearby::find(edits, Edit::needs_cut, base)? {
+        let scene = neighbour.after;
+        // A new scene can only be confused with those that show through the gone one.
+        let is_opaque = scene.recipe.is_opaque(&scene.description.name);
+        let mut risks = neighbour.edits;
+        risks.retain(|place| edits[*place].old().is_some() || !is_opaque);
+        if risks.is_empty() || context.can_draw(&scene.description, &scene.recipe, &scene.content_hash)? {
+            continue;
+        }
+        for place in risks {
+            gone_near.entry(place).or_default().push(scene.clone());
         }
     }
-    Ok(gone)
+    Ok(gone_near)
 }
 
-/// Whether the stored pixels within `upper` are all its own, or can be told from `lower`'s.
-fn is_safely_above(upper: &LoadedScene, lower: &LoadedScene) -> bool {
-    let has_own_tiles = upper.description.scale < lower.description.scale;
-    upper.stacking_order() > lower.stacking_order() && (upper.recipe.band_mapping.is_opaque() || has_own_tiles)
+fn holes_in_trial_cut(
+    edits: &[Edit],
+    gone_near: &GoneScenes,
+    base: &Snapshot,
+    context: &Context,
+) -> Result<BTreeSet<PathBuf>, Error> {
+    let mut scenes = Vec::new();
+    for (place, gone) in gone_near {
+        let edit = &edits[*place];
+        if let Edit::Add { new, decoded } | Edit::Revise { new, decoded, .. } = edit {
+            // An id only breaks the last tie.
+            let id = edit.old().map_or(SceneId::of(&[]), |old| old.id);
+            scenes.extend(dirty_near(gone, CutScene::added(new, decoded.clone(), context), new.stacking_order(id))?);
+        }
+        if let Some(old) = edit.old().filter(|_| edit.removes_pixels()) {
+            scenes.extend(dirty_near(gone, CutScene::stored(old, Role::Removed), old.stacking_order())?);
+        }
+    }
+
+    let mut revised = Vec::new();
+    for edit in edits.iter().filter(|edit| !edit.needs_cut()) {
+        if let (Some(old), Some(new)) = (edit.old(), edit.revision()) {
+            revised.push(LoadedScene { description: new.description.clone(), ..old.clone() });
+        }
+    }
+    let neighbours = Neighbours {
+        base,
+        given: edits.iter().filter(|edit| edit.needs_cut()).filter_map(Edit::old).map(|old| old.id).collect(),
+        revised: revised.iter().map(|scene| (scene.id, scene)).collect(),
+    };
+    Ok(cut::cut(neighbours.complete(scenes)?, &NoTiles(base), None, context)?.holes)
 }
 
-/// Neighbours that only abut overlap by rounding, so it takes more than half a row of the removed scene's pixels.
-fn overlaps(other: &LoadedScene, removed: &LoadedScene) -> bool {
-    let outline = &removed.description.footprint.outline;
-    let row_area = outline.unsigned_area() / f64::from(removed.recipe.georeference.height);
-    other.description.footprint.outline.intersection(outline).unsigned_area() > row_area / 2.0
+/// A scene's part in each zone, dirty only where it meets one of the gone scenes.
+fn dirty_near(
+    gone: &[LoadedScene],
+    scene: CutScene,
+    order: StackingOrder,
+) -> Result<Vec<(Option<StackingOrder>, ZoneScene)>, Error> {
+    let mut extents: HashMap<Zone, Vec<Extent>> = HashMap::new();
+    for LoadedScene { description, .. } in gone {
+        for &zone in &description.footprint.zones {
+            extents.entry(zone).or_default().extend(description.footprint.extent_in(zone, description.resolution_m)?);
+        }
+    }
+    let dirty_in = |zone| match extents.get(&zone).cloned() {
+        Some(extents) => {
+            DirtyArea::Where(Box::new(move |node| extents.iter().any(|extent| extent.intersects(&node.extent()))))
+        }
+        None => DirtyArea::Nothing,
+    };
+    Ok(trees::in_zones(scene, dirty_in)?.into_iter().map(|part| (Some(order.clone()), part)).collect())
+}
+
+/// Keeps nothing, and has no clean tiles to draw parents from: they have no bearing on holes.
+struct NoTiles<'a>(&'a Snapshot);
+
+impl TileStore for NoTiles<'_> {
+    fn base(&self) -> &Snapshot {
+        self.0
+    }
+
+    fn staged(&self, _: &Layer, _: TileKey) -> Result<StagedTile, Error> {
+        Ok(StagedTile { tile: None, differs_from_base: false })
+    }
+
+    fn stage(&self, _: &Layer, _: Vec<(TileKey, TileUpdate)>) -> Result<(), Error> {
+        Ok(())
+    }
 }

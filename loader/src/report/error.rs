@@ -21,6 +21,8 @@ pub enum Error {
     /// A file that the change cannot do without.
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: Rejection },
+    #[error("{}: {cause}; it is loaded already, and this change needs it", path.display())]
+    UnreadableSource { path: PathBuf, cause: terra_reader::Error },
     #[error("{name}: {cause}")]
     Cutline { name: String, cause: String },
     #[error("found no imagery in {}; Terra reads {}, also in zips", list(paths), Format::NAMES)]
@@ -33,6 +35,8 @@ pub enum Error {
     OtherTheme { selector: String, found: ThemeName, wanted: ThemeName },
     #[error("{} is loaded in {theme}, which is public", path.display())]
     InPublicTheme { path: PathBuf, theme: ThemeName },
+    #[error("this would make all of theme {0} private, and it has other scenes")]
+    WouldHideTheme(ThemeName),
     #[error("this would uncover pixels of {}, whose file has moved or changed", list(gone))]
     WouldUncover { gone: Vec<PathBuf> },
     #[error("another loader stored something that this change clashes with; try it again")]

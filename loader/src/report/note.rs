@@ -29,6 +29,8 @@ pub enum NoteKind {
     EarlierSceneStays(SceneId),
     CopyOfLoadedFile(PathBuf),
     CopyOfFileInThisLoad(PathBuf),
+    /// By this file, of the same name and footprint.
+    Superseded(PathBuf),
     StoredPixelsStoodIn,
     HasHole,
 }
@@ -47,7 +49,9 @@ impl Note {
         let name_of = |path: &Path| PathBuf::from(path.file_name().unwrap_or_default());
         let mut public = self.clone();
         public.path = self.path.as_deref().map(name_of);
-        if let NoteKind::CopyOfLoadedFile(other) | NoteKind::CopyOfFileInThisLoad(other) = &mut public.kind {
+        if let NoteKind::CopyOfLoadedFile(other) | NoteKind::CopyOfFileInThisLoad(other) | NoteKind::Superseded(other) =
+            &mut public.kind
+        {
             *other = name_of(other);
         }
         public.to_string()
@@ -73,8 +77,11 @@ impl fmt::Display for Note {
             }
             NoteKind::CopyOfLoadedFile(other) => write!(f, "the same as {}, which is loaded already", other.display()),
             NoteKind::CopyOfFileInThisLoad(other) => write!(f, "the same as {}, so it is loaded once", other.display()),
+            NoteKind::Superseded(other) => write!(f, "left out, as an earlier version of {}", other.display()),
             NoteKind::StoredPixelsStoodIn => f.write_str("moved or changed, so its stored pixels stood in for it"),
-            NoteKind::HasHole => f.write_str("has a hole where it was hidden"),
+            NoteKind::HasHole => {
+                f.write_str("has a hole where its pixels were not stored, until its file is loaded again")
+            }
         }
     }
 }

@@ -89,12 +89,16 @@ pub enum Rejection {
     SettingContradicted(SettingName),
     #[error("its {0} would not be the one that it was loaded with, and no record says whether a person chose that")]
     SettingUnknown(SettingName),
-    #[error("it shows another picture than the scene of {layer} that had its path, so it may be of another day")]
+    #[error("it shows another picture than the scene of {layer} that it would replace, so it may be of another day")]
     AnotherPicture { layer: Layer },
-    #[error("its path has held several scenes of this ground, so it is not clear which one it replaces")]
+    #[error("it is blank in most of the picture of {}, which it would replace; it may be half written", other.display())]
+    LosesMostOfPicture { other: PathBuf },
+    #[error("a scene of theme {theme} has its name and its footprint, and it is not clear whether it corrects that")]
+    NamesakeInOtherTheme { theme: ThemeName, kind: Kind },
+    #[error("several scenes of this ground have had its path or name, so it is not clear which one it replaces")]
     SeveralPredecessors,
-    #[error("it would replace a public scene, and its content is loaded in a private theme")]
-    PrivateContent,
+    #[error("its content is loaded only in a private theme, and {theme} is public")]
+    PrivateContent { theme: ThemeName },
 
     // It would be wrong beside what the warehouse holds.
     #[error("it is a {found} scene, and theme {theme} holds {held}")]
@@ -137,7 +141,10 @@ impl Rejection {
     /// The message, with any other file given by its name alone.
     pub fn public_cause(&self) -> String {
         let mut public = self.clone();
-        if let Self::SurfaceAndTerrain { other } | Self::UndatedOverlap { other, .. } = &mut public {
+        if let Self::SurfaceAndTerrain { other }
+        | Self::LosesMostOfPicture { other }
+        | Self::UndatedOverlap { other, .. } = &mut public
+        {
             *other = other.file_name().map(Path::new).unwrap_or(other).to_owned();
         }
         public.to_string()

@@ -1,6 +1,6 @@
 //! What is known about a scene, apart from its id and its recipe.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ use super::settings::Settings;
 pub struct Description {
     pub source: Source,
     pub version: SourceVersion,
-    /// The file's name when it was cut. It is public, and has a say in the stacking order.
+    /// The file's name. It is public, and has a say in the stacking order.
     pub name: String,
 
     pub layer: Layer,
@@ -32,6 +32,9 @@ pub struct Description {
     pub crs: String,
     /// What the file says about itself.
     pub tags: BTreeMap<String, String>,
+    /// The content hashes of the files of this name, in other folders, that it is a correction of. They are often still
+    /// there, and loading their folder again must not bring them back.
+    pub superseded: BTreeSet<String>,
 
     /// What a person supplied, such as roll, frame or rights. They follow a scene as its settings do. No command
     /// sets them yet.

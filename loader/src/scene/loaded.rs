@@ -18,7 +18,8 @@ pub struct LoadedScene {
     pub recipe: Arc<Recipe>,
     /// Found when it is cut. Only the catalog uses it.
     pub data_outline: Arc<DataOutline>,
-    /// An earlier Terra stored it from one shard of a load, so some of its tiles may never have been cut.
+    /// Its tiles may lack some of it, or hold stored pixels that stood in while its source had gone. It is cut again when
+    /// its file is next loaded.
     pub is_partly_cut: bool,
 }
 
@@ -34,11 +35,15 @@ impl LoadedScene {
 
     /// Whether every tile stays as it is if the scene is revised so.
     pub fn draws_like(&self, revision: &Revision) -> bool {
+        self.has_pixels_of(revision) && self.stacking_order() == revision.stacking_order(self.id)
+    }
+
+    /// Whether the scene, drawn alone, stays as it is.
+    pub fn has_pixels_of(&self, revision: &Revision) -> bool {
         revision.content_hash.as_ref() == Some(&self.content_hash)
             && self.has_mask_like(&revision.description)
             && self.recipe == revision.recipe
             && self.description.layer == revision.description.layer
-            && self.stacking_order() == stacking_order(&revision.description, self.id)
     }
 
     /// Whether the masks beside the two are known to be the same, or neither has one.
@@ -71,6 +76,10 @@ pub struct Revision {
 }
 
 impl Revision {
+    pub fn stacking_order(&self, id: SceneId) -> StackingOrder {
+        stacking_order(&self.description, id)
+    }
+
     pub fn path(&self) -> &Path {
         self.description.path()
     }

@@ -1,6 +1,7 @@
 //! All that cutting needs to know about a scene. The same recipe and the same file always give the same pixels.
 
 use std::ffi::OsString;
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use terra_reader::Source;
@@ -45,6 +46,17 @@ impl<R> Recipe<R> {
     }
 }
 
+impl Recipe {
+    /// Whether the scene, from a file of this name, is sure to have data wherever its collar and clip leave it any.
+    pub fn is_opaque(&self, file_name: &str) -> bool {
+        // Deep imagery and heights may hold voids that no tag announces, and these formats' palettes a clear colour.
+        let extension = Path::new(file_name).extension().unwrap_or_default();
+        let may_have_clear_palette = self.band_mapping.bands.len() == 1
+            && ["png", "gif"].iter().any(|name| extension.eq_ignore_ascii_case(name));
+        self.band_mapping.is_opaque() && self.rescale == Rescale::Plain && !may_have_clear_palette
+    }
+}
+
 /// Which of a file's bands are shown, and what marks a pixel as missing. Bands are counted from zero.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BandMapping {
@@ -59,7 +71,7 @@ pub struct BandMapping {
 }
 
 impl BandMapping {
-    /// Whether nothing but a collar or a clip can make a pixel transparent.
+    /// Whether no band, value or mask is named that makes a pixel transparent.
     pub fn is_opaque(&self) -> bool {
         self.alpha.is_none() && self.nodata.is_none() && self.mask.is_none()
     }

@@ -5,6 +5,7 @@
 //! scene changes.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -44,6 +45,8 @@ struct Record<'a> {
     #[serde(default, skip_serializing_if = "is_default")]
     declared: Option<Declared>,
     #[serde(default, skip_serializing_if = "is_default")]
+    superseded: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     is_partly_cut: bool,
 }
 
@@ -79,6 +82,7 @@ impl Record<'_> {
             mask_hash: None,
             datum_grids: None,
             declared: None,
+            superseded: BTreeSet::new(),
             is_partly_cut: old.is_partial,
             recipe: Cow::Owned(old.into_recipe()),
         }
@@ -110,6 +114,7 @@ impl LoadedScene {
             resolution_m: scene.resolution_m,
             crs: scene.crs,
             tags: scene.tags,
+            superseded: record.superseded,
             fields: scene.fields,
             settings: record.settings.into_owned(),
             settings_known: record.settings_known,
@@ -138,6 +143,7 @@ impl LoadedScene {
             mask_hash: description.version.mask_hash.clone(),
             datum_grids: description.version.datum_grids,
             declared: description.version.declared.clone(),
+            superseded: description.superseded.clone(),
             is_partly_cut: self.is_partly_cut,
         };
         let georeference = &self.recipe.georeference;

@@ -1,8 +1,8 @@
 //! A scene keeps its id and its settings, whatever happens to its file.
 
 use super::site::{Site, actions, dated, in_theme};
-use crate::SceneAction::{Added, Relinked, Replaced, Unchanged, Updated};
-use crate::{Basis, CrsDefinition, Error, LoadOptions, Monitor, NoteKind, Rejection, SettingName, Settings, Subject};
+use crate::SceneAction::{Added, Recut, Relinked, Replaced, Unchanged, Updated};
+use crate::{Basis, CrsDefinition, LoadOptions, Monitor, NoteKind, Rejection, SettingName, Settings, Subject};
 
 #[test]
 fn an_id_survives_a_move_a_new_version_a_corrected_position_and_new_settings() {
@@ -41,7 +41,7 @@ fn a_theme_and_a_cutline_follow_a_scene_through_loads_that_name_neither() {
     assert!(site.load("backup").commit.is_none());
     site.rename("in/a.png", "moved/b.png");
     assert_eq!(actions(&site.load("moved")), [Relinked]);
-    site.photo("moved/b.png", 0.0, 2);
+    site.retouched_photo("moved/b.png", 0.0, 1);
     assert_eq!(actions(&site.load("moved")), [Replaced]);
 
     assert_eq!(site.layers(), ["client@undated"]);
@@ -92,7 +92,7 @@ fn a_file_in_two_themes_is_two_scenes_with_settings_of_their_own() {
 
     // With no theme, settings are for the default theme's scene.
     assert_eq!(actions(&site.load_with("in", site.western_half())), [Replaced, Unchanged]);
-    site.photo("in/a.png", 0.0, 2);
+    site.retouched_photo("in/a.png", 0.0, 1);
     assert_eq!(actions(&site.load("in")), [Replaced, Replaced]);
     site.rename("in/a.png", "moved/a.png");
     assert_eq!(actions(&site.load_with("moved", in_theme("green"))), [Relinked, Relinked]);
@@ -147,6 +147,7 @@ fn a_scene_follows_its_content_when_another_file_takes_its_name() {
     assert_eq!(actions(&summary), [Added, Relinked]);
     assert_eq!(summary.scenes[1].id, id);
     assert!(site.load("2021").commit.is_none());
+    site.assert_is_fresh_load_of("2021", Settings::default());
 }
 
 #[test]
@@ -225,7 +226,7 @@ fn a_setting_is_not_applied_over_a_file_that_has_since_been_corrected() {
     site.photo("a.png", 0.0, 1);
     site.load_with("a.png", in_system(26712));
     // The same wrong system again is overridden again.
-    site.photo("a.png", 0.0, 2);
+    site.retouched_photo("a.png", 0.0, 1);
     assert_eq!(actions(&site.load("a.png")), [Replaced]);
     assert_eq!(site.scenes()[0].crs, "EPSG:26712");
 
@@ -233,38 +234,6 @@ fn a_setting_is_not_applied_over_a_file_that_has_since_been_corrected() {
     assert!(matches!(site.load("a.png").rejects[0].cause, Rejection::SettingContradicted(SettingName::Crs)));
     assert_eq!(actions(&site.load_with("a.png", in_system(26912))), [Replaced]);
     assert_eq!(actions(&site.load("a.png")), [Unchanged]);
-}
-
-#[test]
-fn a_file_that_is_overwritten_with_content_loaded_elsewhere_is_replaced_unless_that_is_private() {
-    let site = Site::new();
-    site.photo("live/a.png", 0.0, 1);
-    site.photo("review/a.png", 0.0, 2);
-    site.photo("secret/a.png", 0.0, 3);
-    site.load("live");
-    site.load_with("review", in_theme("review"));
-    site.load_privately("secret", in_theme("secret")).unwrap();
-
-    site.copy("review/a.png", "live/a.png");
-    assert_eq!(actions(&site.load("live")), [Replaced]);
-    site.copy("secret/a.png", "live/a.png");
-    assert!(matches!(site.load("live").rejects[0].cause, Rejection::PrivateContent));
-    assert_eq!(actions(&site.load_with("live", in_theme("photo"))), [Replaced]);
-}
-
-#[test]
-fn a_private_load_never_hides_a_public_theme_that_is_only_remembered() {
-    let site = Site::new();
-    site.photo("county/a.png", 0.0, 1);
-    site.load_with("county", in_theme("county"));
-    assert!(matches!(site.load_privately("county", Settings::default()), Err(Error::InPublicTheme { .. })));
-
-    site.copy("county/a.png", "job/a.png");
-    site.photo("job/b.png", 500.0, 2);
-    site.load_privately("job", Settings::default()).unwrap();
-    assert_eq!(site.private_themes(), ["photo"]);
-    site.load_privately("county", in_theme("county")).unwrap();
-    assert_eq!(site.private_themes(), ["county", "photo"]);
 }
 
 #[test]
@@ -294,7 +263,7 @@ fn a_copy_finishes_what_a_shard_began_without_becoming_the_source() {
     site.photo("in/a.png", 0.0, 1);
     site.copy("in/a.png", "backup/a.png");
 
-    assert_eq!(actions(&site.load("backup")), [Added]);
+    assert_eq!(actions(&site.load("backup")), [Recut]);
     assert_eq!(site.scenes()[0].path, site.path("in/a.png"));
     assert!(site.load("in").commit.is_none());
 }

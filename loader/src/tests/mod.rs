@@ -1,11 +1,14 @@
 //! Tests of whole changes, through the crate's entry points, on small generated scenes.
 
 mod files;
+mod gone_sources;
 mod identity;
 mod mutation;
 mod outlines;
 mod planner;
+mod privacy;
 mod records;
+mod replacing;
 mod room;
 mod shards;
 mod site;

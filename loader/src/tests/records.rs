@@ -81,7 +81,7 @@ fn a_setting_that_no_record_gives_is_recovered_from_the_same_file_and_asked_for_
     load_as_first_version(&site, green.clone());
     assert!(site.load("a.png").commit.is_none());
 
-    site.photo("a.png", 0.0, 2);
+    site.retouched_photo("a.png", 0.0, 1);
     assert!(matches!(site.load("a.png").rejects[0].cause, Rejection::SettingUnknown(SettingName::Bands)));
     assert_eq!(actions(&site.load_with("a.png", green)), [Replaced]);
 }
@@ -121,7 +121,7 @@ fn a_clip_serves_as_a_cutline_only_on_the_same_ground() {
     site.place("a.png", -40.0);
     assert!(matches!(site.load("a.png").rejects[0].cause, Rejection::BeyondRememberedCutline));
 
-    site.photo("a.png", 0.0, 2);
+    site.retouched_photo("a.png", 0.0, 1);
     assert_eq!(actions(&site.load("a.png")), [Replaced]);
     site.assert_is_fresh_load_of("a.png", site.western_half());
 }

@@ -2,14 +2,16 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+use std::ops::Range;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use tempfile::TempDir;
 use terra_grid::{Layer, Scale, TileKey};
-use terra_raster::{Picture, Rgba, png};
+use terra_raster::{Coverage, Picture, Rgba, png};
 use terra_warehouse::{Scene, SceneQuery, Tile, Warehouse};
 
-use crate::{Config, Error, LoadOptions, Loader, Monitor, SceneAction, Settings, Summary, Withdrawal};
+use crate::{Config, Error, Guards, LoadOptions, Loader, Monitor, SceneAction, Settings, Summary, Withdrawal};
 
 /// The side of every scene, in pixels of one metre.
 pub const SIDE: u32 = 100;
@@ -52,19 +54,40 @@ impl Site {
         self.write_photo(name, east_m, seed, retouch);
     }
 
+    /// The same picture as [`Self::photo`] gives, with some columns in one colour, or clear.
+    pub fn painted_photo(&self, name: &str, east_m: f64, seed: u64, columns: Range<u32>, paint: Rgba) {
+        self.write_photo(name, east_m, seed, |x, pixel| if columns.contains(&x) { paint } else { pixel });
+    }
+
+    /// A square of one colour.
+    pub fn plain_photo(&self, name: &str, east_m: f64, side: u32, colour: Rgba) {
+        self.write_picture(name, east_m, &Picture::from_fn(side, side, |_, _| colour));
+    }
+
     fn write_photo(&self, name: &str, east_m: f64, seed: u64, alter: impl Fn(u32, Rgba) -> Rgba) {
         let mut random = fastrand::Rng::with_seed(seed);
         let picture =
             Picture::from_fn(SIDE, SIDE, |x, _| alter(x, Rgba::of(random.u8(60..200), random.u8(60..200), 90)));
+        self.write_picture(name, east_m, &picture);
+    }
+
+    fn write_picture(&self, name: &str, east_m: f64, picture: &Picture) {
         let path = self.path(name);
-        fs::write(&path, png::encode_opaque(&picture).unwrap()).unwrap();
+        let encode = if picture.coverage() == Coverage::Full { png::encode_opaque } else { png::encode };
+        fs::write(&path, encode(picture).unwrap()).unwrap();
         fs::write(path.with_extension("prj"), "EPSG:32612").unwrap();
         self.place(name, east_m);
     }
 
     /// Writes a photo's world file.
     pub fn place(&self, name: &str, east_m: f64) {
-        let world_file = format!("1 0 0 -1 {} {}", WEST_M + east_m + 0.5, NORTH_M - 0.5);
+        self.place_with_pixel(name, east_m, 1.0);
+    }
+
+    pub fn place_with_pixel(&self, name: &str, east_m: f64, pixel_m: f64) {
+        let first_x = WEST_M + east_m + pixel_m / 2.0;
+        let first_y = NORTH_M - pixel_m / 2.0;
+        let world_file = format!("{pixel_m} 0 0 -{pixel_m} {first_x} {first_y}");
         fs::write(self.path(name).with_extension("pgw"), world_file).unwrap();
     }
 
@@ -79,6 +102,11 @@ impl Site {
         for extension in ["png", "pgw", "prj"] {
             fs::copy(self.path(from).with_extension(extension), self.path(to).with_extension(extension)).unwrap();
         }
+    }
+
+    /// Makes a file older than any other.
+    pub fn backdate(&self, name: &str) {
+        fs::File::open(self.path(name)).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();
     }
 
     pub fn rename(&self, from: &str, to: &str) {
@@ -109,7 +137,7 @@ impl Site {
     }
 
     pub fn load_privately(&self, name: &str, settings: Settings) -> Result<Summary, Error> {
-        self.try_load(name, &LoadOptions { settings, private: true, shard: None }, &Monitor::default())
+        self.try_load(name, &LoadOptions { settings, private: true, ..LoadOptions::default() }, &Monitor::default())
     }
 
     pub fn private_themes(&self) -> Vec<String> {
@@ -122,10 +150,23 @@ impl Site {
         self.load_with(name, Settings::default())
     }
 
-    pub fn dry_run(&self, name: &str) -> Summary {
+    pub fn try_plain_load(&self, name: &str) -> Result<Summary, Error> {
+        self.try_load(name, &LoadOptions::default(), &Monitor::default())
+    }
+
+    pub fn force_load(&self, name: &str) -> Summary {
+        let options = LoadOptions { guards: Guards::Force, ..LoadOptions::default() };
+        self.try_load(name, &options, &Monitor::default()).unwrap()
+    }
+
+    pub fn try_dry_run(&self, name: &str) -> Result<Summary, Error> {
         let delivery = self.loader.find(&[self.path(name)]).unwrap();
         let base = self.warehouse.snapshot();
-        self.loader.preview_load(Some(&base), delivery, &LoadOptions::default(), &Monitor::default()).unwrap()
+        self.loader.preview_load(Some(&base), delivery, &LoadOptions::default(), &Monitor::default())
+    }
+
+    pub fn dry_run(&self, name: &str) -> Summary {
+        self.try_dry_run(name).unwrap()
     }
 
     pub fn withdraw(&self, name: &str) -> Result<Summary, Error> {
@@ -156,6 +197,21 @@ impl Site {
             }
         }
         tiles
+    }
+
+    /// The first layer's tile of one-metre pixels, which starts where the westernmost photo does.
+    pub fn native_picture(&self) -> Picture {
+        let Scene { layer, zones, .. } = self.scenes().remove(0);
+        let key = TileKey::at(Scale::native(1.0).unwrap(), zones[0], WEST_M + 1.0, NORTH_M - 1.0).unwrap();
+        let tile = self.warehouse.snapshot().tile(&layer, key).unwrap().unwrap();
+        terra_tile::decode(&tile).unwrap().unwrap()
+    }
+
+    /// Asserts the colour so many metres east, halfway down the photos, to within JPEG's error.
+    #[track_caller]
+    pub fn assert_shows(&self, east_m: u32, colour: Rgba) {
+        let shown = self.native_picture().get(east_m, SIDE / 2);
+        assert!(shown.0.iter().zip(colour.0).all(|(shown, wanted)| shown.abs_diff(wanted) < 12), "it shows {shown:?}");
     }
 
     /// Asserts that the tiles are those of one load of these files into a new warehouse.

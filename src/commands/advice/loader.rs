@@ -14,6 +14,12 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::NoRoom { .. } => "make room, or run terra gc",
         Error::NoSuchScene(_) => "terra log lists them",
         Error::InPublicTheme { .. } => "to hide all of that theme, or to load into another, name it with --theme",
+        Error::WouldHideTheme(theme) => {
+            return Some(format!(
+                "load into another with --theme, or hide all of it with: terra theme {theme} --private"
+            ));
+        }
+        Error::UnreadableSource { .. } => "make it readable, or move it away to use its stored pixels",
         Error::WouldUncover { .. } => "load it from where it is now, or accept a hole with --force",
         _ => return None,
     };
@@ -40,6 +46,12 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::SettingContradicted(setting) | Rejection::SettingUnknown(setting) => {
             return Some(format!("say which is right with {}", flag_for(*setting)));
         }
+        Rejection::PrivateContent { theme } => {
+            return Some(format!("to publish it, load it by itself with --theme {theme}"));
+        }
+        Rejection::NamesakeInOtherTheme { theme, kind } => {
+            return Some(format!("add --theme {theme} to replace that, or --theme {kind} to keep both"));
+        }
         Rejection::OtherKind { held, .. } => {
             return Some(format!("give it a theme of its own with --theme, or force it with --kind {held}"));
         }
@@ -61,8 +73,8 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         }
         Rejection::UndatedOverlap { .. } => "date them with --vintage",
         Rejection::SeveralPredecessors => "say where it goes with --vintage, and with --theme if they are in several",
-        Rejection::AnotherPicture { .. } => "give its date with --vintage, or the old one's to replace that",
-        Rejection::PrivateContent => "to publish it, name the public theme with --theme",
+        Rejection::AnotherPicture { .. } => "give its date with --vintage, or replace that scene with --force",
+        Rejection::LosesMostOfPicture { .. } => "if it is whole, add --force",
 
         // These give their own remedy, or have none.
         Rejection::ChangedDuringLoad
@@ -121,6 +133,7 @@ fn shell_word(path: &Path) -> String {
 pub fn note(note: &Note) -> String {
     match &note.kind {
         NoteKind::EarlierSceneStays(id) => format!("{note}; if it was wrong, run `terra withdraw {id}`"),
+        NoteKind::Superseded(_) => format!("{note}; to use it after all, load it by itself with --force"),
         NoteKind::CrsOverridden { .. } => format!("{note}; --crs has the last word"),
         _ => note.to_string(),
     }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use terra_grid::ThemeName;
-use terra_loader::{GoneSources, Summary, Withdrawal};
+use terra_loader::{Summary, Withdrawal};
 use terra_warehouse::Warehouse;
 
 use self::options::Machine;
@@ -53,8 +53,7 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Load { options, dry_run: false } => load(&options, context),
         Command::Load { options, dry_run: true } => preview_load(&options, context),
         Command::Withdraw { scenes, theme, force, dry_run, machine } => {
-            let gone_sources = if force { GoneSources::LeaveHoles } else { GoneSources::Refuse };
-            let withdrawal = Withdrawal { selectors: scenes, theme, gone_sources };
+            let withdrawal = Withdrawal { selectors: scenes, theme, guards: options::guards(force) };
             let run = if dry_run { preview_withdrawal } else { withdraw };
             run(&withdrawal, &machine, context)
         }

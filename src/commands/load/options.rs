@@ -7,7 +7,8 @@ use std::time::Duration;
 use anyhow::{Context as _, Result};
 use terra_grid::{Crs, Kind, ThemeName, Vintage};
 use terra_loader::{
-    AlphaBand, Bands, CollarMode, Config, CrsDefinition, LoadOptions, Loader, Nodata, Settings, Shard, StretchRange,
+    AlphaBand, Bands, CollarMode, Config, CrsDefinition, Guards, LoadOptions, Loader, Nodata, Settings, Shard,
+    StretchRange,
 };
 use terra_reader::HeightUnit;
 
@@ -58,6 +59,9 @@ pub struct Options {
     /// Serve the theme only to holders of its tokens
     #[arg(long)]
     private: bool,
+    /// Go ahead although imagery is lost: replace a scene with another picture, or leave a hole where a file has gone
+    #[arg(long)]
+    force: bool,
     /// Cut only this part of the load's area, as one of N loaders with the same paths and options. The last to
     /// finish publishes the load
     #[arg(long, value_name = "I/N")]
@@ -88,8 +92,12 @@ impl Options {
         if let Some(path) = &self.cutline {
             settings.cutline = Some(loader.read_cutline(path).context("--cutline")?);
         }
-        Ok(LoadOptions { settings, private: self.private, shard: self.shard })
+        Ok(LoadOptions { settings, private: self.private, guards: guards(self.force), shard: self.shard })
     }
+}
+
+pub fn guards(force: bool) -> Guards {
+    if force { Guards::Force } else { Guards::Refuse }
 }
 
 /// What every command that cuts tiles needs to know of this machine.

@@ -26,6 +26,7 @@ pub fn outcome(summary: &Summary) -> String {
             SceneAction::Replaced => format!("Replaced {scenes} in {layer}"),
             SceneAction::Relinked => format!("Relinked {scenes} in {layer} to moved files"),
             SceneAction::Updated => format!("Updated the settings of {scenes} in {layer}"),
+            SceneAction::Recut => format!("Cut {scenes} again in {layer}"),
             SceneAction::Unchanged => format!("Left {scenes} unchanged in {layer}"),
             SceneAction::Withdrawn => format!("Withdrew {scenes} from {layer}"),
         });
@@ -70,6 +71,7 @@ fn plan_lines(summary: &Summary) -> Vec<String> {
             SceneAction::Replaced => "would replace its old version in",
             SceneAction::Relinked => "would be relinked in",
             SceneAction::Updated => "would have its settings updated in",
+            SceneAction::Recut => "would be cut again in",
             SceneAction::Unchanged => "is already in",
             SceneAction::Withdrawn => "would be withdrawn from",
         };
@@ -87,7 +89,7 @@ fn note_lines(summary: &Summary) -> impl Iterator<Item = String> {
 }
 
 fn is_cut(scene: &SceneReport) -> bool {
-    matches!(scene.action, SceneAction::Added | SceneAction::Replaced)
+    matches!(scene.action, SceneAction::Added | SceneAction::Replaced | SceneAction::Recut)
 }
 
 /// What this change decided about a scene.

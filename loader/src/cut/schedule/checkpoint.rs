@@ -2,6 +2,7 @@
 //!
 //! A checkpoint is found by the name of its job, which covers Terra's version. So no other version reads these bytes.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 use std::sync::Arc;
 
@@ -112,6 +113,8 @@ fn decode(encoded: Encoded, scans: &[Arc<DataScan>]) -> Option<Saved> {
         stand_ins: encoded.stand_ins.into_iter().map(Into::into).collect(),
         tiles_written: encoded.tiles_written,
         was_resumed: true,
+        // The guard has found them already.
+        holes: BTreeSet::new(),
     };
     Some(Saved { log, finished })
 }

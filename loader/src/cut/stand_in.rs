@@ -1,0 +1,105 @@
+//! What is drawn for a scene whose source has gone: the pixels that the stored tile holds for it.
+//!
+//! A tile does not record which scene each pixel came from. So wherever another scene may have shown, and must not show
+//! any more, the pixels are dropped. Where that takes real ground from the gone scene, it is a **hole**.
+
+use std::sync::Arc;
+
+use terra_grid::TILE_PIXELS;
+use terra_raster::{Mask, Picture, Pixel, Raster, Rect, Rgba};
+
+use super::composite::{Compositor, CutPixel};
+use super::scene::{Role, ZoneScene};
+use crate::report::Error;
+
+/// A pixel is another scene's if that gave it more alpha than this, in 255ths. It is just over a half, so that an edge
+/// through the middle of a pixel takes nothing from the gone scene.
+const MAX_FOREIGN_ALPHA: u8 = 140;
+/// The alphas of scenes that only abut add up to 255, and rounding. More than this is an overlap of a quarter pixel.
+const MAX_ABUTTING_ALPHA: u16 = 320;
+
+/// Both rasters have the compositor's border.
+pub struct StandIn<P> {
+    pub pixels: Raster<P>,
+    /// Has data where the scene's own pixels are not known.
+    pub holes: Picture,
+}
+
+impl Compositor<'_> {
+    /// For the scene at a place in the stack.
+    pub(super) fn stand_in<P: CutPixel>(&self, place: usize) -> Result<StandIn<P>, Error> {
+        let gone = &self.scenes[place];
+        let own = self.silhouette(gone, P::BORDER)?;
+        let mut pixels = self.stored_pixels::<P>(gone)?;
+        pixels.keep(&own.mask());
+
+        let mut holes = Picture::empty(own.width(), own.height());
+        for foreign in self.ground_in_doubt(place, P::BORDER)? {
+            pixels.keep(&mask_where(&foreign, |pixel| alpha(pixel) <= MAX_FOREIGN_ALPHA));
+            for ((hole, own), foreign) in holes.pixels_mut().iter_mut().zip(own.pixels()).zip(foreign.pixels()) {
+                let together = u16::from(alpha(*own)) + u16::from(alpha(*foreign));
+                if alpha(*foreign) > MAX_FOREIGN_ALPHA && together > MAX_ABUTTING_ALPHA {
+                    *hole = Rgba::WHITE;
+                }
+            }
+        }
+        Ok(StandIn { pixels, holes })
+    }
+
+    /// Silhouettes within which the stored pixels may be those of a scene that is not to show there after the change.
+    fn ground_in_doubt(&self, place: usize, border: u32) -> Result<Vec<Picture>, Error> {
+        let mut in_doubt = Vec::new();
+        for above in self.scenes[..place].iter().filter(|scene| scene.role() == Role::Removed) {
+            in_doubt.push(self.silhouette(above, border)?);
+        }
+        let gone = &self.scenes[place].scene;
+        if gone.recipe.is_opaque(&gone.description.name) {
+            return Ok(in_doubt);
+        }
+
+        // The scenes below showed through its transparent pixels, and it is not known which those are.
+        let mut added_between: Option<Picture> = None;
+        for below in &self.scenes[place + 1..] {
+            match (below.role(), &mut added_between) {
+                (Role::Removed, _) => in_doubt.push(self.silhouette(below, border)?),
+                (Role::Added, None) => added_between = Some(self.silhouette(below, border)?),
+                (Role::Added, Some(added)) => added.fill_from(&self.silhouette(below, border)?),
+                (Role::Kept, Some(added)) => {
+                    let mut now_hidden = self.silhouette(below, border)?;
+                    now_hidden.keep(&mask_where(added, |pixel| alpha(pixel) == u8::MAX));
+                    in_doubt.push(now_hidden);
+                }
+                (Role::Kept, None) | (Role::Abandoned, _) => {}
+            }
+        }
+        Ok(in_doubt)
+    }
+
+    /// What scenes of this scale have in the stored tile, and in its neighbours as far as the border reaches.
+    fn stored_pixels<P: CutPixel>(&self, scene: &Arc<ZoneScene>) -> Result<Raster<P>, Error> {
+        let side = TILE_PIXELS + 2 * P::BORDER;
+        let mut pixels = Raster::empty(side, side);
+        let Some(base) = self.base else { return Ok(pixels) };
+
+        let border = i64::from(P::BORDER);
+        let tile_pixels = i64::from(TILE_PIXELS);
+        for (east, south) in Rect::new(-border, -border, side, side).cells(TILE_PIXELS, TILE_PIXELS) {
+            if let Some(key) = self.key.neighbour(east, -south)
+                && let Some(tile) = base.tile(&scene.scene.description.layer, key)?
+                && let Some(stored) = terra_tile::decode_stand_in::<P>(&tile)?
+            {
+                pixels.paste(&stored, east * tile_pixels + border, south * tile_pixels + border);
+            }
+        }
+        Ok(pixels)
+    }
+}
+
+fn alpha(Rgba([_, _, _, alpha]): Rgba) -> u8 {
+    alpha
+}
+
+/// The pixels that pass a test.
+pub fn mask_where<P: Pixel>(pixels: &Raster<P>, test: impl Fn(P) -> bool) -> Mask {
+    pixels.map(|pixel| if test(pixel) { Rgba::WHITE } else { Rgba::EMPTY }).mask()
+}

@@ -1,0 +1,77 @@
+//! Tells whether a stored scene's source has **gone**: whether it is absent, or has other bytes.
+//!
+//! A file that is there but cannot be read has not gone. It may be readable again in a minute, so the change fails.
+
+use std::collections::HashMap;
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+use terra_reader::Source;
+
+use crate::context::Context;
+use crate::report::Error;
+use crate::scene::{Description, Recipe};
+
+#[derive(Clone, Debug)]
+pub struct Unreadable {
+    path: PathBuf,
+    cause: terra_reader::Error,
+}
+
+impl From<Unreadable> for Error {
+    fn from(Unreadable { path, cause }: Unreadable) -> Self {
+        Self::UnreadableSource { path, cause }
+    }
+}
+
+/// The hashes of stored scenes' files by path and stamp, since the guards and the cutter each ask about the same ones.
+#[derive(Default)]
+pub struct KnownHashes(Mutex<HashMap<(PathBuf, u64), Arc<str>>>);
+
+impl Context<'_> {
+    /// Whether a scene's file is still where it was, with the same content.
+    pub fn has_file(&self, scene: &Description, content_hash: &str) -> Result<bool, Unreadable> {
+        let source = &scene.source;
+        let Some(version) = unless_gone(source, source.version())? else { return Ok(false) };
+        Ok(version.stamp == scene.version.file_stamp || self.hash_now(source)?.as_deref() == Some(content_hash))
+    }
+
+    /// Whether its file is, and the mask beside that too.
+    pub fn can_draw(&self, scene: &Description, recipe: &Recipe, content_hash: &str) -> Result<bool, Unreadable> {
+        if !self.has_file(scene, content_hash)? {
+            return Ok(false);
+        }
+        let location = recipe.band_mapping.mask.as_ref();
+        let Some(mask) = location.and_then(|location| location.sidecar(&scene.source)) else { return Ok(true) };
+        let Some(mask_hash) = self.hash_now(&mask)? else { return Ok(false) };
+        Ok(scene.version.mask_hash.as_ref().is_none_or(|recorded| *recorded == *mask_hash))
+    }
+
+    /// `None` if there is no such file.
+    fn hash_now(&self, source: &Source) -> Result<Option<Arc<str>>, Unreadable> {
+        let Some(version) = unless_gone(source, source.version())? else { return Ok(None) };
+        let key = (source.path().to_owned(), version.stamp);
+        if let Some(hash) = self.known_hashes.0.lock().get(&key) {
+            return Ok(Some(Arc::clone(hash)));
+        }
+        let Some(hash) = unless_gone(source, self.hash_file(source))? else { return Ok(None) };
+        self.known_hashes.0.lock().insert(key, Arc::clone(&hash));
+        Ok(Some(hash))
+    }
+}
+
+/// `None` for the errors which show that the scene's bytes are not there.
+fn unless_gone<T>(source: &Source, result: terra_reader::Result<T>) -> Result<Option<T>, Unreadable> {
+    use terra_reader::Error::{Corrupt, Io, Truncated};
+
+    match result {
+        Ok(value) => Ok(Some(value)),
+        // The reader calls a folder or a pipe in a file's place invalid input.
+        Err(Io { kind: ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidInput, .. }) => Ok(None),
+        // Its zip has other bytes.
+        Err(Corrupt(_) | Truncated) => Ok(None),
+        Err(cause) => Err(Unreadable { path: source.path().to_owned(), cause }),
+    }
+}

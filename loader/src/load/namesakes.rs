@@ -1,0 +1,65 @@
+//! Finds the stored scenes that a new file may be a correction of: those with its name and its corners, from another
+//! folder, in any theme.
+
+use terra_grid::Vintage;
+use terra_warehouse::{SceneQuery, Snapshot};
+
+use super::clashes::is_surface_model;
+use super::scope;
+use crate::inspect::{Header, dates};
+use crate::report::Error;
+use crate::scene::{Description, LoadedScene, Settings};
+
+/// `as_new` is the file as it would be loaded if it had no namesake.
+pub fn find(
+    header: &Header,
+    as_new: &Description,
+    given: &Settings,
+    base: &Snapshot,
+) -> Result<Vec<LoadedScene>, Error> {
+    let query = SceneQuery {
+        themes: given.theme.iter().cloned().collect(),
+        vintage: given.vintage,
+        bounds: Some(as_new.footprint.bounds),
+        ..SceneQuery::default()
+    };
+    let mut namesakes = Vec::new();
+    for scene in base.scenes(&query)? {
+        if scene.name != as_new.name || scene.path == as_new.path() {
+            continue;
+        }
+        let scene = LoadedScene::read(base, scene)?;
+        if scene.recipe.georeference.has_corners_of(header.layout().rect(), &header.geotransform)
+            && is_same_product(&scene.description, as_new)
+            && may_be_same_flight(&scene.description, as_new)
+        {
+            namesakes.push(scene);
+        }
+    }
+    Ok(namesakes)
+}
+
+/// A load that names no theme is about the default theme's file of that name, if there is one. The others may be its
+/// infrared twin, say.
+pub fn meant_by_load(mut namesakes: Vec<LoadedScene>) -> Vec<LoadedScene> {
+    let in_default_theme = namesakes.iter().filter(|scene| scope::is_in_default_theme(&scene.description));
+    let contents: Vec<_> = in_default_theme.map(|scene| scene.content_hash.clone()).collect();
+    namesakes.retain(|scene| contents.is_empty() || contents.contains(&scene.content_hash));
+    namesakes
+}
+
+/// A photo, a terrain model and a surface model of one tile often share its name.
+pub fn is_same_product(stored: &Description, new: &Description) -> bool {
+    (stored.kind == new.kind || stored.settings.kind.is_some()) && is_surface_model(stored) == is_surface_model(new)
+}
+
+/// Every year's delivery has the same tile names.
+fn may_be_same_flight(stored: &Description, new: &Description) -> bool {
+    let own_date = |scene: &Description| dates::own_date(scene.path(), &scene.tags).map(|own| own.date);
+    let gives_same_date = own_date(new).is_some() && own_date(new) == own_date(stored);
+    !new.layer.vintage.is_dated() || includes(new.layer.vintage, stored.layer.vintage) || gives_same_date
+}
+
+fn includes(period: Vintage, date: Vintage) -> bool {
+    date.is_dated() && period.first_day() <= date.first_day() && date.last_day() <= period.last_day()
+}

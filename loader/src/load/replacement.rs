@@ -1,0 +1,98 @@
+//! Decides whether a file with other content may take the place of the scene whose path or name it has.
+//!
+//! A corrected delivery may. Another day's flight may not, nor a file that was only half written.
+
+use rayon::prelude::*;
+use terra_warehouse::Snapshot;
+
+use super::addition::{Candidate, Claim, Dating};
+use super::outcome::Outcome;
+use super::resemblance::{self, Resemblance, Subject};
+use crate::context::Context;
+use crate::plan::Guards;
+use crate::report::{Error, Rejected, Rejection};
+use crate::scene::LoadedScene;
+
+enum Verdict {
+    Proceed,
+    /// It is a scene of its own, in the layer of the one that it might have replaced.
+    Beside,
+    /// It has nothing to do with that scene, or with its settings.
+    Unrelated,
+    Reject(Rejection),
+}
+
+/// Gives the outcomes that go ahead.
+pub fn judge_all(
+    outcomes: Vec<Outcome>,
+    guards: Guards,
+    base: &Snapshot,
+    context: &Context,
+    rejects: &mut Vec<Rejected>,
+) -> Result<Vec<Outcome>, Error> {
+    let verdict_on = |outcome: &Outcome| match outcome {
+        Outcome::Cut(candidate) => judge(candidate, guards, base, context),
+        _ => Ok(Verdict::Proceed),
+    };
+    let verdicts: Vec<Verdict> = context.in_pool(|| outcomes.par_iter().map(verdict_on).collect::<Result<_, _>>())?;
+
+    let mut kept = Vec::with_capacity(outcomes.len());
+    for (mut outcome, verdict) in outcomes.into_iter().zip(verdicts) {
+        if let Outcome::Cut(candidate) = &mut outcome {
+            match verdict {
+                Verdict::Proceed => {}
+                Verdict::Beside => candidate.give_up_claim(),
+                Verdict::Unrelated => candidate.forget_namesake(),
+                Verdict::Reject(cause) => {
+                    rejects.push(Rejected::new(candidate.inspection.description.path(), cause));
+                    continue;
+                }
+            }
+        }
+        kept.push(outcome);
+    }
+    Ok(kept)
+}
+
+fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Context) -> Result<Verdict, Error> {
+    let Some(old) = &candidate.replaces else { return Ok(Verdict::Proceed) };
+    let dating = match &candidate.claim {
+        Claim::ByContent => return Ok(Verdict::Proceed),
+        Claim::ByPath(_) if guards == Guards::Force => return Ok(Verdict::Proceed),
+        Claim::ByPath(dating) | Claim::ByName { dating, .. } => *dating,
+    };
+    let Resemblance { subject, ground } = resemblance::to_stored(old, candidate, base, context)?;
+
+    if let Claim::ByName { in_default_theme, .. } = &candidate.claim {
+        if in_default_theme.is_some() && subject != Subject::Same {
+            return Ok(across_themes(old, subject, base));
+        }
+        if ground.is_complementary() {
+            return Ok(Verdict::Beside);
+        }
+    }
+    if guards == Guards::Force {
+        return Ok(Verdict::Proceed);
+    }
+    // A person who gives a new cutline means to lose ground.
+    if ground.loses_most() && candidate.inspection.recipe.clip == old.recipe.clip {
+        return Ok(Verdict::Reject(Rejection::LosesMostOfPicture { other: old.path().to_owned() }));
+    }
+    Ok(match (dating, subject) {
+        (Dating::Assumed, Subject::Other) | (Dating::Contradicted, Subject::Other | Subject::Featureless) => {
+            Verdict::Reject(Rejection::AnotherPicture { layer: old.description.layer.clone() })
+        }
+        _ => Verdict::Proceed,
+    })
+}
+
+/// For a file that is not plainly a correction of its namesake, in a theme that the load does not name. If it is one all
+/// the same, the default theme would publish it.
+fn across_themes(namesake: &LoadedScene, subject: Subject, base: &Snapshot) -> Verdict {
+    let theme = &namesake.description.layer.theme;
+    if subject == Subject::Similar || base.is_private(theme) {
+        Verdict::Reject(Rejection::NamesakeInOtherTheme { theme: theme.clone(), kind: namesake.description.kind })
+    } else {
+        Verdict::Unrelated
+    }
+}

@@ -1,0 +1,39 @@
+//! A scene's name and date have a say in the stacking order. Yet most renames move a scene past none of its neighbours,
+//! and then no tile need be cut.
+
+use std::collections::HashSet;
+
+use terra_warehouse::Snapshot;
+
+use super::edit::{Edit, Plan};
+use super::nearby::{self, Neighbour};
+use crate::report::Error;
+
+/// Turns each revision that changes only a scene's rank, and leaves it between the same neighbours, into a relabelling.
+pub fn spare_unmoved(plan: &mut Plan, base: &Snapshot) -> Result<(), Error> {
+    let mut moved = HashSet::new();
+    for Neighbour { before, after, edits } in nearby::find(&plan.edits, changes_only_rank, base)? {
+        for place in edits {
+            let Edit::Revise { old, new, .. } = &plan.edits[place] else { continue };
+            let was_above = old.stacking_order() > before.stacking_order();
+            let is_above = new.stacking_order(old.id) > after.stacking_order();
+            if was_above != is_above {
+                moved.insert(place);
+            }
+        }
+    }
+
+    let relabel_if_unmoved = |(place, edit): (usize, Edit)| {
+        let is_unmoved = changes_only_rank(&edit) && !moved.contains(&place);
+        match edit {
+            Edit::Revise { old, new, .. } if is_unmoved => Edit::Relabel { old, new },
+            other => other,
+        }
+    };
+    plan.edits = std::mem::take(&mut plan.edits).into_iter().enumerate().map(relabel_if_unmoved).collect();
+    Ok(())
+}
+
+fn changes_only_rank(edit: &Edit) -> bool {
+    edit.needs_cut() && !edit.changes_pixels() && !edit.old().is_some_and(|old| old.is_partly_cut)
+}

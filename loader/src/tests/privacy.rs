@@ -1,0 +1,85 @@
+//! A load neither hides what is public nor publishes what is private, unless it says so in so many words.
+
+use std::fs;
+
+use super::site::{Site, actions, in_theme};
+use crate::SceneAction::{Added, Replaced};
+use crate::{Error, Rejection, Settings};
+
+#[test]
+fn a_private_load_whose_files_are_all_rejected_still_makes_its_theme_private() {
+    for (settings, theme) in [(in_theme("client"), "client"), (Settings::default(), "photo")] {
+        let site = Site::new();
+        site.photo("a.png", 0.0, 1);
+        fs::remove_file(site.path("a.prj")).unwrap();
+        assert_eq!(site.load_privately("a.png", settings.clone()).unwrap().rejects.len(), 1);
+
+        site.photo("a.png", 0.0, 1);
+        site.load_with("a.png", settings);
+        assert_eq!(site.private_themes(), [theme]);
+    }
+}
+
+#[test]
+fn a_private_load_hides_other_public_scenes_only_in_a_theme_that_it_names() {
+    let site = Site::new();
+    site.photo("county/a.png", 0.0, 1);
+    site.photo("job/b.png", 500.0, 2);
+    site.load("county");
+    assert!(matches!(site.load_privately("job", Settings::default()), Err(Error::WouldHideTheme(_))));
+    assert_eq!(site.scenes().len(), 1);
+    assert!(site.private_themes().is_empty());
+
+    site.load_privately("county", Settings::default()).unwrap();
+    assert_eq!(site.private_themes(), ["photo"]);
+}
+
+#[test]
+fn a_private_load_never_hides_a_public_theme_that_is_only_remembered() {
+    let site = Site::new();
+    site.photo("county/a.png", 0.0, 1);
+    site.load_with("county", in_theme("county"));
+    assert!(matches!(site.load_privately("county", Settings::default()), Err(Error::InPublicTheme { .. })));
+
+    site.copy("county/a.png", "job/a.png");
+    site.photo("job/b.png", 500.0, 2);
+    site.load_privately("job", Settings::default()).unwrap();
+    assert_eq!(site.private_themes(), ["photo"]);
+    site.load_privately("county", in_theme("county")).unwrap();
+    assert_eq!(site.private_themes(), ["county", "photo"]);
+}
+
+#[test]
+fn a_file_that_is_overwritten_with_content_loaded_elsewhere_is_replaced_unless_that_is_private() {
+    let site = Site::new();
+    site.photo("live/2021/a.png", 0.0, 1);
+    site.photo("review/2021/a.png", 0.0, 2);
+    site.photo("secret/2021/a.png", 0.0, 3);
+    site.load("live");
+    site.load_with("review", in_theme("review"));
+    site.load_privately("secret", in_theme("secret")).unwrap();
+
+    site.copy("review/2021/a.png", "live/2021/a.png");
+    assert_eq!(actions(&site.load("live")), [Replaced]);
+    site.copy("secret/2021/a.png", "live/2021/a.png");
+    assert!(matches!(site.force_load("live").rejects[0].cause, Rejection::PrivateContent { .. }));
+    assert_eq!(actions(&site.load_with("live", in_theme("photo"))), [Replaced]);
+}
+
+#[test]
+fn a_private_file_is_not_published_with_its_parent_folder_or_as_a_shifted_copy() {
+    let site = Site::new();
+    site.photo("all/client/a.png", 0.0, 1);
+    site.photo("all/county/b.png", 500.0, 2);
+    site.load_privately("all/client", in_theme("client")).unwrap();
+
+    let swept_up = site.load_with("all", in_theme("county"));
+    assert_eq!(actions(&swept_up), [Added]);
+    assert!(matches!(swept_up.rejects[0].cause, Rejection::PrivateContent { .. }));
+
+    site.copy("all/client/a.png", "shifted/c.png");
+    site.place("shifted/c.png", 3.0);
+    for summary in [site.dry_run("shifted"), site.load("shifted")] {
+        assert!(matches!(summary.rejects[0].cause, Rejection::PrivateContent { .. }));
+    }
+}

@@ -1,0 +1,131 @@
+//! A correction replaces its scene, from wherever it comes. Another flight does not, nor half a file.
+
+use terra_raster::Rgba;
+
+use super::site::{Site, actions, dated, in_theme};
+use crate::SceneAction::{Added, Relinked, Replaced, Unchanged};
+use crate::{NoteKind, Rejection, Settings};
+
+const RED: Rgba = Rgba::of(220, 20, 20);
+
+#[test]
+fn a_renamed_file_takes_the_rank_of_its_new_name() {
+    let site = Site::new();
+    site.photo("2021/b.png", 0.0, 1);
+    site.photo("2021/m.png", 50.0, 2);
+    site.load("2021");
+
+    for (from, to, is_cut) in [("b", "c", false), ("c", "z", true), ("z", "a", true)] {
+        site.rename(&format!("2021/{from}.png"), &format!("2021/{to}.png"));
+        let summary = site.load("2021");
+        assert_eq!(actions(&summary), [Relinked, Unchanged]);
+        assert_eq!(summary.cost.tiles > 0, is_cut, "from {from} to {to}");
+        site.assert_is_fresh_load_of("2021", Settings::default());
+    }
+}
+
+#[test]
+fn a_second_undated_flight_replaces_the_first_only_by_force() {
+    let site = Site::new();
+    site.photo("ortho.png", 0.0, 1);
+    site.load("ortho.png");
+    let before = site.tiles();
+
+    site.photo("ortho.png", 0.0, 2);
+    assert!(matches!(site.load("ortho.png").rejects[0].cause, Rejection::AnotherPicture { .. }));
+    assert!(site.tiles() == before);
+    assert_eq!(actions(&site.force_load("ortho.png")), [Replaced]);
+    site.assert_is_fresh_load_of("ortho.png", Settings::default());
+}
+
+#[test]
+fn a_half_written_file_replaces_nothing_whatever_its_date() {
+    for blank in [Rgba::BLACK, Rgba::EMPTY] {
+        for path in ["2021/a.png", "again/2021/a.png"] {
+            let site = Site::new();
+            site.photo("2021/a.png", 0.0, 1);
+            site.load("2021");
+            // Away from the edges, where it would be a collar.
+            site.painted_photo(path, 0.0, 1, 10..90, blank);
+            assert!(matches!(site.load(path).rejects[0].cause, Rejection::LosesMostOfPicture { .. }), "{path}");
+            assert_eq!(actions(&site.force_load(path)), [Replaced]);
+        }
+    }
+}
+
+#[test]
+fn a_correction_from_another_folder_replaces_its_scene_for_good() {
+    let site = Site::new();
+    site.photo("all/first/a.png", 0.0, 1);
+    let id = site.load_with("all", dated("2021")).scenes[0].id;
+    site.painted_photo("all/fixes/a.png", 0.0, 1, 0..20, RED);
+    let summary = site.load("all/fixes");
+    assert_eq!(actions(&summary), [Replaced]);
+    assert_eq!(summary.scenes[0].id, id);
+
+    for folder in ["all", "all/first"] {
+        let summary = site.load(folder);
+        assert!(summary.commit.is_none());
+        assert_eq!(summary.notes[0].kind, NoteKind::Superseded(site.path("all/fixes/a.png")));
+    }
+    site.assert_is_fresh_load_of("all/fixes", dated("2021"));
+    assert_eq!(actions(&site.force_load("all/first")), [Replaced]);
+    site.assert_is_fresh_load_of("all/first", dated("2021"));
+}
+
+#[test]
+fn a_folder_that_holds_a_tile_and_its_correction_gives_the_correction() {
+    for is_loaded_before in [false, true] {
+        let site = Site::new();
+        site.photo("2021/z/a.png", 0.0, 1);
+        site.backdate("2021/z/a.png");
+        if is_loaded_before {
+            site.load("2021");
+        }
+        site.photo("2021/fixes/a.png", 0.0, 2);
+        site.load("2021");
+        site.assert_is_fresh_load_of("2021/fixes", Settings::default());
+        assert_eq!(site.scenes().len(), 1);
+        assert!(site.load("2021/z").commit.is_none());
+    }
+}
+
+#[test]
+fn a_tile_of_the_same_name_is_no_correction_in_another_year_or_on_other_ground() {
+    let site = Site::new();
+    site.painted_photo("west/2021/a.png", 0.0, 1, 60..100, Rgba::EMPTY);
+    site.painted_photo("east/2021/a.png", 0.0, 2, 0..40, Rgba::EMPTY);
+    site.photo("next/2022/a.png", 0.0, 3);
+    site.photo("far/2021/a.png", 300.0, 4);
+    for folder in ["west", "east", "next", "far"] {
+        assert_eq!(actions(&site.load(folder)), [Added], "{folder}");
+    }
+    site.assert_is_fresh_load_of(".", Settings::default());
+}
+
+#[test]
+fn a_correction_finds_its_scene_in_any_theme_and_keeps_its_cutline() {
+    let site = Site::new();
+    let settings = in_theme("client").over(&site.western_half());
+    site.photo("first/a.png", 0.0, 1);
+    site.load_privately("first", settings.clone()).unwrap();
+
+    site.photo("doubtful/a.png", 0.0, 2);
+    assert!(matches!(site.load("doubtful").rejects[0].cause, Rejection::NamesakeInOtherTheme { .. }));
+    site.painted_photo("fixes/a.png", 0.0, 1, 44..50, RED);
+    assert_eq!(actions(&site.load("fixes")), [Replaced]);
+    site.assert_is_fresh_load_of("fixes", settings);
+}
+
+#[test]
+fn a_twin_in_other_colours_never_replaces_a_scene_of_a_theme_that_is_not_named() {
+    let site = Site::new();
+    site.photo("infrared/2021/a.png", 0.0, 1);
+    site.load_with("infrared", in_theme("infrared"));
+
+    site.retouched_photo("colour/2021/a.png", 0.0, 1);
+    assert!(matches!(site.load("colour").rejects[0].cause, Rejection::NamesakeInOtherTheme { .. }));
+    site.photo("colour/2021/a.png", 0.0, 2);
+    assert_eq!(actions(&site.load("colour")), [Added]);
+    assert_eq!(site.layers(), ["infrared@2021", "photo@2021"]);
+}
