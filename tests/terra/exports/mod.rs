@@ -2,6 +2,7 @@
 
 mod compositing;
 mod formats;
+mod plain_readers;
 mod refusals;
 
 use serde_json::Value;

@@ -1,5 +1,6 @@
 //! The three ways to store a GeoTIFF's blocks, each with the tags that describe it.
 
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use libdeflater::{CompressionLvl, Compressor};
@@ -61,8 +62,12 @@ pub fn jpeg(quality: Quality) -> BlockCodec<Rgba> {
 impl<P: Pixel> BlockCodec<P> {
     /// A block at the right or bottom edge may be given short.
     pub fn encode(&self, raster: &Raster<P>) -> Result<EncodedBlock> {
-        let whole = Rect::sized(BLOCK_PIXELS, BLOCK_PIXELS);
-        if raster.rect() == whole { (self.encode)(raster) } else { (self.encode)(&raster.crop(whole)) }
+        (self.encode)(raster)
+    }
+
+    /// A block with no imagery.
+    pub(super) fn blank(&self) -> Result<EncodedBlock> {
+        self.encode(&Raster::empty(BLOCK_PIXELS, BLOCK_PIXELS))
     }
 }
 
@@ -131,21 +136,31 @@ fn jpeg_and_mask(picture: &Picture, quality: Quality) -> Result<EncodedBlock> {
     static FULL_MASK: LazyLock<Vec<u8>> = LazyLock::new(|| deflate(&[u8::MAX; SIDE * SIDE / 8]));
     // Eight pixels to a byte, the first in the highest bit.
     let byte = |run: &[Rgba]| run.iter().fold(0, |byte, pixel| (byte << 1) | u8::from(!pixel.is_empty()));
-    let mask = match picture.coverage() {
-        Coverage::Full => FULL_MASK.clone(),
-        _ => deflate(&picture.pixels().chunks(8).map(byte).collect::<Vec<u8>>()),
-    };
-    Ok(EncodedBlock { pixels: encode_colour(picture, quality)?, mask: Some(mask) })
+    let block = padded(picture);
+    if block.coverage() == Coverage::Full {
+        return Ok(EncodedBlock { pixels: encode_colour(&block, quality)?, mask: Some(FULL_MASK.clone()) });
+    }
+    let mask = deflate(&block.pixels().chunks(8).map(byte).collect::<Vec<u8>>());
+    // Many readers ignore the mask, so masked ground is made black. The padding is never shown, and is left for the
+    // encoder to fill with what least disturbs the last rows and columns.
+    let on_black = picture.map(|pixel| pixel.over(Rgba::BLACK));
+    Ok(EncodedBlock { pixels: encode_colour(&padded(&on_black), quality)?, mask: Some(mask) })
+}
+
+/// With empty pixels to the right and below, up to the size of a block.
+fn padded<P: Pixel>(raster: &Raster<P>) -> Cow<'_, Raster<P>> {
+    let whole = Rect::sized(BLOCK_PIXELS, BLOCK_PIXELS);
+    if raster.rect() == whole { Cow::Borrowed(raster) } else { Cow::Owned(raster.crop(whole)) }
 }
 
 fn deflate_picture(picture: &Picture) -> Result<EncodedBlock> {
-    Ok(deflate_differences(bytemuck::cast_slice(picture.pixels()), PIXEL_BYTES))
+    Ok(deflate_differences(bytemuck::cast_slice(padded(picture).pixels()), PIXEL_BYTES))
 }
 
 /// TIFF's floating-point predictor sorts each row's bytes by significance before it takes differences.
 fn deflate_heights(heights: &Heights) -> Result<EncodedBlock> {
     let mut bytes = Vec::with_capacity(ROW_BYTES * SIDE);
-    for row in heights.pixels().chunks(SIDE) {
+    for row in padded(heights).pixels().chunks(SIDE) {
         let bits: Vec<u32> = row.iter().map(|height| height.metres().unwrap_or(NO_HEIGHT).to_bits()).collect();
         for shift in [24, 16, 8, 0] {
             bytes.extend(bits.iter().map(|bits| (bits >> shift) as u8));

@@ -1,5 +1,7 @@
 //! One image of a TIFF file: its tags, and where its blocks are.
 
+use std::ops::Range;
+
 use tiff::tags::Tag;
 
 pub type Tags = Vec<(Tag, TagValue)>;
@@ -17,7 +19,7 @@ pub enum TagValue {
 
 pub struct ImageDirectory {
     pub tags: Tags,
-    /// Of each block. A block whose offset and length are zero is empty.
+    /// Of each block.
     pub offsets: Vec<u64>,
     pub lengths: Vec<u32>,
 }
@@ -27,8 +29,9 @@ impl ImageDirectory {
         Self { tags, offsets: vec![0; blocks], lengths: vec![0; blocks] }
     }
 
-    pub fn place(&mut self, block: usize, offset: u64, length: u32) {
-        self.offsets[block] = offset;
-        self.lengths[block] = length;
+    /// Says that these blocks all have the same bytes.
+    pub fn place(&mut self, blocks: Range<usize>, offset: u64, length: u32) {
+        self.offsets[blocks.clone()].fill(offset);
+        self.lengths[blocks].fill(length);
     }
 }

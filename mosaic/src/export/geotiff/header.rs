@@ -186,7 +186,7 @@ mod tests {
                 (Tag::Copyright, TagValue::Text("County of Utah".into())),
             ];
             let mut directory = ImageDirectory::new(tags, 2);
-            directory.place(1, offset, 77);
+            directory.place(1..2, offset, 77);
 
             let mut reader = Decoder::new(Cursor::new(header(&[&directory], "odd", variant))).unwrap();
             assert_eq!(reader.get_tag_u64_vec(Tag::TileOffsets).unwrap(), [0, offset]);

@@ -1,7 +1,13 @@
 //! Lays out the file: its directories, then each block as it comes.
+//!
+//! Only GDAL reads a file that leaves blocks out. So each run of blocks with no imagery shares one blank block, which
+//! keeps the blocks in order, and the file's size in step with its imagery.
 
 use std::io::{Seek, SeekFrom, Write};
+use std::ops::Range;
+use std::rc::Rc;
 
+use terra_raster::Pixel;
 use terra_raster::geotiff::subfile;
 use tiff::tags::Tag;
 
@@ -22,16 +28,19 @@ pub struct CogWriter<W> {
     position: u64,
     /// Full resolution first.
     levels: Vec<LevelDirectories>,
+    blank: Rc<EncodedBlock>,
 }
 
 struct LevelDirectories {
     picture: ImageDirectory,
     mask: Option<ImageDirectory>,
+    /// How many of the level's blocks are in the file so far.
+    written: usize,
 }
 
 impl<W: Write + Seek> CogWriter<W> {
     /// `views` has full resolution first, then any overviews.
-    pub fn new<P>(out: W, views: &[View], credit: &str, codec: &BlockCodec<P>) -> Result<Self> {
+    pub fn new<P: Pixel>(out: W, views: &[View], credit: &str, codec: &BlockCodec<P>) -> Result<Self> {
         let mut levels = Vec::new();
         for (level, view) in views.iter().enumerate() {
             let subfile_type = if level == 0 { 0 } else { subfile::OVERVIEW };
@@ -45,9 +54,10 @@ impl<W: Write + Seek> CogWriter<W> {
             levels.push(LevelDirectories {
                 picture: directory(view, subfile_type, tags),
                 mask: codec.mask_tags().map(|tags| directory(view, subfile_type | subfile::MASK, tags)),
+                written: 0,
             });
         }
-        let mut writer = Self { out, position: 0, levels };
+        let mut writer = Self { out, position: 0, levels, blank: Rc::new(codec.blank()?) };
         writer.position = writer.header(TiffVariant::Big).len() as u64;
         writer.out.seek(SeekFrom::Start(writer.position))?;
         Ok(writer)
@@ -55,23 +65,49 @@ impl<W: Write + Seek> CogWriter<W> {
 
     /// Give the last level first, and a level's blocks in order. A block that is left out reads as empty.
     pub fn put(&mut self, level: usize, index: usize, block: &EncodedBlock) -> Result<()> {
-        let offset = self.append(&block.pixels)?;
-        self.levels[level].picture.place(index, offset, block.pixels.len() as u32);
-        if let Some(mask) = &block.mask {
-            let offset = self.append(mask)?;
-            let directory = self.levels[level].mask.as_mut().expect("a codec with masks has their tags");
-            directory.place(index, offset, mask.len() as u32);
-        }
-        Ok(())
+        self.complete_levels_from(level + 1)?;
+        self.leave_blank(level, index)?;
+        self.write(level, index..index + 1, block)
     }
 
     pub fn finish(mut self) -> Result<W> {
+        self.complete_levels_from(0)?;
         let variant = if self.position > u64::from(u32::MAX) { TiffVariant::Big } else { TiffVariant::Classic };
         let header = self.header(variant);
         self.out.rewind()?;
         self.out.write_all(&header)?;
         self.out.flush()?;
         Ok(self.out)
+    }
+
+    /// Makes blank what is left of this level, and of the smaller ones.
+    fn complete_levels_from(&mut self, first_level: usize) -> Result<()> {
+        for level in (first_level..self.levels.len()).rev() {
+            self.leave_blank(level, self.levels[level].picture.offsets.len())?;
+        }
+        Ok(())
+    }
+
+    /// Makes blank the blocks of a level that come before `end` and are not yet written.
+    fn leave_blank(&mut self, level: usize, end: usize) -> Result<()> {
+        let skipped = self.levels[level].written..end;
+        if skipped.is_empty() {
+            return Ok(());
+        }
+        self.write(level, skipped, &self.blank.clone())
+    }
+
+    /// Writes a block once, as each of `indexes`.
+    fn write(&mut self, level: usize, indexes: Range<usize>, block: &EncodedBlock) -> Result<()> {
+        let offset = self.append(&block.pixels)?;
+        self.levels[level].picture.place(indexes.clone(), offset, block.pixels.len() as u32);
+        if let Some(mask) = &block.mask {
+            let offset = self.append(mask)?;
+            let directory = self.levels[level].mask.as_mut().expect("a codec with masks has their tags");
+            directory.place(indexes.clone(), offset, mask.len() as u32);
+        }
+        self.levels[level].written = indexes.end;
+        Ok(())
     }
 
     /// Writes bytes between their leader and trailer, and returns where the bytes themselves start.
