@@ -117,6 +117,23 @@ need_gdal() {
     [[ -x $TERRA_TOOLS/bin/gdalinfo ]] || fail "no GDAL in TERRA_TOOLS ($TERRA_TOOLS); unset it to have one installed"
 }
 
+# stac-api-validator, rasterio and the schemas of STAC and OGC, for tests/clients, whose validators.py looks in the same
+# folder. They have an environment of their own, because rasterio brings its own GDAL. Call need_gdal first.
+need_validators() {
+    local prefix=$cache/validators
+    local pins=$root/scripts/setup/validators.txt
+    # The last release that holds the schemas of STAC 1.0, which the validator would otherwise download.
+    local stac_schemas=pystac==1.11.0
+    local wanted
+    wanted=$(cat "$pins" && echo "$stac_schemas $TERRA_TOOLS")
+    [[ -f $prefix/packages && $(<"$prefix/packages") == "$wanted" ]] && return
+    say "Installing stac-api-validator and rasterio with pip into $prefix"
+    "$TERRA_TOOLS/bin/python" -m venv --clear "$prefix"
+    "$prefix/bin/pip" install --quiet --no-deps --no-compile --requirement "$pins"
+    "$prefix/bin/pip" install --quiet --no-deps --no-compile --target "$prefix/stac-1.0" "$stac_schemas"
+    echo "$wanted" >"$prefix/packages"
+}
+
 with_gdal() {
     PATH=$TERRA_TOOLS/bin:$PATH GDAL_DATA=$TERRA_TOOLS/share/gdal PROJ_DATA=$TERRA_TOOLS/share/proj \
         GDAL_DRIVER_PATH=$TERRA_TOOLS/lib/gdalplugins "$@"
