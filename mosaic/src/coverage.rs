@@ -14,27 +14,20 @@ use crate::{Result, Selection};
 /// A polygon is simplified by at most this fraction of its own breadth.
 const MAX_TOLERANCE_FRACTION: f64 = 1.0 / 8.0;
 
-/// The union of the scenes' footprints in longitude and latitude, cut to `clip` and simplified to `tolerance_m`.
-/// Outer rings run anticlockwise, as GeoJSON asks.
-pub fn footprint(
-    snapshot: &Snapshot,
-    selection: &Selection,
-    clip: Option<Bounds>,
-    tolerance_m: f64,
-) -> Result<MultiPolygon> {
+/// The union of all the scenes' footprints, in longitude and latitude.
+pub fn footprint(snapshot: &Snapshot, selection: &Selection) -> Result<MultiPolygon> {
     let mut footprints = Vec::new();
-    if clip.is_some() {
-        for scene in selection.scenes(snapshot, clip)? {
-            footprints.push(scene?.imagery().clone());
-        }
-    } else {
-        for summary in selection.vintages(snapshot)? {
-            footprints.extend(snapshot.footprints(&selection.layer(summary.vintage))?);
-        }
+    for summary in selection.vintages(snapshot)? {
+        footprints.extend(snapshot.footprints(&selection.layer(summary.vintage))?);
     }
+    Ok(union(footprints))
+}
+
+/// Outer rings run anticlockwise, as GeoJSON asks.
+pub fn union(footprints: Vec<MultiPolygon>) -> MultiPolygon {
     // The union tells holes from outlines by the way that they wind.
     let polygons: Vec<_> = footprints.into_iter().flat_map(|footprint| footprint.orient(Direction::Default)).collect();
-    Ok(trim(&unary_union(&polygons), clip, tolerance_m))
+    trim(&unary_union(&polygons), None, 0.0)
 }
 
 /// A footprint cut to `clip` and simplified to `tolerance_m`, which costs far less than making it again.

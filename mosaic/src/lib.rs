@@ -34,11 +34,11 @@ mod resolution;
 mod selection;
 mod view;
 
-pub use coverage::{footprint, scenes_at, trim};
+pub use coverage::{footprint, scenes_at, trim, union};
 pub use error::{Error, ErrorKind, Parameter, RequestError, Result};
 pub use export::{Export, ExportEncoding, ExportFormat, Exported};
 pub use frame::{Area, Framing, frame};
-pub use render::{Cancellation, Renderer, Work, content_key};
+pub use render::{Cancellation, Renderer, Work, content_key, terrarium_surroundings};
 pub use resolution::Resolution;
 pub use selection::Selection;
 pub use view::View;

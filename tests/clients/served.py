@@ -29,6 +29,7 @@ class Scene:
     top: float
     pixel: float
     load_options: list[str]
+    side: int = SIDE
 
 
 SCENES = {
@@ -39,6 +40,10 @@ SCENES = {
     # New Zealand's system, which puts the northing first.
     "south": Scene(2193, 1748000, 5428000, 1, ["--theme", "south", "--vintage", "2020"]),
     "heights": Scene(32612, 424100, 4513100, 2, []),
+    # Its GeoTIFF is many times what a client reads at once.
+    "large": Scene(32634, 450000, 2270000, 1, ["--theme", "desert", "--vintage", "2010"], side=1500),
+    # One of stac-api-validator's checks runs only if there are scenes between 20° and 21°, east and north.
+    "small": Scene(32634, 460000, 2270000, 1, ["--theme", "desert"], side=100),
 }
 
 
@@ -70,14 +75,14 @@ def waves(column, row, seed):
 
 def write(name, seed):
     scene = SCENES[name]
-    row, column = np.mgrid[:SIDE, :SIDE] + 0.5
+    row, column = np.mgrid[: scene.side, : scene.side] + 0.5
     if name == "heights":
         bands = [height_at(column, row)]
         data_type = gdal.GDT_Float32
     else:
         bands = waves(column, row, seed)
         data_type = gdal.GDT_Byte
-    with gdal.GetDriverByName("GTiff").Create(path(name), SIDE, SIDE, len(bands), data_type) as file:
+    with gdal.GetDriverByName("GTiff").Create(path(name), scene.side, scene.side, len(bands), data_type) as file:
         file.SetSpatialRef(system(scene.epsg))
         file.SetMetadataItem("flight", name)
         file.SetGeoTransform((scene.left, scene.pixel, 0, scene.top, 0, -scene.pixel))
@@ -87,7 +92,7 @@ def write(name, seed):
 def middle(name, epsg):
     """The middle of a scene in another system, east first."""
     scene = SCENES[name]
-    half_side = scene.pixel * SIDE / 2
+    half_side = scene.pixel * scene.side / 2
     transformation = osr.CoordinateTransformation(system(scene.epsg), system(epsg))
     return transformation.TransformPoint(scene.left + half_side, scene.top - half_side)[:2]
 

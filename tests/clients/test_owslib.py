@@ -30,10 +30,24 @@ class Wmts(unittest.TestCase):
     def test_a_layer_lists_web_mercator_first_with_its_vintages_and_one_template(self):
         photo = self.service["photo"]
         self.assertEqual(list(photo.tilematrixsetlinks), ["WebMercatorQuad", "UTM12N", "EPSG3566"])
-        self.assertEqual(photo.dimensions["Time"]["values"], ["2015-06-14", "2021"])
+        self.assertEqual(photo.dimensions["Time"]["values"], ["2015-06-14", "2021-01-01"])
         self.assertEqual(len(photo.resourceURLs), 1)
         self.assertEqual(photo.abstract, served.CREDIT)
         self.assertEqual(self.service.tilematrixsets["UTM12N"].tilematrix["10"].topleftcorner, (0, 13107200))
+
+    def test_each_vintage_is_a_layer_too(self):
+        vintages = [name for name in self.service.contents if "@" in name]
+        self.assertEqual(vintages, ["desert@2010", "desert@undated", "photo@2021", "photo@2015-06-14"])
+        tile = {"tilematrixset": "UTM12N", "tilematrix": "10", "row": 65535 - 22563, "column": 2123}
+        pictures = set()
+        for vintage in ["2021", "2015-06-14"]:
+            layer = f"photo@{vintage}"
+            self.assertEqual(self.service[layer].dimensions, {})
+            with urllib.request.urlopen(self.service.buildTileResource(layer=layer, **tile)) as reply:
+                picture = reply.read()
+            self.assertEqual(picture, self.service.gettile(layer="photo", **tile, Time=vintage).read())
+            pictures.add(picture)
+        self.assertEqual(len(pictures), 2)
 
     def test_a_set_in_feet_has_the_scales_of_the_standard(self):
         scale = self.service.tilematrixsets["EPSG3566"].tilematrix["10"].scaledenominator
@@ -69,7 +83,7 @@ class Wms(unittest.TestCase):
 
     def test_capabilities(self):
         photo = self.service["photo"]
-        self.assertEqual(photo.timepositions, ["2015-06-14", "2021"])
+        self.assertEqual(photo.timepositions, ["2015-06-14", "2021-01-01"])
         self.assertEqual(photo.attribution["title"], served.CREDIT)
         self.assertLessEqual({"EPSG:3857", "EPSG:4326", "EPSG:32612", "EPSG:3566"}, set(photo.crsOptions))
         west, south, east, north = photo.boundingBoxWGS84

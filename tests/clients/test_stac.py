@@ -16,7 +16,8 @@ class Stac(unittest.TestCase):
         cls.client = Client.open(f"{served.url()}/stac")
 
     def test_collections_are_themes_and_items_are_scenes(self):
-        self.assertEqual({theme.id for theme in self.client.get_collections()}, {"photo", "county", "south", "relief"})
+        themes = {theme.id for theme in self.client.get_collections()}
+        self.assertEqual(themes, {"photo", "county", "south", "relief", "desert"})
         photo = self.client.get_collection("photo")
         self.assertEqual([time.year for time in photo.extent.temporal.intervals[0]], [2015, 2021])
         items = {item.properties["title"]: item for item in photo.get_items()}
@@ -39,7 +40,7 @@ class Stac(unittest.TestCase):
                 set(),
             ),
             ({"datetime": "2021-07-04"}, {"new"}),
-            ({"datetime": "../2020-02-01T00:00:00Z"}, {"old", "south"}),
+            ({"datetime": "../2020-02-01T00:00:00Z"}, {"old", "south", "large"}),
             ({"ids": ["nothing"]}, set()),
         ]:
             for method in ["GET", "POST"]:

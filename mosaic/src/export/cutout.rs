@@ -15,25 +15,27 @@ impl Renderer {
         let theme = selection.find(snapshot)?;
         let credit = selection.credit(theme);
         if theme.theme.kind == Kind::Relief {
-            in_memory(view, &credit, &self.heights(snapshot, selection, view)?, &geotiff::HEIGHTS)
+            self.in_memory(view, &credit, &self.heights(snapshot, selection, view)?, &geotiff::HEIGHTS)
         } else {
-            in_memory(view, &credit, &self.picture(snapshot, selection, view)?, &geotiff::LOSSLESS)
+            self.in_memory(view, &credit, &self.picture(snapshot, selection, view)?, &geotiff::LOSSLESS)
         }
     }
-}
 
-fn in_memory<P: Pixel>(
-    view: &View,
-    credit: &str,
-    raster: &Raster<P>,
-    codec: &BlockCodec<P>,
-) -> Result<Option<Vec<u8>>> {
-    if raster.coverage() == Coverage::Empty {
-        return Ok(None);
+    fn in_memory<P: Pixel>(
+        &self,
+        view: &View,
+        credit: &str,
+        raster: &Raster<P>,
+        codec: &BlockCodec<P>,
+    ) -> Result<Option<Vec<u8>>> {
+        if raster.coverage() == Coverage::Empty {
+            return Ok(None);
+        }
+        let mut writer = CogWriter::new(Cursor::new(Vec::new()), std::slice::from_ref(view), credit, codec)?;
+        for (index, rect) in geotiff::blocks(view).enumerate() {
+            self.check_cancelled()?;
+            writer.put(0, index, &codec.encode(&raster.crop(rect))?)?;
+        }
+        Ok(Some(writer.finish()?.into_inner()))
     }
-    let mut writer = CogWriter::new(Cursor::new(Vec::new()), std::slice::from_ref(view), credit, codec)?;
-    for (index, rect) in geotiff::blocks(view).enumerate() {
-        writer.put(0, index, &codec.encode(&raster.crop(rect))?)?;
-    }
-    Ok(Some(writer.finish()?.into_inner()))
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use terra_grid::{Crs, Extent, Kind, TileKey};
 use terra_raster::jpeg::Quality;
 use terra_raster::{Coverage, Heights, Picture, Raster};
-use terra_tile::{EncodedPicture, PictureEncoding, PictureFormat, jpeg_quality};
+use terra_tile::{EncodedPicture, PictureEncoding, jpeg_quality};
 use terra_warehouse::{Snapshot, Tile, VintageSummary};
 
 use super::cache::{CachedPixel, PixelCache};
@@ -13,7 +13,6 @@ use super::cancellation::Cancellation;
 use super::paint::paint;
 use super::reader::PixelReader;
 use super::stack::stack;
-use super::terrarium;
 use crate::{RequestError, Result, Selection, View};
 
 /// A point's height is drawn as one pixel that reaches this far each way: about a millimetre across.
@@ -105,16 +104,6 @@ impl Renderer {
             return Ok(true);
         }
         Ok(self.picture(snapshot, selection, &View::of_tile(key))?.coverage() != Coverage::Empty)
-    }
-
-    /// Heights as a PNG in the Terrarium encoding, or `None` if the view has none.
-    pub fn terrarium(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Option<EncodedPicture>> {
-        let heights = self.heights(snapshot, selection, view)?;
-        if heights.coverage() == Coverage::Empty {
-            return Ok(None);
-        }
-        let png = PictureEncoding::from(PictureFormat::Png);
-        Ok(Some(png.encode(terrarium::colours(&heights), jpeg_quality(Kind::Relief))?))
     }
 
     /// The stored tile that is the whole picture at its key: it is full, and no newer vintage shows over it.

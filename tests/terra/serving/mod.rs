@@ -4,6 +4,7 @@ mod bodies;
 mod catalog;
 mod clients;
 mod connections;
+mod cutouts;
 mod damage;
 mod exposure;
 mod frozen;
@@ -12,9 +13,13 @@ mod operator;
 mod private;
 mod raw;
 mod refusals;
+mod stac;
 mod stale;
 mod starting;
+mod tags;
+mod terrain;
 mod tiles;
+mod time;
 
 use std::time::{Duration, Instant};
 

@@ -201,11 +201,6 @@ impl RequestContext {
         &self.state().config.matrix_sets
     }
 
-    /// How long the client may take to send a body.
-    pub fn timeout(&self) -> Duration {
-        self.state().config.timeout
-    }
-
     pub fn advice(&self) -> &Advice {
         &self.state().config.advice
     }

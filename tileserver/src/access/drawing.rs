@@ -50,6 +50,10 @@ impl PictureContent {
         for layer in self.layers() {
             content_keys.push(terra_mosaic::content_key(layer.snapshot(), layer.selection(), &view)?);
         }
+        if let Self::Terrarium(layer, _) = self {
+            let surroundings = terra_mosaic::terrarium_surroundings(&view);
+            content_keys.push(terra_mosaic::content_key(layer.snapshot(), layer.selection(), &surroundings)?);
+        }
         if content_keys.iter().all(Option::is_none) {
             return Ok(None);
         }

@@ -139,6 +139,7 @@ async fn follow_commits(state: Arc<ServerState>) {
             let _ = commit.tokens(Instant::now() + FOLLOW_INTERVAL).await;
         }
         drop(commit);
+        state.cutouts.evict();
         tokio::time::sleep(FOLLOW_INTERVAL).await;
     }
 }

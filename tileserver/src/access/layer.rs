@@ -116,11 +116,6 @@ impl VisibleLayer {
         self.context.commit().footprint(&self.selection)
     }
 
-    /// Its footprint within a box, made from the scenes there.
-    pub fn footprint_within(&self, clip: Bounds, tolerance_m: f64) -> Result<MultiPolygon> {
-        Ok(terra_mosaic::footprint(self.snapshot(), &self.selection, Some(clip), tolerance_m)?)
-    }
-
     /// Its separate areas of imagery, those with most scenes first, found once for each commit.
     pub fn areas(&self) -> Result<Arc<[ImageryArea]>> {
         self.context.commit().areas(&self.selection, self.vintages().map(|summary| summary.vintage))

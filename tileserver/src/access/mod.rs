@@ -13,6 +13,7 @@
 //! the warehouse gets a new method on one of the three.
 
 mod context;
+mod cutouts;
 mod drawing;
 mod exposure;
 mod gate;
@@ -23,6 +24,7 @@ mod scheduling;
 mod state;
 
 pub use context::RequestContext;
+pub use cutouts::{Cutout, CutoutEncoding};
 pub use drawing::PictureContent;
 pub use gate::Gate;
 pub use layer::{VisibleLayer, ZoneCoverage};

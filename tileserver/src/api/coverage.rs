@@ -4,6 +4,7 @@ use axum::response::{IntoResponse, Response};
 use geo::MultiPolygon;
 use serde::Serialize;
 use terra_grid::{Bounds, Crs, Kind};
+use terra_warehouse::SceneQuery;
 use utoipa::ToSchema;
 
 use crate::access::{RequestContext, VisibleLayer};
@@ -18,6 +19,8 @@ const DEFAULT_DETAIL_PIXELS: f64 = 4096.0;
 /// A box under this fraction of a layer is drawn from its own few scenes. A larger one is cut from the whole footprint,
 /// which is made once for each commit.
 const MAX_SMALL_BOX_FRACTION: f64 = 0.01;
+/// A layer's scenes may crowd into a small box. With more than this there, it too is cut from the whole footprint.
+const MAX_SMALL_BOX_SCENES: usize = 5000;
 
 #[derive(Serialize, ToSchema)]
 #[serde(untagged)]
@@ -62,7 +65,7 @@ pub async fn coverage(context: RequestContext, params: Params) -> Result<Respons
     if tolerance_m.is_some_and(|metres| metres < 0.0) {
         return Err(ApiError::invalid("tolerance", "expected metres, zero or more"));
     }
-    context.run(Lane::Catalog, move |_| footprints(&layers, clip, tolerance_m)).await
+    context.run(Lane::Catalog, move |context| footprints(context, &layers, clip, tolerance_m)).await
 }
 
 fn scenes_at(layers: &[VisibleLayer], point: [f64; 2]) -> Result<Response> {
@@ -78,11 +81,17 @@ fn scenes_at(layers: &[VisibleLayer], point: [f64; 2]) -> Result<Response> {
     Ok(GeoJsonReply(Coverage::Scenes(FeatureCollection::new(features))).into_response())
 }
 
-fn footprints(layers: &[VisibleLayer], clip: Option<Bounds>, tolerance_m: Option<f64>) -> Result<Response> {
+fn footprints(
+    context: &RequestContext,
+    layers: &[VisibleLayer],
+    clip: Option<Bounds>,
+    tolerance_m: Option<f64>,
+) -> Result<Response> {
     let mut features = Vec::new();
     for layer in layers {
+        context.check_cancelled()?;
         let tolerance_m = tolerance_m.unwrap_or_else(|| default_tolerance_m(layer, clip));
-        let footprint = footprint(layer, clip, tolerance_m)?;
+        let footprint = footprint(context, layer, clip, tolerance_m)?;
         if footprint.0.is_empty() {
             continue;
         }
@@ -100,7 +109,12 @@ fn default_tolerance_m(layer: &VisibleLayer, clip: Option<Bounds>) -> f64 {
     height_degrees * Crs::wgs84().metres_per_unit() / DEFAULT_DETAIL_PIXELS
 }
 
-fn footprint(layer: &VisibleLayer, clip: Option<Bounds>, tolerance_m: f64) -> Result<MultiPolygon> {
+fn footprint(
+    context: &RequestContext,
+    layer: &VisibleLayer,
+    clip: Option<Bounds>,
+    tolerance_m: f64,
+) -> Result<MultiPolygon> {
     let bounds = layer.bounds();
     let square_degrees = |bounds: Bounds| bounds.unwrapped().width() * bounds.unwrapped().height();
     if let Some(clip) = clip {
@@ -108,7 +122,12 @@ fn footprint(layer: &VisibleLayer, clip: Option<Bounds>, tolerance_m: f64) -> Re
             return Ok(MultiPolygon::empty());
         }
         if square_degrees(clip) < MAX_SMALL_BOX_FRACTION * square_degrees(bounds) {
-            return layer.footprint_within(clip, tolerance_m);
+            let query = SceneQuery { bounds: Some(clip), ..layer.scene_query() };
+            let scenes = context.scenes(query).take(MAX_SMALL_BOX_SCENES + 1);
+            let footprints = scenes.map(|scene| Ok(scene?.imagery().clone())).collect::<Result<Vec<_>>>()?;
+            if footprints.len() <= MAX_SMALL_BOX_SCENES {
+                return Ok(terra_mosaic::trim(&terra_mosaic::union(footprints), Some(clip), tolerance_m));
+            }
         }
     }
     let cuts_something_off = |clip: &Bounds| clip.union(&bounds) != *clip;

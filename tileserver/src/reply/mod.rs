@@ -1,8 +1,10 @@
 //! The forms that replies take, whichever route sends them.
 
+pub mod download;
 mod error;
 pub mod geo_json;
 pub mod picture;
+pub mod public_text;
 mod scene;
 pub mod schema;
 pub mod xml;

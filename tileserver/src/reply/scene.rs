@@ -1,12 +1,11 @@
 //! What anyone who may see a scene may know of it. Its path and its recipe are not among that.
 
-use std::collections::BTreeMap;
-
 use serde::Serialize;
 use terra_grid::{Kind, Scale, ThemeName, Vintage};
 use terra_warehouse::Scene;
 use utoipa::ToSchema;
 
+use super::public_text::{PublicTags, public_name};
 use super::schema::ThemeKind;
 
 #[derive(Serialize, ToSchema)]
@@ -28,12 +27,14 @@ pub struct SceneProperties {
     crs: String,
     #[schema(required)]
     attribution: Option<String>,
-    /// From the file's own metadata.
-    tags: BTreeMap<String, String>,
+    /// The public ones of the file's own metadata.
+    #[schema(value_type = BTreeMap<String, String>)]
+    tags: PublicTags,
 }
 
 impl SceneProperties {
     pub fn new(scene: Scene, kind: Kind) -> Self {
+        let tags = PublicTags::of(&scene);
         Self {
             theme: scene.layer.theme,
             kind,
@@ -42,9 +43,9 @@ impl SceneProperties {
             name: scene.name,
             resolution_m: scene.resolution_m,
             scale: scene.scale,
-            crs: scene.crs,
+            crs: public_name(scene.crs),
             attribution: scene.attribution,
-            tags: scene.tags,
+            tags,
         }
     }
 }

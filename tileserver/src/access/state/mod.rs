@@ -1,6 +1,7 @@
 //! What all requests share. It holds private themes as well as public ones, so nothing outside `access` can name it.
 
 pub mod areas;
+mod cutout_cache;
 mod gazetteer;
 pub mod health;
 pub mod picture_cache;
@@ -22,6 +23,7 @@ use super::exposure::Exposure;
 use crate::config::Config;
 use crate::runtime::Runtime;
 use crate::tokens::LinkToken;
+use cutout_cache::CutoutCache;
 use gazetteer::OpenGazetteer;
 use health::HealthCheck;
 use picture_cache::PictureCache;
@@ -42,6 +44,7 @@ pub struct ServerState {
     pub renderer: Renderer,
     /// `None` where caching is off.
     pub pictures: Option<PictureCache>,
+    pub cutouts: CutoutCache,
     public_cache_control: HeaderValue,
     private_cache_control: HeaderValue,
     commit: RwLock<Arc<SnapshotCache>>,
@@ -69,6 +72,7 @@ impl ServerState {
             gazetteer: OpenGazetteer::default(),
             renderer: Renderer::new(pixel_bytes),
             pictures: if picture_bytes > 0 { Some(PictureCache::new(picture_bytes)) } else { None },
+            cutouts: CutoutCache::new(),
             public_cache_control: cache_control("public", config.max_age),
             private_cache_control: cache_control("private", config.max_age),
             commit: RwLock::new(Arc::new(commit)),

@@ -51,7 +51,7 @@ impl SnapshotCache {
 
     /// A layer's whole footprint, unsimplified. Blocks.
     pub fn footprint(&self, selection: &Selection) -> Result<Arc<MultiPolygon>> {
-        let make = || Ok(Arc::new(terra_mosaic::footprint(&self.snapshot, selection, None, 0.0)?));
+        let make = || Ok(Arc::new(terra_mosaic::footprint(&self.snapshot, selection)?));
         self.footprints.try_get_with_by_ref(selection, make).map_err(Arc::unwrap_or_clone)
     }
 

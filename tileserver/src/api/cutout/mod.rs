@@ -3,7 +3,7 @@
 mod plan;
 
 use axum::Json;
-use axum::http::{HeaderValue, header};
+use axum::http::{HeaderMap, HeaderValue, Method};
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
 use terra_grid::{Extent, Kind};
@@ -11,12 +11,17 @@ use terra_mosaic::View;
 use terra_tile::PictureFormat;
 use utoipa::ToSchema;
 
-use crate::access::{PictureContent, RequestContext, pictures};
+use crate::access::{Cutout, CutoutEncoding, RequestContext};
+use crate::reply::download::{Download, Wanted};
 use crate::reply::schema::Bbox;
 use crate::reply::{ApiError, Problem, Result};
 use crate::request::{Params, crs};
 pub use plan::MAX_SQUARE_PIXELS;
 use plan::{CutoutFormat, CutoutParameters, CutoutPlan, MAX_PIXELS, MAX_SIDE_PIXELS};
+
+const PLAIN_TEXT: &str = "text/plain; charset=utf-8";
+/// Those that a page from another origin may read.
+const EXPOSED_HEADERS: &str = "content-disposition, content-crs, content-bbox, accept-ranges, content-range, etag";
 
 // Typical sizes of a pixel once it is compressed.
 const LOSSY_PHOTO_BYTES: f64 = 0.25;
@@ -26,16 +31,26 @@ const LOSSLESS_BYTES: f64 = 2.0;
 /// One georeferenced picture of an area
 ///
 /// A GeoTIFF of a relief theme holds its heights. The `Content-Crs` and `Content-Bbox` headers place any format.
+/// `HEAD`, `Range` and `If-Range` work as they do on a file.
 #[utoipa::path(get, path = "/api/cutout", tag = "Cutouts", params(CutoutParameters),
-    responses((status = 200, content_type = "image/*"), (status = 404, description = "No imagery there", body = Problem)))]
-pub async fn cutout(context: RequestContext, params: Params) -> Result<Response> {
+    responses(
+        (status = 200, content_type = "image/*"),
+        (status = 206, description = "The bytes that `Range` asks for", content_type = "image/*"),
+        (status = 404, description = "No imagery there", body = Problem),
+        (status = 416, description = "`Range` starts past the end"),
+    ),
+)]
+pub async fn cutout(context: RequestContext, params: Params, method: Method, headers: HeaderMap) -> Result<Response> {
     let Some(plan) = CutoutPlan::of(&context, &params).await? else { return params.no_imagery() };
     if !plan.is_allowed() {
         return Err(too_large(&context, &params, &plan));
     }
-    let headers = download_headers(&plan);
-    let Some(mut reply) = draw(&context, plan).await? else { return params.no_imagery() };
-    for (name, value) in headers {
+    let download_headers = download_headers(&plan);
+    let mut reply = match file(&context, plan, Wanted::of(&method, &headers)).await {
+        Err(ApiError::NoImagery) => return params.no_imagery(),
+        reply => reply?,
+    };
+    for (name, value) in download_headers {
         reply.headers_mut().insert(name, HeaderValue::try_from(value).map_err(ApiError::internal)?);
     }
     Ok(reply)
@@ -53,7 +68,7 @@ fn too_large(context: &RequestContext, params: &Params, plan: &CutoutPlan) -> Ap
 }
 
 /// The file's name, and its place as OGC API - Maps gives it.
-fn download_headers(plan: &CutoutPlan) -> [(&'static str, String); 4] {
+fn download_headers(plan: &CutoutPlan) -> [(&'static str, String); 5] {
     let name = plan.layer.selection().to_string().replace('@', "-");
     let code = plan.view.crs.code().unwrap_or_default();
     let edges = crs::edges_in_axis_order(&plan.view.crs, plan.view.extent);
@@ -61,27 +76,16 @@ fn download_headers(plan: &CutoutPlan) -> [(&'static str, String); 4] {
         ("content-disposition", format!("attachment; filename=\"{name}{}\"", plan.format.extension())),
         ("content-crs", format!("<{}>", crs::uri(code))),
         ("content-bbox", edges.map(|edge| edge.to_string()).join(",")),
-        ("access-control-expose-headers", "content-disposition, content-crs, content-bbox".to_owned()),
+        ("accept-ranges", "bytes".to_owned()),
+        ("access-control-expose-headers", EXPOSED_HEADERS.to_owned()),
     ]
 }
 
-/// `None` where there is no imagery.
-async fn draw(context: &RequestContext, CutoutPlan { layer, view, format }: CutoutPlan) -> Result<Option<Response>> {
+async fn file(context: &RequestContext, plan: CutoutPlan, wanted: Wanted) -> Result<Response> {
+    let CutoutPlan { layer, view, format } = plan;
     match format {
-        CutoutFormat::WorldFile => Ok(Some(world_file(&view).into_response())),
-        CutoutFormat::Picture(format) => {
-            pictures::reply_to_extend(context, PictureContent::Stack(vec![layer], view), format.into()).await
-        }
-        CutoutFormat::GeoTiff => {
-            let layers = [layer.clone()];
-            let drawn_view = view.clone();
-            let write = move |context: &RequestContext| {
-                let Some(file) = layer.geotiff(&drawn_view)? else { return Ok(None) };
-                let body = context.budgeted(file.into_boxed_slice().into())?;
-                Ok(Some(([(header::CONTENT_TYPE, "image/tiff")], body).into_response()))
-            };
-            context.run_drawing(&layers, &view, write).await
-        }
+        CutoutFormat::WorldFile => Download::new(world_file(&view).into(), PLAIN_TEXT).reply(&wanted, Ok),
+        CutoutFormat::Drawn(encoding) => Cutout { layer, view, encoding }.reply(context, wanted).await,
     }
 }
 
@@ -137,7 +141,8 @@ pub async fn size(context: RequestContext, params: Params) -> Result<Response> {
 }
 
 fn bytes_per_pixel(plan: &CutoutPlan) -> f64 {
-    let is_lossy = matches!(plan.format, CutoutFormat::Picture(PictureFormat::Jpeg | PictureFormat::WebP));
+    let is_lossy =
+        matches!(plan.format, CutoutFormat::Drawn(CutoutEncoding::Picture(PictureFormat::Jpeg | PictureFormat::WebP)));
     if !is_lossy {
         LOSSLESS_BYTES
     } else if plan.layer.kind() == Kind::Topo {

@@ -4,7 +4,7 @@ use terra_mosaic::{Area, Framing, View};
 use terra_tile::PictureFormat;
 use utoipa::IntoParams;
 
-use crate::access::{RequestContext, VisibleLayer};
+use crate::access::{CutoutEncoding, RequestContext, VisibleLayer};
 use crate::reply::{ApiError, Result, picture};
 use crate::request::{Params, crs};
 use crate::runtime::Lane;
@@ -44,21 +44,20 @@ pub struct CutoutParameters {
 
 #[derive(Clone, Copy)]
 pub enum CutoutFormat {
-    GeoTiff,
-    Picture(PictureFormat),
+    Drawn(CutoutEncoding),
     WorldFile,
 }
 
 impl CutoutFormat {
     fn of(params: &Params) -> Result<Self> {
         match params.keyword("format").as_deref() {
-            None | Some("tif" | "tiff" | "geotiff") => Ok(Self::GeoTiff),
+            None | Some("tif" | "tiff" | "geotiff") => Ok(Self::Drawn(CutoutEncoding::GeoTiff)),
             Some("wld") => Ok(Self::WorldFile),
             Some(name) => match picture::format_named(name) {
                 None | Some(PictureFormat::JpegOrPng) => {
                     Err(ApiError::invalid("format", "expected tif, jpg, png, webp or wld"))
                 }
-                Some(format) => Ok(Self::Picture(format)),
+                Some(format) => Ok(Self::Drawn(CutoutEncoding::Picture(format))),
             },
         }
     }
@@ -66,8 +65,8 @@ impl CutoutFormat {
     /// With its dot.
     pub fn extension(self) -> &'static str {
         match self {
-            Self::GeoTiff => ".tif",
-            Self::Picture(format) => picture::extension(format),
+            Self::Drawn(CutoutEncoding::GeoTiff) => ".tif",
+            Self::Drawn(CutoutEncoding::Picture(format)) => picture::extension(format),
             Self::WorldFile => ".wld",
         }
     }
@@ -95,7 +94,7 @@ impl CutoutPlan {
             let view = layer.frame(&framing)?.within(width.unwrap_or(u32::MAX), height.unwrap_or(u32::MAX));
             Ok(Self { layer, view, format })
         };
-        match context.run(Lane::Medium, frame).await {
+        match context.run(Lane::Catalog, frame).await {
             Ok(plan) => Ok(Some(plan)),
             Err(ApiError::NoImagery) => Ok(None),
             // Round a point there is no `bbox` to blame: the size in pixels makes the area.

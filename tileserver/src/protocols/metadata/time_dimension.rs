@@ -1,5 +1,7 @@
 //! A theme's vintages as the time dimension of WMS and WMTS.
 
+use std::collections::BTreeSet;
+
 use terra_grid::Vintage;
 
 use crate::access::VisibleLayer;
@@ -10,32 +12,53 @@ use crate::request::Period;
 pub const CURRENT: &str = "current";
 /// A client that knows no dimensions leaves the template's variable as it is.
 const WORDS_FOR_DEFAULT: [&str; 3] = [CURRENT, "default", "{Time}"];
+/// At the end of a span. The first is the standard's word, and people try the others.
+const WORDS_FOR_OPEN_END: [&str; 3] = [CURRENT, "present", "now"];
 
-/// Oldest first. A single vintage has no such dimension, nor has a theme with no dated vintage.
-pub fn values(layer: &VisibleLayer) -> Vec<Vintage> {
+/// The first day of each dated vintage, because QGIS reads only full dates. A single vintage has no such dimension.
+pub fn values(layer: &VisibleLayer) -> BTreeSet<Vintage> {
     if layer.selection().vintage.is_some() {
-        return Vec::new();
+        return BTreeSet::new();
     }
-    layer.vintages().map(|summary| summary.vintage).filter(|vintage| vintage.is_dated()).collect()
+    layer.vintages().filter_map(|summary| summary.vintage.first_day()).collect()
 }
 
-/// What `TIME` picks from a layer, oldest first: the vintage that it names, else all that it overlaps.
+/// What `TIME` picks from a layer, oldest first: the vintage that it names, else those that begin on its day, else all
+/// that it overlaps.
 pub fn select(layer: VisibleLayer, time: Option<&str>) -> Result<Vec<VisibleLayer>> {
     let time = time.unwrap_or(CURRENT);
-    let is_default = WORDS_FOR_DEFAULT.iter().any(|word| time.eq_ignore_ascii_case(word));
-    if is_default || values(&layer).is_empty() {
+    if is_one_of(WORDS_FOR_DEFAULT, time) || values(&layer).is_empty() {
         return Ok(vec![layer]);
     }
-    if let Some(named) = layer.vintages().find(|summary| summary.vintage.to_string() == time) {
-        return Ok(vec![layer.only(named)]);
+    let named = vintages_where(&layer, |vintage| vintage.to_string() == time);
+    if !named.is_empty() {
+        return Ok(named);
     }
-    let period = Period::parse("TIME", time)?;
-    let overlapped = layer.vintages().filter(|summary| period.overlaps(summary.vintage));
-    let selected: Vec<_> = overlapped.map(|summary| layer.only(summary)).collect();
     // An animation steps through spans that are often empty, but a single time that matches nothing is a mistake.
-    let is_span = time.contains('/');
-    if selected.is_empty() && !is_span {
+    if let Some((start, end)) = time.split_once('/') {
+        let end = if is_one_of(WORDS_FOR_OPEN_END, end) { ".." } else { end };
+        let span = Period::parse("TIME", &format!("{start}/{end}"))?;
+        return Ok(vintages_where(&layer, |vintage| span.overlaps(vintage)));
+    }
+
+    let period = Period::parse("TIME", time)?;
+    let is_one_day = period.from == period.to;
+    let beginning = vintages_where(&layer, |vintage| is_one_day && vintage.first_day() == period.from);
+    if !beginning.is_empty() {
+        return Ok(beginning);
+    }
+    let overlapped = vintages_where(&layer, |vintage| period.overlaps(vintage));
+    if overlapped.is_empty() {
         return Err(ApiError::invalid("TIME", format_args!("{} has no vintage at that time", layer.theme_name())));
     }
-    Ok(selected)
+    Ok(overlapped)
+}
+
+fn is_one_of(words: [&str; 3], text: &str) -> bool {
+    words.iter().any(|word| text.eq_ignore_ascii_case(word))
+}
+
+fn vintages_where(layer: &VisibleLayer, is_wanted: impl Fn(Vintage) -> bool) -> Vec<VisibleLayer> {
+    let wanted = layer.vintages().filter(|summary| is_wanted(summary.vintage));
+    wanted.map(|summary| layer.only(summary)).collect()
 }

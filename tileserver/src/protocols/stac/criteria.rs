@@ -1,20 +1,26 @@
 //! What a STAC search asks for.
 
-use geo::{BoundingRect, Geometry, Intersects};
 use terra_grid::Bounds;
-use terra_warehouse::{Scene, SceneQuery};
+use terra_warehouse::{Scene, SceneId, SceneQuery};
 use utoipa::{IntoParams, ToSchema};
 
+use super::datetime;
+use super::shape::SearchShape;
 use crate::access::RequestContext;
+use crate::reply::public_text::{self, PublicTags};
 use crate::reply::{ApiError, Result};
-use crate::request::{Params, Period, params};
+use crate::request::{Params, params};
 
 const DEFAULT_LIMIT: usize = 100;
 const MAX_LIMIT: usize = 1000;
+/// Of `ids`, and of `collections`: ten full pages.
+const MAX_LISTED: usize = 10_000;
 /// The parameters that choose scenes. `limit` and `after` choose a page of them.
 pub const FILTER_KEYS: [&str; 6] = ["bbox", "intersects", "datetime", "collections", "ids", "tag"];
 /// To ignore one of these would give results that look filtered or sorted and are not.
 const UNSUPPORTED_KEYS: [&str; 3] = ["filter", "query", "sortby"];
+/// Clients send these for an extension that they do not use.
+const EMPTY_JSON: [&str; 3] = ["{}", "[]", "null"];
 
 #[derive(IntoParams)]
 #[into_params(parameter_in = Query)]
@@ -22,15 +28,15 @@ const UNSUPPORTED_KEYS: [&str; 3] = ["filter", "query", "sortby"];
 pub struct SearchParameters {
     /// West, south, east and north, in degrees.
     bbox: Option<String>,
-    /// A GeoJSON geometry, in place of `bbox`.
+    /// A GeoJSON geometry of up to 100,000 vertices, in place of `bbox`.
     intersects: Option<String>,
-    /// A time, or `start/end` with `..` for an open end. Undated scenes never match.
+    /// An instant in RFC 3339, or `start/end` with `..` for an open end. Undated scenes never match.
     datetime: Option<String>,
     /// Themes, with commas between them.
     collections: Option<String>,
     /// Scenes, with commas between them.
     ids: Option<String>,
-    /// `KEY=VALUE`, from the file's own metadata.
+    /// `KEY=VALUE`, from an item's `terra:tags`.
     tag: Option<String>,
     /// The page's length: 100 by default, and at most 1000.
     limit: Option<u32>,
@@ -56,50 +62,74 @@ pub struct StacSearch {
 pub struct Criteria {
     pub query: SceneQuery,
     /// The query holds only the box around this.
-    shape: Option<Geometry>,
+    shape: Option<SearchShape>,
+    /// A name and a value. The query holds them too, if the catalog's index can find them.
+    tag: Option<(String, String)>,
     /// The length of a page.
     pub limit: usize,
 }
 
 impl Criteria {
+    /// Blocks.
     pub fn parse(context: &RequestContext, params: &Params) -> Result<Self> {
-        if let Some(key) = UNSUPPORTED_KEYS.into_iter().find(|key| params.get(key).is_some()) {
+        let is_used = |key: &&str| params.get(key).is_some_and(|value| !EMPTY_JSON.contains(&value));
+        if let Some(key) = UNSUPPORTED_KEYS.into_iter().find(is_used) {
             return Err(ApiError::invalid(key, format_args!("not supported; search by {}", FILTER_KEYS.join(", "))));
         }
-        let shape = params.read("intersects", shape)?;
+        let shape = params.read("intersects", SearchShape::parse)?;
         let bounds = match (params.get("bbox"), &shape) {
             (Some(_), Some(_)) => return Err(ApiError::invalid("intersects", "give this or bbox, not both")),
             (Some(text), None) => Some(bounds(text)?),
-            (None, Some(shape)) => Some(bounds_around(shape)?),
+            (None, Some(shape)) => Some(shape.bounds()),
             (None, None) => None,
         };
-        let period = params.read("datetime", |text| Period::parse("datetime", text))?;
+        let period = params.read("datetime", datetime::parse)?;
         let mut query = SceneQuery {
             bounds,
             from: period.and_then(|period| period.from),
             to: period.and_then(|period| period.to),
-            tag: params.read("tag", tag)?,
-            ids: params.get("ids").map(|ids| list(ids).filter_map(|id| id.parse().ok()).collect()),
+            ids: params.read("ids", ids)?,
             after: params.optional("after")?,
             ..SceneQuery::default()
         };
         if let Some(names) = params.get("collections") {
             keep_to_collections(context, &mut query, names)?;
         }
+        let tag = params.read("tag", tag)?;
+        if let Some((name, value)) = &tag {
+            keep_to_tag(&mut query, name, value);
+        }
         // The standard has a limit that is too high lowered, not refused.
         let limit = params.count("limit", u32::MAX)?.map_or(DEFAULT_LIMIT, |limit| MAX_LIMIT.min(limit as usize));
-        Ok(Self { query, shape, limit })
+        Ok(Self { query, shape, tag, limit })
     }
 
     /// Whether a scene that the query found is wanted.
-    pub fn matches(&self, scene: &Scene) -> bool {
-        self.shape.as_ref().is_none_or(|shape| shape.intersects(scene.imagery()))
+    pub fn matches(&mut self, scene: &Scene) -> Result<bool> {
+        if let Some((name, value)) = &self.tag
+            && !PublicTags::of(scene).has(name, value)
+        {
+            return Ok(false);
+        }
+        match &mut self.shape {
+            Some(shape) => shape.meets(scene.imagery()),
+            None => Ok(true),
+        }
+    }
+}
+
+/// A tag that is not public matches nothing. It never reaches the catalog, so not even the time taken tells of it.
+fn keep_to_tag(query: &mut SceneQuery, name: &str, value: &str) {
+    if !public_text::is_public(name, value) {
+        query.ids = Some(Vec::new());
+    } else if public_text::is_stored_verbatim(value) {
+        query.tag = Some((name.to_owned(), value.to_owned()));
     }
 }
 
 /// A name that is no visible layer's matches nothing, and is no error.
 fn keep_to_collections(context: &RequestContext, query: &mut SceneQuery, names: &str) -> Result<()> {
-    let layers: Vec<_> = list(names).filter_map(|name| context.layer(name).ok()).collect();
+    let layers: Vec<_> = list("collections", names)?.into_iter().filter_map(|name| context.layer(name).ok()).collect();
     let Some(first) = layers.first() else {
         // No theme would mean every theme, so ask for no ids.
         query.ids = Some(Vec::new());
@@ -113,8 +143,17 @@ fn keep_to_collections(context: &RequestContext, query: &mut SceneQuery, names: 
     Ok(())
 }
 
-fn list(text: &str) -> impl Iterator<Item = &str> {
-    text.split(',').map(str::trim)
+/// What is no scene's id matches nothing, and is no error.
+fn ids(text: &str) -> Result<Vec<SceneId>> {
+    Ok(list("ids", text)?.into_iter().filter_map(|id| id.parse().ok()).collect())
+}
+
+fn list<'a>(parameter: &'static str, text: &'a str) -> Result<Vec<&'a str>> {
+    let entries: Vec<_> = text.split(',').map(str::trim).take(MAX_LISTED + 1).collect();
+    if entries.len() > MAX_LISTED {
+        return Err(ApiError::invalid(parameter, format_args!("at most {MAX_LISTED} at once")));
+    }
+    Ok(entries)
 }
 
 fn tag(text: &str) -> Result<(String, String)> {
@@ -128,15 +167,4 @@ fn bounds(text: &str) -> Result<Bounds> {
         [west, south, _bottom, east, north, _top] => params::bounds(&[west, south, east, north].join(",")),
         _ => params::bounds(text),
     }
-}
-
-fn shape(text: &str) -> Result<Geometry> {
-    let geometry: geojson::Geometry = params::parse("intersects", text)?;
-    geometry.try_into().map_err(|cause| ApiError::invalid("intersects", cause))
-}
-
-fn bounds_around(shape: &Geometry) -> Result<Bounds> {
-    let refusal = || ApiError::invalid("intersects", "expected a shape in degrees of longitude and latitude");
-    let rect = shape.bounding_rect().ok_or_else(refusal)?;
-    Bounds::new(rect.min().x, rect.min().y, rect.max().x, rect.max().y).map_err(|_| refusal())
 }

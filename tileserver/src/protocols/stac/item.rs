@@ -1,7 +1,5 @@
 //! A scene as a STAC item.
 
-use std::collections::BTreeMap;
-
 use axum::extract::Path;
 use serde::Serialize;
 use terra_grid::Kind;
@@ -14,6 +12,7 @@ use crate::api::cutout::MAX_SQUARE_PIXELS;
 use crate::protocols::metadata::collection::{first_instant, last_instant};
 use crate::protocols::metadata::link::Link;
 use crate::reply::geo_json::{Feature, GeoJsonReply, MultiPolygonGeometry};
+use crate::reply::public_text::{PublicTags, public_name};
 use crate::reply::schema::ThemeKind;
 use crate::reply::{ApiError, GEO_JSON, Result};
 use crate::runtime::Lane;
@@ -70,7 +69,8 @@ struct StacProperties {
     #[schema(nullable = false)]
     attribution: Option<String>,
     #[serde(rename = "terra:tags")]
-    tags: BTreeMap<String, String>,
+    #[schema(value_type = BTreeMap<String, String>)]
+    tags: PublicTags,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -140,6 +140,9 @@ impl StacItem {
 
 fn properties(scene: Scene, kind: Kind) -> StacProperties {
     let date = scene.captured.unwrap_or(scene.layer.vintage);
+    let tags = PublicTags::of(&scene);
+    let datum_shift =
+        scene.datum_shift.map(|shift| StacDatumShift { name: public_name(shift.name), accuracy_m: shift.accuracy_m });
     StacProperties {
         title: scene.name,
         datetime: first_instant(date),
@@ -153,10 +156,10 @@ fn properties(scene: Scene, kind: Kind) -> StacProperties {
         width: scene.width,
         height: scene.height,
         zones: scene.zones.iter().map(ToString::to_string).collect(),
-        crs: scene.crs,
-        datum_shift: scene.datum_shift.map(|shift| StacDatumShift { name: shift.name, accuracy_m: shift.accuracy_m }),
+        crs: public_name(scene.crs),
+        datum_shift,
         attribution: scene.attribution,
-        tags: scene.tags,
+        tags,
     }
 }
 

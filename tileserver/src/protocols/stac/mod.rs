@@ -2,8 +2,10 @@
 
 pub mod collections;
 mod criteria;
+mod datetime;
 pub mod item;
 pub mod search;
+mod shape;
 
 use axum::Json;
 use serde::Serialize;

@@ -1,6 +1,6 @@
 //! STAC item search, by GET and by POST, a page at a time.
 
-use axum::body::{Body, Bytes};
+use axum::body::Bytes;
 use axum::extract::Path;
 use axum::response::{IntoResponse, Response};
 use serde::Serialize;
@@ -19,8 +19,6 @@ use crate::request::Params;
 use crate::runtime::Lane;
 
 const SEARCH_PATH: &str = "/stac/search";
-/// Room for a county's outline in `intersects`.
-const MAX_BODY_BYTES: usize = 2 << 20;
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "camelCase")]
@@ -31,34 +29,34 @@ struct StacItemPage {
     links: Vec<Link>,
 }
 
-/// A search as it came, which the link to the next page repeats.
-enum SearchRequest {
-    Get { path: String, params: Params },
-    Post { body: Map<String, Value> },
+/// A search as it came, which the links to its pages repeat.
+enum SearchRequest<'a> {
+    Get { path: &'a str, params: &'a Params },
+    Post { body: &'a Map<String, Value> },
 }
 
 /// Search the scenes
 #[utoipa::path(get, path = "/stac/search", tag = "STAC", operation_id = "stacSearch", params(SearchParameters),
     responses((status = 200, body = StacItemPage, content_type = GEO_JSON)))]
 pub async fn by_get(context: RequestContext, params: Params) -> Result<Response> {
-    let criteria = Criteria::parse(&context, &params)?;
-    let request = SearchRequest::Get { path: SEARCH_PATH.to_owned(), params };
-    context.run(Lane::Medium, move |context| page(context, &criteria, request)).await
+    let search = move |context: &RequestContext| {
+        let criteria = Criteria::parse(context, &params)?;
+        let request = SearchRequest::Get { path: SEARCH_PATH, params: &params };
+        Ok(page(context, criteria, &request)?.into_response())
+    };
+    context.run(Lane::Catalog, search).await
 }
 
 /// Search the scenes, with the parameters as a JSON object
 #[utoipa::path(post, path = "/stac/search", tag = "STAC", operation_id = "stacSearchByPost", request_body = StacSearch,
     responses((status = 200, body = StacItemPage, content_type = GEO_JSON)))]
-pub async fn by_post(context: RequestContext, body: Body) -> Result<Response> {
-    let read = tokio::time::timeout(context.timeout(), axum::body::to_bytes(body, MAX_BODY_BYTES)).await;
-    let Ok(Ok(body)) = read else { return Err(ApiError::invalid("body", "expected at most 2 MB, sent promptly")) };
+pub async fn by_post(context: RequestContext, body: Bytes) -> Result<Response> {
     let search = move |context: &RequestContext| {
         let body = json_object(&body)?;
-        let params = body.iter().map(|(key, value)| (key.clone(), as_query_value(value))).collect();
-        let criteria = Criteria::parse(context, &params)?;
-        page(context, &criteria, SearchRequest::Post { body })
+        let criteria = Criteria::parse(context, &as_params(&body)?)?;
+        Ok(page(context, criteria, &SearchRequest::Post { body: &body })?.into_response())
     };
-    context.run(Lane::Medium, search).await
+    context.run(Lane::Catalog, search).await
 }
 
 /// Search one theme's scenes
@@ -67,11 +65,17 @@ pub async fn by_post(context: RequestContext, body: Body) -> Result<Response> {
     responses((status = 200, body = StacItemPage, content_type = GEO_JSON)))]
 pub async fn in_collection(context: RequestContext, Path(theme): Path<String>, params: Params) -> Result<Response> {
     let layer = context.layer(&theme)?;
-    let mut criteria = Criteria::parse(&context, &params)?;
-    criteria.query.themes = vec![layer.theme_name().clone()];
-    criteria.query.vintage = layer.selection().vintage;
-    let request = SearchRequest::Get { path: format!("{}/items", collection_path(&layer)), params };
-    context.run(Lane::Medium, move |context| page(context, &criteria, request)).await
+    let search = move |context: &RequestContext| {
+        let mut criteria = Criteria::parse(context, &params)?;
+        criteria.query.themes = vec![layer.theme_name().clone()];
+        criteria.query.vintage = layer.selection().vintage;
+        let collection_path = collection_path(&layer);
+        let request = SearchRequest::Get { path: &format!("{collection_path}/items"), params: &params };
+        let mut page = page(context, criteria, &request)?;
+        page.links.push(Link::to_json(context, "collection", collection_path));
+        Ok(page.into_response())
+    };
+    context.run(Lane::Catalog, search).await
 }
 
 fn json_object(body: &Bytes) -> Result<Map<String, Value>> {
@@ -79,6 +83,13 @@ fn json_object(body: &Bytes) -> Result<Map<String, Value>> {
         return Ok(Map::new());
     }
     serde_json::from_slice(body).map_err(|cause| ApiError::invalid("body", cause))
+}
+
+fn as_params(body: &Map<String, Value>) -> Result<Params> {
+    if body.get("bbox").is_some_and(Value::is_string) {
+        return Err(ApiError::invalid("bbox", "expected an array of numbers"));
+    }
+    Ok(body.iter().map(|(key, value)| (key.clone(), as_query_value(value))).collect())
 }
 
 /// A member of a POST's body, as a GET would spell it.
@@ -92,43 +103,50 @@ fn as_query_value(value: &Value) -> String {
 }
 
 /// Blocks.
-fn page(context: &RequestContext, criteria: &Criteria, request: SearchRequest) -> Result<Response> {
+fn page(context: &RequestContext, mut criteria: Criteria, request: &SearchRequest) -> Result<StacItemPage> {
     let mut items = Vec::new();
-    let mut links = vec![root_link(context)];
+    let mut links = vec![request.link(context, "self", criteria.query.after), root_link(context)];
     let mut last_id = None;
     for scene in context.scenes(criteria.query.clone()) {
         let scene = scene?;
-        if !criteria.matches(&scene) {
+        if !criteria.matches(&scene)? {
             continue;
         }
         // Only a match beyond this page shows that there is a next one.
         if items.len() == criteria.limit {
-            links.extend(last_id.map(|last_id| request.next_link(context, last_id)));
+            links.push(request.link(context, "next", last_id));
             break;
         }
         last_id = Some(scene.id);
         items.push(StacItem::new(context, scene)?);
     }
-    let page = StacItemPage { number_returned: items.len(), items: FeatureCollection::new(items), links };
-    Ok(GeoJsonReply(page).into_response())
+    Ok(StacItemPage { number_returned: items.len(), items: FeatureCollection::new(items), links })
 }
 
-impl SearchRequest {
-    fn next_link(self, context: &RequestContext, after: SceneId) -> Link {
-        match self {
+impl IntoResponse for StacItemPage {
+    fn into_response(self) -> Response {
+        GeoJsonReply(self).into_response()
+    }
+}
+
+impl SearchRequest<'_> {
+    /// To the page of this search that follows the scene `after`, or else to its first.
+    fn link(&self, context: &RequestContext, relation: &str, after: Option<SceneId>) -> Link {
+        let after = after.map(|id| id.to_string());
+        match *self {
             Self::Get { path, params } => {
                 let mut query = form_urlencoded::Serializer::new(String::new());
                 for key in FILTER_KEYS.into_iter().chain(["limit"]) {
-                    if let Some(value) = params.get(key) {
-                        query.append_pair(key, value);
-                    }
+                    query.extend_pairs(params.get(key).map(|value| (key, value)));
                 }
-                query.append_pair("after", &after.to_string());
-                Link::new(context, "next", GEO_JSON, format_args!("{path}?{}", query.finish()))
+                let query = query.extend_pairs(after.map(|id| ("after", id))).finish();
+                let separator = if query.is_empty() { "" } else { "?" };
+                Link::new(context, relation, GEO_JSON, format_args!("{path}{separator}{query}"))
             }
-            Self::Post { mut body } => {
-                body.insert("after".to_owned(), after.to_string().into());
-                Link { method: Some("POST"), body: Some(body), ..Link::new(context, "next", GEO_JSON, SEARCH_PATH) }
+            Self::Post { body } => {
+                let mut body = body.clone();
+                body.extend(after.map(|id| ("after".to_owned(), id.into())));
+                Link { method: Some("POST"), body: Some(body), ..Link::new(context, relation, GEO_JSON, SEARCH_PATH) }
             }
         }
     }

@@ -133,6 +133,7 @@ impl TilePosition {
 fn address(context: &RequestContext, layer: &VisibleLayer, position: TilePosition) -> Result<TileAddress> {
     let TilePosition { scale, zone, x, y } = position;
     let url = context.url(format_args!("/tiles/{}/{scale}/{zone}/{x}/{y}", layer.selection()));
+    context.check_cancelled()?;
     let exists = match TileKey::new(scale, zone, x, y) {
         Some(key) => layer.has_tile(key)?,
         None => false,

@@ -151,7 +151,7 @@ impl Capabilities {
         match self.version {
             Version::V1_1_1 => {
                 xml.empty("Dimension", &[("name", &"time"), ("units", &"ISO8601")]);
-                xml.text_with("Extent", &[("name", &"time"), ("default", &CURRENT), ("current", &1)], values);
+                xml.text_with("Extent", &[("name", &"time"), ("default", &CURRENT)], values);
             }
             Version::V1_3_0 => {
                 let attributes: Attributes =

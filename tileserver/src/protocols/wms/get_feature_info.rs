@@ -14,6 +14,7 @@ use super::map_request::MapRequest;
 use super::version::Version;
 use crate::access::{RequestContext, VisibleLayer};
 use crate::reply::geo_json::{Feature, FeatureCollection};
+use crate::reply::public_text::public_name;
 use crate::reply::{ApiError, GEO_JSON, JSON, Result, xml};
 use crate::request::Params;
 use crate::runtime::Lane;
@@ -106,7 +107,7 @@ fn scenes_at(layer: &VisibleLayer, point: [f64; 2], count: usize) -> Result<Vec<
         found.push(SceneInfo {
             attribution: scene.attribution,
             captured: scene.captured.map(|date| date.to_string()),
-            crs: scene.crs,
+            crs: public_name(scene.crs),
             height_m: if shows_height { layer.height_m(point)? } else { None },
             kind: layer.kind().as_str(),
             name: scene.name,

@@ -43,7 +43,9 @@ pub fn document(context: &RequestContext, units: ClientUnits) -> Xml {
         });
         xml.parent("Contents", &[], |xml| {
             for theme in context.themes() {
-                xml.parent("Layer", &[], |xml| layer(xml, context, &theme, &sets));
+                for layer in with_vintages(theme) {
+                    xml.parent("Layer", &[], |xml| describe_layer(xml, context, &layer, &sets));
+                }
             }
             for listed in &sets {
                 xml.parent("TileMatrixSet", &[], |xml| matrix_set(xml, listed, units));
@@ -66,17 +68,26 @@ fn operation(xml: &mut Xml, name: &str, url: &str) {
     });
 }
 
-fn layer(xml: &mut Xml, context: &RequestContext, theme: &VisibleLayer, sets: &[ListedSet]) {
+/// A theme, then each of its vintages from the newest, for clients that have no way to pick a time.
+fn with_vintages(theme: VisibleLayer) -> Vec<VisibleLayer> {
+    let mut layers = vec![theme.clone()];
+    if theme.vintages().count() > 1 {
+        layers.extend(theme.vintages().rev().map(|summary| theme.only(summary)));
+    }
+    layers
+}
+
+fn describe_layer(xml: &mut Xml, context: &RequestContext, layer: &VisibleLayer, sets: &[ListedSet]) {
     let in_sets: Vec<_> = sets
         .iter()
-        .filter_map(|listed| Some(LayerInSet { listed, extent: matrix_sets::extent(&listed.set, theme)? }))
+        .filter_map(|listed| Some(LayerInSet { listed, extent: matrix_sets::extent(&listed.set, layer)? }))
         .collect();
-    xml.text("ows:Title", theme.theme_name());
-    if let Some(credit) = theme.credit() {
+    xml.text("ows:Title", layer.selection());
+    if let Some(credit) = layer.credit() {
         xml.text("ows:Abstract", credit);
     }
-    xml.parent("ows:WGS84BoundingBox", &[], |xml| corners(xml, theme.bounds().uncrossed().edges()));
-    xml.text("ows:Identifier", theme.theme_name());
+    xml.parent("ows:WGS84BoundingBox", &[], |xml| corners(xml, layer.bounds().uncrossed().edges()));
+    xml.text("ows:Identifier", layer.selection());
     for LayerInSet { listed, extent } in &in_sets {
         let edges = crs::edges_in_axis_order(listed.set.crs(), *extent);
         xml.parent("ows:BoundingBox", &[("crs", &urn(&listed.set))], |xml| corners(xml, edges));
@@ -85,15 +96,15 @@ fn layer(xml: &mut Xml, context: &RequestContext, theme: &VisibleLayer, sets: &[
     for format in [PictureFormat::JpegOrPng, PictureFormat::Png, PictureFormat::Jpeg] {
         xml.text("Format", media_type(format));
     }
-    let vintages = time_dimension::values(theme);
-    if !vintages.is_empty() {
+    let days = time_dimension::values(layer);
+    if !days.is_empty() {
         xml.parent("Dimension", &[], |xml| {
             xml.text("ows:Identifier", "Time");
             xml.text("ows:UOM", "ISO8601");
             xml.text("Default", CURRENT);
             xml.text("Current", true);
-            for vintage in &vintages {
-                xml.text("Value", vintage);
+            for day in &days {
+                xml.text("Value", day);
             }
         });
     }
@@ -103,8 +114,8 @@ fn layer(xml: &mut Xml, context: &RequestContext, theme: &VisibleLayer, sets: &[
             xml.parent("TileMatrixSetLimits", &[], |xml| limits(xml, in_set));
         });
     }
-    let name = theme.theme_name();
-    let time = if vintages.is_empty() { CURRENT } else { "{Time}" };
+    let name = layer.selection();
+    let time = if days.is_empty() { CURRENT } else { "{Time}" };
     let template =
         context.url(format_args!("/wmts/{name}/{time}/{{TileMatrixSet}}/{{TileMatrix}}/{{TileRow}}/{{TileCol}}"));
     let format = media_type(PictureFormat::JpegOrPng);
