@@ -1,6 +1,7 @@
 //! Which of a file's own tags are served, and which can be searched for.
 
 use serde_json::json;
+use terra_warehouse::{Action, DataOutline, Location, Report, SceneQuery, Warehouse};
 
 use super::*;
 
@@ -13,18 +14,30 @@ const HIDDEN: [(&str, &str); 4] = [
     ("FLIGHT", "copied from C:/Users/Hidden"),
 ];
 
-/// The default scene, with the hidden tags and two public ones.
+/// The default scene as the first release stored it: with every tag, an escape left on one, and no outline.
 fn tagged_photo() -> Terra {
-    let terra = Terra::new();
-    let mut tags = HIDDEN.to_vec();
-    tags.push(("Sensor", "UltraCam"));
-    // Once this file is read, the value has one escape left on, as in the first release's records.
-    tags.push(("COPYRIGHT", "Smith &amp;amp; Sons"));
-    let items: String = tags.iter().map(|(name, value)| format!("<MDI key=\"{name}\">{value}</MDI>")).collect();
-    let sidecar = format!("<PAMDataset><Metadata>{items}</Metadata></PAMDataset>");
-    std::fs::write(terra.path("photo.tif.aux.xml"), sidecar).unwrap();
-    load(&terra, "photo.tif", Scene::default(), &[]);
+    let terra = one_photo();
+    let warehouse = Warehouse::open(&Location::from(terra.path("warehouse").as_path())).unwrap();
+    let mut scene = warehouse.snapshot().scenes(&SceneQuery::default()).unwrap().remove(0);
+    for (name, value) in HIDDEN.into_iter().chain([("Sensor", "UltraCam"), ("COPYRIGHT", "Smith &amp; Sons")]) {
+        scene.tags.insert(name.to_owned(), value.to_owned());
+    }
+    scene.data_outline = DataOutline::Unknown;
+    let change = warehouse.begin(|| ()).unwrap();
+    change.put_scene(scene);
+    change.commit(Report::new(Action::Load)).unwrap();
     terra
+}
+
+#[test]
+fn a_new_scene_serves_its_public_tags_just_as_gdal_reads_them() {
+    let terra = Terra::new();
+    Scene::default().photo(&terra.path("plain.tif"), ground(1));
+    let tags = ["-mo", "SENSOR=<A> & &amp;", "-mo", "TIFFTAG_ARTIST=Jane", "-mo", "ROLL=C:/Users/jane"];
+    terra.gdal("gdal_translate", &[&tags[..], &["plain.tif", "tagged.tif"]].concat());
+    terra.ok(&["load", "tagged.tif"]);
+    let found = terra.serve(&[]).json("/stac/search");
+    assert_eq!(found["features"][0]["properties"]["terra:tags"], json!({"SENSOR": "<A> & &amp;"}));
 }
 
 #[test]

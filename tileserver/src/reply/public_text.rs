@@ -68,8 +68,10 @@ impl PublicTags {
     #[expect(clippy::disallowed_fields, reason = "this is where tags are made public")]
     pub fn of(scene: &Scene) -> Self {
         let mut public = BTreeMap::new();
+        // Every later release stores an outline.
+        let is_from_first_release = scene.data_outline.is_unknown();
         for (name, stored) in &scene.tags {
-            let value = unescaped(stored);
+            let value = if is_from_first_release { unescaped(stored) } else { Cow::from(stored) };
             if is_public(name, &value) {
                 public.insert(name.clone(), value.into_owned());
             }

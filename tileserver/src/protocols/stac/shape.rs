@@ -1,10 +1,13 @@
 //! The geometry of a search's `intersects`, indexed so that each scene is tested against only the edges near it.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 
-use geo::{BoundingRect, Coord, CoordsIter, Geometry, Intersects, Line, LineString, MultiPolygon, Point, Polygon};
+use geo::{
+    BoundingRect, Coord, CoordsIter, Geometry, Intersects, Line, LineString, MultiPolygon, Point, Polygon, Rect,
+};
 use rstar::primitives::GeomWithData;
-use rstar::{AABB, RTree};
+use rstar::{AABB, RTree, SelectionFunction};
 use terra_grid::Bounds;
 
 use crate::reply::{ApiError, Result};
@@ -92,15 +95,42 @@ impl SearchShape {
 
     fn has_edge_in(&mut self, polygon: &Polygon) -> Result<bool> {
         let Some(rect) = polygon.bounding_rect() else { return Ok(false) };
-        let envelope = AABB::from_corners(Point(rect.min()), Point(rect.max()));
-        let polygon_edges = polygon.coords_count();
-        for edge in self.edges.locate_in_envelope_intersecting(&envelope) {
-            spend(&mut self.comparisons_left, polygon_edges)?;
-            if polygon.intersects(edge.geom()) {
-                return Ok(true);
-            }
+        let tests = Cell::new(0);
+        let search =
+            EdgesIn { polygon, envelope: AABB::from_corners(Point(rect.min()), Point(rect.max())), tests: &tests };
+        let has_edge = self.edges.locate_with_selection_function(search).next().is_some();
+        spend(&mut self.comparisons_left, tests.get() * polygon.coords_count())?;
+        Ok(has_edge)
+    }
+}
+
+/// Finds the edges that meet a polygon. It passes over whole boxes of edges that lie beside it, as in the empty corner
+/// of a tilted scene.
+struct EdgesIn<'a> {
+    polygon: &'a Polygon,
+    envelope: AABB<Point>,
+    /// How many boxes and edges were tested against the polygon.
+    tests: &'a Cell<usize>,
+}
+
+impl EdgesIn<'_> {
+    fn count_test(&self) {
+        self.tests.set(self.tests.get() + 1);
+    }
+}
+
+impl SelectionFunction<Edge> for EdgesIn<'_> {
+    fn should_unpack_parent(&self, envelope: &AABB<Point>) -> bool {
+        if !rstar::Envelope::intersects(&self.envelope, envelope) {
+            return false;
         }
-        Ok(false)
+        self.count_test();
+        self.polygon.intersects(&Rect::new(envelope.lower(), envelope.upper()))
+    }
+
+    fn should_unpack_leaf(&self, edge: &Edge) -> bool {
+        self.count_test();
+        self.polygon.intersects(edge.geom())
     }
 }
 
@@ -158,7 +188,7 @@ mod tests {
     use std::f64::consts::TAU;
 
     use fastrand::Rng;
-    use geo::{GeometryCollection, MultiPoint, Rect};
+    use geo::{GeometryCollection, MultiPoint};
 
     use super::*;
 
@@ -189,7 +219,7 @@ mod tests {
     fn random_geometry(rng: &mut Rng) -> Geometry {
         match rng.u8(..6) {
             0 => random_point(rng).into(),
-            1 => MultiPoint::from_iter((0..5).map(|_| random_point(rng))).into(),
+            1 => MultiPoint::from_iter((0..12).map(|_| random_point(rng))).into(),
             2 => LineString::from_iter((0..3).map(|_| random_point(rng))).into(),
             3 => random_polygon(rng).into(),
             4 => MultiPolygon::from_iter((0..3).map(|_| random_polygon(rng))).into(),
@@ -219,6 +249,17 @@ mod tests {
         for _ in 0..20_000 {
             let footprint = square(2.0 * rng.f64() - 1.0, 2.0 * rng.f64() - 1.0, 0.02);
             shape.meets(&footprint.into()).unwrap();
+        }
+        assert!(shape.comparisons_left >= MAX_COMPARISONS, "the scenes cost more than their own allowance");
+    }
+
+    #[test]
+    fn a_shape_in_the_empty_corner_of_many_tilted_scenes_is_cheap() {
+        let mut shape = SearchShape::new(circle(1.0, MAX_VERTICES - 1).into()).unwrap();
+        let corners = vec![(-2.0, 8.0), (8.0, -2.0), (18.0, 8.0), (8.0, 18.0)];
+        let tilted = MultiPolygon::from(Polygon::new(corners.into(), Vec::new()));
+        for _ in 0..1000 {
+            assert!(!shape.meets(&tilted).unwrap());
         }
         assert!(shape.comparisons_left >= MAX_COMPARISONS, "the scenes cost more than their own allowance");
     }
