@@ -2,7 +2,7 @@
 
 use super::Mirrors;
 use crate::format::commit::Commit;
-use crate::format::file::{FileId, FileRole};
+use crate::format::file::FileRole;
 use crate::format::from_json;
 use crate::{CommitId, Result};
 
@@ -30,12 +30,6 @@ impl Mirrors {
         })
     }
 
-    /// Reads a commit that may not be in the log, and so must not be copied to the mirrors that lack it.
-    pub fn peek_commit(&self, file: FileId) -> Result<(CommitId, Commit)> {
-        let commit: Commit = from_json(file.name(), self.peek(file)?)?;
-        Ok((CommitId { number: commit.log.number, digest: file.digest }, commit))
-    }
-
     /// Whether `earlier` is `later` or comes before it in its history.
     pub fn leads_to(&self, earlier: CommitId, mut later: CommitId) -> Result<bool> {
         while later.number > earlier.number {
@@ -49,7 +43,9 @@ impl Mirrors {
         if let Some(&parent) = self.parents.lock().get(&id) {
             return Ok(parent);
         }
-        let (_, commit) = self.peek_commit(FileRole::Commit.file(id.digest))?;
+        let file = FileRole::Commit.file(id.digest);
+        // It may not be in the log, and so must not be copied to the mirrors that lack it.
+        let commit: Commit = from_json(file.name(), self.peek(file)?)?;
         self.parents.lock().insert(id, commit.parent);
         Ok(commit.parent)
     }

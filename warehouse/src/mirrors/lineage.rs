@@ -10,8 +10,8 @@ use std::sync::Arc;
 
 use super::Mirrors;
 use super::calls::{Calls, FILE_TIMEOUT};
+use super::head_reading::{HeadReading, Standing, votes};
 use super::mirror::Mirror;
-use super::quorum::{HeadReading, Standing, votes};
 use crate::format::commit::Commit;
 use crate::format::file::{FileId, FileRole};
 use crate::format::from_json;
@@ -94,13 +94,23 @@ impl Lineage<'_> {
         let voters: Vec<_> = voters.map(|reading| reading.mirror.clone()).collect();
         let known = commit_files(&voters).unwrap_or_default();
         for reading in readings.iter_mut().filter(|reading| is_headless(reading)) {
-            let held = commit_files(std::slice::from_ref(&reading.mirror)).unwrap_or_default();
-            let unknown = held.difference(&known).filter_map(|&file| self.mirrors.peek_commit(file).ok());
-            let lacking = unknown.map(|(id, _)| id).filter(|&id| matches!(self.includes(latest, id), Ok(false)));
-            if let Some(last) = lacking.max() {
+            if let Some(last) = self.last_commit_lacking(latest, &reading.mirror, &known) {
                 reading.standing = Standing::Diverged { last_commit: last.number };
             }
         }
+    }
+
+    /// The last of a mirror's commit files that the log of `latest` lacks. Those that are `known` elsewhere do not
+    /// count, since a writer that crashed leaves its commit file on every mirror.
+    pub fn last_commit_lacking(
+        self,
+        latest: CommitId,
+        mirror: &Arc<Mirror>,
+        known: &BTreeSet<FileId>,
+    ) -> Option<CommitId> {
+        let held = commit_files(std::slice::from_ref(mirror)).unwrap_or_default();
+        let unknown = held.difference(known).filter_map(|&file| id_of_own_copy(mirror, file));
+        unknown.filter(|&id| matches!(self.includes(latest, id), Ok(false))).max()
     }
 
     /// Moves a head on to the latest commit file in any mirror.
@@ -132,7 +142,14 @@ impl Lineage<'_> {
     }
 }
 
-fn commit_files(mirrors: &[Arc<Mirror>]) -> Result<BTreeSet<FileId>> {
+/// `None` if the mirror's copy is damaged.
+fn id_of_own_copy(mirror: &Arc<Mirror>, file: FileId) -> Option<CommitId> {
+    let json = mirror.call(FILE_TIMEOUT, move |store| store.open(&file.name())?.read_all()).ok()?;
+    let commit: Commit = from_json(file.name(), &json).ok()?;
+    (file.role.file_of(&json) == file).then_some(CommitId { number: commit.log.number, digest: file.digest })
+}
+
+pub fn commit_files(mirrors: &[Arc<Mirror>]) -> Result<BTreeSet<FileId>> {
     let listings = Calls::on_each(mirrors, |store| store.list(FileRole::Commit.folder())).gather(FILE_TIMEOUT);
     let mut files = BTreeSet::new();
     for (mirror, listing) in mirrors.iter().zip(listings) {

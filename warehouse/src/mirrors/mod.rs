@@ -2,6 +2,7 @@
 
 pub mod calls;
 pub mod damage_log;
+pub mod head_reading;
 mod history;
 pub mod inventory;
 pub mod lineage;

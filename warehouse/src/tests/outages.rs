@@ -1,8 +1,9 @@
 //! Mirrors that are missing, full, read-only or somebody else's, and rebuilding them.
 
+use std::path::Path;
 use std::time::Duration;
 
-use super::fixtures::{contents, layer, own_key, stage, withdraw};
+use super::fixtures::{contents, layer, load, own_key, stage, withdraw};
 use super::machine::{MIRRORS, Machine, mirror_path};
 use super::simulated_disk::DiskFailure;
 use crate::storage::disk::Disk;
@@ -203,4 +204,14 @@ fn rebuild_takes_over_what_is_left_of_a_deleted_mirror_but_not_a_folder_with_oth
 
     rebuild(&machine, 2).unwrap();
     machine.assert_each_mirror_holds(&[0, 1].into());
+}
+
+#[test]
+fn a_mirror_is_not_moved_onto_one_that_has_lost_its_head_but_holds_other_commits() {
+    let machine = Machine::with_scenes([0]);
+    load(&machine.empty_backup(), 1).unwrap();
+    machine.disk.wipe(Path::new("/backup/mirror-1/head"));
+    let request = Rebuild { mirror: 2, at: Some("/backup/mirror-1".into()), accept_loss: false };
+    let refusal = machine.open().unwrap().rebuild(&request, || ());
+    assert!(matches!(refusal, Err(Error::CannotRebuild { cause: RebuildRefusal::UnknownCommits, .. })));
 }

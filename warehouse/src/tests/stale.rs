@@ -173,11 +173,24 @@ fn any_reader_writes_a_missing_witness_from_the_log() {
     assert_eq!(token(&warehouse.snapshot()).unwrap(), Some(2));
 }
 
+fn with_mirrors_outside_office() -> Machine {
+    let machine = Machine::with_scenes([]);
+    machine.folder("/office").create(&["/disks/a", "/disks/b", "/disks/c"].map(PathBuf::from)).unwrap();
+    machine
+}
+
+#[test]
+fn a_folder_on_a_full_disk_still_witnesses_changes() {
+    let machine = with_mirrors_outside_office();
+    machine.disk.leave_no_room_in(Path::new("/office"));
+    for scene in 0..3 {
+        load(&Warehouse::open_folder(machine.folder("/office")).unwrap(), scene).unwrap();
+    }
+}
+
 #[test]
 fn a_folder_that_cannot_witness_a_change_refuses_it_and_still_serves_and_collects() {
-    let machine = Machine::with_scenes([]);
-    let disks = ["/disks/a", "/disks/b", "/disks/c"].map(PathBuf::from);
-    machine.folder("/office").create(&disks).unwrap();
+    let machine = with_mirrors_outside_office();
     let open = || Warehouse::open_folder(machine.folder("/office")).unwrap();
     load(&open(), 0).unwrap();
     machine.disk.set_failures(vec![("/office".into(), DiskFailure::ReadOnly)]);

@@ -26,7 +26,9 @@ pub fn give_up_later_commits(session: &mut Session, doubt: &Doubt) -> Result<Vec
 
     let mut report = Report::new(Action::AcceptLoss);
     report.notes.push(format!("gave up the changes as far as number {}", witness.commit.number));
-    report.notes.extend(withheld.iter().map(|theme| format!("{theme} is private: they took pixels from it")));
+    report.notes.extend(
+        withheld.iter().map(|theme| format!("made {theme} private, because those changes had taken pixels from it")),
+    );
     report.public_notes = report.notes.clone();
     let mut commit = survivor.child(id, report);
     commit.private_themes.extend(witness.private_themes.iter().chain(&withheld).cloned());

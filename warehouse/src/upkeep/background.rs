@@ -3,6 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::background_scrub::keep_scrubbing;
+use super::chore::Chore;
 use super::stop_signal::{StopOnDrop, StopSignal};
 use crate::mirrors::mirror::HUNG_AFTER;
 use crate::{MirrorProblem, Staleness, Warehouse};
@@ -13,8 +14,7 @@ const POLL: Duration = Duration::from_millis(200);
 const BUCKET_POLL: Duration = Duration::from_millis(500);
 /// Files that were deleted with a mirror, or from the cache, take up space for as long as they are open.
 const CLOSE_SEGMENTS_EVERY: Duration = Duration::from_secs(30);
-/// A writer at work makes mirrors differ for a moment, so a chore waits this long. The wait doubles after each try.
-const FIRST_CHORE_DELAY: Duration = Duration::from_secs(1);
+/// The longest wait between tries at a mirror that lags, or at a witness that cannot be written.
 const MAX_CATCH_UP_DELAY: Duration = Duration::from_secs(120);
 /// Each try at damage that could not be repaired reads the whole catalog, and every copy of each bad file.
 const MAX_RECHECK_DELAY: Duration = Duration::from_secs(1800);
@@ -150,31 +150,6 @@ fn keep_rechecking(warehouse: &Warehouse, stop: &StopSignal) {
                 mirrors.recheck_damage(&heads.head);
             }
         });
-    }
-}
-
-/// Work that is tried less and less often for as long as it stays needed.
-struct Chore {
-    max_delay: Duration,
-    delay: Duration,
-    waiting_since: Instant,
-}
-
-impl Chore {
-    fn new(max_delay: Duration) -> Self {
-        Self { max_delay, delay: FIRST_CHORE_DELAY, waiting_since: Instant::now() }
-    }
-
-    fn reset(&mut self) {
-        *self = Self::new(self.max_delay);
-    }
-
-    fn run_when_due(&mut self, work: impl FnOnce()) {
-        if self.waiting_since.elapsed() >= self.delay {
-            work();
-            self.delay = (self.delay * 2).min(self.max_delay);
-            self.waiting_since = Instant::now();
-        }
     }
 }
 

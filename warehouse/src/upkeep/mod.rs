@@ -3,11 +3,13 @@
 mod accept_loss;
 pub mod background;
 mod background_scrub;
+mod chore;
 pub mod gc;
 mod health_check;
 pub mod losses;
 pub mod privacy;
 pub mod rebuild;
+mod refill;
 mod salvage;
 pub mod scrub;
 mod scrub_pass;

@@ -1,30 +1,21 @@
 //! Refilling a mirror, in its place or in a new one. In an existing warehouse, only this writes to a blank directory.
 
-use std::collections::BTreeSet;
 use std::path::PathBuf;
-use std::slice;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use parking_lot::Mutex;
 use serde::Serialize;
 use terra_grid::ThemeName;
 
 use super::accept_loss::give_up_later_commits;
-use super::scrub_pass::{BATCH_FILES, verify};
-use super::sweep::sweep;
-use crate::format::file::FileId;
+use super::refill::{failed, refill, refused};
 use crate::format::head::Head;
 use crate::mirrors::MIRROR_COUNT;
-use crate::mirrors::calls::{FILE_TIMEOUT, LONG_TIMEOUT};
-use crate::mirrors::damage_log::CopyState;
-use crate::mirrors::inventory::Inventory;
-use crate::mirrors::lineage::Lineage;
+use crate::mirrors::calls::FILE_TIMEOUT;
+use crate::mirrors::lineage::{Lineage, commit_files};
 use crate::mirrors::mirror::Mirror;
-use crate::mirrors::quorum::{HeadBasis, QuorumRead, Standing};
-use crate::mirrors::scrub_record::ScrubRecord;
+use crate::mirrors::quorum::{HeadBasis, QuorumRead};
 use crate::session::Session;
-use crate::session::catch_up::Copied;
 use crate::session::locks::Locked;
 use crate::storage::{Access, StoredHead, if_found};
 use crate::{CommitId, Error, FolderUse, MirrorProblem, RebuildRefusal, Result, Warehouse};
@@ -80,12 +71,8 @@ impl Warehouse {
         let stored_head = target.call(FILE_TIMEOUT, |store| if_found(store.read_head()));
         let stored_head = stored_head.map_err(|cause| failed(&target, cause))?;
         local.folder.require_blank_or_mirror(&manifest, number, FolderUse::RebuiltMirror)?;
-        if let Some(stored_head) = stored_head.flatten() {
-            self.require_safe_to_overwrite(&target, &stored_head, &locked.heads)?;
-        }
-        // One that has lost its head is known to have diverged by its commit files.
-        if !is_moving && matches!(locked.heads.reading_of(&target).standing, Standing::Diverged { .. }) {
-            return Err(refused(&target, RebuildRefusal::UnknownCommits));
+        if let Some(stored_head) = stored_head {
+            self.require_safe_to_overwrite(&target, stored_head.as_ref(), &locked.heads)?;
         }
         if !request.accept_loss {
             self.require_no_loss(&locked.heads)?;
@@ -113,16 +100,24 @@ impl Warehouse {
     }
 
     /// Fails if the mirror that is already at the target holds anything that the warehouse does not.
-    fn require_safe_to_overwrite(&self, target: &Mirror, stored: &StoredHead, heads: &QuorumRead) -> Result<()> {
-        let Some(own) = Head::decode(&target.path, &stored.bytes)? else { return Ok(()) };
-        if own.warehouse != heads.head.warehouse {
-            return Err(refused(target, RebuildRefusal::Foreign));
-        }
+    fn require_safe_to_overwrite(
+        &self,
+        target: &Arc<Mirror>,
+        stored: Option<&StoredHead>,
+        heads: &QuorumRead,
+    ) -> Result<()> {
+        let own_head = match stored {
+            Some(stored) => Head::decode(&target.path, &stored.bytes)?,
+            None => None,
+        };
         let lineage = Lineage { mirrors: self.mirrors(), witness: heads.witness.as_deref() };
-        if !lineage.includes(heads.head.commit, own.commit)? {
-            return Err(refused(target, RebuildRefusal::UnknownCommits));
-        }
-        Ok(())
+        let latest = heads.head.commit;
+        let has_unknown_commits = match own_head {
+            Some(own) if own.warehouse != heads.head.warehouse => return Err(refused(target, RebuildRefusal::Foreign)),
+            Some(own) => !lineage.includes(latest, own.commit)?,
+            None => lineage.last_commit_lacking(latest, target, &commit_files(&heads.usable_mirrors())?).is_some(),
+        };
+        if has_unknown_commits { Err(refused(target, RebuildRefusal::UnknownCommits)) } else { Ok(()) }
     }
 
     fn require_no_loss(&self, heads: &QuorumRead) -> Result<()> {
@@ -148,84 +143,4 @@ impl Warehouse {
             Session::open_without_quorum(mirrors, locked)
         }
     }
-}
-
-/// Gives the target every file that it lacks or holds damaged, and then the head.
-fn refill(session: &mut Session, target: &Arc<Mirror>) -> Result<Copied> {
-    let prepared = target.call(LONG_TIMEOUT, |store| {
-        store.prepare()?;
-        let stored_head = store.read_head()?;
-        let lock = store.try_lock(Access::Exclusive)?;
-        Ok((stored_head, lock))
-    });
-    let (stored_head, lock) = prepared.map_err(|cause| failed(target, cause))?;
-    let holders = session.mirrors.current();
-    session.admit(target.clone(), stored_head, lock);
-
-    free_own_garbage(session, target, &holders)?;
-    let distrusted = bad_copies(session, target)?;
-    let copied = session.catch_up(&holders, slice::from_ref(target), &distrusted)?;
-    require_healthy(session, target)?;
-    session.swap(session.head.clone())?;
-    require_healthy(session, target)?;
-    let listed = session.mirrors.damage.read_stored().lost_files();
-    let unrepaired = copied.damaged.iter().filter(|file| !listed.contains(file)).count();
-    ScrubRecord::update(target, move |record| record.unrepaired = unrepaired);
-    // Every copy that it now holds was checked or made just now.
-    session.mirrors.damage.update(|record| {
-        for file in record.bad_files_on(target.number).difference(&record.lost_files()) {
-            record.note(*file, target.number, CopyState::Good);
-        }
-        for &file in &copied.damaged {
-            record.note(file, target.number, CopyState::Lost);
-        }
-    });
-    Ok(copied)
-}
-
-/// Deletes what gc freed on the `holders` while the target was behind, which may be what keeps it from catching up.
-fn free_own_garbage(session: &Session, target: &Arc<Mirror>, holders: &[Arc<Mirror>]) -> Result<()> {
-    let listings = session.list_files(holders)?;
-    // It may have the only good copy of a file, so nothing goes unless all that is needed is known.
-    let Ok(Inventory { files: mut needed, .. }) = Inventory::of(&session.mirrors, &session.head).complete() else {
-        return Ok(());
-    };
-    if !listings.is_empty() {
-        needed.extend(listings.into_iter().flat_map(|(_, files)| files));
-        sweep(session, slice::from_ref(target), &Arc::new(needed))?;
-    }
-    Ok(())
-}
-
-/// The files that the target already holds but that fail their check.
-fn bad_copies(session: &Session, target: &Arc<Mirror>) -> Result<BTreeSet<FileId>> {
-    let target = slice::from_ref(target);
-    let held: Vec<_> = session.list_files(target)?.into_iter().flat_map(|(_, files)| files).collect();
-    let batches: Vec<_> = held.chunks(BATCH_FILES).collect();
-    let bad = Mutex::new(BTreeSet::new());
-    session.mirrors.in_parallel(&batches, |batch| {
-        let batch = batch.to_vec();
-        for (_, verified) in
-            session.call(target, LONG_TIMEOUT, move |store| Ok(verify(store, &batch, Duration::ZERO)))?
-        {
-            bad.lock().extend(verified.bad);
-        }
-        Ok(())
-    })?;
-    Ok(bad.into_inner())
-}
-
-fn require_healthy(session: &Session, target: &Mirror) -> Result<()> {
-    match session.failure_of(target.number) {
-        Some(failure) => Err(failed(target, failure)),
-        None => Ok(()),
-    }
-}
-
-fn refused(target: &Mirror, cause: RebuildRefusal) -> Error {
-    Error::CannotRebuild { number: target.number, path: target.path.clone(), cause }
-}
-
-fn failed(target: &Mirror, cause: impl ToString) -> Error {
-    refused(target, RebuildRefusal::Failed(cause.to_string()))
 }

@@ -4,8 +4,8 @@ use std::time::{Duration, Instant};
 
 pub use super::scrub_pass::Scrubbed;
 use super::scrub_pass::{BATCH_FILES, Backup, ScrubPass};
+use crate::mirrors::head_reading::HeadReading;
 use crate::mirrors::mirror::HUNG_AFTER;
-use crate::mirrors::quorum::HeadReading;
 use crate::session::Session;
 use crate::storage::Access;
 use crate::{MirrorCondition, MirrorProblem, Result, ScrubProgress, Warehouse};

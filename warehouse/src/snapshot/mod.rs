@@ -1,5 +1,7 @@
 //! The warehouse as of one commit. Absent is `Ok(None)`; what exists but cannot be read intact is an error.
 
+mod stale;
+
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -64,50 +66,6 @@ impl Snapshot {
             pins: Arc::new(pins),
             stale: None,
         }))
-    }
-
-    /// The same commit, less what later ones have, or may have, taken from view. It reads nothing, so cannot fail.
-    pub(crate) fn doubted(&self, doubt: Doubt) -> Arc<Self> {
-        let mut themes = self.themes.clone();
-        for ThemeSummary { theme, .. } in &mut themes {
-            theme.private = self.commit.private_themes.contains(&theme.name) || doubt.hides(&theme.name);
-        }
-        let staleness = doubt.staleness(self.id, &themes);
-        Arc::new(Self {
-            id: self.id,
-            commit: self.commit.clone(),
-            themes,
-            mirrors: self.mirrors.clone(),
-            checked_attachments: Mutex::default(),
-            pins: self.pins.clone(),
-            stale: Some((doubt, staleness)),
-        })
-    }
-
-    pub(crate) fn doubt(&self) -> Option<&Doubt> {
-        self.stale.as_ref().map(|(doubt, _)| doubt)
-    }
-
-    pub(crate) fn is_of(&self, id: CommitId, doubt: Option<&Doubt>) -> bool {
-        self.id == id && self.doubt() == doubt
-    }
-
-    /// `None` if this was the latest commit when the mirrors were last read.
-    pub fn staleness(&self) -> Option<&Staleness> {
-        self.stale.as_ref().map(|(_, staleness)| staleness)
-    }
-
-    /// Also for a theme that has no scenes.
-    pub fn is_private(&self, theme: &ThemeName) -> bool {
-        self.commit.private_themes.contains(theme) || self.doubt().is_some_and(|doubt| doubt.hides(theme))
-    }
-
-    fn is_withheld(&self, theme: &ThemeName) -> bool {
-        self.staleness().is_some_and(|staleness| staleness.withheld.contains(theme))
-    }
-
-    fn require_served(&self, theme: &ThemeName) -> Result<()> {
-        if self.is_withheld(theme) { Err(Error::Withheld { what: format!("the theme {theme}") }) } else { Ok(()) }
     }
 
     pub(crate) fn catalog(&self) -> Catalog<'_> {
@@ -197,15 +155,7 @@ impl Snapshot {
         if self.staleness().is_none_or(|staleness| staleness.withheld.is_empty()) {
             return query.run(self.catalog(), &self.themes);
         }
-        let mut asked = query.themes.clone();
-        if asked.is_empty() {
-            asked.extend(self.themes.iter().map(|summary| summary.theme.name.clone()));
-        }
-        let (withheld, served): (Vec<_>, Vec<_>) = asked.into_iter().partition(|theme| self.is_withheld(theme));
-        if served.is_empty() {
-            withheld.iter().try_for_each(|theme| self.require_served(theme))?;
-        }
-        SceneQuery { themes: served, ..query.clone() }.run(self.catalog(), &self.themes)
+        self.without_withheld(query)?.run(self.catalog(), &self.themes)
     }
 
     /// As [`Self::scenes`], but read a page at a time for as long as the caller goes on.
