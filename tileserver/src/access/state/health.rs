@@ -8,9 +8,9 @@ use tokio::time::Instant;
 
 use super::timed_read::{FreshRead, Unread};
 
-/// A mirror that takes longer counts as hung. It is well short of a request's deadline, so that one frozen disk does not
-/// hide that the others are answering.
-const MAX_MIRROR_WAIT: Duration = Duration::from_secs(1);
+/// A mirror is asked two questions, and counts as hung if either takes half of this. That is short of a request's
+/// deadline, so one frozen disk does not hide that the others are answering.
+const MAX_MIRROR_WAIT: Duration = Duration::from_secs(2);
 
 /// What anyone may know of the warehouse. An `Operator` can read the details.
 pub struct Health(Result<Arc<Status>, Unread>);
