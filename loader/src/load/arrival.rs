@@ -18,6 +18,8 @@ pub enum Arrival {
     NewVersionOf(SceneId),
     /// This scene has the same pixels from another file, so nothing is loaded.
     CopyOf(SceneId),
+    /// This scene has the same content from another file, but would be cut otherwise.
+    UnlikeCopyOf(SceneId),
     /// It is this scene's source, and the tiles lack some of it.
     RestOf(SceneId),
 }
@@ -68,8 +70,7 @@ impl Arrival {
             (Same, SameRecipe) => Self::Unchanged(id),
             (Moved, SameRecipe) => Self::Moved(id),
 
-            // A copy never replaces a scene whose own source is there.
-            (Copied, OtherGround | OtherRecipe) => Self::New,
+            (Copied, OtherGround | OtherRecipe) => Self::UnlikeCopyOf(id),
             (Copied, SameRecipe) => Self::CopyOf(id),
         }
     }
@@ -94,7 +95,7 @@ mod tests {
             ("it was moved to an archive", Moved, SameRecipe, Arrival::Moved(id)),
             ("it was moved, and given a mask", Moved, OtherRecipe, Arrival::NewVersionOf(id)),
             ("it was copied to a backup", Copied, SameRecipe, Arrival::CopyOf(id)),
-            ("the copy is loaded with other bands", Copied, OtherRecipe, Arrival::New),
+            ("the copy is loaded with other bands", Copied, OtherRecipe, Arrival::UnlikeCopyOf(id)),
             ("the copy is in another year's folder", Copied, OtherLayer, Arrival::New),
             ("it was delivered again, retouched", Overwritten, SameRecipe, Arrival::NewVersionOf(id)),
             (

@@ -13,16 +13,18 @@ use crate::scene::Revision;
 /// Where several files would be the same stored scene, one with its content comes before one that has only taken its
 /// path, and then the first by path. The others are copies, or new scenes. Namesakes are left to `rivals.rs`.
 pub fn give_each_scene_one_file(outcomes: &mut [Outcome]) {
-    settle(outcomes, &[Strength::Content, Strength::Path]);
+    settle(outcomes, &[Strength::Source, Strength::Content, Strength::Path]);
 }
 
 /// A namesake that has neither won nor lost against the scene's other files is a new scene.
 pub fn settle_namesakes(outcomes: &mut [Outcome]) {
-    settle(outcomes, &[Strength::Content, Strength::Path, Strength::Name]);
+    settle(outcomes, &[Strength::Source, Strength::Content, Strength::Path, Strength::Name]);
 }
 
 #[derive(PartialEq, Eq)]
 enum Strength {
+    /// It has the content, at the path.
+    Source,
     Content,
     Path,
     Name,
@@ -41,15 +43,14 @@ fn settle(outcomes: &mut [Outcome], strongest_first: &[Strength]) {
 
 /// `None` for a file that makes no claim.
 fn strength_of(outcome: &Outcome) -> Option<Strength> {
-    match outcome {
-        Outcome::Copy { .. } | Outcome::Superseded { .. } => None,
-        Outcome::Unchanged(_) | Outcome::Update { .. } => Some(Strength::Content),
-        Outcome::Cut(candidate) => Some(match candidate.claim {
-            Claim::ByContent => Strength::Content,
-            Claim::ByPath(_) => Strength::Path,
-            Claim::ByName { .. } => Strength::Name,
-        }),
-    }
+    let is_at_path = outcome.description()?.path() == outcome.stored_scene()?.path();
+    let claim = if let Outcome::Cut(candidate) = outcome { &candidate.claim } else { &Claim::ByContent };
+    Some(match claim {
+        Claim::ByContent if is_at_path => Strength::Source,
+        Claim::ByContent => Strength::Content,
+        Claim::ByPath(_) => Strength::Path,
+        Claim::ByName { .. } => Strength::Name,
+    })
 }
 
 fn give_up_claim(outcome: &mut Outcome) {

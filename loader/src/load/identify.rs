@@ -8,6 +8,7 @@ use terra_warehouse::Snapshot;
 
 use super::addition::{Candidate, Claim};
 use super::arrival::{Arrival, Comparison};
+use super::namesakes::OtherVersions;
 use super::outcome::{self, Outcome};
 use super::relatives::{self, Hashing, Relation, Relative};
 use super::remembered::{dating, inspect_as};
@@ -15,7 +16,6 @@ use super::{namesakes, scope, stamps};
 use crate::context::Context;
 use crate::find::SceneFile;
 use crate::inspect::{self, Header, Inspection};
-use crate::plan::Guards;
 use crate::report::{Error, NoteKind, Rejected, Rejection};
 use crate::scene::{LoadedScene, Settings, SettingsKnown};
 
@@ -43,12 +43,19 @@ impl From<Error> for Failure {
     }
 }
 
+/// What to do with a file that a scene's correction has replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EarlierVersions {
+    LeaveOut,
+    Load,
+}
+
 pub struct Identifier<'a> {
     pub context: &'a Context<'a>,
     pub base: Option<&'a Snapshot>,
     /// The settings that the load names.
     pub given: &'a Settings,
-    pub guards: Guards,
+    pub earlier_versions: EarlierVersions,
     pub hashing: Hashing,
 }
 
@@ -156,30 +163,35 @@ impl Identifier<'_> {
 
     /// For a file that no scene has the content or path of. It corrects its namesakes, or else it is a new scene.
     fn correct_or_add(&self, file: &OpenFile, as_new: Inspection) -> Result<Vec<Outcome>, Failure> {
-        let mut found = match self.base {
+        let OtherVersions { mut namesakes, corrections } = match self.base {
             Some(base) => namesakes::find(&file.header, &as_new.description, self.given, base)?,
-            None => Vec::new(),
+            None => OtherVersions::default(),
         };
-        if found.is_empty() {
+        if namesakes.is_empty() && corrections.is_empty() {
             return Ok(vec![self.candidate(file, as_new, None)?]);
         }
         let content_hash = match &file.content_hash {
             Some(hash) => Arc::clone(hash),
             None => file.header.content_hash(self.context)?,
         };
-        found.retain(|scene| scene.content_hash != content_hash);
-        if self.guards == Guards::Refuse
-            && let Some(scene) = found.iter().find(|scene| scene.description.superseded.contains(&*content_hash))
-        {
-            let path = as_new.description.path().to_owned();
-            return Ok(vec![Outcome::Superseded { path, in_scene: scene.clone() }]);
-        }
-
+        namesakes.retain(|scene| scene.content_hash != content_hash);
         let relative = |scene: LoadedScene| {
             let scene = scene.with_exact_settings(file.header.file.sidecars.stamps());
             Relative { scene, relation: Relation::Namesake }
         };
-        let relatives: Vec<Relative> = namesakes::meant_by_load(found).into_iter().map(relative).collect();
+
+        if let Some(scene) = corrections.into_iter().find(|scene| scene.description.superseded.contains(&*content_hash))
+        {
+            if self.earlier_versions == EarlierVersions::LeaveOut {
+                return Ok(vec![Outcome::Superseded { path: as_new.description.path().to_owned(), in_scene: scene }]);
+            }
+            if namesakes.is_empty() && scope::includes_theme_of(self.given, &scene) {
+                let beside = self.inspect_as_new(file, &[relative(scene)], &[])?;
+                return Ok(vec![self.candidate(file, beside, None)?]);
+            }
+        }
+
+        let relatives: Vec<Relative> = namesakes::meant_by_load(namesakes).into_iter().map(relative).collect();
         let mut outcomes = self.match_each(file, &relatives.iter().collect::<Vec<_>>())?;
         if outcomes.is_empty() {
             return Ok(vec![self.candidate(file, as_new, None)?]);
@@ -192,11 +204,10 @@ impl Identifier<'_> {
         let is_theme_unsaid =
             !outcomes.iter().filter_map(Outcome::description).any(|scene| scene.layer.theme == *theme);
         for outcome in &mut outcomes {
-            let Outcome::Cut(candidate) = outcome else { continue };
-            let superseded = &mut candidate.inspection.description.superseded;
-            superseded.extend(candidate.replaces.as_ref().map(|old| old.content_hash.to_string()));
-            superseded.remove(&*content_hash);
-            if is_theme_unsaid && let Claim::ByName { in_default_theme, .. } = &mut candidate.claim {
+            if is_theme_unsaid
+                && let Outcome::Cut(candidate) = outcome
+                && let Claim::ByName { in_default_theme, .. } = &mut candidate.claim
+            {
                 *in_default_theme = Some(Box::new(as_new.clone()));
             }
         }
@@ -227,8 +238,17 @@ impl Identifier<'_> {
                     }
                     self.candidate(file, inspection, Some(relative))?
                 }
-                Arrival::CopyOf(_) => {
-                    Outcome::Copy { path: inspection.description.path().to_owned(), of: stored.clone() }
+                Arrival::CopyOf(_) => copy_of(stored, &inspection),
+                Arrival::UnlikeCopyOf(_) => {
+                    let has_new_settings = given.would_change(&stored.description.settings);
+                    if has_other_sidecars(&inspection, stored, has_new_settings) {
+                        return Err(Rejection::CopyWithOtherSidecars { other: stored.path().to_owned() });
+                    }
+                    if has_new_settings {
+                        self.candidate(file, inspection, Some(relative))?
+                    } else {
+                        copy_of(stored, &inspection)
+                    }
                 }
             };
             outcomes.push(outcome);
@@ -277,7 +297,7 @@ impl Identifier<'_> {
     fn candidate(
         &self,
         file: &OpenFile,
-        inspection: Inspection,
+        mut inspection: Inspection,
         replaces: Option<&Relative>,
     ) -> Result<Outcome, Rejection> {
         let mut content_hash = file.content_hash.clone();
@@ -293,9 +313,29 @@ impl Identifier<'_> {
             }
             _ => Claim::ByContent,
         };
+        if let Some(earlier) = replaces.filter(|relative| !relative.relation.has_same_content()) {
+            let superseded = &mut inspection.description.superseded;
+            superseded.insert(earlier.scene.content_hash.to_string());
+            superseded.retain(|hash| Some(hash.as_str()) != content_hash.as_deref());
+        }
         let replaces = replaces.map(|relative| relative.scene.clone());
         Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces, claim })))
     }
+}
+
+fn copy_of(stored: &LoadedScene, copy: &Inspection) -> Outcome {
+    Outcome::Copy { path: copy.description.path().to_owned(), of: stored.clone() }
+}
+
+/// A copy's sidecars may be the corrected ones, or a backup's stale ones. Nothing says which.
+fn has_other_sidecars(copy: &Inspection, stored: &LoadedScene, has_new_settings: bool) -> bool {
+    let ours = &copy.recipe;
+    let theirs = &stored.recipe;
+    let differs_as_settings_may =
+        copy.description.crs != stored.description.crs || ours.band_mapping.nodata != theirs.band_mapping.nodata;
+    ours.georeference.geotransform != theirs.georeference.geotransform
+        || !stored.has_mask_like(&copy.description)
+        || differs_as_settings_may && !has_new_settings
 }
 
 /// Several flights may have been loaded from one path or name, each into its own layer. A further one cannot be all of them.

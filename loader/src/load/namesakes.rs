@@ -1,5 +1,4 @@
-//! Finds the stored scenes that a new file may be a correction of: those with its name and its corners, from another
-//! folder, in any theme.
+//! Finds the stored scenes that a new file may be another version of, by their ground and in any theme.
 
 use terra_grid::Vintage;
 use terra_warehouse::{SceneQuery, Snapshot};
@@ -10,33 +9,40 @@ use crate::inspect::{Header, dates};
 use crate::report::Error;
 use crate::scene::{Description, LoadedScene, Settings};
 
-/// `as_new` is the file as it would be loaded if it had no namesake.
-pub fn find(
-    header: &Header,
-    as_new: &Description,
-    given: &Settings,
-    base: &Snapshot,
-) -> Result<Vec<LoadedScene>, Error> {
-    let query = SceneQuery {
-        themes: given.theme.iter().cloned().collect(),
-        vintage: given.vintage,
-        bounds: Some(as_new.footprint.bounds),
-        ..SceneQuery::default()
-    };
-    let mut namesakes = Vec::new();
-    for scene in base.scenes(&query)? {
-        if scene.name != as_new.name || scene.path == as_new.path() {
+#[derive(Default)]
+pub struct OtherVersions {
+    /// They have its name and its corners, from another folder. It may be a correction of theirs.
+    pub namesakes: Vec<LoadedScene>,
+    /// They lie on its ground and have replaced earlier files, of which it may be one.
+    pub corrections: Vec<LoadedScene>,
+}
+
+/// `as_new` is the file as it would be loaded if it had no other version.
+pub fn find(header: &Header, as_new: &Description, given: &Settings, base: &Snapshot) -> Result<OtherVersions, Error> {
+    let mut found = OtherVersions::default();
+    for scene in base.scenes(&SceneQuery { bounds: Some(as_new.footprint.bounds), ..SceneQuery::default() })? {
+        let has_name = scene.name == as_new.name && scene.path != as_new.path();
+        if !has_name && !LoadedScene::has_superseded_any(&scene) {
             continue;
         }
         let scene = LoadedScene::read(base, scene)?;
-        if scene.recipe.georeference.has_corners_of(header.layout().rect(), &header.geotransform)
+        let georeference = &scene.recipe.georeference;
+        let is_in_scope = scope::includes(given, &scene);
+        let would_publish = base.is_private(&scene.description.layer.theme) && !base.is_private(&as_new.layer.theme);
+        if (is_in_scope || would_publish) && georeference.holds_centre_of(header.layout().rect(), &header.geotransform)
+        {
+            found.corrections.push(scene.clone());
+        }
+        if has_name
+            && is_in_scope
+            && georeference.has_corners_of(header.layout().rect(), &header.geotransform)
             && is_same_product(&scene.description, as_new)
             && may_be_same_flight(&scene.description, as_new)
         {
-            namesakes.push(scene);
+            found.namesakes.push(scene);
         }
     }
-    Ok(namesakes)
+    Ok(found)
 }
 
 /// A load that names no theme is about the default theme's file of that name, if there is one. The others may be its

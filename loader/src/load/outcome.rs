@@ -14,7 +14,7 @@ pub enum Outcome {
         path: PathBuf,
         of: LoadedScene,
     },
-    /// The scene had this content once, and a correction from another folder has replaced it.
+    /// The scene had this content once, and a correction has replaced it.
     Superseded {
         path: PathBuf,
         in_scene: LoadedScene,

@@ -19,7 +19,7 @@ pub enum Relation {
     Same,
     /// It has the same content, and the source has gone.
     Moved,
-    /// It has the same content and position, and the source is still there.
+    /// It has the same content and its position or name, and the source is still there.
     Copied,
     /// It has other content at the same path, with its corners in the same places.
     Overwritten,
@@ -64,14 +64,17 @@ pub fn find(
             placed_elsewhere.push(scene);
         }
     }
-    // Blank tiles all have the same content, and differ only in their world files. So a file that has moved and had its
-    // world file corrected too is known only by its name.
-    if relatives.is_empty() {
-        let name = header.file.source.name();
-        for scene in placed_elsewhere {
-            if scene.description.name == name && has_gone(&scene)? {
-                relatives.push(from_another_path(scene, Relation::Moved, header, context));
-            }
+    // Blank tiles all have the same content, and differ only in their world files. So a file whose world file has been
+    // corrected is known only by its name, or by lying mostly on the same ground.
+    let name = header.file.source.name();
+    let has_no_other = relatives.is_empty();
+    for scene in placed_elsewhere {
+        let has_name = scene.description.name == name;
+        let is_near = scene.recipe.georeference.holds_centre_of(header.layout().rect(), &header.geotransform);
+        if (is_near || has_name && has_no_other) && has_gone(&scene)? {
+            relatives.push(from_another_path(scene, Relation::Moved, header, context));
+        } else if is_near && has_name {
+            relatives.push(from_another_path(scene, Relation::Copied, header, context));
         }
     }
 

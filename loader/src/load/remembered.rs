@@ -39,7 +39,7 @@ pub fn inspect_as(
     inspection.description.fields = stored.fields.clone();
     inspection.description.superseded = stored.superseded.clone();
     if given.vintage.is_none() {
-        keep_vintage(relative, &mut inspection.description);
+        keep_vintage(relative, header, &mut inspection.description);
     }
     Ok(inspection)
 }
@@ -52,12 +52,16 @@ fn still_applicable(mut remembered: Settings, relative: &Relative, header: &Head
     remembered
 }
 
-/// A move can change the folder or the name that gave the vintage. A copy or a new version keeps it only if it has no
-/// date at all.
-fn keep_vintage(relative: &Relative, found: &mut Description) {
+/// A move can change the folder or the name that gave the vintage. A new version at the same path keeps it unless it
+/// gives another date itself, and a file elsewhere only if it has no date at all.
+fn keep_vintage(relative: &Relative, header: &Header, found: &mut Description) {
     let stored = &relative.scene.description;
-    let is_own_source = matches!(relative.relation, Relation::Same | Relation::Moved);
-    if found.layer.vintage != stored.layer.vintage && (is_own_source || !found.layer.vintage.is_dated()) {
+    let is_bound = match relative.relation {
+        Relation::Same | Relation::Moved => true,
+        Relation::Overwritten => !gives_another_date(header, stored),
+        Relation::Copied | Relation::Namesake => false,
+    };
+    if found.layer.vintage != stored.layer.vintage && (is_bound || !found.layer.vintage.is_dated()) {
         found.layer.vintage = stored.layer.vintage;
         found.captured = stored.captured;
         let text = format!("{}, as when it was loaded", stored.layer.vintage);

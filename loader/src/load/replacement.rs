@@ -90,7 +90,13 @@ fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Conte
 /// the same, the default theme would publish it.
 fn across_themes(namesake: &LoadedScene, subject: Subject, base: &Snapshot) -> Verdict {
     let theme = &namesake.description.layer.theme;
-    if subject == Subject::Similar || base.is_private(theme) {
+    let hides_ground = namesake.description.settings.cutline.is_some() || namesake.recipe.band_mapping.mask.is_some();
+    let may_be_correction = match subject {
+        Subject::Same | Subject::Similar => true,
+        Subject::Featureless => hides_ground,
+        Subject::Other => false,
+    };
+    if may_be_correction || base.is_private(theme) {
         Verdict::Reject(Rejection::NamesakeInOtherTheme { theme: theme.clone(), kind: namesake.description.kind })
     } else {
         Verdict::Unrelated

@@ -93,6 +93,12 @@ pub enum Rejection {
     AnotherPicture { layer: Layer },
     #[error("it is blank in most of the picture of {}, which it would replace; it may be half written", other.display())]
     LosesMostOfPicture { other: PathBuf },
+    #[error(
+        "it is a copy of {}, which is loaded, with another position, mask or nodata value; \
+         if these are right, put its sidecars beside that file and load that",
+        other.display()
+    )]
+    CopyWithOtherSidecars { other: PathBuf },
     #[error("a scene of theme {theme} has its name and its footprint, and it is not clear whether it corrects that")]
     NamesakeInOtherTheme { theme: ThemeName, kind: Kind },
     #[error("several scenes of this ground have had its path or name, so it is not clear which one it replaces")]
@@ -143,6 +149,7 @@ impl Rejection {
         let mut public = self.clone();
         if let Self::SurfaceAndTerrain { other }
         | Self::LosesMostOfPicture { other }
+        | Self::CopyWithOtherSidecars { other }
         | Self::UndatedOverlap { other, .. } = &mut public
         {
             *other = other.file_name().map(Path::new).unwrap_or(other).to_owned();

@@ -32,8 +32,8 @@ pub struct Description {
     pub crs: String,
     /// What the file says about itself.
     pub tags: BTreeMap<String, String>,
-    /// The content hashes of the files of this name, in other folders, that it is a correction of. They are often still
-    /// there, and loading their folder again must not bring them back.
+    /// The content hashes of its earlier versions. Those files are often still somewhere, and loading their folder must
+    /// not bring them back.
     pub superseded: BTreeSet<String>,
 
     /// What a person supplied, such as roll, frame or rights. They follow a scene as its settings do. No command

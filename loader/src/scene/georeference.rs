@@ -105,6 +105,13 @@ impl Georeference {
         })
     }
 
+    /// Whether a picture in the same coordinate system has its centre within this one.
+    pub fn holds_centre_of(&self, picture: Rect, geotransform: &Geotransform) -> bool {
+        let centre = geotransform.apply([f64::from(picture.width) / 2.0, f64::from(picture.height) / 2.0]);
+        let [column, row] = self.geotransform.invert(centre);
+        (0.0..f64::from(self.width)).contains(&column) && (0.0..f64::from(self.height)).contains(&row)
+    }
+
     /// Whether two pictures lie on the same ground, to within a pixel.
     pub fn has_ground_of(&self, other: &Self) -> bool {
         self.to_wgs84 == other.to_wgs84 && self.has_corners_of(other.rect(), &other.geotransform)

@@ -8,6 +8,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use terra_grid::Kind;
 use terra_reader::Source;
@@ -128,6 +129,15 @@ impl LoadedScene {
             data_outline: Arc::new(scene.data_outline),
             is_partly_cut: record.is_partly_cut,
         })
+    }
+
+    /// Whether a scene has had other content. This only skims its record.
+    pub fn has_superseded_any(scene: &Scene) -> bool {
+        #[derive(Deserialize)]
+        struct Skimmed {
+            superseded: Option<IgnoredAny>,
+        }
+        scene.record.parse().is_ok_and(|Skimmed { superseded }| superseded.is_some())
     }
 
     pub fn to_catalog(&self) -> Scene {

@@ -164,7 +164,7 @@ fn identical_files_are_loaded_once_for_each_place() {
 }
 
 #[test]
-fn a_scenes_first_version_can_be_loaded_beside_its_second() {
+fn a_scenes_first_version_can_be_loaded_beside_its_second_only_by_force() {
     let site = Site::new();
     site.photo("2021/a.png", 0.0, 1);
     site.load("2021");
@@ -172,7 +172,8 @@ fn a_scenes_first_version_can_be_loaded_beside_its_second() {
     site.load("2021");
 
     site.photo("2021/first.png", 0.0, 1);
-    assert_eq!(actions(&site.load("2021/first.png")), [Added]);
+    assert!(site.load("2021").commit.is_none());
+    assert_eq!(actions(&site.force_load("2021/first.png")), [Added]);
     assert_eq!(site.scenes().len(), 2);
     site.assert_is_fresh_load_of("2021", Settings::default());
 }

@@ -129,3 +129,65 @@ fn a_twin_in_other_colours_never_replaces_a_scene_of_a_theme_that_is_not_named()
     assert_eq!(actions(&site.load("colour")), [Added]);
     assert_eq!(site.layers(), ["infrared@2021", "photo@2021"]);
 }
+
+#[test]
+fn an_earlier_version_stays_out_under_any_name_even_if_its_folder_is_forced() {
+    let site = Site::new();
+    site.photo("all/first/a.png", 0.0, 1);
+    site.load_privately("all", in_theme("client")).unwrap();
+    site.painted_photo("all/fixes/a.png", 0.0, 1, 90..100, RED);
+    site.load("all/fixes");
+
+    site.rename("all/first/a.png", "all/first/a_old.png");
+    assert!(site.force_load("all").commit.is_none());
+    site.load_with("all/first", in_theme("county"));
+    assert_eq!(site.layers(), ["client@undated"]);
+}
+
+#[test]
+fn a_file_that_is_renamed_and_nudged_at_once_keeps_its_cutline() {
+    let site = Site::new();
+    site.photo("in/a.png", 0.0, 1);
+    site.load_with("in", site.western_half());
+    site.rename("in/a.png", "out/b.png");
+    site.place("out/b.png", 3.0);
+    assert_eq!(actions(&site.load("out")), [Replaced]);
+    site.assert_is_fresh_load_of("out", site.western_half());
+}
+
+#[test]
+fn a_new_version_replaces_a_scene_that_was_moved_into_a_dated_folder() {
+    let site = Site::new();
+    site.photo("in/a.png", 0.0, 1);
+    site.load("in");
+    site.rename("in/a.png", "2019/a.png");
+    site.load("2019");
+    site.retouched_photo("2019/a.png", 0.0, 1);
+    assert_eq!(actions(&site.load("2019")), [Replaced]);
+}
+
+#[test]
+fn a_backup_with_stale_sidecars_does_not_bring_back_what_they_showed() {
+    let masked = |site: &Site| site.mask("all/live/a.png", 40);
+    let nudged = |site: &Site| site.place("all/live/a.png", 5.0);
+    for correct in [&masked as &dyn Fn(&Site), &nudged] {
+        let site = Site::new();
+        site.photo("all/live/a.png", 0.0, 1);
+        site.load_with("all", dated("2021"));
+        site.copy("all/live/a.png", "all/backup/a.png");
+        correct(&site);
+        site.load("all");
+        assert!(matches!(site.load("all").rejects[0].cause, Rejection::CopyWithOtherSidecars { .. }));
+        site.assert_is_fresh_load_of("all/live", dated("2021"));
+    }
+}
+
+#[test]
+fn a_cutline_that_is_given_with_a_copy_cuts_the_scene() {
+    let site = Site::new();
+    site.photo("live/a.png", 0.0, 1);
+    site.load("live");
+    site.copy("live/a.png", "backup/a.png");
+    assert_eq!(actions(&site.load_with("backup", site.western_half())), [Replaced]);
+    site.assert_is_fresh_load_of("live", site.western_half());
+}

@@ -78,6 +78,7 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
 
         // These give their own remedy, or have none.
         Rejection::ChangedDuringLoad
+        | Rejection::CopyWithOtherSidecars { .. }
         | Rejection::BeforeInterruption(_)
         | Rejection::ByShard { .. }
         | Rejection::AmbiguousSidecar { .. }
