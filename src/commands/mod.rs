@@ -15,7 +15,7 @@ use std::io::{ErrorKind, Write};
 
 use anyhow::Result;
 use serde::Serialize;
-use terra_warehouse::Location;
+use terra_warehouse::{Location, Warehouse};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -72,6 +72,18 @@ pub struct Context {
 }
 
 impl Context {
+    /// Says so if it makes one, since the path may be mistyped or its disk not mounted.
+    pub fn open_or_create_warehouse(&self) -> Result<Warehouse> {
+        match Warehouse::open(&self.warehouse) {
+            Err(terra_warehouse::Error::NoWarehouse { .. }) => {
+                let warehouse = Warehouse::open_or_create(&self.warehouse)?;
+                eprintln!("{}", text::printable(&format!("Made a new warehouse at {}", self.warehouse)));
+                Ok(warehouse)
+            }
+            opened => Ok(opened?),
+        }
+    }
+
     /// Prints a command's report to standard output: `value` under `--json`, else `text`.
     pub fn report(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
         let report = if self.json { serde_json::to_string_pretty(value)? } else { text() };

@@ -106,7 +106,7 @@ fn import(import: &Import, context: &Context) -> Result<Outcome> {
     for path in import.paths {
         path.metadata().with_context(|| path.display().to_string())?;
     }
-    let warehouse = Warehouse::open_or_create(&context.warehouse)?;
+    let warehouse = context.open_or_create_warehouse()?;
     let committed = import.commit(warehouse.begin(announce_wait)?)?;
     context.report(&committed, || import_text(&committed))?;
     let outcome_of_mirrors = warn_of(&committed.mirror_problems);

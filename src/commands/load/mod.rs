@@ -64,7 +64,7 @@ pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
     let loader = options.machine.loader()?;
     let resolved = options.resolve(&loader)?;
     let delivery = loader.find(&options.paths)?;
-    let warehouse = Warehouse::open_or_create(&context.warehouse)?;
+    let warehouse = context.open_or_create_warehouse()?;
     let summary = Bar::during(|monitor| loader.load(&warehouse, delivery, &resolved, monitor))?;
     finish(&summary, context, report::outcome)
 }

@@ -92,8 +92,8 @@ fn a_warehouse_moved_without_its_empty_folders_still_works() {
 fn a_newer_format_is_refused() {
     let terra = Terra::new();
     terra.ok(&["init"]);
-    fs::write(terra.path("warehouse/warehouse.json"), r#"{"format": 2, "shape": "unknown"}"#).unwrap();
-    terra.run(&["status"]).exits(1).says("format 2").says("upgrade Terra");
+    fs::write(terra.path("warehouse/warehouse.json"), r#"{"format": 1000, "shape": "unknown"}"#).unwrap();
+    terra.run(&["status"]).exits(1).says("format 1000").says("upgrade Terra");
     load(&terra, 0).exits(1).says("upgrade Terra");
 }
 

@@ -5,6 +5,7 @@ use std::io;
 use bytes::Bytes;
 
 use super::Session;
+use crate::format::FORMAT;
 use crate::format::commit::Commit;
 use crate::format::file::{FileId, FileRole};
 use crate::format::head::Head;
@@ -70,7 +71,7 @@ impl Session {
     /// Makes `head` the next head.
     pub fn swap(&mut self, head: Head) -> Result<()> {
         self.require_quorum()?;
-        let head = Head { sequence: self.head.sequence + 1, ..head };
+        let head = Head { format: FORMAT, sequence: self.head.sequence + 1, ..head };
         if self.swap_each(|_| Some(head.clone())) == SwapOutcome::Overtaken {
             return Err(Error::Conflict);
         }

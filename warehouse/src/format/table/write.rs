@@ -7,7 +7,6 @@ use super::page::{
     LAST_CHILD_AT, LEAF, MAX_VARINT_BYTES, NULL_TYPE, OVERFLOW_BYTES, PAGE_BYTES, PAGE_NUMBER_BYTES, ROOT_PAGE,
     header_size, local_size, overflow_pages, push_varint, varint_size,
 };
-use crate::format::FORMAT;
 
 /// A record's header gives its own size in a varint of one byte, so the serial types must fit in the other 126.
 pub const MAX_COLUMNS: usize = 126 / MAX_VARINT_BYTES;
@@ -28,6 +27,8 @@ const APPLICATION_ID_AT: usize = 68;
 const VERSION_VALID_FOR_AT: usize = 92;
 
 const CURRENT_SCHEMA_FORMAT: u32 = 4;
+/// It does not follow the warehouse's format: a lost file is remade from its rows, and must get the hash that it had.
+const TABLE_VERSION: u32 = 1;
 const UTF_8: u32 = 1;
 const APPLICATION_ID: u32 = u32::from_be_bytes(*b"Tera");
 
@@ -206,7 +207,7 @@ fn fill_file_header(file: &mut [u8]) {
         (SCHEMA_COOKIE_AT, 1),
         (SCHEMA_FORMAT_AT, CURRENT_SCHEMA_FORMAT),
         (TEXT_ENCODING_AT, UTF_8),
-        (USER_VERSION_AT, FORMAT as u32),
+        (USER_VERSION_AT, TABLE_VERSION),
         (APPLICATION_ID_AT, APPLICATION_ID),
         (VERSION_VALID_FOR_AT, 1),
     ];
