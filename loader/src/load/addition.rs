@@ -19,11 +19,13 @@ pub struct Candidate {
 /// What a file has in common with the scene that it would replace.
 pub enum Claim {
     /// It is that scene's own file, or it replaces none.
-    ByContent,
+    Content,
     /// Its path and corners.
-    ByPath(Dating),
+    Path(Dating),
+    /// Its path and corners, although it has been loaded from there into another theme since.
+    FormerPath,
     /// Its name and corners.
-    ByName {
+    Name {
         dating: Dating,
         /// The file as a new scene, if the load has no word of the other's theme.
         in_default_theme: Option<Box<Inspection>>,
@@ -53,13 +55,13 @@ impl Candidate {
     /// It becomes a new scene, with the settings of the one that it would have replaced.
     pub fn give_up_claim(&mut self) {
         self.replaces = None;
-        self.claim = Claim::ByContent;
+        self.claim = Claim::Content;
         self.inspection.description.superseded.clear();
     }
 
     /// It becomes the new scene that it would be if it had no namesake in another theme.
     pub fn forget_namesake(&mut self) {
-        if let Claim::ByName { in_default_theme, .. } = &mut self.claim
+        if let Claim::Name { in_default_theme, .. } = &mut self.claim
             && let Some(inspection) = in_default_theme.take()
         {
             self.inspection = *inspection;

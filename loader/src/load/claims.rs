@@ -44,19 +44,24 @@ fn settle(outcomes: &mut [Outcome], strongest_first: &[Strength]) {
 /// `None` for a file that makes no claim.
 fn strength_of(outcome: &Outcome) -> Option<Strength> {
     let is_at_path = outcome.description()?.path() == outcome.stored_scene()?.path();
-    let claim = if let Outcome::Cut(candidate) = outcome { &candidate.claim } else { &Claim::ByContent };
+    let claim = if let Outcome::Cut(candidate) = outcome { &candidate.claim } else { &Claim::Content };
     Some(match claim {
-        Claim::ByContent if is_at_path => Strength::Source,
-        Claim::ByContent => Strength::Content,
-        Claim::ByPath(_) => Strength::Path,
-        Claim::ByName { .. } => Strength::Name,
+        Claim::Content if is_at_path => Strength::Source,
+        Claim::Content => Strength::Content,
+        Claim::Path(_) | Claim::FormerPath => Strength::Path,
+        Claim::Name { .. } => Strength::Name,
     })
 }
 
 fn give_up_claim(outcome: &mut Outcome) {
     match outcome {
         Outcome::Update { old, new } => *outcome = Outcome::Copy { path: new.path().to_owned(), of: old.clone() },
-        Outcome::Cut(candidate) => candidate.give_up_claim(),
+        Outcome::Cut(candidate) => match (&candidate.claim, &candidate.replaces) {
+            (Claim::Content | Claim::FormerPath, Some(old)) => {
+                *outcome = Outcome::Copy { path: candidate.inspection.description.path().to_owned(), of: old.clone() }
+            }
+            _ => candidate.give_up_claim(),
+        },
         Outcome::Unchanged(_) | Outcome::Copy { .. } | Outcome::Superseded { .. } => {}
     }
 }

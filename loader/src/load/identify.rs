@@ -82,10 +82,13 @@ impl Identifier<'_> {
             Some(base) => LoadedScene::at_path(base, file.source.path())?,
             None => Vec::new(),
         };
-        if !at_path.is_empty() {
+        if !at_path.is_empty()
+            && let Some(base) = self.base
+        {
             let sidecars = file.sidecars.stamps();
             at_path = at_path.into_iter().map(|scene| scene.with_exact_settings(sidecars)).collect();
-            if let Some(unchanged) = stamps::unchanged_scenes(file, sidecars, &at_path, self.given, self.context) {
+            if let Some(unchanged) = stamps::unchanged_scenes(file, sidecars, &at_path, self.given, base, self.context)?
+            {
                 return Ok(unchanged.into_iter().cloned().map(Outcome::Unchanged).collect());
             }
         }
@@ -136,11 +139,10 @@ impl Identifier<'_> {
         let mut outcomes = self.match_each(file, &in_scope(&[Relation::Same, Relation::Moved]))?;
         if outcomes.is_empty() {
             outcomes = self.match_each(file, &in_scope(&[Relation::Copied]))?;
-            // One scene that it is a copy of is enough to tell of.
-            outcomes.truncate(1);
         }
-        // Once this content has been loaded from this path, the scenes that had the path before are earlier flights.
-        if !in_scope(&[Relation::Same]).is_empty() {
+        let same: Vec<&LoadedScene> = in_scope(&[Relation::Same]).iter().map(|relative| &relative.scene).collect();
+        if !same.is_empty() {
+            outcomes.extend(self.catch_up_other_themes(file, in_scope(&[Relation::Overwritten]), &same));
             return Ok(outcomes);
         }
 
@@ -159,6 +161,25 @@ impl Identifier<'_> {
             outcomes.extend(new_versions);
         }
         Ok(outcomes)
+    }
+
+    /// Once this content has been loaded from this path, the scenes that had the path before are earlier flights, in the
+    /// themes that have it. In another theme, one may instead be waiting for the same correction.
+    fn catch_up_other_themes(
+        &self,
+        file: &OpenFile,
+        mut overwritten: Vec<&Relative>,
+        same: &[&LoadedScene],
+    ) -> Vec<Outcome> {
+        overwritten.retain(|relative| !scope::shares_theme(&relative.scene, same));
+        // A file that does not suit such a scene's settings is no correction of it.
+        let mut outcomes = self.match_each(file, &overwritten).unwrap_or_default();
+        for outcome in &mut outcomes {
+            if let Outcome::Cut(candidate) = outcome {
+                candidate.claim = Claim::FormerPath;
+            }
+        }
+        outcomes
     }
 
     /// For a file that no scene has the content or path of. It corrects its namesakes, or else it is a new scene.
@@ -206,7 +227,7 @@ impl Identifier<'_> {
         for outcome in &mut outcomes {
             if is_theme_unsaid
                 && let Outcome::Cut(candidate) = outcome
-                && let Claim::ByName { in_default_theme, .. } = &mut candidate.claim
+                && let Claim::Name { in_default_theme, .. } = &mut candidate.claim
             {
                 *in_default_theme = Some(Box::new(as_new.clone()));
             }
@@ -307,11 +328,11 @@ impl Identifier<'_> {
         }
         let dating_by = |scene: &LoadedScene| dating(&file.header, self.given, &scene.description);
         let claim = match replaces {
-            Some(Relative { scene, relation: Relation::Overwritten }) => Claim::ByPath(dating_by(scene)),
+            Some(Relative { scene, relation: Relation::Overwritten }) => Claim::Path(dating_by(scene)),
             Some(Relative { scene, relation: Relation::Namesake }) => {
-                Claim::ByName { dating: dating_by(scene), in_default_theme: None }
+                Claim::Name { dating: dating_by(scene), in_default_theme: None }
             }
-            _ => Claim::ByContent,
+            _ => Claim::Content,
         };
         if let Some(earlier) = replaces.filter(|relative| !relative.relation.has_same_content()) {
             let superseded = &mut inspection.description.superseded;

@@ -111,7 +111,10 @@ pub fn plan(
         match outcome {
             Outcome::Unchanged(scene) => plan.unchanged.push(scene),
             Outcome::Copy { path, of } => {
-                plan.notes.push(Note::about(&path, NoteKind::CopyOfLoadedFile(of.path().to_owned())));
+                // It may be a copy of several scenes, and one is enough to tell of.
+                if plan.notes.last().is_none_or(|last| last.path.as_ref() != Some(&path)) {
+                    plan.notes.push(Note::about(&path, NoteKind::CopyOfLoadedFile(of.path().to_owned())));
+                }
                 copied.insert(of.id, of);
             }
             Outcome::Superseded { path, in_scene } => {

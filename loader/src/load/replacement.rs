@@ -19,6 +19,8 @@ enum Verdict {
     Beside,
     /// It has nothing to do with that scene, or with its settings.
     Unrelated,
+    /// That scene is an earlier flight, and the file is loaded elsewhere.
+    PassOver,
     Reject(Rejection),
 }
 
@@ -43,6 +45,7 @@ pub fn judge_all(
                 Verdict::Proceed => {}
                 Verdict::Beside => candidate.give_up_claim(),
                 Verdict::Unrelated => candidate.forget_namesake(),
+                Verdict::PassOver => continue,
                 Verdict::Reject(cause) => {
                     rejects.push(Rejected::new(candidate.inspection.description.path(), cause));
                     continue;
@@ -57,25 +60,34 @@ pub fn judge_all(
 fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Context) -> Result<Verdict, Error> {
     let Some(old) = &candidate.replaces else { return Ok(Verdict::Proceed) };
     let dating = match &candidate.claim {
-        Claim::ByContent => return Ok(Verdict::Proceed),
-        Claim::ByPath(_) if guards == Guards::Force => return Ok(Verdict::Proceed),
-        Claim::ByPath(dating) | Claim::ByName { dating, .. } => *dating,
+        Claim::Content => return Ok(Verdict::Proceed),
+        Claim::FormerPath => {
+            let subject = resemblance::to_stored(old, candidate, base, context)?.subject;
+            let is_correction = matches!(subject, Subject::Same | Subject::Similar);
+            return Ok(if is_correction { Verdict::Proceed } else { Verdict::PassOver });
+        }
+        Claim::Path(_) if guards == Guards::Force => return Ok(Verdict::Proceed),
+        Claim::Path(dating) | Claim::Name { dating, .. } => *dating,
     };
     let Resemblance { subject, ground } = resemblance::to_stored(old, candidate, base, context)?;
+    let has_same_clip = candidate.inspection.recipe.clip == old.recipe.clip;
 
-    if let Claim::ByName { in_default_theme, .. } = &candidate.claim {
+    if let Claim::Name { in_default_theme, .. } = &candidate.claim {
         if in_default_theme.is_some() && subject != Subject::Same {
             return Ok(across_themes(old, subject, base));
         }
-        if ground.is_complementary() {
+        if ground.is_complementary() && (has_same_clip || ground.barely_overlaps()) {
             return Ok(Verdict::Beside);
+        }
+        if ground.is_complementary() && guards == Guards::Refuse {
+            return Ok(Verdict::Reject(Rejection::NamesakeCutOtherwise { other: old.path().to_owned() }));
         }
     }
     if guards == Guards::Force {
         return Ok(Verdict::Proceed);
     }
     // A person who gives a new cutline means to lose ground.
-    if ground.loses_most() && candidate.inspection.recipe.clip == old.recipe.clip {
+    if ground.loses_most() && has_same_clip {
         return Ok(Verdict::Reject(Rejection::LosesMostOfPicture { other: old.path().to_owned() }));
     }
     Ok(match (dating, subject) {

@@ -38,6 +38,8 @@ const MAX_MEAN_DIFFERENCE_LEVELS: f64 = 4.0;
 const MIN_ALIKE_FRACTION: f64 = 1.0 / 3.0;
 /// Two files complement each other if each has this fraction of its data where the other has none.
 const MIN_OWN_GROUND_FRACTION: f64 = 0.1;
+/// Where other scenes leave fewer of a halved tile's pixels than this sure to be a gone scene's, those are only its edges.
+const MIN_KNOWN_PIXELS: usize = 400;
 /// Files whose native scales are further apart than this are not drawn: a tile of one would take too much of the other.
 const MAX_SCALE_DIFFERENCE: u8 = 3;
 
@@ -80,6 +82,11 @@ impl Ground {
     pub fn is_complementary(&self) -> bool {
         let has_own = |own: u32, all: u32| f64::from(own) > MIN_OWN_GROUND_FRACTION * f64::from(all);
         has_own(self.only_old_data, self.old_data) && has_own(self.only_new_data, self.new_data)
+    }
+
+    pub fn barely_overlaps(&self) -> bool {
+        let shared = self.old_data - self.only_old_data;
+        f64::from(shared) < MIN_OWN_GROUND_FRACTION * f64::from(self.old_data)
     }
 }
 
@@ -200,6 +207,10 @@ impl Tally {
     }
 
     fn add<P: ComparedPixel>(&mut self, old: &Raster<P>, new: &Raster<P>, is_old_known: bool) {
+        let old_pixels = old.pixels().iter().filter(|pixel| !pixel.is_empty()).count();
+        if !is_old_known && old_pixels < MIN_KNOWN_PIXELS {
+            return;
+        }
         for (&old, &new) in old.pixels().iter().zip(new.pixels()) {
             let ground = &mut self.ground;
             ground.old_data += u32::from(!old.is_empty());

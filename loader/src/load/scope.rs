@@ -24,6 +24,10 @@ pub fn settings_for(given: &Settings, scene: &LoadedScene, scenes_of_file: &[&Lo
     if is_for_another { Settings::default() } else { given.clone() }
 }
 
+pub fn shares_theme(scene: &LoadedScene, others: &[&LoadedScene]) -> bool {
+    others.iter().any(|other| other.description.layer.theme == scene.description.layer.theme)
+}
+
 pub fn is_in_default_theme(scene: &Description) -> bool {
     scene.layer.theme == ThemeName::from(scene.kind)
 }

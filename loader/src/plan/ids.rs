@@ -41,7 +41,7 @@ pub fn assign(edits: Vec<Edit>, base: &Snapshot, context: &Context) -> Result<Ve
                 description,
                 recipe,
                 data_outline,
-                is_partly_cut: false,
+                needs_recut: false,
             })
         };
         changes.push(match edit {

@@ -98,10 +98,10 @@ impl<'a> StagedCut<'a> {
         let layers: HashSet<Layer> = in_change.map(|scene| scene.description.layer.clone()).collect();
         for path in self.log.stand_ins.union(holes) {
             for old in LoadedScene::at_path(base, path)? {
-                if old.is_partly_cut || edited.contains(&old.id) || !layers.contains(&old.description.layer) {
+                if old.needs_recut || edited.contains(&old.id) || !layers.contains(&old.description.layer) {
                     continue;
                 }
-                let new = LoadedScene { is_partly_cut: true, ..old.clone() };
+                let new = LoadedScene { needs_recut: true, ..old.clone() };
                 marked.push(new.clone());
                 let decoded = Decoded::default();
                 self.changes.push(SceneChange {
@@ -264,7 +264,7 @@ impl Pass<'_> {
             if !is_abandoned {
                 scene = CutScene::added(&new.revision(), decoded, self.context);
                 // Only parts of it may be stored, and perhaps parts of the version before.
-                scene.force_rewrite = change.old.as_ref().is_some_and(|old| old.is_partly_cut);
+                scene.force_rewrite = change.old.as_ref().is_some_and(|old| old.needs_recut);
             }
             add(new, scene)?;
         }

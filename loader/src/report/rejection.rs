@@ -99,6 +99,8 @@ pub enum Rejection {
         other.display()
     )]
     CopyWithOtherSidecars { other: PathBuf },
+    #[error("it has the name and footprint of {}, and another cutline, so it may or may not correct that", other.display())]
+    NamesakeCutOtherwise { other: PathBuf },
     #[error("a scene of theme {theme} has its name and its footprint, and it is not clear whether it corrects that")]
     NamesakeInOtherTheme { theme: ThemeName, kind: Kind },
     #[error("several scenes of this ground have had its path or name, so it is not clear which one it replaces")]
@@ -150,6 +152,7 @@ impl Rejection {
         if let Self::SurfaceAndTerrain { other }
         | Self::LosesMostOfPicture { other }
         | Self::CopyWithOtherSidecars { other }
+        | Self::NamesakeCutOtherwise { other }
         | Self::UndatedOverlap { other, .. } = &mut public
         {
             *other = other.file_name().map(Path::new).unwrap_or(other).to_owned();

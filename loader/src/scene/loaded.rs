@@ -20,7 +20,7 @@ pub struct LoadedScene {
     pub data_outline: Arc<DataOutline>,
     /// Its tiles may lack some of it, or hold stored pixels that stood in while its source had gone. It is cut again when
     /// its file is next loaded.
-    pub is_partly_cut: bool,
+    pub needs_recut: bool,
 }
 
 impl LoadedScene {

@@ -48,7 +48,7 @@ struct Record<'a> {
     #[serde(default, skip_serializing_if = "is_default")]
     superseded: BTreeSet<String>,
     #[serde(default, skip_serializing_if = "is_default")]
-    is_partly_cut: bool,
+    needs_recut: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -84,7 +84,7 @@ impl Record<'_> {
             datum_grids: None,
             declared: None,
             superseded: BTreeSet::new(),
-            is_partly_cut: old.is_partial,
+            needs_recut: old.is_partial,
             recipe: Cow::Owned(old.into_recipe()),
         }
     }
@@ -127,7 +127,7 @@ impl LoadedScene {
             description: Arc::new(description),
             recipe: Arc::new(record.recipe.into_owned()),
             data_outline: Arc::new(scene.data_outline),
-            is_partly_cut: record.is_partly_cut,
+            needs_recut: record.needs_recut,
         })
     }
 
@@ -154,7 +154,7 @@ impl LoadedScene {
             datum_grids: description.version.datum_grids,
             declared: description.version.declared.clone(),
             superseded: description.superseded.clone(),
-            is_partly_cut: self.is_partly_cut,
+            needs_recut: self.needs_recut,
         };
         let georeference = &self.recipe.georeference;
         let accuracy_m = georeference.to_wgs84.accuracy_m;

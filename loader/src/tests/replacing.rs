@@ -191,3 +191,40 @@ fn a_cutline_that_is_given_with_a_copy_cuts_the_scene() {
     assert_eq!(actions(&site.load_with("backup", site.western_half())), [Replaced]);
     site.assert_is_fresh_load_of("live", site.western_half());
 }
+
+#[test]
+fn a_correction_that_was_loaded_into_one_theme_reaches_the_others_with_the_next_plain_load() {
+    let masked = |site: &Site| site.mask("in/a.png", 40);
+    let redacted = |site: &Site| site.painted_photo("in/a.png", 0.0, 1, 90..100, RED);
+    for correct in [&masked as &dyn Fn(&Site), &redacted] {
+        let site = Site::new();
+        site.photo("in/a.png", 0.0, 1);
+        site.load("in");
+        site.backdate("in/a.png");
+        correct(&site);
+        site.load_with("in", in_theme("town"));
+        assert_eq!(actions(&site.load("in")), [Replaced, Unchanged]);
+        assert!(site.load("in").commit.is_none());
+    }
+}
+
+#[test]
+fn a_flight_that_was_loaded_into_one_theme_leaves_the_earlier_one_in_another_alone() {
+    let site = Site::new();
+    for (seed, theme) in [(1, "first"), (2, "second")] {
+        site.photo("2021/a.png", 0.0, seed);
+        site.load_with("2021", in_theme(theme));
+    }
+    assert!(site.load("2021").commit.is_none());
+}
+
+#[test]
+fn a_file_that_is_unchanged_in_one_theme_is_still_relinked_in_another() {
+    let site = Site::new();
+    site.photo("first/a.png", 0.0, 1);
+    site.load("first");
+    site.copy("first/a.png", "second/a.png");
+    site.load_with("second", in_theme("town"));
+    std::fs::remove_file(site.path("first/a.png")).unwrap();
+    assert_eq!(actions(&site.load("second")), [Relinked, Unchanged]);
+}

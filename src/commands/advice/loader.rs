@@ -74,6 +74,7 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::UndatedOverlap { .. } => "date them with --vintage",
         Rejection::SeveralPredecessors => "say where it goes with --vintage, and with --theme if they are in several",
         Rejection::AnotherPicture { .. } => "give its date with --vintage, or replace that scene with --force",
+        Rejection::NamesakeCutOtherwise { .. } => "add --force to replace that, or rename the file to keep both",
         Rejection::LosesMostOfPicture { .. } => "if it is whole, add --force",
 
         // These give their own remedy, or have none.

@@ -200,6 +200,16 @@ impl Snapshot {
         scenes::indexed(self.catalog(), &scenes::content_prefix(hash))
     }
 
+    /// Reads no scene's record.
+    pub fn count_scenes_with_hash(&self, hash: &str) -> Result<usize> {
+        let mut count = 0;
+        self.catalog().each(&scenes::content_prefix(hash), |_, _| {
+            count += 1;
+            Ok(())
+        })?;
+        Ok(count)
+    }
+
     /// Tells whether an attachment has changed, with no I/O.
     pub fn attachment_id(&self, name: &str) -> Option<Digest> {
         self.commit.contents.attachments.get(name).copied()
