@@ -1,6 +1,6 @@
 //! A proxy on loopback that makes the shared store misbehave.
 
-use std::io::{self, BufRead, BufReader, Read, Write};
+use std::io::{self, BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::sync::{Arc, Mutex};
 
@@ -70,12 +70,9 @@ impl Relay {
     /// Takes one request, and closes the connection.
     fn handle(&self, mut client: TcpStream) -> io::Result<()> {
         let mut reader = BufReader::new(&client);
-        let mut headers = String::new();
-        while reader.read_line(&mut headers)? > "\r\n".len() {}
+        let headers = read_headers(&mut reader)?;
+        let body = read_body(&mut reader, &headers)?;
         let request = headers.to_lowercase();
-        let length = request.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
-        let mut body = vec![0; length.unwrap_or(0)];
-        reader.read_exact(&mut body)?;
 
         let treatment = self.rule.lock().unwrap()(&request);
         match treatment {
@@ -105,11 +102,33 @@ impl Relay {
         let mut store = TcpStream::connect(("127.0.0.1", self.store_port))?;
         let closing_headers = format!("{}\r\nConnection: close\r\n\r\n", headers.trim_end());
         store.write_all(&[closing_headers.as_bytes(), body].concat())?;
-        let mut reply = Vec::new();
-        store.read_to_end(&mut reply)?;
+        // SeaweedFS now and then keeps the connection open for two minutes, so the reply must say where it ends.
+        let mut reader = BufReader::new(&store);
+        let reply_headers = read_headers(&mut reader)?;
+        let reply_body = if headers.starts_with("HEAD") { Vec::new() } else { read_body(&mut reader, &reply_headers)? };
+        let reply = [reply_headers.into_bytes(), reply_body].concat();
         if reply.starts_with(b"HTTP/1.1 200") {
             self.granted.lock().unwrap().push(headers.to_lowercase());
         }
         Ok(reply)
     }
+}
+
+/// With the first line, and the empty one that ends them.
+fn read_headers(reader: &mut impl BufRead) -> io::Result<String> {
+    let mut headers = String::new();
+    while reader.read_line(&mut headers)? > "\r\n".len() {}
+    Ok(headers)
+}
+
+/// As it was sent. Only XML comes in chunks, so the last chunk is not mistaken for data.
+fn read_body(reader: &mut impl BufRead, headers: &str) -> io::Result<Vec<u8>> {
+    let headers = headers.to_lowercase();
+    let length = headers.lines().find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+    let mut body = vec![0; length.unwrap_or(0)];
+    reader.read_exact(&mut body)?;
+    if headers.contains("transfer-encoding: chunked") {
+        while !body.ends_with(b"\r\n0\r\n\r\n") && reader.read_until(b'\n', &mut body)? > 0 {}
+    }
+    Ok(body)
 }
