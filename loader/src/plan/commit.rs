@@ -117,7 +117,7 @@ impl<'a> Transaction<'a> {
 
         let mut summary = summarise(Vec::new(), &[], plan.rejects, Vec::new());
         add_cut_log(&mut summary, cut.log());
-        let were_cut = cut.changes().iter().filter(|change| change.needs_cut);
+        let were_cut = cut.changes().iter().filter(|change| change.affects_drawing());
         let scenes: Vec<_> = were_cut.map(|change| (change.id, change.new.clone())).collect();
         let record = parts::encode(area, &scenes, cut.changes(), &summary.rejects, cut.log());
         let stored = self.change.store_part(job, shard.number, record)?;
@@ -179,9 +179,7 @@ impl<'a> Transaction<'a> {
         plan.notes.extend(notes_on(&plan.holes));
 
         let scenes = self.stage_scenes(cut.changes());
-        for scene in cut.mark_for_recut(&plan.holes, self.change.base())? {
-            self.change.put_scene(scene.to_catalog());
-        }
+        self.mark_for_recut(&mut cut, &plan.holes)?;
         let had_changes = !cut.changes().is_empty();
         plan.notes.extend(self.make_private(plan.make_private, &scenes));
         let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.notes);
@@ -210,9 +208,19 @@ impl<'a> Transaction<'a> {
                     }
                     cut.rebase(&self.change, &overlap)?;
                     uncover::check(&cut.log().holes, plan.guards)?;
+                    // The other loader's files may be out of this machine's reach.
+                    plan.holes.extend(cut.log().holes.iter().cloned());
+                    self.mark_for_recut(&mut cut, &plan.holes)?;
                 }
             }
         }
+    }
+
+    fn mark_for_recut(&self, cut: &mut StagedCut, holes: &BTreeSet<PathBuf>) -> Result<(), Error> {
+        for scene in cut.mark_for_recut(holes, self.change.base())? {
+            self.change.put_scene(scene.to_catalog());
+        }
+        Ok(())
     }
 
     fn stage_scenes(&self, changes: &[SceneChange]) -> Vec<SceneReport> {

@@ -21,6 +21,15 @@ pub struct SceneChange {
     pub decoded: Decoded,
 }
 
+impl SceneChange {
+    /// Whether the scene is drawn otherwise after it. A new rank may call for no cutting, yet it decides how the scene
+    /// lies among those that others add.
+    pub fn affects_drawing(&self) -> bool {
+        self.needs_cut
+            || self.old.as_ref().zip(self.new.as_ref()).is_some_and(|(old, new)| !old.draws_like(&new.revision()))
+    }
+}
+
 pub fn assign(edits: Vec<Edit>, base: &Snapshot, context: &Context) -> Result<Vec<SceneChange>, Error> {
     let hash_of = |edit: &Edit| match edit {
         Edit::Add { new, .. } | Edit::Revise { new, .. } | Edit::Relabel { new, .. } => content_hash(new, context),

@@ -30,7 +30,7 @@ struct PartRecord {
     /// Where the shard saw data in those scenes.
     scans: Vec<(SceneId, SavedScan)>,
     rejects: Vec<RejectRecord>,
-    stand_ins: Vec<OsString>,
+    gone_sources: Vec<OsString>,
     tiles_written: u64,
 }
 
@@ -65,7 +65,7 @@ pub fn encode(
         scenes: scenes.iter().map(scene_record).collect(),
         scans: changes.iter().filter_map(|change| Some((change.id, change.decoded.scan.save()?))).collect(),
         rejects: rejects.iter().map(reject_record).collect(),
-        stand_ins: log.stand_ins.iter().map(OsString::from).collect(),
+        gone_sources: log.stand_ins.union(&log.holes).map(OsString::from).collect(),
         tiles_written: log.tiles_written,
     };
     serde_json::to_vec(&record).expect("a record has no maps but those with text keys")
@@ -80,7 +80,8 @@ struct ShardPart {
     scenes: HashMap<SceneId, Option<LoadedScene>>,
     scans: Vec<(SceneId, SavedScan)>,
     rejects: Vec<RejectRecord>,
-    log: CutLog,
+    gone_sources: Vec<OsString>,
+    tiles_written: u64,
 }
 
 impl ShardParts {
@@ -152,20 +153,14 @@ impl ShardParts {
         }
     }
 
-    /// What came to light in all the shards' cuts.
-    pub fn log(&self) -> CutLog {
-        let mut log = CutLog::default();
-        for part in &self.0 {
-            log.stand_ins.extend(part.log.stand_ins.iter().cloned());
-            log.tiles_written += part.log.tiles_written;
-        }
-        log
+    pub fn tiles_written(&self) -> u64 {
+        self.0.iter().map(|part| part.tiles_written).sum()
     }
 
     /// The shards' tiles, and which of them do not hold for `changes` on `base`.
     pub fn into_cuts(self, changes: &[SceneChange], base: &Snapshot) -> Result<Vec<EarlierCut>, Error> {
         let mut wanted = HashMap::new();
-        for change in changes.iter().filter(|change| change.needs_cut) {
+        for change in changes.iter().filter(|change| change.affects_drawing()) {
             let mut reaches = Vec::new();
             for scene in change.old.iter().chain(&change.new) {
                 reaches.extend(Reach::of_scene(&scene.description)?);
@@ -195,12 +190,8 @@ impl ShardPart {
         for (id, scene) in record.scenes {
             scenes.insert(id, scene.map(|(scene, kind)| LoadedScene::from_catalog(scene, kind)).transpose()?);
         }
-        let log = CutLog {
-            stand_ins: record.stand_ins.into_iter().map(PathBuf::from).collect(),
-            tiles_written: record.tiles_written,
-            ..CutLog::default()
-        };
-        Ok(Self { stored, area: record.area, scenes, scans: record.scans, rejects: record.rejects, log })
+        let PartRecord { area, scans, rejects, gone_sources, tiles_written, .. } = record;
+        Ok(Self { stored, area, scenes, scans, rejects, gone_sources, tiles_written })
     }
 
     fn into_cut(self, wanted: &HashMap<SceneId, WantedScene>, base: &Snapshot) -> Result<EarlierCut, Error> {
@@ -222,6 +213,12 @@ impl ShardPart {
         for (_, scene) in wanted.iter().filter(|(id, _)| !is_cut_as_wanted(id)) {
             for reach in scene.reaches.iter().filter(|reach| cut.area.meets(reach)) {
                 cut.stale.add(reach.clone());
+            }
+        }
+        // These may have turned up since, or have been out of reach only from the shard's machine.
+        for path in &self.gone_sources {
+            for gone in LoadedScene::at_path(&overlap.former_base, Path::new(path))? {
+                cut.stale.add_scene(&gone.description)?;
             }
         }
         Ok(cut)

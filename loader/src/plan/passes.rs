@@ -68,7 +68,7 @@ impl<'a> StagedCut<'a> {
     pub fn stage_parts(&mut self, change: &Change, parts: ShardParts) -> Result<(), Error> {
         let checkpoints =
             Checkpoints { change, job: format!("{} {:?}", self.job_name(), parts.ids()), scans: self.scans() };
-        self.log = parts.log();
+        self.log.tiles_written = parts.tiles_written();
         parts.merge_scans(&self.changes);
         let cuts = parts.into_cuts(&self.changes, change.base())?;
         let merged = Merged::stage(cuts, change, self.context)?;
@@ -126,21 +126,24 @@ impl<'a> StagedCut<'a> {
         if self.abandon_failed().is_some() { Err(Error::Overtaken) } else { Ok(()) }
     }
 
-    /// Fails unless, for each of our scenes, the other loaders left its pixels alone or did to them just what we do.
+    /// Fails unless, for each of our scenes, the other loaders left it as it was or did to it just what we do.
     fn follow_their_scenes(&mut self, change: &Change, overlap: &Overlap) -> Result<(), Error> {
+        for ours in &mut self.changes {
+            ours.needs_cut = ours.affects_drawing();
+        }
         let mut ours: HashMap<SceneId, _> = self.changes.iter_mut().map(|ours| (ours.id, ours)).collect();
         let mut made_by_them = BTreeSet::new();
         for &id in &overlap.scenes {
             let Some(ours) = ours.get_mut(&id) else { continue };
             let theirs = LoadedScene::with_id(change.base(), id)?;
-            if have_same_tiles(ours.new.as_ref(), theirs.as_ref()) {
-                ours.needs_cut = false;
-            } else if !draw_alike(ours.old.as_ref(), theirs.as_ref()) {
-                return Err(Error::Overtaken);
-            }
-            if !ours.needs_cut && is_same_edit(ours.new.as_ref(), theirs.as_ref()) {
+            if are_same(ours.new.as_ref(), theirs.as_ref()) {
                 change.leave_scene(id);
                 made_by_them.insert(id);
+            } else if ours.old.is_none() && have_same_tiles(ours.new.as_ref(), theirs.as_ref()) {
+                // They have loaded a copy of our file.
+                ours.needs_cut = false;
+            } else if !are_same(ours.old.as_ref(), theirs.as_ref()) {
+                return Err(Error::Overtaken);
             }
         }
         self.changes.retain(|ours| !made_by_them.contains(&ours.id));
@@ -310,14 +313,12 @@ fn removes_pixels(change: &SceneChange) -> bool {
     change.old.is_some() && !draw_alike(change.old.as_ref(), change.new.as_ref())
 }
 
-/// For two states of a scene that have the same tiles: whether they also have the same source and settings.
-fn is_same_edit(ours: Option<&LoadedScene>, theirs: Option<&LoadedScene>) -> bool {
-    match (ours, theirs) {
-        (Some(ours), Some(theirs)) => {
+/// Whether two states of a scene have the same tiles, source and settings. `None` is not being in the warehouse.
+fn are_same(ours: Option<&LoadedScene>, theirs: Option<&LoadedScene>) -> bool {
+    have_same_tiles(ours, theirs)
+        && ours.zip(theirs).is_none_or(|(ours, theirs)| {
             ours.path() == theirs.path()
                 && ours.description.settings == theirs.description.settings
                 && ours.description.fields == theirs.description.fields
-        }
-        (ours, theirs) => ours.is_none() && theirs.is_none(),
-    }
+        })
 }

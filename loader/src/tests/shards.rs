@@ -90,6 +90,17 @@ fn a_shard_reads_a_neighbour_that_the_load_relinks_from_its_new_path() {
 }
 
 #[test]
+fn a_neighbour_that_was_out_of_one_shards_reach_is_drawn_from_its_file() {
+    let site = site_with_three_photos();
+    site.load("all/2021/in/across.png");
+    fs::rename(site.path("all/2021/in/across.png"), site.path("away")).unwrap();
+    run_shard(&site, "1/2");
+    fs::rename(site.path("away"), site.path("all/2021/in/across.png")).unwrap();
+    run_shard(&site, "2/2");
+    site.assert_is_fresh_load_of("all", Settings::default());
+}
+
+#[test]
 fn a_copy_on_another_shards_ground_is_no_reject() {
     let site = Site::new();
     site.photo("in/west.png", 0.0, 1);

@@ -72,6 +72,29 @@ fn two_edges_that_are_each_too_faint_for_a_tile_add_up() {
     assert!(terra.stored().keys().any(|key| key.extent().min_y == north), "there is a strip beyond the tile's edge");
 }
 
+#[test]
+fn a_renamed_scene_takes_its_new_place_among_those_that_overtake_it() {
+    let terra = Terra::new();
+    Scene::default().photo(&terra.path("2021/a.tif"), ground(1));
+    Ran::of(&mut on_bucket(&terra, "rename", &["load", "2021"])).exits(0);
+    std::fs::rename(terra.path("2021/a.tif"), terra.path("2021/z.tif")).unwrap();
+    let over_all = Scene { corner: [419_800.0, 4_510_200.0], width: 800, height: 800, ..Scene::default() };
+    over_all.photo(&terra.path("2021/m.tif"), ground(2));
+    let commands = ["2021/z.tif", "2021/m.tif"].map(|path| command("load", &[path.to_owned()]));
+    assert_race_gives_one_load(&terra, "rename", &commands);
+}
+
+#[test]
+fn of_two_different_corrections_to_one_scene_the_later_is_refused() {
+    let terra = Terra::new();
+    Scene::default().photo(&terra.path("2021/a.tif"), ground(1));
+    Ran::of(&mut on_bucket(&terra, "credit", &["load", "2021"])).exits(0);
+    let commands =
+        ["County", "State"].map(|credit| ["load", "2021", "--attribution", credit].map(str::to_owned).to_vec());
+    let statuses: Vec<_> = race(&terra, "credit", &commands).iter().map(|ran| ran.status).collect();
+    assert_eq!(statuses, [1, 0]);
+}
+
 /// Writes a scene with each edge either a fraction of a pixel from a tile's, or anywhere.
 fn write_random_scene(terra: &Terra, path: &str, is_relief: bool, random: &mut fastrand::Rng) {
     let pixel = [0.6, 0.6, 0.6, 1.0, 1.5, 4.3][random.usize(..6)];
