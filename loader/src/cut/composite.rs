@@ -7,7 +7,7 @@
 use std::sync::Arc;
 
 use terra_grid::{Crs, Kind, TILE_PIXELS, TileKey, Transform};
-use terra_raster::{Coverage, Height, Mask, Picture, Pixel, Raster, Rect, Rgba, hillshade, warp};
+use terra_raster::{Coverage, Height, Picture, Pixel, Raster, Rect, Rgba, hillshade, warp};
 use terra_tile::{Salvage, StoredPixel, TileBuffer};
 use terra_warehouse::Snapshot;
 
@@ -48,8 +48,8 @@ pub struct Composite {
     pub stand_ins: Vec<Arc<CutScene>>,
     /// Those pixels, for the tile to keep.
     pub salvage: Option<Salvage>,
-    /// Where scenes whose sources have gone should show, and their pixels are not known.
-    pub holes: Vec<(Arc<CutScene>, Mask)>,
+    /// Each has data where a scene whose source has gone should show, and its pixels are not known.
+    pub holes: Vec<(Arc<CutScene>, Picture)>,
 }
 
 pub struct Compositor<'a> {
@@ -164,7 +164,7 @@ impl Compositor<'_> {
         }
         let holes = without_border(&holes, P::BORDER);
         if holes.coverage() != Coverage::Empty {
-            composite.holes.push((Arc::clone(scene), holes.mask()));
+            composite.holes.push((Arc::clone(scene), holes));
         }
         Ok(pixels)
     }
@@ -228,7 +228,8 @@ enum Reading<P> {
     Gone,
 }
 
-fn lay_under<P: Pixel>(canvas: &mut Option<Raster<P>>, pixels: Raster<P>) -> &Raster<P> {
+/// Fills in what the canvas lacks, or starts it.
+pub(super) fn lay_under<P: Pixel>(canvas: &mut Option<Raster<P>>, pixels: Raster<P>) -> &Raster<P> {
     match canvas {
         Some(canvas) => {
             canvas.fill_from(&pixels);

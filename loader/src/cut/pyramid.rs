@@ -9,10 +9,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 use terra_grid::{Node, SEGMENT_LEVELS, TileKey};
+use terra_raster::Picture;
 use terra_tile::{NativeCoverage, Salvage, TileBuffer};
 
-use super::composite::{Composite, Compositor};
-use super::scene::ZoneScene;
+use super::composite::{Composite, Compositor, lay_under};
+use super::scene::{CutScene, ZoneScene};
 use super::store::{TileStore, TileUpdate};
 use super::tree::{Child, ChildState, Split, Stack, Tree};
 use crate::context::Context;
@@ -133,20 +134,38 @@ impl Pyramid<'_> {
     fn draw(&self, key: TileKey, children: &[Arc<FinishedNode>; 4], native: &Stack) -> Result<DrawnNode, Error> {
         let own = if native.is_empty() { Composite::default() } else { self.composite(key, native)? };
         let finer = TileBuffer::join(children.each_ref().map(|child| child.half.as_ref()));
-        for (scene, hole) in &own.holes {
-            if !finer.as_ref().is_some_and(|finer| finer.picture.mask().contains(hole)) {
-                self.log.lock().holes.insert(scene.description.path().to_owned());
+        let hidden_holes = self.log_open_holes(own.holes, finer.as_ref());
+        let (buffer, native_coverage) = match (finer, own.buffer, hidden_holes) {
+            (Some(finer), Some(own), None) => (Some(finer.over(&own)), NativeCoverage::Masked(own.picture.mask())),
+            (Some(finer), Some(own), Some(mut native)) => {
+                native.fill_from(&own.picture);
+                (Some(finer.over(&own)), NativeCoverage::Masked(native.mask()))
             }
-        }
-        let (buffer, native_coverage) = match (finer, own.buffer) {
-            (Some(finer), Some(own)) => (Some(finer.over(&own)), NativeCoverage::Masked(own.picture.mask())),
-            (None, Some(own)) => (Some(own), NativeCoverage::Everywhere),
-            (finer, None) => (finer, NativeCoverage::Nowhere),
+            (Some(finer), None, Some(native)) => (Some(finer), NativeCoverage::Masked(native.mask())),
+            (None, Some(own), _) => (Some(own), NativeCoverage::Everywhere),
+            (finer, None, _) => (finer, NativeCoverage::Nowhere),
         };
         let with_pixels = children.iter().filter(|child| child.half.is_some());
         let depth = with_pixels.map(|child| child.depth + 1).max().unwrap_or(0);
         let is_changed = own.is_changed || children.iter().any(|child| child.is_changed);
         Ok(DrawnNode { buffer, native_coverage, salvage: own.salvage, depth, is_changed })
+    }
+
+    /// Logs the holes that finer scenes do not hide, and gives the ground where they do. That still counts as native: a
+    /// reduced pixel reaches past a finer scene's edge, and only native pixels are enlarged to show beside it.
+    fn log_open_holes(&self, holes: Vec<(Arc<CutScene>, Picture)>, finer: Option<&TileBuffer>) -> Option<Picture> {
+        let mut all_hidden: Option<Picture> = None;
+        for (scene, mut hole) in holes {
+            let hiding = finer.map(|finer| finer.picture.mask());
+            if !hiding.as_ref().is_some_and(|hiding| hiding.contains(&hole.mask())) {
+                self.log.lock().holes.insert(scene.description.path().to_owned());
+            }
+            if let Some(hiding) = &hiding {
+                hole.keep(hiding);
+                lay_under(&mut all_hidden, hole);
+            }
+        }
+        all_hidden
     }
 
     fn composite(&self, key: TileKey, scenes: &Stack) -> Result<Composite, Error> {

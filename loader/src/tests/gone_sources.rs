@@ -4,6 +4,7 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use terra_raster::Rgba;
+use terra_tile::NativeCoverage;
 
 use super::site::{Site, actions};
 use crate::SceneAction::{Recut, Relinked, Replaced, Withdrawn};
@@ -72,9 +73,12 @@ fn a_finer_scene_is_guarded_as_one_of_the_same_scale_is() {
     site.load("2021");
     fs::remove_file(site.path("2021/a.png")).unwrap();
 
+    let native_coverage = || site.tiles().values().map(|tile| NativeCoverage::of(tile).unwrap()).collect::<Vec<_>>();
+    let before = native_coverage();
     site.retouched_photo("2021/fine.png", 0.0, 2);
     site.place_with_pixel("2021/fine.png", 20.0, 0.25);
     assert_eq!(actions(&site.load("2021")), [Replaced]);
+    assert_eq!(native_coverage(), before);
     assert_refused(site.withdraw("2021/fine.png"), &site, "2021/a.png");
 }
 
