@@ -1,4 +1,4 @@
-//! Carries a plan out, or says what carrying it out would do.
+//! Carries a plan out.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -8,47 +8,19 @@ use std::time::Instant;
 use terra_grid::ThemeName;
 use terra_warehouse::{Action, Attempt, Change, CommitId, Reject, Report, Snapshot, Theme, Warehouse};
 
-use super::cost::{self, RoomCheck};
+use super::cost::RoomCheck;
 use super::edit::{Edit, Plan};
 use super::ids::{self, SceneChange};
 use super::parts::{self, SceneState, ShardParts};
 use super::passes::StagedCut;
 use super::shard::{Shard, ShardArea};
-use super::summary::{SceneAction, SceneReport, Summary};
+use super::summary::{SceneAction, SceneReport, Summary, add_cut_log, notes_on, summarise};
 use super::{restack, uncover};
 use crate::context::Context;
-use crate::cut::CutLog;
 use crate::report::{Error, Note, NoteKind, Progress, Rejected};
-use crate::scene::LoadedScene;
-
-/// The dry run of any plan. `base` is `None` before there is a warehouse.
-pub fn preview(
-    mut plan: Plan,
-    shard: Option<Shard>,
-    base: Option<&Snapshot>,
-    context: &Context,
-) -> Result<Summary, Error> {
-    if let Some(base) = base {
-        settle(&mut plan, base, context)?;
-    }
-    if let Some(shard) = shard {
-        shard.take_share(&mut plan.edits)?;
-    }
-    let cost = cost::estimate(&plan.edits, base, context)?;
-    let report = |edit: &Edit| match edit {
-        Edit::Add { new, .. } => SceneReport::of_revision(None, new, None),
-        Edit::Revise { old, new, .. } | Edit::Relabel { old, new } => {
-            SceneReport::of_revision(Some(old), new, Some(old.id))
-        }
-        Edit::Remove { old } => SceneReport::of_stored(old, SceneAction::Withdrawn),
-    };
-    let scenes = plan.edits.iter().map(report).collect();
-    plan.notes.extend(notes_on(&plan.holes));
-    Ok(Summary { cost, ..summarise(scenes, &plan.unchanged, plan.rejects, plan.notes) })
-}
 
 /// Works out which of a plan's edits need cutting, and whether they can be cut.
-fn settle(plan: &mut Plan, base: &Snapshot, context: &Context) -> Result<(), Error> {
+pub(super) fn settle(plan: &mut Plan, base: &Snapshot, context: &Context) -> Result<(), Error> {
     restack::spare_unmoved(plan, base)?;
     uncover::guard(plan, base, context)
 }
@@ -265,32 +237,4 @@ impl<'a> Transaction<'a> {
             ..Report::new(action)
         }
     }
-}
-
-fn summarise(
-    mut scenes: Vec<SceneReport>,
-    unchanged: &[LoadedScene],
-    mut rejects: Vec<Rejected>,
-    mut notes: Vec<Note>,
-) -> Summary {
-    for scene in scenes.iter().filter(|scene| scene.action == SceneAction::Replaced) {
-        notes.extend(scene.id.map(|id| Note::about(scene.path(), NoteKind::ReplacesOldVersion(id))));
-    }
-    scenes.extend(unchanged.iter().map(|scene| SceneReport::of_stored(scene, SceneAction::Unchanged)));
-    rejects.sort_by(|a, b| a.path.cmp(&b.path));
-    Summary { scenes, rejects, notes, ..Summary::default() }
-}
-
-fn notes_on(holes: &BTreeSet<PathBuf>) -> impl Iterator<Item = Note> {
-    holes.iter().map(|path| Note::about(path, NoteKind::HasHole))
-}
-
-fn add_cut_log(summary: &mut Summary, log: &CutLog) {
-    summary.cost.tiles = log.tiles_written;
-    summary.rejects.extend(log.failures.iter().map(|(path, cause)| Rejected::new(path, cause.clone())));
-    summary.notes.retain(|note| note.path.as_ref().is_none_or(|path| !log.failures.contains_key(path)));
-    if log.was_resumed {
-        summary.notes.insert(0, Note::general(NoteKind::Resumed));
-    }
-    summary.notes.extend(log.stand_ins.iter().map(|path| Note::about(path, NoteKind::StoredPixelsStoodIn)));
 }

@@ -14,9 +14,9 @@
 //! | `uncover`, `cost`, `rewrites` | The guards: no hole where a source has gone, and room on the mirrors |
 //! | `ids` | Gives new scenes their ids |
 //! | `passes` | Runs the cutter, and again if a scene fails midway or another loader commits first |
-//! | `trees`, `stores` | What a pass cuts, and where its tiles go |
+//! | `roles`, `trees`, `stores` | What a pass cuts, and where its tiles go |
 //! | `reach`, `merge` | Which tiles of an earlier cut still hold |
-//! | `commit` | All of that in order, and the `summary` |
+//! | `commit`, `preview` | All of that in order, or its dry run; and the `summary` |
 //! | `outlines` | Where each scene that was cut has data, for the catalog |
 //! | `sharded`, `shard`, `parts` | A change that several loaders cut: its steps, each one's ground, and what each stores |
 
@@ -29,9 +29,11 @@ mod nearby;
 mod outlines;
 mod parts;
 mod passes;
+mod preview;
 mod reach;
 mod restack;
 mod rewrites;
+mod roles;
 mod shard;
 mod sharded;
 mod stores;
@@ -39,10 +41,11 @@ mod summary;
 mod trees;
 mod uncover;
 
-pub use commit::{Transaction, preview};
+pub use commit::Transaction;
 pub use edit::{Edit, Guards, Plan};
 pub use ids::content_hash;
 pub use nearby::BoundsIndex;
+pub use preview::preview;
 pub use shard::Shard;
 pub use sharded::{ShardRun, StillHolds};
 pub use summary::{SceneAction, SceneReport, Summary};

@@ -6,23 +6,24 @@
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::hash::{Hash, Hasher};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use terra_grid::{Layer, Node, Zone};
-use terra_warehouse::{Change, Overlap, SceneId, Snapshot, StackingOrder};
+use terra_grid::Layer;
+use terra_warehouse::{Change, Overlap, SceneId, Snapshot};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::ids::SceneChange;
 use super::merge::{EarlierCut, Merged, have_same_tiles};
 use super::outlines;
 use super::parts::ShardParts;
+use super::roles::{Pass, Scope, is_among};
 use super::shard::ShardArea;
 use super::stores::{FirstPass, LaterPass, WithinShard};
-use super::trees::{self, Neighbours};
+use super::trees::Neighbours;
 use crate::context::Context;
-use crate::cut::{self, Checkpoints, CutLog, CutScene, DirtyArea, Role, TileStore, Tree, ZoneScene};
+use crate::cut::{self, Checkpoints, CutLog, TileStore, Tree};
 use crate::pixels::{DataScan, Decoded};
 use crate::report::{Error, Rejection};
 use crate::scene::{Description, LoadedScene};
@@ -36,16 +37,6 @@ pub struct StagedCut<'a> {
     /// The sources of the scenes that failed, and are being taken out.
     abandoned: BTreeSet<PathBuf>,
     log: CutLog,
-}
-
-/// The ground that a pass redraws.
-enum Scope {
-    /// That of every scene that comes or goes.
-    Everything,
-    /// That of the scenes of these sources, which have just been abandoned, and of the versions they were to replace.
-    Failed(BTreeSet<PathBuf>),
-    /// That of every scene that comes or goes, apart from where earlier cuts still hold.
-    Rest(Arc<Merged>),
 }
 
 impl<'a> StagedCut<'a> {
@@ -236,81 +227,6 @@ impl<'a> StagedCut<'a> {
         };
         neighbours.complete(scenes.into_iter().flatten().map(|(order, scene)| (Some(order), scene)).collect())
     }
-}
-
-/// Turns changes into the cutter's terms: roles and dirty areas.
-struct Pass<'a> {
-    context: &'a Context<'a>,
-    scope: &'a Scope,
-    area: &'a ShardArea,
-    abandoned: &'a BTreeSet<PathBuf>,
-}
-
-impl Pass<'_> {
-    fn scenes_of(&self, change: &mut SceneChange) -> Result<Vec<(StackingOrder, ZoneScene)>, Error> {
-        // The cutter gets the only hold on the decoded pixels, so that they go when their tiles are done.
-        let decoded = Decoded { reader: change.decoded.reader.take(), ..change.decoded.clone() };
-        let is_abandoned = is_among(change, self.abandoned);
-        let is_dirty = match self.scope {
-            Scope::Failed(sources) => is_among(change, sources),
-            Scope::Everything | Scope::Rest(_) => !is_abandoned,
-        };
-        let mut scenes = Vec::new();
-        let mut add = |loaded: &LoadedScene, scene: CutScene| {
-            let dirty_in = |zone| if is_dirty { self.dirty_area(loaded, zone) } else { DirtyArea::Nothing };
-            scenes.extend(trees::in_zones(scene, dirty_in)?.into_iter().map(|part| (loaded.stacking_order(), part)));
-            Ok::<_, Error>(())
-        };
-
-        if let Some(new) = &change.new {
-            let mut scene = CutScene::stored(new, Role::Abandoned);
-            if !is_abandoned {
-                scene = CutScene::added(&new.revision(), decoded, self.context);
-                // Only parts of it may be stored, and perhaps parts of the version before.
-                scene.force_rewrite = change.old.as_ref().is_some_and(|old| old.needs_recut);
-            }
-            add(new, scene)?;
-        }
-        if let Some(old) = &change.old {
-            if is_abandoned {
-                add(old, CutScene::stored(old, Role::Kept))?;
-            } else if removes_pixels(change) {
-                add(old, CutScene::stored(old, Role::Removed))?;
-            }
-        }
-        Ok(scenes)
-    }
-
-    fn dirty_area(&self, scene: &LoadedScene, zone: Zone) -> DirtyArea {
-        let layer = scene.description.layer.clone();
-        let run = self.area.run_in(&layer, zone);
-        match self.scope {
-            Scope::Rest(merged) => {
-                let merged = Arc::clone(merged);
-                DirtyArea::Where(Box::new(move |node| !merged.holds_for(&layer, zone, node)))
-            }
-            Scope::Everything | Scope::Failed(_) if run.contains(Node::ROOT) => DirtyArea::Everything,
-            Scope::Everything | Scope::Failed(_) => DirtyArea::Where(Box::new(move |node| run.meets(node))),
-        }
-    }
-}
-
-/// Whether a change would draw from one of these sources.
-fn is_among(change: &SceneChange, sources: &BTreeSet<PathBuf>) -> bool {
-    let source: Option<&Path> = change.new.as_ref().map(LoadedScene::path);
-    change.needs_cut && source.is_some_and(|source| sources.contains(source))
-}
-
-fn draw_alike(one: Option<&LoadedScene>, other: Option<&LoadedScene>) -> bool {
-    match (one, other) {
-        (Some(one), Some(other)) => one.draws_like(&other.revision()),
-        (None, None) => true,
-        _ => false,
-    }
-}
-
-fn removes_pixels(change: &SceneChange) -> bool {
-    change.old.is_some() && !draw_alike(change.old.as_ref(), change.new.as_ref())
 }
 
 /// Whether two states of a scene have the same tiles, source and settings. `None` is not being in the warehouse.

@@ -1,14 +1,15 @@
 //! What a change did, or would do.
 
-use std::path::Path;
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
 use terra_grid::{Layer, Scale, Zone};
 use terra_warehouse::{CommitId, MirrorProblem, SceneId};
 
-use crate::cut::Cost;
-use crate::report::{Note, Rejected};
+use crate::cut::{Cost, CutLog};
+use crate::report::{Note, NoteKind, Rejected};
 use crate::scene::{Description, Findings, LoadedScene, Revision};
 
 #[derive(Debug, Default)]
@@ -86,4 +87,32 @@ impl SceneReport {
     pub fn findings(&self) -> &Findings {
         &self.description.findings
     }
+}
+
+pub(super) fn summarise(
+    mut scenes: Vec<SceneReport>,
+    unchanged: &[LoadedScene],
+    mut rejects: Vec<Rejected>,
+    mut notes: Vec<Note>,
+) -> Summary {
+    for scene in scenes.iter().filter(|scene| scene.action == SceneAction::Replaced) {
+        notes.extend(scene.id.map(|id| Note::about(scene.path(), NoteKind::ReplacesOldVersion(id))));
+    }
+    scenes.extend(unchanged.iter().map(|scene| SceneReport::of_stored(scene, SceneAction::Unchanged)));
+    rejects.sort_by(|a, b| a.path.cmp(&b.path));
+    Summary { scenes, rejects, notes, ..Summary::default() }
+}
+
+pub(super) fn notes_on(holes: &BTreeSet<PathBuf>) -> impl Iterator<Item = Note> {
+    holes.iter().map(|path| Note::about(path, NoteKind::HasHole))
+}
+
+pub(super) fn add_cut_log(summary: &mut Summary, log: &CutLog) {
+    summary.cost.tiles = log.tiles_written;
+    summary.rejects.extend(log.failures.iter().map(|(path, cause)| Rejected::new(path, cause.clone())));
+    summary.notes.retain(|note| note.path.as_ref().is_none_or(|path| !log.failures.contains_key(path)));
+    if log.was_resumed {
+        summary.notes.insert(0, Note::general(NoteKind::Resumed));
+    }
+    summary.notes.extend(log.stand_ins.iter().map(|path| Note::about(path, NoteKind::StoredPixelsStoodIn)));
 }

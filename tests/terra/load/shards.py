@@ -1,7 +1,8 @@
 """Scenes for shards.rs."""
 
-from harness.rasters import ground, north_up, write
 from osgeo import gdal
+
+from harness.rasters import ground, north_up, write
 
 
 def deep(width, height, floor):

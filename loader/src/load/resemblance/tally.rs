@@ -1,29 +1,15 @@
-//! Compares a scene with the file that would replace it: whether they show the same thing, and the same ground.
+//! Compares the tiles of two pictures, patch by patch.
 //!
-//! A few tiles of each are drawn, and compared patch by patch. What is compared is the step from each pixel to the next.
-//! New colours, compression or a blacked-out corner leave most of those alike, while another day's light and another
-//! camera do not. Two surveys of the same terrain have much the same slopes, so the steps of heights must agree to their
-//! rounding.
+//! What is compared is the step from each pixel to the next. New colours, compression or a blacked-out corner leave most
+//! of those alike, while another day's light and another camera do not. Two surveys of the same terrain have much the
+//! same slopes, so the steps of heights must agree to their rounding.
 
-use std::cmp::Reverse;
-use std::collections::BTreeSet;
-use std::sync::Arc;
-
-use terra_grid::TileKey;
 use terra_raster::{Height, Pixel, Raster, Rect, Rgba};
 use terra_tile::TileBuffer;
-use terra_warehouse::{SceneQuery, Snapshot};
 
-use super::addition::Candidate;
-use crate::context::Context;
-use crate::cut::{Composite, Compositor, CutScene, DirtyArea, Role, ZoneScene};
-use crate::inspect::RescaleChoice;
-use crate::report::Error;
-use crate::sampling::spread_point;
+use crate::cut::Composite;
 use crate::scene::collar::{self, MAX_SPECKLE};
-use crate::scene::{LoadedScene, Rescale, Revision, Stretch};
 
-const SAMPLED_TILES: usize = 12;
 /// The side of a patch, in a tile that is halved to quieten JPEG's noise.
 const PATCH_PIXELS: u32 = 20;
 /// A stored patch whose steps are smaller than this, as a root mean square of levels, is too flat to tell by.
@@ -40,13 +26,6 @@ const MIN_ALIKE_FRACTION: f64 = 1.0 / 3.0;
 const MIN_OWN_GROUND_FRACTION: f64 = 0.1;
 /// Where other scenes leave fewer of a halved tile's pixels than this sure to be a gone scene's, those are only its edges.
 const MIN_KNOWN_PIXELS: usize = 400;
-/// Files whose native scales are further apart than this are not drawn: a tile of one would take too much of the other.
-const MAX_SCALE_DIFFERENCE: u8 = 3;
-
-pub struct Resemblance {
-    pub subject: Subject,
-    pub ground: Ground,
-}
 
 /// What the new file shows, beside the old.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -90,106 +69,17 @@ impl Ground {
     }
 }
 
-pub fn to_stored(old: &LoadedScene, new: &Candidate, base: &Snapshot, context: &Context) -> Result<Resemblance, Error> {
-    let is_overwritten = old.path() == new.inspection.description.path();
-    let scene = Arc::new(if is_overwritten { CutScene::gone(old) } else { CutScene::stored(old, Role::Kept) });
-
-    // If stored pixels stand in for it, those that may be other scenes' are left out.
-    let mut stack = vec![(old.stacking_order(), Arc::clone(&scene))];
-    let query = SceneQuery::in_layer(&old.description.layer, Some(old.description.footprint.bounds));
-    for other in LoadedScene::matching(base, &query)? {
-        if other.id != old.id && other.description.scale <= old.description.scale {
-            stack.push((other.stacking_order(), Arc::new(CutScene::stored(&other, Role::Removed))));
-        }
-    }
-    stack.sort_by(|(a, _), (b, _)| Reverse(a).cmp(&Reverse(b)));
-    let stack: Vec<_> = stack.into_iter().map(|(_, scene)| scene).collect();
-    compare(&scene, &stack, &drawable(new, old.recipe.rescale.stretch(), context), Some(base), context)
-}
-
-/// For two files of one load.
-pub fn between(old: &Candidate, new: &Candidate, context: &Context) -> Result<Resemblance, Error> {
-    let old = drawable(old, None, context);
-    let new = drawable(new, old.recipe.rescale.stretch(), context);
-    compare(&old, std::slice::from_ref(&old), &new, None, context)
-}
-
-/// A candidate has not been given its layer's stretch yet. It takes this one if it needs one, or else its own.
-fn drawable(candidate: &Candidate, stretch: Option<Stretch>, context: &Context) -> Arc<CutScene> {
-    let inspection = &candidate.inspection;
-    let rescale = match &inspection.recipe.rescale {
-        RescaleChoice::Decided(rescale) => *rescale,
-        RescaleChoice::NeedsStretch { quantiles } => {
-            Rescale::Stretched(stretch.unwrap_or_else(|| Stretch::fit(quantiles.clone())))
-        }
-    };
-    let revision = Revision {
-        content_hash: None,
-        description: Arc::new(inspection.description.clone()),
-        recipe: Arc::new(inspection.recipe.clone_with_rescale(rescale)),
-    };
-    Arc::new(CutScene::added(&revision, inspection.decoded.clone(), context))
-}
-
-/// `old_stack` draws `old` alone.
-fn compare(
-    old: &Arc<CutScene>,
-    old_stack: &[Arc<CutScene>],
-    new: &Arc<CutScene>,
-    base: Option<&Snapshot>,
-    context: &Context,
-) -> Result<Resemblance, Error> {
-    let kind = old.description.kind;
-    let scale_difference = old.description.scale.get().abs_diff(new.description.scale.get());
-    if kind != new.description.kind || scale_difference > MAX_SCALE_DIFFERENCE {
-        return Ok(Resemblance { subject: Subject::Other, ground: Ground::default() });
-    }
-
-    let mut tally = Tally::default();
-    for &zone in &old.description.footprint.zones {
-        let Some(old_part) = ZoneScene::new(old, zone, DirtyArea::Nothing)? else { continue };
-        let Some(new_part) = ZoneScene::new(new, zone, DirtyArea::Nothing)? else { continue };
-        let new_part = [Arc::new(new_part)];
-        let mut old_parts = Vec::new();
-        for scene in old_stack {
-            old_parts.extend(ZoneScene::new(scene, zone, DirtyArea::Nothing)?.map(Arc::new));
-        }
-
-        for key in sampled_tiles(&old_part) {
-            let on_tile = old_parts.iter().filter(|part| part.extent.intersects(&key.extent()));
-            let on_tile: Vec<_> = on_tile.cloned().collect();
-            let before = Compositor { context, base, kind, key, scenes: &on_tile }.draw()?;
-            let after = Compositor { context, base: None, kind, key, scenes: &new_part }.draw()?;
-            // The cut will reject a file that cannot be read, and give the cause.
-            if after.failures.is_empty() {
-                tally.add_tiles(before, after);
-            }
-        }
-    }
-    Ok(Resemblance { subject: tally.subject(), ground: tally.ground })
-}
-
-fn sampled_tiles(scene: &ZoneScene) -> BTreeSet<TileKey> {
-    let extent = scene.extent;
-    let tile_at = |[across, up]: [f64; 2]| {
-        let easting = extent.min_x + extent.width() * across;
-        let northing = extent.min_y + extent.height() * up;
-        TileKey::at(scene.scene.description.scale, scene.zone, easting, northing)
-    };
-    (0..SAMPLED_TILES).map(spread_point).filter_map(tile_at).collect()
-}
-
 #[derive(Default)]
-struct Tally {
+pub struct Tally {
     /// Counts of patches.
     compared: u32,
     alike: u32,
     same: u32,
-    ground: Ground,
+    pub ground: Ground,
 }
 
 impl Tally {
-    fn add_tiles(&mut self, old: Composite, new: Composite) {
+    pub fn add_tiles(&mut self, old: Composite, new: Composite) {
         let [old_buffer, new_buffer] = [old.buffer, new.buffer].map(|buffer| buffer.map(|buffer| buffer.halve()));
         let Some(either) = old_buffer.as_ref().or(new_buffer.as_ref()) else { return };
         let half_side = either.picture.width();
@@ -236,7 +126,7 @@ impl Tally {
         }
     }
 
-    fn subject(&self) -> Subject {
+    pub fn subject(&self) -> Subject {
         let are_enough = |patches: u32| f64::from(patches) >= MIN_ALIKE_FRACTION * f64::from(self.compared);
         if self.compared == 0 {
             Subject::Featureless

@@ -1,0 +1,165 @@
+//! Works out what one file of a delivery means for the warehouse.
+
+mod known;
+mod unknown;
+
+use std::sync::Arc;
+
+use terra_warehouse::Snapshot;
+
+use super::addition::{Candidate, Claim};
+use super::outcome::{self, Outcome};
+use super::relatives::{self, Hashing, Relation, Relative};
+use super::remembered::dating;
+use super::{scope, stamps};
+use crate::context::Context;
+use crate::find::SceneFile;
+use crate::inspect::{Header, Inspection};
+use crate::report::{Error, Rejected, Rejection};
+use crate::scene::{LoadedScene, Settings};
+
+pub enum Identified {
+    /// A picture that is not meant as a scene has no outcomes.
+    Outcomes(Vec<Outcome>),
+    Rejected(Rejected),
+}
+
+/// What may go wrong with a file: it is rejected, or the whole change fails.
+enum Failure {
+    File(Rejection),
+    Change(Error),
+}
+
+impl From<Rejection> for Failure {
+    fn from(cause: Rejection) -> Self {
+        Self::File(cause)
+    }
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Change(error)
+    }
+}
+
+/// What to do with a file that a scene's correction has replaced.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum EarlierVersions {
+    LeaveOut,
+    Load,
+}
+
+pub struct Identifier<'a> {
+    pub context: &'a Context<'a>,
+    pub base: Option<&'a Snapshot>,
+    /// The settings that the load names.
+    pub given: &'a Settings,
+    pub earlier_versions: EarlierVersions,
+    pub hashing: Hashing,
+}
+
+/// A file that has had to be opened.
+struct OpenFile<'a> {
+    header: Header<'a>,
+    /// `None` if its content cannot be that of a stored scene, and has not been read.
+    content_hash: Option<Arc<str>>,
+}
+
+impl Identifier<'_> {
+    pub fn identify(&self, file: &SceneFile) -> Result<Identified, Error> {
+        let path = file.source.path();
+        match self.outcomes(file) {
+            Ok(outcomes) => Ok(Identified::Outcomes(outcomes)),
+            Err(Failure::File(cause)) if cause.stops_the_change() => Err(Error::file(path, cause)),
+            Err(Failure::File(cause)) => Ok(Identified::Rejected(Rejected::new(path, cause))),
+            Err(Failure::Change(error)) => Err(error),
+        }
+    }
+
+    fn outcomes(&self, file: &SceneFile) -> Result<Vec<Outcome>, Failure> {
+        let mut at_path = match self.base {
+            Some(base) => LoadedScene::at_path(base, file.source.path())?,
+            None => Vec::new(),
+        };
+        if !at_path.is_empty()
+            && let Some(base) = self.base
+        {
+            let sidecars = file.sidecars.stamps();
+            at_path = at_path.into_iter().map(|scene| scene.with_exact_settings(sidecars)).collect();
+            if let Some(unchanged) = stamps::unchanged_scenes(file, sidecars, &at_path, self.given, base, self.context)?
+            {
+                return Ok(unchanged.into_iter().cloned().map(Outcome::Unchanged).collect());
+            }
+        }
+
+        let Some(header) = Header::read(file, self.context)? else { return Ok(Vec::new()) };
+        let content_hash = self.hash_if_it_may_be_stored(&header, &at_path)?;
+        let relatives = match self.base {
+            Some(base) => relatives::find(&header, content_hash.as_deref(), &at_path, base, self.context)?,
+            None => Vec::new(),
+        };
+        let file = OpenFile { header, content_hash };
+
+        let mut outcomes = self.match_stored_scenes(&file, &relatives)?;
+        if outcomes.is_empty() {
+            let as_new = self.inspect_as_new(&file, &relatives, &at_path)?;
+            outcomes = self.correct_or_add(&file, as_new)?;
+        }
+        // Scenes of other layers are not this load's business, except that their source has turned up.
+        for Relative { scene, relation } in relatives {
+            let is_in_place = scene.recipe.georeference.geotransform == file.header.geotransform;
+            if relation == Relation::Moved && is_in_place && !scope::includes(self.given, &scene) {
+                outcomes.push(outcome::relink(scene, &file.header));
+            }
+        }
+        Ok(outcomes)
+    }
+
+    fn hash_if_it_may_be_stored(&self, header: &Header, at_path: &[LoadedScene]) -> Result<Option<Arc<str>>, Failure> {
+        let has_stamp = |scene: &&LoadedScene| scene.description.version.file_stamp == header.version.file_stamp;
+        if let Some(scene) = at_path.iter().find(has_stamp) {
+            return Ok(Some(Arc::clone(&scene.content_hash)));
+        }
+        match self.base {
+            Some(base) if self.hashing.may_be_stored(header, at_path, base)? => {
+                Ok(Some(header.content_hash(self.context)?))
+            }
+            _ => Ok(None),
+        }
+    }
+
+    fn candidate(
+        &self,
+        file: &OpenFile,
+        mut inspection: Inspection,
+        replaces: Option<&Relative>,
+    ) -> Result<Outcome, Rejection> {
+        let mut content_hash = file.content_hash.clone();
+        // Now, while it is open: a file in a zip would have to be unpacked again.
+        if content_hash.is_none() && matches!(self.hashing, Hashing::EveryFile) {
+            content_hash = Some(file.header.content_hash(self.context)?);
+        }
+        let dating_by = |scene: &LoadedScene| dating(&file.header, self.given, &scene.description);
+        let claim = match replaces {
+            Some(Relative { scene, relation: Relation::Overwritten }) => Claim::Path(dating_by(scene)),
+            Some(Relative { scene, relation: Relation::Namesake }) => {
+                Claim::Name { dating: dating_by(scene), in_default_theme: None }
+            }
+            _ => Claim::Content,
+        };
+        if let Some(earlier) = replaces.filter(|relative| !relative.relation.has_same_content()) {
+            let superseded = &mut inspection.description.superseded;
+            superseded.insert(earlier.scene.content_hash.to_string());
+            superseded.retain(|hash| Some(hash.as_str()) != content_hash.as_deref());
+        }
+        let replaces = replaces.map(|relative| relative.scene.clone());
+        Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces, claim })))
+    }
+}
+
+/// Several flights may have had one path or name, each in its own layer. A further one cannot be all of them.
+fn replaces_different_files(outcomes: &[Outcome]) -> bool {
+    let mut replaced = outcomes.iter().filter_map(Outcome::stored_scene);
+    let Some(first) = replaced.next() else { return false };
+    replaced.any(|other| other.content_hash != first.content_hash)
+}

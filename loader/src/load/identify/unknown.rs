@@ -1,0 +1,93 @@
+//! A file that is no stored scene's source: a correction from another folder, an earlier version, or a new scene.
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+
+use super::{EarlierVersions, Failure, Identifier, OpenFile, replaces_different_files};
+use crate::inspect::{self, Inspection};
+use crate::load::addition::Claim;
+use crate::load::namesakes::OtherVersions;
+use crate::load::outcome::Outcome;
+use crate::load::relatives::{Relation, Relative};
+use crate::load::remembered::inspect_as;
+use crate::load::{namesakes, scope};
+use crate::report::{NoteKind, Rejection};
+use crate::scene::LoadedScene;
+
+impl Identifier<'_> {
+    /// Unless the load names another theme, a new scene takes the settings of its closest relative. So what was private
+    /// or cut away stays so when it is loaded under another date.
+    pub(super) fn inspect_as_new(
+        &self,
+        file: &OpenFile,
+        relatives: &[Relative],
+        at_path: &[LoadedScene],
+    ) -> Result<Inspection, Rejection> {
+        let in_theme = relatives.iter().filter(|relative| scope::includes_theme_of(self.given, &relative.scene));
+        let closest = in_theme.min_by_key(|Relative { scene, relation }| {
+            (*relation, !scope::is_in_default_theme(&scene.description), Reverse(scene.description.layer.vintage))
+        });
+        let mut inspection = match closest {
+            Some(relative) => inspect_as(relative, self.given, &file.header, self.context)?,
+            None => inspect::inspect(&file.header, self.given, self.context)?,
+        };
+        if let Some(earlier) = at_path.iter().rfind(|scene| scene.description.layer == inspection.description.layer) {
+            inspection.notes.push(NoteKind::EarlierSceneStays(earlier.id));
+        }
+        inspection.description.superseded.clear();
+        Ok(inspection)
+    }
+
+    /// For a file that no scene has the content or path of. It corrects its namesakes, or else it is a new scene.
+    pub(super) fn correct_or_add(&self, file: &OpenFile, as_new: Inspection) -> Result<Vec<Outcome>, Failure> {
+        let OtherVersions { mut namesakes, corrections } = match self.base {
+            Some(base) => namesakes::find(&file.header, &as_new.description, self.given, base)?,
+            None => OtherVersions::default(),
+        };
+        if namesakes.is_empty() && corrections.is_empty() {
+            return Ok(vec![self.candidate(file, as_new, None)?]);
+        }
+        let content_hash = match &file.content_hash {
+            Some(hash) => Arc::clone(hash),
+            None => file.header.content_hash(self.context)?,
+        };
+        namesakes.retain(|scene| scene.content_hash != content_hash);
+        let relative = |scene: LoadedScene| {
+            let scene = scene.with_exact_settings(file.header.file.sidecars.stamps());
+            Relative { scene, relation: Relation::Namesake }
+        };
+
+        if let Some(scene) = corrections.into_iter().find(|scene| scene.description.superseded.contains(&*content_hash))
+        {
+            if self.earlier_versions == EarlierVersions::LeaveOut {
+                return Ok(vec![Outcome::Superseded { path: as_new.description.path().to_owned(), in_scene: scene }]);
+            }
+            if namesakes.is_empty() && scope::includes_theme_of(self.given, &scene) {
+                let beside = self.inspect_as_new(file, &[relative(scene)], &[])?;
+                return Ok(vec![self.candidate(file, beside, None)?]);
+            }
+        }
+
+        let relatives: Vec<Relative> = namesakes::meant_by_load(namesakes).into_iter().map(relative).collect();
+        let mut outcomes = self.match_each(file, &relatives.iter().collect::<Vec<_>>())?;
+        if outcomes.is_empty() {
+            return Ok(vec![self.candidate(file, as_new, None)?]);
+        }
+        if replaces_different_files(&outcomes) {
+            return Err(Rejection::SeveralPredecessors.into());
+        }
+
+        let theme = &as_new.description.layer.theme;
+        let is_theme_unsaid =
+            !outcomes.iter().filter_map(Outcome::description).any(|scene| scene.layer.theme == *theme);
+        for outcome in &mut outcomes {
+            if is_theme_unsaid
+                && let Outcome::Cut(candidate) = outcome
+                && let Claim::Name { in_default_theme, .. } = &mut candidate.claim
+            {
+                *in_default_theme = Some(Box::new(as_new.clone()));
+            }
+        }
+        Ok(outcomes)
+    }
+}

@@ -1,0 +1,37 @@
+//! Says what carrying a plan out would do.
+
+use terra_warehouse::Snapshot;
+
+use super::commit::settle;
+use super::cost::{self};
+use super::edit::{Edit, Plan};
+use super::shard::Shard;
+use super::summary::{SceneAction, SceneReport, Summary, notes_on, summarise};
+use crate::context::Context;
+use crate::report::Error;
+
+/// The dry run of any plan. `base` is `None` before there is a warehouse.
+pub fn preview(
+    mut plan: Plan,
+    shard: Option<Shard>,
+    base: Option<&Snapshot>,
+    context: &Context,
+) -> Result<Summary, Error> {
+    if let Some(base) = base {
+        settle(&mut plan, base, context)?;
+    }
+    if let Some(shard) = shard {
+        shard.take_share(&mut plan.edits)?;
+    }
+    let cost = cost::estimate(&plan.edits, base, context)?;
+    let report = |edit: &Edit| match edit {
+        Edit::Add { new, .. } => SceneReport::of_revision(None, new, None),
+        Edit::Revise { old, new, .. } | Edit::Relabel { old, new } => {
+            SceneReport::of_revision(Some(old), new, Some(old.id))
+        }
+        Edit::Remove { old } => SceneReport::of_stored(old, SceneAction::Withdrawn),
+    };
+    let scenes = plan.edits.iter().map(report).collect();
+    plan.notes.extend(notes_on(&plan.holes));
+    Ok(Summary { cost, ..summarise(scenes, &plan.unchanged, plan.rejects, plan.notes) })
+}

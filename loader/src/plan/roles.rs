@@ -1,0 +1,102 @@
+//! Turns the changes to scenes into the cutter's terms, for one pass: roles and dirty areas.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use terra_grid::{Node, Zone};
+use terra_warehouse::StackingOrder;
+
+use super::ids::SceneChange;
+use super::merge::Merged;
+use super::shard::ShardArea;
+use super::trees::{self};
+use crate::context::Context;
+use crate::cut::{CutScene, DirtyArea, Role, ZoneScene};
+use crate::pixels::Decoded;
+use crate::report::Error;
+use crate::scene::LoadedScene;
+
+/// The ground that a pass redraws.
+pub enum Scope {
+    /// That of every scene that comes or goes.
+    Everything,
+    /// That of the scenes of these sources, which have just been abandoned, and of the versions they were to replace.
+    Failed(BTreeSet<PathBuf>),
+    /// That of every scene that comes or goes, apart from where earlier cuts still hold.
+    Rest(Arc<Merged>),
+}
+
+pub struct Pass<'a> {
+    pub context: &'a Context<'a>,
+    pub scope: &'a Scope,
+    pub area: &'a ShardArea,
+    pub abandoned: &'a BTreeSet<PathBuf>,
+}
+
+impl Pass<'_> {
+    pub fn scenes_of(&self, change: &mut SceneChange) -> Result<Vec<(StackingOrder, ZoneScene)>, Error> {
+        // The cutter gets the only hold on the decoded pixels, so that they go when their tiles are done.
+        let decoded = Decoded { reader: change.decoded.reader.take(), ..change.decoded.clone() };
+        let is_abandoned = is_among(change, self.abandoned);
+        let is_dirty = match self.scope {
+            Scope::Failed(sources) => is_among(change, sources),
+            Scope::Everything | Scope::Rest(_) => !is_abandoned,
+        };
+        let mut scenes = Vec::new();
+        let mut add = |loaded: &LoadedScene, scene: CutScene| {
+            let dirty_in = |zone| if is_dirty { self.dirty_area(loaded, zone) } else { DirtyArea::Nothing };
+            scenes.extend(trees::in_zones(scene, dirty_in)?.into_iter().map(|part| (loaded.stacking_order(), part)));
+            Ok::<_, Error>(())
+        };
+
+        if let Some(new) = &change.new {
+            let mut scene = CutScene::stored(new, Role::Abandoned);
+            if !is_abandoned {
+                scene = CutScene::added(&new.revision(), decoded, self.context);
+                // Only parts of it may be stored, and perhaps parts of the version before.
+                scene.force_rewrite = change.old.as_ref().is_some_and(|old| old.needs_recut);
+            }
+            add(new, scene)?;
+        }
+        if let Some(old) = &change.old {
+            if is_abandoned {
+                add(old, CutScene::stored(old, Role::Kept))?;
+            } else if removes_pixels(change) {
+                add(old, CutScene::stored(old, Role::Removed))?;
+            }
+        }
+        Ok(scenes)
+    }
+
+    fn dirty_area(&self, scene: &LoadedScene, zone: Zone) -> DirtyArea {
+        let layer = scene.description.layer.clone();
+        let run = self.area.run_in(&layer, zone);
+        match self.scope {
+            Scope::Rest(merged) => {
+                let merged = Arc::clone(merged);
+                DirtyArea::Where(Box::new(move |node| !merged.holds_for(&layer, zone, node)))
+            }
+            Scope::Everything | Scope::Failed(_) if run.contains(Node::ROOT) => DirtyArea::Everything,
+            Scope::Everything | Scope::Failed(_) => DirtyArea::Where(Box::new(move |node| run.meets(node))),
+        }
+    }
+}
+
+/// Whether a change would draw from one of these sources.
+pub fn is_among(change: &SceneChange, sources: &BTreeSet<PathBuf>) -> bool {
+    let source: Option<&Path> = change.new.as_ref().map(LoadedScene::path);
+    change.needs_cut && source.is_some_and(|source| sources.contains(source))
+}
+
+pub fn draw_alike(one: Option<&LoadedScene>, other: Option<&LoadedScene>) -> bool {
+    match (one, other) {
+        (Some(one), Some(other)) => one.draws_like(&other.revision()),
+        (None, None) => true,
+        _ => false,
+    }
+}
+
+fn removes_pixels(change: &SceneChange) -> bool {
+    change.old.is_some() && !draw_alike(change.old.as_ref(), change.new.as_ref())
+}
