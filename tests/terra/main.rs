@@ -3,6 +3,7 @@
 mod exports;
 mod harness;
 mod load;
+mod model;
 mod places;
 mod serving;
 mod storage;

@@ -1,0 +1,119 @@
+//! When a file may be rejected, and when it must be.
+
+use super::Refusal;
+use super::arrival::{Arrival, Claim};
+use super::likeness::{is_plain_to_see, is_whole, share_lost};
+use crate::model::inbox::{Inbox, name_of, year_of};
+use crate::model::record::{DEFAULT_THEME, Record, Scene};
+use crate::model::step::Load;
+
+/// Terra draws the line at a half, from a sample. Between these shares of a picture, either answer is right.
+const NOT_MOST: f64 = 0.35;
+const SURELY_MOST: f64 = 0.65;
+
+pub struct Judge<'a> {
+    pub load: &'a Load,
+    pub record: &'a Record,
+    pub inbox: &'a Inbox,
+    /// Those of all the load's files.
+    pub arrivals: &'a [Arrival],
+}
+
+impl Judge<'_> {
+    /// For any cause but private content.
+    pub fn refusal(&self, arrival: &Arrival) -> Refusal {
+        let for_its_place = match arrival.claim {
+            None => self.for_new_scene(&arrival.scene),
+            Some((_, Claim::InPlace | Claim::Elsewhere | Claim::CatchingUp)) => Refusal::Never,
+            Some((place, claim)) => self.for_replacement(&self.record.scenes[place], &arrival.scene, claim),
+        };
+        for_its_place.max(self.for_rivals(&arrival.scene))
+    }
+
+    fn for_new_scene(&self, new: &Scene) -> Refusal {
+        let mut others = self.record.scenes.iter().chain(self.others_than(new));
+        let may_hide = |other: &Scene| {
+            other.is_beside(new) && other.source.content.sheet.pixel_m == new.source.content.sheet.pixel_m
+        };
+        if new.layer.year.is_none() && others.any(may_hide) {
+            return Refusal::Allowed;
+        }
+        let is_unclear_namesake = |old: &Scene| {
+            old.name() == new.name()
+                && old.source.has_footprint_of(new.source)
+                && !is_plain_to_see(old, new, self.record, self.inbox)
+        };
+        allowed_if(self.load.theme.is_none() && self.record.scenes.iter().any(is_unclear_namesake))
+    }
+
+    fn for_replacement(&self, old: &Scene, new: &Scene, claim: Claim) -> Refusal {
+        let predecessors = self.arrivals.iter().filter(|other| other.scene.path == new.path);
+        let mut predecessors = predecessors.filter_map(|other| Some(&self.record.scenes[other.claim?.0]));
+        if predecessors.any(|other| ![old.source.content, new.source.content].contains(&other.source.content)) {
+            return Refusal::Allowed;
+        }
+
+        let is_plain = is_plain_to_see(old, new, self.record, self.inbox);
+        let is_other_picture = old.source.content.flight != new.source.content.flight;
+        let is_theme_unsaid =
+            claim == Claim::Correction && self.load.theme.is_none() && old.layer.theme != DEFAULT_THEME;
+        if is_theme_unsaid && is_other_picture {
+            return if self.has_arrival_in_default_theme(new) { Refusal::Allowed } else { Refusal::Required };
+        }
+        let for_theme = allowed_if(is_theme_unsaid && !is_plain);
+        if self.load.force {
+            return for_theme;
+        }
+
+        let is_date_confirmed =
+            self.load.year.is_some() || year_of(&new.path).is_some_and(|year| old.layer.year == Some(year));
+        let for_picture = match (is_date_confirmed, is_plain) {
+            (true, _) => Refusal::Never,
+            (false, false) => Refusal::Allowed,
+            (false, true) if is_other_picture => Refusal::Required,
+            (false, true) => Refusal::Never,
+        };
+        let lost = share_lost(old, new);
+        let is_old_whole = is_whole(old, self.record, self.inbox) && old.cutline == new.cutline;
+        let for_loss = match is_old_whole {
+            true if lost > SURELY_MOST => Refusal::Required,
+            true => allowed_if(lost > NOT_MOST),
+            false => allowed_if(lost > 0.0),
+        };
+        for_theme.max(for_picture).max(for_loss)
+    }
+
+    /// What is loaded only in private themes goes into a public one only by a load of nothing else, which names it.
+    pub fn for_private_content(&self, Arrival { scene, claim, .. }: &Arrival) -> Refusal {
+        let is_cut = claim.is_none_or(|(place, _)| !self.record.scenes[place].has_pixels_of(scene));
+        let is_private = |content| self.record.is_loaded_only_privately(content);
+        if self.load.private || !is_cut || self.record.is_private(scene) || !is_private(scene.source.content) {
+            return Refusal::Never;
+        }
+        let files: Vec<_> = self.inbox.under(&self.load.target).collect();
+        let is_meant = self.load.theme.is_some() && files.iter().all(|(_, file)| is_private(file.source.content));
+        if is_meant { allowed_if(files.len() > 1) } else { Refusal::Required }
+    }
+
+    /// Of several files with one name and footprint, the newest is not taken if it lacks most of another's picture.
+    fn for_rivals(&self, new: &Scene) -> Refusal {
+        let lacks_most_of = |other: &Scene| {
+            name_of(&other.path) == new.name()
+                && other.source.has_footprint_of(new.source)
+                && share_lost(other, new) > NOT_MOST
+        };
+        allowed_if(!self.load.force && self.others_than(new).any(lacks_most_of))
+    }
+
+    fn has_arrival_in_default_theme(&self, new: &Scene) -> bool {
+        self.arrivals.iter().any(|other| other.scene.path == new.path && other.scene.layer.theme == DEFAULT_THEME)
+    }
+
+    fn others_than(&self, new: &Scene) -> impl Iterator<Item = &Scene> {
+        self.arrivals.iter().map(|arrival| &arrival.scene).filter(|scene| scene.path != new.path)
+    }
+}
+
+fn allowed_if(has_cause: bool) -> Refusal {
+    if has_cause { Refusal::Allowed } else { Refusal::Never }
+}
