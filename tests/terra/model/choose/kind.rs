@@ -50,7 +50,7 @@ impl Kind {
         (Self::LoadFile, 5),
         (Self::LoadFolder, 3),
         (Self::LoadParent, 4),
-        (Self::LoadAgain, 6),
+        (Self::LoadAgain, 1),
         (Self::Withdraw, 5),
         (Self::Undo, 4),
         (Self::Redo, 10),

@@ -10,6 +10,7 @@ use std::collections::BTreeSet;
 use fastrand::Rng;
 
 pub use self::kind::Kind;
+use super::record::Fidelity;
 use super::rules::forecast;
 use super::step::{Command, FileStep, Step};
 use super::world::World;
@@ -51,8 +52,16 @@ impl Chooser {
     }
 
     fn kind(&mut self, world: &World) -> Kind {
+        // A scene for which stored pixels stood in must get its exact bytes again, once its file is back.
+        let inexact: Vec<_> = world.record.scenes.iter().filter(|scene| scene.fidelity != Fidelity::Exact).collect();
+        if inexact.iter().any(|scene| scene.has_file(&world.inbox)) && self.chance(0.3) {
+            return Kind::LoadAgain;
+        }
+        if !inexact.is_empty() && self.chance(0.06) {
+            return Kind::PutBack;
+        }
         if self.last_changed.is_some() && self.chance(0.6) {
-            let loads = [Kind::LoadFile, Kind::LoadFile, Kind::LoadFolder, Kind::LoadParent, Kind::LoadAgain];
+            let loads = [Kind::LoadFile, Kind::LoadFile, Kind::LoadFolder, Kind::LoadParent];
             return self.one_of(loads).unwrap();
         }
         if self.sheets < FIRST_SHEETS {
