@@ -100,7 +100,7 @@ impl Found<'_> {
 
         let is_forced_by_itself = self.load.force && self.inbox.under(&self.load.target).count() == 1;
         if !is_forced_by_itself {
-            let is_for_public = !self.record.private.contains(self.load.theme.unwrap_or(DEFAULT_THEME));
+            let is_for_public = !self.record.is_private(&self.new_scene()?);
             let applies = |scene: &Scene| self.is_in_scope(scene) || (is_for_public && self.record.is_private(scene));
             arrivals.passed_over = self.places(|scene| applies(scene) && self.is_earlier_version_of(scene));
         }

@@ -55,8 +55,9 @@ impl Judge<'_> {
 
         let is_plain = is_plain_to_see(old, new, self.record, self.inbox);
         let is_other_picture = old.source.content.flight != new.source.content.flight;
-        let is_theme_unsaid =
-            claim == Claim::Correction && self.load.theme.is_none() && old.layer.theme != DEFAULT_THEME;
+        let has_it = |scene: &Scene| scene.layer.theme == old.layer.theme && scene.source.content == new.source.content;
+        let is_its_own_theme = old.layer.theme == DEFAULT_THEME || self.record.scenes.iter().any(has_it);
+        let is_theme_unsaid = claim == Claim::Correction && self.load.theme.is_none() && !is_its_own_theme;
         if is_theme_unsaid && is_other_picture {
             return if self.has_arrival_in_default_theme(new) { Refusal::Allowed } else { Refusal::Required };
         }
