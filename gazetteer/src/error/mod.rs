@@ -23,6 +23,8 @@ pub enum Error {
     Version { path: PathBuf, version: u32 },
     #[error("no names could be imported:\n{}", list_causes(rejections))]
     NothingImported { rejections: Vec<Rejection> },
+    #[error("none of the alternate names is of a place in the gazetteer; import GeoNames' places with them, or first")]
+    AlternateNamesWithoutPlaces,
     #[error("the gazetteer holds at most {MAX_RECORDS} rows; import fewer files")]
     TooManyRecords,
     #[error(transparent)]

@@ -109,7 +109,11 @@ impl<'a> Staging<'a> {
     pub fn finish(mut self) -> Result<(Records, ImportLog), Error> {
         replacement::drop_replaced_files(&mut self.records, self.earlier_row_count, &self.whole_user_files);
         replacement::keep_latest_of_each_id(&mut self.records.rows);
+        let translated_places = self.translations.len();
         self.attach_translations();
+        if translated_places > 0 && self.translations.len() == translated_places {
+            return Err(Error::AlternateNamesWithoutPlaces);
+        }
         if self.records.rows.len() > MAX_RECORDS {
             return Err(Error::TooManyRecords);
         }

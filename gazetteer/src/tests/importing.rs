@@ -6,6 +6,7 @@ use super::{
     fixture::Fixture,
     samples::{FEATURES, TOWNS, geonames, gnis},
 };
+use crate::Error;
 
 fn names_and_positions(fixture: &Fixture) -> Vec<(String, f64, f64)> {
     fixture.everything().into_iter().map(|place| (place.name, place.lon, place.lat)).collect()
@@ -150,4 +151,10 @@ fn a_geojson_file_that_breaks_off_deletes_nothing() {
     assert_eq!(fixture.everything().len(), 2);
     fixture.import("sites.geojson", feature("Gate")).unwrap();
     assert_eq!(fixture.everything().len(), 1);
+}
+
+#[test]
+fn alternate_names_that_come_before_their_places_are_refused() {
+    let refusal = Fixture::new().import("alternateNamesV2.txt", "7\t1\tla\tLutetia\t\t\t\t1\t\t\n");
+    assert!(matches!(refusal, Err(Error::AlternateNamesWithoutPlaces)));
 }
