@@ -10,6 +10,7 @@
 //! | `pixels/` | Any window of a scene, through a cache with one memory budget |
 //! | `context` | Threads, temporary files and datum grids |
 //! | `gone` | Whether a stored scene's source is still there |
+//! | `private_paths` | The folders and files that have been loaded privately |
 //! | `find/` | Sorts a delivery's files into scenes, sidecars and the rest |
 //! | `inspect/` | Decides one scene's recipe from its file and its settings |
 //! | `cut/` | Redraws dirty tiles and their pyramid |
@@ -53,6 +54,7 @@ mod load;
 mod loader;
 mod pixels;
 mod plan;
+mod private_paths;
 mod report;
 mod sampling;
 mod scene;

@@ -114,6 +114,7 @@ mod tests {
             attribution: None,
             tags: Default::default(),
             fields: Default::default(),
+            needs_recut: false,
             record: Default::default(),
         }
     }

@@ -86,6 +86,9 @@ pub struct Scene {
     /// What a person supplied, such as roll, frame and rights.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<String, String>,
+    /// Its tiles lack some of it, so the loader is to cut it again when it next has its file.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub needs_recut: bool,
     /// The loader's own record: the scene's recipe, settings and findings. Never served.
     #[serde(rename = "recipe")]
     pub record: Opaque,

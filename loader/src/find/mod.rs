@@ -5,7 +5,7 @@ mod file_types;
 mod sidecars;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use terra_reader::{Scratch, Source};
@@ -24,6 +24,14 @@ pub struct Delivery {
     /// In order of path, each once.
     pub(crate) files: Vec<SceneFile>,
     pub(crate) rejects: Vec<Rejected>,
+}
+
+impl Delivery {
+    /// The files, zips and folders that were named, as they stand at the start of its files' paths.
+    pub(crate) fn real_paths(&self) -> BTreeSet<PathBuf> {
+        let real_path = |path: &PathBuf| if path.is_dir() { path.canonicalize().ok() } else { in_real_folder(path) };
+        self.paths.iter().filter_map(real_path).collect()
+    }
 }
 
 /// A file that looks like a scene.

@@ -55,10 +55,10 @@ impl Arrival {
     /// What a file is, given how it is related to the scene `id` and how it compares with it.
     pub fn of(relation: Relation, comparison: Comparison, id: SceneId) -> Self {
         use Comparison::{OtherGround, OtherLayer, OtherRecipe, SameRecipe, SameRecipeUnfinished};
-        use Relation::{Copied, Moved, Namesake, Overwritten, Same};
+        use Relation::{Copied, Displaced, Moved, Namesake, Overwritten, Same};
 
         match (relation, comparison) {
-            (_, OtherLayer) => Self::New,
+            (_, OtherLayer) | (Displaced, _) => Self::New,
 
             (Overwritten | Namesake, OtherGround) => Self::New,
             (Overwritten | Namesake, OtherRecipe | SameRecipeUnfinished | SameRecipe) => Self::NewVersionOf(id),

@@ -129,8 +129,7 @@ pub fn plan(
     if !options.private
         && let Some(base) = base
     {
-        let files = delivery.files.len();
-        additions = privacy::reject_private_content(additions, files, &options.settings, base, &mut plan.rejects)?;
+        additions = privacy::reject_private_content(additions, delivery, &options.settings, base, &mut plan.rejects)?;
     }
 
     if options.shard.is_some() && purpose == Purpose::Commit {
@@ -144,6 +143,7 @@ pub fn plan(
         let copied: Vec<_> = copied.values().collect();
         plan.make_private = privacy::themes_to_hide(&plan, &copied, &options.settings, base)?;
     }
+    plan.private_paths = privacy::paths_to_remember(&plan, delivery, &options.settings, base);
     // A scene is reported once, even if the load holds both its file and a copy.
     for scene in plan.unchanged.iter().chain(plan.edits.iter().filter_map(Edit::old)) {
         copied.remove(&scene.id);

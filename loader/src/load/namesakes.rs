@@ -21,7 +21,7 @@ pub struct OtherVersions {
 pub fn find(header: &Header, as_new: &Description, given: &Settings, base: &Snapshot) -> Result<OtherVersions, Error> {
     let mut found = OtherVersions::default();
     for scene in base.scenes(&SceneQuery { bounds: Some(as_new.footprint.bounds), ..SceneQuery::default() })? {
-        let has_name = scene.name == as_new.name && scene.path != as_new.path();
+        let has_name = are_one_name(&scene.name, &as_new.name) && scene.path != as_new.path();
         if !has_name && !LoadedScene::has_superseded_any(&scene) {
             continue;
         }
@@ -43,6 +43,21 @@ pub fn find(header: &Header, as_new: &Description, given: &Settings, base: &Snap
         }
     }
     Ok(found)
+}
+
+/// `a.tif` may come back as `a.TIF` or `a.tiff`, but `a.jpg` is another file.
+fn are_one_name(one: &str, other: &str) -> bool {
+    let (stem, extension) = one.rsplit_once('.').unwrap_or((one, ""));
+    let (other_stem, other_extension) = other.rsplit_once('.').unwrap_or((other, ""));
+    let format_of = |extension: &str| extension.to_ascii_lowercase().replace("tiff", "tif").replace("jpeg", "jpg");
+    stem == other_stem && format_of(extension) == format_of(other_extension)
+}
+
+/// A private original and its public, redacted twin often share a name. A new file may be a version of either.
+pub fn private_beside_public<'a>(namesakes: &'a [LoadedScene], base: &Snapshot) -> Option<&'a LoadedScene> {
+    let (private, public): (Vec<_>, Vec<_>) =
+        namesakes.iter().partition(|scene| base.is_private(&scene.description.layer.theme));
+    private.into_iter().find(|original| public.iter().any(|twin| twin.content_hash != original.content_hash))
 }
 
 /// A load that names no theme is about the default theme's file of that name, if there is one. The others may be its

@@ -1,13 +1,16 @@
 //! Keeps a load from hiding what is public, or publishing what is private, unless it says so in so many words.
 
 use std::collections::{BTreeSet, HashSet};
+use std::path::PathBuf;
 
 use terra_grid::{Kind, ThemeName};
 use terra_warehouse::Snapshot;
 
 use super::addition::Addition;
 use super::scope;
+use crate::find::Delivery;
 use crate::plan::{Edit, Plan};
+use crate::private_paths::PrivatePaths;
 use crate::report::{Error, Rejected, Rejection};
 use crate::scene::{Description, LoadedScene, Settings};
 
@@ -64,46 +67,91 @@ fn has_other_public_scenes(theme: &ThemeName, own: &[&LoadedScene], base: &Snaps
     summary.vintages.iter().map(|vintage| vintage.scenes).sum::<u64>() > own_count
 }
 
-/// Gives the additions, less those that would put into a public theme what is loaded only in private ones.
+/// The paths that a load names, if it is into a private theme and has anything to record.
+pub fn paths_to_remember(
+    plan: &Plan,
+    delivery: &Delivery,
+    given: &Settings,
+    base: Option<&Snapshot>,
+) -> Vec<(PathBuf, ThemeName)> {
+    let named = given.theme.as_ref().filter(|theme| base.is_some_and(|base| base.is_private(theme)));
+    let Some(theme) = plan.make_private.first().or(named) else { return Vec::new() };
+    if plan.edits.is_empty() && plan.rejects.is_empty() {
+        return Vec::new();
+    }
+    delivery.real_paths().into_iter().map(|path| (path, theme.clone())).collect()
+}
+
+/// Gives the additions, less those that would put into a public theme what has been loaded only privately.
 ///
 /// A load that names the theme, and is of nothing else, is allowed to. One that has found such files among others, as in
 /// their parent folder, is not.
 pub fn reject_private_content(
     additions: Vec<Addition>,
-    file_count: usize,
+    delivery: &Delivery,
     given: &Settings,
     base: &Snapshot,
     rejects: &mut Vec<Rejected>,
 ) -> Result<Vec<Addition>, Error> {
-    if !base.themes().iter().any(|summary| summary.theme.private) {
+    if additions.is_empty() {
         return Ok(additions);
     }
-    let mut would_publish = Vec::with_capacity(additions.len());
-    for addition in &additions {
-        would_publish.push(is_private_content_in_public(addition, base)?);
-    }
-    if given.theme.is_some() && would_publish.iter().filter(|would| **would).count() == file_count {
+    let check = LeakCheck { base, private_paths: PrivatePaths::read(base)?, named: delivery.real_paths() };
+    let leaks: Vec<_> = additions.iter().map(|addition| check.leak_by(addition)).collect::<Result<_, _>>()?;
+    if given.theme.is_some() && leaks.iter().flatten().count() == delivery.files.len() {
         return Ok(additions);
     }
 
     let mut kept = Vec::with_capacity(additions.len());
-    for (addition, would_publish) in additions.into_iter().zip(would_publish) {
-        if would_publish {
-            let theme = addition.revision.description.layer.theme.clone();
-            rejects.push(Rejected::new(addition.revision.path(), Rejection::PrivateContent { theme }));
-        } else {
-            kept.push(addition);
+    for (addition, leak) in additions.into_iter().zip(leaks) {
+        match leak {
+            Some(cause) => rejects.push(Rejected::new(addition.revision.path(), cause)),
+            None => kept.push(addition),
         }
     }
     Ok(kept)
 }
 
-fn is_private_content_in_public(Addition { revision, .. }: &Addition, base: &Snapshot) -> Result<bool, Error> {
-    // Every file that has the size of a private scene has been hashed.
-    let Some(hash) = &revision.content_hash else { return Ok(false) };
-    if base.is_private(&revision.description.layer.theme) {
-        return Ok(false);
+struct LeakCheck<'a> {
+    base: &'a Snapshot,
+    private_paths: PrivatePaths,
+    /// The paths that the load names.
+    named: BTreeSet<PathBuf>,
+}
+
+impl LeakCheck<'_> {
+    fn leak_by(&self, Addition { revision, replaces, .. }: &Addition) -> Result<Option<Rejection>, Error> {
+        let theme = &revision.description.layer.theme;
+        if self.base.is_private(theme) {
+            return Ok(None);
+        }
+        let has_private_scenes = self.base.themes().iter().any(|summary| summary.theme.private);
+        // Every file that has the size of a private scene has been hashed.
+        if has_private_scenes && let Some(hash) = &revision.content_hash {
+            let loaded = self.base.scenes_with_hash(hash)?;
+            if loaded.iter().any(|scene| !self.base.is_private(&scene.layer.theme)) {
+                return Ok(None);
+            }
+            if !loaded.is_empty() {
+                return Ok(Some(Rejection::PrivateContent { theme: theme.clone() }));
+            }
+        }
+
+        let path = revision.path();
+        if replaces.as_ref().is_some_and(|old| old.path() == path) {
+            return Ok(None);
+        }
+        // A file that is named by itself has not been swept up with a folder.
+        let remembered = if self.named.contains(path) {
+            self.private_paths.theme_of(path)
+        } else {
+            self.private_paths.theme_round(path)
+        };
+        let mut private = remembered.cloned();
+        if private.is_none() && has_private_scenes {
+            let mut themes = self.base.scenes_at_path(path)?.into_iter().map(|scene| scene.layer.theme);
+            private = themes.find(|theme| self.base.is_private(theme));
+        }
+        Ok(private.map(|private| Rejection::PrivatePath { private, public: theme.clone() }))
     }
-    let loaded = base.scenes_with_hash(hash)?;
-    Ok(!loaded.is_empty() && loaded.iter().all(|scene| base.is_private(&scene.layer.theme)))
 }

@@ -25,6 +25,8 @@ pub enum Relation {
     Overwritten,
     /// It has other content and the same name in another folder, with its corners in the same places.
     Namesake,
+    /// It has other content at the same path, on much of the same ground. It is a new scene.
+    Displaced,
 }
 
 impl Relation {

@@ -38,7 +38,7 @@ pub fn inspect_as(
     }
     inspection.description.fields = stored.fields.clone();
     inspection.description.superseded = stored.superseded.clone();
-    if given.vintage.is_none() {
+    if given.vintage.is_none() && relative.relation != Relation::Displaced {
         keep_vintage(relative, header, &mut inspection.description);
     }
     Ok(inspection)
@@ -46,7 +46,8 @@ pub fn inspect_as(
 
 /// A new version that gives another date for itself is not bound by the date that its scene was given.
 fn still_applicable(mut remembered: Settings, relative: &Relative, header: &Header) -> Settings {
-    if !relative.relation.has_same_content() && gives_another_date(header, &relative.scene.description) {
+    let is_redated = !relative.relation.has_same_content() && gives_another_date(header, &relative.scene.description);
+    if is_redated || relative.relation == Relation::Displaced {
         remembered.vintage = None;
     }
     remembered
@@ -59,7 +60,7 @@ fn keep_vintage(relative: &Relative, header: &Header, found: &mut Description) {
     let is_bound = match relative.relation {
         Relation::Same | Relation::Moved => true,
         Relation::Overwritten => !gives_another_date(header, stored),
-        Relation::Copied | Relation::Namesake => false,
+        Relation::Copied | Relation::Namesake | Relation::Displaced => false,
     };
     if found.layer.vintage != stored.layer.vintage && (is_bound || !found.layer.vintage.is_dated()) {
         found.layer.vintage = stored.layer.vintage;
@@ -82,8 +83,15 @@ pub fn dating(header: &Header, given: &Settings, stored: &Description) -> Dating
         return Dating::Contradicted;
     }
     let own = dates::decide(header.file.source.path(), &header.metadata.tags, None, &mut Findings::default());
-    let is_confirmed = own.vintage.is_dated() && own.vintage == stored.layer.vintage && !is_another_date;
+    // Two folders of one year may well hold two flights.
+    let is_vague = header.file.source.path() != stored.path() && is_dated_only_to_folder_year(stored);
+    let is_confirmed = own.vintage.is_dated() && own.vintage == stored.layer.vintage && !is_another_date && !is_vague;
     if is_confirmed || given.vintage.is_some() { Dating::Known } else { Dating::Assumed }
+}
+
+pub fn is_dated_only_to_folder_year(scene: &Description) -> bool {
+    let vintage = scene.layer.vintage;
+    vintage == vintage.whole_year() && dates::own_date(scene.path(), &scene.tags).is_none()
 }
 
 /// A setting was given in view of what the file then said. If the file now says something new, and that is not what the

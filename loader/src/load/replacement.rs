@@ -11,7 +11,7 @@ use super::resemblance::{self, Resemblance, Subject};
 use crate::context::Context;
 use crate::plan::Guards;
 use crate::report::{Error, Rejected, Rejection};
-use crate::scene::LoadedScene;
+use crate::scene::{LoadedScene, MaskLocation};
 
 enum Verdict {
     Proceed,
@@ -59,6 +59,9 @@ pub fn judge_all(
 
 fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Context) -> Result<Verdict, Error> {
     let Some(old) = &candidate.replaces else { return Ok(Verdict::Proceed) };
+    if guards == Guards::Refuse && has_left_mask_behind(candidate, old) {
+        return Ok(Verdict::Reject(Rejection::MaskLeftBehind { other: old.path().to_owned() }));
+    }
     let dating = match &candidate.claim {
         Claim::Content => return Ok(Verdict::Proceed),
         Claim::FormerPath => {
@@ -96,6 +99,15 @@ fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Conte
         }
         _ => Verdict::Proceed,
     })
+}
+
+/// Deleting the mask beside a scene's file is a decision. Moving the file without it is an oversight.
+fn has_left_mask_behind(candidate: &Candidate, old: &LoadedScene) -> bool {
+    let had_mask_beside = old.recipe.band_mapping.mask.as_ref().is_some_and(|mask| *mask != MaskLocation::Inside);
+    let new = &candidate.inspection;
+    let has_mask =
+        new.recipe.band_mapping.mask.is_some() || new.recipe.band_mapping.alpha != old.recipe.band_mapping.alpha;
+    had_mask_beside && !has_mask && new.description.path() != old.path()
 }
 
 /// For a file that is not plainly a correction of its namesake, in a theme that the load does not name. If it is one all

@@ -10,8 +10,10 @@ use std::sync::Arc;
 use terra_grid::Layer;
 
 use super::addition::Candidate;
+use super::namesakes;
 use super::outcome::Outcome;
-use super::{namesakes, resemblance};
+use super::remembered::is_dated_only_to_folder_year;
+use super::resemblance::{self, Resemblance, Subject};
 use crate::context::Context;
 use crate::plan::{Guards, Plan};
 use crate::report::{Error, Note, NoteKind, Rejected, Rejection};
@@ -117,8 +119,11 @@ fn rivalry(newer: &mut Outcome, older: &mut Outcome, guards: Guards, context: &C
     if older_hash == content_hash(newer, context)? {
         return Ok(Rivalry::None);
     }
-    let ground = resemblance::between(older, newer, context)?.ground;
-    if ground.is_complementary() {
+    let Resemblance { subject, ground } = resemblance::between(older, newer, context)?;
+    let new = &newer.inspection.description;
+    let may_be_two_flights =
+        newer_scene.or(older_scene).is_none() && new.settings.vintage.is_none() && is_dated_only_to_folder_year(new);
+    if ground.is_complementary() || may_be_two_flights && subject == Subject::Other {
         return Ok(Rivalry::None);
     }
     if ground.loses_most() && guards == Guards::Refuse {

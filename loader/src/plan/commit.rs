@@ -17,6 +17,7 @@ use super::shard::{Shard, ShardArea};
 use super::summary::{SceneAction, SceneReport, Summary, add_cut_log, notes_on, summarise};
 use super::{restack, uncover};
 use crate::context::Context;
+use crate::private_paths;
 use crate::report::{Error, Note, NoteKind, Progress, Rejected};
 
 /// Works out which of a plan's edits need cutting, and whether they can be cut.
@@ -153,6 +154,9 @@ impl<'a> Transaction<'a> {
         let scenes = self.stage_scenes(cut.changes());
         self.mark_for_recut(&mut cut, &plan.holes)?;
         let had_changes = !cut.changes().is_empty();
+        for (path, theme) in &plan.private_paths {
+            private_paths::record(path, theme, &self.change);
+        }
         plan.notes.extend(self.make_private(plan.make_private, &scenes));
         let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.notes);
         add_cut_log(&mut summary, cut.log());

@@ -14,6 +14,8 @@ pub struct Plan {
     /// At most one for each stored scene.
     pub edits: Vec<Edit>,
     pub make_private: BTreeSet<ThemeName>,
+    /// Folders and files to remember as private, each with its theme.
+    pub private_paths: Vec<(PathBuf, ThemeName)>,
     pub guards: Guards,
     /// The gone sources that it leaves holes in. The planner works them out.
     pub holes: BTreeSet<PathBuf>,

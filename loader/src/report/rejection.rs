@@ -107,6 +107,10 @@ pub enum Rejection {
     SeveralPredecessors,
     #[error("its content is loaded only in a private theme, and {theme} is public")]
     PrivateContent { theme: ThemeName },
+    #[error("its path or folder has been loaded into {private}, which is private, and {public} is public")]
+    PrivatePath { private: ThemeName, public: ThemeName },
+    #[error("{} had a mask beside it and this file has none, so masked ground would show", other.display())]
+    MaskLeftBehind { other: PathBuf },
 
     // It would be wrong beside what the warehouse holds.
     #[error("it is a {found} scene, and theme {theme} holds {held}")]
@@ -152,6 +156,7 @@ impl Rejection {
         if let Self::SurfaceAndTerrain { other }
         | Self::LosesMostOfPicture { other }
         | Self::CopyWithOtherSidecars { other }
+        | Self::MaskLeftBehind { other }
         | Self::NamesakeCutOtherwise { other }
         | Self::UndatedOverlap { other, .. } = &mut public
         {

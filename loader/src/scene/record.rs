@@ -47,8 +47,9 @@ struct Record<'a> {
     declared: Option<Declared>,
     #[serde(default, skip_serializing_if = "is_default")]
     superseded: BTreeSet<String>,
-    #[serde(default, skip_serializing_if = "is_default")]
-    needs_recut: bool,
+    /// Only the first version has this: shards that each stored their own part marked a scene so.
+    #[serde(skip)]
+    is_partly_cut: bool,
 }
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -84,7 +85,7 @@ impl Record<'_> {
             datum_grids: None,
             declared: None,
             superseded: BTreeSet::new(),
-            needs_recut: old.is_partial,
+            is_partly_cut: old.is_partial,
             recipe: Cow::Owned(old.into_recipe()),
         }
     }
@@ -127,7 +128,7 @@ impl LoadedScene {
             description: Arc::new(description),
             recipe: Arc::new(record.recipe.into_owned()),
             data_outline: Arc::new(scene.data_outline),
-            needs_recut: record.needs_recut,
+            needs_recut: scene.needs_recut || record.is_partly_cut,
         })
     }
 
@@ -154,7 +155,7 @@ impl LoadedScene {
             datum_grids: description.version.datum_grids,
             declared: description.version.declared.clone(),
             superseded: description.superseded.clone(),
-            needs_recut: self.needs_recut,
+            is_partly_cut: false,
         };
         let georeference = &self.recipe.georeference;
         let accuracy_m = georeference.to_wgs84.accuracy_m;
@@ -180,6 +181,7 @@ impl LoadedScene {
             attribution: description.settings.attribution.clone(),
             tags: description.tags.clone(),
             fields: description.fields.clone(),
+            needs_recut: self.needs_recut,
             record: Opaque::of(&record),
         }
     }

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use terra_raster::Rgba;
+
 use super::site::{Site, actions, in_theme};
 use crate::SceneAction::{Added, Replaced};
 use crate::{Error, Rejection, Settings};
@@ -82,4 +84,35 @@ fn a_private_file_is_not_published_with_its_parent_folder_or_as_a_shifted_copy()
     for summary in [site.dry_run("shifted"), site.load("shifted")] {
         assert!(matches!(summary.rejects[0].cause, Rejection::PrivateContent { .. }));
     }
+}
+
+#[test]
+fn nothing_from_a_private_folder_is_published_by_a_plain_load() {
+    let site = Site::new();
+    site.photo("all/client/withdrawn.png", 0.0, 1);
+    site.photo("all/client/redelivered.png", 200.0, 2);
+    site.load_privately("all/client", in_theme("client")).unwrap();
+    site.withdraw("all/client/withdrawn.png").unwrap();
+    site.photo("all/client/redelivered.png", 900.0, 3);
+    site.photo("all/client/late.png", 400.0, 4);
+    site.photo("all/county.png", 600.0, 5);
+
+    let summary = site.load("all");
+    assert_eq!(actions(&summary), [Added]);
+    assert_eq!(summary.rejects.len(), 3);
+    assert!(summary.rejects.iter().all(|reject| matches!(reject.cause, Rejection::PrivatePath { .. })));
+    assert_eq!(site.load("all/client/withdrawn.png").rejects.len(), 1);
+    assert_eq!(actions(&site.load_with("all/client/withdrawn.png", in_theme("photo"))), [Added]);
+}
+
+#[test]
+fn a_new_version_of_a_private_original_does_not_replace_its_public_twin() {
+    let site = Site::new();
+    site.photo("full/2021/a.png", 0.0, 1);
+    site.load_privately("full", in_theme("full")).unwrap();
+    site.painted_photo("public/2021/a.png", 0.0, 1, 80..100, Rgba::grey(90));
+    site.load_with("public", in_theme("photo"));
+
+    site.painted_photo("again/2021/a.png", 0.0, 1, 0..1, Rgba::grey(90));
+    assert!(matches!(site.load("again").rejects[0].cause, Rejection::NamesakeInOtherTheme { .. }));
 }

@@ -82,7 +82,7 @@ fn a_folder_that_holds_a_tile_and_its_correction_gives_the_correction() {
         if is_loaded_before {
             site.load("2021");
         }
-        site.photo("2021/fixes/a.png", 0.0, 2);
+        site.retouched_photo("2021/fixes/a.png", 0.0, 1);
         site.load("2021");
         site.assert_is_fresh_load_of("2021/fixes", Settings::default());
         assert_eq!(site.scenes().len(), 1);
@@ -227,4 +227,37 @@ fn a_file_that_is_unchanged_in_one_theme_is_still_relinked_in_another() {
     site.load_with("second", in_theme("town"));
     std::fs::remove_file(site.path("first/a.png")).unwrap();
     assert_eq!(actions(&site.load("second")), [Relinked, Unchanged]);
+}
+
+#[test]
+fn a_second_flight_of_one_year_from_another_folder_replaces_nothing() {
+    let site = Site::new();
+    site.photo("2021/june/a.png", 0.0, 1);
+    site.photo("2021/september/a.png", 0.0, 2);
+    site.load("2021/june");
+    assert!(matches!(site.load("2021/september").rejects[0].cause, Rejection::AnotherPicture { .. }));
+}
+
+#[test]
+fn a_file_that_is_moved_without_its_mask_is_rejected() {
+    let site = Site::new();
+    site.photo("in/a.png", 0.0, 1);
+    site.mask("in/a.png", 40);
+    site.load("in");
+    site.rename("in/a.png", "moved/a.png");
+    assert!(matches!(site.load("moved").rejects[0].cause, Rejection::MaskLeftBehind { .. }));
+}
+
+#[test]
+fn a_redelivery_with_a_slightly_other_footprint_keeps_its_theme_and_cutline() {
+    let site = Site::new();
+    let settings = in_theme("client").over(&site.western_half());
+    site.photo("a.png", 0.0, 1);
+    site.load_with("a.png", dated("2020").over(&settings));
+    site.photo("a.png", 3.0, 2);
+    site.load_with("a.png", dated("2021"));
+
+    assert_eq!(site.layers(), ["client@2020", "client@2021"]);
+    let [first, second] = site.scenes().try_into().unwrap();
+    assert!((first.bounds.east() - second.bounds.east()).abs() < 1e-5);
 }

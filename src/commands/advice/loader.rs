@@ -49,8 +49,13 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::PrivateContent { theme } => {
             return Some(format!("to publish it, load it by itself with --theme {theme}"));
         }
+        Rejection::PrivatePath { private, public } => {
+            return Some(format!("add --theme {private}, or to publish it, load it by itself with --theme {public}"));
+        }
         Rejection::NamesakeInOtherTheme { theme, kind } => {
-            return Some(format!("add --theme {theme} to replace that, or --theme {kind} to keep both"));
+            return Some(format!(
+                "add --theme {theme} to replace that, or --theme {kind} to show it to all who see {kind}"
+            ));
         }
         Rejection::OtherKind { held, .. } => {
             return Some(format!("give it a theme of its own with --theme, or force it with --kind {held}"));
@@ -75,6 +80,7 @@ fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::SeveralPredecessors => "say where it goes with --vintage, and with --theme if they are in several",
         Rejection::AnotherPicture { .. } => "give its date with --vintage, or replace that scene with --force",
         Rejection::NamesakeCutOtherwise { .. } => "add --force to replace that, or rename the file to keep both",
+        Rejection::MaskLeftBehind { .. } => "put the .msk beside it, or add --force",
         Rejection::LosesMostOfPicture { .. } => "if it is whole, add --force",
 
         // These give their own remedy, or have none.

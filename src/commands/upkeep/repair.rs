@@ -70,7 +70,7 @@ fn describe_scrub(scrubbed: &Scrubbed, lost_tiles: LostTiles) -> String {
         LostTiles::None if scrubbed.beyond_repair.is_empty() => &[],
         LostTiles::None => &[TRY_AGAIN],
         LostTiles::Kept => &[TRY_AGAIN, "Failing that, `terra scrub --accept-loss` lets you load the scenes again."],
-        LostTiles::Dropped => &["These tiles have been dropped. Withdraw their scenes and load them again."],
+        LostTiles::Dropped => &["These tiles have been dropped. Load their scenes' files again to cut them afresh."],
     };
     lines.extend(remedies.iter().map(ToString::to_string));
     lines.join("\n")

@@ -48,6 +48,8 @@ pub struct Scene {
 pub struct Record {
     pub scenes: Vec<Scene>,
     pub private: BTreeSet<Theme>,
+    /// The files and folders that have been loaded into a private theme. Undo leaves them alone.
+    pub private_paths: BTreeSet<(String, Theme)>,
 }
 
 impl Scene {

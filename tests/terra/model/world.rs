@@ -135,6 +135,12 @@ impl World {
         }
         self.apply(&forecast.change, load.force);
         self.record.private.extend(forecast.hides);
+        if let Some(theme) = forecast.hides.or(load.theme)
+            && self.record.private.contains(theme)
+            && (changes_scenes || !rejected.is_empty())
+        {
+            self.record.private_paths.insert((load.target.clone(), theme));
+        }
         Ok(Some(if changes_scenes || rejected.is_empty() { Outcome::Done } else { Outcome::Rejected }))
     }
 
@@ -146,6 +152,11 @@ impl World {
         }
         self.undoable.push(Earlier { record: self.record.clone(), may_be_freed: false });
         self.redoable.clear();
+        for scene in self.record.scenes.clone() {
+            if self.record.is_private(&scene) && !change.scenes.contains(&scene) {
+                self.record.private_paths.insert((scene.path, scene.layer.theme));
+            }
+        }
         self.apply(&change, withdrawal.force);
         Ok(Outcome::Done)
     }

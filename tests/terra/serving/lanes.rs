@@ -33,8 +33,8 @@ fn dear_maps_hold_up_nothing_cheap_and_stop_when_their_clients_go() {
     let refusal = server.get(&dear_map(16));
     assert!(refusal.status == 400 && text(&refusal).contains("250000 stored tiles"), "{}", text(&refusal));
 
-    // Each takes about half a minute to draw.
-    let clients: Vec<_> = (0..4).map(|_| send(&server, &request(&dear_map(6)))).collect();
+    // Each takes many seconds to draw.
+    let clients: Vec<_> = (0..4).map(|_| send(&server, &request(&dear_map(3)))).collect();
     let in_large_lane = || server.metric(LARGE_RUNNING) + server.metric(LARGE_WAITING);
     eventually(|| in_large_lane() == 4);
     let [z, x, y] = xyz(16, degrees(&server, "12N", 420_200.0, 4_509_800.0));

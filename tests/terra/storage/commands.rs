@@ -194,8 +194,7 @@ fn scrub_names_what_is_beyond_repair_and_a_backup_or_the_source_files_repair_it(
     cut_short();
     terra.run(&["scrub", "--accept-loss"]).exits(3).says("have been dropped");
     assert!((tiles.len() - 3..tiles.len()).contains(&terra.tiles().len()));
-    terra.ok(&["withdraw", "0.tif"]);
-    terra.ok(&["load", "0.tif", "--vintage", "2021"]);
+    terra.ok(&["load", "0.tif"]);
     assert!(terra.tiles() == tiles);
     terra.ok(&["scrub"]);
 }

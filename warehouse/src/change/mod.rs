@@ -7,7 +7,7 @@ mod room;
 mod segments;
 mod staged;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -196,6 +196,11 @@ impl Change {
         Ok(())
     }
 
+    /// For a setting that is a set of lines. Changes that race to add to it do not conflict.
+    pub fn add_to_setting(&self, name: &str, line: String) {
+        self.staged.lock().setting_lines.entry(name.to_owned()).or_default().insert(line);
+    }
+
     /// Waits until the segments put so far are durable, and records them with `state` for [`Self::resume`].
     pub fn checkpoint(&self, job: &str, state: Vec<u8>) -> Result<()> {
         self.claim_room(state.len())?;
@@ -257,6 +262,13 @@ impl Change {
             self.claim_room(2 * to_json(&commit).len())?;
         }
         staged.apply_to_commit(&mut commit);
+        for (name, added) in &staged.setting_lines {
+            let before = self.base.setting(name)?.unwrap_or_default();
+            let before = String::from_utf8_lossy(&before);
+            let lines: BTreeSet<&str> = before.lines().chain(added.iter().map(String::as_str)).collect();
+            let text = Vec::from_iter(lines).join("\n");
+            commit.settings.insert(name.clone(), self.session.put(FileRole::Attachment, text.into())?.digest);
+        }
 
         commit.set_undo_step(parent);
         if commit.contents == parent.contents && commit.has_settings_of(parent) && commit.log.report.rejects.is_empty()

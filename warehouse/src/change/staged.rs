@@ -36,6 +36,8 @@ pub struct Staged {
     pub privacy: BTreeMap<ThemeName, Privacy>,
     pub attachments: BTreeMap<String, Digest>,
     pub settings: BTreeMap<String, Digest>,
+    /// Lines to add to settings that are sets of lines.
+    pub setting_lines: BTreeMap<String, BTreeSet<String>>,
     pub attached_bytes: u64,
 }
 

@@ -12,7 +12,7 @@ use crate::format::head::Head;
 use crate::format::{from_json, segment};
 use crate::mirrors::Mirrors;
 use crate::snapshot::with_keys;
-use crate::{Action, Committed, LoggedScene, Report, Result, SceneQuery, Warehouse};
+use crate::{Action, Committed, LoggedScene, Report, Result, Scene, SceneQuery, Warehouse};
 
 /// A file of which no good copy can be found or made.
 #[derive(Debug, Serialize)]
@@ -101,7 +101,7 @@ fn bounds_of(tiles: &[TileKey], zone: Zone) -> Option<Bounds> {
 
 impl Warehouse {
     /// Replaces each damaged segment by its intact tiles. A load or a withdrawal needs every square that it touches
-    /// to be readable, so this is what lets the lost tiles be cut again from their scenes.
+    /// to be readable, so this is what lets the lost tiles be cut again from their scenes, which are marked for it.
     pub fn drop_lost_tiles(&self, losses: &[Loss], on_wait: impl FnOnce()) -> Result<Committed> {
         let change = self.begin(on_wait)?;
         let mut report = Report::new(Action::DropLostTiles);
@@ -115,6 +115,11 @@ impl Warehouse {
             }
             let intact = segment::surviving_tiles(&squares::key(layer, square), &self.mirrors().copies(entry.file()));
             change.put_segment(layer, square, with_keys(square, intact)?)?;
+            for logged in &loss.scenes {
+                if let Some(scene) = change.base().scene(logged.id)? {
+                    change.put_scene(Scene { needs_recut: true, ..scene });
+                }
+            }
             report.notes.push(format!("dropped {}", loss.what));
         }
         change.commit(report)

@@ -29,13 +29,30 @@ impl Identifier<'_> {
         });
         let mut inspection = match closest {
             Some(relative) => inspect_as(relative, self.given, &file.header, self.context)?,
-            None => inspect::inspect(&file.header, self.given, self.context)?,
+            None => match self.displaced_by(file, at_path) {
+                Some(relative) => inspect_as(&relative, self.given, &file.header, self.context)?,
+                None => inspect::inspect(&file.header, self.given, self.context)?,
+            },
         };
         if let Some(earlier) = at_path.iter().rfind(|scene| scene.description.layer == inspection.description.layer) {
             inspection.notes.push(NoteKind::EarlierSceneStays(earlier.id));
         }
         inspection.description.superseded.clear();
         Ok(inspection)
+    }
+
+    /// The scene that had the file's path and much of its ground, with its settings but not its date. Processing a flight
+    /// again, or flying it again, never gives quite the same footprint.
+    fn displaced_by(&self, file: &OpenFile, at_path: &[LoadedScene]) -> Option<Relative> {
+        let is_near = |scene: &&LoadedScene| {
+            scope::includes_theme_of(self.given, scene)
+                && scene.recipe.georeference.holds_centre_of(file.header.layout().rect(), &file.header.geotransform)
+        };
+        let is_private =
+            |scene: &LoadedScene| self.base.is_some_and(|base| base.is_private(&scene.description.layer.theme));
+        let near = at_path.iter().filter(is_near);
+        let scene = near.max_by_key(|scene| (is_private(scene), scene.description.version.modified_ns))?;
+        Some(Relative { scene: scene.clone(), relation: Relation::Displaced })
     }
 
     /// For a file that no scene has the content or path of. It corrects its namesakes, or else it is a new scene.
@@ -68,6 +85,12 @@ impl Identifier<'_> {
             }
         }
 
+        if let Some(base) = self.base
+            && let Some(private) = namesakes::private_beside_public(&namesakes, base)
+        {
+            let theme = private.description.layer.theme.clone();
+            return Err(Rejection::NamesakeInOtherTheme { theme, kind: private.description.kind }.into());
+        }
         let relatives: Vec<Relative> = namesakes::meant_by_load(namesakes).into_iter().map(relative).collect();
         let mut outcomes = self.match_each(file, &relatives.iter().collect::<Vec<_>>())?;
         if outcomes.is_empty() {

@@ -20,8 +20,6 @@ const MIN_CORRELATION: f64 = 0.9;
 const MAX_STEP_DIFFERENCE_M: f64 = 0.03;
 /// Alike patches are the same if their mean levels differ by no more than this. An infrared twin's differ by far more.
 const MAX_MEAN_DIFFERENCE_LEVELS: f64 = 4.0;
-/// It is the same picture if this fraction of the patches are alike. The rest may have been painted over.
-const MIN_ALIKE_FRACTION: f64 = 1.0 / 3.0;
 /// Two files complement each other if each has this fraction of its data where the other has none.
 const MIN_OWN_GROUND_FRACTION: f64 = 0.1;
 /// Where other scenes leave fewer of a halved tile's pixels than this sure to be a gone scene's, those are only its edges.
@@ -75,6 +73,7 @@ pub struct Tally {
     compared: u32,
     alike: u32,
     same: u32,
+    min_alike_fraction: f64,
     pub ground: Ground,
 }
 
@@ -97,6 +96,7 @@ impl Tally {
     }
 
     fn add<P: ComparedPixel>(&mut self, old: &Raster<P>, new: &Raster<P>, is_old_known: bool) {
+        self.min_alike_fraction = P::MIN_ALIKE_FRACTION;
         let old_pixels = old.pixels().iter().filter(|pixel| !pixel.is_empty()).count();
         if !is_old_known && old_pixels < MIN_KNOWN_PIXELS {
             return;
@@ -127,7 +127,7 @@ impl Tally {
     }
 
     pub fn subject(&self) -> Subject {
-        let are_enough = |patches: u32| f64::from(patches) >= MIN_ALIKE_FRACTION * f64::from(self.compared);
+        let are_enough = |patches: u32| f64::from(patches) >= self.min_alike_fraction * f64::from(self.compared);
         if self.compared == 0 {
             Subject::Featureless
         } else if are_enough(self.same) {
@@ -156,6 +156,9 @@ fn steps<P: ComparedPixel>(patch: &Raster<P>) -> Option<Vec<f64>> {
 }
 
 trait ComparedPixel: Pixel {
+    /// It is the same picture if this fraction of the patches are alike.
+    const MIN_ALIKE_FRACTION: f64;
+
     /// Whether it is empty, or what an unwritten part of a file reads as.
     fn is_blank(self) -> bool;
 
@@ -169,6 +172,9 @@ trait ComparedPixel: Pixel {
 }
 
 impl ComparedPixel for Rgba {
+    /// The rest may have been painted over.
+    const MIN_ALIKE_FRACTION: f64 = 1.0 / 3.0;
+
     fn is_blank(self) -> bool {
         self.is_empty() || [0, u8::MAX].into_iter().any(|fill| collar::contrast(self, fill) <= MAX_SPECKLE)
     }
@@ -195,6 +201,9 @@ impl ComparedPixel for Rgba {
 }
 
 impl ComparedPixel for Height {
+    /// A new survey of a pit or a crater is often set into the old model of the ground round it.
+    const MIN_ALIKE_FRACTION: f64 = 0.98;
+
     fn is_blank(self) -> bool {
         self.metres().is_none_or(|metres| metres == 0.0)
     }
@@ -232,10 +241,13 @@ mod tests {
 
     #[test]
     fn heights_on_another_datum_are_the_same_picture_and_another_survey_is_not() {
+        let mut with_new_pit = hillside(0.0, 1);
+        with_new_pit.paste(&hillside(-9.0, 2).crop(Rect::sized(50, 50)), 0, 0);
         for (new, subject) in [
             (hillside(0.0, 1), Subject::Same),
             (hillside(17.3, 1), Subject::Similar),
             (hillside(0.0, 2), Subject::Other),
+            (with_new_pit, Subject::Other),
         ] {
             let mut tally = Tally::default();
             tally.add(&hillside(0.0, 1).halve(), &new.halve(), true);

@@ -187,6 +187,13 @@ impl Found<'_> {
             self.places(|scene| is_in_theme(scene) && self.has_overwritten(scene)),
             self.places(|scene| self.is_in_scope(scene) && self.is_earlier_version_of(scene)),
         ];
+        // Whether it takes the settings of a scene that had its path depends on just how far they overlap.
+        let may_displace = |scene: &Scene| {
+            is_in_theme(scene) && scene.path == self.path && scene.source.area().meets(self.file.source.area())
+        };
+        if closest_first[..3].iter().all(Vec::is_empty) && !self.places(may_displace).is_empty() {
+            return Err(Undecided);
+        }
         let closest = closest_first.into_iter().find(|places| !places.is_empty()).unwrap_or_default();
         let mut relatives: Vec<&Scene> = closest.into_iter().map(|place| self.at(place)).collect();
         if relatives.iter().any(|scene| is_in_default_theme(scene)) {

@@ -168,9 +168,15 @@ fn require_clear_rivalry(one: &Arrival, other: &Arrival, record: &Record) -> Res
         let old = &record.scenes[place];
         old.name() == one.scene.name() && old.source.has_footprint_of(one.scene.source)
     });
+    let is_new = one.claim.is_none();
     let [one, other] = [&one.scene, &other.scene];
     if one.path == other.path {
         return Ok(());
+    }
+    // Two flights that are dated only by their folders' year are both kept, and ids decide which is on top.
+    let are_two_flights = one.source.content.flight != other.source.content.flight;
+    if is_new && are_two_flights && !(one.is_year_named && other.is_year_named) {
+        return Err(Undecided);
     }
     let are_unlike_copies = one.source.content == other.source.content && !one.has_pixels_of(other);
     if !is_replaced_in_place || may_both_stay(one, other) || are_unlike_copies { Err(Undecided) } else { Ok(()) }

@@ -3,7 +3,7 @@
 use super::Refusal;
 use super::arrival::{Arrival, Claim};
 use super::likeness::{is_plain_to_see, is_whole, share_lost};
-use crate::model::inbox::{Inbox, name_of, year_of};
+use crate::model::inbox::{Inbox, is_under, name_of, year_of};
 use crate::model::record::{DEFAULT_THEME, Record, Scene};
 use crate::model::step::Load;
 
@@ -27,7 +27,24 @@ impl Judge<'_> {
             Some((_, Claim::InPlace | Claim::Elsewhere | Claim::CatchingUp)) => Refusal::Never,
             Some((place, claim)) => self.for_replacement(&self.record.scenes[place], &arrival.scene, claim),
         };
-        for_its_place.max(self.for_rivals(&arrival.scene))
+        for_its_place.max(self.for_rivals(&arrival.scene)).max(self.for_lost_mask(arrival)).max(self.for_twins(arrival))
+    }
+
+    fn for_lost_mask(&self, Arrival { scene, claim, .. }: &Arrival) -> Refusal {
+        let Some((place, _)) = claim else { return Refusal::Never };
+        let old = &self.record.scenes[*place];
+        let has_lost_mask = old.source.masked_columns > 0 && scene.source.masked_columns == 0;
+        allowed_if(has_lost_mask && old.path != scene.path && !self.load.force)
+    }
+
+    /// A private scene and a public one have the file's name and footprint, and it may be a version of either.
+    fn for_twins(&self, Arrival { scene, .. }: &Arrival) -> Refusal {
+        let is_namesake = |other: &&Scene| {
+            other.name() == scene.name() && other.path != scene.path && other.source.has_footprint_of(scene.source)
+        };
+        let namesakes = self.record.scenes.iter().filter(is_namesake);
+        let (private, public): (Vec<_>, Vec<_>) = namesakes.partition(|other| self.record.is_private(other));
+        allowed_if(self.load.theme.is_none() && !private.is_empty() && !public.is_empty())
     }
 
     fn for_new_scene(&self, new: &Scene) -> Refusal {
@@ -66,8 +83,8 @@ impl Judge<'_> {
             return for_theme;
         }
 
-        let is_date_confirmed =
-            self.load.year.is_some() || year_of(&new.path).is_some_and(|year| old.layer.year == Some(year));
+        let is_in_its_year = year_of(&new.path).is_some_and(|year| old.layer.year == Some(year));
+        let is_date_confirmed = self.load.year.is_some() || (is_in_its_year && old.path == new.path);
         let for_picture = match (is_date_confirmed, is_plain) {
             (true, _) => Refusal::Never,
             (false, false) => Refusal::Allowed,
@@ -87,13 +104,30 @@ impl Judge<'_> {
     /// What is loaded only in private themes goes into a public one only by a load of nothing else, which names it.
     pub fn for_private_content(&self, Arrival { scene, claim, .. }: &Arrival) -> Refusal {
         let is_cut = claim.is_none_or(|(place, _)| !self.record.scenes[place].has_pixels_of(scene));
-        let is_private = |content| self.record.is_loaded_only_privately(content);
-        if self.load.private || !is_cut || self.record.is_private(scene) || !is_private(scene.source.content) {
+        if self.load.private || !is_cut || self.record.is_private(scene) {
+            return Refusal::Never;
+        }
+        let replaces_own_path = claim.is_some_and(|(place, _)| self.record.scenes[place].path == scene.path);
+        let is_private = |path: &str, content| {
+            let is_loaded = self.record.scenes.iter().any(|other| other.source.content == content);
+            if is_loaded { self.record.is_loaded_only_privately(content) } else { self.has_private_path(path) }
+        };
+        let content = scene.source.content;
+        if !is_private(&scene.path, content) || (replaces_own_path && !self.record.is_loaded_only_privately(content)) {
             return Refusal::Never;
         }
         let files: Vec<_> = self.inbox.under(&self.load.target).collect();
-        let is_meant = self.load.theme.is_some() && files.iter().all(|(_, file)| is_private(file.source.content));
+        let is_meant =
+            self.load.theme.is_some() && files.iter().all(|(path, file)| is_private(path, file.source.content));
         if is_meant { allowed_if(files.len() > 1) } else { Refusal::Required }
+    }
+
+    /// A file that is named by itself goes by its own path, and any other by its folders' too.
+    fn has_private_path(&self, path: &str) -> bool {
+        let covers = |private: &str| if self.load.target == path { private == path } else { is_under(path, private) };
+        let remembered = &self.record.private_paths;
+        remembered.iter().any(|(private, theme)| covers(private) && self.record.private.contains(theme))
+            || self.record.scenes.iter().any(|scene| scene.path == path && self.record.is_private(scene))
     }
 
     /// Of several files with one name and footprint, the newest is not taken if it lacks most of another's picture.
