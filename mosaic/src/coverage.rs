@@ -114,7 +114,7 @@ mod tests {
             attribution: None,
             tags: Default::default(),
             fields: Default::default(),
-            needs_recut: false,
+            condition: Default::default(),
             record: Default::default(),
         }
     }

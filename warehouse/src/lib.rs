@@ -59,7 +59,7 @@ pub use format::log::{LogEntry, LoggedScene, Reject, Report};
 pub use location::Location;
 pub use mirrors::scrub_record::ScrubProgress;
 pub use problem::{MirrorCondition, MirrorProblem};
-pub use scene::{DataOutline, DatumShift, Opaque, Scene, SceneId, StackingOrder};
+pub use scene::{Condition, DataOutline, DatumShift, Opaque, Scene, SceneId, StackingOrder};
 pub use snapshot::{Attachment, Snapshot};
 pub use tile::{Tile, TileId, TileSet};
 pub use upkeep::background::Upkeep;

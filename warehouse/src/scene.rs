@@ -86,9 +86,8 @@ pub struct Scene {
     /// What a person supplied, such as roll, frame and rights.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
     pub fields: BTreeMap<String, String>,
-    /// Its tiles lack some of it, so the loader is to cut it again when it next has its file.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub needs_recut: bool,
+    #[serde(default, skip_serializing_if = "Condition::is_whole")]
+    pub condition: Condition,
     /// The loader's own record: the scene's recipe, settings and findings. Never served.
     #[serde(rename = "recipe")]
     pub record: Opaque,
@@ -110,6 +109,24 @@ pub enum DataOutline {
 impl DataOutline {
     pub fn is_unknown(&self) -> bool {
         *self == Self::Unknown
+    }
+}
+
+/// How much of a scene its tiles hold, the best first. One that is not whole is cut again when its file is next loaded.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Condition {
+    #[default]
+    Whole,
+    /// Stored pixels stood in for some of it, while its file had gone.
+    StoodIn,
+    /// Some of it is missing, and other scenes may show there.
+    Holed,
+}
+
+impl Condition {
+    pub fn is_whole(&self) -> bool {
+        *self == Self::Whole
     }
 }
 

@@ -41,6 +41,8 @@ pub struct CutScene {
     /// Its dirty tiles are written even where it has no data, because what is stored there may not be what the stored
     /// scenes would draw.
     pub force_rewrite: bool,
+    /// Its stored tiles are sure to show nothing from beneath it.
+    pub is_stored_opaque: bool,
     /// For the schedule alone.
     pub read_order: ReadOrder,
     pixels: Pixels,
@@ -65,6 +67,7 @@ impl CutScene {
             recipe: Arc::clone(&revision.recipe),
             role: Role::Added,
             force_rewrite: false,
+            is_stored_opaque: false,
             read_order: decoded.read_order,
             pixels: Pixels::Open(decoded.reader.unwrap_or_else(open)),
         }
@@ -76,6 +79,7 @@ impl CutScene {
             recipe: Arc::clone(&scene.recipe),
             role,
             force_rewrite: false,
+            is_stored_opaque: scene.is_opaque(),
             read_order: ReadOrder::Any,
             pixels: Pixels::Stored { content_hash: Arc::clone(&scene.content_hash), reader: OnceLock::new() },
         }

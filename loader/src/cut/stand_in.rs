@@ -52,8 +52,7 @@ impl Compositor<'_> {
         for above in self.scenes[..place].iter().filter(|scene| scene.role() == Role::Removed) {
             in_doubt.push(self.silhouette(above, border)?);
         }
-        let gone = &self.scenes[place].scene;
-        if gone.recipe.is_opaque(&gone.description.name) {
+        if self.scenes[place].scene.is_stored_opaque {
             return Ok(in_doubt);
         }
 

@@ -43,7 +43,7 @@ impl Comparison {
             Self::OtherGround
         } else if !inspection.has_recipe_of(stored) {
             Self::OtherRecipe
-        } else if stored.needs_recut {
+        } else if stored.needs_recut() {
             Self::SameRecipeUnfinished
         } else {
             Self::SameRecipe

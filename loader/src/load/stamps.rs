@@ -29,7 +29,8 @@ pub fn unchanged_scenes<'a>(
 
     for scene in &scenes {
         let has_new_settings = scope::settings_for(given, scene, &scenes).would_change(&scene.description.settings);
-        if has_new_settings || scene.needs_recut || has_new_sidecars(sidecars, scene) || has_new_grids(scene, context) {
+        if has_new_settings || scene.needs_recut() || has_new_sidecars(sidecars, scene) || has_new_grids(scene, context)
+        {
             return Ok(None);
         }
     }

@@ -78,7 +78,7 @@ impl Edit {
     pub fn needs_cut(&self) -> bool {
         match self {
             Self::Add { .. } | Self::Remove { .. } => true,
-            Self::Revise { old, new, .. } => old.needs_recut || !old.draws_like(new),
+            Self::Revise { old, new, .. } => old.needs_recut() || !old.draws_like(new),
             Self::Relabel { .. } => false,
         }
     }

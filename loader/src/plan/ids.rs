@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
-use terra_warehouse::{SceneId, Snapshot};
+use terra_warehouse::{Condition, SceneId, Snapshot};
 
 use super::edit::Edit;
 use crate::context::Context;
@@ -50,7 +50,7 @@ pub fn assign(edits: Vec<Edit>, base: &Snapshot, context: &Context) -> Result<Ve
                 description,
                 recipe,
                 data_outline,
-                needs_recut: false,
+                condition: Condition::Whole,
             })
         };
         changes.push(match edit {

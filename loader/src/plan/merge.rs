@@ -114,7 +114,7 @@ fn stage_square(
 /// Whether two states of one scene give the same stored tiles. `None` is not being in the warehouse.
 pub fn have_same_tiles(one: Option<&LoadedScene>, other: Option<&LoadedScene>) -> bool {
     match (one, other) {
-        (Some(one), Some(other)) => one.draws_like(&other.revision()) && one.needs_recut == other.needs_recut,
+        (Some(one), Some(other)) => one.draws_like(&other.revision()) && one.condition == other.condition,
         (None, None) => true,
         _ => false,
     }

@@ -11,7 +11,7 @@ use std::sync::Arc;
 
 use rayon::prelude::*;
 use terra_grid::Layer;
-use terra_warehouse::{Change, Overlap, SceneId, Snapshot};
+use terra_warehouse::{Change, Condition, Overlap, SceneId, Snapshot};
 use xxhash_rust::xxh3::Xxh3;
 
 use super::ids::SceneChange;
@@ -89,10 +89,16 @@ impl<'a> StagedCut<'a> {
         let layers: HashSet<Layer> = in_change.map(|scene| scene.description.layer.clone()).collect();
         for path in self.log.stand_ins.union(holes) {
             for old in LoadedScene::at_path(base, path)? {
-                if old.needs_recut || edited.contains(&old.id) || !layers.contains(&old.description.layer) {
+                let condition = if holes.contains(path) { Condition::Holed } else { Condition::StoodIn };
+                // The path may have been that of other scenes too.
+                let is_concerned = !edited.contains(&old.id) && layers.contains(&old.description.layer);
+                if !is_concerned
+                    || old.condition >= condition
+                    || self.context.can_draw(&old.description, &old.recipe, &old.content_hash)?
+                {
                     continue;
                 }
-                let new = LoadedScene { needs_recut: true, ..old.clone() };
+                let new = LoadedScene { condition, ..old.clone() };
                 marked.push(new.clone());
                 let decoded = Decoded::default();
                 self.changes.push(SceneChange {

@@ -35,5 +35,5 @@ pub fn spare_unmoved(plan: &mut Plan, base: &Snapshot) -> Result<(), Error> {
 }
 
 fn changes_only_rank(edit: &Edit) -> bool {
-    edit.needs_cut() && !edit.changes_pixels() && !edit.old().is_some_and(|old| old.needs_recut)
+    edit.needs_cut() && !edit.changes_pixels() && !edit.old().is_some_and(|old| old.needs_recut())
 }

@@ -55,7 +55,7 @@ impl Pass<'_> {
             if !is_abandoned {
                 scene = CutScene::added(&new.revision(), decoded, self.context);
                 // Only parts of it may be stored, and perhaps parts of the version before.
-                scene.force_rewrite = change.old.as_ref().is_some_and(|old| old.needs_recut);
+                scene.force_rewrite = change.old.as_ref().is_some_and(|old| old.needs_recut());
             }
             add(new, scene)?;
         }

@@ -61,7 +61,7 @@ impl SceneReport {
             None => SceneAction::Added,
             Some(old) if !old.has_pixels_of(new) => SceneAction::Replaced,
             Some(old) if old.path() != new.path() => SceneAction::Relinked,
-            Some(old) if old.needs_recut => SceneAction::Recut,
+            Some(old) if old.needs_recut() => SceneAction::Recut,
             Some(_) => SceneAction::Updated,
         };
         Self { action, id, description: Arc::clone(&new.description) }

@@ -43,7 +43,7 @@ fn gone_scenes_at_risk(edits: &[Edit], base: &Snapshot, context: &Context) -> Re
     for neighbour in nearby::find(edits, Edit::needs_cut, base)? {
         let scene = neighbour.after;
         // A new scene can only be confused with those that show through the gone one.
-        let is_opaque = scene.recipe.is_opaque(&scene.description.name);
+        let is_opaque = scene.is_opaque();
         let mut risks = neighbour.edits;
         risks.retain(|place| edits[*place].old().is_some() || !is_opaque);
         if risks.is_empty() || context.can_draw(&scene.description, &scene.recipe, &scene.content_hash)? {

@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use terra_warehouse::{DataOutline, SceneId, StackingOrder};
+use terra_warehouse::{Condition, DataOutline, SceneId, StackingOrder};
 
 use super::description::Description;
 use super::recipe::Recipe;
@@ -18,14 +18,21 @@ pub struct LoadedScene {
     pub recipe: Arc<Recipe>,
     /// Found when it is cut. Only the catalog uses it.
     pub data_outline: Arc<DataOutline>,
-    /// Its tiles may lack some of it, or hold stored pixels that stood in while its source had gone. It is cut again when
-    /// its file is next loaded.
-    pub needs_recut: bool,
+    pub condition: Condition,
 }
 
 impl LoadedScene {
     pub fn path(&self) -> &Path {
         self.description.path()
+    }
+
+    pub fn needs_recut(&self) -> bool {
+        !self.condition.is_whole()
+    }
+
+    /// Whether its tiles are sure to show nothing from beneath it.
+    pub fn is_opaque(&self) -> bool {
+        self.condition != Condition::Holed && self.recipe.is_opaque(&self.description.name)
     }
 
     /// The greater is on top.

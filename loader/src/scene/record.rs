@@ -12,7 +12,7 @@ use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 use terra_grid::Kind;
 use terra_reader::Source;
-use terra_warehouse::{DatumShift, Opaque, Scene};
+use terra_warehouse::{Condition, DatumShift, Opaque, Scene};
 
 use super::description::{Declared, Description, SettingsKnown, SourceVersion};
 use super::findings::Findings;
@@ -128,7 +128,7 @@ impl LoadedScene {
             description: Arc::new(description),
             recipe: Arc::new(record.recipe.into_owned()),
             data_outline: Arc::new(scene.data_outline),
-            needs_recut: scene.needs_recut || record.is_partly_cut,
+            condition: if record.is_partly_cut { Condition::Holed } else { scene.condition },
         })
     }
 
@@ -181,7 +181,7 @@ impl LoadedScene {
             attribution: description.settings.attribution.clone(),
             tags: description.tags.clone(),
             fields: description.fields.clone(),
-            needs_recut: self.needs_recut,
+            condition: self.condition,
             record: Opaque::of(&record),
         }
     }

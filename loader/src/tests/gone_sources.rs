@@ -171,3 +171,18 @@ fn a_neighbour_whose_mask_has_changed_shows_no_more_than_it_did() {
     site.load("2021/b.png");
     site.assert_shows(30, Rgba::EMPTY);
 }
+
+#[test]
+fn what_shows_in_a_hole_is_not_taken_for_the_gone_scene() {
+    let site = Site::new();
+    site.plain_photo("2021/a.png", 0.0, 100, RED);
+    site.photo("2021/m.png", 0.0, 1);
+    site.photo("2021/z.png", 50.0, 2);
+    site.load("2021");
+    fs::remove_file(site.path("2021/m.png")).unwrap();
+    site.place("2021/z.png", 100.0);
+    site.force_load("2021");
+
+    site.assert_shows(70, RED);
+    assert_refused(site.withdraw("2021/a.png"), &site, "2021/m.png");
+}

@@ -259,7 +259,7 @@ fn a_copy_finishes_what_a_shard_began_without_becoming_the_source() {
     site.load("in");
     let change = site.warehouse.begin(|| ()).unwrap();
     let scene = crate::scene::LoadedScene::read(change.base(), site.scenes().remove(0)).unwrap();
-    change.put_scene(crate::scene::LoadedScene { needs_recut: true, ..scene }.to_catalog());
+    change.put_scene(crate::scene::LoadedScene { condition: terra_warehouse::Condition::Holed, ..scene }.to_catalog());
     change.commit(terra_warehouse::Report::new(terra_warehouse::Action::Load)).unwrap();
     site.photo("in/a.png", 0.0, 1);
     site.copy("in/a.png", "backup/a.png");

@@ -60,7 +60,7 @@ pub fn scene(number: u8) -> Scene {
         tags: Default::default(),
         fields: Default::default(),
         data_outline: terra_warehouse::DataOutline::Footprint,
-        needs_recut: false,
+        condition: Default::default(),
         record: Default::default(),
     }
 }

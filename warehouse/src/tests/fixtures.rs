@@ -64,7 +64,7 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
         tags: Default::default(),
         fields: Default::default(),
         data_outline: Default::default(),
-        needs_recut: false,
+        condition: Default::default(),
         record: Default::default(),
     }
 }

@@ -12,7 +12,7 @@ use crate::format::head::Head;
 use crate::format::{from_json, segment};
 use crate::mirrors::Mirrors;
 use crate::snapshot::with_keys;
-use crate::{Action, Committed, LoggedScene, Report, Result, Scene, SceneQuery, Warehouse};
+use crate::{Action, Committed, Condition, LoggedScene, Report, Result, Scene, SceneQuery, Warehouse};
 
 /// A file of which no good copy can be found or made.
 #[derive(Debug, Serialize)]
@@ -117,7 +117,7 @@ impl Warehouse {
             change.put_segment(layer, square, with_keys(square, intact)?)?;
             for logged in &loss.scenes {
                 if let Some(scene) = change.base().scene(logged.id)? {
-                    change.put_scene(Scene { needs_recut: true, ..scene });
+                    change.put_scene(Scene { condition: Condition::Holed, ..scene });
                 }
             }
             report.notes.push(format!("dropped {}", loss.what));

@@ -59,7 +59,8 @@ impl Change {
     /// Whether it may uncover a scene, or change what shows through it.
     fn may_uncover(&self, scene: &Scene) -> bool {
         let is_beside = |other: &Scene| other.is_beside(scene);
-        self.taken_away.iter().any(is_beside) || (!scene.source.is_opaque() && self.drawn.iter().any(is_beside))
+        let is_opaque = scene.source.is_opaque() && scene.fidelity != Fidelity::Holed;
+        self.taken_away.iter().any(is_beside) || (!is_opaque && self.drawn.iter().any(is_beside))
     }
 
     /// The scenes afterwards, with what the change may have cost those whose files have gone.
