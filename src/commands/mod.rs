@@ -77,7 +77,9 @@ impl Context {
         match Warehouse::open(&self.warehouse) {
             Err(terra_warehouse::Error::NoWarehouse { .. }) => {
                 let warehouse = Warehouse::open_or_create(&self.warehouse)?;
-                eprintln!("{}", text::printable(&format!("Made a new warehouse at {}", self.warehouse)));
+                if !self.json {
+                    self.report(&(), || text::printable(&format!("Made a new warehouse at {}", self.warehouse)))?;
+                }
                 Ok(warehouse)
             }
             opened => Ok(opened?),

@@ -12,9 +12,9 @@ use super::composite::{Compositor, CutPixel};
 use super::scene::{Role, ZoneScene};
 use crate::report::Error;
 
-/// A pixel is another scene's if that gave it more alpha than this, in 255ths. It is just over a half, so that an edge
-/// through the middle of a pixel takes nothing from the gone scene.
-const MAX_FOREIGN_ALPHA: u8 = 140;
+/// A pixel is another scene's if that gave it more alpha than this, in 255ths. Any edge pixel that the gone scene would
+/// have by itself leaves less for a neighbour that only abuts it.
+const MAX_FOREIGN_ALPHA: u8 = 146;
 /// The alphas of scenes that only abut add up to 255, and rounding. More than this is an overlap of a quarter pixel.
 const MAX_ABUTTING_ALPHA: u16 = 320;
 

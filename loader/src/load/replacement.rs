@@ -70,6 +70,9 @@ fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Conte
             return Ok(if is_correction { Verdict::Proceed } else { Verdict::PassOver });
         }
         Claim::Path(_) if guards == Guards::Force => return Ok(Verdict::Proceed),
+        Claim::Path(Dating::Known) if !resemblance::has_blank_parts(candidate, context)? => {
+            return Ok(Verdict::Proceed);
+        }
         Claim::Path(dating) | Claim::Name { dating, .. } => *dating,
     };
     let Resemblance { subject, ground } = resemblance::to_stored(old, candidate, base, context)?;

@@ -7,11 +7,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use terra_grid::TileKey;
+use terra_grid::{Kind, TileKey};
+use terra_raster::{Height, Rect, Rgba};
 use terra_warehouse::{SceneQuery, Snapshot};
 
 pub use self::tally::Subject;
-use self::tally::{Ground, Tally};
+use self::tally::{Ground, Tally, is_mostly_blank};
 use super::addition::Candidate;
 use crate::context::Context;
 use crate::cut::{Compositor, CutScene, DirtyArea, Role, ZoneScene};
@@ -21,6 +22,8 @@ use crate::sampling::spread_point;
 use crate::scene::{LoadedScene, Rescale, Revision, Stretch};
 
 const SAMPLED_TILES: usize = 12;
+/// The side of each window in which a file is looked at for blank parts.
+const GLANCE_PIXELS: u32 = 16;
 /// Files whose native scales are further apart than this are not drawn: a tile of one would take too much of the other.
 const MAX_SCALE_DIFFERENCE: u8 = 3;
 
@@ -44,6 +47,27 @@ pub fn to_stored(old: &LoadedScene, new: &Candidate, base: &Snapshot, context: &
     stack.sort_by(|(a, _), (b, _)| Reverse(a).cmp(&Reverse(b)));
     let stack: Vec<_> = stack.into_iter().map(|(_, scene)| scene).collect();
     compare(&scene, &stack, &drawable(new, old.recipe.rescale.stretch(), context), Some(base), context)
+}
+
+/// A quick look, without which a file cannot have lost most of any picture. One that cannot be read has none: the cut
+/// will reject it.
+pub fn has_blank_parts(candidate: &Candidate, context: &Context) -> Result<bool, Error> {
+    let scene = drawable(candidate, None, context);
+    let Some(reader) = scene.reader(context)? else { return Ok(false) };
+    let picture = scene.recipe.georeference.rect();
+    let is_blank_at = |[across, down]: [f64; 2]| {
+        let column = (f64::from(picture.width) * across) as i64;
+        let row = (f64::from(picture.height) * down) as i64;
+        let Some(window) = Rect::new(column, row, GLANCE_PIXELS, GLANCE_PIXELS).intersection(picture) else {
+            return false;
+        };
+        if scene.description.kind == Kind::Relief {
+            reader.read::<Height>(window).is_ok_and(|heights| is_mostly_blank(&heights))
+        } else {
+            reader.read::<Rgba>(window).is_ok_and(|colours| is_mostly_blank(&colours))
+        }
+    };
+    Ok((0..SAMPLED_TILES).map(spread_point).any(is_blank_at))
 }
 
 /// For two files of one load.

@@ -140,6 +140,10 @@ impl Tally {
     }
 }
 
+pub fn is_mostly_blank<P: ComparedPixel>(pixels: &Raster<P>) -> bool {
+    2 * pixels.pixels().iter().filter(|pixel| pixel.is_blank()).count() > pixels.pixels().len()
+}
+
 fn or_empty<P: Pixel>(pixels: Option<Raster<P>>, side: u32) -> Raster<P> {
     pixels.unwrap_or_else(|| Raster::empty(side, side))
 }
@@ -155,7 +159,7 @@ fn steps<P: ComparedPixel>(patch: &Raster<P>) -> Option<Vec<f64>> {
     pairs.map(|&[left, right]| Some(right.value()? - left.value()?)).collect()
 }
 
-trait ComparedPixel: Pixel {
+pub trait ComparedPixel: Pixel {
     /// It is the same picture if this fraction of the patches are alike.
     const MIN_ALIKE_FRACTION: f64;
 
