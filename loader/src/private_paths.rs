@@ -31,6 +31,10 @@ impl PrivatePaths {
         Ok(Self(themes))
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     pub fn theme_of(&self, path: &Path) -> Option<&ThemeName> {
         self.0.get(&key_of(path))
     }

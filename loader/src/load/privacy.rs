@@ -126,8 +126,11 @@ impl LeakCheck<'_> {
             return Ok(None);
         }
         let has_private_scenes = self.base.themes().iter().any(|summary| summary.theme.private);
+        if !has_private_scenes && self.private_paths.is_empty() {
+            return Ok(None);
+        }
         // Every file that has the size of a private scene has been hashed.
-        if has_private_scenes && let Some(hash) = &revision.content_hash {
+        if let Some(hash) = &revision.content_hash {
             let loaded = self.base.scenes_with_hash(hash)?;
             if loaded.iter().any(|scene| !self.base.is_private(&scene.layer.theme)) {
                 return Ok(None);
@@ -148,7 +151,7 @@ impl LeakCheck<'_> {
             self.private_paths.theme_round(path)
         };
         let mut private = remembered.cloned();
-        if private.is_none() && has_private_scenes {
+        if private.is_none() {
             let mut themes = self.base.scenes_at_path(path)?.into_iter().map(|scene| scene.layer.theme);
             private = themes.find(|theme| self.base.is_private(theme));
         }

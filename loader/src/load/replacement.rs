@@ -7,7 +7,7 @@ use terra_warehouse::Snapshot;
 
 use super::addition::{Candidate, Claim, Dating};
 use super::outcome::Outcome;
-use super::resemblance::{self, Resemblance, Subject};
+use super::resemblance::{self, Ground, Resemblance, Subject};
 use crate::context::Context;
 use crate::plan::Guards;
 use crate::report::{Error, Rejected, Rejection};
@@ -80,7 +80,7 @@ fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Conte
 
     if let Claim::Name { in_default_theme, .. } = &candidate.claim {
         if in_default_theme.is_some() && subject != Subject::Same {
-            return Ok(across_themes(old, subject, base));
+            return Ok(across_themes(old, subject, ground, base));
         }
         if ground.is_complementary() && (has_same_clip || ground.barely_overlaps()) {
             return Ok(Verdict::Beside);
@@ -115,7 +115,7 @@ fn has_left_mask_behind(candidate: &Candidate, old: &LoadedScene) -> bool {
 
 /// For a file that is not plainly a correction of its namesake, in a theme that the load does not name. If it is one all
 /// the same, the default theme would publish it.
-fn across_themes(namesake: &LoadedScene, subject: Subject, base: &Snapshot) -> Verdict {
+fn across_themes(namesake: &LoadedScene, subject: Subject, ground: Ground, base: &Snapshot) -> Verdict {
     let theme = &namesake.description.layer.theme;
     let hides_ground = namesake.description.settings.cutline.is_some() || namesake.recipe.band_mapping.mask.is_some();
     let may_be_correction = match subject {
@@ -123,7 +123,7 @@ fn across_themes(namesake: &LoadedScene, subject: Subject, base: &Snapshot) -> V
         Subject::Featureless => hides_ground,
         Subject::Other => false,
     };
-    if may_be_correction || base.is_private(theme) {
+    if may_be_correction || ground.loses_most() || base.is_private(theme) {
         Verdict::Reject(Rejection::NamesakeInOtherTheme { theme: theme.clone(), kind: namesake.description.kind })
     } else {
         Verdict::Unrelated

@@ -11,8 +11,8 @@ use terra_grid::{Kind, TileKey};
 use terra_raster::{Height, Rect, Rgba};
 use terra_warehouse::{SceneQuery, Snapshot};
 
-pub use self::tally::Subject;
-use self::tally::{Ground, Tally, is_mostly_blank};
+pub use self::tally::{Ground, Subject};
+use self::tally::{Tally, is_mostly_blank};
 use super::addition::Candidate;
 use crate::context::Context;
 use crate::cut::{Compositor, CutScene, DirtyArea, Role, ZoneScene};

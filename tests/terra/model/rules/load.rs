@@ -169,9 +169,14 @@ fn require_clear_rivalry(one: &Arrival, other: &Arrival, record: &Record) -> Res
         old.name() == one.scene.name() && old.source.has_footprint_of(one.scene.source)
     });
     let is_new = one.claim.is_none();
+    let have_one_claim = one.claim == other.claim;
     let [one, other] = [&one.scene, &other.scene];
     if one.path == other.path {
         return Ok(());
+    }
+    // The docs do not say which of two identical files is taken if their paths matter.
+    if one.source.content == other.source.content && !(have_one_claim && record.private_paths.is_empty()) {
+        return Err(Undecided);
     }
     // Two flights that are dated only by their folders' year are both kept, and ids decide which is on top.
     let are_two_flights = one.source.content.flight != other.source.content.flight;
