@@ -6,7 +6,6 @@ use terra_grid::ThemeName;
 use terra_warehouse::Snapshot;
 
 use crate::plan::{Edit, Guards, Plan};
-use crate::private_paths::PrivatePaths;
 use crate::report::Error;
 use crate::selector;
 
@@ -21,14 +20,6 @@ pub struct Withdrawal {
 
 pub fn plan(withdrawal: &Withdrawal, base: &Snapshot) -> Result<Plan, Error> {
     let scenes = selector::select(&withdrawal.selectors, withdrawal.theme.as_ref(), base)?;
-    let known = PrivatePaths::read(base)?;
-    let mut plan = Plan { guards: withdrawal.guards, ..Plan::default() };
-    for old in scenes {
-        let theme = &old.description.layer.theme;
-        if base.is_private(theme) && known.theme_of(old.path()).is_none() {
-            plan.private_paths.push((old.path().to_owned(), theme.clone()));
-        }
-        plan.edits.push(Edit::Remove { old });
-    }
-    Ok(plan)
+    let edits = scenes.into_iter().map(|old| Edit::Remove { old }).collect();
+    Ok(Plan { edits, guards: withdrawal.guards, ..Plan::default() })
 }

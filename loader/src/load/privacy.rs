@@ -135,7 +135,7 @@ impl LeakCheck<'_> {
             if loaded.iter().any(|scene| !self.base.is_private(&scene.layer.theme)) {
                 return Ok(None);
             }
-            if !loaded.is_empty() {
+            if !loaded.is_empty() || self.private_paths.theme_of_withdrawn(hash).is_some() {
                 return Ok(Some(Rejection::PrivateContent { theme: theme.clone() }));
             }
         }

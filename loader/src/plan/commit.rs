@@ -210,6 +210,9 @@ impl<'a> Transaction<'a> {
                 reports.push(SceneReport::of_revision(old.as_ref(), &new.revision(), Some(new.id)));
             } else if let Some(old) = old {
                 self.change.remove_scene(old.id);
+                if self.change.base().is_private(&old.description.layer.theme) {
+                    private_paths::record_withdrawn(old, &self.change);
+                }
                 reports.push(SceneReport::of_stored(old, SceneAction::Withdrawn));
             }
         }

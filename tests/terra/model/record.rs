@@ -50,6 +50,8 @@ pub struct Record {
     pub private: BTreeSet<Theme>,
     /// The files and folders that have been loaded into a private theme. Undo leaves them alone.
     pub private_paths: BTreeSet<(String, Theme)>,
+    /// What has been withdrawn from a private theme.
+    pub private_contents: BTreeSet<(Content, Theme)>,
 }
 
 impl Scene {
@@ -100,7 +102,8 @@ impl Record {
 
     pub fn is_loaded_only_privately(&self, content: Content) -> bool {
         let loaded: Vec<&Scene> = self.scenes.iter().filter(|scene| scene.source.content == content).collect();
-        !loaded.is_empty() && loaded.into_iter().all(|scene| self.is_private(scene))
+        let was_withdrawn = self.private.iter().any(|theme| self.private_contents.contains(&(content, theme)));
+        (was_withdrawn || !loaded.is_empty()) && loaded.into_iter().all(|scene| self.is_private(scene))
     }
 }
 

@@ -154,6 +154,7 @@ impl World {
         self.redoable.clear();
         for scene in self.record.scenes.clone() {
             if self.record.is_private(&scene) && !change.scenes.contains(&scene) {
+                self.record.private_contents.insert((scene.source.content, scene.layer.theme));
                 self.record.private_paths.insert((scene.path, scene.layer.theme));
             }
         }

@@ -110,7 +110,7 @@ impl Judge<'_> {
         let replaces_own_path = claim.is_some_and(|(place, _)| self.record.scenes[place].path == scene.path);
         let is_private = |path: &str, content| {
             let is_loaded = self.record.scenes.iter().any(|other| other.source.content == content);
-            if is_loaded { self.record.is_loaded_only_privately(content) } else { self.has_private_path(path) }
+            self.record.is_loaded_only_privately(content) || (!is_loaded && self.has_private_path(path))
         };
         let content = scene.source.content;
         if !is_private(&scene.path, content) || (replaces_own_path && !self.record.is_loaded_only_privately(content)) {
