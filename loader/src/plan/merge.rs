@@ -113,8 +113,14 @@ fn stage_square(
 
 /// Whether two states of one scene give the same stored tiles. `None` is not being in the warehouse.
 pub fn have_same_tiles(one: Option<&LoadedScene>, other: Option<&LoadedScene>) -> bool {
+    let condition_of = |scene: Option<&LoadedScene>| scene.map(|scene| scene.condition);
+    draw_alike(one, other) && condition_of(one) == condition_of(other)
+}
+
+/// Whether two states of a scene would be cut alike. `None` is not being in the warehouse.
+pub fn draw_alike(one: Option<&LoadedScene>, other: Option<&LoadedScene>) -> bool {
     match (one, other) {
-        (Some(one), Some(other)) => one.draws_like(&other.revision()) && one.condition == other.condition,
+        (Some(one), Some(other)) => one.draws_like(&other.revision()),
         (None, None) => true,
         _ => false,
     }

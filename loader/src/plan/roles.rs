@@ -8,9 +8,9 @@ use terra_grid::{Node, Zone};
 use terra_warehouse::StackingOrder;
 
 use super::ids::SceneChange;
-use super::merge::Merged;
+use super::merge::{Merged, draw_alike};
 use super::shard::ShardArea;
-use super::trees::{self};
+use super::trees;
 use crate::context::Context;
 use crate::cut::{CutScene, DirtyArea, Role, ZoneScene};
 use crate::pixels::Decoded;
@@ -87,14 +87,6 @@ impl Pass<'_> {
 pub fn is_among(change: &SceneChange, sources: &BTreeSet<PathBuf>) -> bool {
     let source: Option<&Path> = change.new.as_ref().map(LoadedScene::path);
     change.needs_cut && source.is_some_and(|source| sources.contains(source))
-}
-
-pub fn draw_alike(one: Option<&LoadedScene>, other: Option<&LoadedScene>) -> bool {
-    match (one, other) {
-        (Some(one), Some(other)) => one.draws_like(&other.revision()),
-        (None, None) => true,
-        _ => false,
-    }
 }
 
 fn removes_pixels(change: &SceneChange) -> bool {
