@@ -48,22 +48,33 @@ pub enum Basis {
 pub struct Finding {
     pub subject: Subject,
     pub basis: Basis,
-    /// The decision, and its reason unless it was given.
-    pub text: String,
+    /// What was decided, as in "2021-06-14".
+    pub answer: String,
+    /// The kind of evidence, as in "from its name". It holds none of the scene's own names or numbers, so that a report
+    /// can count the scenes that share it. Empty if there is nothing to explain.
+    pub reason: String,
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str(&self.answer)?;
+        if self.reason.is_empty() { Ok(()) } else { write!(f, ", {}", self.reason) }
+    }
 }
 
 /// Every scene has a dozen findings, so a record leaves out the names of their fields.
-type StoredFinding = (Subject, Basis, String);
+#[derive(Serialize, Deserialize)]
+struct StoredFinding(Subject, Basis, String, #[serde(default, skip_serializing_if = "String::is_empty")] String);
 
 impl From<StoredFinding> for Finding {
-    fn from((subject, basis, text): StoredFinding) -> Self {
-        Self { subject, basis, text }
+    fn from(StoredFinding(subject, basis, answer, reason): StoredFinding) -> Self {
+        Self { subject, basis, answer, reason }
     }
 }
 
 impl From<Finding> for StoredFinding {
     fn from(finding: Finding) -> Self {
-        (finding.subject, finding.basis, finding.text)
+        Self(finding.subject, finding.basis, finding.answer, finding.reason)
     }
 }
 
@@ -72,18 +83,23 @@ impl From<Finding> for StoredFinding {
 pub struct Findings(Vec<Finding>);
 
 impl Findings {
-    pub(crate) fn set(&mut self, subject: Subject, basis: Basis, text: impl Into<String>) {
-        let finding = Finding { subject, basis, text: text.into() };
+    /// For an answer that needs no reason.
+    pub(crate) fn set(&mut self, subject: Subject, basis: Basis, answer: impl Into<String>) {
+        self.explain(subject, basis, answer, "");
+    }
+
+    pub(crate) fn explain(&mut self, subject: Subject, basis: Basis, answer: impl Into<String>, reason: &str) {
+        let finding = Finding { subject, basis, answer: answer.into(), reason: reason.to_owned() };
         match self.0.iter_mut().find(|earlier| earlier.subject == subject) {
             Some(earlier) => *earlier = finding,
             None => self.0.push(finding),
         }
     }
 
-    /// Adds to the text of a finding that has been set.
+    /// Adds to the answer of a finding that has been set.
     pub(crate) fn add_to(&mut self, subject: Subject, more: &str) {
         if let Some(finding) = self.0.iter_mut().find(|finding| finding.subject == subject) {
-            finding.text += more;
+            finding.answer += more;
         }
     }
 

@@ -26,7 +26,7 @@ use crate::report::Error;
 /// Rises with the first release in which a record can hold a new setting or a new field of the recipe. An older Terra
 /// then refuses to cut or change any scene that the newer one has written, and so never draws one wrongly or drops a
 /// setting. It still serves them.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 
 #[derive(Serialize, Deserialize)]
 struct Record<'a> {

@@ -160,10 +160,10 @@ pub fn finding(finding: &Finding) -> String {
         Subject::Vintage => "--vintage",
         Subject::Margin => "--cutline",
         Subject::Collar => "--collar",
-        Subject::File | Subject::Position | Subject::Datum | Subject::Scale => return finding.text.clone(),
+        Subject::File | Subject::Position | Subject::Datum | Subject::Scale => return finding.to_string(),
     };
     match finding.basis {
-        Basis::Given => format!("{}, from {flag}", finding.text),
-        Basis::Read | Basis::Guessed => finding.text.clone(),
+        Basis::Given => format!("{finding}, from {flag}"),
+        Basis::Read | Basis::Guessed => finding.to_string(),
     }
 }
