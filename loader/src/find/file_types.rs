@@ -4,7 +4,7 @@ use std::ffi::OsStr;
 
 use terra_reader::{Format, Scratch, Source};
 
-use crate::report::Rejection;
+use crate::report::{Rejection, SkipReason};
 
 const ARCHIVES: [&str; 5] = ["zip", "tar", "tgz", "7z", "rar"];
 /// World files apart, the files that a shell's `*` names along with the scenes.
@@ -25,6 +25,7 @@ pub enum FileType {
     Picture,
     /// It holds imagery, or may, in a form that Terra cannot read.
     Unreadable(Rejection),
+    Skipped(SkipReason),
     /// A sidecar, or nothing to do with imagery.
     Other,
 }
@@ -60,6 +61,7 @@ impl FileType {
             "pdf" if is_named || name.ends_with("_geo.pdf") => "GeoPDF",
             "gpkg" | "mbtiles" if is_named || holds_tiles(source, scratch) => "tile databases",
             "vrt" | "nc" | "hdf" if is_named => "this format",
+            "las" | "laz" if !is_named => return Self::Skipped(SkipReason::PointCloud),
             // Its content may be a picture's, whatever its name.
             _ if is_named && !is_companion(&extension) => return Self::Picture,
             _ => return Self::Other,

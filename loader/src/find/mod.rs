@@ -15,7 +15,7 @@ pub use self::file_types::Found;
 use self::sidecars::Folders;
 pub use self::sidecars::Sidecars;
 use self::walk::{Walk, is_hidden};
-use crate::report::{Error, Rejected};
+use crate::report::{Error, Rejected, Skipped};
 
 /// What was found under the paths that a person gave.
 #[derive(Debug)]
@@ -24,6 +24,7 @@ pub struct Delivery {
     /// In order of path, each once.
     pub(crate) files: Vec<SceneFile>,
     pub(crate) rejects: Vec<Rejected>,
+    pub(crate) skipped: Vec<Skipped>,
 }
 
 impl Delivery {
@@ -52,6 +53,7 @@ pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
 
     let Listing { files: listed, mut rejects } = listing;
     let mut files = Vec::new();
+    let mut skipped = Vec::new();
     for (source, found) in listed {
         match FileType::of(&source, found, scratch) {
             FileType::Picture => {
@@ -63,6 +65,7 @@ pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
                 }
             }
             FileType::Unreadable(cause) => rejects.push(Rejected::new(source.path(), cause)),
+            FileType::Skipped(reason) => skipped.push(Skipped::new(source.path(), reason)),
             FileType::Other => {}
         }
     }
@@ -71,10 +74,10 @@ pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
     if files.is_empty() && rejects.iter().all(is_mistyped) {
         return Err(match rejects.pop() {
             Some(Rejected { path, cause }) => Error::File { path, cause },
-            None => Error::NoImagery { paths: paths.to_vec() },
+            None => Error::NoImagery { paths: paths.to_vec(), skipped },
         });
     }
-    Ok(Delivery { paths: paths.to_vec(), files, rejects })
+    Ok(Delivery { paths: paths.to_vec(), files, rejects, skipped })
 }
 
 /// Every file under the given paths.

@@ -8,13 +8,17 @@ use terra_grid::Crs;
 use terra_reader::sidecar::{self, AuxXml};
 use terra_reader::{Decoder, Format, Geotransform, Layout, Metadata, RangeReader, Source};
 
+use super::unpositioned::reason_to_skip;
 use crate::context::Context;
-use crate::find::{Found, SceneFile};
-use crate::report::Rejection;
+use crate::find::SceneFile;
+use crate::report::{Rejection, SkipReason};
 use crate::scene::{Declared, MaskLocation, Rescale, SourceVersion};
 
-const MAX_THUMBNAIL_PIXELS: u32 = 1024;
-const THUMBNAIL_WORDS: [&str; 7] = ["thumb", "preview", "browse", "quicklook", "overview", "legend", "logo"];
+/// What a file turns out to be.
+pub enum Opened<'a> {
+    Scene(Box<Header<'a>>),
+    NotAScene(SkipReason),
+}
 
 /// An open scene. As in GDAL, an `.aux.xml` overrides the file's own header, and a world file or `.prj` fills in for it.
 pub struct Header<'a> {
@@ -58,8 +62,7 @@ impl fmt::Display for Origin {
 }
 
 impl<'a> Header<'a> {
-    /// `None` for a picture that is not meant as a scene, such as a thumbnail.
-    pub fn read(file: &'a SceneFile, context: &Context) -> Result<Option<Self>, Rejection> {
+    pub fn read(file: &'a SceneFile, context: &Context) -> Result<Opened<'a>, Rejection> {
         // The stamps are taken first, so that a file which changes while it is read is seen to have changed.
         let file_version = file.source.version()?;
         let sidecar_stamp = file.sidecars.stamps().combined();
@@ -73,7 +76,10 @@ impl<'a> Header<'a> {
             None => AuxXml::default(),
         };
         let (geotransform, geotransform_origin) = match find_geotransform(file, layout, &metadata, &aux_xml, context) {
-            Err(Rejection::MissingGeotransform) if is_thumbnail(file, image.format, layout) => return Ok(None),
+            Err(Rejection::MissingGeotransform) => {
+                let reason = reason_to_skip(file, image.format, layout, &metadata);
+                return reason.map(Opened::NotAScene).ok_or(Rejection::MissingGeotransform);
+            }
             found => found?,
         };
 
@@ -94,7 +100,7 @@ impl<'a> Header<'a> {
             datum_grids: context.resources.grids_fingerprint,
             declared: None,
         };
-        Ok(Some(Self {
+        Ok(Opened::Scene(Box::new(Self {
             file,
             version,
             format: image.format,
@@ -106,7 +112,7 @@ impl<'a> Header<'a> {
             geotransform_origin,
             bytes,
             content_hash: OnceCell::new(),
-        }))
+        })))
     }
 
     pub fn layout(&self) -> &Layout {
@@ -197,17 +203,4 @@ fn find_crs(file: &SceneFile, metadata: &Metadata, aux_xml: AuxXml, context: &Co
         candidates.push(read_sidecar(prj, context, sidecar::prj).map(|crs| OwnCrs { crs, origin }));
     }
     candidates.into_iter().min_by_key(Result::is_err).unwrap_or(Err(Rejection::MissingCrs))
-}
-
-/// Whether a picture with no position is there to be looked at, not loaded. A large one is more likely a scene that
-/// has lost its world file, and its owner should hear of it.
-fn is_thumbnail(file: &SceneFile, format: Format, layout: &Layout) -> bool {
-    if file.found == Found::ByName {
-        return false;
-    }
-    let stem = file.source.path().file_stem().unwrap_or_default().to_string_lossy().to_lowercase();
-    let is_named_so = THUMBNAIL_WORDS.iter().any(|word| stem.contains(word));
-    let is_small = layout.width.max(layout.height) <= MAX_THUMBNAIL_PIXELS;
-    let looks_it = format.is_for_viewing() && (is_small || file.has_twin) && file.sidecars.prj.is_none();
-    is_named_so || looks_it
 }

@@ -11,6 +11,7 @@ mod neatline;
 mod rescale;
 mod samples;
 mod summits;
+mod unpositioned;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -18,7 +19,7 @@ use std::sync::Arc;
 use terra_grid::{Crs, Layer, Operation, Scale, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT};
 
 use self::edges::Edges;
-pub use self::header::{Header, Origin};
+pub use self::header::{Header, Opened, Origin};
 use self::rescale::Meaning;
 pub use self::rescale::RescaleChoice;
 use crate::context::Context;

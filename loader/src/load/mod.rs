@@ -48,7 +48,7 @@ use crate::context::Context;
 use crate::find::{Delivery, SceneFile};
 use crate::pixels::Decoded;
 use crate::plan::{Edit, Guards, Plan, Shard};
-use crate::report::{Error, Note, NoteKind, Progress, Rejected};
+use crate::report::{Error, Note, NoteKind, Progress};
 use crate::scene::Settings;
 
 #[derive(Clone, Debug, Default)]
@@ -87,16 +87,21 @@ pub fn plan(
     base: Option<&Snapshot>,
     context: &Context,
 ) -> Result<(Plan, Assumptions), Error> {
-    let mut plan = Plan { rejects: delivery.rejects.clone(), guards: options.guards, ..Plan::default() };
+    let mut plan = Plan {
+        rejects: delivery.rejects.clone(),
+        skipped: delivery.skipped.clone(),
+        guards: options.guards,
+        ..Plan::default()
+    };
     let reads_all = purpose == Purpose::Commit && options.shard.is_none();
     let hashing = if reads_all { Hashing::EveryFile } else { Hashing::only_lookalikes() };
     // A folder may be forced for the sake of any of its files, so only a file by itself goes back on a correction.
     let is_one_forced_file = options.guards == Guards::Force && delivery.files.len() == 1;
     let earlier_versions = if is_one_forced_file { EarlierVersions::Load } else { EarlierVersions::LeaveOut };
     let identifier = Identifier { context, base, given: &options.settings, earlier_versions, hashing };
-    let mut outcomes = identify_all(&delivery.files, &identifier, &mut plan.rejects)?;
+    let mut outcomes = identify_all(&delivery.files, &identifier, &mut plan)?;
     if outcomes.is_empty() && plan.rejects.is_empty() && purpose == Purpose::Commit {
-        return Err(Error::NoImagery { paths: delivery.paths.clone() });
+        return Err(Error::NoImagery { paths: delivery.paths.clone(), skipped: plan.skipped });
     }
     claims::give_each_scene_one_file(&mut outcomes);
     if let Some(base) = base {
@@ -153,11 +158,7 @@ pub fn plan(
 }
 
 /// In the order of the files.
-fn identify_all(
-    files: &[SceneFile],
-    identifier: &Identifier,
-    rejects: &mut Vec<Rejected>,
-) -> Result<Vec<Outcome>, Error> {
+fn identify_all(files: &[SceneFile], identifier: &Identifier, plan: &mut Plan) -> Result<Vec<Outcome>, Error> {
     let monitor = identifier.context.monitor;
     let report = |done: u64| monitor.report(Progress::Inspecting { done, files: files.len() as u64 });
     let done = AtomicU64::new(0);
@@ -176,7 +177,8 @@ fn identify_all(
     for file in identified {
         match file {
             Identified::Outcomes(more) => outcomes.extend(more),
-            Identified::Rejected(rejected) => rejects.push(rejected),
+            Identified::Rejected(rejected) => plan.rejects.push(rejected),
+            Identified::Skipped(skipped) => plan.skipped.push(skipped),
         }
     }
     Ok(outcomes)

@@ -88,7 +88,7 @@ impl<'a> Transaction<'a> {
         self.require_room(room, &cut)?;
         cut.stage(&self.change)?;
 
-        let mut summary = summarise(Vec::new(), &[], plan.rejects, Vec::new());
+        let mut summary = summarise(Vec::new(), &[], plan.rejects, plan.skipped, Vec::new());
         add_cut_log(&mut summary, cut.log());
         let were_cut = cut.changes().iter().filter(|change| change.affects_drawing());
         let scenes: Vec<_> = were_cut.map(|change| (change.id, change.new.clone())).collect();
@@ -111,7 +111,7 @@ impl<'a> Transaction<'a> {
         parts.leave_out_rejected(&mut plan);
         if plan.edits.is_empty() && parts.are_in(&self.base())? {
             // Another shard has published them, and logged the rejects.
-            return Ok(summarise(Vec::new(), &plan.unchanged, plan.rejects, plan.notes));
+            return Ok(summarise(Vec::new(), &plan.unchanged, plan.rejects, plan.skipped, plan.notes));
         }
         parts.fill_in_hashes(&mut plan.edits);
         settle(&mut plan, &self.base(), self.context)?;
@@ -158,7 +158,7 @@ impl<'a> Transaction<'a> {
             private_paths::record(path, theme, &self.change);
         }
         plan.notes.extend(self.make_private(plan.make_private, &scenes));
-        let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.notes);
+        let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.skipped, plan.notes);
         add_cut_log(&mut summary, cut.log());
 
         loop {

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use terra_grid::ThemeName;
 
 use crate::pixels::Decoded;
-use crate::report::{Note, Rejected};
+use crate::report::{Note, Rejected, Skipped};
 use crate::scene::{LoadedScene, Revision};
 
 #[derive(Default)]
@@ -23,6 +23,7 @@ pub struct Plan {
     // Only for the summary and the log.
     pub unchanged: Vec<LoadedScene>,
     pub rejects: Vec<Rejected>,
+    pub skipped: Vec<Skipped>,
     pub notes: Vec<Note>,
 }
 

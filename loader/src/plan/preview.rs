@@ -33,5 +33,5 @@ pub fn preview(
     };
     let scenes = plan.edits.iter().map(report).collect();
     plan.notes.extend(notes_on(&plan.holes));
-    Ok(Summary { cost, ..summarise(scenes, &plan.unchanged, plan.rejects, plan.notes) })
+    Ok(Summary { cost, ..summarise(scenes, &plan.unchanged, plan.rejects, plan.skipped, plan.notes) })
 }

@@ -9,13 +9,15 @@ use terra_grid::{Layer, Scale, Zone};
 use terra_warehouse::{CommitId, MirrorProblem, SceneId};
 
 use crate::cut::{Cost, CutLog};
-use crate::report::{Note, NoteKind, Rejected};
+use crate::report::{Note, NoteKind, Rejected, Skipped};
 use crate::scene::{Description, Findings, LoadedScene, Revision};
 
 #[derive(Debug, Default)]
 pub struct Summary {
     pub scenes: Vec<SceneReport>,
     pub rejects: Vec<Rejected>,
+    /// In order of path.
+    pub skipped: Vec<Skipped>,
     pub notes: Vec<Note>,
     pub mirror_problems: Vec<MirrorProblem>,
     /// For a dry run, an estimate.
@@ -93,6 +95,7 @@ pub(super) fn summarise(
     mut scenes: Vec<SceneReport>,
     unchanged: &[LoadedScene],
     mut rejects: Vec<Rejected>,
+    mut skipped: Vec<Skipped>,
     mut notes: Vec<Note>,
 ) -> Summary {
     for scene in scenes.iter().filter(|scene| scene.action == SceneAction::Replaced) {
@@ -100,7 +103,8 @@ pub(super) fn summarise(
     }
     scenes.extend(unchanged.iter().map(|scene| SceneReport::of_stored(scene, SceneAction::Unchanged)));
     rejects.sort_by(|a, b| a.path.cmp(&b.path));
-    Summary { scenes, rejects, notes, ..Summary::default() }
+    skipped.sort_by(|a, b| a.path.cmp(&b.path));
+    Summary { scenes, rejects, skipped, notes, ..Summary::default() }
 }
 
 pub(super) fn notes_on(holes: &BTreeSet<PathBuf>) -> impl Iterator<Item = Note> {

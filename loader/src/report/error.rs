@@ -6,6 +6,7 @@ use terra_grid::ThemeName;
 use terra_reader::Format;
 
 use super::rejection::Rejection;
+use super::skipped::{Skipped, tally};
 
 /// The change has failed, and the warehouse is as it was.
 #[derive(Debug, thiserror::Error)]
@@ -25,8 +26,8 @@ pub enum Error {
     UnreadableSource { path: PathBuf, cause: terra_reader::Error },
     #[error("{name}: {cause}")]
     Cutline { name: String, cause: String },
-    #[error("found no imagery in {}; Terra reads {}, also in zips", list(paths), Format::NAMES)]
-    NoImagery { paths: Vec<PathBuf> },
+    #[error("found no imagery in {}{}; Terra reads {}, also in zips", list(paths), tally(skipped), Format::NAMES)]
+    NoImagery { paths: Vec<PathBuf>, skipped: Vec<Skipped> },
     #[error("this change needs about {needed_mb} MB on each mirror, and only {free_mb} MB are free")]
     NoRoom { needed_mb: u64, free_mb: u64 },
     #[error("no scene has the path or id {0:?}")]

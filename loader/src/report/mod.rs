@@ -6,8 +6,10 @@ mod error;
 mod note;
 mod progress;
 mod rejection;
+mod skipped;
 
 pub use error::Error;
 pub use note::{Note, NoteKind};
 pub use progress::{Monitor, Progress};
 pub use rejection::{Rejected, Rejection, SettingName};
+pub use skipped::{SkipReason, Skipped};

@@ -21,7 +21,7 @@ const MAX_PIXELS: usize = 1 << 20;
 
 /// Whether the scene has data in the tile at its centre.
 fn inspect_and_draw(file: &SceneFile, settings: &Settings, context: &Context) -> Result<bool, Rejection> {
-    let Some(header) = Header::read(file, context)? else { return Ok(false) };
+    let inspect::Opened::Scene(header) = Header::read(file, context)? else { return Ok(false) };
     if header.layout().rect().area() > MAX_PIXELS {
         return Ok(false);
     }

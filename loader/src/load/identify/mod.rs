@@ -14,18 +14,19 @@ use super::remembered::dating;
 use super::{scope, stamps};
 use crate::context::Context;
 use crate::find::SceneFile;
-use crate::inspect::{Header, Inspection};
-use crate::report::{Error, Rejected, Rejection};
+use crate::inspect::{Header, Inspection, Opened};
+use crate::report::{Error, Rejected, Rejection, SkipReason, Skipped};
 use crate::scene::{LoadedScene, Settings};
 
 pub enum Identified {
-    /// A picture that is not meant as a scene has no outcomes.
     Outcomes(Vec<Outcome>),
     Rejected(Rejected),
+    Skipped(Skipped),
 }
 
-/// What may go wrong with a file: it is rejected, or the whole change fails.
+/// Why a file has no outcomes: it is skipped or rejected, or the whole change fails.
 enum Failure {
+    NotAScene(SkipReason),
     File(Rejection),
     Change(Error),
 }
@@ -70,6 +71,7 @@ impl Identifier<'_> {
         let path = file.source.path();
         match self.outcomes(file) {
             Ok(outcomes) => Ok(Identified::Outcomes(outcomes)),
+            Err(Failure::NotAScene(reason)) => Ok(Identified::Skipped(Skipped::new(path, reason))),
             Err(Failure::File(cause)) if cause.stops_the_change() => Err(Error::file(path, cause)),
             Err(Failure::File(cause)) => Ok(Identified::Rejected(Rejected::new(path, cause))),
             Err(Failure::Change(error)) => Err(error),
@@ -92,7 +94,10 @@ impl Identifier<'_> {
             }
         }
 
-        let Some(header) = Header::read(file, self.context)? else { return Ok(Vec::new()) };
+        let header = match Header::read(file, self.context)? {
+            Opened::Scene(header) => *header,
+            Opened::NotAScene(reason) => return Err(Failure::NotAScene(reason)),
+        };
         let content_hash = self.hash_if_it_may_be_stored(&header, &at_path)?;
         let relatives = match self.base {
             Some(base) => relatives::find(&header, content_hash.as_deref(), &at_path, base, self.context)?,
