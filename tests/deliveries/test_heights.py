@@ -1,0 +1,183 @@
+"""Elevation models whose unit, scale, sign or voids have to be worked out. The right result is always in metres."""
+
+import numpy as np
+
+import ground
+from delivery import Delivery, heights
+from rasters import FOOT_M, US_FOOT_M, Place, Raster, esri_wkt, in_memory, save, write, write_with_geokeys
+
+MODEL = Raster(ground.terrain(21), Place.at("EPSG:26910", 608_000, 4_268_000))
+IN_FEET = MODEL.holding(MODEL.pixels / US_FOOT_M)
+FLOWN = Raster(MODEL.pixels, valid=ground.flown_area(21))
+STATE_PLANE = Place.at("EPSG:2226", 6_630_000, 1_960_000, 3)
+UTM_KEYS = {1024: 1, 1025: 1, 3072: 26910}
+FGDC_RECORD = """<?xml version="1.0"?>
+<metadata><spref><vertdef><altsys><altdatum>North American Vertical Datum of 1988</altdatum>
+<altres>0.01</altres><altunits>feet</altunits></altsys></vertdef></spref></metadata>
+"""
+
+
+class Units(Delivery):
+    def test_feet_are_in_the_vertical_system_over_a_grid_in_metres(self):
+        write(self.folder / "be_0868.tif", IN_FEET.labelled("EPSG:26910+6360"), "f4")
+        self.expect(heights(MODEL))
+
+    def test_global_mapper_gives_only_the_key_for_vertical_units(self):
+        write_with_geokeys(
+            self.folder / "export.tif", MODEL.holding(MODEL.pixels / FOOT_M), UTM_KEYS | {4099: 9002}, "f4"
+        )
+        self.expect(heights(MODEL))
+
+    def test_feet_are_only_in_the_vertical_citation(self):
+        keys = UTM_KEYS | {4096: 32767, 4097: "NAVD88 - Geoid12B (Feet)"}
+        write_with_geokeys(self.folder / "be_0868.tif", IN_FEET, keys, "f4")
+        self.expect(heights(MODEL), or_asks_for="--z-units us-ft")
+
+    def test_esri_prj_has_a_vertical_system_after_the_horizontal_one(self):
+        path = write(self.folder / "grid.asc", IN_FEET, "f4", driver="AAIGrid")
+        path.with_suffix(".prj").write_text(esri_wkt("EPSG:26910+6360"))
+        self.expect(heights(MODEL))
+
+    def test_arcinfo_prj_gives_zunits(self):
+        path = write(self.folder / "grid.asc", IN_FEET, "f4", driver="AAIGrid")
+        lines = ["Projection UTM", "Zone 10", "Datum NAD83", "Zunits FEET", "Units METERS", "Spheroid GRS80"]
+        path.with_suffix(".prj").write_text("\r\n".join([*lines, "Xshift 0.0", "Yshift 0.0", "Parameters", ""]))
+        self.expect(heights(MODEL))
+
+    def test_feet_are_only_in_the_fgdc_record(self):
+        write(self.folder / "be_0868.tif", IN_FEET, "f4")
+        (self.folder / "be_0868.tif.xml").write_text(FGDC_RECORD)
+        self.expect(heights(MODEL), or_asks_for="--z-units ft")
+
+    def test_feet_are_in_the_name_of_the_folder(self):
+        write(self.folder / "DEM_NAVD88_feet/0868.tif", IN_FEET, "f4")
+        self.expect(heights(MODEL), or_asks_for="--z-units ft")
+
+    def test_feet_are_in_the_description_of_the_band(self):
+        write(self.folder / "0868.tif", IN_FEET, "f4", names=["Elevation (ft)"])
+        self.expect(heights(MODEL), or_asks_for="--z-units ft")
+
+    def test_one_tile_has_lost_the_unit_that_its_neighbours_state(self):
+        for number, tile in enumerate(IN_FEET.tiles(2, 2)):
+            write(self.folder / f"dem_{number}.tif", tile, "f4", unit="US survey foot" if number else None)
+        self.expect(heights(MODEL), or_asks_for="--z-units us-ft")
+
+    def test_integers_are_millimetres(self):
+        write(self.folder / "dtm.tif", MODEL.holding(MODEL.pixels * 1000), "i4", unit="mm")
+        self.expect(heights(MODEL))
+
+    def test_scale_and_offset_give_feet(self):
+        dataset = in_memory(MODEL.holding((IN_FEET.pixels - 600) * 100), "u2", unit="ft")
+        dataset.GetRasterBand(1).SetScale(0.01)
+        dataset.GetRasterBand(1).SetOffset(600)
+        save(self.folder / "0868.tif", dataset)
+        self.expect(heights(MODEL))
+
+    def test_soundings_are_in_feet_below_chart_datum(self):
+        bed = MODEL.holding(ground.terrain(22, lowest=-19, highest=-3))
+        soundings = bed.holding(-bed.pixels / US_FOOT_M).labelled("EPSG:26910+6358")
+        write(self.folder / "channel.tif", soundings, "f4")
+        self.expect(heights(bed))
+
+    def test_surface_and_terrain_models_of_a_pix4d_project_do_not_hide_each_other(self):
+        project = self.folder / "Pit 2024-03-18/3_dsm_ortho"
+        surface = MODEL.holding(MODEL.pixels + 6 * (ground.photo(23)[:1] > 215))
+        write(project / "1_dsm/Pit_dsm.tif", surface, "f4", nodata=-10000)
+        write(project / "extras/dtm/Pit_dtm.tif", MODEL, "f4", nodata=-10000)
+        self.expect_or_refusal(lambda job: self.assertEqual(len(job.themes()), 2), naming="--theme")
+
+
+class Voids(Delivery):
+    def expect_void(self, fill, dtype="f4", **metadata):
+        write(self.folder / "dsm.tif", FLOWN.filled(fill), dtype, **metadata)
+        self.expect(heights(FLOWN))
+
+    def test_fill_of_minus_999_is_untagged(self):
+        self.expect_void(-999)
+
+    def test_fill_of_9999_is_untagged(self):
+        self.expect_void(9999)
+
+    def test_greatest_float_is_untagged(self):
+        self.expect_void(np.finfo("f4").max)
+
+    def test_fill_is_not_the_value_that_the_tag_gives(self):
+        self.expect_void(-10000, nodata=-9999)
+
+    def test_ragged_zero_lies_far_below_the_ground(self):
+        self.expect_void(0)
+
+    def test_unsigned_model_is_filled_with_65535(self):
+        model = FLOWN.holding(ground.terrain(24, lowest=900, highest=1300).round())
+        write(self.folder / "dem.tif", model.filled(65535), "u2")
+        self.expect(heights(model))
+
+    def test_fill_in_a_model_in_feet_is_not_converted_into_a_depth(self):
+        write(self.folder / "dsm.tif", FLOWN.holding(IN_FEET.pixels).filled(-10000), "f4", unit="ft")
+        self.expect(heights(FLOWN))
+
+    def test_only_one_corner_pixel_in_a_hundred_is_fill(self):
+        rows, columns = np.indices(MODEL.shape)
+        model = Raster(MODEL.pixels, valid=rows + columns > 20)
+        write(self.folder / "dsm.tif", model.filled(-10000), "f4")
+        self.expect(heights(model))
+
+
+class Traps(Delivery):
+    def test_3ft_in_the_name_is_the_cell_size(self):
+        model = Raster(MODEL.pixels, Place.at("EPSG:26910", 608_000, 4_268_000, 3 * FOOT_M))
+        write(self.folder / "dem_3ft.tif", model, "f4")
+        self.expect(heights(model), or_asks_for="--z-units m")
+
+    def test_1m_in_the_name_is_the_cell_size(self):
+        model = Raster(MODEL.pixels, Place.at("EPSG:2226", 6_630_000, 1_960_000, 1 / US_FOOT_M))
+        write(self.folder / "dem_1m.tif", model.holding(IN_FEET.pixels), "f4")
+        self.expect(heights(model), or_asks_for="--z-units us-ft")
+
+    def test_ft_in_the_name_is_a_fort(self):
+        write(self.folder / "Ft Bragg/Ft_Bragg_dem.tif", MODEL, "f4")
+        self.expect(heights(MODEL), or_asks_for="--z-units m")
+
+    def test_stated_metres_outweigh_a_grid_in_feet(self):
+        model = Raster(MODEL.pixels, STATE_PLANE)
+        write(self.folder / "dem_stateplane_ft.tif", model.labelled("EPSG:2226+5703"), "f4")
+        self.expect(heights(model))
+
+    def test_death_valley_is_below_sea_level(self):
+        model = Raster(ground.terrain(25, lowest=-86, highest=-41), Place.near("EPSG:32611", -116.8, 36.24))
+        write(self.folder / "badwater_dem.tif", model, "f4")
+        self.expect(heights(model))
+
+    def test_dead_sea_is_flat_and_far_below_sea_level(self):
+        shore = ground.terrain(26, lowest=-470, highest=-380).clip(-430)
+        model = Raster(shore, Place.near("EPSG:32636", 35.4, 31.5, 4))
+        write(self.folder / "dsm.tif", model, "f4")
+        self.expect(heights(model))
+
+    def test_ocean_trench_passes_through_minus_10000(self):
+        floor = ground.terrain(27, lowest=-10_900, highest=-8_800).round()
+        model = Raster(floor, Place.near("EPSG:32654", 142.5, 11.4, 100))
+        write(self.folder / "challenger_deep_elevation.tif", model, "i2")
+        self.expect(heights(model))
+
+    def test_bathymetry_is_already_negative(self):
+        bed = MODEL.holding(ground.terrain(28, lowest=-42, highest=-4))
+        write(self.folder / "harbour_bathymetry_depth.tif", bed, "f4")
+        self.expect_or_refusal(heights(bed), naming="--")
+
+    def test_sea_is_flattened_to_zero_beside_a_beach(self):
+        rising = np.linspace(-12, 16, 160) + ground.terrain(29, lowest=-3, highest=3)
+        model = MODEL.holding(rising.clip(0))
+        write(self.folder / "coast_dem.tif", model, "f4")
+        self.expect(heights(model))
+
+    def test_reservoir_is_flattened_at_a_corner(self):
+        rows, columns = np.indices(MODEL.shape)
+        model = MODEL.holding((MODEL.pixels + 0.8 * (rows + columns)).clip(335))
+        write(self.folder / "hydroflattened_dem.tif", model, "f4")
+        self.expect(heights(model))
+
+    def test_plateau_is_higher_than_most_mountains(self):
+        model = Raster(ground.terrain(30, lowest=4700, highest=5300), Place.near("EPSG:32719", -68.1, -16.3, 10))
+        write(self.folder / "altiplano.tif", model, "f4")
+        self.expect(heights(model))
