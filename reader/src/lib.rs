@@ -31,6 +31,7 @@
 
 #![deny(unsafe_code)]
 
+mod band_nodata;
 pub mod datum_grids;
 mod error;
 mod format;
@@ -42,6 +43,7 @@ mod pixels;
 pub mod sidecar;
 mod sources;
 
+pub use band_nodata::BandNodata;
 pub use error::{Error, Result};
 pub use format::{Format, TiffCompression};
 pub use formats::{Image, open_image};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use terra_grid::Crs;
 
-use crate::{Geotransform, HeightUnit, Result};
+use crate::{BandNodata, Geotransform, HeightUnit, Result};
 
 /// Tags are stored with the scene and served, so they are kept few and short.
 const MAX_TAGS: usize = 64;
@@ -17,6 +17,7 @@ pub struct Metadata {
     pub crs: Option<Result<Crs>>,
     pub has_control_points: bool,
     pub nodata: Option<f64>,
+    pub band_nodata: BandNodata,
     /// Metres in one unit of height.
     pub vertical_unit_m: Option<f64>,
     /// A unit of the first band that is not a known length.
@@ -33,6 +34,9 @@ impl Metadata {
     /// Tags are public. Those that hold a path on the producer's machine are left out, and so are housekeeping ones.
     pub fn add_tag(&mut self, name: &str, value: &str) {
         let value = value.trim();
+        if name.eq_ignore_ascii_case("NODATA_VALUES") {
+            self.band_nodata.set_colour(value);
+        }
         let is_path = value.starts_with('/') || value.contains(":\\") || value.starts_with(r"\\");
         let is_housekeeping = name.starts_with("STATISTICS_") || name.contains("RESAMPLING") || name == "AREA_OR_POINT";
         if value.is_empty() || is_path || is_housekeeping || self.tags.len() >= MAX_TAGS {
@@ -49,6 +53,10 @@ impl Metadata {
             && let Some(channel) = ["red", "green", "blue"].iter().position(|colour| *colour == value)
         {
             self.colours[channel] = Some(band);
+        }
+
+        if property == "nodatavalue" {
+            self.band_nodata.set_own(band, &value);
         }
 
         // The other properties are taken from the first band, for all.

@@ -42,7 +42,7 @@ pub fn decide(header: &Header, settings: &Settings, findings: &mut Findings) -> 
         given_bands.to_vec()
     };
     let nodata = decide_nodata(header, settings, findings);
-    Ok(BandMapping { bands, alpha, nodata, mask: header.mask.clone() })
+    Ok(BandMapping { bands, alpha, nodata, mask: header.mask.clone(), ..BandMapping::default() })
 }
 
 /// As people count them, from one.

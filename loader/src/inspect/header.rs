@@ -27,6 +27,8 @@ pub struct Header<'a> {
     pub format: Format,
     pub decoder: Arc<dyn Decoder>,
     pub mask: Option<MaskLocation>,
+    /// Zero unless there is a mask in the file itself.
+    pub inner_mask_bands: usize,
     /// The file's, and the `.aux.xml`'s over those.
     pub metadata: Metadata,
     pub geotransform: Geotransform,
@@ -106,6 +108,7 @@ impl<'a> Header<'a> {
             format: image.format,
             decoder: image.decoder.into(),
             mask,
+            inner_mask_bands: image.mask.map_or(0, |mask| mask.layout().bands),
             own_crs: find_crs(file, &metadata, aux_xml, context),
             metadata,
             geotransform,

@@ -7,6 +7,7 @@ mod collar;
 pub mod dates;
 mod edges;
 mod header;
+mod masks;
 mod neatline;
 mod rescale;
 mod samples;
@@ -70,6 +71,7 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
 
     // What it shows, and when.
     let mut band_mapping = bands::decide(header, settings, &mut findings)?;
+    masks::complete(header, settings, context, &mut band_mapping, &mut findings)?;
     let place = rescale::Place { crs: &crs, georeference: &georeference, resolution_m, grids: context.grids() };
     let Meaning { kind, rescale, height_check } =
         rescale::decide(header, settings, &place, &mut band_mapping, &mut findings)?;

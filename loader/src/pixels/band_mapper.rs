@@ -7,11 +7,11 @@ use terra_reader::{Layout, Sample, Slab, with_sample_type};
 
 use super::fill_values::{deep_fill, is_customary_void, is_deep_data, is_void};
 use super::page::Page;
+use super::sample_row::SampleRow;
+use super::transparency::{HALF_OPAQUE, Transparency};
 use crate::report::Rejection;
 use crate::scene::{BandMapping, Rescale, StretchTable};
 
-/// An 8-bit alpha below this is clear.
-const HALF_OPAQUE: u8 = 128;
 /// The alpha byte of a little-endian RGBA word.
 const OPAQUE: u32 = 0xff00_0000;
 
@@ -21,11 +21,14 @@ pub enum Conversion {
     Rescaled(Rescale),
     /// For deep imagery that has no stretch yet: its fill is black or white, and all else is grey.
     FillOnly,
+    /// For a mask: a pixel is empty if any of the bands is zero.
+    MaskByBand,
 }
 
 pub struct BandMapper {
     layout: Layout,
     mapping: BandMapping,
+    transparency: Transparency,
     output: Output,
 }
 
@@ -46,6 +49,7 @@ enum Colouring {
     DeepLevels(Vec<u8>),
     Stretched(StretchTable),
     FillOnly,
+    MaskByBand,
 }
 
 impl Colouring {
@@ -78,52 +82,22 @@ impl Colouring {
     }
 }
 
-/// One row of a slab, whose samples are of type `T`.
-struct SampleRow<'a, T, F> {
-    bytes: &'a [u8],
-    pixel_bytes: usize,
-    to_number: F,
-    sample: std::marker::PhantomData<T>,
-}
-
-impl<'a, T: Pod, F: Fn(T) -> f64> SampleRow<'a, T, F> {
-    fn pixels(&self) -> std::slice::ChunksExact<'a, u8> {
-        self.bytes.chunks_exact(self.pixel_bytes)
-    }
-
-    #[inline(always)]
-    fn value(&self, pixel: &[u8], band: usize) -> f64 {
-        (self.to_number)(bytemuck::pod_read_unaligned(&pixel[band * size_of::<T>()..][..size_of::<T>()]))
-    }
-
-    /// Colours each pixel from the values of three of its bands.
-    #[inline(always)]
-    fn colour_by(&self, [red, green, blue]: [usize; 3], out: &mut [Rgba], colour: impl Fn([f64; 3]) -> Rgba) {
-        for (pixel, out) in self.pixels().zip(out) {
-            *out = colour([self.value(pixel, red), self.value(pixel, green), self.value(pixel, blue)]);
-        }
-    }
-}
-
 impl BandMapper {
     pub fn new(layout: &Layout, mapping: &BandMapping, conversion: Conversion) -> Result<Self, Rejection> {
         if let Some(band) = mapping.bands.iter().chain(&mapping.alpha).find(|band| **band >= layout.bands) {
             return Err(Rejection::NoSuchBand { wanted: band + 1, count: layout.bands });
         }
-        let mut mapping = mapping.clone();
-        if layout.sample == Sample::F32 {
-            // The tag is text, and rarely has all the digits of the value in the pixels.
-            mapping.nodata = mapping.nodata.map(|value| f64::from(value as f32));
-        }
         let output = match conversion {
             Conversion::Rescaled(Rescale::Heights { scale, offset }) => Output::Heights { scale, offset },
-            Conversion::Rescaled(Rescale::Plain) => Output::Colours(Colouring::plain(layout, &mapping)),
+            Conversion::Rescaled(Rescale::Plain) => Output::Colours(Colouring::plain(layout, mapping)),
             Conversion::Rescaled(Rescale::Stretched(stretch)) => {
                 Output::Colours(Colouring::stretched(layout, stretch.table()))
             }
             Conversion::FillOnly => Output::Colours(Colouring::FillOnly),
+            Conversion::MaskByBand => Output::Colours(Colouring::MaskByBand),
         };
-        Ok(Self { layout: layout.clone(), mapping, output })
+        let transparency = Transparency::new(layout, mapping);
+        Ok(Self { layout: layout.clone(), mapping: mapping.clone(), transparency, output })
     }
 
     pub fn layout(&self) -> &Layout {
@@ -139,9 +113,9 @@ impl BandMapper {
                 is_short || colours.iter().any(|colour| colour.is_empty())
             }
             Output::Colours(Colouring::Stretched(_) | Colouring::FillOnly) => self.layout.sample != Sample::U16,
-            Output::Heights { .. } => true,
+            Output::Colours(Colouring::MaskByBand) | Output::Heights { .. } => true,
         };
-        has_empty_values || self.mapping.nodata.is_some() || self.mapping.alpha.is_some() || self.layout.may_lack_pixels
+        has_empty_values || self.transparency.may_clear_pixels() || self.layout.may_lack_pixels
     }
 
     /// The heights of `rect` in metres, even those that no ground has, with NaN for the pixels that are marked as
@@ -149,17 +123,16 @@ impl BandMapper {
     pub fn unchecked_heights(&self, slab: &Slab, rect: Rect) -> Option<Vec<f64>> {
         let Output::Heights { scale, offset } = self.output else { return None };
         let pixel_bytes = self.layout.pixel_bytes();
-        let nodata = self.mapping.nodata.unwrap_or(f64::NAN);
+        let nodata = self.transparency.first_nodata();
         let mut heights = Vec::with_capacity(rect.area());
         with_sample_type!(self.layout.sample, T => {
             for y in rect.y..rect.bottom() {
                 let start = (y - slab.rect.y) as usize * slab.stride + (rect.x - slab.rect.x) as usize * pixel_bytes;
                 let bytes = &slab.bytes[start..][..rect.width as usize * pixel_bytes];
-                let to_number = |sample: T| sample as f64;
-                let row = SampleRow { bytes, pixel_bytes, to_number, sample: std::marker::PhantomData };
+                let row = SampleRow::new(bytes, pixel_bytes, |sample: T| sample as f64);
                 heights.extend(row.pixels().map(|pixel| {
                     let value = row.value(pixel, self.mapping.bands[0]);
-                    let is_clear = self.mapping.alpha.is_some_and(|band| self.is_clear(row.value(pixel, band)));
+                    let is_clear = self.transparency.is_clear(&row, pixel);
                     let is_missing = is_customary_void(value) | (value == nodata) | is_clear;
                     if is_missing { f64::NAN } else { value * scale + offset }
                 }));
@@ -175,14 +148,15 @@ impl BandMapper {
 
     fn page_from<T: Pod>(&self, slab: &Slab, rect: Rect, to_number: impl Fn(T) -> f64 + Copy) -> Page {
         let pixel_bytes = self.layout.pixel_bytes();
-        let row_of = |bytes| SampleRow { bytes, pixel_bytes, to_number, sample: std::marker::PhantomData };
         match &self.output {
-            Output::Colours(colouring) => {
-                Page::Colours(self.map_rows(slab, rect, |bytes, out| self.colour_row(colouring, &row_of(bytes), out)))
-            }
-            Output::Heights { scale, offset } => Page::Heights(
-                self.map_rows(slab, rect, |bytes, out| self.height_row(*scale, *offset, &row_of(bytes), out)),
-            ),
+            Output::Colours(colouring) => Page::Colours(self.map_rows(slab, rect, |bytes, out| {
+                let unmultiplied = self.transparency.unmultiplied(bytes, self.layout.bands);
+                let bytes = unmultiplied.as_deref().map_or(bytes, bytemuck::cast_slice);
+                self.colour_row(colouring, &SampleRow::new(bytes, pixel_bytes, to_number), out);
+            })),
+            Output::Heights { scale, offset } => Page::Heights(self.map_rows(slab, rect, |bytes, out| {
+                self.height_row(*scale, *offset, &SampleRow::new(bytes, pixel_bytes, to_number), out);
+            })),
         }
     }
 
@@ -246,46 +220,15 @@ impl BandMapper {
             Colouring::FillOnly => {
                 row.colour_by(channels, out, |values| deep_fill(values, layout.sample).unwrap_or(Rgba::grey(128)));
             }
-        }
-
-        if let Some(nodata) = self.mapping.nodata {
-            self.clear_nodata(nodata, row, out);
-        }
-        if let Some(alpha_band) = self.mapping.alpha
-            && !is_plain_rgba
-        {
-            self.apply_alpha(alpha_band, row, out);
-        }
-    }
-
-    /// A pixel is nodata only if every band says so. A black shadow stays, as long as even its infrared has a value.
-    fn clear_nodata<T: Pod>(&self, nodata: f64, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Rgba]) {
-        let first_band = self.mapping.bands[0];
-        for (pixel, out) in row.pixels().zip(out) {
-            let agrees = |band: usize| Some(band) == self.mapping.alpha || row.value(pixel, band) == nodata;
-            if row.value(pixel, first_band) == nodata && (0..self.layout.bands).all(agrees) {
-                *out = Rgba::EMPTY;
+            Colouring::MaskByBand => {
+                row.colour_by(channels, out, |values| if values.contains(&0.0) { Rgba::EMPTY } else { Rgba::WHITE });
             }
         }
-    }
 
-    fn apply_alpha<T: Pod>(&self, alpha_band: usize, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Rgba]) {
-        let is_premultiplied = self.layout.premultiplied && self.layout.bits == 8;
-        for (pixel, out) in row.pixels().zip(out) {
-            let alpha = row.value(pixel, alpha_band);
-            if self.is_clear(alpha) {
-                *out = Rgba::EMPTY;
-            } else if is_premultiplied {
-                let [red, green, blue, own_alpha] = out.0;
-                *out = Rgba([red, green, blue, own_alpha.min(alpha as u8)]).thresholded();
-            }
+        self.transparency.clear_nodata(row, out);
+        if !is_plain_rgba {
+            self.transparency.apply_alpha(row, out);
         }
-    }
-
-    /// Deep files give opaque as 255, as their largest value or as 1.0, so in those only about zero is clear.
-    #[inline(always)]
-    fn is_clear(&self, alpha: f64) -> bool {
-        if self.layout.bits == 8 { alpha < f64::from(HALF_OPAQUE) } else { alpha < 0.5 }
     }
 
     fn height_row<T: Pod>(&self, scale: f64, offset: f64, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Height]) {
@@ -296,11 +239,11 @@ impl BandMapper {
             let band = self.mapping.bands[0];
             row.pixels().map(|pixel| row.value(pixel, band)).collect()
         };
-        to_heights(&values, scale, offset, self.mapping.nodata.unwrap_or(f64::NAN), out);
+        to_heights(&values, scale, offset, self.transparency.first_nodata(), out);
 
-        if let Some(alpha_band) = self.mapping.alpha {
+        if self.mapping.alpha.is_some() {
             for (pixel, out) in row.pixels().zip(out) {
-                if self.is_clear(row.value(pixel, alpha_band)) {
+                if self.transparency.is_clear(row, pixel) {
                     *out = Height::EMPTY;
                 }
             }

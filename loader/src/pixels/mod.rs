@@ -12,7 +12,9 @@ mod height_check;
 mod page;
 mod read_ahead;
 mod reader;
+mod sample_row;
 mod spill;
+mod transparency;
 
 pub use band_mapper::Conversion;
 pub use data_scan::{DataScan, SavedScan};

@@ -58,7 +58,7 @@ impl Recipe {
 }
 
 /// Which of a file's bands are shown, and what marks a pixel as missing. Bands are counted from zero.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BandMapping {
     /// One, or three for red, green and blue.
     pub bands: Vec<usize>,
@@ -66,14 +66,25 @@ pub struct BandMapping {
     pub alpha: Option<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub nodata: Option<f64>,
+    /// In place of `nodata`, where the bands' values differ. A band with `None` may have any value in a missing pixel.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub band_nodata: Vec<Option<f64>>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub mask: Option<MaskLocation>,
+    /// The mask's own bands, any one of which hides a pixel. With none listed, it takes all of them together.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub mask_bands: Vec<usize>,
 }
 
 impl BandMapping {
     /// Whether no band, value or mask is named that makes a pixel transparent.
     pub fn is_opaque(&self) -> bool {
-        self.alpha.is_none() && self.nodata.is_none() && self.mask.is_none()
+        self.alpha.is_none() && self.nodata.is_none() && self.band_nodata.is_empty() && self.mask.is_none()
+    }
+
+    /// The value that a band has in a missing pixel.
+    pub fn nodata_of(&self, band: usize) -> Option<f64> {
+        self.band_nodata.get(band).copied().unwrap_or(self.nodata)
     }
 
     /// The bands for red, green and blue. A single band serves for all three.

@@ -60,7 +60,7 @@ impl RecordV1 {
         let LookV1 { bands, alpha, nodata, mask, tone } = self.look;
         Recipe {
             georeference: self.position,
-            band_mapping: BandMapping { bands, alpha, nodata, mask },
+            band_mapping: BandMapping { bands, alpha, nodata, mask, ..BandMapping::default() },
             rescale: tone,
             collar: self.collar,
             clip: self.clip,

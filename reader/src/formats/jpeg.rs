@@ -6,7 +6,7 @@ use terra_raster::Rect;
 use terra_raster::jpeg::Header;
 
 use super::image::Image;
-use super::{jpeg_stream, tiff};
+use super::{jpeg_mask, jpeg_stream, tiff};
 use crate::Format;
 use crate::pixels::slabs;
 use crate::sources::RangeStream;
@@ -44,7 +44,8 @@ pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     {
         metadata.tags = described.tags;
     }
-    Ok(Image::new(Format::Jpeg, JpegDecoder { reader: Arc::clone(reader), header, layout }, metadata))
+    let mask = jpeg_mask::open(reader, &layout)?;
+    Ok(Image { mask, ..Image::new(Format::Jpeg, JpegDecoder { reader: Arc::clone(reader), header, layout }, metadata) })
 }
 
 /// The TIFF structure in the Exif segment, which is one of the application segments that follow the first marker.

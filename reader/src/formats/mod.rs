@@ -8,6 +8,7 @@ mod gif_bmp_webp;
 mod image;
 mod jpeg;
 mod jpeg2000;
+mod jpeg_mask;
 mod jpeg_stream;
 mod palette;
 mod panic_guard;

@@ -28,6 +28,10 @@ impl Decoder for Guarded {
         self.0.layout()
     }
 
+    fn stored_bytes(&self, block: Rect) -> Option<u64> {
+        self.0.stored_bytes(block)
+    }
+
     fn read(&self, block: Rect, sink: &mut Sink) -> Result<()> {
         let mut is_in_sink = false;
         let outcome = catch_unwind(AssertUnwindSafe(|| {

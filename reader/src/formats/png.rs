@@ -50,7 +50,7 @@ pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     match info.color_type {
         ColorType::GrayscaleAlpha | ColorType::Rgba => layout.alpha = Some(bands - 1),
         ColorType::Indexed => layout.palette = Some(palette(info.palette.as_deref().unwrap_or_default(), transparency)),
-        ColorType::Grayscale | ColorType::Rgb => metadata.nodata = transparent_grey(transparency, layout.sample),
+        ColorType::Grayscale | ColorType::Rgb => set_transparent_colour(transparency, layout.sample, &mut metadata),
     }
     Ok(Image::new(Format::Png, PngDecoder { reader: Arc::clone(reader), layout }, metadata))
 }
@@ -68,14 +68,12 @@ fn palette(rgb: &[u8], alphas: &[u8]) -> Vec<[u8; 4]> {
     colours.iter().zip(alphas).map(|(&[red, green, blue], alpha)| [red, green, blue, alpha]).collect()
 }
 
-/// The level of the transparent colour, if it is the same in every band. `colour` is big-endian samples.
-fn transparent_grey(colour: &[u8], sample: Sample) -> Option<f64> {
-    let mut levels = colour.chunks(sample.bytes());
-    let first = levels.next()?;
-    if levels.any(|level| level != first) {
-        return None;
+/// As each band's nodata value. `colour` is big-endian samples.
+fn set_transparent_colour(colour: &[u8], sample: Sample, metadata: &mut Metadata) {
+    for (band, bytes) in colour.chunks(sample.bytes()).enumerate() {
+        let level = bytes.iter().fold(0, |level, byte| level << 8 | u32::from(*byte));
+        metadata.describe_band(band, "NoDataValue", &level.to_string());
     }
-    Some(first.iter().fold(0.0, |value, byte| value * 256.0 + f64::from(*byte)))
 }
 
 impl Decoder for PngDecoder {

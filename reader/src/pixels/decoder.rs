@@ -14,6 +14,11 @@ pub trait Decoder: Send + Sync {
     /// Hands all of one block to `sink`, from the top, in slabs that each start a multiple of [`SLAB_ROWS`] down it.
     /// Damage may be found only after some slabs have been handed over.
     fn read(&self, block: Rect, sink: &mut Sink) -> Result<()>;
+
+    /// How much of the file a block takes, if that is known without reading it. A blank block takes little.
+    fn stored_bytes(&self, _block: Rect) -> Option<u64> {
+        None
+    }
 }
 
 pub type Sink<'a> = dyn FnMut(Slab) -> Result<()> + 'a;

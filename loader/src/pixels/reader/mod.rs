@@ -106,14 +106,22 @@ impl SceneReader {
         conversion: Conversion,
     ) -> Self {
         let mut reader = Self::unmasked(pool, source.clone(), rect, mapping.clone(), conversion);
-        reader.mask = mapping.mask.as_ref().map(|location| Box::new(Self::of_mask(pool, source, rect, location)));
+        reader.mask = mapping
+            .mask
+            .as_ref()
+            .map(|location| Box::new(Self::of_mask(pool, source, rect, location, &mapping.mask_bands)));
         reader
     }
 
-    /// A mask is read as a grey picture in which zero is nodata.
-    fn of_mask(pool: &Arc<ReaderPool>, scene: &Source, rect: Rect, location: &MaskLocation) -> Self {
-        let mapping = BandMapping { bands: vec![0], alpha: None, nodata: Some(0.0), mask: None };
-        let mut reader = Self::unmasked(pool, scene.clone(), rect, mapping, Conversion::Rescaled(Rescale::Plain));
+    /// A mask is read as a picture that is empty where it hides the scene.
+    fn of_mask(pool: &Arc<ReaderPool>, scene: &Source, rect: Rect, location: &MaskLocation, bands: &[usize]) -> Self {
+        let (mapping, conversion) = if bands.is_empty() {
+            let zero_is_nodata = BandMapping { bands: vec![0], nodata: Some(0.0), ..BandMapping::default() };
+            (zero_is_nodata, Conversion::Rescaled(Rescale::Plain))
+        } else {
+            (BandMapping { bands: bands.to_vec(), ..BandMapping::default() }, Conversion::MaskByBand)
+        };
+        let mut reader = Self::unmasked(pool, scene.clone(), rect, mapping, conversion);
         match location.sidecar(scene) {
             Some(sidecar) => reader.source = sidecar,
             None => reader.picture_in_file = PictureInFile::Mask,

@@ -117,7 +117,7 @@ mod tests {
         let scratch = Scratch::in_folder(folder.path().to_owned());
         let layout = terra_reader::open_image(source.open(&scratch)?)?.decoder.layout().clone();
         let pool = ReaderPool::new(scratch, 1);
-        let mapping = BandMapping { bands: vec![0], alpha: None, nodata, mask: None };
+        let mapping = BandMapping { bands: vec![0], nodata, ..BandMapping::default() };
         let conversion = Conversion::Rescaled(Rescale::Plain);
         let reader_for = |scan| SceneReader::new(&pool, &source, layout.rect(), &mapping, conversion).scanning(scan);
 

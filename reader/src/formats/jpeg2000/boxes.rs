@@ -47,6 +47,8 @@ pub enum Role {
     /// 0 for red, 1 for green or 2 for blue.
     Colour(usize),
     Alpha,
+    /// Alpha, by which the colours are already multiplied.
+    PremultipliedAlpha,
     Other,
 }
 
@@ -138,7 +140,8 @@ fn channels(body: &[u8]) -> Vec<Channel> {
     let channel = |&[band, kind, colour]: &[u16; 3]| {
         let role = match (kind, colour) {
             (COLOUR, 1..=3) => Role::Colour(usize::from(colour) - 1),
-            (OPACITY | PREMULTIPLIED_OPACITY, _) => Role::Alpha,
+            (OPACITY, _) => Role::Alpha,
+            (PREMULTIPLIED_OPACITY, _) => Role::PremultipliedAlpha,
             _ => Role::Other,
         };
         Channel { band: band.into(), role }

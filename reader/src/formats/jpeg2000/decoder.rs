@@ -1,5 +1,6 @@
 //! A JPEG 2000 picture as blocks of plain samples.
 
+use std::borrow::Cow;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -45,7 +46,9 @@ impl Jpeg2000Decoder {
         layout.block = (block_side(size.tile_width), block_side(size.tile_height));
         layout.lossy = true;
         layout.nanoseconds_per_byte = NANOSECONDS_PER_BYTE;
-        let alpha = boxes.channels.iter().find(|channel| channel.role == Role::Alpha);
+        let alpha =
+            boxes.channels.iter().find(|channel| matches!(channel.role, Role::Alpha | Role::PremultipliedAlpha));
+        layout.premultiplied = alpha.is_some_and(|channel| channel.role == Role::PremultipliedAlpha);
         layout.alpha = alpha.map(|channel| channel.band).filter(|band| *band < layout.bands);
         let is_ycbcr = boxes.is_ycbcr && layout.bands >= 3 && layout.sample == Sample::U8;
         Ok(Self { reader: Arc::clone(reader), codestream, size, layout, is_ycbcr })
@@ -92,9 +95,9 @@ impl Decoder for Jpeg2000Decoder {
             return Err(Error::corrupt("its bands do not match its header"));
         }
         let mut bytes = match self.layout.sample.bytes() {
-            1 => interleave::<1>(&bands, block),
-            2 => interleave::<2>(&bands, block),
-            _ => interleave::<4>(&bands, block),
+            1 => interleave::<1>(&bands, block, self.layout.bits),
+            2 => interleave::<2>(&bands, block, self.layout.bits),
+            _ => interleave::<4>(&bands, block, self.layout.bits),
         };
         if self.size.is_one_tile() {
             idle::keep(codestream);
@@ -107,20 +110,32 @@ impl Decoder for Jpeg2000Decoder {
     }
 }
 
-/// Samples of `SIZE` bytes, pixel by pixel. A band at a lower resolution is enlarged by repeating its samples.
-fn interleave<const SIZE: usize>(bands: &[Band], block: Rect) -> Vec<u8> {
+/// Samples of `SIZE` bytes, pixel by pixel. A band at a lower resolution is enlarged by repeating its samples. One of
+/// another depth, as alpha often is, is brought to so many `bits`.
+fn interleave<const SIZE: usize>(bands: &[Band], block: Rect, bits: u32) -> Vec<u8> {
     let width = block.width as usize;
     let height = block.height as usize;
     let mut samples = vec![[0; SIZE]; block.area() * bands.len()];
     for (index, band) in bands.iter().enumerate().filter(|(_, band)| !band.values.is_empty()) {
         let band_columns: Vec<usize> = (0..width).map(|x| x * band.width / width).collect();
+        let all_values = at_depth(band, bits);
         for (y, row) in samples.chunks_exact_mut(width * bands.len()).enumerate() {
             let band_row = y * band.height / height;
-            let values = &band.values[band_row * band.width..][..band.width];
+            let values = &all_values[band_row * band.width..][..band.width];
             for (pixel, column) in row.chunks_exact_mut(bands.len()).zip(&band_columns) {
                 pixel[index].copy_from_slice(&values[*column].to_le_bytes()[..SIZE]);
             }
         }
     }
     samples.into_flattened()
+}
+
+/// The largest value of the band's own depth becomes the largest of the other.
+fn at_depth<'a>(band: &Band<'a>, bits: u32) -> Cow<'a, [i32]> {
+    let own_bits = band.bits.clamp(1, MAX_BITS);
+    if own_bits == bits {
+        return band.values.into();
+    }
+    let largest = |bits: u32| (1_i64 << bits) - 1;
+    band.values.iter().map(|value| (i64::from(*value) * largest(bits) / largest(own_bits)) as i32).collect()
 }

@@ -44,6 +44,7 @@ struct Input {
 pub struct Band<'a> {
     pub width: usize,
     pub height: usize,
+    pub bits: u32,
     pub values: &'a [i32],
 }
 
@@ -107,7 +108,7 @@ impl Codestream {
             let height = component.h as usize;
             // SAFETY: a band's data holds its width times its height, and lasts until the next call.
             let values = unsafe { std::slice::from_raw_parts(component.data, width * height) };
-            Band { width, height, values }
+            Band { width, height, bits: component.prec, values }
         };
         Ok(components.iter().filter(|component| !component.data.is_null()).map(band).collect())
     }

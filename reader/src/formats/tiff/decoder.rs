@@ -204,6 +204,16 @@ impl Decoder for TiffDecoder {
         &self.layout
     }
 
+    fn stored_bytes(&self, block: Rect) -> Option<u64> {
+        if matches!(self.codec, Codec::None) {
+            return None;
+        }
+        let tops = (block.y as u32..block.bottom() as u32).step_by(self.chunks.height as usize);
+        Some(
+            tops.filter_map(|top| self.chunks.place(0, block.x as u32, top)).map(|place| place.end - place.start).sum(),
+        )
+    }
+
     fn read(&self, block: Rect, sink: &mut Sink) -> Result<()> {
         if self.is_windowed {
             return self.send_slab(block, block.width as usize, |plane| self.read_window(plane, block), sink);

@@ -27,6 +27,8 @@ use directory::Directory;
 
 /// No more are looked at. This also ends a chain that loops.
 const MAX_DIRECTORIES: usize = 256;
+/// In a directory's type: it is one page of several.
+const PAGE_SUBFILE: u64 = 2;
 
 /// The first picture and its mask. Overviews are not needed.
 pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
@@ -58,12 +60,13 @@ fn open_directory(reader: &Arc<dyn RangeReader>, directory: &Directory) -> Resul
     Ok(Image::new(decoder.format(), decoder, metadata::read(directory)?))
 }
 
-/// The mask at full resolution. An overview's mask has another bit set in its type.
+/// The mask at full resolution. An overview's mask has another bit set in its type, and a page's has a third.
 fn find_mask(reader: &Arc<dyn RangeReader>, first: &Directory) -> Result<Option<Box<dyn Decoder>>> {
     let mut next = first.next()?;
     for _ in 0..MAX_DIRECTORIES {
         let Some(directory) = next else { break };
-        if directory.integer(Tag::NewSubfileType)? == Some(subfile::MASK.into()) {
+        let kind = directory.integer(Tag::NewSubfileType)?.unwrap_or(0);
+        if kind & !PAGE_SUBFILE == u64::from(subfile::MASK) {
             return Ok(Some(Box::new(TiffDecoder::open(reader, &directory)?)));
         }
         next = directory.next()?;
