@@ -38,7 +38,7 @@ pub use coverage::{footprint, scenes_at, trim, union};
 pub use error::{Error, ErrorKind, Parameter, RequestError, Result};
 pub use export::{Export, ExportEncoding, ExportFormat, Exported};
 pub use frame::{Area, Framing, frame};
-pub use render::{Cancellation, Renderer, Work, content_key, terrarium_surroundings};
+pub use render::{Cancellation, Renderer, Work, content_key, terrarium_surroundings, top_tile_if_ready};
 pub use resolution::Resolution;
 pub use selection::Selection;
 pub use view::View;

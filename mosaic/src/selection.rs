@@ -8,7 +8,8 @@ use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary, VintageSummary}
 
 use crate::{Error, Result};
 
-/// One vintage of a theme (`photo@2021`), or all of them with the newest on top (`photo`).
+/// Some vintages of a theme, with the newest on top. `photo` is all of them. `photo@2021` is the vintage of that name
+/// or, if there is none, all that lie in that year; and so for a month.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Selection {
     pub theme: ThemeName,
@@ -16,21 +17,41 @@ pub struct Selection {
 }
 
 impl Selection {
-    /// The theme, if it is loaded and has the vintage.
+    /// The theme, if it is loaded and any of it is selected.
     pub fn find<'a>(&self, snapshot: &'a Snapshot) -> Result<&'a ThemeSummary> {
-        let has_vintage = |theme: &&ThemeSummary| theme.vintages.iter().any(|summary| self.admits(summary));
+        let has_vintage = |theme: &&ThemeSummary| !self.vintages_in(theme).is_empty();
         snapshot.theme(&self.theme).filter(has_vintage).ok_or_else(|| Error::NotLoaded { selection: self.to_string() })
+    }
+
+    /// The selected vintages of its theme, the oldest first.
+    pub fn vintages_in<'a>(&self, theme: &'a ThemeSummary) -> &'a [VintageSummary] {
+        let all = theme.vintages.as_slice();
+        let Some(period) = self.vintage else { return all };
+        match all.binary_search_by_key(&period, |summary| summary.vintage) {
+            Ok(named) => &all[named..=named],
+            Err(first) => {
+                // A year or a month sorts just before the dates in it.
+                let last_day = period.last_day();
+                let end = all.partition_point(|summary| Some(summary.vintage) <= last_day);
+                &all[first..end.max(first)]
+            }
+        }
     }
 
     /// The selected vintages, the top one first.
     pub(crate) fn vintages<'a>(&self, snapshot: &'a Snapshot) -> Result<Vec<&'a VintageSummary>> {
-        Ok(self.find(snapshot)?.vintages.iter().rev().filter(|summary| self.admits(summary)).collect())
+        Ok(self.vintages_in(self.find(snapshot)?).iter().rev().collect())
+    }
+
+    /// A query for all the selected scenes of its theme.
+    pub fn scene_query(&self, theme: &ThemeSummary) -> SceneQuery {
+        let layers = self.vintages_in(theme).iter().map(|summary| self.layer(summary.vintage)).collect();
+        SceneQuery { themes: vec![self.theme.clone()], layers, ..SceneQuery::default() }
     }
 
     /// Whom the selected vintages are credited to.
     pub fn attributions<'a>(&self, theme: &'a ThemeSummary) -> BTreeSet<&'a str> {
-        let vintages = theme.vintages.iter().filter(|summary| self.admits(summary));
-        vintages.flat_map(|summary| &summary.attributions).map(String::as_str).collect()
+        self.vintages_in(theme).iter().flat_map(|summary| &summary.attributions).map(String::as_str).collect()
     }
 
     /// The attributions on one line.
@@ -48,18 +69,12 @@ impl Selection {
         snapshot: &Snapshot,
         bounds: Option<Bounds>,
     ) -> Result<impl Iterator<Item = terra_warehouse::Result<Scene>>> {
-        self.find(snapshot)?;
-        let themes = vec![self.theme.clone()];
-        Ok(snapshot.scan(SceneQuery { themes, vintage: self.vintage, bounds, ..SceneQuery::default() }))
+        Ok(snapshot.scan(SceneQuery { bounds, ..self.scene_query(self.find(snapshot)?) }))
     }
 
     /// The error for an area where the selection has no imagery.
     pub(crate) fn nothing_there(&self) -> Error {
         Error::NothingThere { selection: self.to_string() }
-    }
-
-    fn admits(&self, summary: &VintageSummary) -> bool {
-        self.vintage.is_none_or(|vintage| vintage == summary.vintage)
     }
 }
 

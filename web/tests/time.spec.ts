@@ -1,5 +1,7 @@
+import { mkdirSync } from "node:fs";
 import { expect, test } from "./support/atlas";
-import { HOME } from "./support/world";
+import { serve, terra } from "./support/terra";
+import { type Colour, HOME, writeScene } from "./support/world";
 
 test("the timeline steps through the vintages in view, and Back retraces the steps", async ({ atlas, page }) => {
   await atlas.open();
@@ -20,6 +22,45 @@ test("the timeline steps through the vintages in view, and Back retraces the ste
 
   await atlas.open("#at=41,-90,12");
   await expect(page.getByRole("group", { name: "Timeline" })).toHaveText("1995");
+});
+
+test("the timeline has one step for a survey's days, and one for each flight of the same ground", async ({
+  atlas,
+  page,
+}, info) => {
+  mkdirSync(info.outputDir, { recursive: true });
+  const warehouse = info.outputPath("warehouse");
+  const west = [499_400, 4_761_414, 500_000, 4_760_214];
+  const east = [500_000, 4_761_414, 500_600, 4_760_214];
+  const flights: [string, Colour, number[]][] = [
+    ["2020-06-01", "red", west],
+    ["2020-06-03", "green", east],
+    ["2022-05-10", "blue", west],
+    ["2022-06-14", "yellow", west],
+  ];
+  for (const [day, colour, corners] of flights) {
+    const scene = writeScene(info.outputPath(`${colour}.tif`), [colour], "EPSG:32615", corners);
+    terra(warehouse, ["load", scene, "--vintage", day]);
+  }
+  const server = await serve(warehouse);
+  try {
+    await atlas.open("", server.url);
+    const stops = page.getByRole("radiogroup", { name: "Vintage" }).locator("label");
+    await expect(stops).toHaveText(["2020", "2022-05-10", "2022-06-14", "Latest"]);
+    await atlas.press("2020", "radio");
+    await expect(page).toHaveURL(/layers=photo@2020(&|$)/);
+    await atlas.shows([-40, -40, "red"], [40, -40, "green"]);
+    await atlas.press("Newer");
+    await atlas.shows([-40, -40, "blue"]);
+
+    // A link to a year of repeated flights shows the last of them.
+    await atlas.open("#layers=photo@2022", server.url);
+    await expect(page.getByRole("radio", { name: "2022-06-14" })).toBeChecked();
+    await atlas.shows([-40, -40, "yellow"]);
+  } finally {
+    await page.close();
+    await server.stop();
+  }
 });
 
 test("a swipe compares two vintages or themes, and its link brings it back", async ({ atlas, page }) => {

@@ -13,6 +13,7 @@ use super::cancellation::Cancellation;
 use super::paint::paint;
 use super::reader::PixelReader;
 use super::stack::stack;
+use super::stored_tile::may_show_without_tile;
 use crate::{RequestError, Result, Selection, View};
 
 /// A point's height is drawn as one pixel that reaches this far each way: about a millimetre across.
@@ -114,9 +115,8 @@ impl Renderer {
             if !terra_tile::is_full(&tile) {
                 return Ok(None);
             }
-            // A newer vintage with no tile at this key may still show here, enlarged from a coarser scale.
             let newer = &vintages[..depth];
-            if !newer.is_empty() {
+            if newer.iter().any(|vintage| may_show_without_tile(vintage, key)) {
                 let above: Picture = self.draw(snapshot, selection, newer, &View::of_tile(key))?;
                 if above.coverage() != Coverage::Empty {
                     return Ok(None);

@@ -20,6 +20,7 @@ mod tags;
 mod terrain;
 mod tiles;
 mod time;
+mod years;
 
 use std::time::{Duration, Instant};
 

@@ -2,7 +2,7 @@
 
 use std::hash::Hash;
 
-use terra_grid::{Layer, TileKey};
+use terra_grid::TileKey;
 use terra_mosaic::{Renderer, View};
 use terra_tile::{EncodedPicture, PictureEncoding};
 use xxhash_rust::xxh3::Xxh3;
@@ -31,16 +31,14 @@ impl PictureContent {
         }
     }
 
-    /// The stored bytes, where this is a full tile of the top vintage that can be read without waiting. That is the
+    /// The stored bytes, where this is a full tile on top that can be read without waiting. That is the
     /// commonest request, and it needs no thread but its own. Anything else, failures included, is left to `render`.
     pub(super) fn stored_tile_if_ready(&self, encoding: PictureEncoding) -> Option<EncodedPicture> {
         let Self::Tile(layer, key) = self else { return None };
         if !encoding.format.takes_jpeg() {
             return None;
         }
-        let top = Layer { theme: layer.theme_name().clone(), vintage: layer.vintages().next_back()?.vintage };
-        let Some(Ok(Some(tile))) = layer.snapshot().tile_if_ready(&top, *key) else { return None };
-        encoding.copy_of(&tile)
+        encoding.copy_of(&terra_mosaic::top_tile_if_ready(layer.snapshot(), layer.selection(), *key)?)
     }
 
     /// Changes whenever the picture would. `None` where there is surely no imagery. Blocks.

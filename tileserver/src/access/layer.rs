@@ -1,15 +1,16 @@
-//! A theme, or one vintage of it, that a request may see. Every method answers about that layer alone.
+//! A theme, or some vintages of it, that a request may see. Every method answers about that layer alone.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use geo::MultiPolygon;
-use terra_grid::{Bounds, Kind, Scale, ThemeName, TileKey, Zone};
+use terra_grid::{Bounds, Kind, Scale, ThemeName, TileKey, Vintage, Zone};
 use terra_mosaic::{Framing, Selection, View};
 use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
 
 use super::context::RequestContext;
 use super::state::areas::ImageryArea;
+use super::state::reflown::ReflownScene;
 use crate::reply::Result;
 
 const CENTIMETRES_PER_METRE: f64 = 100.0;
@@ -64,14 +65,41 @@ impl VisibleLayer {
 
     /// Oldest first.
     pub fn vintages(&self) -> impl DoubleEndedIterator<Item = &VintageSummary> {
-        let wanted = self.selection.vintage;
-        let all = self.theme_summary().vintages.iter();
-        all.filter(move |summary| wanted.is_none_or(|wanted| wanted == summary.vintage))
+        self.selection.vintages_in(self.theme_summary()).iter()
     }
 
     /// One of [`Self::vintages`] as a layer of its own.
     pub fn only(&self, vintage: &VintageSummary) -> Self {
-        let selection = Selection { theme: self.theme_name().clone(), vintage: Some(vintage.vintage) };
+        self.named(vintage.vintage)
+    }
+
+    /// What the theme has under a date's name: that vintage, or else those within that year or month.
+    pub fn during(&self, period: Vintage) -> Option<Self> {
+        Some(self.named(period)).filter(|layer| layer.vintages().next().is_some())
+    }
+
+    /// The layer that a vintage's year names, if that is several vintages.
+    pub fn year_of(&self, vintage: Vintage) -> Option<Self> {
+        Some(self.named(vintage.whole_year())).filter(|year| year.vintages().count() > 1)
+    }
+
+    /// For clients that have no way to pick a time: each vintage from the newest, under each year that has several.
+    /// Empty if there is only one vintage.
+    pub fn dated_layers(&self) -> Vec<Self> {
+        let vintages = self.selection.vintages_in(self.theme_summary());
+        if vintages.len() == 1 {
+            return Vec::new();
+        }
+        let mut layers = Vec::new();
+        for in_year in vintages.chunk_by(|a, b| a.vintage.year() == b.vintage.year()).rev() {
+            layers.extend(self.year_of(in_year[0].vintage));
+            layers.extend(in_year.iter().rev().map(|summary| self.only(summary)));
+        }
+        layers
+    }
+
+    fn named(&self, date: Vintage) -> Self {
+        let selection = Selection { theme: self.theme_name().clone(), vintage: Some(date) };
         Self::new(self.context.clone(), self.index, selection)
     }
 
@@ -100,7 +128,7 @@ impl VisibleLayer {
 
     /// A query for all its scenes, to narrow and pass to the request's context.
     pub fn scene_query(&self) -> SceneQuery {
-        SceneQuery { themes: vec![self.theme_name().clone()], vintage: self.selection.vintage, ..SceneQuery::default() }
+        self.selection.scene_query(self.theme_summary())
     }
 }
 
@@ -119,6 +147,11 @@ impl VisibleLayer {
     /// Its separate areas of imagery, those with most scenes first, found once for each commit.
     pub fn areas(&self) -> Result<Arc<[ImageryArea]>> {
         self.context.commit().areas(&self.selection, self.vintages().map(|summary| summary.vintage))
+    }
+
+    /// Its scenes whose ground a later vintage of it has too, found once for each commit.
+    pub fn reflown_scenes(&self) -> Result<Arc<[ReflownScene]>> {
+        self.context.commit().reflown_scenes(&self.selection, self.vintages().map(|summary| summary.vintage))
     }
 
     /// The system and pixels of a cutout.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use axum::Json;
 use serde::Serialize;
-use terra_grid::Bounds;
+use terra_grid::{Bounds, Vintage};
 use terra_warehouse::SceneQuery;
 use utoipa::ToSchema;
 
@@ -27,6 +27,8 @@ struct Timeline {
     name: String,
     /// Oldest first.
     vintages: Vec<String>,
+    /// The dates for a timeline, oldest first: the vintages, with a year in place of those that cover different ground.
+    steps: Vec<String>,
     /// For each vintage, the credits of its scenes in the box.
     attributions: BTreeMap<String, BTreeSet<String>>,
 }
@@ -52,15 +54,42 @@ fn timelines(context: &RequestContext, layers: &[VisibleLayer], bounds: Bounds) 
         let mut attributions = BTreeMap::new();
         for summary in layer.vintages() {
             if let Some(credits) = credits(context, &layer.only(summary), bounds)? {
-                vintages.push(summary.vintage.to_string());
+                vintages.push(summary.vintage);
                 attributions.insert(summary.vintage.to_string(), credits);
             }
         }
-        if !vintages.is_empty() {
-            themes.push(Timeline { name: layer.theme_name().to_string(), vintages, attributions });
+        if vintages.is_empty() {
+            continue;
         }
+        let mut steps = Vec::new();
+        for in_year in vintages.chunk_by(|a, b| a.year() == b.year()) {
+            steps.extend(steps_in_year(layer, in_year, bounds)?);
+        }
+        themes.push(Timeline {
+            name: layer.theme_name().to_string(),
+            vintages: vintages.iter().map(Vintage::to_string).collect(),
+            steps: steps.iter().map(Vintage::to_string).collect(),
+            attributions,
+        });
     }
     Ok(Timelines { themes })
+}
+
+/// A flight whose ground in the box was flown again that year is a step of its own. The rest are one step, the year,
+/// unless they are just the last of those repeats. `vintages` are the year's that have imagery in the box.
+fn steps_in_year(layer: &VisibleLayer, vintages: &[Vintage], bounds: Bounds) -> Result<Vec<Vintage>> {
+    let Some(year) = layer.year_of(vintages[0]) else { return Ok(vintages.to_vec()) };
+    let reflown_scenes = year.reflown_scenes()?;
+    let in_box = reflown_scenes.iter().filter(|scene| scene.bounds.intersects(&bounds));
+    let reflown: BTreeSet<Vintage> = in_box.map(|scene| scene.vintage).collect();
+
+    let (mut steps, rest): (Vec<Vintage>, Vec<Vintage>) =
+        vintages.iter().partition(|vintage| reflown.contains(vintage));
+    if !steps.is_empty() && rest.len() <= 1 {
+        return Ok(vintages.to_vec());
+    }
+    steps.push(vintages[0].whole_year());
+    Ok(steps)
 }
 
 /// Whom to credit for the imagery in a box, or `None` if there is no imagery.

@@ -22,7 +22,8 @@ const MIN_FRACTION_FOR_LIST_SEARCH: f64 = 0.5;
 pub struct SceneQuery {
     /// Empty for any theme.
     pub themes: Vec<ThemeName>,
-    pub vintage: Option<Vintage>,
+    /// Empty for any layer of those themes.
+    pub layers: Vec<Layer>,
     /// Tested against each scene's bounds, not its footprint. Edges count.
     pub bounds: Option<Bounds>,
     /// The scene's period (when it was captured, else its vintage) must reach into `from..=to`.
@@ -39,7 +40,7 @@ pub struct SceneQuery {
 impl SceneQuery {
     /// The scenes of one layer: those that meet `bounds`, or else all.
     pub fn in_layer(layer: &Layer, bounds: Option<Bounds>) -> Self {
-        Self { themes: vec![layer.theme.clone()], vintage: Some(layer.vintage), bounds, ..Self::default() }
+        Self { themes: vec![layer.theme.clone()], layers: vec![layer.clone()], bounds, ..Self::default() }
     }
 
     pub(crate) fn run(&self, catalog: Catalog, themes: &[ThemeSummary]) -> Result<Vec<Scene>> {
@@ -145,7 +146,7 @@ impl SceneQuery {
 
     fn matches_layer(&self, layer: &Layer) -> bool {
         (self.themes.is_empty() || self.themes.contains(&layer.theme))
-            && self.vintage.is_none_or(|vintage| vintage == layer.vintage)
+            && (self.layers.is_empty() || self.layers.contains(layer))
     }
 
     fn matches_place_and_date(&self, bounds: &Bounds, date: Vintage) -> bool {

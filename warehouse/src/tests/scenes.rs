@@ -47,7 +47,7 @@ fn random_query(rng: &mut Rng) -> SceneQuery {
         query.themes.push(layer().theme);
     }
     if rng.u8(..4) == 0 {
-        query.vintage = Some(layer().vintage);
+        query.layers = vec![layer()];
     }
     if rng.u8(..4) > 0 {
         query.bounds = Some(random_bounds(rng));
@@ -71,7 +71,7 @@ fn matches(query: &SceneQuery, scene: &Scene) -> bool {
     let date = scene.captured.unwrap_or(scene.layer.vintage);
     let days = date.first_day().zip(date.last_day());
     (query.themes.is_empty() || query.themes.contains(&scene.layer.theme))
-        && query.vintage.is_none_or(|vintage| vintage == scene.layer.vintage)
+        && (query.layers.is_empty() || query.layers.contains(&scene.layer))
         && query.bounds.is_none_or(|bounds| bounds.intersects(&scene.bounds))
         && query.from.is_none_or(|from| days.is_some_and(|(_, last)| last >= from.first_day().unwrap()))
         && query.to.is_none_or(|to| days.is_some_and(|(first, _)| first <= to.last_day().unwrap()))

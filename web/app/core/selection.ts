@@ -1,8 +1,8 @@
-// Selections name a theme, or one vintage of it, as the server's URLs do.
+// Selections name a theme, or one vintage or year of it, as the server's URLs do.
 
 import type { Choice } from "./dom";
 import * as format from "./format";
-import type { Theme } from "./replies";
+import type { Theme, Timeline } from "./replies";
 import { inView, layers, swipe, themes } from "./state";
 
 export const themeName = (selection: string): string => selection.replace(/@.*/, "");
@@ -11,10 +11,27 @@ export const vintageName = (selection: string): string | undefined => selection.
 export const themeOf = (selection: string): Theme | undefined =>
   themes.value.find((theme) => theme.name === themeName(selection));
 
-/** The vintages that a selection draws; none if the warehouse does not hold it. */
+/** The vintages that a selection draws: the one that it names, else all in its year or month. */
 export function vintagesOf(selection: string): Theme["vintages"] {
+  const all = themeOf(selection)?.vintages ?? [];
   const wanted = vintageName(selection);
-  return themeOf(selection)?.vintages.filter(({ vintage }) => wanted === undefined || vintage === wanted) ?? [];
+  if (wanted === undefined) return all;
+  const named = all.filter(({ vintage }) => vintage === wanted);
+  return named.length > 0 ? named : all.filter(({ vintage }) => vintage.startsWith(`${wanted}-`));
+}
+
+/** Whether a selection draws any of these vintages of a theme. */
+export const draws = (selection: string, theme: string, vintages: string[]): boolean =>
+  themeName(selection) === theme && vintagesOf(selection).some(({ vintage }) => vintages.includes(vintage));
+
+/** What may follow a theme's `@`, newest first: each vintage, under each year that has several. */
+export function datesOf(theme: string): string[] {
+  const newestFirst = vintagesOf(theme).toReversed();
+  const dates = newestFirst.flatMap(({ vintage }) => {
+    const year = vintage.slice(0, 4);
+    return hasSeveralVintages(`${theme}@${year}`) ? [year, vintage] : [vintage];
+  });
+  return [...new Set(dates)];
 }
 
 export const exists = (selection: string): boolean => vintagesOf(selection).length > 0;
@@ -22,12 +39,17 @@ export const exists = (selection: string): boolean => vintagesOf(selection).leng
 export const finestScale = (vintages: Theme["vintages"]): number =>
   Math.min(...vintages.flatMap(({ zones }) => zones.flatMap((zone) => zone.native_scales)));
 
-export const vintagesInView = (selection: string): string[] =>
-  inView.value?.find(({ name }) => name === themeName(selection))?.vintages ?? [];
+const timelineOf = (selection: string): Timeline | undefined =>
+  inView.value?.find(({ name }) => name === themeName(selection));
+
+export const vintagesInView = (selection: string): string[] => timelineOf(selection)?.vintages ?? [];
+
+/** The vintages on screen, with a year in place of flights that cover different ground. */
+export const stepsInView = (selection: string): string[] => timelineOf(selection)?.steps ?? [];
 
 /** Whom to credit for what a selection shows on screen. */
 export function creditsInView(selection: string): string[] {
-  const byVintage = inView.value?.find(({ name }) => name === themeName(selection))?.attributions ?? {};
+  const byVintage = timelineOf(selection)?.attributions ?? {};
   return vintagesOf(selection).flatMap(({ vintage }) => byVintage[vintage] ?? []);
 }
 
@@ -42,11 +64,14 @@ export function label(selection: string): string {
 /** Every theme and vintage, for a menu. */
 export const allChoices = (): Choice[] =>
   themes.value
-    .flatMap(({ name, vintages }) => [name, ...vintages.map(({ vintage }) => `${name}@${vintage}`).reverse()])
+    .flatMap(({ name }) => [name, ...datesOf(name).map((date) => `${name}@${date}`)])
     .filter((selection) => shown().includes(selection) || !isOnlyVintage(selection))
-    .map((selection) => [selection, format.facts(label(selection), hasSeveralVintages(selection) && "Latest")]);
+    .map((selection) => [selection, format.facts(label(selection), isLatestOfSeveral(selection) && "Latest")]);
 
 const hasSeveralVintages = (selection: string): boolean => vintagesOf(selection).length > 1;
+
+const isLatestOfSeveral = (selection: string): boolean =>
+  vintageName(selection) === undefined && hasSeveralVintages(selection);
 
 const isOnlyVintage = (selection: string): boolean =>
   vintageName(selection) !== undefined && themeOf(selection)?.vintages.length === 1;

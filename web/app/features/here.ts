@@ -4,7 +4,7 @@ import { copyable } from "../core/copyable";
 import { notations } from "../core/coordinates";
 import { div, el, fill, note, part, span } from "../core/dom";
 import * as format from "../core/format";
-import { label, showAsBase, shown } from "../core/selection";
+import { draws, label, showAsBase, shown } from "../core/selection";
 import type { Scene } from "../core/replies";
 import { ask, messageOf, NO_CONTENT } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
@@ -31,9 +31,7 @@ interface PointInfo {
 const selectionOf = (scene: Scene): string => `${scene.theme}@${scene.vintage}`;
 
 function sceneList(scenes: Scene[]): HTMLElement {
-  const visible = shown().map((selection) =>
-    scenes.find((scene) => [scene.theme, selectionOf(scene)].includes(selection)),
-  );
+  const visible = shown().map((selection) => scenes.find((scene) => draws(selection, scene.theme, [scene.vintage])));
   const items = scenes.map((scene, index) => {
     const date = scene.captured !== scene.vintage && scene.captured !== null && `Captured ${scene.captured}`;
     const text = div(

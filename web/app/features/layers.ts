@@ -16,7 +16,7 @@ import {
   span,
 } from "../core/dom";
 import * as format from "../core/format";
-import { base, showAsBase, themeLabel, themeName, themeOf } from "../core/selection";
+import { base, datesOf, showAsBase, themeLabel, themeName, vintageName } from "../core/selection";
 import { Signal, watch } from "../core/signal";
 import { inView, type Layer, layers, showsGrid, showsNames, themes } from "../core/state";
 import type { Panel } from "./panels";
@@ -40,8 +40,9 @@ function row({ selection }: Layer, index: number): Row {
   const raise = (): void =>
     layers.set(layers.value.toSpliced(index, 2, ...layers.value.slice(index, index + 2).reverse()));
 
-  const vintages = themeOf(name)?.vintages ?? [];
-  const dates = vintages.map(({ vintage }): Choice => [`${name}@${vintage}`, format.vintage(vintage)]).reverse();
+  // A link may name a month, or a year that has only one vintage.
+  const choices = new Set([...datesOf(name), vintageName(selection)].filter((date) => date !== undefined));
+  const dates = [...choices].map((date): Choice => [`${name}@${date}`, format.vintage(date)]);
   const percent = span("value");
   const slider = el("input", { type: "range", name: `${name} opacity`, ariaLabel: `Opacity of ${label}`, step: "5" });
   slider.oninput = () => change({ opacity: slider.valueAsNumber / 100 });

@@ -1,7 +1,7 @@
 // Keeps the view in the URL: #at=LAT,LON,SCALE&layers=photo@2021,relief:0.4&swipe=photo@2009:0.5&pin=LAT,LON&grid=1
 
 import { clamp, intersects, type LonLat } from "../core/bounds";
-import { base, exists, themeName, themeOf, vintageName } from "../core/selection";
+import { base, draws, exists, themeOf } from "../core/selection";
 import type { Area } from "../core/replies";
 import { Signal, watch } from "../core/signal";
 import { areas, type Camera, camera, jumps, layers, panel, pin, showsGrid, showsNames, swipe } from "../core/state";
@@ -62,10 +62,7 @@ export function openOnImagery(wanted?: Camera): void {
   const kindOf = (area: Area): number => KIND_ORDER.indexOf(themeOf(area.theme)?.kind ?? "");
   const ranked = areas.value.toSorted((a, b) => Number(isThere(b)) - Number(isThere(a)) || kindOf(a) - kindOf(b));
   if (layers.value.length === 0 && ranked[0]) layers.set([{ selection: ranked[0].theme, opacity: 1 }]);
-  const vintage = vintageName(base());
-  const area = ranked.find(
-    ({ theme, vintages }) => theme === themeName(base()) && (!vintage || vintages.includes(vintage)),
-  );
+  const area = ranked.find(({ theme, vintages }) => draws(base(), theme, vintages));
   look(wanted ?? (area ? framingArea(area) : camera.value));
 }
 

@@ -4,16 +4,26 @@ import { CalendarDays, ChevronLeft, ChevronRight, Columns2, Navigation } from "l
 import { getDistance } from "ol/sphere";
 import { button, type Child, type Choice, fill, icon, iconButton, part, radios, span } from "../core/dom";
 import * as format from "../core/format";
-import { base, showAsBase, shown, themeLabel, themeName, vintageName, vintagesInView } from "../core/selection";
+import { base, draws, showAsBase, shown, stepsInView, themeLabel, themeName, vintageName, vintagesInView } from "../core/selection";
 import { watch } from "../core/signal";
 import { areas, camera, inView, layers, swipe } from "../core/state";
 import { goToArea } from "../map/travel";
 
-/** What a swipe starts with: the vintage before the one on show, else the next, else another theme. */
+/** The step that stands for the date on show: its own, else the newest that shares a vintage on screen with it. */
+function currentStep(): string | undefined {
+  const date = vintageName(base());
+  const theme = themeName(base());
+  const dates = stepsInView(base());
+  if (date === undefined || dates.includes(date)) return date;
+  const onShow = vintagesInView(base()).filter((vintage) => draws(base(), theme, [vintage]));
+  return dates.findLast((step) => draws(`${theme}@${step}`, theme, onShow));
+}
+
+/** What a swipe starts with: the step before the one on show, else the next, else another theme. */
 function defaultComparison(): string | undefined {
-  const vintages = vintagesInView(base());
-  const at = vintages.indexOf(vintageName(base()) ?? vintages.at(-1) ?? "");
-  const other = vintages[at - 1] ?? vintages[at + 1];
+  const dates = stepsInView(base());
+  const at = vintageName(base()) ? dates.indexOf(currentStep() ?? "") : dates.length - 1;
+  const other = dates[at - 1] ?? dates[at + 1];
   if (other) return `${themeName(base())}@${other}`;
   return inView.value?.find(({ name }) => name !== themeName(base()))?.name;
 }
@@ -25,15 +35,18 @@ function compareButton(): Child {
   return Object.assign(button("Compare", toggle, Columns2, "button quiet"), { ariaPressed: String(!!swipe.value) });
 }
 
-function steps(vintages: string[]): Child[] {
+function steps(dates: string[]): Child[] {
   const theme = themeName(base());
-  const [only = ""] = vintages;
-  if (vintages.length === 1 && [undefined, only].includes(vintageName(base()))) {
+  const isLatest = vintageName(base()) === undefined;
+  const current = isLatest ? theme : `${theme}@${currentStep() ?? ""}`;
+  const choices = dates.map((date): Choice => [`${theme}@${date}`, format.vintage(date)]);
+  choices.push([theme, "Latest"]);
+  const at = choices.findIndex(([selection]) => selection === current);
+  if (dates.length === 1 && at >= 0) {
+    const vintages = vintagesInView(base());
+    const [only = ""] = vintages.length === 1 ? vintages : dates;
     return only === "undated" ? [] : [span("only", icon(CalendarDays), only)];
   }
-  const choices = vintages.map((vintage): Choice => [`${theme}@${vintage}`, format.vintage(vintage)]);
-  choices.push([theme, "Latest"]);
-  const at = choices.findIndex(([selection]) => selection === base());
   const step = (label: string, shape: typeof ChevronLeft, to: Choice | undefined): HTMLElement =>
     // Not `disabled`, which would throw the keyboard's focus off the timeline at either end.
     Object.assign(
@@ -41,12 +54,11 @@ function steps(vintages: string[]): Child[] {
       { ariaDisabled: String(!to) },
     );
   // "Latest" looks just like the newest vintage wherever that has imagery, so one step back passes over it.
-  const isLatest = at === choices.length - 1;
   const older = isLatest ? Math.max(at - 2, 0) : at - 1;
   return [
     at < 0 && span("hint", `No ${format.vintage(vintageName(base()) ?? "")} imagery here`),
     step("Older", ChevronLeft, choices[older]),
-    radios("Vintage", choices, base(), showAsBase),
+    radios("Vintage", choices, current, showAsBase),
     step("Newer", ChevronRight, choices[at + 1]),
   ];
 }
@@ -68,11 +80,11 @@ function wayToImagery(): Child[] {
 export function startTimeline(): void {
   const bar = part("timeline");
   watch([layers, inView, swipe], () => {
-    const vintages = vintagesInView(base());
+    const dates = stepsInView(base());
     const isBlank = shown().every((selection) => vintagesInView(selection).length === 0);
     if (!inView.value || layers.value.length === 0) fill(bar);
     else if (isBlank && !swipe.value) fill(bar, ...wayToImagery());
-    else fill(bar, ...(vintages.length > 0 ? steps(vintages) : []), compareButton());
+    else fill(bar, ...(dates.length > 0 ? steps(dates) : []), compareButton());
     bar.querySelector(":checked")?.parentElement?.scrollIntoView({ block: "nearest", inline: "center" });
   });
 }

@@ -2,7 +2,7 @@
 
 import { type Bounds, centerOf, cosLatitude, DEGREE_M, heightOf, type LonLat, widthOf } from "../core/bounds";
 import { part } from "../core/dom";
-import { base, showAsBase, themeName, vintageName } from "../core/selection";
+import { base, draws, showAsBase } from "../core/selection";
 import type { Area } from "../core/replies";
 import { type Camera, jumps, swipe } from "../core/state";
 import { scaleOf } from "../core/zone";
@@ -57,9 +57,7 @@ export function framing(bounds: Bounds, closestScale: number): Camera {
 export const framingArea = (area: Area): Camera => framing(area.bounds, area.scale - 1);
 
 export function goToArea(area: Area): void {
-  const vintage = vintageName(base());
-  const isThere = themeName(base()) === area.theme && (vintage === undefined || area.vintages.includes(vintage));
-  if (!isThere) showAsBase(area.theme);
+  if (!draws(base(), area.theme, area.vintages)) showAsBase(area.theme);
   swipe.set(null);
   goTo(framingArea(area));
 }

@@ -5,6 +5,7 @@ mod cutout_cache;
 mod gazetteer;
 pub mod health;
 pub mod picture_cache;
+pub mod reflown;
 mod snapshot_cache;
 pub mod timed_read;
 mod url_index;

@@ -11,6 +11,7 @@ use terra_warehouse::{LogEntry, Snapshot, ThemeSummary};
 use tokio::time::Instant;
 
 use super::areas::{self, ImageryArea};
+use super::reflown::{self, ReflownScene};
 use super::timed_read::{KeptRead, Unread};
 use super::url_index::UrlIndex;
 use crate::reply::{ApiError, Result};
@@ -28,6 +29,7 @@ pub struct SnapshotCache {
     // Each memo's values are made here from the key's own layer, so no layer's entry can tell of another.
     footprints: Cache<Selection, Arc<MultiPolygon>>,
     areas: Cache<Selection, Arc<[ImageryArea]>>,
+    reflown_scenes: Cache<Selection, Arc<[ReflownScene]>>,
     footprint_indexes: Cache<ThemeName, Arc<Footprints>>,
 }
 
@@ -40,6 +42,7 @@ impl SnapshotCache {
             tokens: KeptRead::new(),
             footprints: Cache::new(MAX_MEMO_LAYERS),
             areas: Cache::new(MAX_MEMO_LAYERS),
+            reflown_scenes: Cache::new(MAX_MEMO_LAYERS),
             footprint_indexes: Cache::new(MAX_MEMO_LAYERS),
         }
     }
@@ -59,6 +62,16 @@ impl SnapshotCache {
     pub fn areas(&self, selection: &Selection, vintages: impl Iterator<Item = Vintage>) -> Result<Arc<[ImageryArea]>> {
         let find = || Ok(areas::find(&self.snapshot, &selection.theme, vintages)?.into());
         self.areas.try_get_with_by_ref(selection, find).map_err(Arc::unwrap_or_clone)
+    }
+
+    /// `vintages` are the selection's. Blocks.
+    pub fn reflown_scenes(
+        &self,
+        selection: &Selection,
+        vintages: impl Iterator<Item = Vintage>,
+    ) -> Result<Arc<[ReflownScene]>> {
+        let find = || Ok(reflown::find(&self.snapshot, &selection.theme, vintages)?.into());
+        self.reflown_scenes.try_get_with_by_ref(selection, find).map_err(Arc::unwrap_or_clone)
     }
 
     /// What the gazetteer asks whether a place has imagery of a theme.

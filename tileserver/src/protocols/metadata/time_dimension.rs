@@ -15,7 +15,8 @@ const WORDS_FOR_DEFAULT: [&str; 3] = [CURRENT, "default", "{Time}"];
 /// At the end of a span. The first is the standard's word, and people try the others.
 const WORDS_FOR_OPEN_END: [&str; 3] = [CURRENT, "present", "now"];
 
-/// The first day of each dated vintage, because QGIS reads only full dates. A single vintage has no such dimension.
+/// The first day of each dated vintage, because QGIS reads only full dates. A layer that is named with
+/// a date has no such dimension.
 pub fn values(layer: &VisibleLayer) -> BTreeSet<Vintage> {
     if layer.selection().vintage.is_some() {
         return BTreeSet::new();
@@ -23,16 +24,16 @@ pub fn values(layer: &VisibleLayer) -> BTreeSet<Vintage> {
     layer.vintages().filter_map(|summary| summary.vintage.first_day()).collect()
 }
 
-/// What `TIME` picks from a layer, oldest first: the vintage that it names, else those that begin on its day, else all
-/// that it overlaps.
+/// What `TIME` picks from a layer, oldest first: what it names, as a date after `@` would; else the vintages that begin on
+/// its day; else all that it overlaps.
 pub fn select(layer: VisibleLayer, time: Option<&str>) -> Result<Vec<VisibleLayer>> {
     let time = time.unwrap_or(CURRENT);
     if is_one_of(WORDS_FOR_DEFAULT, time) || values(&layer).is_empty() {
         return Ok(vec![layer]);
     }
-    let named = vintages_where(&layer, |vintage| vintage.to_string() == time);
-    if !named.is_empty() {
-        return Ok(named);
+    let date = time.parse().ok().filter(|date: &Vintage| date.to_string() == time);
+    if let Some(named) = date.and_then(|date| layer.during(date)) {
+        return Ok(vec![named]);
     }
     // An animation steps through spans that are often empty, but a single time that matches nothing is a mistake.
     if let Some((start, end)) = time.split_once('/') {

@@ -130,15 +130,11 @@ fn keep_to_tag(query: &mut SceneQuery, name: &str, value: &str) {
 /// A name that is no visible layer's matches nothing, and is no error.
 fn keep_to_collections(context: &RequestContext, query: &mut SceneQuery, names: &str) -> Result<()> {
     let layers: Vec<_> = list("collections", names)?.into_iter().filter_map(|name| context.layer(name).ok()).collect();
-    let Some(first) = layers.first() else {
+    if layers.is_empty() {
         // No theme would mean every theme, so ask for no ids.
         query.ids = Some(Vec::new());
-        return Ok(());
-    };
-    query.vintage = first.selection().vintage;
-    if layers.iter().any(|layer| layer.selection().vintage != query.vintage) {
-        return Err(ApiError::invalid("collections", "give them all the same vintage, or search by datetime"));
     }
+    query.layers = layers.iter().flat_map(|layer| layer.scene_query().layers).collect();
     query.themes = layers.iter().map(|layer| layer.theme_name().clone()).collect();
     Ok(())
 }

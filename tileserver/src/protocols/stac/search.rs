@@ -68,7 +68,7 @@ pub async fn in_collection(context: RequestContext, Path(theme): Path<String>, p
     let search = move |context: &RequestContext| {
         let mut criteria = Criteria::parse(context, &params)?;
         criteria.query.themes = vec![layer.theme_name().clone()];
-        criteria.query.vintage = layer.selection().vintage;
+        criteria.query.layers = layer.scene_query().layers;
         let collection_path = collection_path(&layer);
         let request = SearchRequest::Get { path: &format!("{collection_path}/items"), params: &params };
         let mut page = page(context, criteria, &request)?;

@@ -135,9 +135,8 @@ impl Capabilities {
     fn vintage_layers(&self, xml: &mut Xml, theme: &VisibleLayer) {
         xml.parent("Layer", &[], |xml| {
             xml.text("Title", format_args!("{} by vintage", theme.theme_name()));
-            for summary in theme.vintages().rev() {
-                let vintage = theme.only(summary);
-                self.layer(xml, vintage.selection(), &vintage);
+            for dated in theme.dated_layers() {
+                self.layer(xml, dated.selection(), &dated);
             }
         });
     }

@@ -43,7 +43,8 @@ pub fn document(context: &RequestContext, units: ClientUnits) -> Xml {
         });
         xml.parent("Contents", &[], |xml| {
             for theme in context.themes() {
-                for layer in with_vintages(theme) {
+                let dated = theme.dated_layers();
+                for layer in [theme].into_iter().chain(dated) {
                     xml.parent("Layer", &[], |xml| describe_layer(xml, context, &layer, &sets));
                 }
             }
@@ -66,15 +67,6 @@ fn operation(xml: &mut Xml, name: &str, url: &str) {
             });
         });
     });
-}
-
-/// A theme, then each of its vintages from the newest, for clients that have no way to pick a time.
-fn with_vintages(theme: VisibleLayer) -> Vec<VisibleLayer> {
-    let mut layers = vec![theme.clone()];
-    if theme.vintages().count() > 1 {
-        layers.extend(theme.vintages().rev().map(|summary| theme.only(summary)));
-    }
-    layers
 }
 
 fn describe_layer(xml: &mut Xml, context: &RequestContext, layer: &VisibleLayer, sets: &[ListedSet]) {
