@@ -6,7 +6,8 @@ mod commands;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser};
 
 use commands::{Command, Context, Outcome};
 
@@ -27,12 +28,14 @@ struct Cli {
 }
 
 fn main() -> ExitCode {
-    let cli = Cli::parse();
+    let arguments = Cli::command().get_matches();
+    let mut cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
+    cli.context.is_warehouse_typed = arguments.value_source("warehouse") == Some(ValueSource::CommandLine);
     match cli.command.run(&cli.context) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::DoneWithFaults) => ExitCode::from(3),
         Err(error) => {
-            eprintln!("error: {}", commands::advice::explain(&error));
+            cli.context.warn(&format!("error: {}", commands::advice::explain(&error)));
             ExitCode::FAILURE
         }
     }

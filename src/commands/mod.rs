@@ -52,8 +52,8 @@ impl Command {
     }
 }
 
-/// How a command that did not fail ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// How a command that did not fail ended, from better to worse.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Outcome {
     Done,
     /// Done, but with rejected inputs or a mirror down.
@@ -69,6 +69,9 @@ pub struct Context {
     /// Report as JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// Whether `--warehouse` was typed, so that a suggested command needs it too.
+    #[arg(skip)]
+    pub is_warehouse_typed: bool,
 }
 
 impl Context {
@@ -86,9 +89,24 @@ impl Context {
         }
     }
 
+    /// Prints to standard error.
+    pub fn warn(&self, text: &str) {
+        eprintln!("{}", self.with_runnable_commands(text));
+    }
+
+    /// Messages suggest commands as `` `terra gc` ``. This makes them act on the same warehouse.
+    fn with_runnable_commands(&self, text: &str) -> String {
+        if !self.is_warehouse_typed {
+            return text.to_owned();
+        }
+        let warehouse = text::printable(&text::shell_word(self.warehouse.to_string()));
+        text.replace("`terra ", &format!("`terra --warehouse {warehouse} "))
+    }
+
     /// Prints a command's report to standard output: `value` under `--json`, else `text`.
     pub fn report(&self, value: &impl Serialize, text: impl FnOnce() -> String) -> Result<()> {
-        let report = if self.json { serde_json::to_string_pretty(value)? } else { text() };
+        let report =
+            if self.json { serde_json::to_string_pretty(value)? } else { self.with_runnable_commands(&text()) };
         match writeln!(std::io::stdout(), "{}", report.trim_end()) {
             // A reader such as `head` may stop early; the command has still done its work.
             Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),

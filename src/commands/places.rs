@@ -109,7 +109,7 @@ fn import(import: &Import, context: &Context) -> Result<Outcome> {
     let warehouse = context.open_or_create_warehouse()?;
     let committed = import.commit(warehouse.begin(announce_wait)?)?;
     context.report(&committed, || import_text(&committed))?;
-    let outcome_of_mirrors = warn_of(&committed.mirror_problems);
+    let outcome_of_mirrors = warn_of(&committed.mirror_problems, context);
     if committed.imported.rejected_rows > 0 {
         return Ok(Outcome::DoneWithFaults);
     }

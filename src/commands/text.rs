@@ -1,5 +1,7 @@
 //! The wording that commands share.
 
+use std::ffi::OsStr;
+
 use bytesize::ByteSize;
 
 pub fn announce_wait() {
@@ -27,4 +29,11 @@ pub fn printable(text: &str) -> String {
 
 pub fn printable_lines(lines: impl IntoIterator<Item = String>) -> String {
     lines.into_iter().map(|line| printable(&line)).collect::<Vec<_>>().join("\n")
+}
+
+/// Quoted, if a shell would not take it as one word.
+pub fn shell_word(text: impl AsRef<OsStr>) -> String {
+    let text = text.as_ref().to_string_lossy();
+    let is_plain = text.chars().all(|letter| letter.is_alphanumeric() || "/._-:@".contains(letter));
+    if is_plain && !text.is_empty() { text.into_owned() } else { format!("'{}'", text.replace('\'', r"'\''")) }
 }

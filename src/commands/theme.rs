@@ -27,7 +27,7 @@ pub fn run(Command::Theme { name, public, private: _ }: Command, context: &Conte
     let privacy = if public { Privacy::Public } else { Privacy::Private };
     let set = Warehouse::open(&context.warehouse)?.set_privacy(&name, privacy, announce_wait)?;
     context.report(&set, || describe(&set))?;
-    Ok(warn_of(&set.mirror_problems))
+    Ok(warn_of(&set.mirror_problems, context))
 }
 
 fn describe(set: &PrivacySet) -> String {

@@ -69,7 +69,7 @@ pub fn run(Command::Token(command): Command, context: &Context) -> Result<Outcom
     let warehouse = Warehouse::open(&context.warehouse)?;
     match command {
         TokenCommand::Create { name, theme: themes, operator } => {
-            let (token, outcome) = change(&warehouse, Action::CreateToken, |snapshot, tokens| {
+            let (token, outcome) = change(&warehouse, context, Action::CreateToken, |snapshot, tokens| {
                 for theme in &themes {
                     require_private(snapshot, theme)?;
                 }
@@ -79,7 +79,8 @@ pub fn run(Command::Token(command): Command, context: &Context) -> Result<Outcom
             Ok(outcome)
         }
         TokenCommand::Revoke { name } => {
-            let ((), outcome) = change(&warehouse, Action::RevokeToken, |_, tokens| Ok(tokens.revoke(&name)?))?;
+            let ((), outcome) =
+                change(&warehouse, context, Action::RevokeToken, |_, tokens| Ok(tokens.revoke(&name)?))?;
             context.report(&Revoked { revoked: &name }, || format!("Revoked {name}"))?;
             Ok(outcome)
         }
@@ -130,6 +131,7 @@ fn require_private(snapshot: &Snapshot, name: &ThemeName) -> Result<()> {
 /// Edits the tokens in one commit, and gives what `edit` does.
 fn change<T>(
     warehouse: &Warehouse,
+    context: &Context,
     action: Action,
     edit: impl FnOnce(&Snapshot, &mut Tokens) -> Result<T>,
 ) -> Result<(T, Outcome)> {
@@ -140,5 +142,5 @@ fn change<T>(
     tokens.write(&change)?;
     let report = Report { seconds: started.elapsed().as_secs_f64(), ..Report::new(action) };
     let committed = change.commit(report)?;
-    Ok((edited, warn_of(&committed.mirror_problems)))
+    Ok((edited, warn_of(&committed.mirror_problems, context)))
 }

@@ -40,7 +40,7 @@ use rayon::prelude::*;
 use terra_warehouse::Snapshot;
 
 use self::addition::Addition;
-use self::identify::{EarlierVersions, Identified, Identifier};
+use self::identify::{EarlierVersions, Identified, Identifier, UntouchedFiles};
 use self::outcome::Outcome;
 use self::relatives::Hashing;
 pub use self::shards::job_name;
@@ -98,7 +98,9 @@ pub fn plan(
     // A folder may be forced for the sake of any of its files, so only a file by itself goes back on a correction.
     let is_one_forced_file = options.guards == Guards::Force && delivery.files.len() == 1;
     let earlier_versions = if is_one_forced_file { EarlierVersions::Load } else { EarlierVersions::LeaveOut };
-    let identifier = Identifier { context, base, given: &options.settings, earlier_versions, hashing };
+    let untouched_files =
+        if options.guards == Guards::Force { UntouchedFiles::Inspect } else { UntouchedFiles::PassBy };
+    let identifier = Identifier { context, base, given: &options.settings, earlier_versions, untouched_files, hashing };
     let mut outcomes = identify_all(&delivery.files, &identifier, &mut plan)?;
     if outcomes.is_empty() && plan.rejects.is_empty() && purpose == Purpose::Commit {
         return Err(Error::NoImagery { paths: delivery.paths.clone(), skipped: plan.skipped });

@@ -5,18 +5,20 @@ use std::path::Path;
 use terra_grid::Kind;
 use terra_loader::{Basis, Error, Finding, Note, NoteKind, Rejected, Rejection, SettingName, Subject};
 
+use crate::commands::text::shell_word;
+
 const NAME_THE_CRS: &str = "name the coordinate system, as in --crs EPSG:26910";
 
 pub fn advice(error: &anyhow::Error) -> Option<String> {
     let advice = match error.chain().find_map(|cause| cause.downcast_ref::<Error>())? {
         Error::File { path, cause } => return remedy(path, cause),
         Error::Grid(cause) => return grid_remedy(cause),
-        Error::NoRoom { .. } => "make room, or run terra gc",
-        Error::NoSuchScene(_) => "terra log lists them",
+        Error::NoRoom { .. } => "make room, or run `terra gc`",
+        Error::NoSuchScene(_) => "`terra log` lists them",
         Error::InPublicTheme { .. } => "to hide all of that theme, or to load into another, name it with --theme",
         Error::WouldHideTheme(theme) => {
             return Some(format!(
-                "load into another with --theme, or hide all of it with: terra theme {theme} --private"
+                "load into another with --theme, or hide all of it with `terra theme {theme} --private`"
             ));
         }
         Error::UnreadableSource { .. } => "make it readable, or move it away to use its stored pixels",
@@ -34,7 +36,7 @@ pub fn rejection(Rejected { path, cause }: &Rejected) -> String {
     }
 }
 
-fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
+pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
     let remedy = match cause {
         Rejection::Read(cause) | Rejection::Sidecar { cause, .. } => return reader_remedy(path, cause),
         Rejection::Crs(cause) => return grid_remedy(cause).or(Some(NAME_THE_CRS.to_owned())),
@@ -131,11 +133,6 @@ fn grid_remedy(cause: &terra_grid::Error) -> Option<String> {
 
 fn convert_with(command: &str, path: &Path) -> String {
     format!("convert it with: {command} {} converted.tif", shell_word(path))
-}
-
-/// A path, quoted so that a shell takes it as one word.
-fn shell_word(path: &Path) -> String {
-    format!("'{}'", path.display().to_string().replace('\'', r"'\''"))
 }
 
 pub fn note(note: &Note) -> String {

@@ -2,7 +2,7 @@
 
 use terra_warehouse::{Error, FolderUse, MirrorCondition, MirrorProblem, MirrorStatus, OwnChange, RebuildRefusal};
 
-use crate::commands::Outcome;
+use crate::commands::{Context, Outcome};
 
 const SCRUB: &str = "`terra scrub`";
 
@@ -20,7 +20,7 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::Behind { survivor, .. } => return Some(to_accept_loss(*survivor)),
         Error::Withheld { .. } => "run `terra status`",
         Error::WitnessUnwritable { .. } => {
-            "if it cannot be, name the mirrors from a new folder with `terra init --mirror DIR...`"
+            "if it cannot be, name the mirrors from a new folder: terra --warehouse NEW init --mirror DIR..."
         }
         Error::Unwitnessed { .. } => "make room or mend the disk, and run `terra status`",
         Error::PastRedo { .. } => "load the files again",
@@ -47,7 +47,7 @@ pub fn to_accept_loss(survivor: usize) -> String {
 /// How to make the destination of a sync acceptable again.
 fn to_take_back(change: &OwnChange) -> String {
     let remedy = match change {
-        OwnChange::Contents => "take them back there with `terra undo`".to_owned(),
+        OwnChange::Contents => "take them back there: terra --warehouse DEST undo".to_owned(),
         OwnChange::Tokens => {
             "revoke its own there, and here those that it revoked, with `terra token revoke`".to_owned()
         }
@@ -77,13 +77,13 @@ fn as_warehouse_error<'a>(error: &'a (dyn std::error::Error + 'static)) -> Optio
 }
 
 /// Prints a loud line for each problem.
-pub fn warn_of(problems: &[MirrorProblem]) -> Outcome {
+pub fn warn_of(problems: &[MirrorProblem], context: &Context) -> Outcome {
     for problem in problems {
         let command = match problem {
             MirrorProblem::Mirror { number, condition, .. } => command_for(*number, condition),
             MirrorProblem::NoGoodCopy { .. } | MirrorProblem::DamagedAtSource { .. } => Some(SCRUB.to_owned()),
         };
-        eprintln!("WARNING: {}", with_command(problem, command));
+        context.warn(&format!("WARNING: {}", with_command(problem, command)));
     }
     if problems.is_empty() { Outcome::Done } else { Outcome::DoneWithFaults }
 }

@@ -15,7 +15,8 @@ use terra_warehouse::Warehouse;
 use self::options::Machine;
 pub use self::options::Options;
 use self::progress::Bar;
-use super::text::printable;
+use self::report::Detail;
+use super::text::printable_lines;
 use super::{Context, Outcome, advice};
 
 #[derive(clap::Subcommand)]
@@ -66,7 +67,7 @@ pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
     let delivery = loader.find(&options.paths)?;
     let warehouse = context.open_or_create_warehouse()?;
     let summary = Bar::during(|monitor| loader.load(&warehouse, delivery, &resolved, monitor))?;
-    finish(&summary, context, report::outcome)
+    finish(&summary, context, report::outcome(&summary, options.detail()), options.detail())
 }
 
 fn preview_load(options: &Options, context: &Context) -> Result<Outcome> {
@@ -78,29 +79,28 @@ fn preview_load(options: &Options, context: &Context) -> Result<Outcome> {
     };
     let delivery = loader.find(&options.paths)?;
     let summary = Bar::during(|monitor| loader.preview_load(base.as_deref(), delivery, &resolved, monitor))?;
-    finish(&summary, context, report::planned_load)
+    finish(&summary, context, report::planned_load(&summary, options.detail()), options.detail())
 }
 
 fn withdraw(withdrawal: &Withdrawal, machine: &Machine, context: &Context) -> Result<Outcome> {
     let loader = machine.loader()?;
     let warehouse = Warehouse::open(&context.warehouse)?;
     let summary = Bar::during(|monitor| loader.withdraw(&warehouse, withdrawal, monitor))?;
-    finish(&summary, context, report::outcome)
+    finish(&summary, context, report::outcome(&summary, Detail::Grouped), Detail::Grouped)
 }
 
 fn preview_withdrawal(withdrawal: &Withdrawal, machine: &Machine, context: &Context) -> Result<Outcome> {
     let loader = machine.loader()?;
     let base = Warehouse::open(&context.warehouse)?.snapshot();
     let summary = Bar::during(|monitor| loader.preview_withdrawal(&base, withdrawal, monitor))?;
-    finish(&summary, context, report::planned_withdrawal)
+    finish(&summary, context, report::planned_withdrawal(&summary), Detail::EachFile)
 }
 
-fn finish(summary: &Summary, context: &Context, text: fn(&Summary) -> String) -> Result<Outcome> {
-    for rejected in &summary.rejects {
-        let line = format!("rejected {}: {}", rejected.path.display(), advice::loader::rejection(rejected));
-        eprintln!("{}", printable(&line));
+fn finish(summary: &Summary, context: &Context, text: String, detail: Detail) -> Result<Outcome> {
+    if !summary.rejects.is_empty() {
+        context.warn(&printable_lines(report::reject_lines(&summary.rejects, detail)));
     }
-    context.report(&report::Json::of(summary), || text(summary))?;
-    let outcome = advice::warehouse::warn_of(&summary.mirror_problems);
+    context.report(&report::Json::of(summary), || text)?;
+    let outcome = advice::warehouse::warn_of(&summary.mirror_problems, context);
     Ok(if summary.rejects.is_empty() { outcome } else { Outcome::DoneWithFaults })
 }

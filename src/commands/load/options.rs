@@ -12,6 +12,8 @@ use terra_loader::{
 };
 use terra_reader::HeightUnit;
 
+use super::report::Detail;
+
 /// What to load, and the automatic choices to override. Each scene remembers these.
 #[derive(clap::Args)]
 #[group(id = "load")]
@@ -59,18 +61,26 @@ pub struct Options {
     /// Serve the theme only to holders of its tokens
     #[arg(long)]
     private: bool,
-    /// Go ahead although imagery is lost: replace a scene with another picture, or leave a hole where a file has gone
+    /// Go ahead although imagery is lost: replace a scene with another picture, or leave a hole where a file has gone.
+    /// Also inspects untouched files again
     #[arg(long)]
     force: bool,
     /// Cut only this part of the load's area, as one of N loaders with the same paths and options. The last to
     /// finish publishes the load
     #[arg(long, value_name = "I/N")]
     shard: Option<Shard>,
+    /// Report on each file, and not on like files together
+    #[arg(long, short)]
+    verbose: bool,
     #[command(flatten)]
     pub(super) machine: Machine,
 }
 
 impl Options {
+    pub(super) fn detail(&self) -> Detail {
+        if self.verbose { Detail::EachFile } else { Detail::Grouped }
+    }
+
     pub(super) fn resolve(&self, loader: &Loader) -> Result<LoadOptions> {
         let mut settings = Settings {
             theme: self.theme.clone(),

@@ -79,19 +79,19 @@ pub fn undo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
         let change = describe_entry(&undone.change, "");
         format!("Took back this change:\n{change}\nTokens and privacy are as they were. `terra redo` puts it back.")
     })?;
-    Ok(warn_of(&undone.mirror_problems))
+    Ok(warn_of(&undone.mirror_problems, context))
 }
 
 pub fn redo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
     let redone = warehouse.redo(announce_wait)?;
     context.report(&redone, || format!("Put back this change:\n{}", describe_entry(&redone.change, "")))?;
-    Ok(warn_of(&redone.mirror_problems))
+    Ok(warn_of(&redone.mirror_problems, context))
 }
 
 pub fn gc(warehouse: &Warehouse, keep: Duration, context: &Context) -> Result<Outcome> {
     let collected = warehouse.gc(keep, announce_wait)?;
     context.report(&collected, || describe_gc(&collected))?;
-    Ok(warn_of(&collected.mirror_problems))
+    Ok(warn_of(&collected.mirror_problems, context))
 }
 
 fn describe_gc(collected: &Collected) -> String {

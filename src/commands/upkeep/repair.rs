@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use terra_warehouse::{Location, Loss, Rebuild, Scrubbed, Snapshot, Warehouse};
+use terra_warehouse::{Location, Loss, MirrorProblem, Rebuild, Scrubbed, Snapshot, Warehouse};
 
 use super::status::area;
 use crate::commands::advice::warehouse::warn_of;
@@ -42,7 +42,7 @@ pub fn scrub(
         LostTiles::Kept
     };
     context.report(&scrubbed, || describe_scrub(&scrubbed, lost_tiles))?;
-    let outcome = warn_of(&scrubbed.mirror_problems);
+    let outcome = warn_of(&scrubbed.mirror_problems, context);
     Ok(if scrubbed.beyond_repair.is_empty() { outcome } else { Outcome::DoneWithFaults })
 }
 
@@ -107,7 +107,7 @@ pub fn rebuild(warehouse: &Warehouse, request: &Rebuild, context: &Context) -> R
         }
         text
     })?;
-    Ok(warn_of(&rebuilt.mirror_problems))
+    Ok(warn_of(&rebuilt.mirror_problems, context))
 }
 
 pub fn sync(warehouse: &Warehouse, destination: &Location, context: &Context) -> Result<Outcome> {
@@ -121,7 +121,11 @@ pub fn sync(warehouse: &Warehouse, destination: &Location, context: &Context) ->
     if is_unvouched(&warehouse.snapshot()) {
         eprintln!("WARNING: {CHECK_ACCESS}");
     }
-    Ok(warn_of(&synced.mirror_problems))
+    // Each command that is suggested must name the warehouse that has the problem.
+    let is_at_source = |problem: &MirrorProblem| matches!(problem, MirrorProblem::DamagedAtSource { .. });
+    let (at_source, at_destination): (Vec<_>, Vec<_>) = synced.mirror_problems.into_iter().partition(is_at_source);
+    let there = Context { warehouse: destination.clone(), is_warehouse_typed: true, ..*context };
+    Ok(warn_of(&at_destination, &there).max(warn_of(&at_source, context)))
 }
 
 fn is_unvouched(snapshot: &Snapshot) -> bool {

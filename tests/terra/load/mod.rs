@@ -14,6 +14,7 @@ mod position;
 mod races;
 mod rejects;
 mod relief;
+mod reports;
 mod shards;
 
 use crate::harness::Terra;

@@ -50,12 +50,21 @@ pub enum EarlierVersions {
     Load,
 }
 
+/// What to do with a loaded file whose stamps are as they were.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum UntouchedFiles {
+    PassBy,
+    /// An earlier release may have read it otherwise.
+    Inspect,
+}
+
 pub struct Identifier<'a> {
     pub context: &'a Context<'a>,
     pub base: Option<&'a Snapshot>,
     /// The settings that the load names.
     pub given: &'a Settings,
     pub earlier_versions: EarlierVersions,
+    pub untouched_files: UntouchedFiles,
     pub hashing: Hashing,
 }
 
@@ -88,7 +97,9 @@ impl Identifier<'_> {
         {
             let sidecars = file.sidecars.stamps();
             at_path = at_path.into_iter().map(|scene| scene.with_exact_settings(sidecars)).collect();
-            if let Some(unchanged) = stamps::unchanged_scenes(file, sidecars, &at_path, self.given, base, self.context)?
+            if self.untouched_files == UntouchedFiles::PassBy
+                && let Some(unchanged) =
+                    stamps::unchanged_scenes(file, sidecars, &at_path, self.given, base, self.context)?
             {
                 return Ok(unchanged.into_iter().cloned().map(Outcome::Unchanged).collect());
             }

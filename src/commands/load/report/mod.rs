@@ -1,35 +1,45 @@
-//! The summary of a load or a withdrawal, for people and as JSON.
+//! The summary of a load or a withdrawal, for people. However many files there are, it should fit one screen.
 
-use std::collections::BTreeMap;
+mod decisions;
+mod files;
+mod json;
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
 use indicatif::HumanDuration;
-use serde::{Serialize, Serializer};
-use terra_grid::{Scale, ThemeName, Vintage, Zone};
-use terra_loader::{Cost, Finding, Rejected, SceneAction, SceneReport, Summary};
-use terra_warehouse::{CommitId, MirrorProblem, SceneId};
+use terra_grid::{ThemeName, Vintage};
+use terra_loader::{Cost, SceneAction, SceneReport, Summary};
 
-use crate::commands::advice;
+pub use self::files::reject_lines;
+pub use self::json::Json;
 use crate::commands::text::{count, printable_lines, size};
 
+/// A theme's vintages get a line each up to this many.
+const MAX_VINTAGES_NAMED: usize = 5;
+const MAX_ZONES_NAMED: usize = 6;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Detail {
+    /// Like files share a line.
+    Grouped,
+    EachFile,
+}
+
 /// What a load or a withdrawal did.
-pub fn outcome(summary: &Summary) -> String {
-    let mut groups = BTreeMap::new();
-    for scene in &summary.scenes {
-        *groups.entry((scene.action, scene.layer())).or_insert(0) += 1;
-    }
-    let mut lines: Vec<String> = note_lines(summary).collect();
-    for ((action, layer), number) in groups {
-        let scenes = count(number, "scene");
-        lines.push(match action {
-            SceneAction::Added => format!("Loaded {scenes} into {layer}"),
-            SceneAction::Replaced => format!("Replaced {scenes} in {layer}"),
-            SceneAction::Relinked => format!("Relinked {scenes} in {layer} to moved files"),
-            SceneAction::Updated => format!("Updated the settings of {scenes} in {layer}"),
-            SceneAction::Recut => format!("Cut {scenes} again in {layer}"),
-            SceneAction::Unchanged => format!("Left {scenes} unchanged in {layer}"),
-            SceneAction::Withdrawn => format!("Withdrew {scenes} from {layer}"),
-        });
+pub fn outcome(summary: &Summary, detail: Detail) -> String {
+    let mut lines = match detail {
+        Detail::Grouped => decisions::guess_lines(&summary.scenes),
+        Detail::EachFile => summary.scenes.iter().flat_map(decisions::guess_lines_of_scene).collect(),
+    };
+    lines.extend(files::note_lines(&summary.notes, detail));
+    for ((action, theme), scenes) in by_action_and_theme(&summary.scenes) {
+        let vintages = scenes_by_vintage(&scenes);
+        if detail == Detail::Grouped && vintages.len() > MAX_VINTAGES_NAMED {
+            lines.push(done(action, scenes.len(), &layers(theme, &scenes)));
+        } else {
+            lines.extend(vintages.iter().map(|(vintage, number)| done(action, *number, &format!("{theme}@{vintage}"))));
+        }
     }
     if !summary.rejects.is_empty() {
         lines.push(format!("Rejected {}", count(summary.rejects.len(), "file")));
@@ -42,11 +52,11 @@ pub fn outcome(summary: &Summary) -> String {
     printable_lines(lines)
 }
 
-pub fn planned_load(summary: &Summary) -> String {
-    let mut lines = plan_lines(summary);
+pub fn planned_load(summary: &Summary, detail: Detail) -> String {
+    let mut lines = plan_lines(summary, detail);
     lines.push(format!(
         "Would load {} and reject {}: about {}, {} on each mirror, {}. Nothing was changed.",
-        count(summary.scenes.iter().filter(|scene| is_cut(scene)).count(), "scene"),
+        count(summary.scenes.iter().filter(|scene| decisions::is_cut(scene)).count(), "scene"),
         summary.rejects.len(),
         count(summary.cost.tiles, "tile"),
         size(summary.cost.bytes),
@@ -55,108 +65,91 @@ pub fn planned_load(summary: &Summary) -> String {
     printable_lines(lines)
 }
 
+/// It always names each scene, since that is what the dry run is asked.
 pub fn planned_withdrawal(summary: &Summary) -> String {
-    let mut lines = plan_lines(summary);
+    let mut lines = plan_lines(summary, Detail::EachFile);
     lines.push(format!("Would withdraw {}. Nothing was changed.", count(summary.scenes.len(), "scene")));
     printable_lines(lines)
 }
 
-/// What a dry run decided about each scene, and its notes.
-fn plan_lines(summary: &Summary) -> Vec<String> {
+/// What a dry run decided, and its notes.
+fn plan_lines(summary: &Summary, detail: Detail) -> Vec<String> {
+    let groups: Vec<Vec<&SceneReport>> = match detail {
+        Detail::Grouped => by_action_and_theme(&summary.scenes).into_values().collect(),
+        Detail::EachFile => summary.scenes.iter().map(|scene| vec![scene]).collect(),
+    };
     let mut lines = Vec::new();
-    for scene in &summary.scenes {
-        let zones: Vec<String> = scene.zones().iter().map(ToString::to_string).collect();
-        let fate = match scene.action {
-            SceneAction::Added => "would go into",
-            SceneAction::Replaced => "would replace its old version in",
-            SceneAction::Relinked => "would be relinked in",
-            SceneAction::Updated => "would have its settings updated in",
-            SceneAction::Recut => "would be cut again in",
-            SceneAction::Unchanged => "is already in",
-            SceneAction::Withdrawn => "would be withdrawn from",
-        };
-        lines.push(format!("{} {fate} {}, zone {}", scene.path().display(), scene.layer(), zones.join(" ")));
-        for finding in decisions(scene) {
-            lines.push(format!("  {:<9} {}", finding.subject, advice::loader::finding(finding)));
-        }
+    for scenes in groups {
+        lines.push(plan_heading(&scenes));
+        lines.extend(decisions::plan_lines(&scenes));
     }
-    lines.extend(note_lines(summary));
+    lines.extend(files::note_lines(&summary.notes, detail));
     lines
 }
 
-fn note_lines(summary: &Summary) -> impl Iterator<Item = String> {
-    summary.notes.iter().map(|note| format!("note: {}", advice::loader::note(note)))
+/// For scenes with one action and one theme.
+fn plan_heading(scenes: &[&SceneReport]) -> String {
+    let first = scenes[0];
+    let is_one = scenes.len() == 1;
+    let subject = if is_one { first.path().display().to_string() } else { count(scenes.len(), "scene") };
+    let fate = match first.action {
+        SceneAction::Added => "would go into",
+        SceneAction::Replaced if is_one => "would replace its old version in",
+        SceneAction::Replaced => "would replace their old versions in",
+        SceneAction::Relinked => "would be relinked in",
+        SceneAction::Updated => "would have new settings in",
+        SceneAction::Recut => "would be cut again in",
+        SceneAction::Unchanged if is_one => "is already in",
+        SceneAction::Unchanged => "are already in",
+        SceneAction::Withdrawn => "would be withdrawn from",
+    };
+    format!("{subject} {fate} {}, {}", layers(&first.layer().theme, scenes), zones(scenes))
 }
 
-fn is_cut(scene: &SceneReport) -> bool {
-    matches!(scene.action, SceneAction::Added | SceneAction::Replaced | SceneAction::Recut)
-}
-
-/// What this change decided about a scene.
-fn decisions(scene: &SceneReport) -> impl Iterator<Item = &Finding> {
-    let findings = if is_cut(scene) { Some(scene.findings()) } else { None };
-    findings.into_iter().flat_map(|findings| findings.iter())
-}
-
-#[derive(Serialize)]
-pub struct Json<'a> {
-    scenes: Vec<SceneJson<'a>>,
-    rejects: Vec<RejectJson>,
-    notes: Vec<String>,
-    mirrors_down: &'a [MirrorProblem],
-    #[serde(flatten)]
-    cost: Cost,
-    commit: Option<CommitId>,
-    waiting_for_shards: &'a [usize],
-}
-
-#[derive(Serialize)]
-struct SceneJson<'a> {
-    action: SceneAction,
-    id: Option<SceneId>,
-    path: String,
-    theme: &'a ThemeName,
-    vintage: Vintage,
-    scale: Scale,
-    zones: &'a [Zone],
-    #[serde(serialize_with = "decisions_by_subject")]
-    decisions: &'a SceneReport,
-}
-
-#[derive(Serialize)]
-struct RejectJson {
-    path: String,
-    cause: String,
-}
-
-impl<'a> Json<'a> {
-    pub fn of(summary: &'a Summary) -> Self {
-        let scene_json = |scene: &'a SceneReport| SceneJson {
-            action: scene.action,
-            id: scene.id,
-            path: scene.path().display().to_string(),
-            theme: &scene.layer().theme,
-            vintage: scene.layer().vintage,
-            scale: scene.scale(),
-            zones: scene.zones(),
-            decisions: scene,
-        };
-        let reject_json = |rejected: &Rejected| RejectJson {
-            path: rejected.path.display().to_string(),
-            cause: advice::loader::rejection(rejected),
-        };
-        Self {
-            scenes: summary.scenes.iter().map(scene_json).collect(),
-            rejects: summary.rejects.iter().map(reject_json).collect(),
-            notes: summary.notes.iter().map(advice::loader::note).collect(),
-            mirrors_down: &summary.mirror_problems,
-            cost: summary.cost,
-            commit: summary.commit,
-            waiting_for_shards: &summary.waiting_for_shards,
-        }
+fn done(action: SceneAction, number: usize, layer: &str) -> String {
+    let scenes = count(number, "scene");
+    match action {
+        SceneAction::Added => format!("Loaded {scenes} into {layer}"),
+        SceneAction::Replaced => format!("Replaced {scenes} in {layer}"),
+        SceneAction::Relinked => format!("Relinked {scenes} in {layer} to moved files"),
+        SceneAction::Updated => format!("Updated the settings of {scenes} in {layer}"),
+        SceneAction::Recut => format!("Cut {scenes} again in {layer}"),
+        SceneAction::Unchanged => format!("Left {scenes} unchanged in {layer}"),
+        SceneAction::Withdrawn => format!("Withdrew {scenes} from {layer}"),
     }
 }
 
-fn decisions_by_subject<S: Serializer>(scene: &SceneReport, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_map(decisions(scene).map(|finding| (finding.subject, advice::loader::finding(finding))))
+fn by_action_and_theme(scenes: &[SceneReport]) -> BTreeMap<(SceneAction, &ThemeName), Vec<&SceneReport>> {
+    let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for scene in scenes {
+        groups.entry((scene.action, &scene.layer().theme)).or_default().push(scene);
+    }
+    groups
+}
+
+fn scenes_by_vintage(scenes: &[&SceneReport]) -> BTreeMap<Vintage, usize> {
+    let mut numbers = BTreeMap::new();
+    for scene in scenes {
+        *numbers.entry(scene.layer().vintage).or_default() += 1;
+    }
+    numbers
+}
+
+/// As in "photo@2021" and "photo (12 vintages, 2021-06-02 to 2021-09-14)".
+fn layers(theme: &ThemeName, scenes: &[&SceneReport]) -> String {
+    let vintages: Vec<Vintage> = scenes_by_vintage(scenes).into_keys().collect();
+    match vintages.as_slice() {
+        [] => theme.to_string(),
+        [only] => format!("{theme}@{only}"),
+        [first, .., last] => format!("{theme} ({}, {first} to {last})", count(vintages.len(), "vintage")),
+    }
+}
+
+fn zones(scenes: &[&SceneReport]) -> String {
+    let zones: BTreeSet<_> = scenes.iter().flat_map(|scene| scene.zones()).collect();
+    if zones.len() > MAX_ZONES_NAMED {
+        return count(zones.len(), "zone");
+    }
+    let names: Vec<String> = zones.iter().map(ToString::to_string).collect();
+    format!("zone {}", names.join(" "))
 }

@@ -1,0 +1,72 @@
+//! The summary of a load or a withdrawal as JSON. It is never grouped or cut short.
+
+use serde::{Serialize, Serializer};
+use terra_grid::{Scale, ThemeName, Vintage, Zone};
+use terra_loader::{Cost, Rejected, SceneAction, SceneReport, Summary};
+use terra_warehouse::{CommitId, MirrorProblem, SceneId};
+
+use super::decisions;
+use crate::commands::advice;
+
+#[derive(Serialize)]
+pub struct Json<'a> {
+    scenes: Vec<SceneJson<'a>>,
+    rejects: Vec<RejectJson>,
+    notes: Vec<String>,
+    mirrors_down: &'a [MirrorProblem],
+    #[serde(flatten)]
+    cost: Cost,
+    commit: Option<CommitId>,
+    waiting_for_shards: &'a [usize],
+}
+
+#[derive(Serialize)]
+struct SceneJson<'a> {
+    action: SceneAction,
+    id: Option<SceneId>,
+    path: String,
+    theme: &'a ThemeName,
+    vintage: Vintage,
+    scale: Scale,
+    zones: &'a [Zone],
+    #[serde(serialize_with = "decisions_by_subject")]
+    decisions: &'a SceneReport,
+}
+
+#[derive(Serialize)]
+struct RejectJson {
+    path: String,
+    cause: String,
+}
+
+impl<'a> Json<'a> {
+    pub fn of(summary: &'a Summary) -> Self {
+        let scene_json = |scene: &'a SceneReport| SceneJson {
+            action: scene.action,
+            id: scene.id,
+            path: scene.path().display().to_string(),
+            theme: &scene.layer().theme,
+            vintage: scene.layer().vintage,
+            scale: scene.scale(),
+            zones: scene.zones(),
+            decisions: scene,
+        };
+        let reject_json = |rejected: &Rejected| RejectJson {
+            path: rejected.path.display().to_string(),
+            cause: advice::loader::rejection(rejected),
+        };
+        Self {
+            scenes: summary.scenes.iter().map(scene_json).collect(),
+            rejects: summary.rejects.iter().map(reject_json).collect(),
+            notes: summary.notes.iter().map(advice::loader::note).collect(),
+            mirrors_down: &summary.mirror_problems,
+            cost: summary.cost,
+            commit: summary.commit,
+            waiting_for_shards: &summary.waiting_for_shards,
+        }
+    }
+}
+
+fn decisions_by_subject<S: Serializer>(scene: &SceneReport, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.collect_map(decisions::of(scene).map(|finding| (finding.subject, advice::loader::finding(finding))))
+}
