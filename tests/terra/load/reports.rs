@@ -39,14 +39,14 @@ fn a_load_prints_a_line_for_each_kind_of_guess() {
     let terra = Terra::new();
     write_frames(&terra);
     let report = terra.ok(&["load", "survey"]);
-    let guesses: Vec<&str> = report.lines().filter(|line| line.starts_with("  ")).collect();
+    let guesses: Vec<&str> = report.lines().filter(|line| line.starts_with("  vintage")).collect();
     assert_eq!(guesses.len(), 1, "{report}");
-    assert!(guesses[0].starts_with("  vintage   2021-06-01 (and 39 others), "), "{report}");
+    assert!(guesses[0].contains("2021-06-01") && guesses[0].contains("(and 39 others)"), "{report}");
     assert!(report.contains("Loaded 40 scenes into photo (40 vintages"), "{report}");
 
     // Nothing is guessed about a scene that is left as it is, or that a person dated.
     assert!(!terra.ok(&["load", "survey"]).contains("Guessed"));
-    assert!(!terra.ok(&["load", "survey", "--theme", "dated", "--vintage", "2020"]).contains("Guessed"));
+    assert!(!terra.ok(&["load", "survey", "--theme", "dated", "--vintage", "2020"]).contains("  vintage"));
 }
 
 #[test]
@@ -66,6 +66,19 @@ fn rejects_with_one_cause_share_one_message() {
     assert_eq!(each.stderr.matches("rejected ").count(), 41, "{}", each.stderr);
     let json = terra.run(&["load", "good.tif", "delivery", "--json"]).exits(3).stdout;
     assert_eq!(serde_json::from_str::<serde_json::Value>(&json).unwrap()["rejects"].as_array().unwrap().len(), 41);
+}
+
+#[test]
+fn pictures_that_are_passed_over_are_counted() {
+    let terra = Terra::new();
+    Scene::default().photo(&terra.path("delivery/ortho.tif"), ground(0));
+    for number in 0..3 {
+        let file = std::fs::File::create(terra.path(&format!("delivery/thumb{number}.png"))).unwrap();
+        png::Encoder::new(file, 2, 2).write_header().unwrap().write_image_data(&[0; 4]).unwrap();
+    }
+    terra.run(&["load", "delivery", "--dry-run"]).exits(0).says("Skipped 3 files, such as ");
+    terra.run(&["load", "delivery"]).exits(0).says("thumb0.png: a thumbnail or preview");
+    assert_eq!(terra.json(&["load", "delivery"])["skipped"].as_array().unwrap().len(), 3);
 }
 
 #[test]

@@ -4,7 +4,17 @@ import { CalendarDays, ChevronLeft, ChevronRight, Columns2, Navigation } from "l
 import { getDistance } from "ol/sphere";
 import { button, type Child, type Choice, fill, icon, iconButton, part, radios, span } from "../core/dom";
 import * as format from "../core/format";
-import { base, draws, showAsBase, shown, stepsInView, themeLabel, themeName, vintageName, vintagesInView } from "../core/selection";
+import {
+  base,
+  draws,
+  showAsBase,
+  shown,
+  stepsInView,
+  themeLabel,
+  themeName,
+  vintageName,
+  vintagesInView,
+} from "../core/selection";
 import { watch } from "../core/signal";
 import { areas, camera, inView, layers, swipe } from "../core/state";
 import { goToArea } from "../map/travel";

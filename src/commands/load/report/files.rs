@@ -1,11 +1,11 @@
-//! Rejected and noted files. Those with one cause share one message.
+//! Rejected, skipped and noted files. Those with one cause share one message.
 
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::mem::discriminant;
 use std::path::PathBuf;
 
-use terra_loader::{Note, Rejected, Rejection};
+use terra_loader::{Note, Rejected, Rejection, Skipped};
 
 use super::Detail;
 use crate::commands::advice;
@@ -25,6 +25,17 @@ pub fn reject_lines(rejects: &[Rejected], detail: Detail) -> Vec<String> {
         lines.extend(rest_line(alike.len(), "for the same cause"));
     }
     lines
+}
+
+pub fn skip_lines(skipped: &[Skipped], detail: Detail) -> Vec<String> {
+    let line = |alike: Vec<&Skipped>| {
+        let Skipped { path, reason } = alike[0];
+        match alike.len() {
+            1 => format!("Skipped {}: {reason}", path.display()),
+            files => format!("Skipped {}, such as {}: {reason}", count(files, "file"), path.display()),
+        }
+    };
+    grouped(skipped, detail, |file| file.reason).into_iter().map(line).collect()
 }
 
 pub fn note_lines(notes: &[Note], detail: Detail) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 use terra_grid::{Scale, ThemeName, Vintage, Zone};
-use terra_loader::{Cost, Rejected, SceneAction, SceneReport, Summary};
+use terra_loader::{Cost, Rejected, SceneAction, SceneReport, Skipped, Summary};
 use terra_warehouse::{CommitId, MirrorProblem, SceneId};
 
 use super::decisions;
@@ -11,7 +11,8 @@ use crate::commands::advice;
 #[derive(Serialize)]
 pub struct Json<'a> {
     scenes: Vec<SceneJson<'a>>,
-    rejects: Vec<RejectJson>,
+    rejects: Vec<FileJson>,
+    skipped: Vec<FileJson>,
     notes: Vec<String>,
     mirrors_down: &'a [MirrorProblem],
     #[serde(flatten)]
@@ -34,7 +35,7 @@ struct SceneJson<'a> {
 }
 
 #[derive(Serialize)]
-struct RejectJson {
+struct FileJson {
     path: String,
     cause: String,
 }
@@ -51,13 +52,16 @@ impl<'a> Json<'a> {
             zones: scene.zones(),
             decisions: scene,
         };
-        let reject_json = |rejected: &Rejected| RejectJson {
+        let reject_json = |rejected: &Rejected| FileJson {
             path: rejected.path.display().to_string(),
             cause: advice::loader::rejection(rejected),
         };
+        let skipped_json =
+            |file: &Skipped| FileJson { path: file.path.display().to_string(), cause: file.reason.to_string() };
         Self {
             scenes: summary.scenes.iter().map(scene_json).collect(),
             rejects: summary.rejects.iter().map(reject_json).collect(),
+            skipped: summary.skipped.iter().map(skipped_json).collect(),
             notes: summary.notes.iter().map(advice::loader::note).collect(),
             mirrors_down: &summary.mirror_problems,
             cost: summary.cost,

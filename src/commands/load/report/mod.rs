@@ -32,6 +32,7 @@ pub fn outcome(summary: &Summary, detail: Detail) -> String {
         Detail::Grouped => decisions::guess_lines(&summary.scenes),
         Detail::EachFile => summary.scenes.iter().flat_map(decisions::guess_lines_of_scene).collect(),
     };
+    lines.extend(files::skip_lines(&summary.skipped, detail));
     lines.extend(files::note_lines(&summary.notes, detail));
     for ((action, theme), scenes) in by_action_and_theme(&summary.scenes) {
         let vintages = scenes_by_vintage(&scenes);
@@ -83,6 +84,7 @@ fn plan_lines(summary: &Summary, detail: Detail) -> Vec<String> {
         lines.push(plan_heading(&scenes));
         lines.extend(decisions::plan_lines(&scenes));
     }
+    lines.extend(files::skip_lines(&summary.skipped, detail));
     lines.extend(files::note_lines(&summary.notes, detail));
     lines
 }
