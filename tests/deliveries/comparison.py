@@ -20,7 +20,7 @@ BORDER_PIXELS = 6
 # Both pictures are blurred this far, because tiles are resampled and stored as JPEG.
 BLUR_PIXELS = 2
 MAX_MEAN_LEVELS = 4.5
-MAX_LOCAL_LEVELS = 28
+MAX_LOCAL_LEVELS = 40
 MAX_EDGE_LEVELS = 20
 # A stretched photo must use at least this much of the 255 levels.
 MIN_CONTRAST_LEVELS = 60

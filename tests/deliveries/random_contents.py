@@ -176,6 +176,7 @@ def heights(dice, seed, subject, mask, blank):
         statement = f"vertical system {code}"
     if unit_m < 0:
         contents.differences.add(Difference.DEPTHS)
+        metres = metres - metres.max() - 2
     values = metres / unit_m
     dtype = dice.choice(["f4", "f4", "f4", "f8", "i2", "i4", "u2"])
     scale, offset = (1, 0)

@@ -222,6 +222,12 @@ class Traps(Delivery):
         write_sidecars(write_plain(self.folder / "frame.jpg", PHOTO, quality=92, exif=exif), DAVIS, ".jgw")
         self.expect_or_refusal(shows(PHOTO), naming="(?i)orientation")
 
+    def test_sparse_model_leaves_out_its_blocks_of_sea_level(self):
+        model = MODEL.holding((np.linspace(-12, 16, 160) + ground.terrain(59, lowest=-3, highest=3)).clip(0))
+        options = ["TILED=YES", "BLOCKXSIZE=32", "BLOCKYSIZE=32", "SPARSE_OK=YES"]
+        write(self.folder / "coast_dem.tif", model, "f4", options=options)
+        self.expect(heights(model))
+
     def test_extension_is_not_the_format(self):
         save(self.folder / "ortho.img", in_memory(PHOTO), "GTiff")
         self.expect(shows(PHOTO))
