@@ -1,4 +1,4 @@
-//! What every step of a change works with: threads, temporary files, datum grids and the caller's monitor.
+//! What every step of a change works with: threads, temporary files, datum grids, GDAL and the caller's monitor.
 
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
@@ -8,6 +8,7 @@ use std::time::Duration;
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::TempDir;
 use terra_grid::DatumGrids;
+use terra_reader::gdal::{Converter, Demand, Gdal};
 use terra_reader::{RangeReader, Scratch, Source, datum_grids};
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -19,10 +20,13 @@ use crate::report::{Error, Monitor};
 #[derive(Clone, Debug)]
 pub struct Config {
     pub threads: NonZeroUsize,
-    /// For decoded pixels that have to wait, and files unpacked from zips.
+    /// For decoded pixels that have to wait, files unpacked from zips, and what GDAL converts.
     pub scratch_folder: PathBuf,
     /// A folder of datum grids, under the names that PROJ knows them by.
     pub datum_grids: Option<PathBuf>,
+    /// Folders that may hold `gdalinfo` and `gdal_translate`. The first that does is used, for the formats that Terra
+    /// does not read itself.
+    pub gdal_folders: Vec<PathBuf>,
     /// How often a change saves its place, so that it can go on after an interruption.
     pub checkpoint_interval: Duration,
 }
@@ -34,6 +38,7 @@ impl Default for Config {
             // Not /tmp, which is often held in memory.
             scratch_folder: PathBuf::from("/var/tmp"),
             datum_grids: None,
+            gdal_folders: Vec::new(),
             checkpoint_interval: Duration::from_secs(5),
         }
     }
@@ -48,6 +53,7 @@ pub struct Resources {
     /// Tells this folder of datum grids from another.
     pub grids_fingerprint: Option<u64>,
     pub checkpoint_interval: Duration,
+    gdal: Option<Arc<Gdal>>,
     /// Holds the grids in the form that PROJ reads.
     _converted_grids: Option<TempDir>,
 }
@@ -65,6 +71,7 @@ impl Resources {
             grids: converted_grids.as_ref().map(|folder| DatumGrids::in_folder(folder.path())).unwrap_or_default(),
             grids_fingerprint: config.datum_grids.as_ref().map(|folder| xxh3_64(folder.as_os_str().as_encoded_bytes())),
             checkpoint_interval: config.checkpoint_interval,
+            gdal: config.gdal_folders.iter().find_map(|folder| Gdal::in_folder(folder)).map(Arc::new),
             _converted_grids: converted_grids,
         })
     }
@@ -81,14 +88,27 @@ fn convert_grids(folder: &Path, scratch_folder: &Path) -> Result<TempDir, Error>
 pub struct Context<'a> {
     pub resources: &'a Resources,
     pub monitor: &'a Monitor<'a>,
+    /// The loader's, with this change's use of GDAL.
+    pub scratch: Scratch,
     pub readers: Arc<ReaderPool>,
     pub known_hashes: KnownHashes,
 }
 
 impl<'a> Context<'a> {
     pub fn new(resources: &'a Resources, monitor: &'a Monitor<'a>) -> Self {
-        let readers = ReaderPool::new(resources.scratch.clone(), resources.pool.current_num_threads());
-        Self { resources, monitor, readers, known_hashes: KnownHashes::default() }
+        Self::with_demand(Demand::AllPixels, resources, monitor)
+    }
+
+    /// For a dry run.
+    pub fn for_samples(resources: &'a Resources, monitor: &'a Monitor<'a>) -> Self {
+        Self::with_demand(Demand::Samples, resources, monitor)
+    }
+
+    fn with_demand(demand: Demand, resources: &'a Resources, monitor: &'a Monitor<'a>) -> Self {
+        let converter = resources.gdal.clone().map(|gdal| Converter::new(gdal, demand, monitor.cancellation()));
+        let scratch = resources.scratch.with_converter(converter);
+        let readers = ReaderPool::new(scratch.clone(), resources.pool.current_num_threads());
+        Self { resources, monitor, scratch, readers, known_hashes: KnownHashes::default() }
     }
 
     pub fn threads(&self) -> usize {
@@ -108,11 +128,12 @@ impl<'a> Context<'a> {
         source.open(&self.resources.scratch)
     }
 
-    pub fn hash(&self, bytes: &dyn RangeReader) -> terra_reader::Result<Arc<str>> {
-        Ok(self.in_pool(|| terra_reader::content_hash(bytes))?.into())
+    /// Covers the source's parts too. `bytes` are what [`Self::open`] gave.
+    pub fn hash(&self, source: &Source, bytes: &dyn RangeReader) -> terra_reader::Result<Arc<str>> {
+        Ok(self.in_pool(|| source.content_hash(bytes, &self.scratch))?.into())
     }
 
     pub fn hash_file(&self, source: &Source) -> terra_reader::Result<Arc<str>> {
-        self.hash(&*self.open(source)?)
+        self.hash(source, &*self.open(source)?)
     }
 }

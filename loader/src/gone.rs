@@ -1,4 +1,4 @@
-//! Tells whether a stored scene's source has **gone**: whether it is absent, or has other bytes.
+//! Tells whether a stored scene's source has **gone**: whether it or any of its parts is absent, or has other bytes.
 //!
 //! A file that is there but cannot be read has not gone. It may be readable again in a minute, so the change fails.
 

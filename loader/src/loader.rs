@@ -68,7 +68,7 @@ impl Loader {
         options: &LoadOptions,
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
-        let context = Context::new(&self.resources, monitor);
+        let context = Context::for_samples(&self.resources, monitor);
         let (plan, _) = load::plan(&delivery, options, Purpose::DryRun, base, &context)?;
         plan::preview(plan, options.shard, base, &context)
     }

@@ -189,6 +189,12 @@ def jpeg_2000s() -> Iterator[Path]:
     yield path
 
 
+def ascii_grid() -> Path:
+    path = write("heights.asc", in_memory(HEIGHTS))
+    path.with_suffix(".wld").unlink()
+    return path
+
+
 def write_large_lerc_strip() -> None:
     """Too large to be a seed: one strip of 2,100 pixels a side, in which the first 100 rows are missing."""
     heights = np.full((1, 2100, 2100), 1400, "f4")
@@ -216,7 +222,7 @@ def read_samples(path: Path) -> Pixels:
 def main() -> None:
     gdal.UseExceptions()
     write_large_lerc_strip()
-    paths = [*tiffs(), *everyday_pictures(), *bmps(), placed_by_aux_xml(), *jpeg_2000s()]
+    paths = [*tiffs(), *everyday_pictures(), *bmps(), placed_by_aux_xml(), *jpeg_2000s(), ascii_grid()]
     lines = [f"{path.name}\t{zlib.crc32(read_samples(path).tobytes()):08x}\n" for path in sorted(paths)]
     (FOLDER / "pixels.tsv").write_text("file\tCRC-32 of its samples\n" + "".join(lines))
 

@@ -35,6 +35,37 @@ pub enum Error {
     UnusableGeoKeys(String),
     #[error("{0}")]
     MalformedSidecar(String),
+    #[error("{0} is not a number")]
+    NotANumber(String),
+    /// It can be read in two ways. The message says how to write it so that it cannot.
+    #[error("{0}")]
+    Ambiguous(String),
+    #[error("an HGT file is placed by its name, which must hold its south-west corner, as in N45W122.hgt")]
+    UnnamedHgt,
+
+    #[error("Terra reads {format} through GDAL, which is not installed")]
+    NeedsGdal { format: String },
+    /// `driver` is GDAL's name for it.
+    #[error("Terra reads {format} through a GDAL that has the {driver} driver, and found none")]
+    NeedsDriver { format: &'static str, driver: &'static str },
+    #[error("GDAL cannot read it: {0}")]
+    Gdal(String),
+    #[error("it needs GDAL, which cannot be run: {0}")]
+    GdalBroken(String),
+    #[error("it needs GDAL, which cannot be kept from the network and from other files here: {0}")]
+    Unconfined(String),
+    #[error("it holds no positioned picture")]
+    NoMap,
+    #[error("it holds {count} rasters, and a scene is one")]
+    SeveralRasters { count: usize },
+    #[error("its overlay is rotated or stretched, and GDAL would place it upright; export it as a GeoTIFF")]
+    TurnedOverlay,
+    #[error("it needs {name}, which is not there")]
+    MissingPart { name: String },
+    #[error("it draws on {name}, which lies outside what is being loaded")]
+    PartOutOfReach { name: String },
+    #[error("cancelled")]
+    Cancelled,
     /// The machine's trouble, not the file's.
     #[error("cannot write temporary files: {0}")]
     Scratch(String),

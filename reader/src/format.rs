@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::gdal::{Content, Driver};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Tiff(TiffCompression),
@@ -11,6 +13,9 @@ pub enum Format {
     Gif,
     Bmp,
     WebP,
+    AsciiGrid,
+    Hgt,
+    Gdal(&'static Driver),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,17 +33,25 @@ pub enum TiffCompression {
 
 impl Format {
     /// For messages.
-    pub const NAMES: &str = "TIFF, JPEG, PNG, JPEG 2000, GIF, BMP or WebP";
+    pub const NAMES: &str = "TIFF, JPEG, PNG, JPEG 2000, GIF, BMP, WebP, ASCII grid or HGT";
 
     /// The extensions, in lower case, that mark a file as a picture. Its content decides which format it is.
     pub const EXTENSIONS: &[&str] =
-        &["tif", "tiff", "gtif", "btf", "jpg", "jpeg", "png", "jp2", "j2k", "jpx", "gif", "bmp", "webp"];
+        &["tif", "tiff", "gtif", "btf", "jpg", "jpeg", "png", "jp2", "j2k", "jpx", "gif", "bmp", "webp", "asc", "hgt"];
 
     /// Whether this is an everyday format, which a delivery also uses for thumbnails and logos.
     pub fn is_for_viewing(self) -> bool {
         match self {
             Self::Jpeg | Self::Png | Self::Gif | Self::Bmp | Self::WebP => true,
-            Self::Tiff(_) | Self::Jpeg2000 => false,
+            Self::Tiff(_) | Self::Jpeg2000 | Self::AsciiGrid | Self::Hgt | Self::Gdal(_) => false,
+        }
+    }
+
+    /// Whether its values are heights, unless something says otherwise.
+    pub fn holds_heights(self) -> bool {
+        match self {
+            Self::Gdal(driver) => driver.content == Content::Heights,
+            other => matches!(other, Self::AsciiGrid | Self::Hgt),
         }
     }
 }
@@ -61,6 +74,9 @@ impl fmt::Display for Format {
             Self::Gif => "GIF",
             Self::Bmp => "BMP",
             Self::WebP => "WebP",
+            Self::AsciiGrid => "ASCII grid",
+            Self::Hgt => "HGT",
+            Self::Gdal(driver) => return write!(formatter, "{} (through GDAL)", driver.title),
         })
     }
 }

@@ -32,6 +32,16 @@ impl Geotransform {
         self.0.iter().all(|term| term.is_finite()) && self.determinant().is_normal()
     }
 
+    /// Programs that know no position write pixel coordinates, counted from the top or from the bottom.
+    pub fn is_placeholder(&self, picture_height: u32) -> bool {
+        let placeholders = [
+            [0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
+            [0.0, 1.0, 0.0, 0.0, 0.0, -1.0],
+            [0.0, 1.0, 0.0, picture_height.into(), 0.0, -1.0],
+        ];
+        placeholders.contains(&self.0)
+    }
+
     /// The same grid with its origin moved by so many pixels.
     pub fn shifted(&self, columns: f64, rows: f64) -> Self {
         let [_, x_per_column, x_per_row, _, y_per_column, y_per_row] = self.0;

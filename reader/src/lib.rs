@@ -9,6 +9,7 @@
 //! | `sources/` | Files and zip members as ranged reads; their versions and hashes |
 //! | `pixels/` | What every format gives: a layout, and a decoder of blocks |
 //! | `formats/` | A module for each format. `../seeds/` has a small test file for each format, codec and layout. |
+//! | `gdal/` | All other formats, converted by GDAL's own programs in a sandbox. [`open_scene`] chooses between the two. |
 //! | `sidecar/` | World files, `.prj` and `.aux.xml` |
 //! | `datum_grids` | PROJ-data's GeoTIFF grids, converted for a PROJ that has no TIFF reader |
 //!
@@ -36,19 +37,25 @@ pub mod datum_grids;
 mod error;
 mod format;
 mod formats;
+pub mod gdal;
 mod geotransform;
 mod height_unit;
 mod metadata;
+mod open_scene;
 mod pixels;
 pub mod sidecar;
 mod sources;
+mod typed_number;
 
 pub use band_nodata::BandNodata;
 pub use error::{Error, Result};
 pub use format::{Format, TiffCompression};
-pub use formats::{Image, open_image};
+pub use formats::{Image, is_ascii_grid, open_image};
 pub use geotransform::Geotransform;
 pub use height_unit::HeightUnit;
 pub use metadata::Metadata;
+pub use open_scene::open_scene;
 pub use pixels::{Decoder, Layout, SLAB_ROWS, Sample, Sink, Slab};
-pub use sources::{RangeReader, Scratch, Source, Version, content_hash, is_zip, zip_members};
+pub use sources::{
+    Folder, Folders, RangeReader, Scratch, Source, Version, content_hash, extension_of, fold_case, is_zip, zip_members,
+};

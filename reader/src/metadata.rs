@@ -16,6 +16,10 @@ pub struct Metadata {
     /// An error here matters only if nothing else names the system.
     pub crs: Option<Result<Crs>>,
     pub has_control_points: bool,
+    /// The edge of the map within its sheet, as a ring of columns and rows.
+    pub neatline: Option<Vec<[f64; 2]>>,
+    /// The pages that follow the one that is read.
+    pub further_pictures: usize,
     pub nodata: Option<f64>,
     pub band_nodata: BandNodata,
     /// Metres in one unit of height.

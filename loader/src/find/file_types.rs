@@ -1,16 +1,27 @@
-//! What a file is, going by its name.
+//! What a file is, going by its name and, where that is not enough, its first bytes.
 
-use std::ffi::OsStr;
+use std::path::Path;
 
-use terra_reader::{Format, Scratch, Source};
+use terra_reader::gdal::{GdalFileType, Packaging, Registration};
+use terra_reader::{Format, Scratch, Source, extension_of};
 
 use crate::report::{Rejection, SkipReason};
 
 const ARCHIVES: [&str; 5] = ["zip", "tar", "tgz", "7z", "rar"];
-/// World files apart, the files that a shell's `*` names along with the scenes.
-const COMPANIONS: [&str; 12] = ["wld", "prj", "xml", "msk", "ovr", "aux", "rrd", "txt", "md", "html", "htm", "met"];
-/// A GeoPackage declares its tables within this many bytes of its start.
-const SCHEMA_BYTES: u64 = 1 << 20;
+/// Each holds one file.
+const COMPRESSED: [&str; 4] = ["gz", "bz2", "xz", "zst"];
+/// World files and parts apart, the files that a shell's `*` names along with the scenes.
+const COMPANIONS: [&str; 14] =
+    ["wld", "prj", "xml", "msk", "ovr", "rrd", "stx", "eww", "txt", "md", "html", "htm", "met", "ers"];
+const POINT_CLOUDS: [&str; 4] = ["las", "laz", "e57", "ply"];
+const CAMERA_RAW: [&str; 7] = ["dng", "cr2", "cr3", "nef", "arw", "rw2", "iiq"];
+const UNREAD_FORMATS: [&str; 17] = [
+    "nc", "hdf", "h5", "he5", "bag", "grib", "grb", "grb2", "heic", "avif", "jxl", "psd", "pix", "ppm", "pgm", "tga",
+    "tpkx",
+];
+/// ArcGIS names the reduced copies of a mosaic so.
+const ESRI_OVERVIEW_FOLDER: &str = "overviews";
+const ESRI_OVERVIEW_PREFIX: &str = "ov_i";
 
 /// How a file came to be in a delivery.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,6 +34,8 @@ pub enum Found {
 pub enum FileType {
     /// Worth opening.
     Picture,
+    /// Worth opening if it has a header beside it.
+    PictureIfDescribed,
     /// It holds imagery, or may, in a form that Terra cannot read.
     Unreadable(Rejection),
     Skipped(SkipReason),
@@ -32,65 +45,72 @@ pub enum FileType {
 
 impl FileType {
     pub fn of(source: &Source, found: Found, scratch: &Scratch) -> Self {
-        let name = lower_case(source.path().file_name());
-        let extension = lower_case(source.path().extension());
-        if is_archive(&name, &extension) {
-            let outermost = match source {
-                Source::ZipMember { zip, .. } => zip.clone(),
-                Source::File(path) => path.clone(),
-            };
+        let path = source.path();
+        let extension = extension_of(path);
+        if is_archive(path, &extension) {
+            let outermost = source.file_on_disk().to_owned();
             return Self::Unreadable(Rejection::Archive { outermost });
         }
-
-        if is_picture(&extension) {
+        // One that cannot be read is left for the attempt that will say why.
+        let is_ascii_grid = || terra_reader::is_ascii_grid(source, scratch);
+        if extension == "txt" && is_ascii_grid().unwrap_or(false) {
             return Self::Picture;
         }
+        if found == Found::ByName {
+            return Self::of_named(path, &extension);
+        }
 
-        let is_named = found == Found::ByName;
-        let foreign_format = match extension.as_str() {
-            "sid" => "MrSID",
-            "ecw" => "ECW",
-            "img" => "ERDAS Imagine",
-            "ntf" | "nitf" => "NITF",
-            "bil" | "bip" | "bsq" | "flt" => "raw band files",
-            "hgt" | "dem" | "dt0" | "dt1" | "dt2" => "this elevation format",
-            "asc" => "ASCII grids",
-            "doq" | "coq" => "the USGS DOQ format",
-            "kap" => "BSB charts",
-            "adf" if name == "hdr.adf" => "ArcInfo grids",
-            "pdf" if is_named || name.ends_with("_geo.pdf") => "GeoPDF",
-            "gpkg" | "mbtiles" if is_named || holds_tiles(source, scratch) => "tile databases",
-            "vrt" | "nc" | "hdf" if is_named => "this format",
-            "las" | "laz" if !is_named => return Self::Skipped(SkipReason::PointCloud),
-            // Its content may be a picture's, whatever its name.
-            _ if is_named && !is_companion(&extension) => return Self::Picture,
+        let reason = match (extension.as_str(), GdalFileType::of(path).map(|file_type| file_type.packaging)) {
+            _ if is_esri_overview(path) && is_picture(&extension) => SkipReason::Overview,
+            ("asc", _) if !is_ascii_grid().unwrap_or(true) => SkipReason::PointCloud,
+            (_, Some(Packaging::Points)) => SkipReason::PointCloud,
+            (_, Some(Packaging::RawIfDescribed)) => return Self::PictureIfDescribed,
+            (_, Some(_)) => return Self::Picture,
+            (extension, _) if is_picture(extension) => return Self::Picture,
+            (extension, _) if POINT_CLOUDS.contains(&extension) => SkipReason::PointCloud,
+            (extension, _) if CAMERA_RAW.contains(&extension) => SkipReason::CameraPhoto,
+            (extension, _) if UNREAD_FORMATS.contains(&extension) => SkipReason::UnreadFormat,
             _ => return Self::Other,
         };
-        Self::Unreadable(terra_reader::Error::Unsupported(foreign_format.to_owned()).into())
+        Self::Skipped(reason)
+    }
+
+    fn of_named(path: &Path, extension: &str) -> Self {
+        if UNREAD_FORMATS.contains(&extension) {
+            return Self::Unreadable(terra_reader::Error::Unsupported("this format".to_owned()).into());
+        }
+        // Its content may be a picture's, whatever its name.
+        if GdalFileType::of(path).is_some() || !is_companion(extension) { Self::Picture } else { Self::Other }
     }
 }
 
-pub fn lower_case(name: Option<&OsStr>) -> String {
-    name.unwrap_or_default().to_string_lossy().to_lowercase()
+/// Whether its name is that of a picture in any format that Terra or GDAL reads.
+pub fn is_named_as_picture(path: &Path) -> bool {
+    let is_for_gdal = |file_type: &GdalFileType| file_type.packaging != Packaging::RawIfDescribed;
+    is_picture(&extension_of(path)) || GdalFileType::of(path).is_some_and(is_for_gdal)
 }
 
 fn is_picture(extension: &str) -> bool {
     Format::EXTENSIONS.contains(&extension)
 }
 
-/// Other gzipped files are logs and metadata.
-fn is_archive(name: &str, extension: &str) -> bool {
-    ARCHIVES.contains(&extension) || extension == "gz" && (name.ends_with(".tar.gz") || name.contains(".tif"))
+/// Other compressed files are logs and metadata.
+fn is_archive(path: &Path, extension: &str) -> bool {
+    let inner = path.with_extension("");
+    let holds_imagery = || extension_of(&inner) == "tar" || is_named_as_picture(&inner);
+    ARCHIVES.contains(&extension) || COMPRESSED.contains(&extension) && holds_imagery()
 }
 
 fn is_companion(extension: &str) -> bool {
     // As in .tfw and .tifw.
     let is_world_file = extension.strip_suffix('w').is_some_and(|start| start.len() == 2 || is_picture(start));
-    is_world_file || COMPANIONS.contains(&extension)
+    is_world_file
+        || COMPANIONS.contains(&extension)
+        || Registration::EXTENSIONS.contains(&extension)
+        || GdalFileType::is_part_extension(extension)
 }
 
-/// A GeoPackage is as often the delivery's index of sheets.
-fn holds_tiles(source: &Source, scratch: &Scratch) -> bool {
-    let start = source.open(scratch).and_then(|file| file.read_at(0, file.size().min(SCHEMA_BYTES)));
-    start.is_ok_and(|bytes| bytes.array_windows().any(|word| word == b"tile_data"))
+fn is_esri_overview(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    name.starts_with(ESRI_OVERVIEW_PREFIX) && path.parent().is_some_and(|up| extension_of(up) == ESRI_OVERVIEW_FOLDER)
 }

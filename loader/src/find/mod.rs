@@ -1,21 +1,27 @@
-//! Sorts the files under some paths into scenes, their sidecars, rejects and the rest. It goes by names alone, apart
-//! from listing zips and telling a GeoPackage of tiles from one of vectors.
+//! Sorts the files under some paths into scenes, their sidecars and parts, rejects, skipped files and the rest.
+//!
+//! It goes by names, apart from zips, text that may be a grid, and the files that name others. It never runs GDAL.
 
 mod file_types;
+mod listing;
+mod registrations;
 mod sidecars;
+mod vrts;
 mod walk;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
 
-use terra_reader::{Scratch, Source};
+use terra_reader::gdal::{PartFinder, Vrt};
+use terra_reader::{Folders, Scratch, Source, extension_of};
 
 use self::file_types::FileType;
 pub use self::file_types::Found;
-use self::sidecars::Folders;
-pub use self::sidecars::Sidecars;
-use self::walk::{Walk, is_hidden};
-use crate::report::{Error, Rejected, Skipped};
+use self::listing::{Listing, in_real_folder};
+use self::registrations::Registrations;
+use self::sidecars::Siblings;
+pub use self::sidecars::{Registrar, Sidecars};
+use crate::report::{Error, Rejected, Rejection, SkipReason, Skipped};
 
 /// What was found under the paths that a person gave.
 #[derive(Debug)]
@@ -47,29 +53,23 @@ pub struct SceneFile {
 
 /// Fails if there is nothing to load or to reject, so that no warehouse need be made for it.
 pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
-    let mut listing = Listing::of(paths);
     let mut folders = Folders::default();
-    listing.open_zips(&mut folders);
+    let mut listing = Listing::of(paths, &mut folders);
+    let registrations = Registrations::in_listing(&mut listing, &mut folders, scratch);
+    let mut sorter = Sorter { folders, registrations, scratch };
 
-    let Listing { files: listed, mut rejects } = listing;
     let mut files = Vec::new();
-    let mut skipped = Vec::new();
-    for (source, found) in listed {
-        match FileType::of(&source, found, scratch) {
-            FileType::Picture => {
-                let siblings = folders.siblings(source.path());
-                let has_twin = siblings.has_twin();
-                match siblings.sidecars() {
-                    Ok(sidecars) => files.push(SceneFile { source, found, has_twin, sidecars }),
-                    Err(cause) => rejects.push(Rejected::new(source.path(), cause)),
-                }
-            }
-            FileType::Unreadable(cause) => rejects.push(Rejected::new(source.path(), cause)),
-            FileType::Skipped(reason) => skipped.push(Skipped::new(source.path(), reason)),
-            FileType::Other => {}
+    for (source, found) in &listing.files {
+        match sorter.sort(source, *found) {
+            Ok(Sorted::Scene(file)) => files.push(*file),
+            Ok(Sorted::Skipped(reason)) => listing.skipped.push(Skipped::new(source.path(), reason)),
+            Ok(Sorted::Other) => {}
+            Err(cause) => listing.rejects.push(Rejected::new(source.path(), cause)),
         }
     }
+    vrts::settle(&mut files, &mut listing, &mut sorter.folders, scratch);
 
+    let Listing { mut rejects, skipped, .. } = listing;
     let is_mistyped = |reject: &Rejected| paths.contains(&reject.path) && !reject.path.exists();
     if files.is_empty() && rejects.iter().all(is_mistyped) {
         return Err(match rejects.pop() {
@@ -80,60 +80,52 @@ pub fn find(paths: &[PathBuf], scratch: &Scratch) -> Result<Delivery, Error> {
     Ok(Delivery { paths: paths.to_vec(), files, rejects, skipped })
 }
 
-/// Every file under the given paths.
-#[derive(Default)]
-struct Listing {
-    files: BTreeMap<Source, Found>,
-    rejects: Vec<Rejected>,
+enum Sorted {
+    Scene(Box<SceneFile>),
+    Skipped(SkipReason),
+    Other,
 }
 
-impl Listing {
-    fn of(paths: &[PathBuf]) -> Self {
-        let mut listing = Self::default();
-        let mut folders = Vec::new();
-        for path in paths {
-            match path.canonicalize() {
-                Ok(folder) if folder.is_dir() => folders.push(folder),
-                Ok(target) => {
-                    let path = in_real_folder(path).unwrap_or(target);
-                    listing.files.insert(Source::File(path), Found::ByName);
-                }
-                Err(cause) => listing.rejects.push(Rejected::new(path, terra_reader::Error::from(cause))),
-            }
-        }
-
-        let walk = Walk::of(folders);
-        listing.rejects.extend(walk.rejects);
-        for path in walk.files {
-            listing.files.entry(Source::File(path)).or_insert(Found::InFolder);
-        }
-        listing
-    }
-
-    /// Puts each zip's members in its place, and tells `folders` of them.
-    fn open_zips(&mut self, folders: &mut Folders) {
-        let zips: Vec<Source> = self.files.keys().filter(|file| terra_reader::is_zip(file.path())).cloned().collect();
-        for zip in zips {
-            self.files.remove(&zip);
-            let members = match terra_reader::zip_members(zip.path()) {
-                Ok(members) => members,
-                Err(cause) => {
-                    self.rejects.push(Rejected::new(zip.path(), cause));
-                    continue;
-                }
-            };
-            for member in members {
-                folders.add(member.clone());
-                if !is_hidden(member.path()) {
-                    self.files.insert(member, Found::InFolder);
-                }
-            }
-        }
-    }
+struct Sorter<'a> {
+    folders: Folders,
+    registrations: Registrations,
+    scratch: &'a Scratch,
 }
 
-/// The path with its folder resolved but not its name: a link to a file keeps the folder that has its sidecars.
-fn in_real_folder(path: &Path) -> Option<PathBuf> {
-    let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
-    Some(folder.join(path.file_name()?))
+impl Sorter<'_> {
+    fn sort(&mut self, file: &Source, found: Found) -> Result<Sorted, Rejection> {
+        let source = match FileType::of(file, found, self.scratch) {
+            FileType::Picture => self.with_parts(file)?,
+            FileType::PictureIfDescribed => match self.with_parts(file)? {
+                bare if bare.parts().is_empty() || self.has_picture_of_same_stem(file) => return Ok(Sorted::Other),
+                described => described,
+            },
+            FileType::Unreadable(cause) => return Err(cause),
+            FileType::Skipped(reason) => return Ok(Sorted::Skipped(reason)),
+            FileType::Other if self.is_stray_overview(file) => return Ok(Sorted::Skipped(SkipReason::Overview)),
+            FileType::Other => return Ok(Sorted::Other),
+        };
+        let registrar = self.registrations.of(file, &mut self.folders, self.scratch).map(Registrar::Points);
+        let siblings = Siblings::of(file.path(), &mut self.folders);
+        let sidecars = Sidecars { registrar, ..siblings.sidecars()? };
+        Ok(Sorted::Scene(Box::new(SceneFile { source, found, has_twin: siblings.has_twin(), sidecars })))
+    }
+
+    /// A VRT's parts have to wait until all the files are sorted.
+    fn with_parts(&mut self, file: &Source) -> terra_reader::Result<Source> {
+        if Vrt::is_named_so(file.path()) {
+            return Ok(file.clone());
+        }
+        PartFinder { folders: &mut self.folders, is_within_reach: &|_| false, scratch: self.scratch }.gather(file)
+    }
+
+    /// A header beside them is then that picture's.
+    fn has_picture_of_same_stem(&mut self, file: &Source) -> bool {
+        Siblings::of(file.path(), &mut self.folders).has_raw_twin()
+    }
+
+    /// One that lies beside its picture is a sidecar.
+    fn is_stray_overview(&mut self, file: &Source) -> bool {
+        extension_of(file.path()) == "ovr" && self.folders.find(&file.path().with_extension("")).is_none()
+    }
 }

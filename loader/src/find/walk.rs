@@ -12,6 +12,8 @@ use crate::report::Rejected;
 #[derive(Default)]
 pub struct Walk {
     pub files: Vec<PathBuf>,
+    /// Files and folders. They are not among the others, and not entered.
+    pub hidden: Vec<PathBuf>,
     pub rejects: Vec<Rejected>,
     /// Links join at the back. So a folder that can be reached without one is listed under its real path.
     waiting: VecDeque<PathBuf>,
@@ -20,7 +22,6 @@ pub struct Walk {
 }
 
 impl Walk {
-    /// Hidden files and folders are left out.
     pub fn of(folders: Vec<PathBuf>) -> Self {
         let mut walk = Self { waiting: folders.into(), ..Self::default() };
         while let Some(folder) = walk.waiting.pop_front() {
@@ -38,7 +39,7 @@ impl Walk {
                         entries.skip_current_dir();
                     }
                 }
-                Ok(entry) if is_hidden(entry.path()) => {}
+                Ok(entry) if is_hidden(entry.path()) => self.hidden.push(entry.into_path()),
                 Ok(entry) if entry.file_type().is_symlink() => self.add_link(entry.into_path()),
                 Ok(entry) if entry.file_type().is_file() => self.files.push(entry.into_path()),
                 Ok(_) => {}
@@ -55,6 +56,7 @@ impl Walk {
     /// Whether the folder is to be listed.
     fn enter(&mut self, folder: &DirEntry) -> bool {
         if folder.depth() > 0 && is_hidden(folder.path()) {
+            self.hidden.push(folder.path().to_owned());
             return false;
         }
         match folder.path().metadata() {

@@ -6,6 +6,7 @@ use terra_raster::{Height, Picture, Rect};
 
 use super::collar::{self, CollarSearch, Proof};
 use super::neatline::{self, MapSheet};
+use super::stated_neatline;
 use crate::pixels::{Conversion, SceneReader};
 use crate::report::Rejection;
 use crate::scene::collar::{CollarPixel, MAX_SPECKLE};
@@ -23,6 +24,8 @@ pub struct SceneToTrim<'a> {
     pub kind: Kind,
     pub nodata: Option<f64>,
     pub is_lossy: bool,
+    /// One that the file itself gives, in pixels.
+    pub neatline: Option<&'a [[f64; 2]]>,
 }
 
 pub struct Edges {
@@ -43,7 +46,10 @@ pub fn find(
     let proof = if mode == CollarMode::Remove { Proof::Slight } else { Proof::BeyondDoubt };
 
     let mut clip = None;
-    if scene.kind == Kind::Topo && mode != CollarMode::Keep && settings.cutline.is_none() {
+    if let Some(ring) = scene.neatline.filter(|_| mode != CollarMode::Keep && settings.cutline.is_none()) {
+        clip = stated_neatline::clip(ring, scene, grids, findings)?;
+    }
+    if clip.is_none() && scene.kind == Kind::Topo && mode != CollarMode::Keep && settings.cutline.is_none() {
         let read = |window| scene.reader.read(window);
         let sheet = MapSheet { read: &read, georeference: scene.georeference, crs: scene.crs, grids };
         clip = neatline::find(&sheet, proof, findings)?;

@@ -8,9 +8,10 @@ use terra_grid::Crs;
 use terra_reader::sidecar::{self, AuxXml};
 use terra_reader::{Decoder, Format, Geotransform, Layout, Metadata, RangeReader, Source};
 
+use super::registered::{self, Place};
 use super::unpositioned::reason_to_skip;
 use crate::context::Context;
-use crate::find::SceneFile;
+use crate::find::{Found, SceneFile};
 use crate::report::{Rejection, SkipReason};
 use crate::scene::{Declared, MaskLocation, Rescale, SourceVersion};
 
@@ -67,9 +68,15 @@ impl<'a> Header<'a> {
     pub fn read(file: &'a SceneFile, context: &Context) -> Result<Opened<'a>, Rejection> {
         // The stamps are taken first, so that a file which changes while it is read is seen to have changed.
         let file_version = file.source.version()?;
-        let sidecar_stamp = file.sidecars.stamps().combined();
+        let sidecar_stamps = file.sidecars.stamps();
+        let stamp_with_registrar = file.sidecars.stamp_with_registrar(sidecar_stamps);
         let bytes = context.open(&file.source)?;
-        let image = terra_reader::open_image(Arc::clone(&bytes))?;
+        let image = match terra_reader::open_scene(&file.source, &bytes, &context.scratch) {
+            Err(terra_reader::Error::NoMap) if file.found == Found::InFolder => {
+                return Ok(Opened::NotAScene(SkipReason::NoMap));
+            }
+            opened => opened?,
+        };
         let layout = image.decoder.layout();
 
         let mut metadata = image.metadata;
@@ -77,7 +84,18 @@ impl<'a> Header<'a> {
             Some(aux_xml) => read_sidecar(aux_xml, context, |text| sidecar::aux_xml(text, &mut metadata))?,
             None => AuxXml::default(),
         };
-        let (geotransform, geotransform_origin) = match find_geotransform(file, layout, &metadata, &aux_xml, context) {
+        let mut place = Place {
+            position: find_geotransform(file, layout, &metadata, &aux_xml, context),
+            crs: find_crs(file, &metadata, aux_xml, context),
+        };
+        let mut sidecar_stamp = Some(sidecar_stamps.combined());
+        if let Some(registrar) = &file.sidecars.registrar
+            && let Some(completed) = registered::complete(&place, registrar, layout.rect(), context)?
+        {
+            place = completed;
+            sidecar_stamp = stamp_with_registrar;
+        }
+        let (geotransform, geotransform_origin) = match place.position {
             Err(Rejection::MissingGeotransform) => {
                 let reason = reason_to_skip(file, image.format, layout, &metadata);
                 return reason.map(Opened::NotAScene).ok_or(Rejection::MissingGeotransform);
@@ -97,7 +115,7 @@ impl<'a> Header<'a> {
             size: bytes.size(),
             modified_ns: file_version.modified_ns,
             file_stamp: file_version.stamp,
-            sidecar_stamp: Some(sidecar_stamp),
+            sidecar_stamp,
             mask_hash,
             datum_grids: context.resources.grids_fingerprint,
             declared: None,
@@ -109,7 +127,7 @@ impl<'a> Header<'a> {
             decoder: image.decoder.into(),
             mask,
             inner_mask_bands: image.mask.map_or(0, |mask| mask.layout().bands),
-            own_crs: find_crs(file, &metadata, aux_xml, context),
+            own_crs: place.crs,
             metadata,
             geotransform,
             geotransform_origin,
@@ -143,7 +161,7 @@ impl<'a> Header<'a> {
         if let Some(hash) = self.content_hash.get() {
             return Ok(Arc::clone(hash));
         }
-        let hash = context.hash(&*self.bytes)?;
+        let hash = context.hash(&self.file.source, &*self.bytes)?;
         Ok(Arc::clone(self.content_hash.get_or_init(|| hash)))
     }
 }
@@ -154,7 +172,7 @@ fn read_sidecar<T>(
     context: &Context,
     parse: impl FnOnce(&str) -> terra_reader::Result<T>,
 ) -> Result<T, Rejection> {
-    let parsed = sidecar::read_text(source, &context.resources.scratch).and_then(|text| parse(&text));
+    let parsed = sidecar::read_text(source, &context.scratch).and_then(|text| parse(&text));
     parsed.map_err(|cause| Rejection::Sidecar { name: source.name(), cause })
 }
 
@@ -167,7 +185,7 @@ fn find_geotransform(
 ) -> Result<(Geotransform, Origin), Rejection> {
     for (geotransform, origin) in [(aux_xml.geotransform, Origin::AuxXml), (metadata.geotransform, Origin::File)] {
         if let Some(geotransform) = geotransform
-            && !is_placeholder(&geotransform, layout)
+            && !geotransform.is_placeholder(layout.height)
         {
             return Ok((geotransform, origin));
         }
@@ -181,16 +199,6 @@ fn find_geotransform(
     } else {
         Err(Rejection::MissingGeotransform)
     }
-}
-
-/// Programs that know no position write pixel coordinates, counted from the top or from the bottom.
-fn is_placeholder(geotransform: &Geotransform, layout: &Layout) -> bool {
-    let placeholders = [
-        [0.0, 1.0, 0.0, 0.0, 0.0, 1.0],
-        [0.0, 1.0, 0.0, 0.0, 0.0, -1.0],
-        [0.0, 1.0, 0.0, layout.height.into(), 0.0, -1.0],
-    ];
-    placeholders.contains(&geotransform.0)
 }
 
 /// The first usable system or, if there is none, what is wrong with the first.

@@ -9,8 +9,10 @@ mod edges;
 mod header;
 mod masks;
 mod neatline;
+mod registered;
 mod rescale;
 mod samples;
+mod stated_neatline;
 mod summits;
 mod unpositioned;
 
@@ -57,6 +59,10 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
     let mut notes = Vec::new();
     let size = format!("{} × {} pixels, {} × {} bits", layout.width, layout.height, layout.bands, layout.bits);
     findings.set(Subject::File, Basis::Read, format!("{}, {size}", header.format));
+    if header.metadata.further_pictures > 0 {
+        let answer = format!("{}, {size}, the first of {} pages", header.format, header.metadata.further_pictures + 1);
+        findings.explain(Subject::File, Basis::Guessed, answer, "as only a TIFF's first page is loaded");
+    }
     findings.set(Subject::Position, Basis::Read, format!("from {}", header.geotransform_origin));
 
     // Where it is.
@@ -93,6 +99,7 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
         kind,
         nodata: band_mapping.nodata,
         is_lossy: layout.lossy,
+        neatline: header.metadata.neatline.as_deref(),
         conversion,
     };
     let Edges { collar, clip, cutline, footprint } = edges::find(&scene, settings, context.grids(), &mut findings)?;

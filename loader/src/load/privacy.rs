@@ -120,6 +120,20 @@ struct LeakCheck<'a> {
 }
 
 impl LeakCheck<'_> {
+    /// A VRT may draw on a private scene's file, or reach into a private folder from outside it.
+    fn private_theme_of_parts(&self, source: &terra_reader::Source) -> Result<Option<ThemeName>, Error> {
+        let own_folder = self.private_paths.theme_round(source.path());
+        for part in source.parts() {
+            let folder = self.private_paths.theme_round(part.path()).filter(|theme| Some(*theme) != own_folder);
+            let mut themes = self.base.scenes_at_path(part.path())?.into_iter().map(|scene| scene.layer.theme);
+            let remembered = self.private_paths.theme_of(part.path()).or(folder).cloned();
+            if let Some(private) = remembered.or_else(|| themes.find(|theme| self.base.is_private(theme))) {
+                return Ok(Some(private));
+            }
+        }
+        Ok(None)
+    }
+
     fn leak_by(&self, Addition { revision, replaces, .. }: &Addition) -> Result<Option<Rejection>, Error> {
         let theme = &revision.description.layer.theme;
         if self.base.is_private(theme) {
@@ -141,6 +155,9 @@ impl LeakCheck<'_> {
         }
 
         let path = revision.path();
+        if let Some(private) = self.private_theme_of_parts(&revision.description.source)? {
+            return Ok(Some(Rejection::PrivatePath { private, public: theme.clone() }));
+        }
         if replaces.as_ref().is_some_and(|old| old.path() == path) {
             return Ok(None);
         }

@@ -29,7 +29,10 @@ pub fn unchanged_scenes<'a>(
 
     for scene in &scenes {
         let has_new_settings = scope::settings_for(given, scene, &scenes).would_change(&scene.description.settings);
-        if has_new_settings || scene.needs_recut() || has_new_sidecars(sidecars, scene) || has_new_grids(scene, context)
+        if has_new_settings
+            || scene.needs_recut()
+            || has_new_sidecars(file, sidecars, scene)
+            || has_new_grids(scene, context)
         {
             return Ok(None);
         }
@@ -50,8 +53,9 @@ fn has_scene_from_elsewhere(scene: &LoadedScene, base: &Snapshot) -> Result<bool
 }
 
 /// If none were recorded, they may be new.
-fn has_new_sidecars(sidecars: SidecarStamps, scene: &LoadedScene) -> bool {
-    scene.description.version.sidecar_stamp != Some(sidecars.combined())
+fn has_new_sidecars(file: &SceneFile, sidecars: SidecarStamps, scene: &LoadedScene) -> bool {
+    let Some(recorded) = scene.description.version.sidecar_stamp else { return true };
+    recorded != sidecars.combined() && Some(recorded) != file.sidecars.stamp_with_registrar(sidecars)
 }
 
 /// Other datum grids may give a better datum shift. A load that has none leaves the scene's as it is.

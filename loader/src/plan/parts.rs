@@ -55,9 +55,14 @@ pub fn encode(
     log: &CutLog,
 ) -> Vec<u8> {
     let scene_record = |(id, new): &SceneState| (*id, new.as_ref().map(|new| (new.to_catalog(), new.description.kind)));
+    // A source's stamp covers its parts, which its path alone does not give.
+    let new_scenes = changes.iter().filter_map(|change| change.new.as_ref());
+    let sources: HashMap<&Path, &Source> = new_scenes.map(|new| (new.path(), &new.description.source)).collect();
+    let version_at =
+        |path: &Path| sources.get(path).map_or_else(|| Source::at(path).version(), |source| source.version());
     let reject_record = |Rejected { path, cause }: &Rejected| RejectRecord {
         path: path.into(),
-        file_stamp: Source::at(path).version().ok().map(|version| version.stamp),
+        file_stamp: version_at(path).ok().map(|version| version.stamp),
         cause: cause.public_cause(),
     };
     let record = PartRecord {

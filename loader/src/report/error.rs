@@ -26,7 +26,12 @@ pub enum Error {
     UnreadableSource { path: PathBuf, cause: terra_reader::Error },
     #[error("{name}: {cause}")]
     Cutline { name: String, cause: String },
-    #[error("found no imagery in {}{}; Terra reads {}, also in zips", list(paths), tally(skipped), Format::NAMES)]
+    #[error(
+        "found no imagery in {}{}; Terra reads {}, and more through GDAL, also in zips",
+        list(paths),
+        tally(skipped),
+        Format::NAMES
+    )]
     NoImagery { paths: Vec<PathBuf>, skipped: Vec<Skipped> },
     #[error("this change needs about {needed_mb} MB on each mirror, and only {free_mb} MB are free")]
     NoRoom { needed_mb: u64, free_mb: u64 },
@@ -52,7 +57,10 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn file(path: impl Into<PathBuf>, cause: impl Into<Rejection>) -> Self {
-        Self::File { path: path.into(), cause: cause.into() }
+        match cause.into() {
+            Rejection::Read(terra_reader::Error::Cancelled) => Self::Cancelled,
+            cause => Self::File { path: path.into(), cause },
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! How a caller follows a change, and stops it.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::error::Error;
@@ -24,19 +25,24 @@ pub enum Progress {
 /// The caller's view of one change while it runs.
 pub struct Monitor<'a> {
     on_progress: Box<dyn Fn(Progress) + Send + Sync + 'a>,
-    is_cancelled: AtomicBool,
+    is_cancelled: Arc<AtomicBool>,
 }
 
 impl<'a> Monitor<'a> {
     /// `on_progress` may be called from any thread.
     pub fn new(on_progress: impl Fn(Progress) + Send + Sync + 'a) -> Self {
-        Self { on_progress: Box::new(on_progress), is_cancelled: AtomicBool::new(false) }
+        Self { on_progress: Box::new(on_progress), is_cancelled: Arc::default() }
     }
 
     /// Asks the change to stop, from any thread. Unless it is being committed already, it fails with
     /// [`Error::Cancelled`] once its threads have finished the file or the few tiles that each has in hand.
     pub fn cancel(&self) {
         self.is_cancelled.store(true, Ordering::Relaxed);
+    }
+
+    /// For work that outlasts a borrow, as GDAL's does.
+    pub(crate) fn cancellation(&self) -> Arc<AtomicBool> {
+        Arc::clone(&self.is_cancelled)
     }
 
     pub(crate) fn report(&self, progress: Progress) {

@@ -167,6 +167,6 @@ impl Rejection {
 
     /// Whether the machine is at fault and not the file, so that the whole change must stop.
     pub(crate) fn stops_the_change(&self) -> bool {
-        matches!(self, Self::Read(terra_reader::Error::Scratch(_)))
+        matches!(self, Self::Read(terra_reader::Error::Scratch(_) | terra_reader::Error::Cancelled))
     }
 }

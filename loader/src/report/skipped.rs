@@ -34,8 +34,8 @@ pub enum SkipReason {
     /// A VRT that only joins scenes of the same load.
     Mosaic,
     PointCloud,
-    /// Such as NetCDF and HDF, which hold many arrays.
-    ScientificData,
+    /// Such as NetCDF, HDF and HEIC.
+    UnreadFormat,
 }
 
 impl fmt::Display for SkipReason {
@@ -48,17 +48,24 @@ impl fmt::Display for SkipReason {
             Self::Hidden => "hidden, as its name begins with a dot",
             Self::NoMap => "a PDF, KMZ or GeoPackage with no positioned picture",
             Self::Mosaic => "a mosaic of files that this load takes one by one",
-            Self::PointCloud => "a point cloud, which is no raster",
-            Self::ScientificData => "a NetCDF or HDF file, which is loaded only if it is named",
+            Self::PointCloud => "a point cloud or list of points",
+            Self::UnreadFormat => "a raster in a format that Terra does not read",
         })
     }
 }
 
-/// As in "; 3 skipped as a point cloud, which is no raster". Empty if there are none.
+/// As in "; skipped a.las and 2 more, as a point cloud or list of points". Empty if there are none.
 pub(super) fn tally(skipped: &[Skipped]) -> String {
-    let mut counts: BTreeMap<SkipReason, usize> = BTreeMap::new();
+    let mut by_reason: BTreeMap<SkipReason, Vec<&Path>> = BTreeMap::new();
     for file in skipped {
-        *counts.entry(file.reason).or_default() += 1;
+        by_reason.entry(file.reason).or_default().push(&file.path);
     }
-    counts.iter().map(|(reason, count)| format!("; {count} skipped as {reason}")).collect()
+    let describe = |(reason, paths): (&SkipReason, &Vec<&Path>)| {
+        let first = paths[0].file_name().unwrap_or_default().display();
+        match paths.len() - 1 {
+            0 => format!("; skipped {first}, as {reason}"),
+            more => format!("; skipped {first} and {more} more, each as {reason}"),
+        }
+    };
+    by_reason.iter().map(describe).collect()
 }

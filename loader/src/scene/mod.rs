@@ -28,6 +28,7 @@ mod record;
 mod record_v1;
 mod settings;
 mod settings_v1;
+mod stored_path;
 mod stretch;
 
 pub use cell_grid::CellGrid;

@@ -21,6 +21,7 @@ use super::loaded::LoadedScene;
 use super::recipe::Recipe;
 use super::record_v1::RecordV1;
 use super::settings::Settings;
+use super::stored_path::StoredPath;
 use crate::report::Error;
 
 /// Rises with the first release in which a record can hold a new setting or a new field of the recipe. An older Terra
@@ -37,6 +38,9 @@ struct Record<'a> {
     settings_known: SettingsKnown,
     findings: Cow<'a, Findings>,
     file_stamp: u64,
+    /// The paths of the other files that its source draws on.
+    #[serde(default, skip_serializing_if = "is_default")]
+    parts: Vec<StoredPath>,
     #[serde(default, skip_serializing_if = "is_default")]
     sidecar_stamp: Option<u64>,
     #[serde(default, skip_serializing_if = "is_default")]
@@ -80,6 +84,7 @@ impl Record<'_> {
             settings_known: SettingsKnown::ThoseInRecipe { hash: old.survey_stamp },
             findings: Cow::Owned(Findings::default()),
             file_stamp: old.file_stamp,
+            parts: Vec::new(),
             sidecar_stamp: None,
             mask_hash: None,
             datum_grids: None,
@@ -105,7 +110,7 @@ impl LoadedScene {
             declared: record.declared,
         };
         let description = Description {
-            source: Source::at(&scene.path),
+            source: Source::at(&scene.path).with_parts(record.parts.iter().map(StoredPath::source).collect()),
             version,
             name: scene.name,
             layer: scene.layer,
@@ -150,6 +155,7 @@ impl LoadedScene {
             settings_known: description.settings_known,
             findings: Cow::Borrowed(&description.findings),
             file_stamp: description.version.file_stamp,
+            parts: description.source.parts().iter().map(StoredPath::of).collect(),
             sidecar_stamp: description.version.sidecar_stamp,
             mask_hash: description.version.mask_hash.clone(),
             datum_grids: description.version.datum_grids,

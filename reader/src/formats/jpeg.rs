@@ -5,6 +5,7 @@ use std::sync::Arc;
 use terra_raster::Rect;
 use terra_raster::jpeg::Header;
 
+use super::cmyk::{self, FullValue};
 use super::image::Image;
 use super::{jpeg_mask, jpeg_stream, tiff};
 use crate::Format;
@@ -13,7 +14,6 @@ use crate::sources::RangeStream;
 use crate::{Decoder, Error, Layout, Metadata, RangeReader, Result, SLAB_ROWS, Sample, Sink, Slab};
 
 const NANOSECONDS_PER_BYTE: f64 = 2.5;
-const CMYK_BANDS: u32 = 4;
 /// A marker is 0xff and a code. A segment's marker is followed by a length, which counts its own two bytes.
 const MARKER_BYTES: u64 = 2;
 const LENGTH_BYTES: u64 = 2;
@@ -30,9 +30,6 @@ struct JpegDecoder {
 pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     let header = jpeg_stream::open(RangeStream::whole(&**reader), reader.size())?.header();
     let Header { width, height, bands, bits } = header;
-    if bands == CMYK_BANDS {
-        return Err(Error::unsupported("CMYK JPEG"));
-    }
     let mut layout = Layout::new(width.into(), height.into(), bands.into(), Sample::unsigned(bits), bits)?;
     layout.lossy = true;
     layout.nanoseconds_per_byte = NANOSECONDS_PER_BYTE;
@@ -45,7 +42,11 @@ pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
         metadata.tags = described.tags;
     }
     let mask = jpeg_mask::open(reader, &layout)?;
-    Ok(Image { mask, ..Image::new(Format::Jpeg, JpegDecoder { reader: Arc::clone(reader), header, layout }, metadata) })
+    let image = Image {
+        mask,
+        ..Image::new(Format::Jpeg, JpegDecoder { reader: Arc::clone(reader), header, layout }, metadata)
+    };
+    if bands as usize == cmyk::INKS { cmyk::to_rgb(image, FullValue::Paper) } else { Ok(image) }
 }
 
 /// The TIFF structure in the Exif segment, which is one of the application segments that follow the first marker.

@@ -3,8 +3,11 @@
 //! A new format is a module here, its variant, name and extensions in `../format.rs`, its signature in `recognise.rs`, and a
 //! file in `seeds/`. Nothing outside this crate changes.
 
+mod ascii_grid;
 mod bit_packing;
+mod cmyk;
 mod gif_bmp_webp;
+mod hgt;
 mod image;
 mod jpeg;
 mod jpeg2000;
@@ -21,5 +24,6 @@ mod trailer;
 mod ycbcr;
 
 pub use self::image::Image;
-pub use recognise::open_image;
-pub(crate) use recognise::tiff_images;
+pub(crate) use hgt::open as open_hgt;
+pub(crate) use recognise::{check_pixels_per_byte, tiff_images};
+pub use recognise::{is_ascii_grid, open_image};

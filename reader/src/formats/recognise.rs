@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::image::Image;
-use super::{gif_bmp_webp, jpeg, jpeg2000, panic_guard, png, tiff};
-use crate::{Error, Layout, RangeReader, Result};
+use super::{ascii_grid, gif_bmp_webp, jpeg, jpeg2000, panic_guard, png, tiff};
+use crate::{Error, Layout, RangeReader, Result, Scratch, Source};
 
 /// Up to the end of the length of a BMP's second header.
 const MAX_SIGNATURE_BYTES: u64 = 18;
@@ -44,6 +44,7 @@ pub(super) fn open_unguarded(reader: &Arc<dyn RangeReader>) -> Result<Image> {
         // Text may begin with these two letters, so the high bytes of the next header's small length are checked too.
         [b'B', b'M', .., 0, 0] => gif_bmp_webp::open_bmp(reader)?,
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => gif_bmp_webp::open_webp(reader)?,
+        _ if begins_as_ascii_grid(&**reader)? => ascii_grid::open(reader)?,
         _ => return Err(Error::NotAPicture),
     };
     check_row_size(&image)?;
@@ -51,7 +52,16 @@ pub(super) fn open_unguarded(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     Ok(image)
 }
 
-fn check_pixels_per_byte(layout: &Layout, file_bytes: u64) -> Result<()> {
+/// Tells a grid from other text.
+pub fn is_ascii_grid(source: &Source, scratch: &Scratch) -> Result<bool> {
+    begins_as_ascii_grid(&*source.open(scratch)?)
+}
+
+fn begins_as_ascii_grid(reader: &dyn RangeReader) -> Result<bool> {
+    Ok(ascii_grid::is_ascii_grid(&reader.read_at(0, reader.size().min(ascii_grid::MAX_HEADER_BYTES))?))
+}
+
+pub fn check_pixels_per_byte(layout: &Layout, file_bytes: u64) -> Result<()> {
     let pixels = layout.rect().area() as u64;
     if pixels > MAX_UNCHECKED_PIXELS && pixels / MAX_PIXELS_PER_BYTE > file_bytes {
         let Layout { width, height, .. } = layout;

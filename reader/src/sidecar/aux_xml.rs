@@ -5,6 +5,11 @@ use terra_grid::Crs;
 
 use crate::{Error, Geotransform, Metadata, Result};
 
+/// A damaged file that had any of these may have changed the picture's place or meaning. Any other is passed over, as an
+/// empty one is: programs leave those behind when they are stopped while they save statistics.
+const TELLING_ELEMENTS: [&str; 9] =
+    ["<SRS", "<WKT", "<GeoTransform", "GCP", "<NoDataValue", "NODATA_VALUES", "<Scale", "<Offset", "<UnitType"];
+
 /// The georeference in an `.aux.xml`. It overrides the picture's own header.
 #[derive(Debug, Default)]
 pub struct AuxXml {
@@ -15,7 +20,11 @@ pub struct AuxXml {
 
 /// Its tags and band properties go straight into `metadata`.
 pub fn aux_xml(text: &str, metadata: &mut Metadata) -> Result<AuxXml> {
-    let document = Document::parse(text).map_err(|cause| Error::MalformedSidecar(cause.to_string()))?;
+    let document = match Document::parse(text.trim_matches(|letter: char| letter.is_whitespace() || letter == '\0')) {
+        Ok(document) => document,
+        Err(_) if !TELLING_ELEMENTS.iter().any(|element| text.contains(element)) => return Ok(AuxXml::default()),
+        Err(cause) => return Err(Error::MalformedSidecar(format!("{cause}; mend it, or remove it"))),
+    };
     let root = document.root_element();
     read_tags(root, metadata);
     read_bands(root, metadata);
@@ -68,4 +77,23 @@ fn crs_text<'a>(root: Node<'a, '_>) -> Option<&'a str> {
 
 fn child_text<'a>(node: Node<'a, '_>, name: &str) -> Option<&'a str> {
     node.children().find(|child| child.has_tag_name(name))?.text().filter(|text| !text.trim().is_empty())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_damaged_file_is_passed_over_unless_it_had_something_to_say() {
+        for (text, is_passed_over) in [
+            ("", true),
+            ("\0\0\0\0", true),
+            ("404 not found", true),
+            ("<PAMDataset><PAMRasterBand band=\"1\"><Histograms><HistItem>", true),
+            ("<PAMDataset><SRS>EPSG:326", false),
+            ("<PAMDataset><PAMRasterBand band=\"1\"><NoDataValue>0</NoDataValue>", false),
+        ] {
+            assert_eq!(aux_xml(text, &mut Metadata::default()).is_ok(), is_passed_over, "{text:?}");
+        }
+    }
 }

@@ -1,5 +1,6 @@
 //! World files, however their numbers were typed.
 
+use crate::typed_number::{starts_like_a_number, typed_number};
 use crate::{Error, Geotransform, Result};
 
 /// Six numbers, the last two being the centre of the first pixel. Lines that do not begin with a number are titles.
@@ -8,45 +9,12 @@ pub fn world_file(text: &str) -> Result<Geotransform> {
     let words: Vec<&str> =
         lines.flat_map(|line| line.split_whitespace().take_while(|word| starts_like_a_number(word))).collect();
     let file_uses_points = words.iter().any(|word| word.contains('.') && !word.contains(','));
-    let numbers: Vec<f64> = words.iter().map(|word| number(word, file_uses_points)).collect::<Result<_>>()?;
+    let numbers: Vec<f64> = words.iter().map(|word| typed_number(word, file_uses_points)).collect::<Result<_>>()?;
     let [x_per_column, y_per_column, x_per_row, y_per_row, x, y] = numbers[..] else {
         let count = numbers.len();
         return Err(Error::MalformedSidecar(format!("a world file holds six numbers, and this one has {count}")));
     };
     Ok(Geotransform::from_first_centre([x, y], [x_per_column, y_per_column], [x_per_row, y_per_row]))
-}
-
-fn starts_like_a_number(word: &str) -> bool {
-    word.starts_with(|first: char| first.is_ascii_digit() || "+-−.,".contains(first))
-}
-
-/// Commas mark thousands if a point follows them or there are several. Otherwise a comma marks the decimals, and any
-/// points before it mark thousands.
-fn number(word: &str, file_uses_points: bool) -> Result<f64> {
-    let word = word.trim_end_matches([',', ';']).replace('−', "-");
-    let plain = match (word.rfind(','), word.rfind('.')) {
-        (None, _) => word.clone(),
-        (Some(comma), Some(point)) if comma < point => word.replace(',', ""),
-        (Some(_), None) if word.matches(',').count() > 1 => word.replace(',', ""),
-        (Some(_), None) if file_uses_points && may_be_in_thousands(&word) => {
-            return Err(Error::MalformedSidecar(format!(
-                "the comma in {word} may mark decimals or thousands; write the number with a point"
-            )));
-        }
-        (Some(_), _) => word.replace('.', "").replace(',', "."),
-    };
-    match plain.parse::<f64>() {
-        Ok(value) if value.is_finite() => Ok(value),
-        _ => Err(Error::MalformedSidecar(format!("{word} is not a number"))),
-    }
-}
-
-/// As `424,000` may be, but not `0,500` or `424000,250`.
-fn may_be_in_thousands(word: &str) -> bool {
-    const GROUP_DIGITS: usize = 3;
-    let Some((before, after)) = word.split_once(',') else { return false };
-    let fits_a_sign_and_a_group = before.len() <= 1 + GROUP_DIGITS;
-    after.len() == GROUP_DIGITS && fits_a_sign_and_a_group && !before.trim_start_matches('-').starts_with('0')
 }
 
 #[cfg(test)]

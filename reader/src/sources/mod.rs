@@ -3,6 +3,7 @@
 //! A new kind of place is a variant of [`Source`] and an implementation of [`RangeReader`]. No format needs to change.
 
 mod content_hash;
+mod folders;
 mod local_file;
 mod open_zips;
 mod range_reader;
@@ -12,6 +13,7 @@ mod source;
 mod zip_archive;
 
 pub use content_hash::content_hash;
+pub use folders::{Folder, Folders, extension_of, fold_case};
 pub use range_reader::RangeReader;
 pub(crate) use range_stream::RangeStream;
 pub use scratch::Scratch;

@@ -68,6 +68,25 @@ mod tests {
     }
 
     #[test]
+    fn a_member_in_deflate64_is_unpacked() {
+        const DEFLATE64: u8 = 9;
+        let folder = tempfile::tempdir().unwrap();
+        let zip = folder.path().join("delivery.zip");
+        // With no repeat as long as 258 bytes, the two codings give the same stream.
+        let content: String = (0..5000).map(|number| format!("{number} ")).collect();
+        write_zip(&zip, &[("a", &content)]);
+        let mut bytes = std::fs::read(&zip).unwrap();
+        for (header, method_offset) in [(b"PK\x03\x04", 8), (b"PK\x01\x02", 10)] {
+            let start = bytes.array_windows().position(|start| start == header).unwrap();
+            bytes[start + method_offset] = DEFLATE64;
+        }
+        std::fs::write(&zip, bytes).unwrap();
+
+        let reader = Source::at(&zip.join("a")).open(&Scratch::in_folder(folder.path().to_owned())).unwrap();
+        assert_eq!(reader.read_at(0, reader.size()).unwrap(), content.as_bytes());
+    }
+
+    #[test]
     fn a_zip_whose_names_do_not_tell_its_files_apart_is_refused() {
         let folder = tempfile::tempdir().unwrap();
         let zip = folder.path().join("delivery.zip");

@@ -9,11 +9,13 @@ use std::sync::Arc;
 
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::content_hash::content_hash;
 use super::local_file::LocalFile;
 use super::range_reader::RangeReader;
 use super::scratch::Scratch;
 use super::zip_archive::{ZipArchive, is_zip};
 use crate::Result;
+use crate::gdal::is_arcinfo_header;
 
 const NANOSECONDS_PER_SECOND: i64 = 1_000_000_000;
 
@@ -25,6 +27,13 @@ pub enum Source {
         zip: PathBuf,
         /// The zip's path followed by the member's name: `naip.zip/m_470.tif`.
         path: PathBuf,
+    },
+    /// A file that draws on others, as a `.bil` does on its `.hdr` and a VRT on its pictures. It has that file's path and
+    /// bytes, but its version and hash cover them all.
+    WithParts {
+        main: Arc<Source>,
+        /// In order of path.
+        parts: Arc<[Source]>,
     },
 }
 
@@ -46,16 +55,47 @@ impl Source {
         }
     }
 
+    /// The same file, drawing on these parts and no others.
+    pub fn with_parts(self, parts: Vec<Self>) -> Self {
+        let main = self.main_file().clone();
+        if parts.is_empty() { main } else { Self::WithParts { main: Arc::new(main), parts: parts.into() } }
+    }
+
+    pub fn parts(&self) -> &[Self] {
+        match self {
+            Self::WithParts { parts, .. } => parts,
+            Self::File(_) | Self::ZipMember { .. } => &[],
+        }
+    }
+
+    pub(crate) fn main_file(&self) -> &Self {
+        match self {
+            Self::WithParts { main, .. } => main,
+            Self::File(_) | Self::ZipMember { .. } => self,
+        }
+    }
+
+    /// The file itself, or the zip that holds it.
+    pub fn file_on_disk(&self) -> &Path {
+        match self {
+            Self::File(path) | Self::ZipMember { zip: path, .. } => path,
+            Self::WithParts { main, .. } => main.file_on_disk(),
+        }
+    }
+
     /// The location to store and to show.
     pub fn path(&self) -> &Path {
         match self {
             Self::File(path) | Self::ZipMember { path, .. } => path,
+            Self::WithParts { main, .. } => main.path(),
         }
     }
 
-    /// The file's own name, with no folder.
+    /// The file's own name, with no folder. An ArcInfo grid goes by its folder's.
     pub fn name(&self) -> String {
-        self.path().file_name().unwrap_or_default().to_string_lossy().into_owned()
+        let path = self.path();
+        let named = path.parent().filter(|_| is_arcinfo_header(path)).unwrap_or(path);
+        named.file_name().unwrap_or_default().to_string_lossy().into_owned()
     }
 
     /// The file beside this one that has one more extension, as `a.tif.msk` is to `a.tif`.
@@ -72,14 +112,22 @@ impl Source {
         match self {
             Self::File(_) => Self::File(path),
             Self::ZipMember { zip, .. } => Self::ZipMember { zip: zip.clone(), path },
+            Self::WithParts { main, .. } => main.at_nearby_path(path),
         }
     }
 
     pub fn version(&self) -> Result<Version> {
-        let file = match self {
-            Self::File(path) => path.metadata()?,
-            Self::ZipMember { zip, .. } => zip.metadata()?,
-        };
+        let mut version = self.version_of_main_file()?;
+        for part in self.parts() {
+            let of_part = part.version()?;
+            version.stamp = xxh3_64(bytemuck::cast_slice(&[version.stamp, of_part.stamp]));
+            version.modified_ns = version.modified_ns.max(of_part.modified_ns);
+        }
+        Ok(version)
+    }
+
+    fn version_of_main_file(&self) -> Result<Version> {
+        let file = self.file_on_disk().metadata()?;
         // The change time is among them because a copy can keep the old size and modification time.
         let facts = [file.len() as i64, file.mtime(), file.mtime_nsec(), file.ctime(), file.ctime_nsec()];
         Ok(Version {
@@ -93,7 +141,20 @@ impl Source {
         match self {
             Self::File(path) => Ok(Arc::new(LocalFile::open(path)?)),
             Self::ZipMember { zip, path } => scratch.zips.get(zip, self.version()?.stamp)?.extract(path, scratch),
+            Self::WithParts { main, .. } => main.open(scratch),
         }
+    }
+
+    /// The [`content_hash`] of `bytes`, which [`Source::open`] gave. With parts, it is the hash of all their hashes.
+    pub fn content_hash(&self, bytes: &dyn RangeReader, scratch: &Scratch) -> Result<String> {
+        let mut hashes = content_hash(bytes)?;
+        if self.parts().is_empty() {
+            return Ok(hashes);
+        }
+        for part in self.parts() {
+            hashes += &content_hash(&*part.open(scratch)?)?;
+        }
+        content_hash(&hashes.into_bytes())
     }
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use terra_grid::Kind;
 use terra_loader::{Basis, Error, Finding, Note, NoteKind, Rejected, Rejection, SettingName, Subject};
 
-use crate::commands::text::shell_word;
+use super::reader;
 
 const NAME_THE_CRS: &str = "name the coordinate system, as in --crs EPSG:26910";
 
@@ -40,11 +40,8 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
     let remedy = match cause {
         Rejection::Read(cause) | Rejection::Sidecar { cause, .. } => return reader_remedy(path, cause),
         Rejection::Crs(cause) => return grid_remedy(cause).or(Some(NAME_THE_CRS.to_owned())),
-        Rejection::OnlyControlPoints => return Some(convert_with("gdalwarp -of COG", path)),
-        Rejection::Archive { outermost } => {
-            let tool = if terra_reader::is_zip(path) { "unzip" } else { "bsdtar -xf" };
-            return Some(format!("unpack it with: {tool} {}", shell_word(outermost)));
-        }
+        Rejection::OnlyControlPoints => return Some(reader::convert_with("gdalwarp -of COG", path)),
+        Rejection::Archive { outermost } => return Some(reader::unpack(outermost)),
         Rejection::SettingContradicted(setting) | Rejection::SettingUnknown(setting) => {
             return Some(format!("say which is right with {}", flag_for(*setting)));
         }
@@ -113,15 +110,7 @@ fn flag_for(setting: SettingName) -> &'static str {
 }
 
 fn reader_remedy(path: &Path, cause: &terra_reader::Error) -> Option<String> {
-    match cause {
-        terra_reader::Error::Unsupported(_) => Some(convert_with("gdal_translate -of COG", path)),
-        terra_reader::Error::UnsupportedColourSpace => {
-            Some(convert_with("gdal_translate -of COG -b 1 -b 2 -b 3", path))
-        }
-        terra_reader::Error::Scratch(_) => Some("set TMPDIR to a disk with more room".to_owned()),
-        _ if cause.is_about_crs() => Some(NAME_THE_CRS.to_owned()),
-        _ => None,
-    }
+    if cause.is_about_crs() { Some(NAME_THE_CRS.to_owned()) } else { reader::remedy(path, cause) }
 }
 
 fn grid_remedy(cause: &terra_grid::Error) -> Option<String> {
@@ -129,10 +118,6 @@ fn grid_remedy(cause: &terra_grid::Error) -> Option<String> {
         terra_grid::Error::MissingDatumGrid { .. } => Some("name the folder with --grids".to_owned()),
         _ => None,
     }
-}
-
-fn convert_with(command: &str, path: &Path) -> String {
-    format!("convert it with: {command} {} converted.tif", shell_word(path))
 }
 
 pub fn note(note: &Note) -> String {

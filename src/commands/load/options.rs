@@ -116,11 +116,15 @@ pub struct Machine {
     /// A folder of datum grids for PROJ
     #[arg(long, env = "TERRA_GRIDS", value_name = "DIR")]
     grids: Option<PathBuf>,
+    /// The folder of gdalinfo and gdal_translate, which read the formats that Terra does not [default: found on PATH]
+    #[arg(long, env = "TERRA_GDAL", value_name = "DIR")]
+    gdal: Option<PathBuf>,
 }
 
 impl Machine {
     pub fn loader(&self) -> Result<Loader> {
-        let mut config = Config { datum_grids: self.grids.clone(), ..Config::default() };
+        let mut config =
+            Config { datum_grids: self.grids.clone(), gdal_folders: self.gdal_folders(), ..Config::default() };
         if let Some(threads) = number_in::<NonZeroUsize>("RAYON_NUM_THREADS") {
             config.threads = threads;
         }
@@ -132,6 +136,15 @@ impl Machine {
         }
         let loader = Loader::new(&config);
         if self.grids.is_some() { loader.context("--grids") } else { Ok(loader?) }
+    }
+
+    /// PATH's relative folders are left out, since a delivery's own folder is often the working one.
+    fn gdal_folders(&self) -> Vec<PathBuf> {
+        if let Some(folder) = &self.gdal {
+            return vec![folder.clone()];
+        }
+        let path = std::env::var_os("PATH").unwrap_or_default();
+        std::env::split_paths(&path).filter(|folder| folder.is_absolute()).collect()
     }
 }
 

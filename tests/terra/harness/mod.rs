@@ -15,7 +15,7 @@ pub use command::Ran;
 pub use scene::{Scene, ground};
 pub use server::{Reply, Server};
 pub use stored::{Stored, Window, difference, drawn};
-pub use tools::tool;
+pub use tools::{tool, tools_folder};
 
 /// A temporary folder, with the warehouse at `warehouse` inside it. Commands run in that folder.
 pub struct Terra {
@@ -37,6 +37,7 @@ impl Terra {
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_terra"));
         command.current_dir(&self.folder).env_remove("TERRA_WAREHOUSE").args(arguments);
+        command.env("TERRA_GDAL", tools_folder().join("bin"));
         command
     }
 

@@ -16,7 +16,7 @@ struct DatedFile {
 
 /// Loads all the files that a Python function writes, and holds each against the first.
 #[track_caller]
-fn assert_alike(terra: &Terra, function: &str, options: &[&str], max_mean_difference: f64) {
+pub fn assert_alike(terra: &Terra, function: &str, options: &[&str], max_mean_difference: f64) {
     let files: Vec<DatedFile> = serde_json::from_value(terra.python(function, &[])).unwrap();
     terra.ok(&[&["load", "in", "--theme", "t"], options].concat());
     let stored = terra.stored();

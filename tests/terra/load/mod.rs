@@ -16,6 +16,7 @@ mod rejects;
 mod relief;
 mod reports;
 mod shards;
+mod through_gdal;
 
 use crate::harness::Terra;
 

@@ -57,7 +57,7 @@ def one_good_file_and_many_bad():
     write("in/needle.tif", ground(9, 9), at=(430000, 1000, 0, 4510000, 0, -0.01))
     write("in/flat.tif", ground(), at=(430000, 1, 1, 4510000, 1, 1))
     write("in/nowhere.tif", ground(), crs=None, at=None)
-    write("in/inks.tif", ground(bands=4), "PHOTOMETRIC=CMYK")
+    write("in/complex.tif", ground(bands=1).astype("c8"))
     write("in/world.tif", ground(), at=None)
     write_text("in/world.tfw", "1\n0\n0\n-1\n")
     write("spread/fine.tif", ground(), at=north_up(420000, 4510000, 0.01))

@@ -6,14 +6,14 @@ use crate::harness::{Scene, Terra, ground};
 fn each_bad_file_is_rejected_by_name_and_cause_and_the_rest_load() {
     let terra = Terra::new();
     terra.python("load.rejects.one_good_file_and_many_bad", &[]);
-    let ran = terra.run(&["load", "in"]).exits(3).says("Loaded 1 scene");
+    let ran = terra.run(&["load", "in", "--verbose"]).exits(3).says("Loaded 1 scene");
     for (name, cause) in [
         ("short.tif", "truncated"),
         ("short.jpg", "truncated"),
         ("short.png", "truncated"),
         ("empty.tif", "empty"),
         ("words.tif", "not a TIFF"),
-        ("it's.sid", r"it'\''s.sid' converted.tif"),
+        ("it's.sid", r"it'\''s-converted.tif'"),
         ("broken.zip", "not a whole zip"),
         ("huge.tif", "2147483648 × 300 pixels"),
         ("far.tif", "not on the Earth"),
@@ -22,7 +22,7 @@ fn each_bad_file_is_rejected_by_name_and_cause_and_the_rest_load() {
         ("needle.tif", "times as long as wide"),
         ("flat.tif", "no size"),
         ("nowhere.tif", "no position"),
-        ("inks.tif", "gdal_translate"),
+        ("complex.tif", "gdal_translate"),
         ("world.tif", "world.tfw: a world file holds six numbers"),
     ] {
         assert!(

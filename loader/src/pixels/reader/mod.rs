@@ -312,7 +312,7 @@ impl SceneReader {
         if let Some(decoder) = self.pool.open_files.lock().get(&self.id) {
             return Ok(Arc::clone(decoder));
         }
-        let image = terra_reader::open_image(self.source.open(&self.pool.scratch)?)?;
+        let image = terra_reader::open_scene(&self.source, &self.source.open(&self.pool.scratch)?, &self.pool.scratch)?;
         let decoder = match self.picture_in_file {
             PictureInFile::Main => Some(image.decoder),
             PictureInFile::Mask => image.mask,

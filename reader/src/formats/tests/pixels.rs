@@ -47,8 +47,8 @@ fn every_seed_is_placed_by_its_header_or_its_sidecars() {
             metadata.crs = aux.crs;
         } else if metadata.geotransform.is_none() {
             metadata.geotransform = Some(sidecar::world_file(&sidecar_text(name, "wld")).unwrap());
-            metadata.crs = Some(sidecar::prj(&sidecar_text(name, "prj")));
         }
+        metadata.crs.get_or_insert_with(|| sidecar::prj(&sidecar_text(name, "prj")));
         assert_eq!(metadata.geotransform, Some(SEED_GEOTRANSFORM), "{name}");
         let crs = metadata.crs.unwrap().unwrap();
         if name == "user-defined-crs.tif" {

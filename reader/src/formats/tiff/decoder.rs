@@ -17,7 +17,7 @@ use super::layout;
 use crate::format::Format;
 use crate::formats::ycbcr;
 use crate::pixels::slabs;
-use crate::{Decoder, Error, Layout, RangeReader, Result, SLAB_ROWS, Sink, Slab};
+use crate::{Decoder, Error, Layout, RangeReader, Result, SLAB_ROWS, Sample, Sink, Slab};
 
 /// A larger block is streamed.
 const MAX_HELD_BYTES: usize = 16 << 20;
@@ -45,6 +45,14 @@ struct RawPlane {
     present: Option<Vec<u8>>,
 }
 
+/// A sparse file leaves out the blocks that are all nodata or, if it has no such value, all zero. In a photo that is fill,
+/// but in a palette it is a colour like any other, and among heights it is the sea.
+fn zero_is_data(directory: &Directory, layout: &Layout) -> Result<bool> {
+    let may_be_heights =
+        layout.bands == 1 && matches!(layout.sample, Sample::I16 | Sample::I32 | Sample::F32 | Sample::F64);
+    Ok((layout.palette.is_some() || may_be_heights) && directory.text(Tag::GdalNodata)?.is_empty())
+}
+
 impl TiffDecoder {
     pub fn open(reader: &Arc<dyn RangeReader>, directory: &Directory) -> Result<Self> {
         let mut layout = layout::read(directory)?;
@@ -67,7 +75,8 @@ impl TiffDecoder {
         };
         layout.lossy = codec.is_lossy();
         layout.nanoseconds_per_byte = codec.nanoseconds_per_byte();
-        layout.may_lack_pixels = chunks.is_sparse() || codec.may_have_mask();
+        let has_gaps = chunks.is_sparse() && !zero_is_data(directory, &layout)?;
+        layout.may_lack_pixels = has_gaps || codec.may_have_mask();
         let decoder = Self { reader: Arc::clone(reader), layout, chunks, codec, encoding, is_windowed, is_ycbcr };
         if decoder.is_too_short_for_first_chunk() { Err(Error::Truncated) } else { Ok(decoder) }
     }
@@ -187,7 +196,7 @@ impl TiffDecoder {
             let raw = read_plane(plane)?;
             planes.push(self.encoding.to_plain(raw.bytes, width, &self.layout));
             // One band may be left out where it is all zero, so a gap counts only if the bands are stored together.
-            if self.chunks.planes == 1 {
+            if self.chunks.planes == 1 && self.layout.may_lack_pixels {
                 present = raw.present;
             }
         }

@@ -22,7 +22,10 @@ impl SampleEncoding {
         let bands = layout.bands / planes;
         if codec.gives_plain_samples() {
             let bits = 8 * layout.sample.bytes();
-            return Ok(Self { bits, bands, predictor: Predictor::None, byte_order: ByteOrder::LittleEndian });
+            // In a big-endian file, libtiff swaps the samples' bytes before LERC sees them.
+            let byte_order =
+                if matches!(codec, Codec::Lerc(_)) { directory.byte_order() } else { ByteOrder::LittleEndian };
+            return Ok(Self { bits, bands, predictor: Predictor::None, byte_order });
         }
         let predictor = if codec.takes_predictor() { read_predictor(directory, layout.bits)? } else { Predictor::None };
         Ok(Self { bits: layout.bits as usize, bands, predictor, byte_order: directory.byte_order() })

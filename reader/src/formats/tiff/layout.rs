@@ -5,6 +5,10 @@ use tiff::tags::{ExtraSamples, PhotometricInterpretation as Photometric, SampleF
 use super::directory::Directory;
 use crate::{Error, Layout, Result, Sample};
 
+/// Which inks a picture that is "separated" has.
+const INK_SET: Tag = Tag::Unknown(332);
+const CMYK_INKS: u16 = 1;
+
 /// As one block. The caller knows how the picture is divided.
 pub fn read(directory: &Directory) -> Result<Layout> {
     let bits = bits_per_sample(directory)?;
@@ -23,6 +27,7 @@ pub fn read(directory: &Directory) -> Result<Layout> {
 
     match photometric(directory)? {
         Photometric::BlackIsZero | Photometric::RGB | Photometric::TransparencyMask | Photometric::YCbCr => {}
+        Photometric::CMYK if directory.code(INK_SET, CMYK_INKS)? == CMYK_INKS => {}
         Photometric::WhiteIsZero => layout.min_is_white = true,
         Photometric::RGBPalette if matches!(sample, Sample::U8 | Sample::U16) && format == SampleFormat::Uint => {
             layout.palette = Some(palette(directory)?);

@@ -18,8 +18,9 @@ mod projection;
 use std::sync::Arc;
 
 use terra_raster::geotiff::subfile;
-use tiff::tags::Tag;
+use tiff::tags::{PhotometricInterpretation as Photometric, Tag};
 
+use super::cmyk::{self, FullValue};
 use super::image::Image;
 use crate::{Decoder, Metadata, RangeReader, Result};
 use decoder::TiffDecoder;
@@ -33,7 +34,11 @@ const PAGE_SUBFILE: u64 = 2;
 /// The first picture and its mask. Overviews are not needed.
 pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     let first = Directory::first(&**reader)?;
-    let image = open_directory(reader, &first)?;
+    let mut image = open_directory(reader, &first)?;
+    if layout::photometric(&first)? == Photometric::CMYK {
+        image = cmyk::to_rgb(image, FullValue::Ink)?;
+    }
+    image.metadata.further_pictures = count_further_pages(&first);
     Ok(Image { mask: find_mask(reader, &first)?, ..image })
 }
 
@@ -58,6 +63,15 @@ pub fn embedded_metadata(bytes: Vec<u8>) -> Result<Metadata> {
 fn open_directory(reader: &Arc<dyn RangeReader>, directory: &Directory) -> Result<Image> {
     let decoder = TiffDecoder::open(reader, directory)?;
     Ok(Image::new(decoder.format(), decoder, metadata::read(directory)?))
+}
+
+/// Overviews and masks are not pages. A damaged directory ends the count.
+fn count_further_pages(first: &Directory) -> usize {
+    let directories = std::iter::successors(first.next().ok().flatten(), |directory| directory.next().ok().flatten());
+    let is_page = |directory: &Directory| {
+        directory.integer(Tag::NewSubfileType).is_ok_and(|kind| kind.unwrap_or(0) & !PAGE_SUBFILE == 0)
+    };
+    directories.take(MAX_DIRECTORIES).filter(is_page).count()
 }
 
 /// The mask at full resolution. An overview's mask has another bit set in its type, and a page's has a third.

@@ -96,7 +96,7 @@ impl Codec {
         matches!(self, Self::Lzw | Self::Deflate | Self::Zstd)
     }
 
-    /// Whether it decodes to numbers, which have no byte order or bit packing of the file's to undo.
+    /// Whether it decodes to numbers, which have no bit packing of the file's to undo.
     pub fn gives_plain_samples(&self) -> bool {
         matches!(self, Self::Jpeg(_) | Self::Lerc(_))
     }

@@ -4,15 +4,23 @@
 //! suffix may be in any letter case. So may the base, if no sidecar has the exact one and no other picture could be
 //! meant. Names are compared as bytes, because they need not be UTF-8.
 
-use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::Path;
+use std::sync::Arc;
 
-use terra_reader::{Format, Source};
+use terra_reader::gdal::{Frame, GdalFileType, Packaging};
+use terra_reader::{Folder, Folders, Format, Source, extension_of, fold_case};
 
-use super::file_types::lower_case;
 use crate::report::Rejection;
 use crate::scene::SidecarStamps;
+
+/// The world files that a picture may have, besides those that are named by rule after its extension.
+const OTHER_WORLD_FILES: [(&[&str], &[&str]); 4] = [
+    (&["jpg", "jpeg"], &["jpw", "jpgw", "jpegw"]),
+    (&["tif", "tiff", "gtif", "btf"], &["tfw", "tifw", "tiffw"]),
+    (&["jp2", "j2k", "jpx"], &["j2w", "jp2w"]),
+    (&["png"], &["pnw"]),
+];
 
 #[derive(Clone, Debug, Default)]
 pub struct Sidecars {
@@ -20,11 +28,29 @@ pub struct Sidecars {
     pub prj: Option<Source>,
     pub aux_xml: Option<Source>,
     pub mask: Option<Source>,
+    pub registrar: Option<Registrar>,
+}
+
+/// A file that names a picture inside itself, and says where that lies.
+#[derive(Clone, Debug)]
+pub enum Registrar {
+    /// A MapInfo `.tab` or OziExplorer `.map`.
+    Points(Source),
+    /// It gives only the coordinate system.
+    Mosaic { vrt: Source, frame: Arc<Frame> },
+}
+
+impl Registrar {
+    pub fn source(&self) -> &Source {
+        match self {
+            Self::Points(source) | Self::Mosaic { vrt: source, .. } => source,
+        }
+    }
 }
 
 impl Sidecars {
     fn all(&self) -> [Option<&Source>; 4] {
-        let Self { world_file, prj, aux_xml, mask } = self;
+        let Self { world_file, prj, aux_xml, mask, registrar: _ } = self;
         [world_file, prj, aux_xml, mask].map(Option::as_ref)
     }
 
@@ -35,6 +61,11 @@ impl Sidecars {
     pub fn stamps(&self) -> SidecarStamps {
         let stamp = |sidecar: Option<&Source>| Some(sidecar?.version().ok()?.stamp);
         SidecarStamps(self.all().map(|sidecar| stamp(sidecar).unwrap_or(0)))
+    }
+
+    /// What a scene records in place of [`SidecarStamps::combined`], if its registrar had a say.
+    pub fn stamp_with_registrar(&self, others: SidecarStamps) -> Option<u64> {
+        Some(others.combined() ^ self.registrar.as_ref()?.source().version().ok()?.stamp)
     }
 }
 
@@ -60,16 +91,25 @@ impl SidecarKind {
         let after_name = |suffix: &str| SidecarName { base: bytes(picture.file_name()), suffix: format!(".{suffix}") };
         match self {
             Self::WorldFile => {
-                let extension = lower_case(picture.extension());
-                let first_and_last: String = extension.chars().take(1).chain(extension.chars().last()).collect();
-                let short = after_stem(&format!("{first_and_last}w"));
-                vec![short, after_stem(&format!("{extension}w")), after_stem("wld"), after_name("wld")]
+                let extensions = world_file_extensions(&extension_of(picture));
+                let after_stems = extensions.iter().map(|extension| after_stem(extension));
+                after_stems.chain(extensions.iter().map(|extension| after_name(extension))).collect()
             }
             Self::Prj => vec![after_stem("prj"), after_name("prj")],
             Self::AuxXml => vec![after_name("aux.xml")],
             Self::Mask => vec![after_name("msk")],
         }
     }
+}
+
+/// GDAL's come first: for `tif` those are `tfw`, `tifw` and `wld`.
+fn world_file_extensions(of_picture: &str) -> Vec<String> {
+    let first_and_last: String = of_picture.chars().take(1).chain(of_picture.chars().last()).collect();
+    let mut extensions = vec![format!("{first_and_last}w"), format!("{of_picture}w"), "wld".to_owned()];
+    for (_, others) in OTHER_WORLD_FILES.iter().filter(|(pictures, _)| pictures.contains(&of_picture)) {
+        extensions.extend(others.iter().map(|other| (*other).to_owned()));
+    }
+    extensions
 }
 
 impl SidecarName<'_> {
@@ -83,42 +123,26 @@ impl SidecarName<'_> {
     }
 }
 
-/// The files of a folder, by their names in lower case.
-type Folder = HashMap<Vec<u8>, Vec<Source>>;
-
-/// Each folder is listed once, however many pictures it holds.
-#[derive(Default)]
-pub struct Folders(HashMap<PathBuf, Folder>);
-
-impl Folders {
-    pub fn add(&mut self, file: Source) {
-        let folder = self.0.entry(parent(file.path()).to_owned()).or_default();
-        folder.entry(fold_case(bytes(file.path().file_name()))).or_default().push(file);
-    }
-
-    pub fn siblings<'a>(&'a mut self, picture: &'a Path) -> Siblings<'a> {
-        let folder = parent(picture);
-        if !self.0.contains_key(folder) {
-            // A folder that cannot be listed has no sidecars to offer.
-            for entry in folder.read_dir().into_iter().flatten().flatten() {
-                self.add(Source::File(entry.path()));
-            }
-        }
-        Siblings { folder: self.0.entry(folder.to_owned()).or_default(), picture }
-    }
-}
-
 /// The files beside one picture.
 pub struct Siblings<'a> {
     folder: &'a Folder,
     picture: &'a Path,
 }
 
-impl Siblings<'_> {
+impl<'a> Siblings<'a> {
+    pub fn of(picture: &'a Path, folders: &'a mut Folders) -> Self {
+        Self { folder: folders.round(picture), picture }
+    }
+
     /// Whether a picture of another format has the same stem.
     pub fn has_twin(&self) -> bool {
-        let extension = lower_case(self.picture.extension());
-        self.namesakes().any(|other| lower_case(other.extension()) != extension)
+        let extension = extension_of(self.picture);
+        self.namesakes().any(|other| extension_of(other) != extension)
+    }
+
+    /// Whether one that may be bare samples has.
+    pub fn has_raw_twin(&self) -> bool {
+        self.namesakes().any(|other| GdalFileType::of(other).is_some())
     }
 
     pub fn sidecars(&self) -> Result<Sidecars, Rejection> {
@@ -127,6 +151,7 @@ impl Siblings<'_> {
             prj: self.find(SidecarKind::Prj)?,
             aux_xml: self.find(SidecarKind::AuxXml)?,
             mask: self.find(SidecarKind::Mask)?,
+            registrar: None,
         })
     }
 
@@ -176,79 +201,23 @@ impl Siblings<'_> {
     /// The other pictures that have the same stem, in any letter case.
     fn namesakes(&self) -> impl Iterator<Item = &Path> {
         let stem = fold_case(bytes(self.picture.file_stem()));
-        let names = Format::EXTENSIONS.iter().map(move |extension| [&stem[..], b".", extension.as_bytes()].concat());
+        let is_always_a_picture =
+            |file_type: &&GdalFileType| matches!(file_type.packaging, Packaging::OneFile | Packaging::Raw);
+        let for_gdal =
+            GdalFileType::all().iter().filter(is_always_a_picture).flat_map(|file_type| file_type.extensions);
+        let extensions = Format::EXTENSIONS.iter().chain(for_gdal);
+        let names = extensions.map(move |extension| [&stem[..], b".", extension.as_bytes()].concat());
         names.flat_map(|name| self.in_any_case(&name)).map(Source::path).filter(|other| *other != self.picture)
     }
 
     fn in_any_case(&self, folded_name: &[u8]) -> &[Source] {
-        self.folder.get(folded_name).map_or(&[], Vec::as_slice)
+        self.folder.in_any_case(folded_name)
     }
-}
-
-/// Letter by letter in lower case. Bytes that are not UTF-8 stay as they are.
-fn fold_case(name: &[u8]) -> Vec<u8> {
-    let mut folded = Vec::with_capacity(name.len());
-    for chunk in name.utf8_chunks() {
-        let lower: String = chunk.valid().chars().flat_map(char::to_lowercase).collect();
-        folded.extend(lower.as_bytes());
-        folded.extend(chunk.invalid());
-    }
-    folded
 }
 
 fn bytes(name: Option<&OsStr>) -> &[u8] {
     name.unwrap_or_default().as_encoded_bytes()
 }
 
-fn parent(path: &Path) -> &Path {
-    path.parent().unwrap_or(path)
-}
-
 #[cfg(test)]
-mod tests {
-    use super::*;
-
-    /// The names of the first file's sidecars, or the message that rejects it.
-    fn sidecars_of_first(names: &str) -> String {
-        let paths: Vec<PathBuf> = names.split(' ').map(|name| Path::new("/delivery").join(name)).collect();
-        let mut folders = Folders::default();
-        for path in &paths {
-            folders.add(Source::File(path.clone()));
-        }
-        match folders.siblings(&paths[0]).sidecars() {
-            Ok(sidecars) => sidecars.all().into_iter().flatten().map(Source::name).collect::<Vec<_>>().join(" "),
-            Err(cause) => cause.to_string(),
-        }
-    }
-
-    #[test]
-    fn each_picture_has_its_own_sidecars() {
-        for (files, expected) in [
-            ("tileA.jpg tilea.jpg tileA.jgw tilea.jgw tilea.prj tileA.PRJ", "tileA.jgw tileA.PRJ"),
-            ("tileA.jpg tilea.jpg tilea.jgw tileA.wld", "tileA.wld"),
-            ("tileA.jpg tilea.jpg tilea.jgw tilea.jpg.msk", ""),
-            ("tileA.jpg tilea.png tilea.wld", ""),
-            ("a.JPG a.jpg a.jgw a.JGW a.jpg.aux.xml", "a.JGW"),
-            ("a.jpg a.JPG a.JGW a.jgw a.jpg.aux.xml", "a.jgw a.jpg.aux.xml"),
-            ("a.tif a.jpg a.prj", "a.prj"),
-        ] {
-            assert_eq!(sidecars_of_first(files), expected, "{files}");
-        }
-    }
-
-    #[test]
-    fn a_sidecar_in_another_case_serves_unless_it_could_be_another_pictures() {
-        for (files, expected) in [
-            ("TILE.TIF tile.tfw Tile.Prj tile.tif.msk", "tile.tfw Tile.Prj tile.tif.msk"),
-            ("ЛИСТ.jpg лист.jgw", "лист.jgw"),
-            ("TILE.TIF tile.jpg tile.tfw", "tile.tfw"),
-            ("TILE.TIF TILE.JPG tile.prj", "tile.prj"),
-            ("tileA.jpg tilea.jpg tilea.jgw TILEA.JGW", "TILEA.JGW"),
-        ] {
-            assert_eq!(sidecars_of_first(files), expected, "{files}");
-        }
-        for files in ["tileA.jpg tilea.jpg TILEA.JGW", "tileA.jpg TILEA.JGW tilea.jgw"] {
-            assert!(sidecars_of_first(files).starts_with("it is not clear whether TILEA.JGW"), "{files}");
-        }
-    }
-}
+mod tests;

@@ -1,0 +1,98 @@
+//! Every file under the paths that a person gave, with each zip's members in its place.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use terra_reader::{Folders, Source};
+
+use super::file_types::{Found, is_named_as_picture};
+use super::walk::{Walk, is_hidden};
+use crate::report::{Rejected, SkipReason, Skipped};
+
+/// macOS leaves a file named so beside each of its own. It holds no picture, whatever its extension.
+const RESOURCE_FORK_PREFIX: &[u8] = b"._";
+
+#[derive(Default)]
+pub struct Listing {
+    pub files: BTreeMap<Source, Found>,
+    pub rejects: Vec<Rejected>,
+    pub skipped: Vec<Skipped>,
+    /// The folders that were named, by their real paths.
+    named_folders: Vec<PathBuf>,
+}
+
+impl Listing {
+    /// It tells `folders` of the members of zips.
+    pub fn of(paths: &[PathBuf], folders: &mut Folders) -> Self {
+        let mut listing = Self::default();
+        for path in paths {
+            match path.canonicalize() {
+                Ok(folder) if folder.is_dir() => listing.named_folders.push(folder),
+                Ok(target) => {
+                    let path = in_real_folder(path).unwrap_or(target);
+                    listing.files.insert(Source::File(path), Found::ByName);
+                }
+                Err(cause) => listing.rejects.push(Rejected::new(path, terra_reader::Error::from(cause))),
+            }
+        }
+
+        let walk = Walk::of(listing.named_folders.clone());
+        listing.rejects.extend(walk.rejects);
+        for path in walk.files {
+            listing.files.entry(Source::File(path)).or_insert(Found::InFolder);
+        }
+        for path in walk.hidden {
+            listing.skip_hidden(&path);
+        }
+        listing.open_zips(folders);
+        listing
+    }
+
+    /// Whether a VRT, `.tab` or `.map` may bring a file into the load. It may if the file lies under the paths that were
+    /// given or, where a person named the referring file itself, under that file's folder.
+    pub fn is_within_reach(&self, file: &Source, of_referrer: &Source) -> bool {
+        if self.files.contains_key(file) {
+            return true;
+        }
+        let Ok(real_path) = file.path().canonicalize() else { return false };
+        let is_named = self.files.get(of_referrer) == Some(&Found::ByName);
+        let own_folder = of_referrer.path().parent().filter(|_| is_named);
+        self.named_folders.iter().map(PathBuf::as_path).chain(own_folder).any(|folder| real_path.starts_with(folder))
+    }
+
+    fn open_zips(&mut self, folders: &mut Folders) {
+        let zips: Vec<Source> = self.files.keys().filter(|file| terra_reader::is_zip(file.path())).cloned().collect();
+        for zip in zips {
+            self.files.remove(&zip);
+            let members = match terra_reader::zip_members(zip.path()) {
+                Ok(members) => members,
+                Err(cause) => {
+                    self.rejects.push(Rejected::new(zip.path(), cause));
+                    continue;
+                }
+            };
+            for member in members {
+                folders.add(member.clone());
+                if is_hidden(member.path()) {
+                    self.skip_hidden(member.path());
+                } else {
+                    self.files.insert(member, Found::InFolder);
+                }
+            }
+        }
+    }
+
+    fn skip_hidden(&mut self, path: &Path) {
+        let is_fork = path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(RESOURCE_FORK_PREFIX));
+        let may_hold_imagery = is_named_as_picture(path) || terra_reader::is_zip(path) || path.is_dir();
+        if may_hold_imagery && !is_fork && !self.files.contains_key(&Source::File(path.to_owned())) {
+            self.skipped.push(Skipped::new(path, SkipReason::Hidden));
+        }
+    }
+}
+
+/// The path with its folder resolved but not its name: a link to a file keeps the folder that has its sidecars.
+pub fn in_real_folder(path: &Path) -> Option<PathBuf> {
+    let folder = std::path::absolute(path).ok()?.parent()?.canonicalize().ok()?;
+    Some(folder.join(path.file_name()?))
+}
