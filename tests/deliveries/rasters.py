@@ -190,3 +190,7 @@ def pack(folder, name):
         for path in files:
             archive.write(path, path.relative_to(folder))
             path.unlink()
+
+
+def cut_in_half(path):
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])

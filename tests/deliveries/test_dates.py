@@ -167,6 +167,19 @@ class Traps(Dated):
     def test_program_version_is_not_the_year(self):
         self.expect_date("Flight 2023-09-14/Civil 3D 2021/ortho.tif", "2023-09-14", or_asks_for="--vintage 2023-09-14")
 
+    def test_folder_is_named_for_jpeg_2000(self):
+        self.expect_date("2018/JPEG2000/tile.tif", "2018")
+
+    def test_folder_is_named_for_the_year_of_the_scanning(self):
+        self.expect_date("1947/scans 2019/frame_12.tif", "1947", or_asks_for="--vintage 1947")
+
+    def test_folder_is_named_for_the_year_of_a_reprojection(self):
+        self.expect_date("Aerials 1998/reprojected_2021/tile.tif", "1998", or_asks_for="--vintage 1998")
+
+    def test_tile_numbers_of_eight_digits_read_as_days(self):
+        self.write_strip([f"2018/{number}.tif" for number in (20001005, 20051005, 20101005, 20151005)])
+        self.expect(vintages("2018"), or_asks_for="--vintage 2018")
+
     def test_overlapping_frames_of_one_flight_share_a_vintage(self):
         for frame in range(3):
             left = 64 * frame

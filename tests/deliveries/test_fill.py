@@ -3,6 +3,7 @@
 import numpy as np
 
 import ground
+from comparison import box_sum
 from delivery import Delivery, shows, stretched
 from rasters import DAVIS, Raster, write, write_plain, write_sidecars
 
@@ -97,8 +98,75 @@ class Fill(Tiled):
         write(self.folder / "2022/solano.tif", Raster(PHOTO.pixels, valid=east).filled(0))
         self.expect(shows(PHOTO))
 
+    def test_fill_reaches_the_border_only_along_one_side(self):
+        bitten = Raster(PHOTO.pixels, valid=np.hypot(ROWS - 160, COLUMNS - 330) + wavy(40, 8) > 110)
+        write(self.folder / "tile.tif", bitten.filled(0))
+        self.expect(shows(bitten, rim_pixels=4))
+
+    def test_mosaic_of_tiles_has_a_stepped_outline(self):
+        stepped = Raster(PHOTO.pixels, valid=ROWS // 40 + COLUMNS // 40 > 3)
+        write(self.folder / "county.tif", stepped.filled(255))
+        self.expect(shows(stepped, rim_pixels=4))
+
+    def test_reprojection_leaves_thin_slivers(self):
+        frame = Raster(PHOTO.pixels, valid=ground.turned_frame(SHAPE, inset=0.025))
+        write(self.folder / "tile.tif", frame.filled(0))
+        self.expect(shows(frame, rim_pixels=4))
+
+    def test_tag_names_white_and_the_fill_is_black(self):
+        write(self.folder / "ortho.tif", FLOWN.filled(0), nodata=255)
+        self.expect(shows(FLOWN, rim_pixels=4))
+
+    def test_infrared_band_is_filled_too(self):
+        scene = FLOWN.holding(np.concatenate([PHOTO.pixels, ground.infrared(PHOTO.pixels)]))
+        write(self.folder / "rgbi.tif", scene.filled(0), options=["PHOTOMETRIC=RGB", "ALPHA=UNSPECIFIED"])
+        self.expect(shows(FLOWN, rim_pixels=4))
+
+    def test_dark_forest_runs_up_to_ragged_black_fill(self):
+        forest = FLOWN.holding((PHOTO.pixels / 4 + 10).round())
+        write(self.folder / "forest.tif", forest.filled(0))
+        self.expect(shows(forest, rim_pixels=4))
+
+    def test_bright_desert_runs_up_to_ragged_white_fill(self):
+        desert = FLOWN.holding((PHOTO.pixels / 4 + 175).round())
+        write(self.folder / "playa.tif", desert.filled(255))
+        self.expect(shows(desert, rim_pixels=4))
+
+    def test_resampling_has_feathered_the_ragged_edge(self):
+        share = box_sum(FLOWN.mask.astype(int), 1) / 9
+        write(self.folder / "warped.tif", PHOTO.holding((PHOTO.pixels * share).round()))
+        self.expect(shows(FLOWN, rim_pixels=5))
+
 
 class Traps(Tiled):
+    def test_shadows_are_clipped_to_black_all_over_a_city(self):
+        city = PHOTO.holding(np.where(PHOTO.pixels.max(axis=0) < 60, 0, PHOTO.pixels))
+        write(self.folder / "downtown.tif", city)
+        self.expect(shows(city))
+
+    def test_roofs_are_burnt_out_all_over_a_city(self):
+        city = PHOTO.holding(np.where(PHOTO.pixels.min(axis=0) > 200, 255, PHOTO.pixels))
+        self.write_tiles(city, 4, 4)
+        self.expect(shows(city))
+
+    def test_lake_is_nearly_black_in_an_old_grey_photo(self):
+        grain = np.random.default_rng(41).normal(6, 3, SHAPE).clip(0).round()
+        lake = PHOTO.holding(np.where(ROWS + COLUMNS + wavy(41, 14) < 190, grain, ground.grey(PHOTO.pixels)))
+        write(self.folder / "1948.tif", lake)
+        self.expect(shows(lake))
+
+    def test_dark_lake_is_flattened_by_jpeg(self):
+        water = np.reshape([6, 12, 14], (3, 1, 1))
+        lake = PHOTO.holding(np.where(ROWS + COLUMNS + wavy(42, 14) < 190, water, PHOTO.pixels))
+        write(self.folder / "lake.tif", lake, options=JPEG_IN_TIFF)
+        self.expect(shows(lake))
+
+    def test_dark_lake_meets_black_fill(self):
+        water = np.reshape([9, 16, 22], (3, 1, 1)) + np.random.default_rng(43).normal(0, 1.5, PHOTO.pixels.shape)
+        lake = FRAME.holding(np.where(COLUMNS + wavy(43, 14) < 130, water.round(), PHOTO.pixels))
+        write(self.folder / "frame.tif", lake.filled(0))
+        self.expect(shows(lake, rim_pixels=4))
+
     def test_snowfield_is_burnt_out_at_a_corner(self):
         snowy = fading_to(255, (170 - np.hypot(ROWS, COLUMNS) + wavy(34, 10)) / 30)
         write(self.folder / "pass.tif", snowy)

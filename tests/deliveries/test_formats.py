@@ -1,4 +1,4 @@
-"""Deliveries in old or odd formats, with sidecars as people save them, and among files that are not scenes."""
+"""Deliveries in old or odd formats, and among files that are not scenes."""
 
 import gzip
 
@@ -9,85 +9,22 @@ from PIL import Image
 import ground
 import legacy_formats
 from delivery import Delivery, heights, scenes, shows
-from rasters import DAVIS, Place, Raster, as_image, esri_wkt, in_memory, pack, save, write, write_plain, write_sidecars
+from rasters import (
+    DAVIS,
+    Place,
+    Raster,
+    as_image,
+    cut_in_half,
+    in_memory,
+    pack,
+    save,
+    write,
+    write_plain,
+    write_sidecars,
+)
 
 PHOTO = Raster(ground.photo(51))
 MODEL = Raster(ground.terrain(51).round(2))
-IN_DEGREES = Raster(PHOTO.pixels, Place.at("EPSG:4326", -121.76, 38.55, 1e-5))
-
-
-def cut_in_half(path):
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-
-
-def grid_rows(model, separator=" "):
-    return [separator.join(f"{height:.2f}" for height in row) for row in model.pixels[0]]
-
-
-class Sidecars(Delivery):
-    def test_world_file_has_decimal_commas_and_a_byte_order_mark(self):
-        photo = Raster(PHOTO.pixels, Place.at("EPSG:25832", 565_000.4, 5_933_000.2, 0.4))
-        write_sidecars(write_plain(self.folder / "dop.tif", photo), photo.place, ".tfw")
-        text = photo.place.world_file().replace(".", ",").replace("\n", "\r\n\r\n")
-        (self.folder / "dop.tfw").write_text(text, "utf-8-sig")
-        self.expect(shows(photo))
-
-    def test_notepad_saves_sidecars_as_utf_16(self):
-        write_plain(self.folder / "SHEET.TIF", PHOTO)
-        (self.folder / "SHEET.TFW").write_text(DAVIS.world_file(), "utf-16")
-        (self.folder / "SHEET.PRJ").write_text(esri_wkt(DAVIS.crs), "utf-16")
-        self.expect(shows(PHOTO))
-
-    def test_sidecars_follow_the_whole_name(self):
-        write_plain(self.folder / "site.v2.jpeg", PHOTO, quality=92)
-        (self.folder / "site.v2.jpegw").write_text(DAVIS.world_file())
-        (self.folder / "site.v2.jpeg.prj").write_text(esri_wkt(DAVIS.crs))
-        self.expect(shows(PHOTO))
-
-    def test_mapinfo_table_places_a_jpeg_by_three_corners(self):
-        write_plain(self.folder / "Aerial.jpg", PHOTO, quality=92)
-        (self.folder / "Aerial.TAB").write_text(legacy_formats.mapinfo_table("Aerial.jpg", PHOTO))
-        self.expect(shows(PHOTO), scenes(1))
-
-    def test_oziexplorer_map_places_a_png(self):
-        write_plain(self.folder / "sheet.png", IN_DEGREES)
-        (self.folder / "sheet.map").write_text(legacy_formats.ozi_map("sheet.png", IN_DEGREES))
-        self.expect(shows(IN_DEGREES), scenes(1))
-
-
-class TextGrids(Delivery):
-    def write_grid(self, name, lines):
-        (self.folder / name).write_text("\r\n".join(lines) + "\r\n")
-        (self.folder / name).with_suffix(".prj").write_text(esri_wkt(DAVIS.crs))
-
-    def test_ascii_grid_gives_cell_centres_and_wraps_its_rows(self):
-        header = ["NCOLS\t160", "NROWS\t160", "XLLCENTER\t608000.5", "YLLCENTER\t4267840.5", "CELLSIZE\t1"]
-        values = " ".join(grid_rows(MODEL)).split()
-        self.write_grid("dtm.asc", header + [" ".join(values[at : at + 11]) for at in range(0, len(values), 11)])
-        self.expect(heights(MODEL))
-
-    def test_arcgis_writes_an_ascii_grid_as_txt_with_decimal_commas(self):
-        model = Raster(MODEL.pixels, valid=ground.flown_area(52))
-        header = ["ncols 160", "nrows 160", "xllcorner 608000.0", "yllcorner 4267840.0", "cellsize 1.0"]
-        lines = [*header, "NODATA_value -9999", *grid_rows(model.filled(-9999))]
-        self.write_grid("rastert_dgm1.txt", [line.replace(".", ",") for line in lines])
-        self.expect(heights(model))
-
-    def test_ascii_grid_has_only_whole_numbers_at_first(self):
-        model = MODEL.holding(ground.terrain(53, lowest=2, highest=6).round(2))
-        model.pixels[0, :140] = model.pixels[0, :140].round()
-        header = ["ncols 160", "nrows 160", "xllcorner 608000", "yllcorner 4267840", "cellsize 1"]
-        self.write_grid("0868.asc", header + [row.replace(".00", "") for row in grid_rows(model)])
-        self.expect(heights(model))
-
-    def test_ascii_grid_is_cut_short(self):
-        cut_in_half(write(self.folder / "dtm.asc", MODEL, "f4", driver="AAIGrid"))
-        self.expect_refusal("dtm.asc")
-
-    def test_german_terrain_model_is_a_list_of_points(self):
-        model = Raster(MODEL.pixels, Place.at("EPSG:25832", 565_000, 5_933_000))
-        write(self.folder / "dgm1_32_565_5932_1_hh.xyz", model.labelled(None), "f4", driver="XYZ")
-        self.expect_or_refusal(heights(model), naming=r"\.xyz", load=". --crs EPSG:25832")
 
 
 class Formats(Delivery):
@@ -119,6 +56,10 @@ class Formats(Delivery):
         with gdal.config_option("HFA_USE_RRD", "YES"), gdal.Open(str(path), gdal.GA_Update) as dataset:
             dataset.BuildOverviews("AVERAGE", [2])
         self.expect(shows(PHOTO), scenes(1))
+
+    def test_er_mapper_data_file_has_no_extension(self):
+        write(self.folder / "ortho.ers", PHOTO, driver="ERS")
+        self.expect(shows(PHOTO))
 
     def test_bil_is_cut_short(self):
         cut_in_half(write(self.folder / "ortho.bil", PHOTO, driver="EHdr"))

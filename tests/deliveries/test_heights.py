@@ -3,7 +3,8 @@
 import numpy as np
 
 import ground
-from delivery import Delivery, heights
+from comparison import box_sum
+from delivery import Delivery, heights, kind
 from rasters import FOOT_M, US_FOOT_M, Place, Raster, esri_wkt, in_memory, save, write, write_with_geokeys
 
 MODEL = Raster(ground.terrain(21), Place.at("EPSG:26910", 608_000, 4_268_000))
@@ -86,6 +87,27 @@ class Units(Delivery):
         write(project / "extras/dtm/Pit_dtm.tif", MODEL, "f4", nodata=-10000)
         self.expect_or_refusal(lambda job: self.assertEqual(len(job.themes()), 2), naming="--theme")
 
+    def test_unit_is_spelt_as_arcgis_spells_it(self):
+        write(self.folder / "0868.tif", IN_FEET, "f4", unit="Foot_US")
+        self.expect(heights(MODEL))
+
+    def test_unit_is_one_that_nobody_knows(self):
+        write(self.folder / "0868.tif", IN_FEET, "f4", unit="pieds")
+        self.expect(heights(MODEL), or_asks_for="--z-units ft")
+
+    def test_unit_and_vertical_system_disagree(self):
+        write(self.folder / "0868.tif", IN_FEET.labelled("EPSG:26910+5703"), "f4", unit="ft")
+        self.expect(heights(MODEL), or_asks_for="--z-units ft")
+
+    def test_name_says_that_the_integers_are_centimetres(self):
+        low = MODEL.holding(ground.terrain(31, lowest=2, highest=19))
+        write(self.folder / "dtm_height_cm.tif", low.holding(low.pixels * 100), "i2")
+        self.expect(heights(low), or_asks_for="--z-units cm")
+
+    def test_name_says_that_positive_values_are_depths(self):
+        write(self.folder / "lake_depth_m.tif", MODEL.holding(ground.terrain(32, lowest=1, highest=19)), "f4")
+        self.expect_or_refusal(kind("values"), naming="depth|--kind")
+
 
 class Voids(Delivery):
     def expect_void(self, fill, dtype="f4", **metadata):
@@ -122,8 +144,53 @@ class Voids(Delivery):
         write(self.folder / "dsm.tif", model.filled(-10000), "f4")
         self.expect(heights(model))
 
+    def test_fill_of_minus_99_lies_beside_low_ground(self):
+        model = FLOWN.holding(ground.terrain(33, lowest=2, highest=40))
+        write(self.folder / "dsm.tif", model.filled(-99), "f4")
+        self.expect(heights(model))
+
+    def test_voids_are_scattered_within_the_model(self):
+        model = Raster(MODEL.pixels, valid=ground.noise(np.random.default_rng(34), MODEL.shape, 14) < 1.7)
+        write(self.folder / "dsm.tif", model.filled(-1000), "f4")
+        self.expect(heights(model))
+
+    def test_two_values_are_fill_in_one_mosaic(self):
+        self.expect_void(np.where(np.arange(160) < 80, -10000, -999))
+
+    def test_one_tile_is_all_fill(self):
+        rows, columns = np.indices(MODEL.shape)
+        model = Raster(MODEL.pixels, valid=(rows < 70) | (columns < 70))
+        for number, tile in enumerate(model.filled(-10000).tiles(2, 2)):
+            write(self.folder / f"dsm_{number}.tif", tile, "f4")
+        self.expect_or_refusal(heights(model), naming="dsm_3")
+
+    def test_resampling_has_blended_the_fill_into_the_edge(self):
+        share = box_sum(FLOWN.mask.astype(int), 1) / 9
+        write(self.folder / "dsm.tif", MODEL.holding(MODEL.pixels * share - 9999 * (1 - share)), "f4", nodata=-9999)
+        self.expect(heights(FLOWN, rim_pixels=4))
+
 
 class Traps(Delivery):
+    def test_floor_of_a_quarry_is_flat_below_a_sheer_face(self):
+        rows, columns = np.indices(MODEL.shape)
+        model = MODEL.holding(np.where(rows + columns < 120, 100, MODEL.pixels))
+        write(self.folder / "design_surface.tif", model, "f4")
+        self.expect(kind("relief"), heights(model))
+
+    def test_sea_at_zero_lies_below_a_low_quay(self):
+        land = ground.terrain(35, lowest=3, highest=9)
+        model = MODEL.holding(np.where(np.arange(160) < 60, 0, land))
+        write(self.folder / "port_dtm.tif", model, "f4")
+        self.expect(heights(model))
+
+    def test_folder_is_named_for_the_contours_that_were_made_from_it(self):
+        write(self.folder / "2 ft contours/dem.tif", MODEL, "f4")
+        self.expect(heights(MODEL), or_asks_for="--z-units m")
+
+    def test_name_gives_the_height_of_the_flight(self):
+        write(self.folder / "pit_400ft_AGL_dsm.tif", MODEL, "f4")
+        self.expect(heights(MODEL), or_asks_for="--z-units m")
+
     def test_3ft_in_the_name_is_the_cell_size(self):
         model = Raster(MODEL.pixels, Place.at("EPSG:26910", 608_000, 4_268_000, 3 * FOOT_M))
         write(self.folder / "dem_3ft.tif", model, "f4")

@@ -85,7 +85,8 @@ class Meaning(Delivery):
     def test_unsigned_heights_have_only_a_vertical_system_to_show_it(self):
         model = TERRAIN.holding(ground.terrain(12, lowest=900, highest=1300).round())
         write(self.folder / "10SFH0868.tif", model.labelled("EPSG:32610+5773"), "u2")
-        self.expect(heights(model))
+        # Photogrammetry programs give orthophotos the project's vertical system too.
+        self.expect(heights(model), or_asks_for="--kind relief")
 
     def test_tidal_flat_within_a_metre_of_sea_level_is_relief(self):
         model = TERRAIN.holding(ground.terrain(13, lowest=-0.7, highest=0.9))
@@ -106,8 +107,86 @@ class Meaning(Delivery):
         write(self.folder / "roof_survey.tif", GREY.holding(12 + GREY.pixels / 9), "f4", unit="degC")
         self.expect_or_refusal(kind("photo", "values"), naming="--kind|values")
 
+    def test_unnamed_temperatures_are_told_by_the_file_name(self):
+        write(self.folder / "solar_farm_thermal_ortho.tif", GREY.holding(12 + GREY.pixels / 9), "f4")
+        self.expect_or_refusal(kind("photo", "values"), naming="--kind|values")
+
+    def test_raster_calculator_leaves_a_grey_photo_in_floats(self):
+        write(self.folder / "1954/frame_12_adjusted.tif", GREY, "f4")
+        self.expect(shows(GREY), or_asks_for="--kind photo")
+
+    def test_panchromatic_band_is_in_signed_integers(self):
+        write(self.folder / "scene_pan.tif", GREY.holding(GREY.pixels * 8), "i2")
+        self.expect(stretched(GREY), or_asks_for="--kind photo")
+
+    def test_hillshade_is_in_floats(self):
+        south, east = slopes(TERRAIN)
+        write(self.folder / "dem_hs.tif", bands((150 + 60 * (south + east)).clip(5, 250)), "f4")
+        self.expect_or_refusal(kind("photo", "values"), naming="--kind|values")
+
+    def test_band_names_are_german(self):
+        write(self.folder / "dop.tif", bands(INFRARED, RED, GREEN, BLUE), names=["NIR", "Rot", "Grün", "Blau"])
+        self.expect(shows(PHOTO), or_asks_for="--bands 2,3,4")
+
+    def test_file_name_gives_the_order_of_the_bands(self):
+        write(self.folder / "field_BGRN.tif", bands(BLUE, GREEN, RED, INFRARED, gain=14), "u2")
+        self.expect(stretched(PHOTO), or_asks_for="--bands 3,2,1")
+
+    def test_eight_bands_begin_with_coastal_blue(self):
+        scene = bands(BLUE * 0.8, BLUE, GREEN, (RED + GREEN) / 2, RED, RED_EDGE, INFRARED, INFRARED, gain=8)
+        names = ["coastal_blue", "blue", "green", "yellow", "red", "red_edge", "nir", "nir2"]
+        write(self.folder / "scene.tif", scene, "u2", names=names)
+        self.expect(stretched(PHOTO))
+
+    def test_surface_model_has_an_alpha_band(self):
+        model = Raster(TERRAIN.pixels, valid=FLOWN.valid)
+        write(self.folder / "dsm.tif", model.filled(0).with_alpha(), "f4", colours=["Gray", "Alpha"])
+        self.expect(heights(model))
+
+
+class Products(Delivery):
+    """Several products of one flight cover the same ground. None may hide another."""
+
+    def expect_themes(self, count):
+        self.expect_or_refusal(lambda job: self.assertEqual(len(job.themes()), count), naming="--theme|--vintage")
+
+    def test_natural_colour_comes_with_colour_infrared(self):
+        write(self.folder / "2020/rgb/0868.tif", PHOTO)
+        write(self.folder / "2020/cir/0868_cir.tif", bands(INFRARED, RED, GREEN))
+        self.expect_themes(2)
+
+    def test_ortho_comes_with_shaded_relief(self):
+        south, east = slopes(TERRAIN)
+        write(self.folder / "2020-06-01/ortho.tif", PHOTO)
+        write(self.folder / "2020-06-01/shaded_relief.tif", bands((150 + 60 * (south + east)).clip(5, 250)))
+        self.expect_themes(2)
+
+    def test_pix4d_writes_a_file_for_each_band(self):
+        for name, band in [("red", RED), ("green", GREEN), ("blue", BLUE)]:
+            write(self.folder / f"2020-06-01/field_transparent_mosaic_{name}.tif", bands(band, gain=90), "u2")
+        self.expect_or_refusal(stretched(PHOTO), naming="--theme|--vintage")
+
 
 class Traps(Delivery):
+    def test_place_names_are_not_a_band_order(self):
+        write(self.folder / "Red Bluff/Green Valley_Blue Lake_nir_flight.tif", PHOTO)
+        self.expect(shows(PHOTO))
+
+    def test_snow_and_salt_are_as_white_as_a_map(self):
+        snow = PHOTO.holding((255 - (255 - PHOTO.pixels) * (PHOTO.pixels[1] < 100)).round())
+        write(self.folder / "winter.tif", snow)
+        self.expect(kind("photo"), shows(snow))
+
+    def test_city_surface_model_is_as_rough_as_a_photo(self):
+        city = TERRAIN.holding(TERRAIN.pixels + 25 * (GREY.pixels > 200) + 9 * (GREY.pixels < 80))
+        write(self.folder / "0868.tif", city, "f4")
+        self.expect(kind("relief"))
+
+    def test_whole_metres_below_256_are_heights(self):
+        model = TERRAIN.holding(ground.terrain(16, lowest=20, highest=240).round())
+        write(self.folder / "n38_w122_1arc_v3.tif", model, "i2")
+        self.expect(heights(model))
+
     def test_naip_infrared_is_tagged_as_alpha(self):
         scene = bands(RED, GREEN, BLUE, INFRARED)
         write(self.folder / "m_3812127_ne_10_1_20120615.tif", scene, options=["PHOTOMETRIC=RGB", "ALPHA=YES"])
