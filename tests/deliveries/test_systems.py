@@ -1,7 +1,5 @@
 """Deliveries whose coordinate system is oddly stated, wrongly stated, or right and only looks wrong."""
 
-from osgeo import osr
-
 import ground
 from delivery import Delivery, shows
 from rasters import US_FOOT_M, Place, Raster, esri_wkt, system, write, write_plain, write_with_geokeys
@@ -128,39 +126,47 @@ class Mistakes(Placed):
         write(self.folder / "ortho.tif", photo_at("EPSG:3857", 1_000, 2_000, 0.05))
         self.expect_refusal("local|site|--crs")
 
+    def test_flight_without_gps_is_placed_around_zero_degrees(self):
+        write(self.folder / "ortho.tif", photo_at("EPSG:4326", -0.0004, 0.0004, 5e-6))
+        self.expect_refusal("local|site|--crs|position")
+
     def test_world_file_of_an_unplaced_scan_counts_pixels(self):
         self.write_with_prj(photo_at("EPSG:26910", -0.5, 0.5), esri_wkt("EPSG:26910"))
         self.expect_refusal("local|site|--crs|position")
 
 
 class Realisations(Delivery):
-    """Two years of one place, each in its own realisation, must lie as EPSG says when exported in either system."""
+    """Two years of one place, each in its own realisation, must lie rightly when exported in either system.
 
-    def expect_aligned(self, older_crs, newer_crs, longitude, latitude, pixel, shift_m=0.0):
-        older = photo_near(older_crs, longitude, latitude, pixel)
-        to_newer = osr.CoordinateTransformation(system(older_crs), system(newer_crs))
-        left, top, _ = to_newer.TransformPoint(*older.place.point(0, 0))
-        newer = Raster(ground.photo(42), Place.at(newer_crs, left, top, pixel))
-        write(self.folder / "ortho_2012.tif", older)
-        write(self.folder / "ortho_2023.tif", newer)
-        checks = [
-            shows(photo, layer=layer, crs=crs, shift_m=0 if crs == photo.place.crs else shift_m)
-            for photo, layer in [(older, "photo@2012"), (newer, "photo@2023")]
-            for crs in (older_crs, newer_crs)
-        ]
-        self.expect(*checks)
+    PROJ is no oracle here: without grids it goes through WGS 84, and so puts realisations over a metre apart.
+    """
 
-    def test_gda94_and_gda2020_are_a_metre_and_a_half_apart(self):
-        self.expect_aligned("EPSG:28356", "EPSG:7856", 151.1, -33.8, 0.25)
+    def expect_aligned(self, older, newer_crs, *, east_m=0.0, north_m=0.0, within_m):
+        """Both systems have one projection, in which the ground has moved by `east_m` and `north_m`."""
+        pixel = older.place.geotransform[1]
+        moved = older.place.moved(east_m / pixel, -north_m / pixel).labelled(newer_crs)
+        newer = Raster(ground.photo(42), moved)
+        write(self.folder / "2012/ortho.tif", older)
+        write(self.folder / "2023/ortho.tif", newer)
+        self.expect(
+            shows(older, layer="photo@2012", crs=older.place.crs),
+            shows(newer, layer="photo@2023", crs=newer_crs),
+            shows(Raster(older.pixels, moved), layer="photo@2012", crs=newer_crs, shift_m=within_m),
+            shows(Raster(newer.pixels, older.place), layer="photo@2023", crs=older.place.crs, shift_m=within_m),
+        )
+
+    def test_gda94_and_gda2020_are_a_metre_and_a_half_apart_in_sydney(self):
+        older = photo_near("EPSG:28356", 151.1, -33.8, 0.25)
+        self.expect_aligned(older, "EPSG:7856", east_m=0.47, north_m=1.42, within_m=0.05)
 
     def test_harn_and_2011_agree_in_washington(self):
-        self.expect_aligned("EPSG:2926", "EPSG:6597", -122.3, 47.6, 1, shift_m=0.25)
+        self.expect_aligned(photo_near("EPSG:2926", -122.3, 47.6), "EPSG:6597", within_m=0.25)
 
     def test_nsrs2007_and_2011_agree_in_florida(self):
-        self.expect_aligned("EPSG:3517", "EPSG:6443", -82.4, 28.0, 1, shift_m=0.1)
+        self.expect_aligned(photo_near("EPSG:3517", -82.4, 28.0), "EPSG:6443", within_m=0.1)
 
     def test_nad83_and_csrs_agree_in_ontario(self):
-        self.expect_aligned("EPSG:26917", "EPSG:2958", -79.4, 43.7, 0.25, shift_m=0.4)
+        self.expect_aligned(photo_near("EPSG:26917", -79.4, 43.7, 0.25), "EPSG:2958", within_m=0.4)
 
 
 class Traps(Placed):
@@ -191,6 +197,9 @@ class Traps(Placed):
 
     def test_state_keeps_one_utm_zone_beyond_its_edge(self):
         self.expect_placed(photo_near("EPSG:25833", 5.32, 60.39))
+
+    def test_datum_is_only_the_ellipsoid_of_wgs_84(self):
+        self.expect_placed(photo_at("+proj=utm +zone=32 +ellps=WGS84", 565_000, 5_933_000, 2))
 
     def test_county_uses_the_state_plane_zone_next_door(self):
         self.expect_placed(photo_near("EPSG:2227", -121.76, 38.9, 2))
