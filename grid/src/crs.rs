@@ -34,6 +34,7 @@ struct CrsProperties {
     /// Metres or radians.
     unit_factor: f64,
     vertical_unit_m: Option<f64>,
+    has_depth_axis: bool,
     area_of_use: Option<Bounds>,
 }
 
@@ -58,6 +59,7 @@ impl Crs {
             is_north_first: is_geographic,
             unit_factor: if is_geographic { PI / 180.0 } else { 1.0 },
             vertical_unit_m: None,
+            has_depth_axis: false,
             area_of_use: Some(area),
         }))
     }
@@ -161,6 +163,11 @@ impl Crs {
         self.0.vertical_unit_m
     }
 
+    /// Whether it has a vertical part that counts downwards.
+    pub fn has_depth_axis(&self) -> bool {
+        self.0.has_depth_axis
+    }
+
     /// How far east the same meridian comes round again, for the systems whose pictures may run past 180°.
     pub fn full_turn(&self) -> Option<f64> {
         if !self.is_geographic() && self.code() != Some(WEB_MERCATOR) {
@@ -216,6 +223,7 @@ impl CrsProperties {
         };
         let first = horizontal.axis(0)?;
         let second = horizontal.axis(1)?;
+        let vertical_axis = vertical.and_then(|system| system.axis(0));
         // Both axes of a polar system point north, or both south, so only their names tell them apart.
         let is_polar = first.direction == second.direction;
         Some(Self {
@@ -225,7 +233,8 @@ impl CrsProperties {
             is_geographic,
             is_north_first: if is_polar { first.name.starts_with("North") } else { first.direction == "north" },
             unit_factor: first.unit_factor,
-            vertical_unit_m: vertical.and_then(|system| system.axis(0)).map(|axis| axis.unit_factor),
+            vertical_unit_m: vertical_axis.as_ref().map(|axis| axis.unit_factor),
+            has_depth_axis: vertical_axis.is_some_and(|axis| axis.direction == "down"),
             area_of_use: horizontal.area_of_use(),
         })
     }

@@ -32,6 +32,7 @@
 
 #![deny(unsafe_code)]
 
+mod band_label;
 mod band_nodata;
 pub mod datum_grids;
 mod error;
@@ -46,7 +47,9 @@ mod pixels;
 pub mod sidecar;
 mod sources;
 mod typed_number;
+mod vertical;
 
+pub use band_label::BandLabel;
 pub use band_nodata::BandNodata;
 pub use error::{Error, Result};
 pub use format::{Format, TiffCompression};
@@ -59,3 +62,4 @@ pub use pixels::{Decoder, Layout, SLAB_ROWS, Sample, Sink, Slab};
 pub use sources::{
     Folder, Folders, RangeReader, Scratch, Source, Version, content_hash, extension_of, fold_case, is_zip, zip_members,
 };
+pub use vertical::VerticalSystem;

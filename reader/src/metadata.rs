@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use terra_grid::Crs;
 
-use crate::{BandNodata, Geotransform, HeightUnit, Result};
+use crate::{BandLabel, BandNodata, Geotransform, HeightUnit, Result, VerticalSystem};
 
 /// Tags are stored with the scene and served, so they are kept few and short.
 const MAX_TAGS: usize = 64;
@@ -22,15 +22,19 @@ pub struct Metadata {
     pub further_pictures: usize,
     pub nodata: Option<f64>,
     pub band_nodata: BandNodata,
-    /// Metres in one unit of height.
+    /// What the keys of a GeoTIFF say of heights. Any other format says it in `crs`.
+    pub vertical: Option<VerticalSystem>,
+    /// Metres in the unit of the first band, if that is a length.
     pub vertical_unit_m: Option<f64>,
     /// A unit of the first band that is not a known length.
     pub unknown_unit: Option<String>,
     /// The first band's values are multiplied by this, then `offset` is added.
     pub scale: Option<f64>,
     pub offset: Option<f64>,
-    /// The bands that are called red, green and blue.
+    /// The bands that are tagged as red, green and blue.
     pub colours: [Option<usize>; 3],
+    /// By band, counted from zero.
+    pub labels: BTreeMap<usize, BandLabel>,
     pub tags: BTreeMap<String, String>,
 }
 
@@ -51,12 +55,11 @@ impl Metadata {
 
     /// Takes one of GDAL's band properties, by GDAL's name for it. Bands count from zero.
     pub fn describe_band(&mut self, band: usize, property: &str, value: &str) {
-        let value = value.trim().to_lowercase();
         let property = property.to_lowercase();
-        if property == "colorinterp"
-            && let Some(channel) = ["red", "green", "blue"].iter().position(|colour| *colour == value)
-        {
-            self.colours[channel] = Some(band);
+        self.labels.entry(band).or_default().set(&property, &one_short_line(value.trim()));
+        let value = value.trim().to_lowercase();
+        if property == "colorinterp" {
+            self.set_colour(band, &value);
         }
 
         if property == "nodatavalue" {
@@ -77,10 +80,32 @@ impl Metadata {
         }
     }
 
+    /// Takes an item of a band's own metadata. That is free-form, so it never overrides a property.
+    pub fn add_band_tag(&mut self, band: usize, name: &str, value: &str) {
+        let name = name.to_lowercase();
+        let name = if name == "description" { "bandname" } else { &name };
+        self.labels.entry(band).or_default().set(name, &one_short_line(value.trim()));
+        let has_unit = self.vertical_unit_m.is_some() || self.unknown_unit.is_some();
+        if band == 0 && !has_unit && ["unit", "units"].contains(&name) {
+            self.vertical_unit_m = value.parse().ok().map(HeightUnit::metres);
+        }
+    }
+
+    fn set_colour(&mut self, band: usize, colour: &str) {
+        for (name, tagged) in ["red", "green", "blue"].into_iter().zip(&mut self.colours) {
+            if name == colour {
+                *tagged = Some(band);
+            } else if *tagged == Some(band) {
+                *tagged = None;
+            }
+        }
+    }
+
     fn set_unit(&mut self, name: String) {
         if let Ok(unit) = name.parse::<HeightUnit>() {
             self.vertical_unit_m = Some(unit.metres());
-        } else if name.is_empty() || name == "unknown" {
+            self.unknown_unit = None;
+        } else if name.is_empty() || ["unknown", "unspecified", "none"].contains(&name.as_str()) {
             self.unknown_unit = None;
         } else {
             self.unknown_unit = Some(name);

@@ -2,14 +2,18 @@
 
 use std::collections::HashSet;
 
-use terra_reader::Layout;
+use terra_grid::Kind;
+use terra_reader::{Layout, Sample};
 
 use super::header::Header;
+use super::meaning::band_order::{Order, Stack};
+use super::meaning::band_role::Role;
+use super::meaning::precedent::{AS_BEFORE, Precedent};
 use super::samples::{self, Tally};
 use crate::report::Rejection;
 use crate::scene::{AlphaBand, BandMapping, Bands, Basis, Findings, Settings, Subject};
 
-/// The one band that may be either transparency or infrared.
+/// From this band on, the last may be either transparency or infrared.
 const FOURTH_BAND: usize = 3;
 const SAMPLED_BLOCKS: usize = 12;
 /// A value this near to the largest counts as opaque, because a lossy codec does not keep it exact.
@@ -20,7 +24,12 @@ const ENOUGH_OPAQUE: usize = 10_000;
 /// A band with fewer levels than this holds no picture.
 const MIN_PICTURE_LEVELS: usize = 8;
 
-pub fn decide(header: &Header, settings: &Settings, findings: &mut Findings) -> Result<BandMapping, Rejection> {
+pub fn decide(
+    header: &Header,
+    settings: &Settings,
+    precedent: Option<Precedent>,
+    findings: &mut Findings,
+) -> Result<BandMapping, Rejection> {
     let layout = header.layout();
     let given_bands = settings.bands.as_ref().map_or(&[][..], |Bands(bands)| bands);
     let given_alpha = settings.alpha.and_then(AlphaBand::band);
@@ -28,19 +37,41 @@ pub fn decide(header: &Header, settings: &Settings, findings: &mut Findings) -> 
         return Err(Rejection::NoSuchBand { wanted: band + 1, count: layout.bands });
     }
 
-    let alpha = if settings.alpha.is_some() {
+    let mut alpha = if settings.alpha.is_some() {
         let text = given_alpha.map_or("none".to_owned(), |band| format!("band {} is transparency", band + 1));
         findings.set(Subject::Alpha, Basis::Given, text);
         given_alpha
     } else {
         guess_alpha(header, given_bands, findings)?
     };
-    let bands = if given_bands.is_empty() {
-        guess_bands(header, alpha, findings)
+    let precedent = precedent.and_then(Precedent::unless_recovering);
+    let bound = precedent.filter(|precedent| precedent.binds_bands(header, settings)).map(Precedent::mapping);
+    if let Some(before) = bound.filter(|before| before.alpha != alpha) {
+        alpha = before.alpha;
+        let answer = alpha.map_or("none".to_owned(), |band| format!("band {} is transparency", band + 1));
+        findings.explain(Subject::Alpha, Basis::Guessed, answer, AS_BEFORE);
+    }
+
+    let stack = Stack::of(header, alpha);
+    let found = if !given_bands.is_empty() {
+        Ok(Order { bands: given_bands.to_vec(), basis: Basis::Given, reason: "" })
+    } else if settings.kind == Some(Kind::Relief) {
+        Ok(Order { bands: vec![stack.height_band()], basis: Basis::Read, reason: "" })
     } else {
-        findings.set(Subject::Bands, Basis::Given, numbers(given_bands));
-        given_bands.to_vec()
+        stack.order()
     };
+    let as_before =
+        |before: &BandMapping| Order { bands: before.bands.clone(), basis: Basis::Guessed, reason: AS_BEFORE };
+    let fitting =
+        precedent.map(Precedent::mapping).filter(|before| before.bands.iter().all(|band| *band < layout.bands));
+    let Order { bands, basis, reason } = match (found, bound, fitting) {
+        (Ok(order), Some(before), _) if order.bands != before.bands => as_before(before),
+        (Err(Rejection::BandsUnnamed { .. }), _, Some(before)) if before.bands.len() == 3 || bound.is_some() => {
+            as_before(before)
+        }
+        (found, ..) => found?,
+    };
+    findings.explain(Subject::Bands, basis, numbers(&bands), reason);
     let nodata = decide_nodata(header, settings, findings);
     Ok(BandMapping { bands, alpha, nodata, mask: header.mask.clone(), ..BandMapping::default() })
 }
@@ -49,28 +80,6 @@ pub fn decide(header: &Header, settings: &Settings, findings: &mut Findings) -> 
 fn numbers(bands: &[usize]) -> String {
     let numbers: Vec<String> = bands.iter().map(|band| (band + 1).to_string()).collect();
     numbers.join(",")
-}
-
-fn guess_bands(header: &Header, alpha: Option<usize>, findings: &mut Findings) -> Vec<usize> {
-    let layout = header.layout();
-    let mut found = |bands: Vec<usize>, basis: Basis, reason: &str| {
-        findings.set(Subject::Bands, basis, format!("{} {reason}", numbers(&bands)));
-        bands
-    };
-    if let [Some(red), Some(green), Some(blue)] = header.metadata.colours
-        && red.max(green).max(blue) < layout.bands
-    {
-        return found(vec![red, green, blue], Basis::Read, "as the file names them");
-    }
-    let others: Vec<usize> = (0..layout.bands).filter(|band| Some(*band) != alpha).collect();
-    let first = others.first().copied().unwrap_or(0);
-    if layout.palette.is_some() {
-        found(vec![first], Basis::Read, "through its palette")
-    } else if others.len() >= 3 {
-        found(others[..3].to_vec(), Basis::Guessed, "as red, green and blue")
-    } else {
-        found(vec![first], Basis::Guessed, "as grey")
-    }
 }
 
 fn decide_nodata(header: &Header, settings: &Settings, findings: &mut Findings) -> Option<f64> {
@@ -93,34 +102,36 @@ fn decide_nodata(header: &Header, settings: &Settings, findings: &mut Findings) 
 /// Transparency is nearly all on or off, and infrared is a picture. Tags get this wrong both ways, so the values decide.
 fn guess_alpha(header: &Header, shown_bands: &[usize], findings: &mut Findings) -> Result<Option<usize>, Rejection> {
     let layout = header.layout();
-    let band = match layout.alpha {
-        Some(tagged) => tagged,
-        None if layout.bands == 4 && layout.bits == 8 => FOURTH_BAND,
-        None => return Ok(None),
-    };
-    if shown_bands.contains(&band) {
+    let last = layout.bands - 1;
+    let role = |band: usize| header.metadata.labels.get(&band).and_then(Role::described);
+    let described = Some(last).filter(|last| *last > 0 && role(*last) == Some(Role::Alpha));
+    let tagged = layout.alpha.or(described);
+    let Some(band) = tagged.or(Some(last).filter(|last| *last >= FOURTH_BAND)) else { return Ok(None) };
+    if shown_bands.contains(&band) || role(band).is_some_and(|role| role != Role::Alpha) {
         return Ok(None);
     }
 
-    let mut levels = FourthBandLevels::new(layout);
-    if band == FOURTH_BAND {
+    let is_tagged = tagged.is_some();
+    let mut levels = LastBandLevels::new(layout, band, is_tagged);
+    if band >= FOURTH_BAND {
         samples::gather(&*header.decoder, SAMPLED_BLOCKS, &mut levels)?;
     }
-    let is_tagged = layout.alpha.is_some();
     let is_alpha = if is_tagged { levels.may_be_alpha() } else { levels.must_be_alpha() };
-    let (basis, verdict) = match (is_alpha, is_tagged) {
-        (true, true) => (Basis::Read, "is transparency"),
-        (true, false) => (Basis::Guessed, "is transparency, because it is only on or off"),
-        (false, true) => (Basis::Guessed, "is infrared although tagged as alpha, because it holds a picture"),
-        (false, false) => (Basis::Guessed, "is not shown"),
+    let (basis, verdict, reason) = match (is_alpha, is_tagged) {
+        (true, true) => (Basis::Read, "is transparency", ""),
+        (true, false) => (Basis::Guessed, "is transparency", "because it is only on or off"),
+        (false, true) => (Basis::Guessed, "is infrared", "because it holds a picture, although it is tagged as alpha"),
+        (false, false) => (Basis::Read, "is not transparency", ""),
     };
-    findings.set(Subject::Alpha, basis, format!("band {} {verdict}", band + 1));
+    findings.explain(Subject::Alpha, basis, format!("band {} {verdict}", band + 1), reason);
     Ok(is_alpha.then_some(band))
 }
 
-/// How many samples of the fourth band are clear, opaque or in between.
-struct FourthBandLevels<'a> {
+/// How many samples of the last band are clear, opaque or in between.
+struct LastBandLevels<'a> {
     layout: &'a Layout,
+    band: usize,
+    is_tagged: bool,
     max_value: f64,
     clear: usize,
     opaque: usize,
@@ -129,10 +140,10 @@ struct FourthBandLevels<'a> {
     levels_between: HashSet<u64>,
 }
 
-impl<'a> FourthBandLevels<'a> {
-    fn new(layout: &'a Layout) -> Self {
+impl<'a> LastBandLevels<'a> {
+    fn new(layout: &'a Layout, band: usize, is_tagged: bool) -> Self {
         let max_value = 2f64.powi(layout.bits as i32) - 1.0;
-        Self { layout, max_value, clear: 0, opaque: 0, between: 0, levels_between: HashSet::new() }
+        Self { layout, band, is_tagged, max_value, clear: 0, opaque: 0, between: 0, levels_between: HashSet::new() }
     }
 
     /// Whether the values bear out a tag that calls the band alpha.
@@ -146,15 +157,18 @@ impl<'a> FourthBandLevels<'a> {
 
     /// Whether the values show the band to be alpha without a tag.
     fn must_be_alpha(&self) -> bool {
-        self.between == 0 && self.opaque > 0 && self.clear > 0
+        // In a deeper stack, a band that is opaque all over is no picture either.
+        self.between == 0 && self.opaque > 0 && (self.clear > 0 || self.layout.bits > 8)
     }
 }
 
-impl Tally for FourthBandLevels<'_> {
+impl Tally for LastBandLevels<'_> {
     fn add(&mut self, pixel: &[f64]) {
-        let value = pixel[FOURTH_BAND];
+        let value = pixel[self.band];
         // Deep files often keep the 8-bit value for opaque.
-        let is_opaque = value >= self.max_value * OPAQUE_FRACTION || value == 255.0 && self.layout.bits > 8;
+        let is_float = matches!(self.layout.sample, Sample::F32 | Sample::F64);
+        let is_deep_opaque = value == 255.0 && self.layout.bits > 8 || is_float && [1.0, 65_535.0].contains(&value);
+        let is_opaque = value >= self.max_value * OPAQUE_FRACTION || is_deep_opaque;
         if value == 0.0 {
             self.clear += 1;
         } else if is_opaque {
@@ -167,7 +181,7 @@ impl Tally for FourthBandLevels<'_> {
 
     /// Ground in plain view settles it either way, except that untagged transparency must also be seen to be clear.
     fn has_enough(&self) -> bool {
-        let may_be_alpha = self.layout.alpha.is_some() || self.clear > 0;
+        let may_be_alpha = self.is_tagged || self.clear > 0;
         self.between >= ENOUGH_BETWEEN || self.opaque >= ENOUGH_OPAQUE && may_be_alpha
     }
 }

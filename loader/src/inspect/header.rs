@@ -6,14 +6,14 @@ use std::sync::Arc;
 
 use terra_grid::Crs;
 use terra_reader::sidecar::{self, AuxXml};
-use terra_reader::{Decoder, Format, Geotransform, Layout, Metadata, RangeReader, Source};
+use terra_reader::{Decoder, Format, Geotransform, Layout, Metadata, RangeReader, Source, VerticalSystem};
 
 use super::registered::{self, Place};
 use super::unpositioned::reason_to_skip;
 use crate::context::Context;
 use crate::find::{Found, SceneFile};
 use crate::report::{Rejection, SkipReason};
-use crate::scene::{Declared, MaskLocation, Rescale, SourceVersion};
+use crate::scene::{Declared, MaskLocation, SourceVersion};
 
 /// What a file turns out to be.
 pub enum Opened<'a> {
@@ -36,6 +36,8 @@ pub struct Header<'a> {
     pub geotransform_origin: Origin,
     /// An error here matters only if no setting names the system.
     pub own_crs: Result<OwnCrs, Rejection>,
+    /// A `.prj` may say this even where it does not give the coordinate system.
+    pub vertical_in_prj: Option<VerticalSystem>,
     bytes: Arc<dyn RangeReader>,
     content_hash: OnceCell<Arc<str>>,
 }
@@ -111,6 +113,8 @@ impl<'a> Header<'a> {
             mask = Some(MaskLocation::of(beside, &file.source));
             mask_hash = Some(context.hash_file(beside)?.to_string());
         }
+        let prj_text = file.sidecars.prj.as_ref().map(|prj| sidecar::read_text(prj, &context.scratch));
+        let vertical_in_prj = prj_text.and_then(|text| VerticalSystem::in_prj(&text.ok()?));
         let version = SourceVersion {
             size: bytes.size(),
             modified_ns: file_version.modified_ns,
@@ -131,6 +135,7 @@ impl<'a> Header<'a> {
             metadata,
             geotransform,
             geotransform_origin,
+            vertical_in_prj,
             bytes,
             content_hash: OnceCell::new(),
         })))
@@ -142,18 +147,17 @@ impl<'a> Header<'a> {
 
     pub fn declared(&self) -> Declared {
         let own_crs = self.own_crs.as_ref().ok().map(|own| &own.crs);
+        let in_keys_m = self.metadata.vertical.as_ref().and_then(|system| system.units_m.first().copied());
         Declared {
             crs: own_crs.map(Crs::to_string),
-            height_unit_m: self.metadata.vertical_unit_m.or(own_crs.and_then(Crs::vertical_unit_m)),
+            height_unit_m: self.metadata.vertical_unit_m.or(in_keys_m).or(own_crs.and_then(Crs::vertical_unit_m)),
             nodata: self.metadata.nodata,
         }
     }
 
-    /// From the file's values to metres, if its heights are in units of so many metres.
-    pub fn heights_in(&self, unit_m: f64) -> Rescale {
-        let scale = self.metadata.scale.unwrap_or(1.0) * unit_m;
-        let offset = self.metadata.offset.unwrap_or(0.0) * unit_m;
-        Rescale::Heights { scale, offset }
+    /// The scale and offset from the file's values to metres, if its heights are in units of so many metres.
+    pub fn heights_in(&self, unit_m: f64) -> [f64; 2] {
+        [self.metadata.scale.unwrap_or(1.0) * unit_m, self.metadata.offset.unwrap_or(0.0) * unit_m]
     }
 
     /// The first call reads the whole file.

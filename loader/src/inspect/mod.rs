@@ -8,12 +8,11 @@ pub mod dates;
 mod edges;
 mod header;
 mod masks;
+mod meaning;
 mod neatline;
 mod registered;
-mod rescale;
 mod samples;
 mod stated_neatline;
-mod summits;
 mod unpositioned;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,10 +22,11 @@ use terra_grid::{Crs, Layer, Operation, Scale, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT}
 
 use self::edges::Edges;
 pub use self::header::{Header, Opened, Origin};
-use self::rescale::Meaning;
-pub use self::rescale::RescaleChoice;
+pub use self::meaning::precedent::{Bond, Precedent};
+use self::meaning::{Evidence, Meaning};
+pub use self::meaning::{RescaleChoice, WIDENED_NODATA, Widened};
 use crate::context::Context;
-use crate::pixels::{Conversion, DataScan, Decoded, SceneReader};
+use crate::pixels::{DataScan, Decoded, HeightCheck, SceneReader};
 use crate::report::{NoteKind, Rejection};
 use crate::scene::{Basis, Description, Findings, Georeference, LoadedScene, Recipe, Settings, SettingsKnown, Subject};
 
@@ -40,6 +40,8 @@ pub struct Inspection {
     pub recipe: Recipe<RescaleChoice>,
     pub notes: Vec<NoteKind>,
     pub decoded: Decoded,
+    /// It is relief, and nothing gives its unit.
+    pub assumes_metres: bool,
 }
 
 impl Inspection {
@@ -53,6 +55,16 @@ impl Inspection {
 
 /// Call this within the context's pool.
 pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Result<Inspection, Rejection> {
+    inspect_after(None, header, settings, context)
+}
+
+/// As [`inspect`], for a file that is a stored scene's, or takes its place.
+pub fn inspect_after(
+    precedent: Option<Precedent>,
+    header: &Header,
+    settings: &Settings,
+    context: &Context,
+) -> Result<Inspection, Rejection> {
     let layout = header.layout();
     let source = &header.file.source;
     let mut findings = Findings::default();
@@ -76,21 +88,22 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
     findings.set(Subject::Scale, Basis::Read, about_scale);
 
     // What it shows, and when.
-    let mut band_mapping = bands::decide(header, settings, &mut findings)?;
+    let precedent = precedent.filter(|precedent| precedent.applies_with(settings));
+    let mut band_mapping = bands::decide(header, settings, precedent, &mut findings)?;
     masks::complete(header, settings, context, &mut band_mapping, &mut findings)?;
-    let place = rescale::Place { crs: &crs, georeference: &georeference, resolution_m, grids: context.grids() };
-    let Meaning { kind, rescale, height_check } =
-        rescale::decide(header, settings, &place, &mut band_mapping, &mut findings)?;
+    let evidence =
+        Evidence { header, settings, precedent, crs: &crs, georeference: &georeference, resolution_m, context };
+    let meaning = meaning::decide(&evidence, &mut band_mapping, &mut findings)?;
     let dates = dates::decide(source.path(), &header.metadata.tags, settings.vintage, &mut findings);
 
     // Where its edges are.
-    let conversion = match rescale {
-        RescaleChoice::Decided(rescale) => Conversion::Rescaled(rescale),
-        RescaleChoice::NeedsStretch { .. } => Conversion::FillOnly,
-    };
-    let scan = Arc::new(DataScan::new(height_check));
+    let conversion = meaning.rescale.conversion();
+    let scan = Arc::new(DataScan::new(meaning.height_check));
     let reader = SceneReader::new(&context.readers, source, layout.rect(), &band_mapping, conversion).scanning(&scan);
     reader.adopt(Arc::clone(&header.decoder))?;
+    let kind = meaning::tell_map_from_photo(&evidence, &meaning, &reader, &mut findings)?;
+    let Meaning { rescale, height_check, .. } = meaning;
+    let assumes_metres = matches!(height_check, Some(HeightCheck::MetresAssumed { .. }));
     let scene = edges::SceneToTrim {
         reader: &reader,
         georeference: &georeference,
@@ -109,7 +122,7 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
 
     scan.end_inspection();
     let mut decoded = Decoded::of(layout, scan);
-    if matches!(conversion, Conversion::Rescaled(_)) && context.readers.spilled_bytes() < MAX_KEPT_BYTES {
+    if matches!(rescale, RescaleChoice::Decided(_)) && context.readers.spilled_bytes() < MAX_KEPT_BYTES {
         decoded.reader = Some(Arc::new(reader));
     }
     let mut version = header.version.clone();
@@ -134,7 +147,13 @@ pub fn inspect(header: &Header, settings: &Settings, context: &Context) -> Resul
         settings_known: SettingsKnown::All,
         findings,
     };
-    Ok(Inspection { description, recipe: Recipe { georeference, band_mapping, rescale, collar, clip }, notes, decoded })
+    Ok(Inspection {
+        description,
+        recipe: Recipe { georeference, band_mapping, rescale, collar, clip },
+        notes,
+        decoded,
+        assumes_metres,
+    })
 }
 
 /// A coordinate system is never guessed.

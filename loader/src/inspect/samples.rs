@@ -2,13 +2,20 @@
 
 use rayon::prelude::*;
 use terra_raster::Rect;
-use terra_reader::{Decoder, Result};
+use terra_reader::{Decoder, Layout, Result};
 
 use crate::sampling::spread_point;
 
 const PIXELS_PER_BLOCK: usize = 4096;
 /// More blocks than this at once would mostly be decoded for nothing, once there are enough samples.
 const MAX_BLOCKS_AT_ONCE: usize = 4;
+const VALUES_PER_BLOCK_OF_ROWS: usize = 8192;
+/// Rows come from so many blocks, and those at the corners, where fill most often is.
+const BLOCKS_OF_ROWS: usize = 12;
+const CORNERS: [[f64; 2]; 4] = [[0.0, 0.0], [1.0, 0.0], [0.0, 1.0], [1.0, 1.0]];
+/// Where those hold fewer values with data than this, up to so many blocks are tried.
+const MIN_ROW_VALUES: usize = 512;
+const MAX_BLOCKS_OF_ROWS: usize = 200;
 
 /// Something that is learnt from a picture's pixels.
 pub trait Tally {
@@ -22,14 +29,7 @@ pub trait Tally {
 /// number of threads changes nothing that it sees.
 pub fn gather(decoder: &dyn Decoder, max_blocks: usize, tally: &mut impl Tally) -> Result<()> {
     let layout = decoder.layout();
-    let mut blocks = Vec::new();
-    for [across, down] in (0..max_blocks).map(spread_point) {
-        let block =
-            layout.block_at((across * f64::from(layout.width)) as u32, (down * f64::from(layout.height)) as u32);
-        if !blocks.contains(&block) {
-            blocks.push(block);
-        }
-    }
+    let blocks = blocks_at(layout, (0..max_blocks).map(spread_point));
     for batch in blocks.chunks(rayon::current_num_threads().min(MAX_BLOCKS_AT_ONCE)) {
         let sampled: Vec<_> = batch.par_iter().map(|block| sample(decoder, *block)).collect();
         for samples in sampled {
@@ -42,6 +42,75 @@ pub fn gather(decoder: &dyn Decoder, max_blocks: usize, tally: &mut impl Tally) 
         }
     }
     Ok(())
+}
+
+/// Some rows of one band, each as wide as its block, with NaN for the pixels that are left out or clear.
+pub fn rows(
+    decoder: &dyn Decoder,
+    band: usize,
+    alpha: Option<usize>,
+    is_data: impl Fn(f64) -> bool,
+) -> Result<Vec<Vec<f64>>> {
+    let spread = |steps: std::ops::Range<usize>| steps.map(spread_point);
+    let usual_places = spread(0..BLOCKS_OF_ROWS).chain(CORNERS);
+    let usual_blocks = blocks_at(decoder.layout(), usual_places.clone()).len();
+    let read = |blocks: &[Rect]| -> Result<Vec<Vec<f64>>> {
+        let rows: Result<Vec<_>> = blocks.par_iter().map(|block| rows_of(decoder, *block, band, alpha)).collect();
+        Ok(rows?.concat())
+    };
+    let count = |rows: &[Vec<f64>]| rows.iter().flatten().filter(|value| is_data(**value)).take(MIN_ROW_VALUES).count();
+
+    let blocks = blocks_at(decoder.layout(), usual_places.chain(spread(BLOCKS_OF_ROWS..MAX_BLOCKS_OF_ROWS)));
+    let (usual, further) = blocks.split_at(usual_blocks);
+    let mut rows = read(usual)?;
+    let mut with_data = count(&rows);
+    for batch in further.chunks(BLOCKS_OF_ROWS) {
+        if with_data >= MIN_ROW_VALUES {
+            break;
+        }
+        let mut more = read(batch)?;
+        more.retain(|row| row.iter().any(|value| is_data(*value)));
+        with_data += count(&more);
+        rows.extend(more);
+    }
+    Ok(rows)
+}
+
+fn rows_of(decoder: &dyn Decoder, block: Rect, band: usize, alpha: Option<usize>) -> Result<Vec<Vec<f64>>> {
+    let layout = decoder.layout();
+    // A picture that is one block has all the samples to itself.
+    let wanted = VALUES_PER_BLOCK_OF_ROWS * if block == layout.rect() { CORNERS.len() } else { 1 };
+    let row_step = block.area().div_ceil(wanted).min(block.height as usize);
+    let mut rows = Vec::new();
+    decoder.read(block, &mut |slab| {
+        let pixels_per_row = slab.stride / layout.pixel_bytes();
+        let value_at = |pixel: usize| {
+            let value = |band| layout.sample.value(slab.bytes, pixel * layout.bands + band);
+            let is_present = slab.present.is_none_or(|present| present[pixel] != 0);
+            if is_present && alpha.is_none_or(|alpha| value(alpha) != 0.0) { value(band) } else { f64::NAN }
+        };
+        for row in 0..slab.rect.height as usize {
+            if (slab.rect.y as usize + row).is_multiple_of(row_step) {
+                let first = row * pixels_per_row;
+                rows.push((first..first + slab.rect.width as usize).map(value_at).collect());
+            }
+        }
+        Ok(())
+    })?;
+    Ok(rows)
+}
+
+/// The blocks at some places in the unit square, each once.
+fn blocks_at(layout: &Layout, places: impl Iterator<Item = [f64; 2]>) -> Vec<Rect> {
+    let pixel = |fraction: f64, side: u32| ((fraction * f64::from(side)) as u32).min(side - 1);
+    let mut blocks = Vec::new();
+    for [across, down] in places {
+        let block = layout.block_at(pixel(across, layout.width), pixel(down, layout.height));
+        if !blocks.contains(&block) {
+            blocks.push(block);
+        }
+    }
+    blocks
 }
 
 /// Every band of some evenly spaced pixels.

@@ -70,7 +70,7 @@ impl Candidate {
     }
 
     pub fn with_rescale(self, rescale: Rescale) -> Addition {
-        let Inspection { description, recipe, notes, decoded } = self.inspection;
+        let Inspection { description, recipe, notes, decoded, .. } = self.inspection;
         let revision = Revision {
             content_hash: self.content_hash,
             description: Arc::new(description),

@@ -3,12 +3,12 @@
 use std::collections::BTreeMap;
 
 use terra_grid::{Kind, Layer, Scale, ThemeName};
-use terra_warehouse::{SceneQuery, Snapshot};
+use terra_warehouse::Snapshot;
 
 use super::addition::{Addition, Candidate};
-use crate::inspect::RescaleChoice;
+use super::{lost_units, stretches};
 use crate::report::{Error, Rejected, Rejection};
-use crate::scene::{Basis, Description, LoadedScene, Rescale, Stretch, Subject};
+use crate::scene::Description;
 
 /// A kilometre against a centimetre is 16 or 17 scales, and far more often a wrong unit than one mosaic.
 const MAX_SCALE_SPREAD: u8 = 15;
@@ -32,9 +32,9 @@ pub fn fit_in(
         }
     }
 
-    let mut additions = Vec::new();
-    for (layer, mut candidates) in layers {
-        let scales = ScaleRange::of(&layer, &candidates, base);
+    for (layer, candidates) in &mut layers {
+        lost_units::reject(layer, candidates, base, rejects)?;
+        let scales = ScaleRange::of(layer, candidates, base);
         candidates.retain(|candidate| match scales.check(&candidate.inspection.description) {
             Ok(()) => true,
             Err(rejected) => {
@@ -42,8 +42,8 @@ pub fn fit_in(
                 false
             }
         });
-        additions.extend(give_stretches(&layer, candidates, base, rejects)?);
     }
+    let mut additions = stretches::give(layers, base, rejects)?;
     additions.sort_by(|a, b| a.revision.path().cmp(b.revision.path()));
     Ok(additions)
 }
@@ -95,92 +95,4 @@ impl ScaleRange {
         };
         Err(Box::new(Rejected::new(scene.path(), cause)))
     }
-}
-
-/// The stretch for the scenes of a layer that need one.
-struct LayerStretch {
-    stretch: Stretch,
-    /// For people.
-    origin: String,
-}
-
-impl LayerStretch {
-    /// The one that the layer has, or else one that is fitted to all its new scenes together.
-    fn of(layer: &Layer, candidates: &[Candidate], base: Option<&Snapshot>) -> Result<Self, Error> {
-        if let Some(base) = base
-            && let Some(stretch) = recorded_stretch(layer, base)?
-        {
-            return Ok(Self { stretch, origin: format!("as recorded for {layer}") });
-        }
-        let mut values = Vec::new();
-        for candidate in candidates {
-            if let RescaleChoice::NeedsStretch { quantiles } = &candidate.inspection.recipe.rescale {
-                values.extend(quantiles);
-            }
-        }
-        Ok(Self { stretch: Stretch::fit(values), origin: format!("chosen for all of {layer}") })
-    }
-}
-
-fn give_stretches(
-    layer: &Layer,
-    candidates: Vec<Candidate>,
-    base: Option<&Snapshot>,
-    rejects: &mut Vec<Rejected>,
-) -> Result<Vec<Addition>, Error> {
-    let is_decided = |candidate: &Candidate| matches!(candidate.inspection.recipe.rescale, RescaleChoice::Decided(_));
-    // Finding a layer's stretch may take a look at every one of its scenes.
-    let look_in = if candidates.iter().all(is_decided) { None } else { base };
-    let LayerStretch { stretch: layer_stretch, origin } = LayerStretch::of(layer, &candidates, look_in)?;
-
-    let mut additions = Vec::with_capacity(candidates.len());
-    for mut candidate in candidates {
-        let median = match &candidate.inspection.recipe.rescale {
-            &RescaleChoice::Decided(rescale) => {
-                additions.push(candidate.with_rescale(rescale));
-                continue;
-            }
-            RescaleChoice::NeedsStretch { quantiles } => quantiles.get(quantiles.len() / 2).copied(),
-        };
-        let own_stretch = candidate.replaces.as_ref().and_then(|old| old.recipe.rescale.stretch());
-        let stretch = own_stretch.unwrap_or(layer_stretch);
-        let description = &mut candidate.inspection.description;
-        if let Some(median) = median
-            && !stretch.suits(median)
-        {
-            let cause = Rejection::OutsideStretch { median, layer: layer.clone(), range: stretch.to_string() };
-            rejects.push(Rejected::new(description.path(), cause));
-            continue;
-        }
-        description.findings.set(Subject::Stretch, Basis::Guessed, format!("{stretch}, {origin}"));
-        additions.push(candidate.with_rescale(Rescale::Stretched(stretch)));
-    }
-    Ok(additions)
-}
-
-/// Whether each stretch that was fitted for a new scene is also the one that its layer has, if the layer has one.
-pub fn stretches_agree(additions: &[Addition], base: &Snapshot) -> Result<bool, Error> {
-    let mut fitted = BTreeMap::new();
-    for Addition { revision, .. } in additions.iter().filter(|addition| addition.replaces.is_none()) {
-        if let Some(stretch) = revision.recipe.rescale.stretch().filter(Stretch::is_fitted) {
-            fitted.insert(&revision.description.layer, stretch);
-        }
-    }
-    for (layer, stretch) in fitted {
-        if recorded_stretch(layer, base)?.is_some_and(|recorded| recorded != stretch) {
-            return Ok(false);
-        }
-    }
-    Ok(true)
-}
-
-/// The stretch lives in the recipes of the scenes that use it, so it goes when the last of them does.
-fn recorded_stretch(layer: &Layer, base: &Snapshot) -> Result<Option<Stretch>, Error> {
-    let query = SceneQuery::in_layer(layer, None);
-    for scene in base.scan(query) {
-        if let Some(stretch) = LoadedScene::read(base, scene?)?.recipe.rescale.stretch() {
-            return Ok(Some(stretch));
-        }
-    }
-    Ok(None)
 }

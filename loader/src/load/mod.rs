@@ -10,7 +10,7 @@
 //! | For all files: let only one be each stored scene, and load identical files once | `claims` |
 //! | Reject another flight, or half a file, that has taken a scene's path or name | `replacement`, `resemblance` |
 //! | Take the newest of several files of one name and place | `rivals` |
-//! | Give each layer one kind and one stretch | `layers` |
+//! | Give each layer one kind, one stretch and no stray unit | `layers`, `stretches`, `lost_units` |
 //! | Reject what would hide, or be hidden by, another scene | `clashes` |
 //! | Keep private content private, and choose the themes that a private load hides | `privacy` |
 
@@ -20,6 +20,7 @@ mod claims;
 mod clashes;
 mod identify;
 mod layers;
+mod lost_units;
 mod namesakes;
 mod outcome;
 mod privacy;
@@ -32,6 +33,7 @@ mod rivals;
 mod scope;
 mod shards;
 mod stamps;
+mod stretches;
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering};
@@ -75,7 +77,7 @@ pub struct Assumptions(Vec<Addition>);
 impl Assumptions {
     /// Whether they still hold on top of a commit that another loader has made meanwhile.
     pub fn hold_on(&self, base: &Snapshot, context: &Context) -> Result<bool, Error> {
-        Ok(clashes::find(&self.0, Some(base), context)?.is_empty() && layers::stretches_agree(&self.0, base)?)
+        Ok(clashes::find(&self.0, Some(base), context)?.is_empty() && stretches::agree(&self.0, base)?)
     }
 }
 

@@ -6,12 +6,12 @@
 //! A difference may instead come from a new version of the file, or a corrected sidecar. Then nothing says which is
 //! right, so the file is rejected until a person names that setting.
 
-use terra_grid::{Crs, Kind};
+use terra_grid::Crs;
 use terra_reader::HeightUnit;
 
 use super::relatives::Relative;
 use crate::context::Context;
-use crate::inspect::{self, Header, Inspection, Origin, dates};
+use crate::inspect::{self, Bond, Header, Inspection, Origin, Precedent, RescaleChoice, dates};
 use crate::report::{Rejection, SettingName};
 use crate::scene::{AlphaBand, Bands, CollarMode, CrsDefinition, Cutline, Findings, LoadedScene, Nodata, Settings};
 
@@ -38,20 +38,30 @@ pub fn inspect(
     if settings.crs.is_none() {
         settings.crs = recovery.crs()?;
     }
+    let precedent = is_same_content.then_some(Precedent { scene: &relative.scene, bond: Bond::Recovering });
     // Each round sets one more setting, so the rounds end.
     loop {
-        let inspected = inspect::inspect(header, &settings, context);
+        let inspected = inspect::inspect_after(precedent, header, &settings, context);
         let before = settings.clone();
         match &inspected {
             Ok(found) => recovery.set_first_difference(found, &mut settings)?,
             Err(
                 Rejection::AmbiguousHeightUnit
+                | Rejection::HeightUnitsConflict { .. }
+                | Rejection::FeetInName
+                | Rejection::HeightsOrDepths
                 | Rejection::NotALength { .. }
                 | Rejection::HeightsNotInMetres { .. }
                 | Rejection::HeightsOffTheEarth { .. },
             ) if is_same_content => {
                 settings.kind.get_or_insert(relative.scene.description.kind);
                 settings.height_unit = settings.height_unit.or(recovery.height_unit());
+            }
+            Err(Rejection::KindInDoubt) => {
+                settings.kind.get_or_insert(relative.scene.description.kind);
+            }
+            Err(Rejection::BandsUnnamed { .. }) if is_same_content => {
+                settings.bands.get_or_insert_with(|| Bands(relative.scene.recipe.band_mapping.bands.clone()));
             }
             Err(_) => {}
         }
@@ -103,7 +113,8 @@ impl Recovery<'_> {
     }
 
     fn height_unit(&self) -> Option<HeightUnit> {
-        HeightUnit::all().find(|unit| self.header.heights_in(unit.metres()) == self.stored.recipe.rescale)
+        HeightUnit::all()
+            .find(|unit| Some(self.header.heights_in(unit.metres())) == self.stored.recipe.rescale.metres_from_values())
     }
 
     /// Sets at most one setting. They are taken in the order in which inspection uses them, because a difference in one
@@ -138,7 +149,8 @@ impl Recovery<'_> {
             settings.bands = Some(Bands(mapping.bands.clone()));
             return Ok(());
         }
-        let has_other_heights = kind == Kind::Relief && !found.recipe.rescale.allows(self.stored.recipe.rescale);
+        let stored_heights = self.stored.recipe.rescale.metres_from_values();
+        let has_other_heights = matches!(found.recipe.rescale, RescaleChoice::Decided(rescale) if rescale.metres_from_values() != stored_heights);
         if settings.height_unit.is_none() && has_other_heights {
             self.require_given(SettingName::HeightUnit)?;
             settings.height_unit = self.height_unit();

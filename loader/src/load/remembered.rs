@@ -6,12 +6,23 @@ use super::addition::Dating;
 use super::recover;
 use super::relatives::{Relation, Relative};
 use crate::context::Context;
-use crate::inspect::{self, Header, Inspection, dates};
+use crate::inspect::{self, Bond, Header, Inspection, Precedent, dates};
 use crate::report::{Rejection, SettingName};
 use crate::scene::{Basis, Declared, Description, Findings, Settings, SettingsKnown, Subject};
 
 pub fn inspect_as(
     relative: &Relative,
+    given: &Settings,
+    header: &Header,
+    context: &Context,
+) -> Result<Inspection, Rejection> {
+    inspect_with_bond(relative, Bond::SameFile, given, header, context)
+}
+
+/// `bond` holds if the file has the scene's own content.
+pub fn inspect_with_bond(
+    relative: &Relative,
+    bond: Bond,
     given: &Settings,
     header: &Header,
     context: &Context,
@@ -23,7 +34,9 @@ pub fn inspect_as(
     let mut inspection = match stored.settings_known {
         SettingsKnown::All => {
             let settings = given.over(&still_applicable(stored.settings.clone(), relative, header));
-            inspect::inspect(header, &settings, context)?
+            let bond = if relative.relation.has_same_content() { bond } else { Bond::LaterVersion };
+            let precedent = Precedent { scene: &relative.scene, bond };
+            inspect::inspect_after(Some(precedent), header, &settings, context)?
         }
         SettingsKnown::ThoseInRecipe { .. } => {
             let settings = given.over(&still_applicable(recover::with_vintage(&relative.scene), relative, header));

@@ -5,12 +5,12 @@ use multiversion::multiversion;
 use terra_raster::{Height, Pixel, Rect, Rgba};
 use terra_reader::{Layout, Sample, Slab, with_sample_type};
 
-use super::fill_values::{deep_fill, is_customary_void, is_deep_data, is_void};
+use super::fill_values::{SHALLOWEST_VOID, deep_fill, is_customary_void, is_deep_data, is_void};
 use super::page::Page;
 use super::sample_row::SampleRow;
 use super::transparency::{HALF_OPAQUE, Transparency};
 use crate::report::Rejection;
-use crate::scene::{BandMapping, Rescale, StretchTable};
+use crate::scene::{BandMapping, Rescale, StretchTable, UntaggedFill};
 
 /// The alpha byte of a little-endian RGBA word.
 const OPAQUE: u32 = 0xff00_0000;
@@ -34,7 +34,7 @@ pub struct BandMapper {
 
 enum Output {
     Colours(Colouring),
-    Heights { scale: f64, offset: f64 },
+    Heights { scale: f64, offset: f64, fill: UntaggedFill },
 }
 
 /// The ways from samples to a colour. The commonest have loops of their own.
@@ -88,7 +88,7 @@ impl BandMapper {
             return Err(Rejection::NoSuchBand { wanted: band + 1, count: layout.bands });
         }
         let output = match conversion {
-            Conversion::Rescaled(Rescale::Heights { scale, offset }) => Output::Heights { scale, offset },
+            Conversion::Rescaled(Rescale::Heights { scale, offset, fill }) => Output::Heights { scale, offset, fill },
             Conversion::Rescaled(Rescale::Plain) => Output::Colours(Colouring::plain(layout, mapping)),
             Conversion::Rescaled(Rescale::Stretched(stretch)) => {
                 Output::Colours(Colouring::stretched(layout, stretch.table()))
@@ -121,7 +121,7 @@ impl BandMapper {
     /// The heights of `rect` in metres, even those that no ground has, with NaN for the pixels that are marked as
     /// missing. `None` unless it is relief.
     pub fn unchecked_heights(&self, slab: &Slab, rect: Rect) -> Option<Vec<f64>> {
-        let Output::Heights { scale, offset } = self.output else { return None };
+        let Output::Heights { scale, offset, fill } = self.output else { return None };
         let pixel_bytes = self.layout.pixel_bytes();
         let nodata = self.transparency.first_nodata();
         let mut heights = Vec::with_capacity(rect.area());
@@ -134,7 +134,8 @@ impl BandMapper {
                     let value = row.value(pixel, self.mapping.bands[0]);
                     let is_clear = self.transparency.is_clear(&row, pixel);
                     let is_missing = is_customary_void(value) | (value == nodata) | is_clear;
-                    if is_missing { f64::NAN } else { value * scale + offset }
+                    let metres = value * scale + offset;
+                    if is_missing | fill.holds(value, metres) { f64::NAN } else { metres }
                 }));
             }
         });
@@ -154,8 +155,8 @@ impl BandMapper {
                 let bytes = unmultiplied.as_deref().map_or(bytes, bytemuck::cast_slice);
                 self.colour_row(colouring, &SampleRow::new(bytes, pixel_bytes, to_number), out);
             })),
-            Output::Heights { scale, offset } => Page::Heights(self.map_rows(slab, rect, |bytes, out| {
-                self.height_row(*scale, *offset, &SampleRow::new(bytes, pixel_bytes, to_number), out);
+            Output::Heights { scale, offset, fill } => Page::Heights(self.map_rows(slab, rect, |bytes, out| {
+                self.height_row([*scale, *offset], fill, &SampleRow::new(bytes, pixel_bytes, to_number), out);
             })),
         }
     }
@@ -231,7 +232,13 @@ impl BandMapper {
         }
     }
 
-    fn height_row<T: Pod>(&self, scale: f64, offset: f64, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Height]) {
+    fn height_row<T: Pod>(
+        &self,
+        to_metres: [f64; 2],
+        fill: &UntaggedFill,
+        row: &SampleRow<T, impl Fn(T) -> f64>,
+        out: &mut [Height],
+    ) {
         let values: Vec<f64> = if self.layout.bands == 1 {
             // A stride that is known at compile time lets the conversion use SIMD.
             row.bytes.chunks_exact(size_of::<T>()).map(|pixel| row.value(pixel, 0)).collect()
@@ -239,7 +246,7 @@ impl BandMapper {
             let band = self.mapping.bands[0];
             row.pixels().map(|pixel| row.value(pixel, band)).collect()
         };
-        to_heights(&values, scale, offset, self.transparency.first_nodata(), out);
+        to_heights(&values, to_metres, *fill, self.transparency.first_nodata(), out);
 
         if self.mapping.alpha.is_some() {
             for (pixel, out) in row.pixels().zip(out) {
@@ -252,10 +259,13 @@ impl BandMapper {
 }
 
 #[multiversion(targets("x86_64+avx2"))]
-fn to_heights(values: &[f64], scale: f64, offset: f64, nodata: f64, out: &mut [Height]) {
+fn to_heights(values: &[f64], to_metres: [f64; 2], fill: UntaggedFill, nodata: f64, out: &mut [Height]) {
+    let [scale, offset] = to_metres;
     for (value, out) in values.iter().zip(out) {
         let metres = value * scale + offset;
-        *out = if is_void(*value, metres) | (*value == nodata) { Height::EMPTY } else { Height::of(metres as f32) };
+        let is_sea_floor = fill.is_trench & (*value == SHALLOWEST_VOID);
+        let is_missing = is_void(*value, metres) & !is_sea_floor | (*value == nodata) | fill.holds(*value, metres);
+        *out = if is_missing { Height::EMPTY } else { Height::of(metres as f32) };
     }
 }
 

@@ -9,7 +9,16 @@ use terra_reader::Sample;
 
 /// From the deepest trench to the highest summit.
 pub const EARTH_HEIGHTS_M: RangeInclusive<f64> = -11_500.0..=9_000.0;
-const CUSTOMARY_VOIDS: [f64; 3] = [-9999.0, -32767.0, -32768.0];
+/// The one customary void that the sea floor reaches.
+pub const SHALLOWEST_VOID: f64 = -9999.0;
+const CUSTOMARY_VOIDS: [f64; 3] = [SHALLOWEST_VOID, -32767.0, -32768.0];
+/// Other numbers that programs fill with. Ground can have some of them, so each model's values must show that it is fill.
+const ROUND_FILL: [f32; 14] = [
+    -999_999.0, -99_999.0, -32_766.0, -32_000.0, -10_000.0, -9999.9, -9998.0, -8888.0, -1000.0, -999.9, -999.0, 9999.0,
+    65_535.0, 99_999.0,
+];
+/// As a fraction. Resampling gives back a constant to within this.
+const FILL_TOLERANCE: f64 = 1e-5;
 /// Floats near the limit of 32 bits are another custom for no data.
 const MAX_REAL_MAGNITUDE: f64 = 1e37;
 /// The largest value of ten bits. Below this, a power of two less one is as likely to be data.
@@ -25,6 +34,14 @@ pub fn is_void(value: f64, metres: f64) -> bool {
 pub fn is_customary_void(value: f64) -> bool {
     let [first, second, third] = CUSTOMARY_VOIDS;
     (value == first) | (value == second) | (value == third) | (value == f64::from(i16::MAX))
+}
+
+pub fn is_round_fill(value: f64) -> bool {
+    ROUND_FILL.contains(&(value as f32))
+}
+
+pub fn is_same_fill(value: f64, fill: f64) -> bool {
+    (value - fill).abs() <= FILL_TOLERANCE * fill.abs()
 }
 
 /// Whether a pixel of more than eight bits can be data.

@@ -15,6 +15,7 @@ mod reader;
 mod sample_row;
 mod spill;
 mod transparency;
+mod void_rim;
 
 pub use band_mapper::Conversion;
 pub use data_scan::{DataScan, SavedScan};

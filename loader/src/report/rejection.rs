@@ -72,6 +72,18 @@ pub enum Rejection {
     BeyondRememberedCutline,
 
     // The meaning of its samples is in doubt.
+    #[error("its name, tags and values do not settle whether its one band is heights")]
+    KindInDoubt,
+    #[error("nothing says which of its {count} bands are red, green and blue")]
+    BandsUnnamed { count: usize },
+    #[error("its tags, sidecars and names disagree on the unit of its heights: {one} or {other}")]
+    HeightUnitsConflict { one: String, other: String },
+    #[error("its name or its folder's speaks of feet, which may or may not be the unit of its heights")]
+    FeetInName,
+    #[error("it does not give the unit of its heights, and other tiles in its folder are in feet")]
+    NeighboursInFeet,
+    #[error("it is named as depths, but nothing says whether its values count down from the water or up from the sea")]
+    HeightsOrDepths,
     #[error("it is measured in feet but does not give the unit of its heights")]
     AmbiguousHeightUnit,
     #[error("it does not give the unit of its heights, and {height:.0} cannot be metres where it lies")]

@@ -96,13 +96,6 @@ impl Findings {
         }
     }
 
-    /// Adds to the answer of a finding that has been set.
-    pub(crate) fn add_to(&mut self, subject: Subject, more: &str) {
-        if let Some(finding) = self.0.iter_mut().find(|finding| finding.subject == subject) {
-            finding.answer += more;
-        }
-    }
-
     pub fn iter(&self) -> impl Iterator<Item = &Finding> {
         self.0.iter()
     }

@@ -30,6 +30,7 @@ mod settings;
 mod settings_v1;
 mod stored_path;
 mod stretch;
+mod untagged_fill;
 
 pub use cell_grid::CellGrid;
 pub use clip::{Clip, ZoneClip};
@@ -43,3 +44,4 @@ pub use loaded::{LoadedScene, Revision};
 pub use recipe::{BandMapping, MaskLocation, Recipe, Rescale};
 pub use settings::{AlphaBand, Bands, CollarMode, CrsDefinition, Nodata, Settings, StretchRange};
 pub use stretch::{Stretch, StretchTable};
+pub use untagged_fill::UntaggedFill;

@@ -10,6 +10,7 @@ use super::clip::Clip;
 use super::collar::Collar;
 use super::georeference::Georeference;
 use super::stretch::Stretch;
+use super::untagged_fill::UntaggedFill;
 
 /// A recipe holds results, not wishes: what a person says is a setting (`settings.rs`), and `inspect/` turns that into
 /// the recipe. Often an existing field can carry it, as [`Rescale::Heights`] carries any offset. To add a field:
@@ -133,10 +134,20 @@ pub enum Rescale {
     Heights {
         scale: f64,
         offset: f64,
+        #[serde(default, skip_serializing_if = "UntaggedFill::is_empty")]
+        fill: UntaggedFill,
     },
 }
 
 impl Rescale {
+    /// The scale and offset of heights.
+    pub fn metres_from_values(self) -> Option<[f64; 2]> {
+        match self {
+            Self::Heights { scale, offset, .. } => Some([scale, offset]),
+            Self::Plain | Self::Stretched(_) => None,
+        }
+    }
+
     pub fn stretch(self) -> Option<Stretch> {
         match self {
             Self::Stretched(stretch) => Some(stretch),

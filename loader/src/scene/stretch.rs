@@ -16,6 +16,10 @@ const MIN_GAMMA: f64 = 0.45;
 const SHOULDER_LEVELS: f64 = 16.0;
 /// The positions at which the shoulders still tell values apart.
 const DETAILED_POSITIONS: std::ops::RangeInclusive<f64> = -1.0..=3.0;
+/// Other days' imagery shares a stretch if its median lies at these positions, and its brightest values reach this
+/// fraction of the range's high end. Those of 12 bits do not reach a tenth of those of 16.
+const SHARED_POSITIONS: std::ops::RangeInclusive<f64> = -0.25..=1.25;
+const MIN_SHARED_MAGNITUDE: f64 = 0.1;
 /// The table reaches this many ranges below the stretch's own, and as many above.
 const TABLE_REACH: f64 = 4.0;
 const TABLE_STEPS_PER_RANGE: f64 = 2048.0;
@@ -25,7 +29,7 @@ const TABLE_STEPS_PER_RANGE: f64 = 2048.0;
 pub struct Stretch {
     pub low: f64,
     pub high: f64,
-    /// `None` for a range that a person set, which is linear from black to white.
+    /// `None` for a range that a person set or that is of 8-bit levels, which is linear from black to white.
     gamma: Option<f64>,
 }
 
@@ -56,6 +60,14 @@ impl Stretch {
     /// Whether a scene with this median would still show detail.
     pub fn suits(&self, median: f64) -> bool {
         DETAILED_POSITIONS.contains(&((median - self.low) / (self.high - self.low)))
+    }
+
+    /// Whether these sorted values would look much as they would under a stretch of their own.
+    pub fn shows_well(&self, sorted: &[f64]) -> bool {
+        let Some(median) = sorted.get(sorted.len() / 2) else { return true };
+        let brightest = sorted[(HIGH_QUANTILE * sorted.len() as f64) as usize];
+        let is_same_unit = brightest.abs() >= MIN_SHARED_MAGNITUDE * self.high.abs();
+        is_same_unit && SHARED_POSITIONS.contains(&((median - self.low) / (self.high - self.low)))
     }
 
     fn level_at(&self, position: f64) -> f64 {

@@ -28,7 +28,7 @@ fn inspect_and_draw(file: &SceneFile, settings: &Settings, context: &Context) ->
     let inspection = inspect::inspect(&header, settings, context)?;
     let rescale = match &inspection.recipe.rescale {
         RescaleChoice::Decided(rescale) => *rescale,
-        RescaleChoice::NeedsStretch { quantiles } => Rescale::Stretched(Stretch::fit(quantiles.clone())),
+        RescaleChoice::NeedsStretch { quantiles, .. } => Rescale::Stretched(Stretch::fit(quantiles.clone())),
     };
     let recipe = Arc::new(inspection.recipe.clone_with_rescale(rescale));
     let revision = Revision { content_hash: None, description: Arc::new(inspection.description), recipe };

@@ -54,6 +54,10 @@ fn read_bands(root: Node, metadata: &mut Metadata) {
         for property in band.children() {
             metadata.describe_band(number - 1, property.tag_name().name(), property.text().unwrap_or_default());
         }
+        for item in band.descendants().filter(|item| item.has_tag_name("MDI")) {
+            let key = item.attribute("key").unwrap_or_default();
+            metadata.add_band_tag(number - 1, key, item.text().unwrap_or_default());
+        }
     }
 }
 

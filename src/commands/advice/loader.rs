@@ -63,7 +63,15 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::MissingCrs => "name one, as in --crs EPSG:26910",
         Rejection::OffTheEarth { .. } => "check the world file, or name the system with --crs",
         Rejection::BeyondRememberedCutline => "give the whole again with --cutline",
-        Rejection::AmbiguousHeightUnit => "add --z-units ft or --z-units m",
+        Rejection::KindInDoubt => "add --kind relief if it is, or --kind photo if not",
+        Rejection::BandsUnnamed { .. } => "name them, as in --bands 1,2,3, or --bands 3,2,1 if blue comes first",
+        Rejection::AmbiguousHeightUnit | Rejection::FeetInName | Rejection::NeighboursInFeet => {
+            "add --z-units ft or --z-units m"
+        }
+        Rejection::HeightUnitsConflict { .. } => "say which is right with --z-units, as in --z-units ft",
+        Rejection::HeightsOrDepths => {
+            "add --z-units m-down or ft-down for depths, --z-units m or ft for heights, or --kind photo for neither"
+        }
         Rejection::HeightsNotInMetres { .. } | Rejection::HeightsOffTheEarth { .. } => {
             "name the unit, as in --z-units ft; or use --nodata if that is fill, or --kind photo if it is not a height"
         }

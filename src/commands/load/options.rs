@@ -46,7 +46,7 @@ pub struct Options {
     /// The values to show as black and white, as in 0,4095
     #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
     stretch: Option<StretchRange>,
-    /// The unit of heights: m, cm, ft or us-ft
+    /// The unit of heights: m, cm, ft or us-ft; or of depths, as in m-down
     #[arg(long, value_name = "UNIT")]
     z_units: Option<HeightUnit>,
     /// What to do about black or white fill and printed margins: auto, keep or remove [default: auto]

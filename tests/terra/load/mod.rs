@@ -8,6 +8,7 @@ mod file_names;
 mod formats;
 mod height_units;
 mod interruptions;
+mod meaning;
 mod outlines;
 mod pictures;
 mod position;
@@ -16,7 +17,9 @@ mod rejects;
 mod relief;
 mod reports;
 mod shards;
+mod stretches;
 mod through_gdal;
+mod untagged_fill;
 
 use crate::harness::Terra;
 

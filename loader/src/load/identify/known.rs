@@ -2,13 +2,13 @@
 
 use terra_grid::Layer;
 
-use super::{Identifier, OpenFile, replaces_different_files};
-use crate::inspect::{Header, Inspection};
+use super::{Identifier, OpenFile, UntouchedFiles, replaces_different_files};
+use crate::inspect::{Bond, Header, Inspection};
 use crate::load::addition::Claim;
 use crate::load::arrival::{Arrival, Comparison};
 use crate::load::outcome::{self, Outcome};
 use crate::load::relatives::{Relation, Relative};
-use crate::load::remembered::inspect_as;
+use crate::load::remembered::{inspect_as, inspect_with_bond};
 use crate::load::scope;
 use crate::report::Rejection;
 use crate::scene::{LoadedScene, Settings, SettingsKnown};
@@ -78,7 +78,8 @@ impl Identifier<'_> {
         for relative in relatives {
             let stored = &relative.scene;
             let given = scope::settings_for(self.given, stored, &scenes);
-            let mut inspection = inspect_as(relative, &given, &file.header, self.context)?;
+            let bond = if self.untouched_files == UntouchedFiles::Inspect { Bond::Reread } else { Bond::SameFile };
+            let mut inspection = inspect_with_bond(relative, bond, &given, &file.header, self.context)?;
             let outcome = match Arrival::of(relative.relation, Comparison::of(&inspection, stored), stored.id) {
                 Arrival::New => continue,
                 Arrival::Unchanged(_) if !self.changes_settings(relative, &inspection, &file.header) => {

@@ -82,7 +82,7 @@ fn drawable(candidate: &Candidate, stretch: Option<Stretch>, context: &Context) 
     let inspection = &candidate.inspection;
     let rescale = match &inspection.recipe.rescale {
         RescaleChoice::Decided(rescale) => *rescale,
-        RescaleChoice::NeedsStretch { quantiles } => {
+        RescaleChoice::NeedsStretch { quantiles, .. } => {
             Rescale::Stretched(stretch.unwrap_or_else(|| Stretch::fit(quantiles.clone())))
         }
     };

@@ -16,6 +16,7 @@ use super::band_mapper::{BandMapper, Conversion};
 use super::cache::{Eviction, IfBusy, Lookup, PageCache, PictureId};
 use super::page::{Page, PagePixel, PageRect, pages_in, pages_of_block};
 use super::read_ahead::ReadAhead;
+use super::void_rim;
 use crate::report::Rejection;
 use crate::scene::{BandMapping, MaskLocation, Recipe, Rescale};
 
@@ -172,7 +173,8 @@ impl SceneReader {
     pub fn read<P: PagePixel>(&self, window: Rect) -> Result<Raster<P>, Rejection> {
         self.fail_if_failed()?;
         self.was_read.store(true, Ordering::Relaxed);
-        let mut raster = self.assemble::<P>(window).map_err(|cause| self.failure.get_or_init(|| cause).clone())?;
+        let mut raster =
+            self.assemble_without_rim::<P>(window).map_err(|cause| self.failure.get_or_init(|| cause).clone())?;
         if let Some(mask) = &self.mask {
             let mask = mask.read::<Rgba>(window)?;
             for (pixel, mask) in raster.pixels_mut().iter_mut().zip(mask.pixels()) {
@@ -198,6 +200,16 @@ impl SceneReader {
 
     fn fail_if_failed(&self) -> Result<(), Rejection> {
         self.failure.get().cloned().map_or(Ok(()), Err)
+    }
+
+    fn assemble_without_rim<P: PagePixel>(&self, window: Rect) -> Result<Raster<P>, Rejection> {
+        match self.conversion {
+            Conversion::Rescaled(Rescale::Heights { fill, .. }) if fill.rim_pixels > 0 => {
+                let around = self.assemble(void_rim::surroundings(window, fill.rim_pixels))?;
+                Ok(void_rim::remove(&around, window, self.rect, fill.rim_pixels))
+            }
+            _ => self.assemble(window),
+        }
     }
 
     /// Rather than wait for a block that another thread is decoding, it first copies the window's other pages, and

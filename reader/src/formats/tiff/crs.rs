@@ -47,16 +47,6 @@ pub fn horizontal(keys: &GeoKeys) -> Result<Option<Crs>> {
     user_defined_projected(keys)
 }
 
-/// Metres in one unit of height.
-pub fn vertical_unit_m(keys: &GeoKeys) -> Option<f64> {
-    if let Some(metres) = keys.code(key::VERTICAL_UNIT).and_then(unit_factor) {
-        return Some(metres);
-    }
-    // A `Crs` needs a horizontal part, and any will do.
-    let compound = format!("EPSG:4326+{}", keys.code(key::VERTICAL_CRS)?);
-    Crs::parse(&compound).ok()?.vertical_unit_m()
-}
-
 fn citations(keys: &GeoKeys) -> impl Iterator<Item = &str> {
     [key::PROJECTED_CITATION, key::CITATION].into_iter().filter_map(|key| keys.text(key))
 }

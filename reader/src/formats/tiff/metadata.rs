@@ -2,11 +2,11 @@
 
 use roxmltree::Document;
 use terra_raster::geotiff::{key, raster_type, tag};
-use tiff::tags::Tag;
+use tiff::tags::{PhotometricInterpretation, Tag};
 
-use super::crs;
 use super::directory::Directory;
 use super::geokeys::GeoKeys;
+use super::{crs, vertical};
 use crate::{Error, Geotransform, Metadata, Result};
 
 /// A column, a row and a layer, then x, y and z.
@@ -30,7 +30,7 @@ pub fn read(directory: &Directory) -> Result<Metadata> {
         geotransform: geotransform.map(|geotransform| geotransform.shifted(to_corner, to_corner)),
         has_control_points: geotransform.is_none() && tie_points.len() > NUMBERS_PER_TIE_POINT,
         crs: crs::horizontal(&keys).transpose(),
-        vertical_unit_m: crs::vertical_unit_m(&keys),
+        colours: if is_rgb(directory)? { [Some(0), Some(1), Some(2)] } else { [None; 3] },
         ..Metadata::default()
     };
     for (tag, name) in TEXT_TAGS {
@@ -39,7 +39,14 @@ pub fn read(directory: &Directory) -> Result<Metadata> {
     metadata.add_tag("EXIF_DateTimeOriginal", &empty_if_damaged(read_time_taken(directory))?);
     read_gdal_metadata(&directory.text(tag::GDAL_METADATA)?, &mut metadata);
     metadata.describe_band(0, "NoDataValue", &directory.text(Tag::GdalNodata)?.replace(',', "."));
+    vertical::read(directory, &keys, &mut metadata)?;
     Ok(metadata)
+}
+
+fn is_rgb(directory: &Directory) -> Result<bool> {
+    let photometric = directory.integer(Tag::PhotometricInterpretation)?;
+    let colour_spaces = [PhotometricInterpretation::RGB, PhotometricInterpretation::YCbCr];
+    Ok(colour_spaces.iter().any(|space| photometric == Some(space.to_u16().into())))
 }
 
 /// From a pixel size and a tie point, or else from a 4 × 4 matrix.
@@ -82,7 +89,10 @@ fn read_gdal_metadata(xml: &str, metadata: &mut Metadata) {
         let escaped = item.text().unwrap_or_default();
         let value = &quick_xml::escape::unescape(escaped).unwrap_or(escaped.into());
         if let Some(band) = item.attribute("sample").and_then(|band| band.parse().ok()) {
-            metadata.describe_band(band, item.attribute("role").unwrap_or_default(), value);
+            match item.attribute("role") {
+                Some(role) => metadata.describe_band(band, role, value),
+                None => metadata.add_band_tag(band, item.attribute("name").unwrap_or_default(), value),
+            }
         } else if let Some(name) = item.attribute("name")
             && item.attribute("domain").is_none_or(|domain| domain == "IMAGERY")
         {

@@ -14,6 +14,7 @@ mod layout;
 mod metadata;
 mod predictor;
 mod projection;
+mod vertical;
 
 use std::sync::Arc;
 
