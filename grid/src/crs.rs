@@ -1,14 +1,16 @@
 //! Coordinate systems.
 
-use std::collections::HashMap;
 use std::f64::consts::{PI, TAU};
 use std::hash::{Hash, Hasher};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, OnceLock};
 use std::{fmt, str::FromStr};
 
+use crate::crs_properties::CrsProperties;
+use crate::crs_text::{self, CrsText};
+use crate::datum::Datum;
 use crate::geodesy::EQUATORIAL_RADIUS_M;
-use crate::proj::{Object, ObjectType};
-use crate::{Bounds, DatumGrids, Error, Extent, Hemisphere, Zone};
+use crate::proj::{Object, ObjectType, database};
+use crate::{Bounds, DatumGrids, Error, Extent, Hemisphere, Memo, Zone};
 
 const WGS84: u32 = 4326;
 const WEB_MERCATOR: u32 = 3857;
@@ -16,29 +18,34 @@ const WEB_MERCATOR: u32 = 3857;
 const UNOFFICIAL_WEB_MERCATOR: u32 = 900_913;
 /// As the EPSG registry gives it.
 const WEB_MERCATOR_AREA_OF_USE: Extent = Extent { min_x: -180.0, min_y: -85.06, max_x: 180.0, max_y: 85.06 };
-/// Requests may name any number of systems, so the cache starts again when it holds this many.
-const MAX_CACHED: usize = 1024;
+/// Esri's own codes start here. People give them as EPSG's, which has none so high in use.
+const FIRST_ESRI_CODE: u32 = 100_000;
+/// The longest well-known text of a registered system is under 10 KB.
+const MAX_DEFINITION_BYTES: usize = 64 << 10;
 pub(crate) const UNRECOGNISED: &str = "PROJ does not recognise it";
 
 /// A geographic or projected coordinate system that PROJ knows. Cheap to clone.
 #[derive(Clone, Debug)]
-pub struct Crs(Arc<CrsProperties>);
-
-#[derive(Debug)]
-struct CrsProperties {
-    definition: String,
-    code: Option<u32>,
-    name: String,
-    is_geographic: bool,
-    is_north_first: bool,
-    /// Metres or radians.
-    unit_factor: f64,
-    vertical_unit_m: Option<f64>,
-    has_depth_axis: bool,
-    area_of_use: Option<Bounds>,
+pub struct Crs {
+    properties: Arc<CrsProperties>,
+    /// For transforms that are given none of their own. They play no part in which system it is.
+    grids: DatumGrids,
 }
 
 impl Crs {
+    fn new(properties: CrsProperties) -> Self {
+        Self { properties: Arc::new(properties), grids: DatumGrids::default() }
+    }
+
+    /// The same system, reached through these grids. A view of scenes that were loaded with grids needs them too.
+    pub fn using(self, grids: &DatumGrids) -> Self {
+        Self { grids: grids.clone(), ..self }
+    }
+
+    pub(crate) fn grids(&self) -> &DatumGrids {
+        &self.grids
+    }
+
     pub fn wgs84() -> Self {
         Self::built_in(WGS84, "WGS 84".to_owned(), Bounds::WORLD)
     }
@@ -51,7 +58,7 @@ impl Crs {
     /// The systems that every request uses need no look-up in PROJ's database.
     fn built_in(code: u32, name: String, area: Bounds) -> Self {
         let is_geographic = code == WGS84;
-        Self(Arc::new(CrsProperties {
+        Self::new(CrsProperties {
             definition: format!("EPSG:{code}"),
             code: Some(code),
             name,
@@ -61,7 +68,9 @@ impl Crs {
             vertical_unit_m: None,
             has_depth_axis: false,
             area_of_use: Some(area),
-        }))
+            datum: Datum::wgs84(),
+            likely_area: OnceLock::new(),
+        })
     }
 
     pub fn epsg(code: u32) -> Result<Self, Error> {
@@ -71,52 +80,73 @@ impl Crs {
         match code {
             WGS84 => Ok(Self::wgs84()),
             WEB_MERCATOR | UNOFFICIAL_WEB_MERCATOR => Ok(Self::web_mercator()),
-            _ => Self::look_up(format!("EPSG:{code}")),
+            _ => Self::look_up(format!("EPSG:{code}")).or_else(|error| match code {
+                FIRST_ESRI_CODE.. => Self::look_up(format!("ESRI:{code}")).or(Err(error)),
+                _ => Err(error),
+            }),
         }
     }
 
-    /// Reads a code (`EPSG:26910`, `26910`, `ESRI:102100`, a URN), well-known text, PROJJSON or a PROJ string.
-    /// Names are refused, because PROJ would guess at the nearest one.
+    /// Reads a code (`EPSG:26910`, `26910`, `ESRI:102100`, a URN), well-known text, PROJJSON, a PROJ string, or the
+    /// whole of a registered name. Part of a name is refused, because PROJ would guess at the nearest one.
     pub fn parse(text: &str) -> Result<Self, Error> {
-        let text = text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-        if let Some(code) = epsg_code_in(text) {
-            return Self::epsg(code);
+        match crs_text::classify(text) {
+            CrsText::Code(code) => Self::epsg(code),
+            CrsText::Definition(definition) => Self::look_up(definition),
+            CrsText::Name(name) => Self::named(name)
+                .ok_or_else(|| Error::unknown_crs(name, "give a code, as in EPSG:26910, or well-known text")),
         }
-        if text.starts_with('+') && !text.contains("+type=crs") {
-            return Self::look_up(format!("{text} +type=crs"));
-        }
-        let is_definition = text.contains(['[', '{', '=']);
-        let is_authority_code = text.contains(':') && !text.contains(' ');
-        if !is_definition && !is_authority_code {
-            return Err(Error::unknown_crs(text, "give a code, as in EPSG:26910, or well-known text"));
-        }
-        Self::look_up(text.to_owned())
     }
 
     fn look_up(definition: String) -> Result<Self, Error> {
-        if let Some(crs) = cache().get(&definition) {
-            return Ok(crs.clone());
+        static LOOKED_UP: LazyLock<Memo<String, Result<Crs, Error>>> = LazyLock::new(Memo::default);
+        if definition.len() > MAX_DEFINITION_BYTES {
+            return Err(Error::unknown_crs(&definition, "past a limit: a definition may hold 64 KiB"));
         }
-        let object = Object::parse(&definition).ok_or_else(|| Error::unknown_crs(&definition, UNRECOGNISED))?;
-        let properties = CrsProperties::of(&object, &definition).ok_or_else(|| {
-            Error::unknown_crs(&definition, "it is neither geographic nor projected, so it is not tied to the Earth")
-        })?;
-        let crs = Self(Arc::new(properties));
-        let mut cache = cache();
-        if cache.len() >= MAX_CACHED {
-            cache.clear();
+        LOOKED_UP.get(&definition, || Self::from_definition(&definition))
+    }
+
+    fn from_definition(definition: &str) -> Result<Self, Error> {
+        let Some(object) = Object::parse(definition) else {
+            return Err(match definition.strip_prefix("EPSG:").and_then(|code| code.parse().ok()) {
+                Some(code) => Error::UnknownCode { code, version: database::epsg_version() },
+                None => Error::unknown_crs(definition, UNRECOGNISED),
+            });
+        };
+        if let Some(grid) = object.bare_horizontal()
+            && grid.object_type() == ObjectType::EngineeringCrs
+        {
+            // A program that cannot look a code up writes the system as a local grid, under its proper name.
+            return Self::projected_named(&grid.name()).ok_or_else(|| Error::local_grid(&grid.name()));
         }
-        cache.insert(definition, crs.clone());
-        Ok(crs)
+        let properties = || {
+            CrsProperties::of(&object, definition).ok_or_else(|| {
+                Error::unknown_crs(definition, "it is neither geographic nor projected, so it is not tied to the Earth")
+            })
+        };
+        let crs = Self::new(properties()?);
+        if crs.has_stale_code() { Ok(Self::new(CrsProperties { code: None, ..properties()? })) } else { Ok(crs) }
+    }
+
+    /// People edit the parameters in well-known text, and leave its code as it was.
+    fn has_stale_code(&self) -> bool {
+        /// As a fraction. Writers round a foot's size to seven digits.
+        const SAME_UNIT_TOLERANCE: f64 = 5e-7;
+        if self.is_geographic() || !self.definition().contains('"') {
+            return false;
+        }
+        let Some(Ok(registered)) = self.code().map(Self::epsg) else { return false };
+        let has_other_unit = (self.metres_per_unit() / registered.metres_per_unit() - 1.0).abs() > SAME_UNIT_TOLERANCE;
+        has_other_unit || registered.projects_like(self) == Some(false)
     }
 
     /// Text from which [`Crs::parse`] gives this system again.
     pub fn definition(&self) -> &str {
-        &self.0.definition
+        &self.properties.definition
     }
 
     pub fn code(&self) -> Option<u32> {
-        self.0.code
+        self.properties.code
     }
 
     pub fn zone(&self) -> Option<Zone> {
@@ -124,12 +154,23 @@ impl Crs {
     }
 
     pub fn name(&self) -> &str {
-        &self.0.name
+        &self.properties.name
     }
 
     /// Well-known text on one line: version 1, or version 2 for a system that version 1 cannot express.
     pub fn wkt(&self) -> Result<String, Error> {
         self.horizontal(&DatumGrids::default())?.wkt().ok_or_else(|| self.lacks("it has no well-known text"))
+    }
+
+    /// The system as a PROJ string, which has no area of use and may have no datum.
+    pub fn proj_string(&self) -> Option<String> {
+        let text = self.horizontal(&DatumGrids::default()).ok()?.bare_horizontal()?.pipeline()?;
+        Some(text.replace(" +no_defs", "").replace(" +type=crs", ""))
+    }
+
+    /// Whether it was given as a PROJ string.
+    pub fn is_proj_string(&self) -> bool {
+        self.definition().starts_with('+')
     }
 
     /// The system as PROJJSON.
@@ -145,27 +186,27 @@ impl Crs {
     }
 
     pub fn is_geographic(&self) -> bool {
-        self.0.is_geographic
+        self.properties.is_geographic
     }
 
     /// Whether the system's own convention puts northing or latitude first, as WMS 1.3.0 and WMTS then must.
     pub fn is_north_first(&self) -> bool {
-        self.0.is_north_first
+        self.properties.is_north_first
     }
 
     /// Metres in one unit; for a geographic system, at the equator.
     pub fn metres_per_unit(&self) -> f64 {
-        self.0.unit_factor * if self.is_geographic() { EQUATORIAL_RADIUS_M } else { 1.0 }
+        self.properties.unit_factor * if self.is_geographic() { EQUATORIAL_RADIUS_M } else { 1.0 }
     }
 
     /// Metres in one unit of height, where the system has a vertical part.
     pub fn vertical_unit_m(&self) -> Option<f64> {
-        self.0.vertical_unit_m
+        self.properties.vertical_unit_m
     }
 
     /// Whether it has a vertical part that counts downwards.
     pub fn has_depth_axis(&self) -> bool {
-        self.0.has_depth_axis
+        self.properties.has_depth_axis
     }
 
     /// How far east the same meridian comes round again, for the systems whose pictures may run past 180°.
@@ -177,7 +218,16 @@ impl Crs {
     }
 
     pub fn area_of_use(&self) -> Option<Bounds> {
-        self.0.area_of_use
+        self.properties.area_of_use
+    }
+
+    /// The area of use or, if the definition gives none, what can be told of it.
+    pub(crate) fn likely_area(&self) -> Option<Bounds> {
+        *self.properties.likely_area.get_or_init(|| crate::area_of_use::likely(self))
+    }
+
+    pub fn datum(&self) -> &Datum {
+        &self.properties.datum
     }
 
     /// The horizontal system as PROJ's object, for transforms that may use `grids`.
@@ -205,53 +255,6 @@ impl Crs {
     fn lacks(&self, cause: &'static str) -> Error {
         Error::unknown_crs(self.definition(), cause)
     }
-}
-
-impl CrsProperties {
-    /// `None` unless the object is a geographic or projected system, perhaps with a vertical part.
-    fn of(object: &Object, definition: &str) -> Option<Self> {
-        let mut horizontal = object.unbound()?;
-        let mut vertical = None;
-        if horizontal.object_type() == ObjectType::CompoundCrs {
-            vertical = horizontal.vertical_part()?.unbound();
-            horizontal = horizontal.horizontal_part()?.unbound()?;
-        }
-        let is_geographic = match horizontal.object_type() {
-            ObjectType::GeographicCrs => true,
-            ObjectType::ProjectedCrs => false,
-            _ => return None,
-        };
-        let first = horizontal.axis(0)?;
-        let second = horizontal.axis(1)?;
-        let vertical_axis = vertical.and_then(|system| system.axis(0));
-        // Both axes of a polar system point north, or both south, so only their names tell them apart.
-        let is_polar = first.direction == second.direction;
-        Some(Self {
-            definition: definition.to_owned(),
-            code: horizontal.epsg_code(),
-            name: horizontal.name(),
-            is_geographic,
-            is_north_first: if is_polar { first.name.starts_with("North") } else { first.direction == "north" },
-            unit_factor: first.unit_factor,
-            vertical_unit_m: vertical_axis.as_ref().map(|axis| axis.unit_factor),
-            has_depth_axis: vertical_axis.is_some_and(|axis| axis.direction == "down"),
-            area_of_use: horizontal.area_of_use(),
-        })
-    }
-}
-
-/// The number in `EPSG:26910`, in any letter case, or in `26910`.
-fn epsg_code_in(text: &str) -> Option<u32> {
-    match text.split_once(':') {
-        Some((authority, digits)) if authority.eq_ignore_ascii_case("EPSG") => digits.trim().parse().ok(),
-        _ => text.parse().ok(),
-    }
-}
-
-/// The systems that have been looked up, by their definitions.
-fn cache() -> MutexGuard<'static, HashMap<String, Crs>> {
-    static CACHE: LazyLock<Mutex<HashMap<String, Crs>>> = LazyLock::new(Mutex::default);
-    CACHE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl From<Zone> for Crs {

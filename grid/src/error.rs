@@ -10,6 +10,10 @@ pub enum Error {
     Invalid { text: String, expected: &'static str },
     #[error("unknown coordinate system {text:?}: {cause}")]
     UnknownCrs { text: String, cause: &'static str },
+    #[error("unknown coordinate system EPSG:{code}: it is not in Terra's copy of the EPSG registry, {version}")]
+    UnknownCode { code: u32, version: String },
+    #[error("its coordinate system, {name:?}, is a local grid, with no tie to the Earth")]
+    LocalGrid { name: String },
     #[error("no transform from {from} to {to}: PROJ knows none")]
     NoTransform { from: String, to: String },
     /// A pinned operation needs a grid file that is not among the datum grids in use.
@@ -22,6 +26,10 @@ pub enum Error {
 impl Error {
     pub(crate) fn invalid(text: impl ToString, expected: &'static str) -> Self {
         Self::Invalid { text: text.to_string(), expected }
+    }
+
+    pub fn local_grid(name: &str) -> Self {
+        Self::LocalGrid { name: name.chars().take(MAX_QUOTED_CHARACTERS).collect() }
     }
 
     pub(crate) fn unknown_crs(text: &str, cause: &'static str) -> Self {

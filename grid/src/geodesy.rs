@@ -6,6 +6,9 @@ use geographiclib_rs::{Geodesic, InverseGeodesic};
 pub const EQUATORIAL_RADIUS_M: f64 = 6_378_137.0;
 /// Along the equator, and to within 1% along a meridian.
 pub const METRES_PER_DEGREE: f64 = 111_320.0;
+/// The international foot.
+pub const FOOT_M: f64 = 0.3048;
+pub const US_SURVEY_FOOT_M: f64 = 1200.0 / 3937.0;
 
 /// Metres from one `[lon, lat]` to another, and the bearing to set out on, in degrees clockwise from north (0 to 360).
 pub fn distance_and_bearing([from_lon, from_lat]: [f64; 2], [to_lon, to_lat]: [f64; 2]) -> (f64, f64) {

@@ -17,9 +17,15 @@
 //! # Ok::<(), terra_grid::Error>(())
 //! ```
 
+mod area_of_use;
 mod bounds;
 mod crs;
+mod crs_names;
+mod crs_properties;
+mod crs_text;
 mod custom_crs;
+mod datum;
+mod datum_doubt;
 mod datum_grids;
 mod error;
 mod extent;
@@ -28,20 +34,27 @@ mod key;
 mod layer;
 mod matrix;
 mod matrix_set;
+mod memo;
 mod node;
+mod operation;
 mod proj;
+mod realisations;
 mod scale;
 mod serde_as_text;
 mod square;
+pub mod state_plane;
 mod transform;
 mod vintage;
 pub mod web_mercator;
 mod zone;
 mod zone_edge;
 
+pub use area_of_use::AreaOfUse;
 pub use bounds::Bounds;
 pub use crs::Crs;
 pub use custom_crs::{Projection, ellipsoid_axes_m};
+pub use datum::Datum;
+pub use datum_doubt::{DatumTie, EARTH_CENTRED_DOUBT_M};
 pub use datum_grids::DatumGrids;
 pub use error::Error;
 pub use extent::Extent;
@@ -49,10 +62,12 @@ pub use key::TileKey;
 pub use layer::{Kind, Layer, ThemeName};
 pub use matrix::{TileMatrix, TileMatrixLimits};
 pub use matrix_set::TileMatrixSet;
+pub use memo::Memo;
 pub use node::{Node, SEGMENT_LEVELS, SEGMENT_TILES};
-pub use proj::unit_factor;
+pub use operation::Operation;
+pub use proj::database::unit_factor;
 pub use scale::{Scale, TILE_PIXELS};
 pub use square::Square;
-pub use transform::{Operation, Transform};
+pub use transform::Transform;
 pub use vintage::Vintage;
 pub use zone::{Hemisphere, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT, Zone};

@@ -1,7 +1,7 @@
 //! Tile matrix sets, as OGC defines them: Web Mercator's, one for each UTM zone, and those made to fit an area.
 
 use crate::web_mercator::{self, HALF_WORLD_M};
-use crate::{Bounds, Crs, Error, Extent, Scale, TILE_PIXELS, TileKey, TileMatrix, Transform, Zone};
+use crate::{Bounds, Crs, DatumGrids, Error, Extent, Scale, TILE_PIXELS, TileKey, TileMatrix, Transform, Zone};
 
 /// The finest level that clients are offered, or may ask for by name.
 const MAX_NAMED_LEVEL: u8 = 28;
@@ -83,6 +83,11 @@ impl TileMatrixSet {
         let [x, y] = extent.centre().map(|middle| (middle / side * 4.0).round() * side / 4.0);
         let coarsest = single_tile([x - side / 2.0, y + side / 2.0], side);
         Ok(Self { id: format!("EPSG{code}"), crs, coarsest, family: Family::Regional { area_of_use } })
+    }
+
+    /// The same tiles, drawn through these datum grids.
+    pub fn using(self, grids: &DatumGrids) -> Self {
+        Self { crs: self.crs.using(grids), ..self }
     }
 
     /// A set whose level 0 has `columns` × `rows` tiles, with its top left corner at `origin` and pixels of `cell`.

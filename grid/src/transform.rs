@@ -4,10 +4,9 @@ use std::cell::RefCell;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-use serde::{Deserialize, Serialize};
-
 use crate::proj::{Direction, Object};
-use crate::{Crs, DatumGrids, Error, Extent};
+use crate::realisations::FixedShift;
+use crate::{Crs, DatumGrids, Error, Extent, Operation};
 
 /// Requests may name any number of systems, so a thread's cache starts again when it holds this many transforms.
 const MAX_CACHED: usize = 512;
@@ -26,81 +25,112 @@ thread_local! {
 }
 
 /// A transform for use on the thread that asked for it.
-pub struct Transform {
-    /// `None` between a system and itself.
-    operations: Option<Object>,
+pub struct Transform(Route);
+
+enum Route {
+    /// Between a system and itself.
+    Identity,
+    /// PROJ picks among these operations point by point.
+    Proj(Object),
+    /// To WGS 84, from a datum whose shift is Terra's choice.
+    Fixed { operation: Object, shift: FixedShift },
+    /// Forward along the first and back along the second, which both lead to WGS 84.
+    ThroughWgs84(Rc<Transform>, Rc<Transform>),
 }
 
-/// The one operation that PROJ chose for some place, in a form that can be stored and made again.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Operation {
-    pub pipeline: String,
-    /// The name of the datum shift within it, if the datums differ.
-    pub datum_shift: Option<String>,
-    /// `None` where PROJ knows no shift between the datums and so applies none.
-    pub accuracy_m: Option<f64>,
+impl Route {
+    fn between(grids: &DatumGrids, from: &Crs, to: &Crs) -> Result<Self, Error> {
+        if from == to {
+            return Ok(Self::Identity);
+        }
+        let no_transform = || Error::NoTransform { from: from.to_string(), to: to.to_string() };
+        if let (Some(from), Some(to)) = (from.step_from_wgs84(), to.step_from_wgs84()) {
+            let pipeline = format!("+proj=pipeline +step +inv {from} +step {to}");
+            return Object::parse(&pipeline).map(Self::Proj).ok_or_else(no_transform);
+        }
+
+        let wgs84 = Crs::wgs84();
+        match (FixedShift::of(from.datum(), grids), FixedShift::of(to.datum(), grids)) {
+            (None, None) => {
+                let operations = from.horizontal(grids)?.operations_to(&to.horizontal(grids)?);
+                operations.map(Self::Proj).ok_or_else(no_transform)
+            }
+            (Some(shift), _) if *to == wgs84 => {
+                let operation = shift.operation_from(from).ok_or_else(no_transform)?;
+                Ok(Self::Fixed { operation, shift })
+            }
+            _ => {
+                let there = Transform::between_using(grids, from, &wgs84)?;
+                let back = Transform::between_using(grids, to, &wgs84)?;
+                Ok(Self::ThroughWgs84(there, back))
+            }
+        }
+    }
 }
 
 impl Transform {
-    /// PROJ picks the datum shift for each point, among those that need no grid.
+    /// The datum shift is picked for each point, and needs no grid unless either system [uses some](Crs::using).
     pub fn between(from: &Crs, to: &Crs) -> Result<Rc<Self>, Error> {
-        Self::between_using(&DatumGrids::default(), from, to)
+        let grids = if from.grids().folder().is_some() { from.grids() } else { to.grids() };
+        Self::between_using(grids, from, to)
     }
 
-    /// PROJ picks the datum shift for each point, and may use `grids`.
+    /// The datum shift is picked for each point, and may use `grids`.
     pub fn between_using(grids: &DatumGrids, from: &Crs, to: &Crs) -> Result<Rc<Self>, Error> {
-        cached(CacheKey::Between { grids: grids.clone(), from: from.clone(), to: to.clone() }, || {
-            if from == to {
-                return Ok(Self { operations: None });
-            }
-            let operations = match (from.step_from_wgs84(), to.step_from_wgs84()) {
-                (Some(from), Some(to)) => Object::parse(&format!("+proj=pipeline +step +inv {from} +step {to}")),
-                _ => from.horizontal(grids)?.operations_to(&to.horizontal(grids)?),
-            };
-            if operations.is_none() {
-                return Err(Error::NoTransform { from: from.to_string(), to: to.to_string() });
-            }
-            Ok(Self { operations })
-        })
+        let key = CacheKey::Between { grids: grids.clone(), from: from.clone(), to: to.clone() };
+        cached(key, || Route::between(grids, from, to).map(Self))
     }
 
     /// One operation to WGS 84 for every point, so that a scene is never torn between two datum shifts.
     pub fn pinned_using(grids: &DatumGrids, operation: &Operation) -> Result<Rc<Self>, Error> {
         cached(CacheKey::Pinned { grids: grids.clone(), pipeline: operation.pipeline.clone() }, || {
-            let needs_grid = operation.pipeline.contains("grids=");
+            let needs_grid = operation.uses_grid();
             let source = || operation.datum_shift.clone().unwrap_or_else(|| "the scene's system".to_owned());
             match Object::parse_using(grids, &operation.pipeline) {
                 // Once PROJ has opened a grid of some name, it takes that name on trust in every context. So ask.
-                Some(object) if !needs_grid || object.has_its_grids() => Ok(Self { operations: Some(object) }),
+                Some(object) if !needs_grid || object.has_its_grids() => Ok(Self(Route::Proj(object))),
                 _ if needs_grid => Err(Error::MissingDatumGrid { datum_shift: source() }),
                 _ => Err(Error::NoTransform { from: source(), to: "WGS 84".to_owned() }),
             }
         })
     }
 
-    /// The operation that this transform uses at a point, or `None` if it cannot transform the point.
+    /// The operation that a transform to WGS 84 uses at a point, or `None` if it cannot transform the point.
     pub fn operation_at(&self, point: [f64; 2]) -> Option<Operation> {
         self.point(point)?;
-        let Some(operations) = &self.operations else {
-            return Some(Operation { pipeline: "+proj=noop".to_owned(), datum_shift: None, accuracy_m: Some(0.0) });
-        };
-        let used = operations.last_used()?;
-        let datum_shift = datum_shift_in(&used.name());
-        let accuracy_m = if datum_shift.is_some() { used.accuracy_m() } else { Some(0.0) };
-        Some(Operation { pipeline: used.pipeline()?, datum_shift, accuracy_m })
+        match &self.0 {
+            Route::Identity => Some(Operation::identity()),
+            Route::Proj(operations) => Operation::of(&operations.last_used()?),
+            Route::Fixed { operation, shift } => Some(Operation {
+                pipeline: operation.last_used()?.pipeline()?,
+                datum_shift: Some(shift.name.clone()),
+                accuracy_m: Some(shift.accuracy_m),
+            }),
+            Route::ThroughWgs84(..) => None,
+        }
     }
 
     /// Transforms points in place. Those that cannot be transformed become NaN.
     pub fn apply(&self, points: &mut [[f64; 2]]) {
-        if let Some(operations) = &self.operations {
-            operations.apply(Direction::Forward, points);
+        match &self.0 {
+            Route::Identity => {}
+            Route::Proj(operation) | Route::Fixed { operation, .. } => operation.apply(Direction::Forward, points),
+            Route::ThroughWgs84(there, back) => {
+                there.apply(points);
+                back.apply_inverse(points);
+            }
         }
     }
 
     /// As [`Transform::apply`], the other way.
     pub fn apply_inverse(&self, points: &mut [[f64; 2]]) {
-        if let Some(operations) = &self.operations {
-            operations.apply(Direction::Inverse, points);
+        match &self.0 {
+            Route::Identity => {}
+            Route::Proj(operation) | Route::Fixed { operation, .. } => operation.apply(Direction::Inverse, points),
+            Route::ThroughWgs84(there, back) => {
+                back.apply(points);
+                there.apply_inverse(points);
+            }
         }
     }
 
@@ -119,29 +149,19 @@ impl Transform {
     }
 }
 
-/// PROJ names an operation by its steps, as in "Inverse of UTM zone 16N + NAD27 to WGS 84 (4)". The steps that go
-/// from one datum "to" another are its datum shift.
-fn datum_shift_in(operation_name: &str) -> Option<String> {
-    let is_shift = |step: &&str| step.contains(" to ") && !step.contains("Null geographic offset");
-    let shifts: Vec<&str> = operation_name.split(" + ").filter(is_shift).collect();
-    if shifts.is_empty() {
-        return None;
-    }
-    Some(shifts.join(" + ").replace(" (with axis order normalized for visualization)", ""))
-}
-
+/// `make` may ask for other transforms, so the cache is not borrowed meanwhile.
 fn cached(key: CacheKey, make: impl FnOnce() -> Result<Transform, Error>) -> Result<Rc<Transform>, Error> {
+    if let Some(transform) = CACHE.with_borrow(|cache| cache.get(&key).cloned()) {
+        return Ok(transform);
+    }
+    let transform = Rc::new(make()?);
     CACHE.with_borrow_mut(|cache| {
-        if let Some(transform) = cache.get(&key) {
-            return Ok(Rc::clone(transform));
-        }
-        let transform = Rc::new(make()?);
         if cache.len() >= MAX_CACHED {
             cache.clear();
         }
         cache.insert(key, Rc::clone(&transform));
-        Ok(transform)
-    })
+    });
+    Ok(transform)
 }
 
 #[cfg(test)]

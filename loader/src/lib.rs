@@ -69,9 +69,11 @@ pub use find::Delivery;
 pub use load::LoadOptions;
 pub use loader::Loader;
 pub use plan::{Guards, SceneAction, SceneReport, Shard, Summary};
-pub use report::{Error, Monitor, Note, NoteKind, Progress, Rejected, Rejection, SettingName, SkipReason, Skipped};
+pub use report::{
+    CalibrationFault, Error, Monitor, Note, NoteKind, Progress, Rejected, Rejection, SettingName, SkipReason, Skipped,
+};
 pub use scene::{
-    AlphaBand, Bands, Basis, CollarMode, CrsDefinition, Cutline, Finding, Findings, Nodata, Settings, StretchRange,
-    Subject,
+    AlphaBand, Bands, Basis, Calibration, CollarMode, CrsDefinition, Cutline, Finding, Findings, Nodata, Settings,
+    StretchRange, Subject,
 };
 pub use withdraw::Withdrawal;

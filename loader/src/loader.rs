@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use terra_grid::DatumGrids;
 use terra_reader::{Source, sidecar};
 use terra_warehouse::{Action, Snapshot, Warehouse};
 
@@ -22,6 +23,11 @@ impl Loader {
     /// Starts its threads, and converts any datum grids.
     pub fn new(config: &Config) -> Result<Self, Error> {
         Ok(Self { resources: Resources::new(config)? })
+    }
+
+    /// They last as long as this loader does.
+    pub fn datum_grids(&self) -> &DatumGrids {
+        &self.resources.grids
     }
 
     /// Lists the scenes in some files, zips and folders. Fails if there is nothing to load.

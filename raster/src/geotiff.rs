@@ -43,8 +43,10 @@ pub mod key {
     pub const CITATION: u16 = 1026;
 
     pub const GEOGRAPHIC_CRS: u16 = 2048;
+    pub const GEOGRAPHIC_CITATION: u16 = 2049;
     pub const DATUM: u16 = 2050;
     pub const PRIME_MERIDIAN: u16 = 2051;
+    pub const ELLIPSOID_UNIT: u16 = 2052;
     pub const ANGULAR_UNIT: u16 = 2054;
     pub const ANGULAR_UNIT_SIZE: u16 = 2055;
     pub const ELLIPSOID: u16 = 2056;

@@ -30,9 +30,9 @@ pub enum Error {
     /// PROJ cannot use the coordinate system that the file names.
     #[error(transparent)]
     Crs(#[from] terra_grid::Error),
-    /// A GeoTIFF's keys do not amount to a coordinate system.
+    /// What the file or its sidecar says does not amount to one coordinate system.
     #[error("{0}")]
-    UnusableGeoKeys(String),
+    UnusableCrs(String),
     #[error("{0}")]
     MalformedSidecar(String),
     #[error("{0} is not a number")]
@@ -80,6 +80,10 @@ impl Error {
         Self::Scratch(cause.to_string())
     }
 
+    pub(crate) fn unusable_crs(cause: impl ToString) -> Self {
+        Self::UnusableCrs(cause.to_string())
+    }
+
     pub(crate) fn unsupported(what: impl ToString) -> Self {
         Self::Unsupported(what.to_string())
     }
@@ -95,7 +99,7 @@ impl Error {
 
     /// Whether the file would be usable if its coordinate system were named some other way.
     pub fn is_about_crs(&self) -> bool {
-        matches!(self, Self::Crs(_) | Self::UnusableGeoKeys(_))
+        matches!(self, Self::Crs(_) | Self::UnusableCrs(_))
     }
 }
 

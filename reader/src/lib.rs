@@ -11,6 +11,7 @@
 //! | `formats/` | A module for each format. `../seeds/` has a small test file for each format, codec and layout. |
 //! | `gdal/` | All other formats, converted by GDAL's own programs in a sandbox. [`open_scene`] chooses between the two. |
 //! | `sidecar/` | World files, `.prj` and `.aux.xml` |
+//! | `point_pairs/` | Tables of points whose place is known in two systems |
 //! | `datum_grids` | PROJ-data's GeoTIFF grids, converted for a PROJ that has no TIFF reader |
 //!
 //! ```
@@ -44,6 +45,7 @@ mod height_unit;
 mod metadata;
 mod open_scene;
 mod pixels;
+pub mod point_pairs;
 pub mod sidecar;
 mod sources;
 mod typed_number;

@@ -13,8 +13,9 @@ use terra_grid::{Bounds, Crs};
 use terra_mosaic::{Export, ExportEncoding, ExportFormat, Exported, Resolution, Selection};
 use terra_warehouse::Warehouse;
 
+use super::load::Machine;
 use super::text::{count, size};
-use super::{Context, Outcome};
+use super::{Context, Outcome, position_flags};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -32,8 +33,8 @@ pub struct Arguments {
     /// The area, in degrees [default: all the imagery]
     #[arg(long, value_name = "W,S,E,N", allow_hyphen_values = true)]
     bbox: Option<Bounds>,
-    /// The coordinate system of a .tif or .gpkg, as in EPSG:3566 [default: the area's UTM zone]
-    #[arg(long)]
+    /// The coordinate system of a .tif or .gpkg, as in EPSG:3566, WKT or a .prj [default: the area's UTM zone]
+    #[arg(long, value_parser = |text: &str| position_flags::crs(text).map_err(|cause| format!("{cause:#}")))]
     crs: Option<Crs>,
     /// The size of a pixel: 0.5 in the system's own unit, or 0.5m [default: the finest loaded in the area]
     #[arg(long, value_name = "SIZE", allow_hyphen_values = true)]
@@ -44,6 +45,8 @@ pub struct Arguments {
     /// Replace the file if it exists
     #[arg(long)]
     overwrite: bool,
+    #[command(flatten)]
+    machine: Machine,
 }
 
 #[derive(Serialize)]
@@ -56,7 +59,7 @@ struct ExportReport {
 }
 
 pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Outcome> {
-    let Arguments { theme: selection, out, bbox: bounds, crs, resolution, encoding, overwrite } = arguments;
+    let Arguments { theme: selection, out, bbox: bounds, crs, resolution, encoding, overwrite, machine } = arguments;
     let started = Instant::now();
     let path = out.display().to_string();
     if out.is_dir() {
@@ -69,6 +72,8 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
     // Asked here, so that a mistyped theme is not reported as a failure to write.
     selection.find(&snapshot)?;
 
+    let converted_grids = machine.datum_grids()?;
+    let crs = crs.map(|crs| crs.using(&converted_grids.get()));
     let export = Export { selection, format: ExportFormat::of(&out)?, encoding, bounds, crs, resolution };
     let cannot_write = || format!("cannot write {path}");
     let partial = partial_file(&out).with_context(cannot_write)?;

@@ -5,6 +5,7 @@ mod export;
 mod load;
 mod manuals;
 mod places;
+mod position_flags;
 mod serve;
 mod text;
 mod theme;

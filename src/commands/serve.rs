@@ -84,12 +84,16 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
     // Only a load makes a warehouse. An empty one at a mistyped or unmounted path would report itself ready.
     let warehouse = Warehouse::open(&context.warehouse)?;
 
+    let converted_grids = options.load.machine.datum_grids()?;
+    let datum_grids = converted_grids.get();
+
     start_log(context.json);
     let config = Config {
         cache_bytes: options.cache.as_u64(),
         max_age: Duration::from_secs(options.max_age.into()),
         public_url: options.public_url,
-        matrix_sets: options.matrix_set,
+        matrix_sets: options.matrix_set.into_iter().map(|set| set.using(&datum_grids)).collect(),
+        datum_grids,
         featured,
         max_connections: options.max_connections as usize,
         timeout: Duration::from_secs(options.timeout.into()),

@@ -62,6 +62,7 @@ pub struct Listening {
 ///     max_age: Duration::ZERO,
 ///     public_url: None,
 ///     matrix_sets: Vec::new(),
+///     datum_grids: Default::default(),
 ///     featured: FeaturedPlaces::default(),
 ///     max_connections: 100,
 ///     timeout: Duration::from_secs(30),

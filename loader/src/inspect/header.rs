@@ -8,6 +8,7 @@ use terra_grid::Crs;
 use terra_reader::sidecar::{self, AuxXml};
 use terra_reader::{Decoder, Format, Geotransform, Layout, Metadata, RangeReader, Source, VerticalSystem};
 
+use super::position::system;
 use super::registered::{self, Place};
 use super::unpositioned::reason_to_skip;
 use crate::context::Context;
@@ -88,7 +89,7 @@ impl<'a> Header<'a> {
         };
         let mut place = Place {
             position: find_geotransform(file, layout, &metadata, &aux_xml, context),
-            crs: find_crs(file, &metadata, aux_xml, context),
+            crs: system::find(file, &metadata, aux_xml, context),
         };
         let mut sidecar_stamp = Some(sidecar_stamps.combined());
         if let Some(registrar) = &file.sidecars.registrar
@@ -171,7 +172,7 @@ impl<'a> Header<'a> {
 }
 
 /// Names the sidecar in any rejection.
-fn read_sidecar<T>(
+pub(super) fn read_sidecar<T>(
     source: &Source,
     context: &Context,
     parse: impl FnOnce(&str) -> terra_reader::Result<T>,
@@ -203,19 +204,4 @@ fn find_geotransform(
     } else {
         Err(Rejection::MissingGeotransform)
     }
-}
-
-/// The first usable system or, if there is none, what is wrong with the first.
-fn find_crs(file: &SceneFile, metadata: &Metadata, aux_xml: AuxXml, context: &Context) -> Result<OwnCrs, Rejection> {
-    let mut candidates = Vec::new();
-    for (crs, origin) in [(aux_xml.crs, Origin::AuxXml), (metadata.crs.clone(), Origin::File)] {
-        if let Some(crs) = crs {
-            candidates.push(crs.map(|crs| OwnCrs { crs, origin }).map_err(Rejection::from));
-        }
-    }
-    if let Some(prj) = &file.sidecars.prj {
-        let origin = Origin::Sidecar { name: prj.name() };
-        candidates.push(read_sidecar(prj, context, sidecar::prj).map(|crs| OwnCrs { crs, origin }));
-    }
-    candidates.into_iter().min_by_key(Result::is_err).unwrap_or(Err(Rejection::MissingCrs))
 }

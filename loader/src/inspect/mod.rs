@@ -10,6 +10,7 @@ mod header;
 mod masks;
 mod meaning;
 mod neatline;
+mod position;
 mod registered;
 mod samples;
 mod stated_neatline;
@@ -18,17 +19,18 @@ mod unpositioned;
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use terra_grid::{Crs, Layer, Operation, Scale, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT};
+use terra_grid::{Layer, Scale, UTM_NORTH_LIMIT, UTM_SOUTH_LIMIT};
 
 use self::edges::Edges;
 pub use self::header::{Header, Opened, Origin};
 pub use self::meaning::precedent::{Bond, Precedent};
 use self::meaning::{Evidence, Meaning};
 pub use self::meaning::{RescaleChoice, WIDENED_NODATA, Widened};
+use self::position::Position;
 use crate::context::Context;
 use crate::pixels::{DataScan, Decoded, HeightCheck, SceneReader};
 use crate::report::{NoteKind, Rejection};
-use crate::scene::{Basis, Description, Findings, Georeference, LoadedScene, Recipe, Settings, SettingsKnown, Subject};
+use crate::scene::{Basis, Description, Findings, LoadedScene, Recipe, Settings, SettingsKnown, Subject};
 
 /// Pixels that were decoded to inspect a scene are kept for cutting it, until the temporary file is this large.
 const MAX_KEPT_BYTES: u64 = 2 << 30;
@@ -75,15 +77,12 @@ pub fn inspect_after(
         let answer = format!("{}, {size}, the first of {} pages", header.format, header.metadata.further_pictures + 1);
         findings.explain(Subject::File, Basis::Guessed, answer, "as only a TIFF's first page is loaded");
     }
-    findings.set(Subject::Position, Basis::Read, format!("from {}", header.geotransform_origin));
 
     // Where it is.
-    let crs = choose_crs(header, settings, &mut findings, &mut notes)?;
-    let georeference = Georeference::new(layout.rect(), header.geotransform, &crs, context.grids())?;
-    findings.set(Subject::Datum, Basis::Read, describe_datum_shift(&georeference.to_wgs84));
-    let resolution_m = georeference.transform(context.grids())?.resolution_m()?;
+    let Position { crs, crs_name, georeference, resolution_m } =
+        position::decide(header, settings, context.grids(), &mut findings, &mut notes)?;
     let scale =
-        Scale::native(resolution_m).ok_or_else(|| Rejection::PixelsTooFine { resolution_m, crs: crs.to_string() })?;
+        Scale::native(resolution_m).ok_or_else(|| Rejection::PixelsTooFine { resolution_m, crs: crs_name.clone() })?;
     let about_scale = format!("{scale} ({} m), for a ground pixel of {resolution_m:.3} m", scale.metres_per_pixel());
     findings.set(Subject::Scale, Basis::Read, about_scale);
 
@@ -139,7 +138,7 @@ pub fn inspect_after(
         footprint,
         scale,
         resolution_m,
-        crs: crs.to_string(),
+        crs: crs_name,
         tags: header.metadata.tags.clone(),
         fields: BTreeMap::new(),
         superseded: BTreeSet::new(),
@@ -154,41 +153,4 @@ pub fn inspect_after(
         decoded,
         assumes_metres,
     })
-}
-
-/// A coordinate system is never guessed.
-fn choose_crs(
-    header: &Header,
-    settings: &Settings,
-    findings: &mut Findings,
-    notes: &mut Vec<NoteKind>,
-) -> Result<Crs, Rejection> {
-    let describe = |crs: &Crs| match crs.code() {
-        Some(code) => format!("EPSG:{code}, {}", crs.name()),
-        None => crs.name().to_owned(),
-    };
-    let Some(given) = &settings.crs else {
-        let own = header.own_crs.clone()?;
-        findings.set(Subject::System, Basis::Read, format!("{}, from {}", describe(&own.crs), own.origin));
-        return Ok(own.crs);
-    };
-
-    let given = given.crs()?;
-    if let Ok(own) = &header.own_crs
-        && own.crs.code().is_some()
-        && own.crs.code() != given.code()
-    {
-        let origin = own.origin.to_string();
-        notes.push(NoteKind::CrsOverridden { given: given.to_string(), own: own.crs.to_string(), origin });
-    }
-    findings.set(Subject::System, Basis::Given, describe(&given));
-    Ok(given)
-}
-
-fn describe_datum_shift(to_wgs84: &Operation) -> String {
-    match (&to_wgs84.datum_shift, to_wgs84.accuracy_m) {
-        (None, _) => "WGS 84, so no shift".to_owned(),
-        (Some(name), Some(metres)) => format!("{name}, good to {metres} m"),
-        (Some(name), None) => format!("{name}: no shift is known, so the accuracy is unknown"),
-    }
 }

@@ -2,12 +2,14 @@
 //!
 //! Each message gives the cause. Naming the flag or form field that would settle it is the caller's job.
 
+mod calibration_fault;
 mod error;
 mod note;
 mod progress;
 mod rejection;
 mod skipped;
 
+pub use calibration_fault::CalibrationFault;
 pub use error::Error;
 pub use note::{Note, NoteKind};
 pub use progress::{Monitor, Progress};

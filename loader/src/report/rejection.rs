@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 
 use terra_grid::{Kind, Layer, ThemeName};
 
+use super::CalibrationFault;
+
 /// A file that was not loaded.
 #[derive(Clone, Debug)]
 pub struct Rejected {
@@ -54,6 +56,21 @@ pub enum Rejection {
     Crs(#[from] terra_grid::Error),
     #[error("its coordinates ({x}, {y}) are not on the Earth in {crs}")]
     OffTheEarth { x: f64, y: f64, crs: String },
+    /// `spelled_out` is the system as a PROJ string, if it would load with that.
+    #[error("its coordinates ({x:.0}, {y:.0}) put it {distance_km:.0} km outside the area where {crs} is used")]
+    FarOutsideArea { x: f64, y: f64, crs: String, distance_km: f64, spelled_out: Option<String> },
+    #[error("its coordinates ({x:.4}, {y:.4}) look like degrees, but {crs} is projected")]
+    DegreesInProjection { x: f64, y: f64, crs: String },
+    #[error("its coordinates ({x:.0}, {y:.0}) are those of a local grid, and not of {crs}")]
+    LocalCoordinates { x: f64, y: f64, crs: String },
+    #[error(transparent)]
+    Calibration(#[from] CalibrationFault),
+    /// `spelled_out` is the system as a PROJ string.
+    #[error(
+        "its datum is unknown or has no known shift there, so it may lie {doubt_m:.0} m out, \
+         and its pixels are {resolution_m:.2} m"
+    )]
+    UnknownDatum { doubt_m: f64, resolution_m: f64, spelled_out: Option<String> },
     #[error(
         "past a limit: its pixels are {resolution_m:.1e} m in {crs}, and the finest scale is 1 mm; \
          check the coordinate system"

@@ -40,7 +40,7 @@ pub struct Georeference {
 }
 
 impl Georeference {
-    /// Pins the datum shift that PROJ picks for the picture's centre.
+    /// Pins the datum shift that is chosen for the picture's centre.
     pub fn new(picture: Rect, geotransform: Geotransform, crs: &Crs, grids: &DatumGrids) -> Result<Self, Rejection> {
         if !geotransform.is_invertible() {
             return Err(Rejection::FlatGeotransform);
@@ -63,6 +63,25 @@ impl Georeference {
         let georeference =
             Self { width, height, geotransform, to_wgs84, full_turn, is_geographic: crs.is_geographic() };
         if georeference.centre_comes_back(crs, grids)? { Ok(georeference) } else { Err(off_the_earth()) }
+    }
+
+    /// For a picture in a local grid, which the affine terms `site_to_crs` take to the projected system `crs`.
+    pub fn calibrated(
+        picture: Rect,
+        geotransform: Geotransform,
+        site_to_crs: [f64; 6],
+        crs: &Crs,
+        grids: &DatumGrids,
+    ) -> Result<Self, Rejection> {
+        let site_to_crs = Geotransform(site_to_crs);
+        let to_crs = |pixel| site_to_crs.apply(geotransform.apply(pixel));
+        let [x, y] = to_crs([0.0, 0.0]);
+        let [next_column_x, next_column_y] = to_crs([1.0, 0.0]);
+        let [next_row_x, next_row_y] = to_crs([0.0, 1.0]);
+        let in_crs = Geotransform([x, next_column_x - x, next_row_x - x, y, next_column_y - y, next_row_y - y]);
+
+        let placed = Self::new(picture, in_crs, crs, grids)?;
+        Ok(Self { geotransform, to_wgs84: placed.to_wgs84.after_affine(site_to_crs.0), full_turn: None, ..placed })
     }
 
     /// Most projections turn any numbers into some longitude and latitude, but not back into the same numbers.

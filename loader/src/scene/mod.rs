@@ -12,6 +12,7 @@
 //! `record` is the stored form, with its version, and `record_v1` and `settings_v1` read the first version.
 //! `lookup` finds stored scenes.
 
+mod calibration;
 mod cell_grid;
 mod clip;
 pub mod collar;
@@ -32,6 +33,7 @@ mod stored_path;
 mod stretch;
 mod untagged_fill;
 
+pub use calibration::Calibration;
 pub use cell_grid::CellGrid;
 pub use clip::{Clip, ZoneClip};
 pub use collar::Collar;

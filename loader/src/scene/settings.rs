@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use terra_grid::{Crs, Kind, ThemeName, Vintage};
 use terra_reader::HeightUnit;
 
+use super::calibration::Calibration;
 use super::cutline::Cutline;
 
 /// A scene remembers its settings. A new one is an `Option` that is left out of the record while it is unset, so it
@@ -21,6 +22,9 @@ pub struct Settings {
     pub vintage: Option<Vintage>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub crs: Option<CrsDefinition>,
+    /// With it, `crs` is the system of its real coordinates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub calibration: Option<Calibration>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bands: Option<Bands>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,6 +54,7 @@ impl Settings {
             kind: either(&self.kind, &remembered.kind),
             vintage: either(&self.vintage, &remembered.vintage),
             crs: either(&self.crs, &remembered.crs),
+            calibration: either(&self.calibration, &remembered.calibration),
             bands: either(&self.bands, &remembered.bands),
             alpha: either(&self.alpha, &remembered.alpha),
             nodata: either(&self.nodata, &remembered.nodata),

@@ -1,11 +1,12 @@
 //! The small text files that lie beside a picture: world files, `.prj` and `.aux.xml`.
 
 mod aux_xml;
+mod prj;
+mod prj_arcinfo;
 mod world_file;
 
-use terra_grid::Crs;
-
 pub use aux_xml::{AuxXml, aux_xml};
+pub use prj::prj;
 pub use world_file::world_file;
 
 use crate::{Error, Result, Scratch, Source};
@@ -22,8 +23,4 @@ pub fn read_text(source: &Source, scratch: &Scratch) -> Result<String> {
     let bytes = reader.read_at(0, reader.size())?;
     let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(&bytes);
     Ok(text.into_owned())
-}
-
-pub fn prj(text: &str) -> Result<Crs> {
-    Ok(Crs::parse(text)?)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use terra_grid::Kind;
 use terra_loader::{Basis, Error, Finding, Note, NoteKind, Rejected, Rejection, SettingName, Subject};
 
-use super::reader;
+use super::{position, reader};
 
 const NAME_THE_CRS: &str = "name the coordinate system, as in --crs EPSG:26910";
 
@@ -40,6 +40,10 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
     let remedy = match cause {
         Rejection::Read(cause) | Rejection::Sidecar { cause, .. } => return reader_remedy(path, cause),
         Rejection::Crs(cause) => return grid_remedy(cause).or(Some(NAME_THE_CRS.to_owned())),
+        Rejection::FarOutsideArea { spelled_out, .. } => {
+            return Some(position::far_outside_area(spelled_out.as_deref()));
+        }
+        Rejection::UnknownDatum { spelled_out, .. } => return Some(position::unknown_datum(spelled_out.as_deref())),
         Rejection::OnlyControlPoints => return Some(reader::convert_with("gdalwarp -of COG", path)),
         Rejection::Archive { outermost } => return Some(reader::unpack(outermost)),
         Rejection::SettingContradicted(setting) | Rejection::SettingUnknown(setting) => {
@@ -62,6 +66,9 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
 
         Rejection::MissingCrs => "name one, as in --crs EPSG:26910",
         Rejection::OffTheEarth { .. } => "check the world file, or name the system with --crs",
+        Rejection::DegreesInProjection { .. } => "name its geographic system, as in --crs EPSG:4326",
+        Rejection::LocalCoordinates { .. } => position::LOCAL_GRID,
+        Rejection::Calibration(fault) => position::calibration(*fault),
         Rejection::BeyondRememberedCutline => "give the whole again with --cutline",
         Rejection::KindInDoubt => "add --kind relief if it is, or --kind photo if not",
         Rejection::BandsUnnamed { .. } => "name them, as in --bands 1,2,3, or --bands 3,2,1 if blue comes first",
@@ -118,12 +125,18 @@ fn flag_for(setting: SettingName) -> &'static str {
 }
 
 fn reader_remedy(path: &Path, cause: &terra_reader::Error) -> Option<String> {
-    if cause.is_about_crs() { Some(NAME_THE_CRS.to_owned()) } else { reader::remedy(path, cause) }
+    match cause {
+        terra_reader::Error::Crs(cause) => grid_remedy(cause).or(Some(NAME_THE_CRS.to_owned())),
+        _ if cause.is_about_crs() => Some(NAME_THE_CRS.to_owned()),
+        _ => reader::remedy(path, cause),
+    }
 }
 
 fn grid_remedy(cause: &terra_grid::Error) -> Option<String> {
     match cause {
         terra_grid::Error::MissingDatumGrid { .. } => Some("name the folder with --grids".to_owned()),
+        terra_grid::Error::LocalGrid { .. } => Some(position::LOCAL_GRID.to_owned()),
+        terra_grid::Error::UnknownCode { .. } => Some(position::UNKNOWN_CODE.to_owned()),
         _ => None,
     }
 }

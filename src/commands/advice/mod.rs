@@ -4,6 +4,7 @@
 
 pub mod loader;
 mod mosaic;
+mod position;
 mod reader;
 pub mod tileserver;
 pub mod warehouse;

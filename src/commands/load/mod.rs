@@ -12,8 +12,7 @@ use terra_grid::ThemeName;
 use terra_loader::{Summary, Withdrawal};
 use terra_warehouse::Warehouse;
 
-use self::options::Machine;
-pub use self::options::Options;
+pub use self::options::{Machine, Options};
 use self::progress::Bar;
 use self::report::Detail;
 use super::text::printable_lines;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use terra_grid::{Crs, Kind, ThemeName, Vintage};
+use terra_grid::{DatumGrids, Kind, ThemeName, Vintage};
 use terra_loader::{
     AlphaBand, Bands, CollarMode, Config, CrsDefinition, Guards, LoadOptions, Loader, Nodata, Settings, Shard,
     StretchRange,
@@ -13,6 +13,8 @@ use terra_loader::{
 use terra_reader::HeightUnit;
 
 use super::report::Detail;
+
+use crate::commands::position_flags;
 
 /// What to load, and the automatic choices to override. Each scene remembers these.
 #[derive(clap::Args)]
@@ -31,9 +33,13 @@ pub struct Options {
     /// The capture date, as in 2021 or 2021-06-14 [default: from the name, metadata or folder]
     #[arg(long, value_name = "DATE")]
     vintage: Option<Vintage>,
-    /// The coordinate system, as in EPSG:26910, in place of the files' own
+    /// The coordinate system, in place of the files' own: a code such as EPSG:26910, WKT, or the path of a .prj
     #[arg(long)]
     crs: Option<String>,
+    /// Place files in a local grid by this CSV of two or more points: local_x, local_y, and either longitude and
+    /// latitude, or easting and northing in --crs
+    #[arg(long, value_name = "FILE")]
+    calibration: Option<PathBuf>,
     /// The band to show, or those for red, green and blue, as in 4,1,2
     #[arg(long)]
     bands: Option<Bands>,
@@ -73,7 +79,7 @@ pub struct Options {
     #[arg(long, short)]
     verbose: bool,
     #[command(flatten)]
-    pub(super) machine: Machine,
+    pub machine: Machine,
 }
 
 impl Options {
@@ -87,6 +93,7 @@ impl Options {
             kind: self.kind,
             vintage: self.vintage,
             crs: None,
+            calibration: None,
             bands: self.bands.clone(),
             alpha: self.alpha,
             nodata: self.nodata,
@@ -96,8 +103,13 @@ impl Options {
             cutline: None,
             attribution: self.attribution.clone(),
         };
+        if let Some(path) = &self.calibration {
+            let (calibration, crs) = position_flags::calibration(path).context("--calibration")?;
+            settings.calibration = Some(calibration);
+            settings.crs = crs.as_ref().map(CrsDefinition::from);
+        }
         if let Some(text) = &self.crs {
-            settings.crs = Some(CrsDefinition::from(&Crs::parse(text).context("--crs")?));
+            settings.crs = Some(CrsDefinition::from(&position_flags::crs(text).context("--crs")?));
         }
         if let Some(path) = &self.cutline {
             settings.cutline = Some(loader.read_cutline(path).context("--cutline")?);
@@ -110,10 +122,10 @@ pub fn guards(force: bool) -> Guards {
     if force { Guards::Force } else { Guards::Refuse }
 }
 
-/// What every command that cuts tiles needs to know of this machine.
+/// What every command that cuts or draws tiles needs to know of this machine.
 #[derive(clap::Args)]
 pub struct Machine {
-    /// A folder of datum grids for PROJ
+    /// A folder of datum grids for PROJ. Export and serve with those that you load with
     #[arg(long, env = "TERRA_GRIDS", value_name = "DIR")]
     grids: Option<PathBuf>,
     /// The folder of gdalinfo and gdal_translate, which read the formats that Terra does not [default: found on PATH]
@@ -121,7 +133,20 @@ pub struct Machine {
     gdal: Option<PathBuf>,
 }
 
+/// Datum grids in the form that PROJ reads, for as long as this is kept.
+pub struct ConvertedGrids(Option<Loader>);
+
+impl ConvertedGrids {
+    pub fn get(&self) -> DatumGrids {
+        self.0.as_ref().map(Loader::datum_grids).cloned().unwrap_or_default()
+    }
+}
+
 impl Machine {
+    pub fn datum_grids(&self) -> Result<ConvertedGrids> {
+        Ok(ConvertedGrids(self.grids.is_some().then(|| self.loader()).transpose()?))
+    }
+
     pub fn loader(&self) -> Result<Loader> {
         let mut config =
             Config { datum_grids: self.grids.clone(), gdal_folders: self.gdal_folders(), ..Config::default() };

@@ -50,7 +50,7 @@ def coded_systems_and_odd_grids():
     return [
         spot("in/utm.tif", -111.9, 40.7, "EPSG:26912", (0.6, 0, 0, -0.6)),
         spot("in/us-feet.tif", -111.8, 40.7, "EPSG:3566"),
-        spot("in/feet.tif", -122.7, 45.5, "EPSG:2913", (3, 0, 0, -3)),
+        spot("in/feet.tif", -122.7, 45.5, "EPSG:2269", (3, 0, 0, -3)),
         spot("in/nad27.tif", -85.7, 40.0, "EPSG:26716", (2.4384, 0, 0, -2.4384)),
         spot("in/britain.tif", -1.5, 52.0, "EPSG:27700"),
         spot("in/north-first.tif", 174.8, -41.3, "EPSG:2193"),
@@ -101,7 +101,7 @@ def web_mercator_known_only_by_name():
 
 
 def scenes_placed_by_sidecars():
-    crs = "EPSG:2927"
+    crs = "EPSG:2286"
     lat = 47.0
     spots = []
     with gdal.config_option("GDAL_PAM_ENABLED", "NO"):
@@ -194,3 +194,11 @@ def german_scene_and_datum_grids():
     write_ntv2_grid("old/BETA2007.gsb", north_seconds=1, west_seconds=2)
     write("scene.tif", spot_pixels(), crs="EPSG:4314", at=north_up(9 - 4e-4, 50 + 4e-4, 1e-5))
     return transform("EPSG:4326", "EPSG:32632", 9 - 2 / SECONDS_PER_DEGREE, 50 + 1 / SECONDS_PER_DEGREE)
+
+
+def brightest(path):
+    """The coordinates of a file's brightest pixel."""
+    scene = gdal.Open(path)
+    levels = scene.GetRasterBand(1).ReadAsArray()
+    row, column = np.unravel_index(levels.argmax(), levels.shape)
+    return gdal.ApplyGeoTransform(scene.GetGeoTransform(), column + 0.5, row + 0.5)

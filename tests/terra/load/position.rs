@@ -143,3 +143,13 @@ fn a_datum_grid_is_used_in_either_of_its_forms() {
         assert!(miss(&terra.stored(), 9, "32N", expected) < MAX_MISS_PIXELS, "{folder}");
     }
 }
+
+#[test]
+fn an_export_goes_back_through_the_grid_that_its_scene_came_by() {
+    let terra = Terra::new();
+    terra.python("load.position.german_scene_and_datum_grids", &[]);
+    terra.ok(&["load", "scene.tif", "--grids", "new"]);
+    terra.ok(&["export", "photo", "out.tif", "--crs", "EPSG:4314", "--grids", "new", "--encoding", "lossless"]);
+    let [lon, lat]: [f64; 2] = serde_json::from_value(terra.python("load.position.brightest", &["out.tif"])).unwrap();
+    assert!((lon - 9.0).abs() < 2e-5 && (lat - 50.0).abs() < 2e-5, "{lon}, {lat}");
+}

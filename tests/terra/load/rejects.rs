@@ -18,7 +18,7 @@ fn each_bad_file_is_rejected_by_name_and_cause_and_the_rest_load() {
         ("huge.tif", "2147483648 × 300 pixels"),
         ("far.tif", "not on the Earth"),
         ("metres.tif", "not on the Earth"),
-        ("degrees.tif", "check the coordinate system"),
+        ("degrees.tif", "look like degrees"),
         ("needle.tif", "times as long as wide"),
         ("flat.tif", "no size"),
         ("nowhere.tif", "no position"),

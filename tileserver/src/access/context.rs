@@ -10,7 +10,7 @@ use axum::http::{HeaderValue, Uri};
 use bytes::Bytes;
 use geo::{Intersects, Rect};
 use terra_gazetteer::{Gazetteer, Imagery};
-use terra_grid::{Bounds, TileMatrixSet};
+use terra_grid::{Bounds, DatumGrids, TileMatrixSet};
 use terra_mosaic::{Cancellation, Renderer, Selection};
 use terra_warehouse::{Scene, SceneQuery, ThemeSummary};
 use tokio::time::Instant;
@@ -199,6 +199,10 @@ impl RequestContext {
     /// Those that the operator added.
     pub fn regional_matrix_sets(&self) -> &[TileMatrixSet] {
         &self.state().config.matrix_sets
+    }
+
+    pub fn datum_grids(&self) -> &DatumGrids {
+        &self.state().config.datum_grids
     }
 
     pub fn advice(&self) -> &Advice {

@@ -5,7 +5,7 @@ mod public_url;
 
 use std::time::Duration;
 
-use terra_grid::TileMatrixSet;
+use terra_grid::{DatumGrids, TileMatrixSet};
 use terra_warehouse::MirrorStatus;
 
 pub use featured::{FeaturedError, FeaturedPlace, FeaturedPlaces};
@@ -19,6 +19,8 @@ pub struct Config {
     pub public_url: Option<PublicUrl>,
     /// Offered beside Web Mercator and the UTM zones.
     pub matrix_sets: Vec<TileMatrixSet>,
+    /// For the systems that requests name. They should be those that the scenes were loaded with.
+    pub datum_grids: DatumGrids,
     pub featured: FeaturedPlaces,
     pub max_connections: usize,
     /// How long a client may stay idle, take over a request's head or leave a reply unread.

@@ -1,6 +1,6 @@
 //! GeoTIFF's keys: a second table of tags, packed into three TIFF tags.
 
-use std::collections::HashMap;
+use std::collections::BTreeMap;
 
 use terra_raster::geotiff::{INLINE_VALUE, USER_DEFINED};
 use tiff::tags::Tag;
@@ -12,11 +12,12 @@ use crate::Result;
 const MAX_KEYS: usize = 256;
 const UNDEFINED: u32 = 0;
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct GeoKeys {
-    codes: HashMap<u16, u32>,
-    numbers: HashMap<u16, Vec<f64>>,
-    texts: HashMap<u16, String>,
+    codes: BTreeMap<u16, u32>,
+    /// As their bits, so that two sets of keys can be compared.
+    numbers: BTreeMap<u16, Vec<u64>>,
+    texts: BTreeMap<u16, String>,
 }
 
 impl GeoKeys {
@@ -35,13 +36,20 @@ impl GeoKeys {
             if holder == INLINE_VALUE {
                 keys.codes.insert(key, value as u32);
             } else if holder == Tag::GeoDoubleParamsTag.to_u16() {
-                keys.numbers.insert(key, all_numbers.get(start..end).unwrap_or_default().to_vec());
+                keys.numbers
+                    .insert(key, bytemuck::cast_slice(all_numbers.get(start..end).unwrap_or_default()).to_vec());
             } else if holder == Tag::GeoAsciiParamsTag.to_u16() {
                 let text = String::from_utf8_lossy(all_text.get(start..end.min(all_text.len())).unwrap_or_default());
                 keys.texts.insert(key, text.trim_end_matches(['|', '\0']).to_owned());
             }
         }
         Ok(keys)
+    }
+
+    /// Of its numbers and text.
+    pub fn size_bytes(&self) -> usize {
+        let number_bytes: usize = self.numbers.values().map(|numbers| size_of_val(&numbers[..])).sum();
+        number_bytes + self.texts.values().map(String::len).sum::<usize>()
     }
 
     /// A key's code, unless it is undefined or user-defined.
@@ -59,7 +67,7 @@ impl GeoKeys {
     }
 
     pub fn numbers(&self, key: u16) -> &[f64] {
-        self.numbers.get(&key).map_or(&[], Vec::as_slice)
+        self.numbers.get(&key).map_or(&[], |bits| bytemuck::cast_slice(bits))
     }
 
     pub fn number(&self, key: u16) -> Option<f64> {

@@ -6,6 +6,9 @@
 mod chunks;
 mod codec;
 mod crs;
+mod crs_agreement;
+mod crs_citations;
+mod crs_datum;
 mod decoder;
 mod directory;
 mod encoding;

@@ -22,11 +22,16 @@ const POLE_LATITUDE: f64 = 90.0;
 pub fn proj_string(method_code: u32, keys: &GeoKeys, unit_m: f64) -> Result<String> {
     let Some(projection) = u16::try_from(method_code).ok().and_then(|method| projection(method, keys)) else {
         let cause = format!("its GeoTIFF keys use projection method {method_code}, which Terra lacks");
-        return Err(Error::UnusableGeoKeys(cause));
+        return Err(Error::UnusableCrs(cause));
     };
     let easting_m = first_nonzero(keys, EASTING_KEYS).unwrap_or(0.0) * unit_m;
     let northing_m = first_nonzero(keys, NORTHING_KEYS).unwrap_or(0.0) * unit_m;
     Ok(format!("+proj={projection} +x_0={easting_m} +y_0={northing_m}"))
+}
+
+/// Whether the keys go on from the method to its parameters.
+pub fn has_parameters(keys: &GeoKeys) -> bool {
+    first_nonzero(keys, LONGITUDE_KEYS).is_some()
 }
 
 /// PROJ's name for the method, with its angles and its scale.

@@ -87,7 +87,7 @@ impl CutoutPlan {
         let height = params.count("height", MAX_SIDE_PIXELS)?;
         let framing = Framing {
             area: area(params, width, height)?,
-            crs: params.read("crs", |text| crs::parse("crs", text))?,
+            crs: params.read("crs", |text| crs::parse("crs", text))?.map(|crs| crs.using(context.datum_grids())),
             resolution: params.optional("resolution")?,
         };
         let frame = move |_: &RequestContext| {

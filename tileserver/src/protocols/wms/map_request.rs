@@ -48,7 +48,7 @@ impl MapRequest<'_> {
         let key = self.version.crs_key();
         let name = self.params.get(key).or(self.params.get(self.version.other().crs_key()));
         let name = name.ok_or(ApiError::Missing(key))?;
-        let crs = crs::parse(key, name)?;
+        let crs = crs::parse(key, name)?.using(self.context.datum_grids());
 
         let mut edges = params::edges(self.params.text("BBOX")?)?;
         // Version 1.3.0 writes a box in the system's own axis order, and 1.1.1 always east first.

@@ -4,6 +4,8 @@
 //! binary, so a `PROJ_DATA` left by another program changes nothing. The `proj` crate cannot pin the database or say
 //! which datum shift it chose.
 
+pub mod database;
+
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::ffi::{CStr, CString, c_char};
@@ -81,6 +83,8 @@ pub enum ObjectType {
     CompoundCrs,
     /// A system with a datum shift to WGS 84 attached.
     BoundCrs,
+    /// A local grid, which is not tied to the Earth.
+    EngineeringCrs,
     Other,
 }
 
@@ -157,6 +161,7 @@ impl Object {
             sys::PJ_TYPE_PJ_TYPE_PROJECTED_CRS => ObjectType::ProjectedCrs,
             sys::PJ_TYPE_PJ_TYPE_COMPOUND_CRS => ObjectType::CompoundCrs,
             sys::PJ_TYPE_PJ_TYPE_BOUND_CRS => ObjectType::BoundCrs,
+            sys::PJ_TYPE_PJ_TYPE_ENGINEERING_CRS => ObjectType::EngineeringCrs,
             _ => ObjectType::Other,
         }
     }
@@ -166,15 +171,23 @@ impl Object {
         unsafe { copied(sys::proj_get_name(self.raw.as_ptr())) }.unwrap_or_default()
     }
 
-    pub fn epsg_code(&self) -> Option<u32> {
+    /// The authority that registered it, and its code there.
+    pub fn identifier(&self) -> Option<(String, String)> {
         // SAFETY: see `Object`.
         let authority = unsafe { copied(sys::proj_get_id_auth_name(self.raw.as_ptr(), 0)) }?;
-        if authority != "EPSG" {
-            return None;
-        }
         // SAFETY: see `Object`.
         let code = unsafe { copied(sys::proj_get_id_code(self.raw.as_ptr(), 0)) }?;
-        code.parse().ok()
+        Some((authority, code))
+    }
+
+    pub fn epsg_code(&self) -> Option<u32> {
+        let (authority, code) = self.identifier()?;
+        if authority == "EPSG" { code.parse().ok() } else { None }
+    }
+
+    pub fn is_deprecated(&self) -> bool {
+        // SAFETY: see `Object`.
+        unsafe { sys::proj_is_deprecated(self.raw.as_ptr()) != 0 }
     }
 
     /// Of a compound system.
@@ -203,6 +216,22 @@ impl Object {
     /// The geographic system on the same datum.
     pub fn geographic(&self) -> Option<Self> {
         self.derive(sys::proj_crs_get_geodetic_crs)
+    }
+
+    /// Of a geographic system. An ensemble of datums is given as one datum.
+    pub fn datum(&self) -> Option<Self> {
+        self.derive(sys::proj_crs_get_datum_forced)
+    }
+
+    /// Of a system or a datum.
+    pub fn ellipsoid(&self) -> Option<Self> {
+        self.derive(sys::proj_get_ellipsoid)
+    }
+
+    /// The horizontal part of a system, without any datum shift that is bound to it.
+    pub fn bare_horizontal(&self) -> Option<Self> {
+        let system = self.unbound()?;
+        if system.object_type() == ObjectType::CompoundCrs { system.horizontal_part()?.unbound() } else { Some(system) }
     }
 
     pub fn axis(&self, index: i32) -> Option<CrsAxis> {
@@ -319,24 +348,4 @@ impl Drop for Object {
         // SAFETY: this is the object's only owner.
         unsafe { sys::proj_destroy(self.raw.as_ptr()) };
     }
-}
-
-/// Metres or radians in the unit with this EPSG code.
-pub fn unit_factor(code: u32) -> Option<f64> {
-    let code = CString::new(code.to_string()).ok()?;
-    let context = ProjContext::using(&DatumGrids::default());
-    let mut factor = 0.0;
-    let unwanted = ptr::null_mut();
-    // SAFETY: the context and the strings outlive the call, and PROJ skips null out-pointers.
-    unsafe {
-        sys::proj_uom_get_info_from_database(
-            context.0,
-            c"EPSG".as_ptr(),
-            code.as_ptr(),
-            unwanted,
-            &mut factor,
-            unwanted,
-        )
-    };
-    if factor > 0.0 { Some(factor) } else { None }
 }
