@@ -29,6 +29,10 @@ class Units(Delivery):
         )
         self.expect(heights(MODEL))
 
+    def test_usgs_gives_the_vertical_code_for_metres_and_the_unit_key_for_feet(self):
+        write_with_geokeys(self.folder / "be_0868.tif", IN_FEET, UTM_KEYS | {4096: 5703, 4099: 9003}, "f4")
+        self.expect(heights(MODEL))
+
     def test_feet_are_only_in_the_vertical_citation(self):
         keys = UTM_KEYS | {4096: 32767, 4097: "NAVD88 - Geoid12B (Feet)"}
         write_with_geokeys(self.folder / "be_0868.tif", IN_FEET, keys, "f4")
