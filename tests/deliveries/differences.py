@@ -5,7 +5,8 @@ import enum
 
 class Difference(enum.Enum):
     METRES = "Heights are scaled, offset and converted to metres, so that the scenes of a theme can be compared."
-    DEPTHS = "Depths on a vertical axis that points down become negative heights."
+    DEPTHS = "Depths on a vertical axis that points down become negative heights, unless they are negative already."
+    VERTICAL_UNIT_KEY = "The GeoKey for vertical units outweighs the unit of the vertical code, as USGS means it to."
     STRETCH = "Imagery of more than 8 bits goes through one rising curve, because tiles have 8."
     NODATA_IN_ALL_BANDS = (
         "A pixel is clear only if every band has the nodata value. GDAL masks each band alone, which tints shadows."

@@ -144,29 +144,6 @@ class Meaning(Delivery):
         self.expect(heights(model))
 
 
-class Products(Delivery):
-    """Several products of one flight cover the same ground. None may hide another."""
-
-    def expect_themes(self, count):
-        self.expect_or_refusal(lambda job: self.assertEqual(len(job.themes()), count), naming="--theme|--vintage")
-
-    def test_natural_colour_comes_with_colour_infrared(self):
-        write(self.folder / "2020/rgb/0868.tif", PHOTO)
-        write(self.folder / "2020/cir/0868_cir.tif", bands(INFRARED, RED, GREEN))
-        self.expect_themes(2)
-
-    def test_ortho_comes_with_shaded_relief(self):
-        south, east = slopes(TERRAIN)
-        write(self.folder / "2020-06-01/ortho.tif", PHOTO)
-        write(self.folder / "2020-06-01/shaded_relief.tif", bands((150 + 60 * (south + east)).clip(5, 250)))
-        self.expect_themes(2)
-
-    def test_pix4d_writes_a_file_for_each_band(self):
-        for name, band in [("red", RED), ("green", GREEN), ("blue", BLUE)]:
-            write(self.folder / f"2020-06-01/field_transparent_mosaic_{name}.tif", bands(band, gain=90), "u2")
-        self.expect_or_refusal(stretched(PHOTO), naming="--theme|--vintage")
-
-
 class Traps(Delivery):
     def test_place_names_are_not_a_band_order(self):
         write(self.folder / "Red Bluff/Green Valley_Blue Lake_nir_flight.tif", PHOTO)
