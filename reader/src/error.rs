@@ -42,6 +42,8 @@ pub enum Error {
     Ambiguous(String),
     #[error("an HGT file is placed by its name, which must hold its south-west corner, as in N45W122.hgt")]
     UnnamedHgt,
+    #[error("it is a grid saved as UTF-16; save it as UTF-8")]
+    Utf16Grid,
 
     #[error("Terra reads {format} through GDAL, which is not installed")]
     NeedsGdal { format: String },
@@ -58,12 +60,14 @@ pub enum Error {
     NoMap,
     #[error("it holds {count} rasters, and a scene is one")]
     SeveralRasters { count: usize },
-    #[error("its overlay is rotated or stretched, and GDAL would place it upright; export it as a GeoTIFF")]
+    #[error("its overlay is rotated or stretched, and only an upright one can be placed; export it as a GeoTIFF")]
     TurnedOverlay,
     #[error("it needs {name}, which is not there")]
     MissingPart { name: String },
     #[error("it draws on {name}, which lies outside what is being loaded")]
     PartOutOfReach { name: String },
+    #[error("it puts {name} in another place or coordinate system than that file itself does")]
+    ContradictsPart { name: String },
     #[error("cancelled")]
     Cancelled,
     /// The machine's trouble, not the file's.

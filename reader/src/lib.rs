@@ -55,7 +55,7 @@ pub use band_label::BandLabel;
 pub use band_nodata::BandNodata;
 pub use error::{Error, Result};
 pub use format::{Format, TiffCompression};
-pub use formats::{Image, is_ascii_grid, open_image};
+pub use formats::{Image, TextKind, open_image};
 pub use geotransform::Geotransform;
 pub use height_unit::HeightUnit;
 pub use metadata::Metadata;

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use terra_reader::gdal::{GdalFileType, Packaging, Registration};
-use terra_reader::{Format, Scratch, Source, extension_of};
+use terra_reader::{Format, Scratch, Source, TextKind, extension_of};
 
 use crate::report::{Rejection, SkipReason};
 
@@ -11,8 +11,8 @@ const ARCHIVES: [&str; 5] = ["zip", "tar", "tgz", "7z", "rar"];
 /// Each holds one file.
 const COMPRESSED: [&str; 4] = ["gz", "bz2", "xz", "zst"];
 /// World files and parts apart, the files that a shell's `*` names along with the scenes.
-const COMPANIONS: [&str; 14] =
-    ["wld", "prj", "xml", "msk", "ovr", "rrd", "stx", "eww", "txt", "md", "html", "htm", "met", "ers"];
+const COMPANIONS: [&str; 13] =
+    ["wld", "prj", "xml", "msk", "ovr", "rrd", "stx", "eww", "txt", "md", "html", "htm", "met"];
 const POINT_CLOUDS: [&str; 4] = ["las", "laz", "e57", "ply"];
 const CAMERA_RAW: [&str; 7] = ["dng", "cr2", "cr3", "nef", "arw", "rw2", "iiq"];
 const UNREAD_FORMATS: [&str; 17] = [
@@ -51,9 +51,8 @@ impl FileType {
             let outermost = source.file_on_disk().to_owned();
             return Self::Unreadable(Rejection::Archive { outermost });
         }
-        // One that cannot be read is left for the attempt that will say why.
-        let is_ascii_grid = || terra_reader::is_ascii_grid(source, scratch);
-        if extension == "txt" && is_ascii_grid().unwrap_or(false) {
+        let text_kind = || TextKind::of(&*source.open(scratch)?);
+        if extension == "txt" && text_kind() == Ok(TextKind::Grid) {
             return Self::Picture;
         }
         if found == Found::ByName {
@@ -62,7 +61,7 @@ impl FileType {
 
         let reason = match (extension.as_str(), GdalFileType::of(path).map(|file_type| file_type.packaging)) {
             _ if is_esri_overview(path) && is_picture(&extension) => SkipReason::Overview,
-            ("asc", _) if !is_ascii_grid().unwrap_or(true) => SkipReason::PointCloud,
+            ("asc", _) if text_kind() == Ok(TextKind::Other) => SkipReason::PointCloud,
             (_, Some(Packaging::Points)) => SkipReason::PointCloud,
             (_, Some(Packaging::RawIfDescribed)) => return Self::PictureIfDescribed,
             (_, Some(_)) => return Self::Picture,
@@ -78,6 +77,10 @@ impl FileType {
     fn of_named(path: &Path, extension: &str) -> Self {
         if UNREAD_FORMATS.contains(&extension) {
             return Self::Unreadable(terra_reader::Error::Unsupported("this format".to_owned()).into());
+        }
+        // It may be only the header of an ECW file.
+        if extension == "ers" {
+            return Self::PictureIfDescribed;
         }
         // Its content may be a picture's, whatever its name.
         if GdalFileType::of(path).is_some() || !is_companion(extension) { Self::Picture } else { Self::Other }

@@ -4,6 +4,7 @@
 
 mod file_types;
 mod listing;
+mod own_place;
 mod registrations;
 mod sidecars;
 mod vrts;
@@ -105,7 +106,7 @@ impl Sorter<'_> {
             FileType::Other if self.is_stray_overview(file) => return Ok(Sorted::Skipped(SkipReason::Overview)),
             FileType::Other => return Ok(Sorted::Other),
         };
-        let registrar = self.registrations.of(file, &mut self.folders, self.scratch).map(Registrar::Points);
+        let registrar = self.registrations.of(file, &mut self.folders, self.scratch).map(Registrar::Sidecar);
         let siblings = Siblings::of(file.path(), &mut self.folders);
         let sidecars = Sidecars { registrar, ..siblings.sidecars()? };
         Ok(Sorted::Scene(Box::new(SceneFile { source, found, has_twin: siblings.has_twin(), sidecars })))

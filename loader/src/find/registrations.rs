@@ -1,4 +1,4 @@
-//! Pairs pictures with the MapInfo `.tab` and OziExplorer `.map` files that position them. Those name their picture
+//! Pairs pictures with the `.tab`, `.map`, `.kml` and `.aux` files that position them. All but the last name their picture
 //! inside themselves, so their own names need not match.
 
 use std::collections::{HashMap, HashSet};
@@ -55,7 +55,8 @@ impl Registrations {
                 }
             }
         }
-        self.by_picture.get(picture).cloned()
+        let aux_names = [picture.path().with_added_extension("aux"), picture.path().with_extension("aux")];
+        self.by_picture.get(picture).cloned().or_else(|| aux_names.iter().find_map(|name| folders.find(name)))
     }
 
     /// Gives its picture, or `None` if it is another kind of file with that extension.
@@ -72,7 +73,10 @@ impl Registrations {
             return Err(Error::MissingPart { name });
         };
 
-        let rank = |file: &Source| (file.path().file_stem() != picture.path().file_stem(), file.clone());
+        // KML places a picture only roughly, if that is in another system.
+        let rank = |file: &Source| {
+            (extension_of(file.path()) == "kml", file.path().file_stem() != picture.path().file_stem(), file.clone())
+        };
         if self.by_picture.get(&picture).is_none_or(|other| rank(file) < rank(other)) {
             self.by_picture.insert(picture.clone(), file.clone());
         }

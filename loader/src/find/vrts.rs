@@ -1,19 +1,23 @@
 //! Decides between a VRT and its pictures, so that no ground is loaded twice.
 //!
 //! A VRT that only joins pictures of the load, each with a position of its own, is skipped. Any other VRT is a scene, and
-//! its pictures are not.
+//! its pictures are not. One that moves a positioned picture may be a correction or out of date, so it is rejected.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use terra_reader::gdal::{GdalFileType, PartFinder, Vrt};
-use terra_reader::{Error, Folders, Metadata, Scratch, Source, sidecar};
+use terra_reader::gdal::{PartFinder, Vrt};
+use terra_reader::{Error, Folders, Scratch, Source};
 
 use super::SceneFile;
 use super::file_types::Found;
 use super::listing::Listing;
+use super::own_place::OwnPlace;
 use super::sidecars::Registrar;
 use crate::report::{Rejected, SkipReason, Skipped};
+
+/// The pictures of a mosaic are alike, and opening thousands would slow a load that has nothing to do.
+const MAX_CHECKED_PICTURES: usize = 8;
 
 enum Role {
     Scene {
@@ -23,6 +27,10 @@ enum Role {
     Mosaic {
         vrt: Vrt,
         pictures: Vec<usize>,
+    },
+    Contradiction {
+        picture: usize,
+        is_only_picture: bool,
     },
     /// It describes vectors.
     None,
@@ -53,6 +61,12 @@ pub fn settle(files: &mut Vec<SceneFile>, listing: &mut Listing, folders: &mut F
                     }
                 }
             }
+            Ok(Role::Contradiction { picture, is_only_picture }) => {
+                let picture = &files[picture].source;
+                listing.rejects.push(Rejected::new(source.path(), Error::ContradictsPart { name: picture.name() }));
+                // A VRT of one picture was most likely made to correct it.
+                left_out.extend(is_only_picture.then(|| picture.clone()));
+            }
             Ok(Role::None) => {}
             Err(cause) => listing.rejects.push(Rejected::new(source.path(), cause)),
         }
@@ -65,8 +79,8 @@ fn role_of(file: &SceneFile, files: &[SceneFile], finder: &mut PartFinder) -> Re
     let Some(vrt) = Vrt::read(&file.source, finder.scratch)? else {
         return if file.found == Found::ByName { Err(Error::NoMap) } else { Ok(Role::None) };
     };
-    let mut pictures = Vec::new();
-    let mut only_joins = !vrt.is_band_stack;
+    let mut in_load = Vec::new();
+    let mut has_others = false;
     for reference in vrt.pictures() {
         let picture = match finder.picture(reference, &file.source) {
             Ok(picture) => picture,
@@ -75,35 +89,23 @@ fn role_of(file: &SceneFile, files: &[SceneFile], finder: &mut PartFinder) -> Re
             Err(cause) => return Err(cause),
         };
         match files.binary_search_by(|other| other.source.cmp(&picture)) {
-            Ok(place) if only_joins && picture != file.source && has_position(&files[place], finder.scratch) => {
-                pictures.push(place);
-            }
-            _ => only_joins = false,
+            Ok(place) if picture != file.source => in_load.push((reference, place)),
+            _ => has_others = true,
         }
     }
-    if only_joins && !pictures.is_empty() {
-        return Ok(Role::Mosaic { vrt, pictures });
+    if vrt.is_band_stack || has_others || in_load.is_empty() {
+        return Ok(Role::Scene { with_parts: finder.gather(&file.source)? });
     }
-    Ok(Role::Scene { with_parts: finder.gather(&file.source)? })
-}
 
-/// A file that cannot be read here is taken to have one, so that it is rejected or loaded in its own right.
-fn has_position(file: &SceneFile, scratch: &Scratch) -> bool {
-    let sidecars = &file.sidecars;
-    if sidecars.world_file.is_some() || sidecars.registrar.is_some() {
-        return true;
+    for &(reference, place) in in_load.iter().step_by(in_load.len().div_ceil(MAX_CHECKED_PICTURES)) {
+        match OwnPlace::of(&files[place], finder.scratch) {
+            OwnPlace::Absent => return Ok(Role::Scene { with_parts: finder.gather(&file.source)? }),
+            own if own.contradicts(&vrt, reference) => {
+                return Ok(Role::Contradiction { picture: place, is_only_picture: in_load.len() == 1 });
+            }
+            _ => {}
+        }
     }
-    if Vrt::is_named_so(file.source.path()) {
-        return Vrt::read(&file.source, scratch).ok().flatten().is_none_or(|vrt| vrt.has_geotransform);
-    }
-    if GdalFileType::of(file.source.path()).is_some() {
-        return true;
-    }
-    let Ok(image) = file.source.open(scratch).and_then(terra_reader::open_image) else { return true };
-    let in_aux_xml = sidecars.aux_xml.as_ref().and_then(|aux_xml| {
-        let text = sidecar::read_text(aux_xml, scratch).ok()?;
-        sidecar::aux_xml(&text, &mut Metadata::default()).ok()?.geotransform
-    });
-    let height = image.decoder.layout().height;
-    in_aux_xml.iter().chain(&image.metadata.geotransform).any(|geotransform| !geotransform.is_placeholder(height))
+    let pictures = in_load.into_iter().map(|(_, place)| place).collect();
+    Ok(Role::Mosaic { vrt, pictures })
 }

@@ -92,7 +92,11 @@ impl<'a> Header<'a> {
             crs: system::find(file, &metadata, aux_xml, context),
         };
         let mut sidecar_stamp = Some(sidecar_stamps.combined());
+        // Programs write a .kml or .aux for their previews too.
+        let reason_to_skip = reason_to_skip(file, image.format, layout, &metadata);
+        let is_preview = place.position.is_err() && reason_to_skip == Some(SkipReason::Preview);
         if let Some(registrar) = &file.sidecars.registrar
+            && !(is_preview && registrar.is_incidental())
             && let Some(completed) = registered::complete(&place, registrar, layout.rect(), context)?
         {
             place = completed;
@@ -100,8 +104,7 @@ impl<'a> Header<'a> {
         }
         let (geotransform, geotransform_origin) = match place.position {
             Err(Rejection::MissingGeotransform) => {
-                let reason = reason_to_skip(file, image.format, layout, &metadata);
-                return reason.map(Opened::NotAScene).ok_or(Rejection::MissingGeotransform);
+                return reason_to_skip.map(Opened::NotAScene).ok_or(Rejection::MissingGeotransform);
             }
             found => found?,
         };

@@ -1,9 +1,9 @@
-//! What a `.tab`, a `.map` or a mosaic's VRT says of a picture's place. It counts only where the picture's own file and
-//! its other sidecars are silent.
+//! What a `.tab`, `.map`, `.kml`, `.aux` or mosaic's VRT says of a picture's place. It counts only where the picture's own
+//! file and its other sidecars are silent.
 
 use terra_grid::Crs;
 use terra_raster::Rect;
-use terra_reader::gdal::{Frame, Registration};
+use terra_reader::gdal::{Frame, Position, Registration};
 use terra_reader::{Geotransform, Source};
 
 use super::header::{Origin, OwnCrs};
@@ -30,9 +30,13 @@ pub fn complete(
     let origin = Origin::Sidecar { name: registrar.source().name() };
     let from_registrar = |crs: terra_reader::Result<Crs>| Ok(OwnCrs { crs: crs?, origin: origin.clone() });
     match (&own.position, &own.crs, registrar) {
-        (Err(Rejection::MissingGeotransform | Rejection::OnlyControlPoints), _, Registrar::Points(file)) => {
-            let Registration { geotransform, crs } = read(file, context)?;
-            let position = Ok((geotransform.ok_or(Rejection::OnlyControlPoints)?, origin.clone()));
+        (Err(Rejection::MissingGeotransform | Rejection::OnlyControlPoints), _, Registrar::Sidecar(file)) => {
+            let Registration { position, crs } = read(file, picture, context)?;
+            let position = match position {
+                Position::Affine(geotransform) => Ok((geotransform, origin.clone())),
+                Position::ControlPoints => Err(Rejection::OnlyControlPoints),
+                Position::Absent => return Ok(None),
+            };
             Ok(Some(Place { position, crs: crs.map_or_else(|| own.crs.clone(), from_registrar) }))
         }
         (Ok((geotransform, _)), Err(Rejection::MissingCrs), _) => {
@@ -52,9 +56,13 @@ fn system(
 ) -> Option<terra_reader::Result<Crs>> {
     let corners = [[0.0, 0.0], [picture.width.into(), picture.height.into()]];
     match registrar {
-        Registrar::Points(file) => {
-            let registration = read(file, context).ok()?;
-            let theirs = registration.geotransform?;
+        Registrar::Sidecar(file) => {
+            let registration = read(file, picture, context).ok()?;
+            let theirs = match registration.position {
+                Position::Affine(geotransform) => geotransform,
+                Position::ControlPoints => return None,
+                Position::Absent => own,
+            };
             let agrees = |corner: &[f64; 2]| {
                 let [column, row] = own.invert(theirs.apply(*corner));
                 (column - corner[0]).hypot(row - corner[1]) <= MAX_DISAGREEMENT_PIXELS
@@ -62,7 +70,8 @@ fn system(
             registration.crs.filter(|_| corners.iter().all(agrees))
         }
         Registrar::Mosaic { frame, .. } => {
-            corners.iter().all(|corner| holds(frame, own.apply(*corner))).then(|| Ok(Crs::parse(&frame.crs)?))
+            let crs = frame.crs.as_ref()?;
+            corners.iter().all(|corner| holds(frame, own.apply(*corner))).then(|| Ok(Crs::parse(crs)?))
         }
     }
 }
@@ -72,8 +81,8 @@ fn holds(frame: &Frame, point: [f64; 2]) -> bool {
     frame.geotransform.invert(point).into_iter().zip(frame.size).all(is_within)
 }
 
-fn read(file: &Source, context: &Context) -> Result<Registration, Rejection> {
-    Registration::read(file, &context.scratch).map_err(|cause| match cause {
+fn read(file: &Source, picture: Rect, context: &Context) -> Result<Registration, Rejection> {
+    Registration::read(file, picture, &context.scratch).map_err(|cause| match cause {
         terra_reader::Error::Scratch(_) | terra_reader::Error::Cancelled => cause.into(),
         _ => Rejection::Sidecar { name: file.name(), cause },
     })

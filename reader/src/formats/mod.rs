@@ -25,5 +25,5 @@ mod ycbcr;
 
 pub use self::image::Image;
 pub(crate) use hgt::open as open_hgt;
+pub use recognise::{TextKind, open_image};
 pub(crate) use recognise::{check_pixels_per_byte, tiff_images};
-pub use recognise::{is_ascii_grid, open_image};

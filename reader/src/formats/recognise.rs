@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::image::Image;
 use super::{ascii_grid, gif_bmp_webp, jpeg, jpeg2000, panic_guard, png, tiff};
-use crate::{Error, Layout, RangeReader, Result, Scratch, Source};
+use crate::{Error, Layout, RangeReader, Result};
 
 /// Up to the end of the length of a BMP's second header.
 const MAX_SIGNATURE_BYTES: u64 = 18;
@@ -44,7 +44,10 @@ pub(super) fn open_unguarded(reader: &Arc<dyn RangeReader>) -> Result<Image> {
         // Text may begin with these two letters, so the high bytes of the next header's small length are checked too.
         [b'B', b'M', .., 0, 0] => gif_bmp_webp::open_bmp(reader)?,
         [b'R', b'I', b'F', b'F', _, _, _, _, b'W', b'E', b'B', b'P', ..] => gif_bmp_webp::open_webp(reader)?,
-        _ if begins_as_ascii_grid(&**reader)? => ascii_grid::open(reader)?,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] if TextKind::of(&**reader)? != TextKind::Other => {
+            return Err(Error::Utf16Grid);
+        }
+        _ if TextKind::of(&**reader)? == TextKind::Grid => ascii_grid::open(reader)?,
         _ => return Err(Error::NotAPicture),
     };
     check_row_size(&image)?;
@@ -52,13 +55,26 @@ pub(super) fn open_unguarded(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     Ok(image)
 }
 
-/// Tells a grid from other text.
-pub fn is_ascii_grid(source: &Source, scratch: &Scratch) -> Result<bool> {
-    begins_as_ascii_grid(&*source.open(scratch)?)
+/// What a text file is, going by its first lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum TextKind {
+    Grid,
+    /// It has the words of a grid's header, or nothing at all.
+    DamagedGrid,
+    Other,
 }
 
-fn begins_as_ascii_grid(reader: &dyn RangeReader) -> Result<bool> {
-    Ok(ascii_grid::is_ascii_grid(&reader.read_at(0, reader.size().min(ascii_grid::MAX_HEADER_BYTES))?))
+impl TextKind {
+    pub fn of(reader: &dyn RangeReader) -> Result<Self> {
+        let start = reader.read_at(0, reader.size().min(ascii_grid::MAX_HEADER_BYTES))?;
+        Ok(if ascii_grid::is_ascii_grid(&start) {
+            Self::Grid
+        } else if ascii_grid::resembles_ascii_grid(&start) {
+            Self::DamagedGrid
+        } else {
+            Self::Other
+        })
+    }
 }
 
 pub fn check_pixels_per_byte(layout: &Layout, file_bytes: u64) -> Result<()> {

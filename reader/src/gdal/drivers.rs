@@ -29,6 +29,8 @@ pub(crate) enum Access {
 
 /// It can name any file, so it is switched on only for a VRT that Terra has rewritten.
 pub(super) const VRT: &str = "VRT";
+/// Its header can name any file as the one that holds its samples.
+pub(super) const ER_MAPPER: &str = "ERS";
 pub(super) const KMZ: &str = "KMLSUPEROVERLAY";
 pub(super) const OZI_MAP: &str = "MAP";
 pub(super) const PDF: &str = "PDF";
@@ -70,6 +72,7 @@ static DRIVERS: &[Driver] = &[
     driver("USGSDEM", "USGS DEM", Content::Heights, Access::FromTheStart),
     driver("WEBP", "WebP", Content::Lossy, Access::FromTheStart),
     driver("XYZ", "XYZ grid", Content::Heights, Access::FromTheStart),
+    driver(ER_MAPPER, "ER Mapper", Content::Any, Access::Random),
     driver(KMZ, "KMZ", Content::Lossy, Access::Random),
     driver(OZI_MAP, "OziExplorer", Content::Any, Access::Random),
     driver(PDF, "GeoPDF", Content::Lossy, Access::FromTheStart),
@@ -85,7 +88,7 @@ impl Driver {
 /// Whether a driver is switched on for a file that is meant for the driver `wanted`. Those that follow references to
 /// other files are on only when they are wanted, so that such a file cannot pass under another extension.
 pub(super) fn is_allowed(name: &str, wanted: &str) -> bool {
-    if [VRT, KMZ, OZI_MAP].contains(&name) {
+    if [VRT, ER_MAPPER, KMZ, OZI_MAP].contains(&name) {
         return name == wanted;
     }
     HELPERS.contains(&name) || Driver::named(name).is_some()

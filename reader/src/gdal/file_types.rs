@@ -28,7 +28,7 @@ pub enum Packaging {
     OneFile,
     /// Bare samples, which need a header beside them.
     Raw,
-    /// The same, under an extension that other files have too. Without the header it is no picture.
+    /// The same, under an extension that other files have too. Without its other half it is no picture.
     RawIfDescribed,
     ArcInfoFolder,
     /// A point a line, which is a grid only if they lie on one.
@@ -68,6 +68,7 @@ static FILE_TYPES: &[GdalFileType] = &[
     file_type("SAGA grids", "SAGA", &["sdat"], &["sgrd"], Packaging::Raw),
     file_type("Idrisi rasters", "RST", &["rst"], &["rdc", "smp", "ref"], Packaging::RawIfDescribed),
     file_type("ENVI", "ENVI", &["dat", "raw", "bin", "envi", ""], &["hdr"], Packaging::RawIfDescribed),
+    file_type("ER Mapper", drivers::ER_MAPPER, &["ers"], &[""], Packaging::RawIfDescribed),
     file_type("ArcInfo grids", "AIG", &["adf"], &[], Packaging::ArcInfoFolder),
     file_type("XYZ grids", "XYZ", &["xyz"], &[], Packaging::Points),
     file_type("VRT", drivers::VRT, &["vrt"], &[], Packaging::Vrt),

@@ -102,8 +102,11 @@ impl Gdal {
         let mut readable = self.own_paths();
         readable.push(call.staging.folder.path().to_owned());
         readable.extend_from_slice(&call.staging.linked);
-        let without_landlock =
-            if call.driver == drivers::VRT { WithoutLandlock::Refuse } else { WithoutLandlock::GoOn };
+        let without_landlock = if [drivers::VRT, drivers::ER_MAPPER].contains(&call.driver) {
+            WithoutLandlock::Refuse
+        } else {
+            WithoutLandlock::GoOn
+        };
         let sandbox = Sandbox { readable, writable: call.output.and_then(|(file, _)| file.parent()), without_landlock };
         // Twice the pixels leaves room for a mask and for padding to whole tiles.
         let file_bytes = call.output.map_or(0, |(_, bytes)| 2 * bytes);

@@ -6,6 +6,7 @@ use std::io::Read;
 
 use roxmltree::{Document, Node};
 
+use super::kml::{check_is_upright, elements, texts};
 use crate::sources::RangeStream;
 use crate::{Error, RangeReader, Result};
 
@@ -54,12 +55,7 @@ fn check_document(root: Node, depth: usize) -> Result<()> {
             return Err(Error::PartOutOfReach { name: target.rsplit('/').next().unwrap_or(target).to_owned() });
         }
     }
-    for overlay in &overlays {
-        let is_turned = texts(*overlay, "rotation").any(|degrees| degrees.parse() != Ok(0.0));
-        if is_turned || elements(*overlay, "LatLonQuad").next().is_some() {
-            return Err(Error::TurnedOverlay);
-        }
-    }
+    overlays.iter().try_for_each(|overlay| check_is_upright(*overlay))?;
 
     let is_pyramid_tile = |overlay: &Node| texts(*overlay, "href").any(|target| target.contains(PYRAMID_TILE_PREFIX));
     // Below an overlay, links lead to its finer tiles. At the top, each leads to a picture of its own.
@@ -81,12 +77,4 @@ fn leads_outside(target: &str, mut depth: usize) -> bool {
         }
     }
     false
-}
-
-fn elements<'a, 'input>(within: Node<'a, 'input>, name: &'a str) -> impl Iterator<Item = Node<'a, 'input>> {
-    within.descendants().filter(move |node| node.tag_name().name().eq_ignore_ascii_case(name))
-}
-
-fn texts<'a>(within: Node<'a, '_>, name: &'a str) -> impl Iterator<Item = &'a str> {
-    elements(within, name).filter_map(|node| node.text()).map(str::trim)
 }

@@ -13,7 +13,7 @@
 //! | `workspace`, `staging` | The temporary folders that it reads from and writes to |
 //! | `converter`, `info`, `picture` | Opens a file as an image |
 //! | `pieces`, `decoder` | Converts its pixels, and keeps them within a budget |
-//! | `registration` | The position that a MapInfo `.tab` or OziExplorer `.map` gives a picture |
+//! | `registration`, `kml` | The position that a `.tab`, `.map`, `.kml` or `.aux` gives a picture |
 
 mod child;
 mod converter;
@@ -23,6 +23,7 @@ mod file_types;
 mod holds_map;
 mod info;
 mod installation;
+mod kml;
 mod kmz;
 mod parts;
 mod picture;
@@ -43,5 +44,5 @@ pub(crate) use file_types::is_arcinfo_header;
 pub use file_types::{GdalFileType, Packaging};
 pub use installation::Gdal;
 pub use parts::PartFinder;
-pub use registration::Registration;
+pub use registration::{Position, Registration};
 pub use vrt::{Frame, Vrt};

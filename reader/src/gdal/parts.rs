@@ -51,6 +51,7 @@ impl PartFinder<'_> {
             let after_stem = self.folders.find(&path.with_extension(extension));
             companions.extend(after_stem.or_else(|| self.folders.find(&path.with_added_extension(extension))));
         }
+        companions.retain(|other| other != file);
         // Terra reads a scene's own mask itself.
         if depth > 0 {
             companions.extend(self.folders.find(&path.with_added_extension("msk")));

@@ -1,12 +1,15 @@
-//! MapInfo's raster `.tab` and OziExplorer's `.map`: text files that name a picture and position it.
+//! Files that position a picture beside them: MapInfo's `.tab`, OziExplorer's `.map`, a `.kml` of one overlay, and the
+//! binary `.aux` of ERDAS and of old ArcGIS.
 //!
-//! GDAL is shown the text beside a blank picture of one pixel, so it converts nothing and follows no path.
+//! GDAL is never shown the picture, only a blank one of one pixel in its place. So it converts nothing and follows no path.
 
 use terra_grid::Crs;
+use terra_raster::Rect;
 
 use super::converter::{Converter, Job};
-use super::drivers;
+use super::info::Info;
 use super::staging::Staging;
+use super::{drivers, kml};
 use crate::{Error, Geotransform, Result, Scratch, Source, extension_of, sidecar};
 
 /// Both name their picture in their first lines. MapInfo's vector `.map` files are binary, and may be large.
@@ -27,17 +30,28 @@ const BLANK_TIFF: &[u8] = b"II*\0\x08\0\0\0\x06\0\
     \0\0\0\0";
 
 pub struct Registration {
-    /// `None` if no affine transform fits its points.
-    pub geotransform: Option<Geotransform>,
+    pub position: Position,
     pub crs: Option<Result<Crs>>,
 }
 
-impl Registration {
-    pub const EXTENSIONS: [&str; 2] = ["tab", "map"];
+pub enum Position {
+    Affine(Geotransform),
+    /// No affine transform fits them.
+    ControlPoints,
+    /// As in an `.aux` that holds only statistics.
+    Absent,
+}
 
-    /// The picture that a file positions, as it is written there. `None` for any other `.tab` or `.map`.
+impl Registration {
+    /// Of those that name their picture inside themselves.
+    pub const EXTENSIONS: [&str; 3] = ["tab", "map", "kml"];
+
+    /// The picture that a file positions, as it is written there. `None` for any other file of those extensions.
     pub fn picture_named_by(file: &Source, scratch: &Scratch) -> Result<Option<String>> {
         let bytes = file.open(scratch)?;
+        if extension_of(file.path()) == "kml" {
+            return kml::picture_named_by(&*bytes);
+        }
         let start = bytes.read_at(0, bytes.size().min(NAMING_BYTES))?;
         let (text, _encoding, _had_errors) = encoding_rs::UTF_8.decode(&start);
         if text.starts_with(OZI_SIGNATURE) {
@@ -51,7 +65,39 @@ impl Registration {
         Ok(value_of("File").filter(|_| is_raster).map(str::to_owned))
     }
 
-    pub fn read(file: &Source, scratch: &Scratch) -> Result<Self> {
+    pub fn read(file: &Source, picture: Rect, scratch: &Scratch) -> Result<Self> {
+        match extension_of(file.path()).as_str() {
+            "kml" => {
+                let geotransform = kml::geotransform(&*file.open(scratch)?, picture)?;
+                Ok(Self { position: Position::Affine(geotransform), crs: Some(Ok(Crs::wgs84())) })
+            }
+            "aux" => Self::from_aux(file, picture, scratch),
+            _ => Self::from_points(file, scratch),
+        }
+    }
+
+    /// It is an ERDAS Imagine file without the pixels. One of another size is another picture's.
+    fn from_aux(file: &Source, picture: Rect, scratch: &Scratch) -> Result<Self> {
+        let needs_gdal = || Error::NeedsGdal { format: "a binary .aux".to_owned() };
+        let converter = Converter::of(scratch).ok_or_else(needs_gdal)?;
+        let staging = Staging::of(file, converter.new_folder(scratch)?, scratch)?;
+        match converter.info(&Job { staging: &staging, driver: "HFA", scratch }) {
+            Ok(info) if info.size == [picture.width, picture.height].map(u64::from) => Ok(Self::of(&info)),
+            Ok(_) | Err(Error::Gdal(_)) => Ok(Self { position: Position::Absent, crs: None }),
+            Err(cause) => Err(cause),
+        }
+    }
+
+    fn of(info: &Info) -> Self {
+        let position = match (info.geo_transform, &info.gcps) {
+            (Some(geotransform), _) => Position::Affine(geotransform),
+            (None, Some(_)) => Position::ControlPoints,
+            (None, None) => Position::Absent,
+        };
+        Self { position, crs: info.crs() }
+    }
+
+    fn from_points(file: &Source, scratch: &Scratch) -> Result<Self> {
         let is_ozi = extension_of(file.path()) == "map";
         let title = if is_ozi { "OziExplorer's .map" } else { "MapInfo's .tab" };
         let converter = Converter::of(scratch).ok_or_else(|| Error::NeedsGdal { format: title.to_owned() })?;
@@ -74,6 +120,6 @@ impl Registration {
         if info.geo_transform.is_none() && info.gcps.is_none() {
             return Err(Error::MalformedSidecar("GDAL finds no position in it".to_owned()));
         }
-        Ok(Self { geotransform: info.geo_transform, crs: info.crs() })
+        Ok(Self::of(&info))
     }
 }

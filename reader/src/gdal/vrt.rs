@@ -26,14 +26,14 @@ pub struct Vrt {
     pub has_geotransform: bool,
     /// It makes one picture of files that hold a band each.
     pub is_band_stack: bool,
-    /// `None` if it lacks any of that, or warps its pictures into another system.
+    /// `None` if it has no position, or warps its pictures into another system.
     pub frame: Option<Frame>,
 }
 
 /// The ground that a VRT covers.
 #[derive(Debug)]
 pub struct Frame {
-    pub crs: String,
+    pub crs: Option<String>,
     pub geotransform: Geotransform,
     /// In pixels.
     pub size: [f64; 2],
@@ -46,7 +46,7 @@ impl Frame {
             text_of("GeoTransform")?.split(',').map(|term| term.trim().parse().ok()).collect();
         let pixels = |name: &str| root.attribute(name)?.parse().ok();
         let frame = Self {
-            crs: text_of("SRS")?.to_owned(),
+            crs: text_of("SRS").map(str::to_owned),
             geotransform: Geotransform(terms?.try_into().ok()?),
             size: [pixels("rasterXSize")?, pixels("rasterYSize")?],
         };
@@ -59,6 +59,8 @@ struct Reference {
     element: &'static str,
     place: Range<usize>,
     picture: String,
+    /// Two opposite corners of a window of the picture, and the same two in the VRT's pixels.
+    windows: Option<[[[f64; 2]; 2]; 2]>,
 }
 
 impl Vrt {
@@ -102,6 +104,17 @@ impl Vrt {
         self.references.iter().map(|reference| reference.picture.as_str()).collect()
     }
 
+    /// How many of its own pixels it moves a picture from where `own` puts that. `None` if there is no telling.
+    pub fn displacement(&self, picture: &str, own: &Geotransform) -> Option<f64> {
+        let geotransform = self.frame.as_ref()?.geotransform;
+        let [in_picture, in_vrt] = self.references.iter().find(|reference| reference.picture == picture)?.windows?;
+        let distance = |(corner, [column, row]): ([f64; 2], [f64; 2])| {
+            let [own_column, own_row] = geotransform.invert(own.apply(corner));
+            (own_column - column).hypot(own_row - row)
+        };
+        in_picture.into_iter().zip(in_vrt).map(distance).reduce(f64::max)
+    }
+
     /// Its text, with each picture under the name that `rename` gives it, relative to the working folder.
     pub(super) fn with_pictures_renamed(&self, mut rename: impl FnMut(&str) -> Result<String>) -> Result<String> {
         if let Some(subclass) = &self.refused_subclass {
@@ -109,7 +122,7 @@ impl Vrt {
         }
         let mut text = String::new();
         let mut copied = 0;
-        for Reference { element, place, picture } in &self.references {
+        for Reference { element, place, picture, .. } in &self.references {
             text += self.text.get(copied..place.start).ok_or_else(|| Error::corrupt("its sources are nested"))?;
             text += &format!("<{element} relativeToVRT=\"0\">{}</{element}>", rename(picture)?);
             copied = place.end;
@@ -126,8 +139,17 @@ fn is_named(node: Node, name: &str) -> bool {
 fn references_in(node: Node<'_, '_>) -> impl Iterator<Item = Reference> {
     node.descendants().filter_map(|node| {
         let element = NAMING_ELEMENTS.into_iter().find(|name| is_named(node, name))?;
-        Some(Reference { element, place: node.range(), picture: node.text().unwrap_or_default().trim().to_owned() })
+        let picture = node.text().unwrap_or_default().trim().to_owned();
+        let windows = window_beside(node, "SrcRect").zip(window_beside(node, "DstRect")).map(Into::into);
+        Some(Reference { element, place: node.range(), picture, windows })
     })
+}
+
+fn window_beside(reference: Node, name: &str) -> Option<[[f64; 2]; 2]> {
+    let window = reference.parent()?.children().find(|node| is_named(*node, name))?;
+    let number = |name: &str| window.attribute(name)?.parse::<f64>().ok();
+    let [left, top] = [number("xOff")?, number("yOff")?];
+    Some([[left, top], [left + number("xSize")?, top + number("ySize")?]])
 }
 
 /// To GDAL, an attribute and an element of one name are the same.

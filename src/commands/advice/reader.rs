@@ -27,6 +27,7 @@ pub fn remedy(path: &Path, cause: &Error) -> Option<String> {
         Error::GdalBroken(_) => "name the folder of a working one with --gdal",
         Error::SeveralRasters { .. } => "export it as a GeoTIFF",
         Error::PartOutOfReach { .. } if !is_kmz => "if that is meant to be published, name its folder in the load too",
+        Error::ContradictsPart { .. } => "load the one that is right by itself, or remove the VRT",
         Error::Scratch(_) => "set TMPDIR to a disk with more room",
         _ => return None,
     };

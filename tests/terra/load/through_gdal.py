@@ -66,6 +66,13 @@ def photos():
     write_plain(path := vintages.path("scan.png"), ground())
     write_text(path.replace("scan.png", "other name.TAB"), mapinfo_table("C:\\scans\\SCAN.PNG"))
 
+    convert(source, vintages.path("mapper.ers"), "ERS")
+    write_plain(path := vintages.path("scan.tif"), ground())
+    options = ["AUX=YES", "DEPENDENT_FILE=scan.tif"]
+    with gdal.GetDriverByName("HFA").Create(path.replace(".tif", ".aux"), 400, 400, 3, options=options) as aux:
+        aux.SetGeoTransform(north_up(420000, 4510000))
+        aux.SetSpatialRef(system(DEFAULT_CRS))
+
     folder = Path(vintages.path("stack.vrt")).parent
     bands = [f"{folder}/{colour}.tif" for colour in "rgb"]
     for path, band in zip(bands, ground(), strict=True):
@@ -165,7 +172,8 @@ def vrt_with_band(band):
 
 
 def kmz(path, *targets, rotation=0):
-    box = f"<north>40.74</north><south>40.73</south><east>-111.94</east><west>-111.95</west><rotation>{rotation}</rotation>"
+    edges = "<north>40.74</north><south>40.73</south><east>-111.94</east><west>-111.95</west>"
+    box = f"{edges}<rotation>{rotation}</rotation>"
     overlays = [
         f"<GroundOverlay><Icon><href>{to}</href></Icon><LatLonBox>{box}</LatLonBox></GroundOverlay>" for to in targets
     ]
@@ -237,6 +245,21 @@ def two_rasters_in_a_zip():
         write("source.tif", ground(seed=number), at=north_up(420000 + 400 * number, 4510000))
         convert("source.tif", path, "GPKG", f"RASTER_TABLE=t{number} APPEND_SUBDATASET=YES")
     zip_folder(path)
+
+
+def overlays():
+    vintages = Vintages()
+    kmz(packed := vintages.path("packed.kmz"), "overlay.png")
+    with zipfile.ZipFile(packed) as archive:
+        archive.extractall(Path(vintages.path("overlay.png")).parent)
+    return vintages.files
+
+
+def vrts_that_correct():
+    write("in/2020/moved.tif", ground(), at=north_up(420030, 4510000))
+    positioning_vrt("in/2020/moved.vrt", "in/2020/moved.tif")
+    write("in/2021/other-zone.tif", ground(), crs="EPSG:32611")
+    positioning_vrt("in/2021/other-zone.vrt", "in/2021/other-zone.tif")
 
 
 def large_picture():

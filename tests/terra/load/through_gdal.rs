@@ -151,6 +151,22 @@ fn a_mosaic_is_skipped_beside_its_tiles_and_loads_by_itself() {
 }
 
 #[test]
+fn a_kml_beside_its_picture_places_it_as_gdal_places_the_kmz() {
+    assert_alike(&Terra::new(), "load.through_gdal.overlays", &[], 0.0);
+}
+
+#[test]
+fn a_vrt_that_contradicts_its_picture_waits_for_a_person_to_choose() {
+    let terra = Terra::new();
+    make(&terra, "vrts_that_correct", &[]);
+    let ran = terra.run(&["load", "in", "--verbose"]).exits(3);
+    assert_rejects(&ran, &[("moved.vrt", "another place"), ("other-zone.vrt", "coordinate system")]);
+    assert!(terra.tiles().is_empty());
+    terra.ok(&["load", "in/2020/moved.vrt"]);
+    assert_eq!(drawn(&terra.stored().picture(Window::of("photo"))), 400 * 400);
+}
+
+#[test]
 fn a_delivered_file_reaches_neither_other_folders_nor_the_network() {
     let terra = Terra::new();
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();

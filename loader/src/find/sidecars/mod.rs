@@ -31,19 +31,24 @@ pub struct Sidecars {
     pub registrar: Option<Registrar>,
 }
 
-/// A file that names a picture inside itself, and says where that lies.
+/// A file that says where a picture lies, and is read only if nothing else does.
 #[derive(Clone, Debug)]
 pub enum Registrar {
-    /// A MapInfo `.tab` or OziExplorer `.map`.
-    Points(Source),
+    /// A `.tab`, `.map`, `.kml` or `.aux`.
+    Sidecar(Source),
     /// It gives only the coordinate system.
     Mosaic { vrt: Source, frame: Arc<Frame> },
 }
 
 impl Registrar {
+    /// Whether a program may have written it unasked.
+    pub fn is_incidental(&self) -> bool {
+        matches!(extension_of(self.source().path()).as_str(), "kml" | "aux")
+    }
+
     pub fn source(&self) -> &Source {
         match self {
-            Self::Points(source) | Self::Mosaic { vrt: source, .. } => source,
+            Self::Sidecar(source) | Self::Mosaic { vrt: source, .. } => source,
         }
     }
 }

@@ -1,4 +1,6 @@
 //! The lines at the top of an ASCII grid, in any order and letter case. Lines above the first of them are titles.
+//!
+//! GRASS writes the same grids with another header, which gives all four edges.
 
 use std::collections::BTreeMap;
 
@@ -21,21 +23,27 @@ enum Key {
     CellWidth,
     CellHeight,
     Nodata,
+    EastEdge,
+    NorthEdge,
+    Multiplier,
 }
 
 impl Key {
     fn named(word: &str) -> Option<Self> {
         Some(match word.to_ascii_lowercase().as_str() {
-            "ncols" => Self::Columns,
-            "nrows" => Self::Rows,
-            "xllcorner" => Self::WestEdge,
-            "yllcorner" => Self::SouthEdge,
+            "ncols" | "cols" => Self::Columns,
+            "nrows" | "rows" => Self::Rows,
+            "xllcorner" | "west" => Self::WestEdge,
+            "yllcorner" | "south" => Self::SouthEdge,
             "xllcenter" | "xllcentre" => Self::WestCentre,
             "yllcenter" | "yllcentre" => Self::SouthCentre,
             "cellsize" => Self::CellSize,
             "dx" | "xdim" => Self::CellWidth,
             "dy" | "ydim" => Self::CellHeight,
-            "nodata_value" | "nodata" => Self::Nodata,
+            "nodata_value" | "nodata" | "null" => Self::Nodata,
+            "east" => Self::EastEdge,
+            "north" => Self::NorthEdge,
+            "multiplier" => Self::Multiplier,
             _ => return None,
         })
     }
@@ -46,6 +54,7 @@ pub struct Header {
     pub rows: u64,
     pub geotransform: Geotransform,
     pub nodata: Option<f32>,
+    pub multiplier: Option<f64>,
     pub has_decimal_points: bool,
     /// In bytes.
     pub length: u64,
@@ -54,7 +63,15 @@ pub struct Header {
 /// `start` is the file's first [`MAX_HEADER_BYTES`].
 pub fn is_ascii_grid(start: &[u8]) -> bool {
     let entries = Entries::read(start);
-    entries.values.contains_key(&Key::Columns) && entries.values.contains_key(&Key::Rows)
+    let has = |key: Key| entries.values.get(&key).is_some_and(|value| starts_like_a_number(value));
+    has(Key::Columns) && has(Key::Rows) && (has(Key::WestEdge) || has(Key::WestCentre))
+}
+
+/// Whether a `.asc` was meant as a grid, even if it cannot be read as one.
+pub fn resembles_ascii_grid(start: &[u8]) -> bool {
+    // Without the zeros that UTF-16 has between its letters.
+    let text = String::from_utf8_lossy(start).replace('\0', "").to_lowercase();
+    text.is_empty() || ["cols", "rows"].iter().any(|key| text.contains(key))
 }
 
 impl Header {
@@ -63,9 +80,9 @@ impl Header {
         let lacks = |what: &str| Error::corrupt(format!("its header lacks {what}"));
         let columns = entries.count(Key::Columns)?.ok_or_else(|| lacks("ncols"))?;
         let rows = entries.count(Key::Rows)?.ok_or_else(|| lacks("nrows"))?;
-        let cell_size = entries.number(Key::CellSize)?;
-        let cell_width = entries.number(Key::CellWidth)?.or(cell_size).ok_or_else(|| lacks("cellsize"))?;
-        let cell_height = entries.number(Key::CellHeight)?.or(cell_size).ok_or_else(|| lacks("cellsize"))?;
+        let cell_width = entries.cell_side(Key::CellWidth, [Key::WestEdge, Key::EastEdge], columns)?;
+        let cell_height = entries.cell_side(Key::CellHeight, [Key::SouthEdge, Key::NorthEdge], rows)?;
+        let (cell_width, cell_height) = cell_width.zip(cell_height).ok_or_else(|| lacks("cellsize"))?;
         if cell_width <= 0.0 || cell_height <= 0.0 {
             return Err(Error::corrupt("its cells have no size"));
         }
@@ -84,6 +101,7 @@ impl Header {
             rows,
             geotransform: Geotransform([west, cell_width, 0.0, north, 0.0, -cell_height]),
             nodata: nodata.transpose()?,
+            multiplier: entries.number(Key::Multiplier)?,
             has_decimal_points: entries.has_decimal_points(),
             length: entries.length as u64,
         })
@@ -109,10 +127,15 @@ impl Entries {
             let line = String::from_utf8_lossy(line);
             let line = line.trim_matches(is_padding);
             let (word, rest) = line.split_once(is_padding).unwrap_or((line, ""));
-            if let Some(key) = Key::named(word) {
+            // A row may begin with "null", which is also a key.
+            let is_new = |key: &Key| *key != Key::Nodata || !entries.values.contains_key(key);
+            if let Some(key) = Key::named(word).filter(is_new) {
                 entries.values.insert(key, rest.trim_matches(is_padding).to_owned());
                 entries.length = end;
-            } else if !entries.values.is_empty() && starts_like_a_number(word) {
+            } else if word.eq_ignore_ascii_case("type") && !entries.values.is_empty() {
+                // Whole or not, the values are read alike.
+                entries.length = end;
+            } else if entries.values.contains_key(&Key::Columns) && (starts_like_a_number(word) || word == "*") {
                 break;
             }
         }
@@ -125,6 +148,14 @@ impl Entries {
 
     fn number(&self, key: Key) -> Result<Option<f64>> {
         self.values.get(&key).map(|text| typed_number(text, self.has_decimal_points())).transpose()
+    }
+
+    /// From its own key, from the size of square cells, or from the two edges.
+    fn cell_side(&self, own: Key, [first_edge, last_edge]: [Key; 2], cells: u64) -> Result<Option<f64>> {
+        if let Some(side) = self.number(own)?.or(self.number(Key::CellSize)?) {
+            return Ok(Some(side));
+        }
+        Ok(self.number(first_edge)?.zip(self.number(last_edge)?).map(|(first, last)| (last - first) / cells as f64))
     }
 
     fn count(&self, key: Key) -> Result<Option<u64>> {

@@ -14,7 +14,7 @@ use std::sync::{Arc, OnceLock};
 use terra_raster::Rect;
 
 use self::header::Header;
-pub use self::header::{MAX_HEADER_BYTES, is_ascii_grid};
+pub use self::header::{MAX_HEADER_BYTES, is_ascii_grid, resembles_ascii_grid};
 use self::numbers::Comma;
 use super::image::Image;
 use crate::{Decoder, Error, Format, Layout, Metadata, RangeReader, Result, SLAB_ROWS, Sample, Sink, Slab};
@@ -51,6 +51,7 @@ pub fn open(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     let metadata = Metadata {
         geotransform: Some(header.geotransform),
         nodata: header.nodata.filter(|nodata| nodata.is_finite()).map(f64::from),
+        scale: header.multiplier,
         ..Metadata::default()
     };
     let decoder = AsciiGridDecoder {

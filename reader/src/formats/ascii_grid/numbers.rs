@@ -18,10 +18,9 @@ impl Comma {
     /// `sample` is a stretch of the numbers that holds a comma.
     pub fn in_sample(sample: &[u8], has_decimal_points_in_header: bool) -> Result<Self> {
         let mut words: Vec<&[u8]> = sample.split(|byte| Self::MarksDecimals.separates(*byte)).collect();
-        if words.len() > 2 {
-            // The sample may have cut these two.
+        if words.len() > 1 {
+            // The sample may have cut it just after a comma.
             words.pop();
-            words.swap_remove(0);
         }
         words.retain(|word| word.contains(&b','));
 

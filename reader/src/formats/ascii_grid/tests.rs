@@ -35,7 +35,10 @@ fn a_grid_reads_the_same_however_it_was_saved() {
         CLEAN.replace("2 -9999\n4 ", "2\n-9999 4\n"),
         CLEAN.replace("1.5 ", "0.15D1 ").trim_end().to_owned(),
         format!("\u{feff}{CLEAN}\u{1a}"),
-        format!("2021 lidar of the county\n\n{CLEAN}"),
+        format!("North county\n2021 lidar\n\n{CLEAN}"),
+        "north: 5026005\nsouth: 5026000\neast: 600008\nwest: 600000.5\nrows: 2\ncols: 3\nnull: -9999\ntype: float\n\
+         1.5 2 -9999\n4 -5.25 6\n"
+            .to_owned(),
     ] {
         assert_eq!(read(&text), Ok(expected.clone()), "{text:?}");
     }
@@ -55,6 +58,12 @@ fn a_doubtful_grid_is_refused_with_the_cause() {
         let error = read(&CLEAN.replace(old, new)).unwrap_err().to_string();
         assert!(error.contains(cause), "{new:?}: {error}");
     }
+}
+
+#[test]
+fn a_grid_in_utf_16_is_refused_as_that() {
+    let bytes = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<u8>>();
+    assert_eq!(open_image(Arc::new(bytes)).err(), Some(crate::Error::Utf16Grid));
 }
 
 #[test]
