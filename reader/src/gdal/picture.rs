@@ -16,6 +16,8 @@ pub const TILE_PIXELS: u32 = 256;
 const MAX_WHOLE_BYTES: u64 = 256 << 20;
 const PIECE_BYTES: u64 = 64 << 20;
 const SAMPLE_PIECE_BYTES: u64 = 4 << 20;
+/// Samples lie in about a hundred places, so below this size it is quicker to convert everything.
+const MIN_SAMPLED_BYTES: u64 = 2 << 30;
 /// Where each piece costs all that comes before it, there had better be few.
 const FROM_THE_START_PIECE_BYTES: u64 = 1 << 30;
 const NANOSECONDS_PER_BYTE: f64 = 5.0;
@@ -83,7 +85,8 @@ fn check_is_one_raster(info: &Info, driver: &Driver) -> Result<()> {
 
 /// Its width and height.
 pub(super) fn piece_size(whole: Rect, pixel_bytes: u64, access: Access, demand: Demand) -> (u32, u32) {
-    if whole.area() as u64 * pixel_bytes <= MAX_WHOLE_BYTES {
+    let whole_bytes = whole.area() as u64 * pixel_bytes;
+    if whole_bytes <= MAX_WHOLE_BYTES {
         return (whole.width, whole.height);
     }
     let in_whole_tiles = |pixels: u64| (pixels as u32 / TILE_PIXELS).max(1) * TILE_PIXELS;
@@ -92,8 +95,8 @@ pub(super) fn piece_size(whole: Rect, pixel_bytes: u64, access: Access, demand: 
         (side, side)
     };
     match (access, demand) {
-        (Access::Random, Demand::AllPixels) => square_of(PIECE_BYTES),
-        (Access::Random, Demand::Samples) => square_of(SAMPLE_PIECE_BYTES),
+        (Access::Random, Demand::Samples) if whole_bytes > MIN_SAMPLED_BYTES => square_of(SAMPLE_PIECE_BYTES),
+        (Access::Random, _) => square_of(PIECE_BYTES),
         (Access::FromTheStart, _) => {
             (whole.width, in_whole_tiles(FROM_THE_START_PIECE_BYTES / pixel_bytes / u64::from(whole.width)))
         }
