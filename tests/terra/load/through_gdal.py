@@ -172,7 +172,7 @@ def vrt_with_band(band):
 
 
 def kmz(path, *targets, rotation=0):
-    edges = "<north>40.74</north><south>40.73</south><east>-111.94</east><west>-111.95</west>"
+    edges = "<north>40.737</north><south>40.7333</south><east>-111.9426</east><west>-111.9474</west>"
     box = f"{edges}<rotation>{rotation}</rotation>"
     overlays = [
         f"<GroundOverlay><Icon><href>{to}</href></Icon><LatLonBox>{box}</LatLonBox></GroundOverlay>" for to in targets
