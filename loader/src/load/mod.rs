@@ -10,7 +10,7 @@
 //! | For all files: let only one be each stored scene, and load identical files once | `claims` |
 //! | Reject another flight, or half a file, that has taken a scene's path or name | `replacement`, `resemblance` |
 //! | Take the newest of several files of one name and place | `rivals` |
-//! | Give each layer one kind, one stretch and no stray unit | `layers`, `stretches`, `lost_units` |
+//! | Give each layer one kind, one stretch and no stray unit | `odd_kinds`, `layers`, `stretches`, `lost_units` |
 //! | Reject what would hide, or be hidden by, another scene | `clashes` |
 //! | Keep private content private, and choose the themes that a private load hides | `privacy` |
 
@@ -22,6 +22,7 @@ mod identify;
 mod layers;
 mod lost_units;
 mod namesakes;
+mod odd_kinds;
 mod outcome;
 mod privacy;
 mod recover;
@@ -134,6 +135,7 @@ pub fn plan(
             Outcome::Cut(candidate) => candidates.push(*candidate),
         }
     }
+    odd_kinds::reject(&mut candidates, &plan.unchanged, &mut plan.rejects);
     let mut additions = layers::fit_in(candidates, base, &mut plan.rejects)?;
     if !options.private
         && let Some(base) = base

@@ -17,6 +17,8 @@ const ROUND_FILL: [f32; 14] = [
     -999_999.0, -99_999.0, -32_766.0, -32_000.0, -10_000.0, -9999.9, -9998.0, -8888.0, -1000.0, -999.9, -999.0, 9999.0,
     65_535.0, 99_999.0,
 ];
+/// Nearly all values lie here, and need not be looked for in that list.
+const BETWEEN_ROUND_FILL: RangeInclusive<f64> = -998.0..=9998.0;
 /// As a fraction. Resampling gives back a constant to within this.
 const FILL_TOLERANCE: f64 = 1e-5;
 /// Floats near the limit of 32 bits are another custom for no data.
@@ -37,7 +39,7 @@ pub fn is_customary_void(value: f64) -> bool {
 }
 
 pub fn is_round_fill(value: f64) -> bool {
-    ROUND_FILL.contains(&(value as f32))
+    !BETWEEN_ROUND_FILL.contains(&value) && ROUND_FILL.contains(&(value as f32))
 }
 
 pub fn is_same_fill(value: f64, fill: f64) -> bool {

@@ -45,6 +45,11 @@ def one_band_of_each_sort():
     write("l/slope_dem.tif", (hills() / 9).astype("f4"))
 
 
+def tiles_with_a_marsh():
+    for place, heights in enumerate([hills(), hills(), grainy() / 400]):
+        write(f"2021/tile_{place}.tif", heights.astype("f4"), at=north_up(420000 + 400 * place, 4510000))
+
+
 def sheet():
     inks = np.array([[245, 240, 225], [150, 90, 40], [190, 220, 140]], "u1")
     return inks[np.where(ROWS % 17 == 0, 1, np.where(COLUMNS > 300, 2, 0))].transpose(2, 0, 1)

@@ -39,6 +39,17 @@ fn one_band_is_relief_only_if_it_is_heights() {
 }
 
 #[test]
+fn a_marsh_among_tiles_of_heights_does_not_become_a_photo() {
+    let terra = Terra::new();
+    terra.python("load.meaning.tiles_with_a_marsh", &[]);
+    for _ in 0..2 {
+        terra.run(&["load", "2021"]).exits(3).says("tile_2.tif").says("--kind relief");
+    }
+    terra.ok(&["load", "2021", "--kind", "relief"]);
+    assert!(terra.stored().theme("photo").is_empty());
+}
+
+#[test]
 fn a_map_in_full_colour_takes_both_a_name_and_paper() {
     let terra = Terra::new();
     terra.python("load.meaning.maps_and_photos", &[]);

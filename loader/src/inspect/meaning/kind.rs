@@ -19,7 +19,7 @@ const MAX_REFLECTANCE: f64 = 2.0;
 /// No ground has a usual bend of so many times its pixel's size, not even a forest's canopy in feet.
 const MAX_GROUND_BEND_PIXELS: f64 = 4.0;
 /// Whole numbers with grain and a usual bend of this much, and of this fraction of the pixel's size, are more often
-/// brightness than heights.
+/// brightness than heights. From 0 to 255, any bend will do.
 const MIN_BRIGHTNESS_BEND: f64 = 10.0;
 const MIN_BRIGHTNESS_BEND_PIXELS: f64 = 0.15;
 /// The greatest value of an aspect, in degrees.
@@ -183,7 +183,9 @@ impl Band<'_> {
     fn judge_signed(&self, texture: &Texture) -> Result<Verdict, Rejection> {
         let is_float = !texture.has_only_whole_numbers();
         let is_grainy = !texture.is_smooth();
-        let min_bend = MIN_BRIGHTNESS_BEND.max(MIN_BRIGHTNESS_BEND_PIXELS * self.resolution_m);
+        let is_like_levels = texture.quantile(0.0) >= 0.0 && texture.quantile(1.0) <= 255.0;
+        let least_bend = if is_like_levels { 1.0 } else { MIN_BRIGHTNESS_BEND };
+        let min_bend = least_bend.max(MIN_BRIGHTNESS_BEND_PIXELS * self.resolution_m);
         let may_be_brightness = !is_float && is_grainy && texture.bend * self.scale().abs() >= min_bend;
         let may_be_aspect = is_grainy && texture.quantile(0.0) >= -1.0 && FULL_CIRCLE.contains(&texture.quantile(1.0));
         let may_be_reflectance = is_float && is_grainy && self.is_within(texture, MAX_REFLECTANCE);

@@ -15,7 +15,7 @@ const MAX_SMOOTH_BEND: f64 = 0.01;
 /// Any larger number is fill.
 const MAX_MAGNITUDE: f64 = 1e9;
 /// Enough for any quantile that is asked for.
-const MAX_SORTED_VALUES: usize = 16_384;
+const MAX_SORTED_VALUES: usize = 4096;
 
 pub struct Transects {
     /// NaN where a pixel is transparent. Nodata and fill are as the file has them.

@@ -79,7 +79,8 @@ impl Model<'_> {
             (is_far_down && !is_near_ground).then_some(value)
         });
         let largest = (self.sample == Sample::U16).then_some(f64::from(u16::MAX));
-        let is_trench = self.passes_through(SHALLOWEST_VOID);
+        let is_trench = ground.first().is_some_and(|lowest| *lowest < SHALLOWEST_VOID / 2.0)
+            && self.passes_through(SHALLOWEST_VOID);
         let mut fill = UntaggedFill { usual: [deeper, shallower, largest], is_trench, ..UntaggedFill::default() };
 
         let Some(value) = self.commonest_candidate() else { return fill };
