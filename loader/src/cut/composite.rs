@@ -169,7 +169,7 @@ impl Compositor<'_> {
         Ok(pixels)
     }
 
-    /// One scene, less its collar and clip, with fractions of alpha along its edges.
+    /// One scene, less its collar, fill and clip, with fractions of alpha along its edges.
     fn warp<P: CutPixel>(
         &self,
         scene: &ZoneScene,
@@ -192,12 +192,14 @@ impl Compositor<'_> {
             zone_to_lon_lat.apply(points);
             transform.to_pixels(points);
         };
-        let read_without_collar = |window: Rect| {
+        let fill = scene.scene.fill()?;
+        let read_without_fill = |window: Rect| {
             let mut pixels = read(window)?;
             recipe.collar.remove(&mut pixels, window, picture);
+            fill.clear(&mut pixels, window);
             Ok::<_, Rejection>(pixels)
         };
-        let mut pixels = warp(side, side, picture, tile_to_scene, read_without_collar)?;
+        let mut pixels = warp(side, side, picture, tile_to_scene, read_without_fill)?;
 
         if let Some(clip) = &scene.clip {
             let zone_to_tile = |[x, y]: [f64; 2]| [(x - area.min_x) / pixel_m, (area.max_y - y) / pixel_m];

@@ -9,9 +9,9 @@ use terra_grid::{Extent, Node, Zone};
 use crate::context::Context;
 use crate::gone::Unreadable;
 use crate::pixels::{Decoded, ReadOrder, SceneReader};
-use crate::report::Error;
+use crate::report::{Error, Rejection};
 use crate::scene::footprint::MARGIN_PIXELS;
-use crate::scene::{Description, LoadedScene, Recipe, Revision, ZoneClip};
+use crate::scene::{Description, LoadedScene, Recipe, Region, Revision, ZoneClip};
 
 /// What a change does with a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,6 +46,7 @@ pub struct CutScene {
     /// For the schedule alone.
     pub read_order: ReadOrder,
     pixels: Pixels,
+    fill: OnceLock<Result<Region, Rejection>>,
 }
 
 enum Pixels {
@@ -70,6 +71,7 @@ impl CutScene {
             is_stored_opaque: false,
             read_order: decoded.read_order,
             pixels: Pixels::Open(decoded.reader.unwrap_or_else(open)),
+            fill: OnceLock::new(),
         }
     }
 
@@ -82,6 +84,7 @@ impl CutScene {
             is_stored_opaque: scene.is_opaque(),
             read_order: ReadOrder::Any,
             pixels: Pixels::Stored { content_hash: Arc::clone(&scene.content_hash), reader: OnceLock::new() },
+            fill: OnceLock::new(),
         }
     }
 
@@ -107,6 +110,11 @@ impl CutScene {
             Ok(reader) => Ok(reader.as_ref()),
             Err(unreadable) => Err(unreadable.clone().into()),
         }
+    }
+
+    /// The pixels that its recipe removes as fill. They are unpacked when they are first needed.
+    pub fn fill(&self) -> Result<&Region, Rejection> {
+        self.fill.get_or_init(|| self.recipe.fill.removed()).as_ref().map_err(Rejection::clone)
     }
 
     /// `None` if nothing of it has been needed yet.

@@ -1,17 +1,20 @@
 //! What is trimmed from a scene's picture, and the footprint that is left.
 
-use geo::BooleanOps;
+use geo::{BooleanOps, MultiPolygon};
 use terra_grid::{Crs, DatumGrids, Kind};
 use terra_raster::{Height, Picture, Rect};
+use terra_reader::Decoder;
 
 use super::collar::{self, CollarSearch, Proof};
+use super::fill::{self, Content, FillSearch};
 use super::neatline::{self, MapSheet};
-use super::stated_neatline;
+use super::{Bond, Precedent, stated_neatline};
 use crate::pixels::{Conversion, SceneReader};
 use crate::report::Rejection;
 use crate::scene::collar::{CollarPixel, MAX_SPECKLE};
 use crate::scene::{
-    Basis, Clip, Collar, CollarMode, Cutline, Findings, Footprint, Georeference, Settings, Subject, footprint,
+    BandMapping, Basis, Blank, CellGrid, Clip, Collar, CollarMode, Cutline, Fill, Findings, Footprint, Georeference,
+    Settings, Subject, data_outline, footprint,
 };
 
 pub struct SceneToTrim<'a> {
@@ -22,14 +25,17 @@ pub struct SceneToTrim<'a> {
     pub crs: &'a Crs,
     pub resolution_m: f64,
     pub kind: Kind,
-    pub nodata: Option<f64>,
-    pub is_lossy: bool,
     /// One that the file itself gives, in pixels.
     pub neatline: Option<&'a [[f64; 2]]>,
+    pub band_mapping: &'a BandMapping,
+    pub decoder: &'a dyn Decoder,
+    /// The stored scene that the file is, or takes the place of, if its values would be drawn alike.
+    pub precedent: Option<Precedent<'a>>,
 }
 
 pub struct Edges {
     pub collar: Collar,
+    pub fill: Fill,
     pub clip: Option<Clip>,
     /// The part of its cutline for the scene to remember.
     pub cutline: Option<Cutline>,
@@ -54,15 +60,20 @@ pub fn find(
         let sheet = MapSheet { read: &read, georeference: scene.georeference, crs: scene.crs, grids };
         clip = neatline::find(&sheet, proof, findings)?;
     }
-    let looks_for_collar = match mode {
-        CollarMode::Auto => scene.kind == Kind::Photo || scene.kind == Kind::Relief && scene.nodata.is_none(),
+    let looks_for_fill = match mode {
+        CollarMode::Auto => {
+            scene.kind == Kind::Photo || scene.kind == Kind::Relief && scene.band_mapping.nodata.is_none()
+        }
         CollarMode::Keep => false,
         CollarMode::Remove => clip.is_none(),
     };
-    let collar = if looks_for_collar { find_collar(scene, proof, findings)? } else { Collar::default() };
+    let (collar, fill) = if looks_for_fill { decide_fill(scene, settings, proof)? } else { Default::default() };
+    if looks_for_fill {
+        fill.explain(&collar, findings);
+    }
 
     let transform = scene.georeference.transform(grids)?;
-    let mut outline = footprint::outline(&collar.inside(scene.reader.rect()), &transform, scene.resolution_m);
+    let mut outline = footprint::outline(&inside(scene.reader.rect(), &collar, &fill)?, &transform, scene.resolution_m);
     let mut cutline = None;
     if let Some(whole) = &settings.cutline {
         let part = whole.near(&footprint::bounds(&outline).ok_or(Rejection::Polar)?)?;
@@ -74,13 +85,76 @@ pub fn find(
         outline = outline.intersection(&clip.polygons());
     }
     match Footprint::of(outline) {
-        Some(footprint) if !footprint.zones.is_empty() => Ok(Edges { collar, clip, cutline, footprint }),
+        Some(footprint) if !footprint.zones.is_empty() => Ok(Edges { collar, fill, clip, cutline, footprint }),
         None if clip.is_some() => Err(Rejection::OutsideCutline),
         _ => Err(Rejection::Polar),
     }
 }
 
-fn find_collar(scene: &SceneToTrim, proof: Proof, findings: &mut Findings) -> Result<Collar, Rejection> {
+/// What is left of the picture, in pixels. Fill that neighbours may yet show to be ground is not taken from it.
+fn inside(picture: Rect, collar: &Collar, fill: &Fill) -> Result<MultiPolygon, Rejection> {
+    let within_collar = collar.inside(picture);
+    let fill = fill.beyond_doubt()?;
+    if fill.is_empty() {
+        return Ok(within_collar);
+    }
+    let within_fill = data_outline::in_pixels(&CellGrid::outside(&fill, picture), picture).intersection(&within_collar);
+    Ok(if within_fill.0.is_empty() { within_collar } else { within_fill })
+}
+
+/// A stored scene's own file keeps what was decided for it, whatever the rules are now.
+fn decide_fill(scene: &SceneToTrim, settings: &Settings, proof: Proof) -> Result<(Collar, Fill), Rejection> {
+    let Some(Precedent { scene: stored, bond }) = scene.precedent else { return find_fill(scene, proof) };
+    let is_read_alike =
+        stored.recipe.band_mapping == *scene.band_mapping && stored.description.settings.collar == settings.collar;
+    match bond {
+        Bond::SameFile if is_read_alike => Ok((stored.recipe.collar.clone(), stored.recipe.fill.clone())),
+        // It was stored with straight edges alone, and a difference in those shows what a person had said.
+        Bond::Recovering => {
+            let found = find_collar(scene, proof)?;
+            // The edges of deep imagery were placed without its levels, so they may be a pixel from those found now.
+            let is_deep = matches!(scene.conversion, Conversion::FillOnly { .. });
+            let is_as_stored = is_deep && found.colour() == stored.recipe.collar.colour();
+            Ok((if is_as_stored { stored.recipe.collar.clone() } else { found }, Fill::default()))
+        }
+        Bond::SameFile | Bond::Reread | Bond::LaterVersion => find_fill(scene, proof),
+    }
+}
+
+fn find_fill(scene: &SceneToTrim, proof: Proof) -> Result<(Collar, Fill), Rejection> {
+    let read = |window: Rect| {
+        if scene.kind == Kind::Relief {
+            Ok(fill::levels_of_heights(&scene.reader.read(window)?))
+        } else {
+            Ok(fill::levels_of_colours(&scene.reader.read(window)?))
+        }
+    };
+    let picture = scene.reader.rect();
+    let mut search =
+        FillSearch { picture, read: &read, content: content(scene), resolution_m: scene.resolution_m, proof };
+    let start = scene.reader.keeping_pages(|| {
+        if search.content == Content::ExactColours && fill::has_noisy_corner(&search)? {
+            search.content = Content::NoisyColours;
+        }
+        fill::starting_cells(&search, scene.decoder)
+    })?;
+    fill::find(&search, start, find_collar(scene, proof)?)
+}
+
+fn content(scene: &SceneToTrim) -> Content {
+    let BandMapping { nodata, alpha, mask, .. } = scene.band_mapping;
+    if scene.kind == Kind::Relief {
+        Content::Heights
+    } else if scene.decoder.layout().lossy {
+        // Alpha or a mask says exactly where the data ends.
+        let tagged = nodata.filter(|_| alpha.is_none() && mask.is_none()).and_then(Blank::of_level);
+        Content::LossyColours { tagged }
+    } else {
+        Content::ExactColours
+    }
+}
+
+fn find_collar(scene: &SceneToTrim, proof: Proof) -> Result<Collar, Rejection> {
     let read = |window: Rect| -> Result<Picture, Rejection> {
         if scene.kind == Kind::Relief {
             Ok(scene.reader.read(window)?.map(Height::collar_colour))
@@ -91,12 +165,12 @@ fn find_collar(scene: &SceneToTrim, proof: Proof, findings: &mut Findings) -> Re
     let search = CollarSearch {
         picture: scene.reader.rect(),
         read: &read,
-        is_lossy: scene.is_lossy && scene.kind != Kind::Relief,
-        nodata: scene.nodata,
+        is_lossy: scene.decoder.layout().lossy && scene.kind != Kind::Relief,
+        nodata: scene.band_mapping.nodata,
         proof,
     };
-    let mut collar = collar::find(&search, findings)?;
-    if matches!(scene.conversion, Conversion::FillOnly) {
+    let mut collar = collar::find(&search)?;
+    if matches!(scene.conversion, Conversion::FillOnly { .. }) {
         // The stretch that it will be cut with leaves even exact fill a little short of black or white.
         for wedge in &mut collar.0 {
             wedge.speckle = MAX_SPECKLE;

@@ -6,6 +6,7 @@ mod bands;
 mod collar;
 pub mod dates;
 mod edges;
+mod fill;
 mod header;
 mod masks;
 mod meaning;
@@ -49,8 +50,12 @@ pub struct Inspection {
 impl Inspection {
     /// Whether the same file would be drawn as a stored scene is, given that scene's stretch if it needs one.
     pub fn has_recipe_of(&self, stored: &LoadedScene) -> bool {
+        // Neighbours have had their say about the stored scene's fill, and not yet about this one's.
+        let as_stored =
+            Recipe { fill: stored.recipe.fill.clone(), ..self.recipe.clone_with_rescale(stored.recipe.rescale) };
         self.recipe.rescale.allows(stored.recipe.rescale)
-            && self.recipe.clone_with_rescale(stored.recipe.rescale) == *stored.recipe
+            && self.recipe.fill.is_alike_alone(&stored.recipe.fill)
+            && as_stored == *stored.recipe
             && stored.has_mask_like(&self.description)
     }
 }
@@ -109,12 +114,14 @@ pub fn inspect_after(
         crs: &crs,
         resolution_m,
         kind,
-        nodata: band_mapping.nodata,
-        is_lossy: layout.lossy,
         neatline: header.metadata.neatline.as_deref(),
+        band_mapping: &band_mapping,
+        decoder: &*header.decoder,
+        precedent: precedent.filter(|precedent| rescale.allows(precedent.scene.recipe.rescale)),
         conversion,
     };
-    let Edges { collar, clip, cutline, footprint } = edges::find(&scene, settings, context.grids(), &mut findings)?;
+    let Edges { collar, fill, clip, cutline, footprint } =
+        edges::find(&scene, settings, context.grids(), &mut findings)?;
     if footprint.bounds.north() > UTM_NORTH_LIMIT || footprint.bounds.south() < UTM_SOUTH_LIMIT {
         notes.push(NoteKind::PartlyPolar);
     }
@@ -148,7 +155,7 @@ pub fn inspect_after(
     };
     Ok(Inspection {
         description,
-        recipe: Recipe { georeference, band_mapping, rescale, collar, clip },
+        recipe: Recipe { georeference, band_mapping, rescale, collar, fill, clip },
         notes,
         decoded,
         assumes_metres,

@@ -12,6 +12,7 @@
 //! | Take the newest of several files of one name and place | `rivals` |
 //! | Give each layer one kind, one stretch and no stray unit | `odd_kinds`, `layers`, `stretches`, `lost_units` |
 //! | Reject what would hide, or be hidden by, another scene | `clashes` |
+//! | Tell fill from a roof or a shadow by the scenes beside it | `neighbours` |
 //! | Keep private content private, and choose the themes that a private load hides | `privacy` |
 
 mod addition;
@@ -22,6 +23,7 @@ mod identify;
 mod layers;
 mod lost_units;
 mod namesakes;
+mod neighbours;
 mod odd_kinds;
 mod outcome;
 mod privacy;
@@ -149,6 +151,7 @@ pub fn plan(
     let additions = claims::without_copies(additions, &mut plan.notes);
     let additions = clashes::reject(additions, base, context, &mut plan.rejects)?;
     let assumptions = add_edits(additions, &mut plan);
+    neighbours::settle_fill(&mut plan, base, context)?;
 
     if options.private {
         let copied: Vec<_> = copied.values().collect();

@@ -12,6 +12,12 @@ use super::transparency::{HALF_OPAQUE, Transparency};
 use crate::report::Rejection;
 use crate::scene::{BandMapping, Rescale, StretchTable, UntaggedFill};
 
+/// Before it has a stretch, deep imagery is looked at with this quantile at this level, and all its ground between the
+/// other two.
+const BRIGHT_QUANTILE: f64 = 0.98;
+const BRIGHT_LEVEL: f64 = 200.0;
+const DARKEST_GROUND_LEVEL: f64 = 1.0;
+const BRIGHTEST_GROUND_LEVEL: f64 = 254.0;
 /// The alpha byte of a little-endian RGBA word.
 const OPAQUE: u32 = 0xff00_0000;
 
@@ -19,10 +25,21 @@ const OPAQUE: u32 = 0xff00_0000;
 #[derive(Clone, Copy, Debug)]
 pub enum Conversion {
     Rescaled(Rescale),
-    /// For deep imagery that has no stretch yet: its fill is black or white, and all else is grey.
-    FillOnly,
+    /// For deep imagery that has no stretch yet: its fill is black or white, and all else is a grey between the two.
+    FillOnly {
+        /// A value that little of the ground exceeds.
+        bright: f64,
+    },
     /// For a mask: a pixel is empty if any of the bands is zero.
     MaskByBand,
+}
+
+impl Conversion {
+    /// For a scene with these quantiles, from dark to bright.
+    pub fn fill_only(quantiles: &[f64]) -> Self {
+        let bright = quantiles.get((quantiles.len() as f64 * BRIGHT_QUANTILE) as usize);
+        Self::FillOnly { bright: bright.copied().unwrap_or(1.0) }
+    }
 }
 
 pub struct BandMapper {
@@ -48,7 +65,9 @@ enum Colouring {
     /// Unsigned 16-bit bands, through the stretched level of each value.
     DeepLevels(Vec<u8>),
     Stretched(StretchTable),
-    FillOnly,
+    FillOnly {
+        bright: f64,
+    },
     MaskByBand,
 }
 
@@ -93,7 +112,7 @@ impl BandMapper {
             Conversion::Rescaled(Rescale::Stretched(stretch)) => {
                 Output::Colours(Colouring::stretched(layout, stretch.table()))
             }
-            Conversion::FillOnly => Output::Colours(Colouring::FillOnly),
+            Conversion::FillOnly { bright } => Output::Colours(Colouring::FillOnly { bright }),
             Conversion::MaskByBand => Output::Colours(Colouring::MaskByBand),
         };
         let transparency = Transparency::new(layout, mapping);
@@ -112,7 +131,7 @@ impl BandMapper {
                 let is_short = colours.len() < 1 << self.layout.bits.min(u16::BITS);
                 is_short || colours.iter().any(|colour| colour.is_empty())
             }
-            Output::Colours(Colouring::Stretched(_) | Colouring::FillOnly) => self.layout.sample != Sample::U16,
+            Output::Colours(Colouring::Stretched(_) | Colouring::FillOnly { .. }) => self.layout.sample != Sample::U16,
             Output::Colours(Colouring::MaskByBand) | Output::Heights { .. } => true,
         };
         has_empty_values || self.transparency.may_clear_pixels() || self.layout.may_lack_pixels
@@ -218,8 +237,14 @@ impl BandMapper {
                     if is_deep_data([red, green, blue]) { colour } else { Rgba::EMPTY }
                 });
             }
-            Colouring::FillOnly => {
-                row.colour_by(channels, out, |values| deep_fill(values, layout.sample).unwrap_or(Rgba::grey(128)));
+            Colouring::FillOnly { bright } => {
+                let levels_per_value = (BRIGHT_LEVEL - DARKEST_GROUND_LEVEL) / bright.abs().max(f64::MIN_POSITIVE);
+                let grey = |values: [f64; 3]| {
+                    let mean = layout.brightness(values.iter().sum::<f64>() / 3.0);
+                    let level = DARKEST_GROUND_LEVEL + mean.max(0.0) * levels_per_value;
+                    Rgba::grey(level.min(BRIGHTEST_GROUND_LEVEL) as u8)
+                };
+                row.colour_by(channels, out, |values| deep_fill(values, layout.sample).unwrap_or_else(|| grey(values)));
             }
             Colouring::MaskByBand => {
                 row.colour_by(channels, out, |values| if values.contains(&0.0) { Rgba::EMPTY } else { Rgba::WHITE });

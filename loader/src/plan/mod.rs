@@ -44,7 +44,7 @@ mod uncover;
 pub use commit::Transaction;
 pub use edit::{Edit, Guards, Plan};
 pub use ids::content_hash;
-pub use nearby::BoundsIndex;
+pub use nearby::{BoundsIndex, find as neighbours};
 pub use preview::preview;
 pub use shard::Shard;
 pub use sharded::{ShardRun, StillHolds};

@@ -18,7 +18,7 @@ use crate::context::Context;
 use crate::pixels::{DataScan, SceneReader};
 use crate::report::{Error, Rejection};
 use crate::scene::footprint::{self, MARGIN_PIXELS};
-use crate::scene::{LoadedScene, data_outline};
+use crate::scene::{CellGrid, LoadedScene, data_outline};
 
 /// Passes over the sources in `failures`, and adds those that cannot be read to the end.
 pub fn set_all(
@@ -49,12 +49,21 @@ pub fn set_all(
 fn find(scene: &LoadedScene, scan: &Arc<DataScan>, context: &Context) -> Result<DataOutline, Rejection> {
     let reader = SceneReader::for_recipe(&context.readers, &scene.description.source, &scene.recipe).scanning(scan);
     let is_cancelled = || context.monitor.stop_if_cancelled().is_err();
-    let cells = reader.finish_scan(shown_window(scene, context)?, &is_cancelled)?;
-    if cells.is_opaque() {
-        return Ok(DataOutline::Footprint);
+    let mut cells = reader.finish_scan(shown_window(scene, context)?, &is_cancelled)?;
+    let fill = scene.recipe.fill.removed()?;
+    if !fill.is_empty() {
+        cells.apply_mask(&CellGrid::outside(&fill, reader.rect()));
     }
-    let transform = scene.recipe.georeference.transform(context.grids())?;
-    Ok(data_outline::of(&cells, reader.rect(), &transform, &scene.description))
+    let mut outline = DataOutline::Footprint;
+    if !cells.is_opaque() {
+        let transform = scene.recipe.georeference.transform(context.grids())?;
+        outline = data_outline::of(&cells, reader.rect(), &transform, &scene.description);
+    }
+    if outline == DataOutline::Footprint && !fill.is_empty() {
+        // A footprint has a margin along fill, so it must not pass for the exact edge of the data.
+        outline = DataOutline::Within(scene.description.footprint.outline.clone());
+    }
+    Ok(outline)
 }
 
 /// The part of the picture that holds the footprint. What a clip removes beyond that is never decoded.

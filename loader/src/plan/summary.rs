@@ -38,7 +38,7 @@ pub enum SceneAction {
     Relinked,
     /// It has the same pixels, and other settings.
     Updated,
-    /// It has the same file and settings, and its tiles lacked some of that.
+    /// It has the same file and settings, and its tiles lacked some of that, or its fill has been decided anew.
     Recut,
     Unchanged,
     Withdrawn,
@@ -61,6 +61,7 @@ impl SceneReport {
     pub(super) fn of_revision(old: Option<&LoadedScene>, new: &Revision, id: Option<SceneId>) -> Self {
         let action = match old {
             None => SceneAction::Added,
+            Some(old) if has_only_other_fill(old, new) => SceneAction::Recut,
             Some(old) if !old.has_pixels_of(new) => SceneAction::Replaced,
             Some(old) if old.path() != new.path() => SceneAction::Relinked,
             Some(old) if old.needs_recut() => SceneAction::Recut,
@@ -89,6 +90,14 @@ impl SceneReport {
     pub fn findings(&self) -> &Findings {
         &self.description.findings
     }
+}
+
+/// As when a new neighbour shows that a white corner is a roof.
+fn has_only_other_fill(old: &LoadedScene, new: &Revision) -> bool {
+    old.recipe.fill != new.recipe.fill
+        && old.description.version == new.description.version
+        && old.description.settings == new.description.settings
+        && new.content_hash.as_ref() == Some(&old.content_hash)
 }
 
 pub(super) fn summarise(

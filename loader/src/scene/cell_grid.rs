@@ -4,6 +4,8 @@ use fixedbitset::FixedBitSet;
 use serde::{Deserialize, Serialize};
 use terra_raster::{Pixel, Rect};
 
+use super::region::Region;
+
 /// So a grid takes at most 8 kB, and a cell is under half a percent of the picture's side.
 const MAX_CELLS_A_SIDE: u32 = 256;
 /// With smaller cells, filling in the grid would take a noticeable part of a small scene's time.
@@ -36,6 +38,19 @@ impl CellGrid {
         let columns = picture.width.div_ceil(cell_width);
         let rows = picture.height.div_ceil(cell_height);
         Self { cell_width, cell_height, columns, rows, transparent: FixedBitSet::new() }
+    }
+
+    /// With data everywhere but in `removed`.
+    pub fn outside(removed: &Region, picture: Rect) -> Self {
+        let mut grid = Self::transparent(picture);
+        for run in Region::of_rect(picture).without(removed).runs() {
+            for (column, row) in run.rect().cells(grid.cell_width, grid.cell_height) {
+                let number = grid.number(column as u32, row as u32);
+                grid.transparent.remove(number);
+            }
+        }
+        grid.free_if_opaque();
+        grid
     }
 
     pub fn is_opaque(&self) -> bool {

@@ -1,4 +1,4 @@
-//! The black or white fill round a photo, as wedges that reach in from the picture's sides.
+//! Black or white fill with straight edges round a photo, as wedges that reach in from the picture's sides.
 //!
 //! Seen from one side, a **line** is a row or column that leads in from it, and **depth** is counted along that line.
 //! `inspect/collar/` finds the wedges.
@@ -9,7 +9,9 @@ use geo::{Area, BooleanOps, Euclidean, Length, MultiPolygon, Polygon};
 use serde::{Deserialize, Serialize};
 use terra_raster::{Height, Pixel, Raster, Rect, Rgba};
 
+use super::fill::Blank;
 use super::footprint;
+use super::region::{Region, Run};
 
 /// How far from pure black or white the fill may stray, in levels. JPEG speckle stays within this.
 pub const MAX_SPECKLE: u8 = 16;
@@ -143,6 +145,44 @@ impl Wedge {
         }
     }
 
+    /// For each line in which it has any depth, the pixel so far past its edge.
+    pub fn pixels_past_edge(&self, picture: Rect, pixels: u32) -> Vec<[i32; 2]> {
+        let pixel_in = |line: u32| {
+            let edge = self.depth_at(line.into()).round();
+            let depth = (edge as u32).saturating_add(pixels);
+            let is_within = edge > 0.0 && depth < self.side.full_depth(picture);
+            let pixel = is_within.then(|| self.side.rect(picture, line..line + 1, depth..depth + 1))?;
+            Some([pixel.x as i32, pixel.y as i32])
+        };
+        (self.lines[0]..self.lines[1]).filter_map(pixel_in).collect()
+    }
+
+    /// The pixels that go whatever their colour, and those up to the edge itself.
+    fn runs(&self, picture: Rect) -> Vec<Run> {
+        let full_depth = self.side.full_depth(picture) as i32;
+        let depth_of = |line: i32| (self.depth_at(line.into()) + f64::from(self.fringe)).round() as i32;
+        let mut lines = self.lines[0] as i32..self.lines[1] as i32;
+        match self.side {
+            Side::Left => lines.map(|y| Run { y, start: 0, end: depth_of(y) }).collect(),
+            Side::Right => lines.map(|y| Run { y, start: full_depth - depth_of(y), end: full_depth }).collect(),
+            Side::Top | Side::Bottom => {
+                let mut runs = Vec::new();
+                for depth in 0..full_depth {
+                    // The edge is straight, so the lines that are this deep are next to each other.
+                    while !lines.is_empty() && depth_of(lines.start) <= depth {
+                        lines.start += 1;
+                    }
+                    while !lines.is_empty() && depth_of(lines.end - 1) <= depth {
+                        lines.end -= 1;
+                    }
+                    let y = if self.side == Side::Top { depth } else { full_depth - 1 - depth };
+                    runs.push(Run { y, start: lines.start, end: lines.end });
+                }
+                runs
+            }
+        }
+    }
+
     /// In pixels. It starts just outside the picture, so that taking it away leaves no sliver along the side.
     fn polygon(&self, picture: Rect) -> Polygon {
         let [start, end] = self.lines.map(f64::from);
@@ -176,6 +216,16 @@ fn clear<P: Pixel>(pixels: &mut Raster<P>, window: Rect, run: Rect, goes: impl F
 impl Collar {
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// `None` if it is empty.
+    pub fn colour(&self) -> Option<Blank> {
+        Blank::of_level(self.0.first()?.fill.into())
+    }
+
+    /// What it removes, to within a pixel.
+    pub fn pixels(&self, picture: Rect) -> Region {
+        self.0.iter().flat_map(|wedge| wedge.runs(picture)).collect::<Region>().within(picture)
     }
 
     /// Empties the collar in `pixels`, which shows `window` of `picture`.

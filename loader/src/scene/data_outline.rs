@@ -48,7 +48,8 @@ pub fn of(cells: &CellGrid, picture: Rect, transform: &PixelTransform, descripti
     if transparent_fraction < MIN_TRANSPARENT_FRACTION { DataOutline::Footprint } else { DataOutline::Within(outline) }
 }
 
-fn in_pixels(cells: &CellGrid, picture: Rect) -> MultiPolygon {
+/// Each polygon holds all its data, with a margin.
+pub fn in_pixels(cells: &CellGrid, picture: Rect) -> MultiPolygon {
     let mut margin_cells = 1;
     let mut rings = simplified_rings(cells, margin_cells);
     while rings.coords_count() > MAX_POINTS {

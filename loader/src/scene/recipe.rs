@@ -8,6 +8,7 @@ use terra_reader::Source;
 
 use super::clip::Clip;
 use super::collar::Collar;
+use super::fill::Fill;
 use super::georeference::Georeference;
 use super::stretch::Stretch;
 use super::untagged_fill::UntaggedFill;
@@ -30,6 +31,8 @@ pub struct Recipe<R = Rescale> {
     pub rescale: R,
     #[serde(default, skip_serializing_if = "Collar::is_empty")]
     pub collar: Collar,
+    #[serde(default, skip_serializing_if = "Fill::is_empty")]
+    pub fill: Fill,
     /// From a cutline or a map's neatline.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub clip: Option<Clip>,
@@ -42,13 +45,14 @@ impl<R> Recipe<R> {
             band_mapping: self.band_mapping.clone(),
             rescale,
             collar: self.collar.clone(),
+            fill: self.fill.clone(),
             clip: self.clip.clone(),
         }
     }
 }
 
 impl Recipe {
-    /// Whether the scene, from a file of this name, is sure to have data wherever its collar and clip leave it any.
+    /// Whether the scene, from a file of this name, is sure to have data wherever its collar, fill and clip leave it any.
     pub fn is_opaque(&self, file_name: &str) -> bool {
         // Deep imagery and heights may hold voids that no tag announces, and these formats' palettes a clear colour.
         let extension = Path::new(file_name).extension().unwrap_or_default();

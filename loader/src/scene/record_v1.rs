@@ -7,6 +7,7 @@ use terra_warehouse::Scene;
 use super::clip::Clip;
 use super::collar::Collar;
 use super::cutline::Cutline;
+use super::fill::Fill;
 use super::georeference::Georeference;
 use super::recipe::{BandMapping, MaskLocation, Recipe, Rescale};
 use super::settings::{Settings, StretchRange};
@@ -63,6 +64,7 @@ impl RecordV1 {
             band_mapping: BandMapping { bands, alpha, nodata, mask, ..BandMapping::default() },
             rescale: tone,
             collar: self.collar,
+            fill: Fill::default(),
             clip: self.clip,
         }
     }

@@ -50,15 +50,26 @@ pub fn open_gif(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     let read_header: ReadHeader = |reader| Ok(Box::new(GifDecoder::new(RangeStream::whole(reader))?));
     let diagnose = |error| trailer::truncated_if_missing(error, &**reader, reader.size(), GIF_TRAILER);
     let mut decoder = WholeDecoder::new(reader, Format::Gif, read_header).map_err(diagnose)?;
-    decoder.recover_palette().map_err(diagnose)?;
+    decoder.recover_palette(&gif_palette(&**reader)?).map_err(diagnose)?;
     Ok(Image::new(Format::Gif, decoder, Metadata::default()))
+}
+
+/// The one that all its frames share, which follows the header. It may have none.
+fn gif_palette(reader: &dyn RangeReader) -> Result<Vec<[u8; 3]>> {
+    const HEADER_BYTES: u64 = 13;
+    const FLAGS_AT: usize = 10;
+    const HAS_PALETTE: u8 = 0x80;
+    const PALETTE_BITS_LESS_ONE: u8 = 0x07;
+    let flags = reader.read_at(0, HEADER_BYTES)?[FLAGS_AT];
+    let count = if flags & HAS_PALETTE == 0 { 0 } else { 2 << (flags & PALETTE_BITS_LESS_ONE) };
+    Ok(reader.read_at(HEADER_BYTES, 3 * count)?.as_chunks().0.to_vec())
 }
 
 pub fn open_bmp(reader: &Arc<dyn RangeReader>) -> Result<Image> {
     let read_header: ReadHeader = |reader| Ok(Box::new(BmpDecoder::new(RangeStream::whole(reader))?));
     let mut decoder = WholeDecoder::new(reader, Format::Bmp, read_header)?;
-    if BmpDecoder::new(RangeStream::whole(&**reader))?.get_palette().is_some() {
-        decoder.recover_palette()?;
+    if let Some(in_file) = BmpDecoder::new(RangeStream::whole(&**reader))?.get_palette() {
+        decoder.recover_palette(in_file)?;
     }
     Ok(Image::new(Format::Bmp, decoder, Metadata::default()))
 }
@@ -96,8 +107,8 @@ impl WholeDecoder {
     }
 
     /// A palette marks a scene as a map. The library does not give a GIF's, so the picture is decoded to find it.
-    fn recover_palette(&mut self) -> Result<()> {
-        self.palette = Palette::of(&self.decode()?, self.decoded_bands);
+    fn recover_palette(&mut self, in_file: &[[u8; 3]]) -> Result<()> {
+        self.palette = Palette::of(&self.decode()?, self.decoded_bands, in_file);
         if let Some(palette) = &self.palette {
             self.layout.bands = 1;
             self.layout.alpha = None;

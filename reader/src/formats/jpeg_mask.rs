@@ -1,7 +1,7 @@
 //! The mask that GDAL appends to a JPEG file.
 //!
-//! After the JPEG's last marker comes a zlib stream with a bit for each pixel, set where there is data. Its rows are not
-//! padded to whole bytes. The file's last four bytes give the length of the JPEG, little-endian.
+//! After the JPEG's last marker comes a zlib stream with a bit for each pixel, set where there is data. Its rows are
+//! not padded to whole bytes. The file's last four bytes give the length of the JPEG, little-endian.
 
 use std::io::{self, ErrorKind, Read};
 use std::ops::Range;

@@ -65,10 +65,11 @@ def painted(where, level):
 
 def black_and_white_ground_at_the_border():
     y, x = np.mgrid[:400, :400]
-    write("shadow/a.tif", painted(x + 25 * np.sin(y / 17) + 9 * np.sin(y / 5) < 120 - y / 4, 0))
+    into_light = (x + 25 * np.sin(y / 17) + 9 * np.sin(y / 5) - 120 + y / 4) / 14
+    write("shadow/a.tif", (ground() * into_light.clip(0, 1)).astype("u1"))
     write("snow/a.tif", np.clip(ground() + (300.0 - y), 0, 255).astype("u1"))
     write("roofs/a.tif", painted((x < 70) & (y < 50) | (y > 340) & (abs(x - 200) < 70), 255))
-    write("lake/a.tif", painted(np.hypot(x, y) < 180, 0))
+    write("lake/a.tif", painted(np.hypot(x, y) < 180, ground() // 16))
     write("paper/a.tif", one_band((x > 60) & (y > 90) & (x % 9 < 2)), palette=[WHITE, (150, 90, 30)])
 
 

@@ -5,9 +5,11 @@
 mod changes;
 mod collars;
 mod file_names;
+mod fill;
 mod formats;
 mod height_units;
 mod interruptions;
+mod masks;
 mod meaning;
 mod outlines;
 mod pictures;

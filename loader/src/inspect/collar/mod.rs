@@ -3,6 +3,7 @@
 //! Looking in from one side gives, for every row or column, the depth at which the fill ends (`profile`). Straight runs
 //! in that profile become wedges (`straight_edge`, `wedges`). A shadow or a white roof that touches the border only
 //! dents the profile, so it is kept. One long edge on any side proves the collar, and then the wedges of all sides count.
+//! `inspect/fill/` then says whether they stand.
 
 mod profile;
 mod straight_edge;
@@ -14,11 +15,11 @@ use rayon::prelude::*;
 use terra_raster::{Picture, Pixel, Rect, Rgba};
 
 use self::profile::{Fill, Profile, RINGING_PIXELS};
-pub use self::wedges::Proof;
 use self::wedges::SideWedges;
+pub use self::wedges::{Proof, is_long};
 use crate::report::Rejection;
+use crate::scene::Collar;
 use crate::scene::collar::{MAX_SPECKLE, Side, contrast};
-use crate::scene::{Basis, Collar, Findings, Subject};
 
 /// Pixels this near to a corner show whether the fill is exact or speckled.
 const CORNER_RADIUS: u32 = 8;
@@ -32,9 +33,9 @@ pub struct CollarSearch<'a> {
     pub proof: Proof,
 }
 
-pub fn find(search: &CollarSearch, findings: &mut Findings) -> Result<Collar, Rejection> {
+pub fn find(search: &CollarSearch) -> Result<Collar, Rejection> {
     let corners = Corners::read(search)?;
-    for (level, colour) in [(0, "black"), (255, "white")] {
+    for level in [0, u8::MAX] {
         let fill = Fill {
             level,
             speckle: if search.is_lossy || corners.look_speckled(level) { MAX_SPECKLE } else { 0 },
@@ -51,12 +52,9 @@ pub fn find(search: &CollarSearch, findings: &mut Findings) -> Result<Collar, Re
             }
         }
         if is_proven {
-            let text = format!("{colour} fill is removed, because it reaches a corner and ends in a straight edge");
-            findings.set(Subject::Collar, Basis::Guessed, text);
             return Ok(Collar(wedges));
         }
     }
-    findings.set(Subject::Collar, Basis::Guessed, "none");
     Ok(Collar::default())
 }
 

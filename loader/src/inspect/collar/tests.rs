@@ -3,7 +3,6 @@
 use terra_raster::{Picture, Pixel, Rgba, jpeg};
 
 use super::{CollarSearch, Proof, find};
-use crate::scene::Findings;
 
 const SIDE: u32 = 400;
 
@@ -19,7 +18,7 @@ fn picture(fill: Rgba, is_fill: impl Fn(f64, f64) -> bool) -> Picture {
 fn without_collar(picture: &Picture, is_lossy: bool, proof: Proof) -> Picture {
     let read = |window| Ok(picture.crop(window));
     let search = CollarSearch { picture: picture.rect(), read: &read, is_lossy, nodata: None, proof };
-    let collar = find(&search, &mut Findings::default()).unwrap();
+    let collar = find(&search).unwrap();
     let mut trimmed = picture.clone();
     collar.remove(&mut trimmed, picture.rect(), picture.rect());
     trimmed

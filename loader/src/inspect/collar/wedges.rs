@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use terra_raster::Rect;
+
 use super::profile::{Line, Profile};
 use super::straight_edge;
 use crate::scene::collar::Wedge;
@@ -27,10 +29,17 @@ pub struct SideWedges {
     pub is_proven: bool,
 }
 
+fn long_edge_pixels(line_count: u32) -> u32 {
+    (line_count / 4).clamp(MIN_LONG_EDGE_PIXELS, SURELY_LONG_EDGE_PIXELS)
+}
+
+pub fn is_long(wedge: &Wedge, picture: Rect) -> bool {
+    wedge.lines[1] - wedge.lines[0] >= long_edge_pixels(wedge.side.line_count(picture))
+}
+
 /// Takes the longest straight edge, and then looks for more on each side of it.
 pub fn along_edges(profile: &Profile, proof: Proof) -> SideWedges {
     let line_count = profile.line_count();
-    let long_edge_pixels = (line_count / 4).clamp(MIN_LONG_EDGE_PIXELS, SURELY_LONG_EDGE_PIXELS);
     let mut found = SideWedges { wedges: Vec::new(), is_proven: false };
     let mut unsearched = lines_joined_to_corners(profile);
     let mut edge_count = 0;
@@ -45,7 +54,7 @@ pub fn along_edges(profile: &Profile, proof: Proof) -> SideWedges {
         unsearched.extend([lines.start..first, end..lines.end]);
 
         let length = end - first;
-        let is_long = length >= long_edge_pixels;
+        let is_long = length >= long_edge_pixels(line_count);
         let is_at_corner = edge.wedge.lines[0] == 0 || edge.wedge.lines[1] == line_count;
         // A short edge in the middle of a side is more likely a building beside the fill.
         if is_long || is_at_corner || length >= line_count / 10 || proof == Proof::Slight {

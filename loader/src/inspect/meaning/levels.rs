@@ -72,7 +72,7 @@ impl RescaleChoice {
             Self::NeedsStretch { widened: Some(widened), .. } if widened.is_proven => {
                 Conversion::Rescaled(Rescale::Stretched(widened.stretch()))
             }
-            Self::NeedsStretch { .. } => Conversion::FillOnly,
+            Self::NeedsStretch { quantiles, .. } => Conversion::fill_only(quantiles),
         }
     }
 }

@@ -28,6 +28,8 @@ const MAX_OPEN_FILES: NonZeroUsize = NonZeroUsize::new(48).unwrap();
 const MAX_CHEAP_BLOCK_PIXELS: usize = 1 << 20;
 const MAX_CHEAP_BLOCK_WIDTH: u32 = 2048;
 const MAX_CHEAP_NANOSECONDS_PER_BYTE: f64 = 20.0;
+/// Decoding that is quicker than this is quicker than the temporary file too.
+const MAX_FREE_NANOSECONDS_PER_BYTE: f64 = 1.0;
 /// While a block is being decoded, waiting threads decode this many of the blocks below it, for each thread.
 const BLOCKS_AHEAD_PER_THREAD: usize = 2;
 
@@ -91,6 +93,7 @@ pub struct SceneReader {
     /// After one failure, every read fails at once.
     failure: OnceLock<Rejection>,
     was_read: AtomicBool,
+    is_keeping_pages: AtomicBool,
 }
 
 impl SceneReader {
@@ -151,6 +154,7 @@ impl SceneReader {
             mapper: OnceLock::new(),
             failure: OnceLock::new(),
             was_read: AtomicBool::new(false),
+            is_keeping_pages: AtomicBool::new(false),
         }
     }
 
@@ -182,6 +186,14 @@ impl SceneReader {
             }
         }
         Ok(raster)
+    }
+
+    /// What `work` decodes is not decoded again, however many scenes are read before this one is cut.
+    pub fn keeping_pages<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.is_keeping_pages.store(true, Ordering::Relaxed);
+        let result = work();
+        self.is_keeping_pages.store(false, Ordering::Relaxed);
+        result
     }
 
     /// Lets go of the pages that meet `near` and pass `is_spent`.
@@ -296,7 +308,10 @@ impl SceneReader {
     fn decode(&self, wanted: PageRect) -> Result<Arc<Page>, Rejection> {
         self.fail_if_failed()?;
         let mapper = self.mapper()?;
-        let eviction = if is_expensive(wanted.block, mapper.layout()) { Eviction::Spill } else { Eviction::Discard };
+        let is_kept = self.is_keeping_pages.load(Ordering::Relaxed)
+            && mapper.layout().nanoseconds_per_byte > MAX_FREE_NANOSECONDS_PER_BYTE;
+        let eviction =
+            if is_kept || is_expensive(wanted.block, mapper.layout()) { Eviction::Spill } else { Eviction::Discard };
         let mut found = None;
         self.decode_block(wanted.block, |rect, page| {
             let page = Arc::new(page);
