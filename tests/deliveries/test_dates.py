@@ -160,8 +160,8 @@ class Traps(Dated):
         self.expect(vintages("2021"), heights(model, shift_m=2.5))
 
     def test_epsg_code_is_not_the_year(self):
-        tile = Raster(PHOTO.pixels, Place.near("EPSG:2019", -79.4, 43.7))
-        write(self.folder / "Toronto 1978/ortho_EPSG2019.tif", tile)
+        tile = Raster(PHOTO.pixels, Place.near("EPSG:2007", -61.2, 13.2))
+        write(self.folder / "Kingstown 1978/ortho_EPSG2007.tif", tile)
         self.expect(vintages("1978"), or_asks_for="--vintage 1978")
 
     def test_program_version_is_not_the_year(self):
