@@ -41,6 +41,17 @@ impl Vintage {
         if self.is_dated() { Some(self.year) } else { None }
     }
 
+    /// Whether it is known to the day.
+    pub fn is_day(self) -> bool {
+        self.day != UNKNOWN
+    }
+
+    /// Whether `other` is this period or lies within it. `undated` is no period, and lies in none.
+    pub fn includes(self, other: Self) -> bool {
+        let allows = |ours: u8, theirs: u8| ours == UNKNOWN || ours == theirs;
+        self.is_dated() && self.year == other.year && allows(self.month, other.month) && allows(self.day, other.day)
+    }
+
     /// The year alone.
     pub fn whole_year(self) -> Self {
         Self { month: UNKNOWN, day: UNKNOWN, ..self }
@@ -133,6 +144,22 @@ mod tests {
         }
         for text in ["04/06/2021", "21", "2021-13", "2021-02-29", "2021-00", "", "june"] {
             assert!(text.parse::<Vintage>().is_err(), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_period_includes_itself_and_what_lies_within_it() {
+        for (period, other, is_included) in [
+            ("2021", "2021", true),
+            ("2021", "2021-06-14", true),
+            ("2021-06", "2021-06-14", true),
+            ("2021-06", "2021", false),
+            ("2021-06", "2021-07-14", false),
+            ("2021-06-14", "2021-06-15", false),
+            ("2021", "2022", false),
+            ("undated", "undated", false),
+        ] {
+            assert_eq!(vintage(period).includes(vintage(other)), is_included, "{period} {other}");
         }
     }
 

@@ -7,11 +7,12 @@ use std::time::Duration;
 
 use rayon::{ThreadPool, ThreadPoolBuilder};
 use tempfile::TempDir;
-use terra_grid::DatumGrids;
+use terra_grid::{DatumGrids, Vintage};
 use terra_reader::gdal::{Converter, Demand, Gdal};
 use terra_reader::{RangeReader, Scratch, Source, datum_grids};
 use xxhash_rust::xxh3::xxh3_64;
 
+use crate::date_text::{self, Listings};
 use crate::gone::KnownHashes;
 use crate::pixels::ReaderPool;
 use crate::report::{Error, Monitor};
@@ -29,6 +30,8 @@ pub struct Config {
     pub gdal_folders: Vec<PathBuf>,
     /// How often a change saves its place, so that it can go on after an interruption.
     pub checkpoint_interval: Duration,
+    /// Nothing was captured after this day, so a later date in a name is some other number.
+    pub today: Vintage,
 }
 
 impl Default for Config {
@@ -40,6 +43,7 @@ impl Default for Config {
             datum_grids: None,
             gdal_folders: Vec::new(),
             checkpoint_interval: Duration::from_secs(5),
+            today: date_text::today(),
         }
     }
 }
@@ -54,6 +58,7 @@ pub struct Resources {
     pub grids_fingerprint: Option<u64>,
     pub checkpoint_interval: Duration,
     gdal: Option<Arc<Gdal>>,
+    today: Vintage,
     /// Holds the grids in the form that PROJ reads.
     _converted_grids: Option<TempDir>,
 }
@@ -72,6 +77,7 @@ impl Resources {
             grids_fingerprint: config.datum_grids.as_ref().map(|folder| xxh3_64(folder.as_os_str().as_encoded_bytes())),
             checkpoint_interval: config.checkpoint_interval,
             gdal: config.gdal_folders.iter().find_map(|folder| Gdal::in_folder(folder)).map(Arc::new),
+            today: config.today,
             _converted_grids: converted_grids,
         })
     }
@@ -92,6 +98,7 @@ pub struct Context<'a> {
     pub scratch: Scratch,
     pub readers: Arc<ReaderPool>,
     pub known_hashes: KnownHashes,
+    pub listings: Listings,
 }
 
 impl<'a> Context<'a> {
@@ -108,11 +115,22 @@ impl<'a> Context<'a> {
         let converter = resources.gdal.clone().map(|gdal| Converter::new(gdal, demand, monitor.cancellation()));
         let scratch = resources.scratch.with_converter(converter);
         let readers = ReaderPool::new(scratch.clone(), resources.pool.current_num_threads());
-        Self { resources, monitor, scratch, readers, known_hashes: KnownHashes::default() }
+        Self {
+            resources,
+            monitor,
+            scratch,
+            readers,
+            known_hashes: KnownHashes::default(),
+            listings: Listings::default(),
+        }
     }
 
     pub fn threads(&self) -> usize {
         self.resources.pool.current_num_threads()
+    }
+
+    pub fn today(&self) -> Vintage {
+        self.resources.today
     }
 
     pub fn grids(&self) -> &DatumGrids {

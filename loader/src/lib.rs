@@ -8,6 +8,7 @@
 //! | `report/` | Errors, rejections, notes and progress, all typed |
 //! | `scene/` | What a scene is: id, source, settings, findings, fields and recipe; and its stored record |
 //! | `pixels/` | Any window of a scene, through a cache with one memory budget |
+//! | `date_text/` | Dates as people write them, in names and tags |
 //! | `context` | Threads, temporary files and datum grids |
 //! | `gone` | Whether a stored scene's source is still there |
 //! | `private_paths` | The folders and files that have been loaded privately |
@@ -47,6 +48,7 @@
 
 mod context;
 mod cut;
+mod date_text;
 mod find;
 mod gone;
 mod inspect;
@@ -65,6 +67,7 @@ mod withdraw;
 
 pub use context::Config;
 pub use cut::Cost;
+pub use date_text::{DateError, parse_vintage};
 pub use find::Delivery;
 pub use load::LoadOptions;
 pub use loader::Loader;

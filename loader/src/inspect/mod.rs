@@ -45,6 +45,8 @@ pub struct Inspection {
     pub decoded: Decoded,
     /// It is relief, and nothing gives its unit.
     pub assumes_metres: bool,
+    /// It is rejected for this, unless it turns out to be a stored scene.
+    pub date_doubt: Option<Rejection>,
 }
 
 impl Inspection {
@@ -98,7 +100,7 @@ pub fn inspect_after(
     let evidence =
         Evidence { header, settings, precedent, crs: &crs, georeference: &georeference, resolution_m, context };
     let meaning = meaning::decide(&evidence, &mut band_mapping, &mut findings)?;
-    let dates = dates::decide(source.path(), &header.metadata.tags, settings.vintage, &mut findings);
+    let dates = dates::decide(header, settings.vintage, context, &mut findings);
 
     // Where its edges are.
     let conversion = meaning.rescale.conversion();
@@ -159,5 +161,6 @@ pub fn inspect_after(
         notes,
         decoded,
         assumes_metres,
+        date_doubt: dates.doubt,
     })
 }

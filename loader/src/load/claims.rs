@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use terra_grid::Layer;
+use terra_grid::ThemeName;
 
 use super::addition::{Addition, Claim};
 use super::outcome::Outcome;
@@ -66,35 +66,37 @@ fn give_up_claim(outcome: &mut Outcome) {
     }
 }
 
-/// Leaves out each new scene that would be drawn just as another of the load is, with a note.
+/// Leaves out each new scene that would be drawn just as another of the load is, with a note. An undated one may be a
+/// copy of one in any vintage.
 pub fn without_copies(additions: Vec<Addition>, notes: &mut Vec<Note>) -> Vec<Addition> {
     let mut originals = Originals::default();
     for addition in additions.iter().filter(|addition| addition.replaces.is_some()) {
         originals.add(&addition.revision);
     }
-    let mut kept = Vec::with_capacity(additions.len());
-    for addition in additions {
-        if addition.replaces.is_none() {
-            if let Some(original) = originals.find(&addition.revision) {
-                let kind = NoteKind::CopyOfFileInThisLoad(original.path().to_owned());
-                notes.push(Note::about(addition.revision.path(), kind));
-                continue;
-            }
-            originals.add(&addition.revision);
+    let mut new: Vec<_> = additions.iter().enumerate().filter(|(_, addition)| addition.replaces.is_none()).collect();
+    new.sort_by_key(|(_, addition)| !addition.revision.description.layer.vintage.is_dated());
+
+    let mut copies = HashSet::new();
+    for (place, Addition { revision, .. }) in new {
+        if let Some(original) = originals.find(revision) {
+            notes.push(Note::about(revision.path(), NoteKind::CopyOfFileInThisLoad(original.path().to_owned())));
+            copies.insert(place);
+        } else {
+            originals.add(revision);
         }
-        kept.push(addition);
     }
-    kept
+    let kept = additions.into_iter().enumerate().filter(|(place, _)| !copies.contains(place));
+    kept.map(|(_, addition)| addition).collect()
 }
 
-/// Scenes by their content, layer and position.
+/// Scenes by their content, theme and position.
 #[derive(Default)]
 struct Originals(HashMap<OriginalKey, Vec<Revision>>);
 
 #[derive(PartialEq, Eq, Hash)]
 struct OriginalKey {
     content_hash: Arc<str>,
-    layer: Layer,
+    theme: ThemeName,
     geotransform_bits: [u64; 6],
 }
 
@@ -103,7 +105,7 @@ impl OriginalKey {
     fn of(revision: &Revision) -> Option<Self> {
         Some(Self {
             content_hash: revision.content_hash.clone()?,
-            layer: revision.description.layer.clone(),
+            theme: revision.description.layer.theme.clone(),
             geotransform_bits: revision.recipe.georeference.geotransform.0.map(f64::to_bits),
         })
     }
@@ -119,8 +121,11 @@ impl Originals {
 
     fn find(&self, revision: &Revision) -> Option<&Revision> {
         let mask_hash = &revision.description.version.mask_hash;
-        let is_same =
-            |other: &&Revision| other.recipe == revision.recipe && other.description.version.mask_hash == *mask_hash;
+        let vintage = revision.description.layer.vintage;
+        let is_same = |other: &&Revision| {
+            let has_its_date = other.description.layer.vintage == vintage || !vintage.is_dated();
+            has_its_date && other.recipe == revision.recipe && other.description.version.mask_hash == *mask_hash
+        };
         self.0.get(&OriginalKey::of(revision)?)?.iter().find(is_same)
     }
 }

@@ -4,7 +4,7 @@
 //! |---|---|
 //! | For each file (`identify`): pass it by if it has not been touched | `stamps` |
 //! | Find the stored scenes that it may be, and which of those the load is about | `relatives`, `scope` |
-//! | Failing those, find the scenes of its name that it may be a correction of | `namesakes` |
+//! | Failing those, find the scenes of its name that it may be a correction of | `namesakes`, `flights` |
 //! | Inspect it with each one's settings | `remembered`, `recover` |
 //! | Tell new from unchanged, moved, a new version and a copy | `arrival`, `outcome` |
 //! | For all files: let only one be each stored scene, and load identical files once | `claims` |
@@ -19,6 +19,7 @@ mod addition;
 mod arrival;
 mod claims;
 mod clashes;
+mod flights;
 mod identify;
 mod layers;
 mod lost_units;
@@ -53,7 +54,7 @@ use crate::context::Context;
 use crate::find::{Delivery, SceneFile};
 use crate::pixels::Decoded;
 use crate::plan::{Edit, Guards, Plan, Shard};
-use crate::report::{Error, Note, NoteKind, Progress};
+use crate::report::{Error, Note, NoteKind, Progress, Rejected};
 use crate::scene::Settings;
 
 #[derive(Clone, Debug, Default)]
@@ -80,7 +81,7 @@ pub struct Assumptions(Vec<Addition>);
 impl Assumptions {
     /// Whether they still hold on top of a commit that another loader has made meanwhile.
     pub fn hold_on(&self, base: &Snapshot, context: &Context) -> Result<bool, Error> {
-        Ok(clashes::find(&self.0, Some(base), context)?.is_empty() && stretches::agree(&self.0, base)?)
+        Ok(clashes::find(&self.0, &[], Some(base), context)?.is_empty() && stretches::agree(&self.0, base)?)
     }
 }
 
@@ -114,6 +115,7 @@ pub fn plan(
     if let Some(base) = base {
         outcomes = replacement::judge_all(outcomes, options.guards, base, context, &mut plan.rejects)?;
     }
+    reject_doubtful_dates(&mut outcomes, &mut plan.rejects);
     outcomes = rivals::keep_newest(outcomes, &mut plan, context)?;
     claims::settle_namesakes(&mut outcomes);
 
@@ -149,7 +151,10 @@ pub fn plan(
         shards::hash_possible_copies(&mut additions, context)?;
     }
     let additions = claims::without_copies(additions, &mut plan.notes);
-    let additions = clashes::reject(additions, base, context, &mut plan.rejects)?;
+    let additions = clashes::reject(additions, &plan.edits, base, context, &mut plan.rejects)?;
+    if let Some(base) = base {
+        plan.notes.extend(clashes::notes_on_hidden(&additions, base, context)?);
+    }
     let assumptions = add_edits(additions, &mut plan);
     neighbours::settle_fill(&mut plan, base, context)?;
 
@@ -191,6 +196,16 @@ fn identify_all(files: &[SceneFile], identifier: &Identifier, plan: &mut Plan) -
         }
     }
     Ok(outcomes)
+}
+
+/// By now, each file that is a stored scene has taken that scene's date, and has no doubt left.
+fn reject_doubtful_dates(outcomes: &mut Vec<Outcome>, rejects: &mut Vec<Rejected>) {
+    outcomes.retain(|outcome| {
+        let Outcome::Cut(candidate) = outcome else { return true };
+        let Some(doubt) = &candidate.inspection.date_doubt else { return true };
+        rejects.push(Rejected::new(candidate.inspection.description.path(), doubt.clone()));
+        false
+    });
 }
 
 /// Puts the additions' edits ahead of the plan's others.

@@ -4,8 +4,9 @@ use terra_grid::Vintage;
 use terra_warehouse::{SceneQuery, Snapshot};
 
 use super::clashes::is_surface_model;
+use super::flights::DateMatch;
 use super::scope;
-use crate::inspect::{Header, dates};
+use crate::inspect::Header;
 use crate::report::Error;
 use crate::scene::{Description, LoadedScene, Settings};
 
@@ -18,7 +19,13 @@ pub struct OtherVersions {
 }
 
 /// `as_new` is the file as it would be loaded if it had no other version.
-pub fn find(header: &Header, as_new: &Description, given: &Settings, base: &Snapshot) -> Result<OtherVersions, Error> {
+pub fn find(
+    header: &Header,
+    as_new: &Description,
+    given: &Settings,
+    base: &Snapshot,
+    today: Vintage,
+) -> Result<OtherVersions, Error> {
     let mut found = OtherVersions::default();
     for scene in base.scenes(&SceneQuery { bounds: Some(as_new.footprint.bounds), ..SceneQuery::default() })? {
         let has_name = are_one_name(&scene.name, &as_new.name) && scene.path != as_new.path();
@@ -37,7 +44,8 @@ pub fn find(header: &Header, as_new: &Description, given: &Settings, base: &Snap
             && is_in_scope
             && georeference.has_corners_of(header.layout().rect(), &header.geotransform)
             && is_same_product(&scene.description, as_new)
-            && may_be_same_flight(&scene.description, as_new)
+            // Every year's delivery has the same tile names.
+            && DateMatch::of(as_new.layer.vintage, &scene.description, today) != DateMatch::Other
         {
             found.namesakes.push(scene);
         }
@@ -62,9 +70,14 @@ pub fn private_beside_public<'a>(namesakes: &'a [LoadedScene], base: &Snapshot) 
 
 /// A load that names no theme is about the default theme's file of that name, if there is one. The others may be its
 /// infrared twin, say.
-pub fn meant_by_load(mut namesakes: Vec<LoadedScene>) -> Vec<LoadedScene> {
-    let in_default_theme = namesakes.iter().filter(|scene| scope::is_in_default_theme(&scene.description));
-    let contents: Vec<_> = in_default_theme.map(|scene| scene.content_hash.clone()).collect();
+pub fn meant_by_load(namesakes: Vec<LoadedScene>) -> Vec<LoadedScene> {
+    preferring(namesakes, scope::is_in_default_theme)
+}
+
+/// If any are preferred, those and the other scenes of their files.
+pub fn preferring(mut namesakes: Vec<LoadedScene>, is_preferred: impl Fn(&Description) -> bool) -> Vec<LoadedScene> {
+    let preferred = namesakes.iter().filter(|scene| is_preferred(&scene.description));
+    let contents: Vec<_> = preferred.map(|scene| scene.content_hash.clone()).collect();
     namesakes.retain(|scene| contents.is_empty() || contents.contains(&scene.content_hash));
     namesakes
 }
@@ -72,15 +85,4 @@ pub fn meant_by_load(mut namesakes: Vec<LoadedScene>) -> Vec<LoadedScene> {
 /// A photo, a terrain model and a surface model of one tile often share its name.
 pub fn is_same_product(stored: &Description, new: &Description) -> bool {
     (stored.kind == new.kind || stored.settings.kind.is_some()) && is_surface_model(stored) == is_surface_model(new)
-}
-
-/// Every year's delivery has the same tile names.
-fn may_be_same_flight(stored: &Description, new: &Description) -> bool {
-    let own_date = |scene: &Description| dates::own_date(scene.path(), &scene.tags).map(|own| own.date);
-    let gives_same_date = own_date(new).is_some() && own_date(new) == own_date(stored);
-    !new.layer.vintage.is_dated() || includes(new.layer.vintage, stored.layer.vintage) || gives_same_date
-}
-
-fn includes(period: Vintage, date: Vintage) -> bool {
-    date.is_dated() && period.first_day() <= date.first_day() && date.last_day() <= period.last_day()
 }

@@ -6,22 +6,25 @@
 //! A difference may instead come from a new version of the file, or a corrected sidecar. Then nothing says which is
 //! right, so the file is rejected until a person names that setting.
 
-use terra_grid::Crs;
+use terra_grid::{Crs, Vintage};
 use terra_reader::HeightUnit;
 
+use super::flights::date_by_path;
 use super::relatives::Relative;
 use crate::context::Context;
-use crate::inspect::{self, Bond, Header, Inspection, Origin, Precedent, RescaleChoice, dates};
+use crate::inspect::{self, Bond, Header, Inspection, Origin, Precedent, RescaleChoice};
 use crate::report::{Rejection, SettingName};
-use crate::scene::{AlphaBand, Bands, CollarMode, CrsDefinition, Cutline, Findings, LoadedScene, Nodata, Settings};
+use crate::scene::{AlphaBand, Bands, CollarMode, CrsDefinition, Cutline, LoadedScene, Nodata, Settings};
 
 /// The scene's remembered settings, and its vintage if its path and tags do not account for that.
-pub fn with_vintage(stored: &LoadedScene) -> Settings {
-    let description = &stored.description;
-    let mut settings = description.settings.clone();
-    let guessed = dates::decide(description.path(), &description.tags, None, &mut Findings::default());
-    if guessed.vintage != description.layer.vintage {
-        settings.vintage = Some(description.layer.vintage);
+pub fn with_vintage(stored: &LoadedScene, today: Vintage) -> Settings {
+    let vintage = stored.description.layer.vintage;
+    let by_path = date_by_path(&stored.description, today);
+    // The release that wrote such records kept only the year of most dates, and read fewer of them.
+    let is_accounted_for = [by_path, by_path.whole_year(), Vintage::UNDATED].contains(&vintage);
+    let mut settings = stored.description.settings.clone();
+    if !is_accounted_for {
+        settings.vintage = Some(vintage);
     }
     settings
 }

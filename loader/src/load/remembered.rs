@@ -2,13 +2,15 @@
 //!
 //! This is how a scene's theme, cutline and the rest follow it through moves and new versions.
 
-use super::addition::Dating;
+use terra_grid::Vintage;
+
+use super::flights::{DateMatch, gives_another_date};
 use super::recover;
 use super::relatives::{Relation, Relative};
 use crate::context::Context;
-use crate::inspect::{self, Bond, Header, Inspection, Precedent, dates};
+use crate::inspect::{self, Bond, Header, Inspection, Precedent};
 use crate::report::{Rejection, SettingName};
-use crate::scene::{Basis, Declared, Description, Findings, Settings, SettingsKnown, Subject};
+use crate::scene::{Basis, Declared, Description, Settings, SettingsKnown, Subject};
 
 pub fn inspect_as(
     relative: &Relative,
@@ -28,18 +30,20 @@ pub fn inspect_with_bond(
     context: &Context,
 ) -> Result<Inspection, Rejection> {
     let stored = &*relative.scene.description;
+    let today = context.today();
     if let Some(setting) = contradicted_setting(relative, given, header) {
         return Err(Rejection::SettingContradicted(setting));
     }
     let mut inspection = match stored.settings_known {
         SettingsKnown::All => {
-            let settings = given.over(&still_applicable(stored.settings.clone(), relative, header));
+            let settings = given.over(&still_applicable(stored.settings.clone(), relative, header, today));
             let bond = if relative.relation.has_same_content() { bond } else { Bond::LaterVersion };
             let precedent = Precedent { scene: &relative.scene, bond };
             inspect::inspect_after(Some(precedent), header, &settings, context)?
         }
         SettingsKnown::ThoseInRecipe { .. } => {
-            let settings = given.over(&still_applicable(recover::with_vintage(&relative.scene), relative, header));
+            let remembered = recover::with_vintage(&relative.scene, today);
+            let settings = given.over(&still_applicable(remembered, relative, header, today));
             recover::inspect(header, settings, relative, context)?
         }
     };
@@ -51,60 +55,49 @@ pub fn inspect_with_bond(
     }
     inspection.description.fields = stored.fields.clone();
     inspection.description.superseded = stored.superseded.clone();
-    if given.vintage.is_none() && relative.relation != Relation::Displaced {
-        keep_vintage(relative, header, &mut inspection.description);
+    if given.vintage.is_none() && keeps_vintage(inspection.description.layer.vintage, relative, header, today) {
+        keep_vintage(stored, &mut inspection);
     }
     Ok(inspection)
 }
 
 /// A new version that gives another date for itself is not bound by the date that its scene was given.
-fn still_applicable(mut remembered: Settings, relative: &Relative, header: &Header) -> Settings {
-    let is_redated = !relative.relation.has_same_content() && gives_another_date(header, &relative.scene.description);
+fn still_applicable(mut remembered: Settings, relative: &Relative, header: &Header, today: Vintage) -> Settings {
+    let is_redated =
+        !relative.relation.has_same_content() && gives_another_date(header, &relative.scene.description, today);
     if is_redated || relative.relation == Relation::Displaced {
         remembered.vintage = None;
     }
     remembered
 }
 
-/// A move can change the folder or the name that gave the vintage. A new version at the same path keeps it unless it
-/// gives another date itself, and a file elsewhere only if it has no date at all.
-fn keep_vintage(relative: &Relative, header: &Header, found: &mut Description) {
+/// Whether a file that was found to have this date stays in its relative's vintage all the same. A move can change the
+/// folder or the name that gave the vintage, and a later release may read either more exactly.
+fn keeps_vintage(date: Vintage, relative: &Relative, header: &Header, today: Vintage) -> bool {
     let stored = &relative.scene.description;
-    let is_bound = match relative.relation {
+    let vintage = stored.layer.vintage;
+    match relative.relation {
         Relation::Same | Relation::Moved => true,
-        Relation::Overwritten => !gives_another_date(header, stored),
-        Relation::Copied | Relation::Namesake | Relation::Displaced => false,
-    };
-    if found.layer.vintage != stored.layer.vintage && (is_bound || !found.layer.vintage.is_dated()) {
+        Relation::Overwritten => !gives_another_date(header, stored, today) || vintage.includes(date),
+        Relation::Copied => match DateMatch::of(date, stored, today) {
+            DateMatch::Same | DateMatch::Vaguer => true,
+            DateMatch::Finer => vintage.is_dated(),
+            DateMatch::Other => false,
+        },
+        Relation::Namesake => DateMatch::of(date, stored, today) != DateMatch::Other,
+        Relation::Displaced => false,
+    }
+}
+
+fn keep_vintage(stored: &Description, inspection: &mut Inspection) {
+    inspection.date_doubt = None;
+    let found = &mut inspection.description;
+    if found.layer.vintage != stored.layer.vintage {
         found.layer.vintage = stored.layer.vintage;
         found.captured = stored.captured;
-        let text = format!("{}, as when it was loaded", stored.layer.vintage);
-        found.findings.set(Subject::Vintage, Basis::Guessed, text);
+        let answer = stored.layer.vintage.to_string();
+        found.findings.explain(Subject::Vintage, Basis::Guessed, answer, "as when it was loaded");
     }
-}
-
-/// Whether a file's name or tags give a date, and the stored scene's did not give that one.
-fn gives_another_date(header: &Header, stored: &Description) -> bool {
-    let Some(own) = dates::own_date(header.file.source.path(), &header.metadata.tags) else { return false };
-    dates::own_date(stored.path(), &stored.tags).is_none_or(|before| before.date != own.date)
-}
-
-/// For a file with other content, which would replace the stored scene in its vintage.
-pub fn dating(header: &Header, given: &Settings, stored: &Description) -> Dating {
-    let is_another_date = gives_another_date(header, stored);
-    if is_another_date && dates::own_date(stored.path(), &stored.tags).is_some() {
-        return Dating::Contradicted;
-    }
-    let own = dates::decide(header.file.source.path(), &header.metadata.tags, None, &mut Findings::default());
-    // Two folders of one year may well hold two flights.
-    let is_vague = header.file.source.path() != stored.path() && is_dated_only_to_folder_year(stored);
-    let is_confirmed = own.vintage.is_dated() && own.vintage == stored.layer.vintage && !is_another_date && !is_vague;
-    if is_confirmed || given.vintage.is_some() { Dating::Known } else { Dating::Assumed }
-}
-
-pub fn is_dated_only_to_folder_year(scene: &Description) -> bool {
-    let vintage = scene.layer.vintage;
-    vintage == vintage.whole_year() && dates::own_date(scene.path(), &scene.tags).is_none()
 }
 
 /// A setting was given in view of what the file then said. If the file now says something new, and that is not what the

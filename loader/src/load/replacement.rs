@@ -65,17 +65,17 @@ fn judge(candidate: &Candidate, guards: Guards, base: &Snapshot, context: &Conte
     let dating = match &candidate.claim {
         Claim::Content => return Ok(Verdict::Proceed),
         Claim::FormerPath => {
-            let subject = resemblance::to_stored(old, candidate, base, context)?.subject;
+            let subject = resemblance::to_stored(old, &candidate.inspection, base, context)?.subject;
             let is_correction = matches!(subject, Subject::Same | Subject::Similar);
             return Ok(if is_correction { Verdict::Proceed } else { Verdict::PassOver });
         }
         Claim::Path(_) if guards == Guards::Force => return Ok(Verdict::Proceed),
-        Claim::Path(Dating::Known) if !resemblance::has_blank_parts(candidate, context)? => {
+        Claim::Path(Dating::Known) if !resemblance::has_blank_parts(&candidate.inspection, context)? => {
             return Ok(Verdict::Proceed);
         }
         Claim::Path(dating) | Claim::Name { dating, .. } => *dating,
     };
-    let Resemblance { subject, ground } = resemblance::to_stored(old, candidate, base, context)?;
+    let Resemblance { subject, ground } = resemblance::to_stored(old, &candidate.inspection, base, context)?;
     let has_same_clip = candidate.inspection.recipe.clip == old.recipe.clip;
 
     if let Claim::Name { in_default_theme, .. } = &candidate.claim {

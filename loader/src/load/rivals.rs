@@ -10,9 +10,9 @@ use std::sync::Arc;
 use terra_grid::Layer;
 
 use super::addition::Candidate;
+use super::flights::may_share_name_with_another_flight;
 use super::namesakes;
 use super::outcome::Outcome;
-use super::remembered::is_dated_only_to_folder_year;
 use super::resemblance::{self, Resemblance, Subject};
 use crate::context::Context;
 use crate::plan::{Guards, Plan};
@@ -119,10 +119,10 @@ fn rivalry(newer: &mut Outcome, older: &mut Outcome, guards: Guards, context: &C
     if older_hash == content_hash(newer, context)? {
         return Ok(Rivalry::None);
     }
-    let Resemblance { subject, ground } = resemblance::between(older, newer, context)?;
+    let Resemblance { subject, ground } = resemblance::between(&older.inspection, &newer.inspection, context)?;
     let new = &newer.inspection.description;
     let may_be_two_flights =
-        newer_scene.or(older_scene).is_none() && new.settings.vintage.is_none() && is_dated_only_to_folder_year(new);
+        newer_scene.or(older_scene).is_none() && may_share_name_with_another_flight(new, context.today());
     if ground.is_complementary() || may_be_two_flights && subject == Subject::Other {
         return Ok(Rivalry::None);
     }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use terra_grid::ThemeName;
+use terra_grid::{Layer, ThemeName};
 use terra_warehouse::SceneId;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -31,6 +31,11 @@ pub enum NoteKind {
     CopyOfFileInThisLoad(PathBuf),
     /// By this file, of the same name and footprint.
     Superseded(PathBuf),
+    /// So many scenes of this undated layer are now mostly under dated ones.
+    HidesUndated {
+        layer: Layer,
+        scenes: usize,
+    },
     StoredPixelsStoodIn,
     HasHole,
 }
@@ -78,6 +83,9 @@ impl fmt::Display for Note {
             NoteKind::CopyOfLoadedFile(other) => write!(f, "the same as {}, which is loaded already", other.display()),
             NoteKind::CopyOfFileInThisLoad(other) => write!(f, "the same as {}, so it is loaded once", other.display()),
             NoteKind::Superseded(other) => write!(f, "left out, as an earlier version of {}", other.display()),
+            NoteKind::HidesUndated { layer, scenes } => {
+                write!(f, "dated imagery lies on top, so it now hides most of {scenes} of the scenes of {layer}")
+            }
             NoteKind::StoredPixelsStoodIn => f.write_str("moved or changed, so its stored pixels stood in for it"),
             NoteKind::HasHole => {
                 f.write_str("has a hole where its pixels were not stored, until its file is loaded again")

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use terra_grid::{Kind, Layer, ThemeName};
+use terra_grid::{Kind, Layer, ThemeName, Vintage};
+use terra_warehouse::SceneId;
 
 use super::CalibrationFault;
 
@@ -113,6 +114,12 @@ pub enum Rejection {
     #[error("band {wanted} is asked for, but it has {count}")]
     NoSuchBand { wanted: usize, count: usize },
 
+    // Its date is in doubt.
+    #[error("its date could be {} or {}", readings[0], readings[1])]
+    AmbiguousDate { readings: [Vintage; 2] },
+    #[error("it shows the picture of the scene of {layer} that had its path, but is dated {date}")]
+    SamePictureOtherDate { layer: Layer, date: Vintage },
+
     // It is not clear what it is to the scene that it was.
     #[error("it now gives its own {0}, which is not the one that it was loaded with")]
     SettingContradicted(SettingName),
@@ -152,6 +159,18 @@ pub enum Rejection {
     SurfaceAndTerrain { other: PathBuf },
     #[error("it and {} are undated and cover the same ground, so one would hide the other", other.display())]
     UndatedOverlap { other: PathBuf, kind: Kind },
+    #[error("it is undated, so it would lie hidden under {layer}")]
+    UndatedUnderDated { layer: Layer },
+    #[error(
+        "it and {} are different pictures of the same ground, both dated {vintage}, so one would hide the other",
+        other.display()
+    )]
+    OverlapInOnePeriod { other: PathBuf, vintage: Vintage },
+    #[error(
+        "the file that had its path before is loaded on much the same ground, in the same vintage ({vintage}), \
+         so one would hide the other"
+    )]
+    OverEarlierFile { id: SceneId, vintage: Vintage },
 }
 
 /// A setting that a person has to name.
@@ -187,6 +206,7 @@ impl Rejection {
         | Self::CopyWithOtherSidecars { other }
         | Self::MaskLeftBehind { other }
         | Self::NamesakeCutOtherwise { other }
+        | Self::OverlapInOnePeriod { other, .. }
         | Self::UndatedOverlap { other, .. } = &mut public
         {
             *other = other.file_name().map(Path::new).unwrap_or(other).to_owned();

@@ -56,7 +56,7 @@ fn a_new_version_that_hides_as_much_as_the_old_needs_no_force() {
 
 #[test]
 fn a_small_gone_scene_is_not_lost_under_a_large_one() {
-    let site = Site::new();
+    let site = Site::stacking();
     site.plain_photo("2021/a.png", 40.0, 4, BLUE);
     site.photo("2021/b.png", 0.0, 2);
     site.load("2021");
@@ -84,7 +84,7 @@ fn a_finer_scene_is_guarded_as_one_of_the_same_scale_is() {
 
 /// A red scene that shows through the clear western columns of `z`, whose file has gone.
 fn scene_under_gone_window() -> Site {
-    let site = Site::new();
+    let site = Site::stacking();
     site.plain_photo("2021/a.png", 0.0, 100, RED);
     site.painted_photo("2021/z.png", 0.0, 2, 0..30, Rgba::EMPTY);
     site.load("2021");
@@ -174,7 +174,7 @@ fn a_neighbour_whose_mask_has_changed_shows_no_more_than_it_did() {
 
 #[test]
 fn what_shows_in_a_hole_is_not_taken_for_the_gone_scene() {
-    let site = Site::new();
+    let site = Site::stacking();
     site.plain_photo("2021/a.png", 0.0, 100, RED);
     site.photo("2021/m.png", 0.0, 1);
     site.photo("2021/z.png", 50.0, 2);

@@ -137,7 +137,7 @@ fn flights_that_shared_a_path_never_replace_each_other() {
 
 #[test]
 fn a_scene_follows_its_content_when_another_file_takes_its_name() {
-    let site = Site::new();
+    let site = Site::stacking();
     site.photo("2021/ortho.png", 0.0, 1);
     let id = site.load("2021").scenes[0].id;
     site.rename("2021/ortho.png", "2021/ortho_old.png");
@@ -165,7 +165,7 @@ fn identical_files_are_loaded_once_for_each_place() {
 
 #[test]
 fn a_scenes_first_version_can_be_loaded_beside_its_second_only_by_force() {
-    let site = Site::new();
+    let site = Site::stacking();
     site.photo("2021/a.png", 0.0, 1);
     site.load("2021");
     site.photo("2021/a.png", 0.0, 2);

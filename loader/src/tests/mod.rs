@@ -1,5 +1,7 @@
 //! Tests of whole changes, through the crate's entry points, on small generated scenes.
 
+mod dating;
+mod earlier_vintages;
 mod files;
 mod gone_sources;
 mod identity;

@@ -21,7 +21,7 @@ fn with_record(scene: &Scene, record: &Value) -> Result<LoadedScene, Error> {
 }
 
 /// With a hash that no settings give, as if a sidecar had been touched since.
-fn as_first_version(scene: &LoadedScene) -> Value {
+pub fn as_first_version(scene: &LoadedScene) -> Value {
     let Recipe { georeference, band_mapping, rescale, collar, clip, .. } = &*scene.recipe;
     let BandMapping { bands, alpha, nodata, mask, .. } = band_mapping;
     json!({

@@ -232,10 +232,10 @@ fn a_file_that_is_unchanged_in_one_theme_is_still_relinked_in_another() {
 #[test]
 fn a_second_flight_of_one_year_from_another_folder_replaces_nothing() {
     let site = Site::new();
-    site.photo("2021/june/a.png", 0.0, 1);
-    site.photo("2021/september/a.png", 0.0, 2);
-    site.load("2021/june");
-    assert!(matches!(site.load("2021/september").rejects[0].cause, Rejection::AnotherPicture { .. }));
+    site.photo("2021/first/a.png", 0.0, 1);
+    site.photo("2021/second/a.png", 0.0, 2);
+    site.load("2021/first");
+    assert!(matches!(site.load("2021/second").rejects[0].cause, Rejection::AnotherPicture { .. }));
 }
 
 #[test]

@@ -16,12 +16,12 @@ const MAX_SLACK_BYTES: u64 = 700_000;
 /// A scene of noise that fills much of a square, and a small scene that is not loaded yet.
 fn site_with_full_square() -> Site {
     let site = Site::new();
-    site.photo("2021/full.png", 0.0, 1);
+    site.photo("2021-06-14/full.png", 0.0, 1);
     let mut random = fastrand::Rng::with_seed(2);
     let noise = terra_raster::Picture::from_fn(2400, 1200, |_, _| terra_raster::Rgba::grey(random.u8(40..220)));
-    fs::write(site.path("2021/full.png"), terra_raster::png::encode_opaque(&noise).unwrap()).unwrap();
-    site.load("2021");
-    site.photo("2021/small.png", 250.0, 3);
+    fs::write(site.path("2021-06-14/full.png"), terra_raster::png::encode_opaque(&noise).unwrap()).unwrap();
+    site.load("2021-06-14");
+    site.photo("2021-06-14/small.png", 250.0, 3);
     site
 }
 
@@ -57,7 +57,7 @@ fn assert_needs_the_room_that_it_takes(site: &Site, make_plan: MakePlan) -> u64 
 }
 
 fn load_plan(site: &Site, base: &Snapshot, context: &Context) -> Plan {
-    let delivery = site.loader.find(&[site.path("2021")]).unwrap();
+    let delivery = site.loader.find(&[site.path("2021-06-14")]).unwrap();
     load::plan(&delivery, &LoadOptions::default(), Purpose::Commit, Some(base), context).unwrap().0
 }
 
@@ -68,19 +68,19 @@ fn withdrawal_plan(site: &Site, name: &str, base: &Snapshot) -> Plan {
 #[test]
 fn a_small_scene_needs_room_for_the_whole_segments_that_it_touches_and_so_does_its_withdrawal() {
     let site = site_with_full_square();
-    let foreseen_bytes = site.dry_run("2021").cost.bytes;
+    let foreseen_bytes = site.dry_run("2021-06-14").cost.bytes;
     let loaded_bytes = assert_needs_the_room_that_it_takes(&site, &|base, context| load_plan(&site, base, context));
     assert!(loaded_bytes > 2 * MAX_SLACK_BYTES);
     assert!(foreseen_bytes.abs_diff(loaded_bytes) < loaded_bytes / 5, "{foreseen_bytes} for {loaded_bytes}");
 
     let withdrawn_bytes =
-        assert_needs_the_room_that_it_takes(&site, &|base, _| withdrawal_plan(&site, "2021/small.png", base));
+        assert_needs_the_room_that_it_takes(&site, &|base, _| withdrawal_plan(&site, "2021-06-14/small.png", base));
     assert!(withdrawn_bytes > 2 * MAX_SLACK_BYTES);
 }
 
 #[test]
 fn withdrawing_what_fills_a_square_needs_no_room_for_it() {
     let site = site_with_full_square();
-    site.load("2021");
-    commit_with_room(&site, MAX_SLACK_BYTES, &|base, _| withdrawal_plan(&site, "2021", base)).unwrap();
+    site.load("2021-06-14");
+    commit_with_room(&site, MAX_SLACK_BYTES, &|base, _| withdrawal_plan(&site, "2021-06-14", base)).unwrap();
 }

@@ -194,7 +194,7 @@ fn random_shards_with_other_changes_between_them_give_the_tiles_of_one_load() {
     for seed in 0..rounds {
         println!("seed {seed}");
         let mut random = fastrand::Rng::with_seed(seed);
-        let site = Site::new();
+        let site = Site::stacking();
         for name in ["stored-0", "stored-1", "in/corrected"] {
             scatter(&site, &format!("all/2021/{name}.png"), &mut random);
         }

@@ -22,6 +22,8 @@ pub struct Site {
     folder: TempDir,
     pub loader: Loader,
     pub warehouse: Warehouse,
+    /// Under those of every load.
+    settings: Settings,
 }
 
 impl Site {
@@ -32,7 +34,12 @@ impl Site {
     pub fn with_config(config: &Config) -> Self {
         let folder = tempfile::tempdir().unwrap();
         let warehouse = Warehouse::open_or_create(&folder.path().join("warehouse").as_path().into()).unwrap();
-        Self { folder, loader: Loader::new(config).unwrap(), warehouse }
+        Self { folder, loader: Loader::new(config).unwrap(), warehouse, settings: Settings::default() }
+    }
+
+    /// Every load names the vintage 2021, so that any picture may lie on any other.
+    pub fn stacking() -> Self {
+        Self { settings: dated("2021"), ..Self::new() }
     }
 
     /// Its folder is made.
@@ -129,7 +136,8 @@ impl Site {
     }
 
     pub fn try_load(&self, name: &str, options: &LoadOptions, monitor: &Monitor) -> Result<Summary, Error> {
-        self.loader.load(&self.warehouse, self.loader.find(&[self.path(name)])?, options, monitor)
+        let options = LoadOptions { settings: options.settings.over(&self.settings), ..options.clone() };
+        self.loader.load(&self.warehouse, self.loader.find(&[self.path(name)])?, &options, monitor)
     }
 
     pub fn load_with(&self, name: &str, settings: Settings) -> Summary {
@@ -162,7 +170,8 @@ impl Site {
     pub fn try_dry_run(&self, name: &str) -> Result<Summary, Error> {
         let delivery = self.loader.find(&[self.path(name)]).unwrap();
         let base = self.warehouse.snapshot();
-        self.loader.preview_load(Some(&base), delivery, &LoadOptions::default(), &Monitor::default())
+        let options = LoadOptions { settings: self.settings.clone(), ..LoadOptions::default() };
+        self.loader.preview_load(Some(&base), delivery, &options, &Monitor::default())
     }
 
     pub fn dry_run(&self, name: &str) -> Summary {
@@ -217,7 +226,7 @@ impl Site {
     /// Asserts that the tiles are those of one load of these files into a new warehouse.
     #[track_caller]
     pub fn assert_is_fresh_load_of(&self, name: &str, settings: Settings) {
-        let fresh = Self::new();
+        let fresh = Self { settings: self.settings.clone(), ..Self::new() };
         fresh.load_with(self.path(name).to_str().unwrap(), settings);
         assert!(!fresh.tiles().is_empty() && self.tiles() == fresh.tiles(), "the tiles are not a fresh load's");
     }

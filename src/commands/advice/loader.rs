@@ -60,6 +60,17 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
                 "add --theme {theme} to replace that, or --theme {kind} to show it to all who see {kind}"
             ));
         }
+        Rejection::AmbiguousDate { readings: [first, second] } => {
+            return Some(format!("say which with --vintage {first} or --vintage {second}"));
+        }
+        Rejection::SamePictureOtherDate { layer, date } => {
+            return Some(format!("add --vintage {} to replace that, or --vintage {date} to keep both", layer.vintage));
+        }
+        Rejection::OverEarlierFile { id, .. } => {
+            return Some(format!(
+                "to keep both, give its date with --vintage; to replace that, first run `terra withdraw {id}`"
+            ));
+        }
         Rejection::OtherKind { held, .. } => {
             return Some(format!("give it a theme of its own with --theme, or force it with --kind {held}"));
         }
@@ -91,6 +102,13 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
             "date them with --vintage, or if one is a surface model and one a terrain model, give each its own --theme"
         }
         Rejection::UndatedOverlap { .. } => "date them with --vintage",
+        Rejection::UndatedUnderDated { .. } => "give its date with --vintage, or leave it there with --vintage undated",
+        Rejection::OverlapInOnePeriod { vintage, .. } if vintage.is_day() => {
+            "give each its own --theme, or to stack them by name, give that day with --vintage"
+        }
+        Rejection::OverlapInOnePeriod { .. } => {
+            "give its day with --vintage, or if they are two products of one flight, give each its own --theme"
+        }
         Rejection::SeveralPredecessors => "say where it goes with --vintage, and with --theme if they are in several",
         Rejection::AnotherPicture { .. } => "give its date with --vintage, or replace that scene with --force",
         Rejection::NamesakeCutOtherwise { .. } => "add --force to replace that, or rename the file to keep both",
@@ -145,6 +163,7 @@ pub fn note(note: &Note) -> String {
     match &note.kind {
         NoteKind::EarlierSceneStays(id) => format!("{note}; if it was wrong, run `terra withdraw {id}`"),
         NoteKind::Superseded(_) => format!("{note}; to use it after all, load it by itself with --force"),
+        NoteKind::HidesUndated { .. } => format!("{note}; if those are newer, load their files with --vintage"),
         NoteKind::CrsOverridden { .. } => format!("{note}; --crs has the last word"),
         _ => note.to_string(),
     }

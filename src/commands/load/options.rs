@@ -30,8 +30,8 @@ pub struct Options {
     /// photo, topo or relief [default: from each file]
     #[arg(long)]
     kind: Option<Kind>,
-    /// The capture date, as in 2021 or 2021-06-14 [default: from the name, metadata or folder]
-    #[arg(long, value_name = "DATE")]
+    /// The capture date, as in 2021, 2021-06-14 or "14 Jun 2021" [default: from the name, tags or folders]
+    #[arg(long, value_name = "DATE", value_parser = terra_loader::parse_vintage)]
     vintage: Option<Vintage>,
     /// The coordinate system, in place of the files' own: a code such as EPSG:26910, WKT, or the path of a .prj
     #[arg(long)]

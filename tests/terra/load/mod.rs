@@ -4,6 +4,7 @@
 
 mod changes;
 mod collars;
+mod dates;
 mod file_names;
 mod fill;
 mod formats;

@@ -41,7 +41,9 @@ fn run_nested(prefix: &str, mut commands: Vec<Command>) -> Vec<Ran> {
 }
 
 fn command(verb: &str, paths: &[String]) -> Vec<String> {
-    std::iter::once(verb.to_owned()).chain(paths.iter().cloned()).collect()
+    // With the vintage named, any picture may lie on any other.
+    let start = if verb == "load" { vec![verb, "--vintage=2021"] } else { vec![verb] };
+    start.into_iter().map(str::to_owned).chain(paths.iter().cloned()).collect()
 }
 
 /// Races the commands, and compares the result with one load of what is then in `2021`.
@@ -53,7 +55,7 @@ fn assert_race_gives_one_load(terra: &Terra, prefix: &str, commands: &[Vec<Strin
         std::fs::remove_file(terra.path(withdrawn)).unwrap();
     }
     let fresh = Terra::new();
-    fresh.ok(&["load", terra.path("2021").to_str().unwrap()]);
+    fresh.ok(&["load", terra.path("2021").to_str().unwrap(), "--vintage=2021"]);
     gather(terra, prefix, Vec::new()).assert_same(&fresh.stored());
 }
 
@@ -76,7 +78,7 @@ fn two_edges_that_are_each_too_faint_for_a_tile_add_up() {
 fn a_renamed_scene_takes_its_new_place_among_those_that_overtake_it() {
     let terra = Terra::new();
     Scene::default().photo(&terra.path("2021/a.tif"), ground(1));
-    Ran::of(&mut on_bucket(&terra, "rename", &["load", "2021"])).exits(0);
+    Ran::of(&mut on_bucket(&terra, "rename", &["load", "2021", "--vintage=2021"])).exits(0);
     std::fs::rename(terra.path("2021/a.tif"), terra.path("2021/z.tif")).unwrap();
     let over_all = Scene { corner: [419_800.0, 4_510_200.0], width: 800, height: 800, ..Scene::default() };
     over_all.photo(&terra.path("2021/m.tif"), ground(2));
@@ -135,8 +137,9 @@ fn random_overlapping_scenes_at_any_fraction_of_a_pixel() {
         // Every third race is over stored scenes, one of which is withdrawn in it.
         if seed % 3 == 2 {
             let stored = write_scenes("stored", 3);
-            Ran::of(&mut on_bucket(&terra, &prefix, &["load", &stored[0], &stored[1], &stored[2]])).exits(0);
-            commands[0] = [commands[0].clone(), commands.pop().unwrap().split_off(1)].concat();
+            Ran::of(&mut on_bucket(&terra, &prefix, &["load", "--vintage=2021", &stored[0], &stored[1], &stored[2]]))
+                .exits(0);
+            commands[0] = [commands[0].clone(), commands.pop().unwrap().split_off(2)].concat();
             commands.push(command("withdraw", &stored[1..2]));
         }
         random.shuffle(&mut commands);

@@ -92,8 +92,8 @@ fn a_scene_that_is_corrupt_on_one_shards_ground_is_left_out_on_all() {
         let terra = Terra::new();
         beside.photo(&terra.path("2021/beside.tif"), ground(1));
         terra.python("load.shards.scene_over_two_segments_with_one_corrupt_block", &[]);
-        terra.run(&["load", "2021", "--shard", order[0]]).says("waiting for shard");
-        terra.run(&["load", "2021", "--shard", order[1]]).exits(3).says("the file is corrupt");
+        terra.run(&["load", "2021", "--vintage=2021", "--shard", order[0]]).says("waiting for shard");
+        terra.run(&["load", "2021", "--vintage=2021", "--shard", order[1]]).exits(3).says("the file is corrupt");
         terra.stored().assert_same(&clean.stored());
     }
 }

@@ -10,6 +10,8 @@ use super::source::{Content, Source};
 pub type Theme = &'static str;
 
 pub const DEFAULT_THEME: Theme = "photo";
+/// The default theme of another kind. No history loads into it or makes it public.
+pub const UNUSED_THEME: Theme = "relief";
 pub const THEMES: [Theme; 3] = [DEFAULT_THEME, "town", "survey"];
 /// Resampling blends scenes that are this close.
 pub const REACH_M: f64 = 4.0;

@@ -11,7 +11,7 @@ use super::checks::{StoredTiles, Token, Visitor};
 use super::ground::Cutline;
 use super::inbox::Inbox;
 use super::mirrors::Mirrors;
-use super::record::Record;
+use super::record::{Record, UNUSED_THEME};
 use super::rules::{Change, Refusal, forecast};
 use super::step::{Command, FileStep, Load, Withdrawal};
 use super::tally::Outcome;
@@ -140,6 +140,9 @@ impl World {
             && (changes_scenes || !rejected.is_empty())
         {
             self.record.private_paths.insert((load.target.clone(), theme));
+        }
+        if forecast.hides_only_unused_themes {
+            self.record.private_paths.insert((load.target.clone(), UNUSED_THEME));
         }
         Ok(Some(if changes_scenes || rejected.is_empty() { Outcome::Done } else { Outcome::Rejected }))
     }

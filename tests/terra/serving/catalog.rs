@@ -139,7 +139,7 @@ fn a_cutout_is_as_large_as_its_size_said_and_one_too_large_says_what_would_fit()
 fn status_lists_rejects_and_no_folder() {
     let terra = one_photo();
     std::fs::write(terra.path("late delivery/broken.tif"), "not a picture").unwrap();
-    Scene::default().photo(&terra.path("late delivery/good.tif"), ground(3));
+    Scene::default().photo(&terra.path("late delivery/good_2022.tif"), ground(3));
     terra.run(&["load", terra.path("late delivery").to_str().unwrap()]).exits(3);
     let status = terra.serve(&[]).status();
     assert_eq!(column(&status["loads"], "/scenes_added"), json!([1, 1]));

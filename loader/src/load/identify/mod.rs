@@ -1,6 +1,7 @@
 //! Works out what one file of a delivery means for the warehouse.
 
 mod known;
+mod redated;
 mod unknown;
 
 use std::sync::Arc;
@@ -8,9 +9,9 @@ use std::sync::Arc;
 use terra_warehouse::Snapshot;
 
 use super::addition::{Candidate, Claim};
+use super::flights::dating;
 use super::outcome::{self, Outcome};
 use super::relatives::{self, Hashing, Relation, Relative};
-use super::remembered::dating;
 use super::{scope, stamps};
 use crate::context::Context;
 use crate::find::SceneFile;
@@ -119,6 +120,7 @@ impl Identifier<'_> {
         let mut outcomes = self.match_stored_scenes(&file, &relatives)?;
         if outcomes.is_empty() {
             let as_new = self.inspect_as_new(&file, &relatives, &at_path)?;
+            self.reject_if_only_redated(&as_new, &relatives)?;
             outcomes = self.correct_or_add(&file, as_new)?;
         }
         // Scenes of other layers are not this load's business, except that their source has turned up.
@@ -155,7 +157,7 @@ impl Identifier<'_> {
         if content_hash.is_none() && matches!(self.hashing, Hashing::EveryFile) {
             content_hash = Some(file.header.content_hash(self.context)?);
         }
-        let dating_by = |scene: &LoadedScene| dating(&file.header, self.given, &scene.description);
+        let dating_by = |scene: &LoadedScene| dating(&file.header, self.given, &scene.description, self.context);
         let claim = match replaces {
             Some(Relative { scene, relation: Relation::Overwritten }) => Claim::Path(dating_by(scene)),
             Some(Relative { scene, relation: Relation::Namesake }) => {

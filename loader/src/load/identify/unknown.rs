@@ -58,7 +58,7 @@ impl Identifier<'_> {
     /// For a file that no scene has the content or path of. It corrects its namesakes, or else it is a new scene.
     pub(super) fn correct_or_add(&self, file: &OpenFile, as_new: Inspection) -> Result<Vec<Outcome>, Failure> {
         let OtherVersions { mut namesakes, corrections } = match self.base {
-            Some(base) => namesakes::find(&file.header, &as_new.description, self.given, base)?,
+            Some(base) => namesakes::find(&file.header, &as_new.description, self.given, base, self.context.today())?,
             None => OtherVersions::default(),
         };
         if namesakes.is_empty() && corrections.is_empty() {
@@ -69,6 +69,7 @@ impl Identifier<'_> {
             None => file.header.content_hash(self.context)?,
         };
         namesakes.retain(|scene| scene.content_hash != content_hash);
+        let namesakes = self.of_its_flight(namesakes, &as_new)?;
         let relative = |scene: LoadedScene| {
             let scene = scene.with_exact_settings(file.header.file.sidecars.stamps());
             Relative { scene, relation: Relation::Namesake }

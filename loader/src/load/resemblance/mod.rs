@@ -13,10 +13,9 @@ use terra_warehouse::{SceneQuery, Snapshot};
 
 pub use self::tally::{Ground, Subject};
 use self::tally::{Tally, is_mostly_blank};
-use super::addition::Candidate;
 use crate::context::Context;
 use crate::cut::{Compositor, CutScene, DirtyArea, Role, ZoneScene};
-use crate::inspect::RescaleChoice;
+use crate::inspect::{Inspection, RescaleChoice};
 use crate::report::Error;
 use crate::sampling::spread_point;
 use crate::scene::{LoadedScene, Rescale, Revision, Stretch};
@@ -32,8 +31,13 @@ pub struct Resemblance {
     pub ground: Ground,
 }
 
-pub fn to_stored(old: &LoadedScene, new: &Candidate, base: &Snapshot, context: &Context) -> Result<Resemblance, Error> {
-    let is_overwritten = old.path() == new.inspection.description.path();
+pub fn to_stored(
+    old: &LoadedScene,
+    new: &Inspection,
+    base: &Snapshot,
+    context: &Context,
+) -> Result<Resemblance, Error> {
+    let is_overwritten = old.path() == new.description.path();
     let scene = Arc::new(if is_overwritten { CutScene::gone(old) } else { CutScene::stored(old, Role::Kept) });
 
     // If stored pixels stand in for it, those that may be other scenes' are left out.
@@ -51,8 +55,8 @@ pub fn to_stored(old: &LoadedScene, new: &Candidate, base: &Snapshot, context: &
 
 /// A quick look, without which a file cannot have lost most of any picture. One that cannot be read has none: the cut
 /// will reject it.
-pub fn has_blank_parts(candidate: &Candidate, context: &Context) -> Result<bool, Error> {
-    let scene = drawable(candidate, None, context);
+pub fn has_blank_parts(inspection: &Inspection, context: &Context) -> Result<bool, Error> {
+    let scene = drawable(inspection, None, context);
     let Some(reader) = scene.reader(context)? else { return Ok(false) };
     let picture = scene.recipe.georeference.rect();
     let is_blank_at = |[across, down]: [f64; 2]| {
@@ -71,15 +75,14 @@ pub fn has_blank_parts(candidate: &Candidate, context: &Context) -> Result<bool,
 }
 
 /// For two files of one load.
-pub fn between(old: &Candidate, new: &Candidate, context: &Context) -> Result<Resemblance, Error> {
+pub fn between(old: &Inspection, new: &Inspection, context: &Context) -> Result<Resemblance, Error> {
     let old = drawable(old, None, context);
     let new = drawable(new, old.recipe.rescale.stretch(), context);
     compare(&old, std::slice::from_ref(&old), &new, None, context)
 }
 
-/// A candidate has not been given its layer's stretch yet. It takes this one if it needs one, or else its own.
-fn drawable(candidate: &Candidate, stretch: Option<Stretch>, context: &Context) -> Arc<CutScene> {
-    let inspection = &candidate.inspection;
+/// An inspected file has not been given its layer's stretch yet. It takes this one if it needs one, or else its own.
+fn drawable(inspection: &Inspection, stretch: Option<Stretch>, context: &Context) -> Arc<CutScene> {
     let rescale = match &inspection.recipe.rescale {
         RescaleChoice::Decided(rescale) => *rescale,
         RescaleChoice::NeedsStretch { quantiles, .. } => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::Undecided;
+use super::dates::DateMatch;
 use super::likeness::{is_plain_to_see, may_both_stay};
 use crate::model::inbox::{Inbox, SourceFile, name_of, year_of};
 use crate::model::record::{DEFAULT_THEME, Fidelity, Layer, Record, Scene};
@@ -131,16 +132,35 @@ impl Found<'_> {
     }
 
     fn corrections_or_new_scene(&self) -> Result<Vec<Arrival>, Undecided> {
-        let new = self.new_scene()?;
+        let mut new = self.new_scene()?;
         let mut namesakes = self.in_scope(|scene| {
             scene.name() == name_of(self.path)
                 && scene.source.has_footprint_of(self.file.source)
                 && !self.has_content_of(scene)
-                && new.layer.year.is_none_or(|year| scene.layer.year == Some(year))
+                && DateMatch::of(new.layer.year, scene) != DateMatch::Other
         });
-        let in_default_theme = namesakes.iter().map(|&place| self.at(place)).filter(|scene| is_in_default_theme(scene));
-        let meant: Vec<_> = in_default_theme.map(|scene| scene.source.content).collect();
-        namesakes.retain(|&place| meant.is_empty() || meant.contains(&self.at(place).source.content));
+        let date_match = |scene: &Scene| DateMatch::of(new.layer.year, scene);
+        self.prefer(&mut namesakes, |scene| new.layer.year.is_some() && date_match(scene) == DateMatch::Same);
+
+        // A dated file corrects an undated scene only if it shows the same picture.
+        let is_undated = |place: &usize| date_match(self.at(*place)) == DateMatch::SceneUndated;
+        let is_its_flight = |place: &usize| self.at(*place).source.content.flight == self.file.source.content.flight;
+        namesakes.retain(|place| !is_undated(place) || is_its_flight(place));
+        let is_plain = |place: &usize| is_plain_to_see(self.at(*place), &new, self.record, self.inbox);
+        if namesakes.iter().any(|place| is_undated(place) && !is_plain(place)) {
+            return Err(Undecided);
+        }
+        self.prefer(&mut namesakes, is_in_default_theme);
+
+        // An earlier version that is forced goes beside its correction, unless it is of another year.
+        let corrections =
+            self.in_scope(|scene| self.is_earlier_version_of(scene) && date_match(scene) != DateMatch::Other);
+        if let Some(&place) = corrections.first()
+            && namesakes.is_empty()
+            && !new.is_year_named
+        {
+            new.layer.year = self.at(place).layer.year;
+        }
 
         // Another picture has nothing to do with a public scene in a theme that the load does not name.
         let is_theme_unsaid = namesakes.iter().all(|&place| self.at(place).layer.theme != new.layer.theme);
@@ -158,6 +178,13 @@ impl Found<'_> {
             }
             _ => Err(Undecided),
         }
+    }
+
+    /// If any of these scenes is preferred, keeps only those and the other scenes of their files.
+    fn prefer(&self, places: &mut Vec<usize>, is_preferred: impl Fn(&Scene) -> bool) {
+        let preferred = places.iter().map(|&place| self.at(place)).filter(|scene| is_preferred(scene));
+        let contents: Vec<_> = preferred.map(|scene| scene.source.content).collect();
+        places.retain(|&place| contents.is_empty() || contents.contains(&self.at(place).source.content));
     }
 
     /// The stored scene at `place`, with this file as its source. The file is the source of all at `places`.
@@ -243,7 +270,7 @@ impl Found<'_> {
     /// A copy in another year's folder is of that year, unless a person has dated the scene.
     fn is_of_year_of(&self, scene: &Scene) -> bool {
         let is_named = scene.is_year_named || self.load.year.is_some();
-        is_named || year_of(self.path).is_none_or(|year| scene.layer.year == Some(year))
+        is_named || matches!(DateMatch::of(year_of(self.path), scene), DateMatch::Same | DateMatch::FileUndated)
     }
 
     /// A load that names a theme or a vintage is not about the scenes of any other.

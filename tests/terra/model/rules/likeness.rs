@@ -1,5 +1,6 @@
 //! How much of a scene's picture a new version keeps, and whether Terra has enough of both to tell.
 
+use crate::model::ground::Place;
 use crate::model::inbox::Inbox;
 use crate::model::record::{Fidelity, Record, Scene};
 
@@ -28,9 +29,17 @@ pub fn may_both_stay(old: &Scene, new: &Scene) -> bool {
 
 /// The share of one scene's data that lies where another has none.
 pub fn share_lost(old: &Scene, new: &Scene) -> f64 {
+    share_where(old, |at| new.tint_at(at).is_none())
+}
+
+/// The share of one scene's data that lies where any of some others has data.
+pub fn share_covered(scene: &Scene, others: &[Scene]) -> f64 {
+    share_where(scene, |at| others.iter().any(|other| other.tint_at(at).is_some()))
+}
+
+fn share_where(scene: &Scene, test: impl Fn(Place) -> bool) -> f64 {
     let centre =
-        |cell: u32| old.source.area().cell_centre(cell % SAMPLES_A_SIDE, cell / SAMPLES_A_SIDE, SAMPLES_A_SIDE);
-    let with_data: Vec<_> = (0..SAMPLES_A_SIDE.pow(2)).map(centre).filter(|at| old.tint_at(*at).is_some()).collect();
-    let lost = with_data.iter().filter(|at| new.tint_at(**at).is_none()).count();
-    lost as f64 / with_data.len().max(1) as f64
+        |cell: u32| scene.source.area().cell_centre(cell % SAMPLES_A_SIDE, cell / SAMPLES_A_SIDE, SAMPLES_A_SIDE);
+    let with_data: Vec<_> = (0..SAMPLES_A_SIDE.pow(2)).map(centre).filter(|at| scene.tint_at(*at).is_some()).collect();
+    with_data.iter().filter(|at| test(**at)).count() as f64 / with_data.len().max(1) as f64
 }

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::arrival::{Arrival, Claim, Found};
 use super::likeness::may_both_stay;
 use super::rejection::Judge;
-use super::{Change, Refusal, Undecided};
+use super::{Change, Refusal, Undecided, hiding};
 use crate::model::inbox::Inbox;
 use crate::model::record::{DEFAULT_THEME, Fidelity, Record, Scene, Theme};
 use crate::model::step::Load;
@@ -16,6 +16,8 @@ pub struct Forecast {
     pub rejections: BTreeMap<String, Refusal>,
     /// The theme that it makes private.
     pub hides: Option<Theme>,
+    /// It is private, names no theme and has only rejects, so it hides just the default themes that hold nothing.
+    pub hides_only_unused_themes: bool,
     /// Of the whole load, for what it would hide or leave public.
     pub privacy_refusal: Refusal,
 }
@@ -56,7 +58,7 @@ pub fn forecast(
     for arrival in &arrivals {
         let refusal = judge.refusal(arrival);
         raise(arrival, refusal);
-        // A file that is rejected only for being private still keeps its earlier versions out.
+        // A file that is rejected only for being private, or for hiding another, still keeps its earlier versions out.
         if refusal == Refusal::Never || !rejected.contains(&arrival.scene.path) {
             rivals.push(arrival.clone());
         }
@@ -68,8 +70,13 @@ pub fn forecast(
     for arrival in &arrivals {
         raise(arrival, judge.for_private_content(arrival));
     }
-    arrivals.retain(|arrival| !rejected.contains(&arrival.scene.path));
-    let arrivals = without_copies(arrivals, record);
+    let is_rejected = |arrival: &Arrival| rejected.contains(&arrival.scene.path);
+    arrivals.retain(|arrival| !is_rejected(arrival) || judge.for_private_content(arrival) == Refusal::Never);
+    let mut arrivals = without_copies(arrivals, record);
+    for arrival in &arrivals {
+        raise(arrival, hiding::refusal(arrival, judge.arrivals, record, inbox));
+    }
+    arrivals.retain(|arrival| !is_rejected(arrival));
 
     let mut change = Change::default();
     for (&place, path) in &relinked {
@@ -95,7 +102,8 @@ pub fn forecast(
     require_no_tie(&scenes)?;
 
     let (hides, privacy_refusal) = privacy(load, &scenes, &own_places, record);
-    Ok(Forecast { change: Change { scenes, ..change }, rejections, hides, privacy_refusal })
+    let hides_only_unused_themes = load.private && hides.is_none() && own_places.is_empty();
+    Ok(Forecast { change: Change { scenes, ..change }, rejections, hides, hides_only_unused_themes, privacy_refusal })
 }
 
 fn note_revision(old: &Scene, new: &Scene, change: &mut Change) {
@@ -178,7 +186,7 @@ fn require_clear_rivalry(one: &Arrival, other: &Arrival, record: &Record) -> Res
     if one.source.content == other.source.content && !(have_one_claim && record.private_paths.is_empty()) {
         return Err(Undecided);
     }
-    // Two flights that are dated only by their folders' year are both kept, and ids decide which is on top.
+    // Two flights that are dated only by their folders' year are no rivals, and the docs do not say which is rejected.
     let are_two_flights = one.source.content.flight != other.source.content.flight;
     if is_new && are_two_flights && !(one.is_year_named && other.is_year_named) {
         return Err(Undecided);
@@ -191,13 +199,15 @@ fn is_cut(arrival: &Arrival, record: &Record) -> bool {
     arrival.claim.is_none_or(|(place, _)| !record.scenes[place].has_pixels_of(&arrival.scene))
 }
 
-/// Identical files are loaded once.
+/// Identical files are loaded once. An undated one may be a copy of one of any year.
 fn without_copies(arrivals: Vec<Arrival>, record: &Record) -> Vec<Arrival> {
-    let (mut kept, new): (Vec<_>, Vec<_>) = arrivals.into_iter().partition(|arrival| arrival.claim.is_some());
+    let (mut kept, mut new): (Vec<_>, Vec<_>) = arrivals.into_iter().partition(|arrival| arrival.claim.is_some());
+    new.sort_by_key(|arrival| arrival.scene.layer.year.is_none());
     for arrival in new {
         let is_original = |other: &Arrival| {
             is_cut(other, record)
-                && other.scene.layer == arrival.scene.layer
+                && other.scene.layer.theme == arrival.scene.layer.theme
+                && (other.scene.layer == arrival.scene.layer || arrival.scene.layer.year.is_none())
                 && other.scene.has_pixels_of(&arrival.scene)
         };
         if !kept.iter().any(is_original) {

@@ -3,6 +3,8 @@
 //! Terra works out what a file is from its hash and its pixels. The model knows, because it made the file.
 
 mod arrival;
+mod dates;
+mod hiding;
 mod likeness;
 mod load;
 mod rejection;

@@ -4,7 +4,7 @@ use super::Refusal;
 use super::arrival::{Arrival, Claim};
 use super::likeness::{is_plain_to_see, is_whole, share_lost};
 use crate::model::inbox::{Inbox, is_under, name_of, year_of};
-use crate::model::record::{DEFAULT_THEME, Record, Scene};
+use crate::model::record::{DEFAULT_THEME, Record, Scene, Theme, UNUSED_THEME};
 use crate::model::step::Load;
 
 /// Terra draws the line at a half, from a sample. Between these shares of a picture, either answer is right.
@@ -48,13 +48,6 @@ impl Judge<'_> {
     }
 
     fn for_new_scene(&self, new: &Scene) -> Refusal {
-        let mut others = self.record.scenes.iter().chain(self.others_than(new));
-        let may_hide = |other: &Scene| {
-            other.is_beside(new) && other.source.content.sheet.pixel_m == new.source.content.sheet.pixel_m
-        };
-        if new.layer.year.is_none() && others.any(may_hide) {
-            return Refusal::Allowed;
-        }
         let is_unclear_namesake = |old: &Scene| {
             old.name() == new.name()
                 && old.source.has_footprint_of(new.source)
@@ -126,7 +119,8 @@ impl Judge<'_> {
     fn has_private_path(&self, path: &str) -> bool {
         let covers = |private: &str| if self.load.target == path { private == path } else { is_under(path, private) };
         let remembered = &self.record.private_paths;
-        remembered.iter().any(|(private, theme)| covers(private) && self.record.private.contains(theme))
+        let is_private = |theme: Theme| theme == UNUSED_THEME || self.record.private.contains(theme);
+        remembered.iter().any(|(private, theme)| covers(private) && is_private(theme))
             || self.record.scenes.iter().any(|scene| scene.path == path && self.record.is_private(scene))
     }
 

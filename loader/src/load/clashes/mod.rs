@@ -1,0 +1,188 @@
+//! One flight must never silently hide another, nor a surface model a terrain model.
+//!
+//! | Clash | Module |
+//! |---|---|
+//! | Two undated scenes, or a surface and a terrain model, on mostly the same ground | this one |
+//! | Two pictures of the same ground that their dates do not tell apart | `one_period` |
+//! | An undated scene under dated ones | `undated` |
+
+mod one_period;
+mod overlap;
+mod undated;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use terra_grid::{Bounds, Kind, Layer, ThemeName, Vintage};
+use terra_warehouse::{SceneId, SceneQuery, Snapshot};
+
+pub use self::undated::notes_on_hidden;
+use super::addition::Addition;
+use crate::context::Context;
+use crate::plan::{BoundsIndex, Edit};
+use crate::report::{Error, Rejected, Rejection};
+use crate::scene::{Description, LoadedScene, Revision};
+
+/// More than this fraction of a scene's ground is most of it.
+const MOST: f64 = 0.5;
+const TERRAIN_WORDS: [&str; 4] = ["dtm", "terrain", "bare", "bareearth"];
+const SURFACE_WORDS: [&str; 2] = ["dsm", "surface"];
+
+/// Gives the additions that clash with nothing. `updates` are the load's other edits, which may relink stored scenes.
+pub fn reject(
+    additions: Vec<Addition>,
+    updates: &[Edit],
+    base: Option<&Snapshot>,
+    context: &Context,
+    rejects: &mut Vec<Rejected>,
+) -> Result<Vec<Addition>, Error> {
+    let mut clashes = find(&additions, updates, base, context)?;
+    let mut kept = Vec::with_capacity(additions.len());
+    for (place, addition) in additions.into_iter().enumerate() {
+        match clashes.remove(&place) {
+            Some(cause) => rejects.push(Rejected::new(addition.revision.path(), cause)),
+            None => kept.push(addition),
+        }
+    }
+    Ok(kept)
+}
+
+/// Each new scene that clashes with a stored one or with an earlier one of the load, by its place in `additions`.
+pub fn find(
+    additions: &[Addition],
+    updates: &[Edit],
+    base: Option<&Snapshot>,
+    context: &Context,
+) -> Result<BTreeMap<usize, Rejection>, Error> {
+    // A model of heights may clash with one of any vintage, and a picture only within its own.
+    let mut at_risk: BTreeMap<(&ThemeName, Option<Vintage>), Vec<usize>> = BTreeMap::new();
+    for (place, addition) in additions.iter().enumerate().filter(|(_, addition)| addition.replaces.is_none()) {
+        let scene = &*addition.revision.description;
+        if scene.kind == Kind::Relief {
+            at_risk.entry((&scene.layer.theme, None)).or_default().push(place);
+        } else if !scene.layer.vintage.is_dated() || scene.settings.vintage.is_none() {
+            at_risk.entry((&scene.layer.theme, Some(scene.layer.vintage))).or_default().push(place);
+        }
+    }
+
+    let updated = updates.iter().filter_map(|edit| Some((edit.old()?.id, edit.revision()?)));
+    let updated: HashMap<SceneId, &Revision> = updated.collect();
+    let mut clashes = BTreeMap::new();
+    for ((theme, vintage), places) in at_risk {
+        let bounds = bounds_of(places.iter().map(|place| &additions[*place].revision));
+        let layers = vintage.map(|vintage| Layer { theme: theme.clone(), vintage }).into_iter().collect();
+        let query = SceneQuery { themes: vec![theme.clone()], layers, bounds, ..SceneQuery::default() };
+        let standing = standing_scenes(&query, additions, base)?;
+        let others = standing
+            .iter()
+            .map(|(id, stored)| Other { revision: updated.get(id).copied().unwrap_or(stored), id: Some(*id) });
+        let mut index = BoundsIndex::of(others.map(|other| (other, other.revision.description.footprint.bounds)));
+        for place in places {
+            let new = &additions[place].revision;
+            let bounds = &new.description.footprint.bounds;
+            let mut near: Vec<Other> = index.meeting(bounds).collect();
+            near.sort_by_key(|other| other.revision.path().as_os_str());
+
+            match near.into_iter().find_map(|other| clash(new, other, context)) {
+                Some(cause) => _ = clashes.insert(place, cause),
+                None => index.insert(Other { revision: new, id: None }, bounds),
+            }
+        }
+    }
+    undated::find_hidden(additions, base, context, &mut clashes)?;
+    Ok(clashes)
+}
+
+/// A scene that a new one may clash with.
+#[derive(Clone, Copy)]
+struct Other<'a> {
+    revision: &'a Revision,
+    /// `None` if it is new too.
+    id: Option<SceneId>,
+}
+
+fn bounds_of<'a>(scenes: impl IntoIterator<Item = &'a Revision>) -> Option<Bounds> {
+    scenes.into_iter().map(|scene| scene.description.footprint.bounds).reduce(|all, one| all.union(&one))
+}
+
+/// The scenes that a query finds, other than the new ones, as they will be after the load.
+fn standing_scenes(
+    query: &SceneQuery,
+    additions: &[Addition],
+    base: Option<&Snapshot>,
+) -> Result<Vec<(SceneId, Revision)>, Error> {
+    let Some(base) = base else { return Ok(Vec::new()) };
+    let mut standing = Vec::new();
+    let mut replaced = HashSet::new();
+    let mut own_files = HashSet::new();
+    let mut own_stamps = HashSet::new();
+    for Addition { revision, replaces, .. } in additions {
+        let layer = &revision.description.layer;
+        if !query.themes.contains(&layer.theme) || !(query.layers.is_empty() || query.layers.contains(layer)) {
+            continue;
+        }
+        own_files.insert((revision.path(), revision.content_hash.as_deref(), layer));
+        own_stamps.insert((revision.path(), revision.description.version.file_stamp, layer));
+        if let Some(old) = replaces {
+            replaced.insert(old.id);
+            standing.push((old.id, revision.clone()));
+        }
+    }
+
+    for stored in LoadedScene::matching(base, query)? {
+        // Another loader of the same files may have stored a scene since it was found to be new.
+        // A shard has not read every file through, so it may know one only by its stamp.
+        let Description { layer, version, .. } = &*stored.description;
+        let is_own = own_files.contains(&(stored.path(), Some(&*stored.content_hash), layer))
+            || own_stamps.contains(&(stored.path(), version.file_stamp, layer));
+        if !replaced.contains(&stored.id) && !is_own {
+            standing.push((stored.id, stored.revision()));
+        }
+    }
+    Ok(standing)
+}
+
+fn clash(new: &Revision, other: Other, context: &Context) -> Option<Rejection> {
+    let ours = &*new.description;
+    let theirs = &*other.revision.description;
+    let share_most_ground = || {
+        let [smaller, larger] = overlap::smaller_first(new, other.revision);
+        overlap::covers(larger, smaller, MOST, context)
+    };
+    if ours.kind == Kind::Relief && is_surface_model(ours) != is_surface_model(theirs) && share_most_ground() {
+        return Some(Rejection::SurfaceAndTerrain { other: theirs.path().to_owned() });
+    }
+
+    let vintage = ours.layer.vintage;
+    let are_two_flights = if ours.layer != theirs.layer {
+        false
+    } else if vintage.is_dated() {
+        ours.settings.vintage.is_none() && one_period::are_two_flights(new, other.revision, context)
+    } else {
+        ours.scale == theirs.scale && share_most_ground()
+    };
+    if !are_two_flights {
+        return None;
+    }
+    Some(match other.id {
+        Some(id) if theirs.path() == ours.path() => Rejection::OverEarlierFile { id, vintage },
+        _ if vintage.is_dated() => Rejection::OverlapInOnePeriod { other: theirs.path().to_owned(), vintage },
+        _ => Rejection::UndatedOverlap { other: theirs.path().to_owned(), kind: ours.kind },
+    })
+}
+
+/// Going by the words of its name or, if those do not say, of its folder's.
+pub fn is_surface_model(scene: &Description) -> bool {
+    let names_surface = |name: &str| {
+        let words: Vec<String> = name.split(|c: char| !c.is_ascii_alphabetic()).map(str::to_lowercase).collect();
+        let has_any = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
+        if has_any(&TERRAIN_WORDS) {
+            Some(false)
+        } else if has_any(&SURFACE_WORDS) {
+            Some(true)
+        } else {
+            None
+        }
+    };
+    let by_folder = || names_surface(scene.path().parent()?.file_name()?.to_str()?);
+    names_surface(&scene.name).or_else(by_folder).unwrap_or(false)
+}
