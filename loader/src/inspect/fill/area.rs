@@ -10,6 +10,8 @@ use crate::scene::{Blank, Region};
 const SEAM_PIXELS: u32 = 3;
 /// An edge that is so many times as long as the area's contact winds among shadows, trees or lettering.
 const MAX_EDGE_PER_CONTACT: u64 = 8;
+/// A picture of a few dozen pixels a side keeps its rim, where one ring of that is more than this fraction of it.
+const MAX_RING_FRACTION: f64 = 0.02;
 /// A sliver is on average less deep than its contact divided by this.
 const SLIVER_LENGTH_PER_DEPTH: u64 = 6;
 
@@ -81,7 +83,12 @@ impl Area {
             rim_pixels = measure(&pixels)?.rim_pixels().max(1);
         }
 
-        let inner_contact = pixels.edge(search.picture).intersection(&outside.with_seam);
+        let first_ring = pixels.edge(search.picture);
+        if search.fraction_of_picture(first_ring.without(&outside.with_seam).area()) > MAX_RING_FRACTION {
+            rim_pixels = 0;
+        }
+
+        let inner_contact = first_ring.intersection(&outside.with_seam);
         let contact = border_contact + inner_contact.area();
         let seam = inner_contact.grown(SEAM_PIXELS).intersection(&outside.with_seam);
         let with_rim = pixels.grown(rim_pixels).within(search.picture);

@@ -24,7 +24,7 @@ const MIN_SURROUNDED_GROUND_FRACTION: f64 = 0.2;
 const LARGE_BLACK_FRACTION: f64 = 0.02;
 const LARGE_WHITE_OR_INNER_FRACTION: f64 = 0.05;
 /// Snow, cloud and glare break up along their edge. That takes so many patches of the colour within this distance of
-/// an area, one for so many pixels of its edge, and this fraction of the ground there.
+/// an area, one for so many pixels of its edge, and at times this fraction of the ground there.
 const MIN_SCATTERED_PATCHES: u64 = 6;
 const MIN_SCATTERED_FRACTION: f64 = 0.07;
 const SCATTER_PIXELS: u32 = 16;
@@ -172,9 +172,11 @@ impl Evidence<'_> {
         let nearby = area.pixels.grown(SCATTER_PIXELS).within(self.search.picture).without(&area.pixels);
         let patches = nearby.intersection(self.patches);
         let count = patches.parts().len() as u64;
+        // A lossy codec clips specks of any bright town to white, so there it takes more than their number.
+        let may_be_clipped = self.search.is_lossy() && area.colour == Blank::White;
         count >= MIN_SCATTERED_PATCHES
             && count * MAX_EDGE_PIXELS_PER_PATCH >= area.edge.area()
-            && patches.area() as f64 >= MIN_SCATTERED_FRACTION * nearby.area() as f64
+            && (!may_be_clipped || patches.area() as f64 >= MIN_SCATTERED_FRACTION * nearby.area() as f64)
     }
 
     fn may_be_a_building(&self, area: &Area) -> bool {
