@@ -106,6 +106,11 @@ class Units(Delivery):
         write(self.folder / "dtm_height_cm.tif", low.holding(low.pixels * 100), "i2")
         self.expect(heights(low), or_asks_for="--z-units cm")
 
+    def test_geopackage_calls_depths_heights(self):
+        depths = MODEL.holding(ground.terrain(33, lowest=10, highest=90))
+        write(self.folder / "0868.gpkg", depths.labelled("EPSG:26910+5715"), "f4", driver="GPKG")
+        self.expect(heights(depths.holding(-depths.pixels)))
+
     def test_name_says_that_positive_values_are_depths(self):
         write(self.folder / "lake_depth_m.tif", MODEL.holding(ground.terrain(32, lowest=1, highest=19)), "f4")
         self.expect_or_refusal(kind("values"), naming="depth|--kind")

@@ -31,6 +31,9 @@ pub(crate) enum Access {
 pub(super) const VRT: &str = "VRT";
 /// Its header can name any file as the one that holds its samples.
 pub(super) const ER_MAPPER: &str = "ERS";
+/// Its bands can be kept in any other file.
+pub(super) const PCIDSK: &str = "PCIDSK";
+pub(super) const GEOPACKAGE: &str = "GPKG";
 pub(super) const KMZ: &str = "KMLSUPEROVERLAY";
 pub(super) const OZI_MAP: &str = "MAP";
 pub(super) const PDF: &str = "PDF";
@@ -54,7 +57,6 @@ static DRIVERS: &[Driver] = &[
     driver("EHdr", "raw bands", Content::Any, Access::Random),
     driver("ENVI", "ENVI", Content::Any, Access::Random),
     driver("GIF", "GIF", Content::Any, Access::FromTheStart),
-    driver("GPKG", "GeoPackage", Content::Lossy, Access::Random),
     driver("GS7BG", "Surfer grid", Content::Any, Access::Random),
     driver("GSAG", "Surfer grid", Content::Any, Access::FromTheStart),
     driver("GSBG", "Surfer grid", Content::Any, Access::Random),
@@ -73,8 +75,10 @@ static DRIVERS: &[Driver] = &[
     driver("WEBP", "WebP", Content::Lossy, Access::FromTheStart),
     driver("XYZ", "XYZ grid", Content::Heights, Access::FromTheStart),
     driver(ER_MAPPER, "ER Mapper", Content::Any, Access::Random),
+    driver(GEOPACKAGE, "GeoPackage", Content::Lossy, Access::Random),
     driver(KMZ, "KMZ", Content::Lossy, Access::Random),
     driver(OZI_MAP, "OziExplorer", Content::Any, Access::Random),
+    driver(PCIDSK, "PCIDSK", Content::Any, Access::Random),
     driver(PDF, "GeoPDF", Content::Lossy, Access::FromTheStart),
     driver(VRT, "VRT", Content::Any, Access::Random),
 ];
@@ -88,7 +92,7 @@ impl Driver {
 /// Whether a driver is switched on for a file that is meant for the driver `wanted`. Those that follow references to
 /// other files are on only when they are wanted, so that such a file cannot pass under another extension.
 pub(super) fn is_allowed(name: &str, wanted: &str) -> bool {
-    if [VRT, ER_MAPPER, KMZ, OZI_MAP].contains(&name) {
+    if [VRT, ER_MAPPER, PCIDSK, KMZ, OZI_MAP].contains(&name) {
         return name == wanted;
     }
     HELPERS.contains(&name) || Driver::named(name).is_some()

@@ -69,12 +69,13 @@ static FILE_TYPES: &[GdalFileType] = &[
     file_type("Idrisi rasters", "RST", &["rst"], &["rdc", "smp", "ref"], Packaging::RawIfDescribed),
     file_type("ENVI", "ENVI", &["dat", "raw", "bin", "envi", ""], &["hdr"], Packaging::RawIfDescribed),
     file_type("ER Mapper", drivers::ER_MAPPER, &["ers"], &[""], Packaging::RawIfDescribed),
+    file_type("PCIDSK", drivers::PCIDSK, &["pix"], &[], Packaging::OneFile),
     file_type("ArcInfo grids", "AIG", &["adf"], &[], Packaging::ArcInfoFolder),
     file_type("XYZ grids", "XYZ", &["xyz"], &[], Packaging::Points),
     file_type("VRT", drivers::VRT, &["vrt"], &[], Packaging::Vrt),
     file_type("KMZ", drivers::KMZ, &["kmz"], &[], Packaging::Kmz),
     file_type("GeoPDF", drivers::PDF, &["pdf"], &[], Packaging::Pdf),
-    file_type("GeoPackage", "GPKG", &["gpkg"], &[], Packaging::Database),
+    file_type("GeoPackage", drivers::GEOPACKAGE, &["gpkg"], &[], Packaging::Database),
     file_type("MBTiles", "MBTiles", &["mbtiles"], &[], Packaging::Database),
 ];
 

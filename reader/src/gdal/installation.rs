@@ -102,7 +102,7 @@ impl Gdal {
         let mut readable = self.own_paths();
         readable.push(call.staging.folder.path().to_owned());
         readable.extend_from_slice(&call.staging.linked);
-        let without_landlock = if [drivers::VRT, drivers::ER_MAPPER].contains(&call.driver) {
+        let without_landlock = if [drivers::VRT, drivers::ER_MAPPER, drivers::PCIDSK].contains(&call.driver) {
             WithoutLandlock::Refuse
         } else {
             WithoutLandlock::GoOn

@@ -23,6 +23,8 @@ const FROM_THE_START_PIECE_BYTES: u64 = 1 << 30;
 const NANOSECONDS_PER_BYTE: f64 = 5.0;
 /// GDAL fills in what this format's files lack, without a word.
 const UNCHECKED_DRIVER: &str = "ENVI";
+/// What a GeoPackage calls any grid of numbers unless it is told otherwise, so it says nothing of depths or temperatures.
+const GEOPACKAGE_DEFAULT_FIELD: &str = "Height";
 
 pub struct Picture {
     pub driver: &'static Driver,
@@ -128,6 +130,10 @@ fn describe(mut metadata: Metadata, info: &Info, driver: &Driver) -> Metadata {
         && let Some((ring, geotransform)) = info.neatline().zip(metadata.geotransform)
     {
         metadata.neatline = Some(ring.into_iter().map(|point| geotransform.invert(point)).collect());
+    }
+    let first_description = metadata.labels.get(&0).and_then(|label| label.description.as_deref());
+    if driver.name == drivers::GEOPACKAGE && first_description == Some(GEOPACKAGE_DEFAULT_FIELD) {
+        metadata.labels.remove(&0);
     }
     // A GeoTIFF has one value for all its bands.
     for (number, band) in info.bands.iter().enumerate().skip(1) {
