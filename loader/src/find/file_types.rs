@@ -15,7 +15,7 @@ const COMPANIONS: [&str; 13] =
     ["wld", "prj", "xml", "msk", "ovr", "rrd", "stx", "eww", "txt", "md", "html", "htm", "met"];
 const POINT_CLOUDS: [&str; 4] = ["las", "laz", "e57", "ply"];
 const CAMERA_RAW: [&str; 7] = ["dng", "cr2", "cr3", "nef", "arw", "rw2", "iiq"];
-const UNREAD_FORMATS: [&str; 17] =
+const UNREAD_FORMATS: [&str; 16] =
     ["nc", "hdf", "h5", "he5", "bag", "grib", "grb", "grb2", "heic", "avif", "jxl", "psd", "ppm", "pgm", "tga", "tpkx"];
 /// ArcGIS names the reduced copies of a mosaic so.
 const ESRI_OVERVIEW_FOLDER: &str = "overviews";
