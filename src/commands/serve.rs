@@ -115,7 +115,8 @@ fn only_with_paths(argument: clap::Arg) -> clap::Arg {
 }
 
 fn start_log(as_json: bool) {
-    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false);
+    // Reporting that a line could not be written would panic in whichever thread logged it, as when the disk is full.
+    let log = tracing_subscriber::fmt().with_writer(std::io::stderr).with_target(false).log_internal_errors(false);
     // The S3 client would log each of its retries for as long as a store is down.
     let wanted = Targets::new().with_default(Level::INFO).with_target("object_store", Level::WARN);
     if as_json {

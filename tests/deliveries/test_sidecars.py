@@ -9,6 +9,7 @@ from rasters import DAVIS, Place, Raster, esri_wkt, system, write, write_plain, 
 
 PHOTO = Raster(ground.photo(51))
 IN_DEGREES = Raster(PHOTO.pixels, Place.at("EPSG:4326", -121.76, 38.55, 1e-5))
+LINKED_PIXELS = [(10, 10), (150, 20), (80, 140)]
 
 
 class Sidecars(Delivery):
@@ -48,6 +49,26 @@ class Sidecars(Delivery):
             aux.SetGeoTransform(DAVIS.geotransform)
             aux.SetSpatialRef(system(DAVIS.crs))
         self.expect(shows(PHOTO), scenes(1))
+
+    def write_arcgis_links(self, sources, targets):
+        def doubles(points):
+            return "".join(f"<Double>{number}</Double>" for point in points for number in point)
+
+        lists = f"<SourceGCPs>{doubles(sources)}</SourceGCPs><TargetGCPs>{doubles(targets)}</TargetGCPs>"
+        text = f'<PAMDataset><Metadata domain="xml:ESRI"><GeodataXform>{lists}</GeodataXform></Metadata></PAMDataset>'
+        (self.folder / "frame.tif.aux.xml").write_text(text)
+
+    def test_arcgis_has_moved_a_picture_that_had_a_position(self):
+        write(self.folder / "frame.tif", PHOTO)
+        before = [gdal.ApplyGeoTransform(DAVIS.geotransform, *pixel) for pixel in LINKED_PIXELS]
+        self.write_arcgis_links(before, [(x + 40, y - 30) for x, y in before])
+        self.expect_refusal("control points")
+
+    def test_arcgis_keeps_the_links_from_which_it_wrote_a_world_file(self):
+        write_sidecars(write_plain(self.folder / "frame.tif", PHOTO), PHOTO.place, ".tfw")
+        placed = [gdal.ApplyGeoTransform(DAVIS.geotransform, *pixel) for pixel in LINKED_PIXELS]
+        self.write_arcgis_links([(column, -row) for column, row in LINKED_PIXELS], placed)
+        self.expect(shows(PHOTO))
 
     def test_kml_places_the_picture_beside_it(self):
         write_plain(self.folder / "site.png", IN_DEGREES)

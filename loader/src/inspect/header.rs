@@ -22,6 +22,9 @@ pub enum Opened<'a> {
     NotAScene(SkipReason),
 }
 
+/// Control points that move a picture by less than this only confirm its position.
+const MAX_UNHEEDED_SHIFT_PIXELS: f64 = 0.5;
+
 /// An open scene. As in GDAL, an `.aux.xml` overrides the file's own header, and a world file or `.prj` fills in for it.
 pub struct Header<'a> {
     pub file: &'a SceneFile,
@@ -87,10 +90,11 @@ impl<'a> Header<'a> {
             Some(aux_xml) => read_sidecar(aux_xml, context, |text| sidecar::aux_xml(text, &mut metadata))?,
             None => AuxXml::default(),
         };
-        let mut place = Place {
-            position: find_geotransform(file, layout, &metadata, &aux_xml, context),
-            crs: system::find(file, &metadata, aux_xml, context),
-        };
+        let position = find_geotransform(file, layout, &metadata, &aux_xml, context);
+        if position.as_ref().is_ok_and(|(geotransform, _)| is_moved_by(&aux_xml.links, geotransform, layout)) {
+            return Err(Rejection::MovedByControlPoints);
+        }
+        let mut place = Place { position, crs: system::find(file, &metadata, aux_xml, context) };
         let mut sidecar_stamp = Some(sidecar_stamps.combined());
         // Programs write a .kml or .aux for their previews too.
         let reason_to_skip = reason_to_skip(file, image.format, layout, &metadata);
@@ -182,6 +186,16 @@ pub(super) fn read_sidecar<T>(
 ) -> Result<T, Rejection> {
     let parsed = sidecar::read_text(source, &context.scratch).and_then(|text| parse(&text));
     parsed.map_err(|cause| Rejection::Sidecar { name: source.name(), cause })
+}
+
+/// ArcGIS leaves a picture's old position as it is when a person corrects it, and links that ground to the right place.
+fn is_moved_by(links: &[[[f64; 2]; 2]], geotransform: &Geotransform, layout: &Layout) -> bool {
+    links.iter().any(|link| {
+        let [[column, row], [new_column, new_row]] = link.map(|point| geotransform.invert(point));
+        let is_in_picture =
+            (0.0..=layout.width.into()).contains(&column) && (0.0..=layout.height.into()).contains(&row);
+        is_in_picture && (new_column - column).hypot(new_row - row) > MAX_UNHEEDED_SHIFT_PIXELS
+    })
 }
 
 fn find_geotransform(

@@ -49,6 +49,8 @@ pub enum Rejection {
     MissingGeotransform,
     #[error("Terra cannot read a position given only as control points")]
     OnlyControlPoints,
+    #[error("the control points in its .aux.xml move it from its own position, and Terra cannot apply them")]
+    MovedByControlPoints,
     #[error("the file is corrupt: its position gives its pixels no size")]
     FlatGeotransform,
     #[error("no coordinate system in the file or beside it")]

@@ -16,6 +16,9 @@ pub struct AuxXml {
     pub geotransform: Option<Geotransform>,
     pub crs: Option<Result<Crs>>,
     pub has_control_points: bool,
+    /// ArcGIS's control points, each as where it was and where it belongs. If the picture had a position before, both are
+    /// map coordinates.
+    pub links: Vec<[[f64; 2]; 2]>,
 }
 
 /// Its tags and band properties go straight into `metadata`.
@@ -32,7 +35,15 @@ pub fn aux_xml(text: &str, metadata: &mut Metadata) -> Result<AuxXml> {
         geotransform: geotransform(root)?,
         crs: crs_text(root).map(|text| Ok(Crs::parse(text)?)),
         has_control_points: root.descendants().any(|node| node.has_tag_name("GCP") || node.has_tag_name("SourceGCPs")),
+        links: points(root, "SourceGCPs").into_iter().zip(points(root, "TargetGCPs")).map(Into::into).collect(),
     })
+}
+
+/// One of ArcGIS's lists of x and y.
+fn points(root: Node, name: &str) -> Vec<[f64; 2]> {
+    let Some(list) = root.descendants().find(|node| node.has_tag_name(name)) else { return Vec::new() };
+    let numbers: Vec<f64> = list.children().filter_map(|number| number.text()?.trim().parse().ok()).collect();
+    numbers.as_chunks().0.to_vec()
 }
 
 /// Those of the whole picture, in GDAL's default domain.

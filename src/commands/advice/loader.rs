@@ -75,6 +75,7 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
             return Some(format!("give it a theme of its own with --theme, or force it with --kind {held}"));
         }
 
+        Rejection::MovedByControlPoints => "export it from ArcGIS, or remove the .aux.xml to use the old position",
         Rejection::MissingCrs => "name one, as in --crs EPSG:26910",
         Rejection::OffTheEarth { .. } => "check the world file, or name the system with --crs",
         Rejection::DegreesInProjection { .. } => "name its geographic system, as in --crs EPSG:4326",

@@ -43,3 +43,11 @@ fn no_command_that_brings_nothing_to_store_makes_a_warehouse() {
     }
     terra.run(&["serve", "--listen", "127.0.0.1:0"]).exits(1).says("no warehouse at").says("--warehouse");
 }
+
+#[test]
+fn a_log_that_cannot_be_written_stops_no_request() {
+    let terra = one_photo();
+    let full_disk = std::fs::File::create("/dev/full").unwrap();
+    let server = Server::start(terra.command(&["serve", "--listen", "127.0.0.1:0", "--access-log"]).stderr(full_disk));
+    assert_eq!(server.get(TILE).status, 200);
+}

@@ -44,3 +44,13 @@ fn one_load_of_all_its_files_keeps_each_scenes_own_settings() {
     assert_eq!(loaded["scenes"].as_array().unwrap().len(), RELEASED.as_written.scenes.len());
     assert_nothing_new_is_shown(&terra);
 }
+
+#[test]
+fn inspecting_its_files_again_by_force_keeps_each_scenes_own_settings() {
+    let terra = relinked();
+    for arguments in &RELEASED.loads {
+        terra.ok(&["load", &arguments[0], "--force"]);
+    }
+    assert_eq!(drawn(&terra.stored().year(2022).picture(Window::of("photo"))), CUTLINE_SIDE * CUTLINE_SIDE);
+    assert_secret_needs_its_token(&terra);
+}

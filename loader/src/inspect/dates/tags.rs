@@ -29,8 +29,9 @@ const CAPTURE_TAGS: [&str; 19] = [
     "exifdatetimeoriginal",
     "datetimeoriginal",
 ];
-/// What a clock that was never set gives, in Excel, Windows, Unix and DOS.
-const CLOCK_ZEROS: [&str; 4] = ["1899-12-30", "1900-01-01", "1970-01-01", "1980-01-01"];
+/// What a clock that was never set gives, in Excel, Windows, Unix and DOS; and what GDAL writes into a NITF
+/// that has no date.
+const CLOCK_ZEROS: [&str; 5] = ["1899-12-30", "1900-01-01", "1970-01-01", "1980-01-01", "2002-12-16"];
 
 pub fn of_capture(tags: &BTreeMap<String, String>, today: Vintage) -> Option<Clue> {
     CAPTURE_TAGS.iter().find_map(|wanted| clue(tags, wanted, today))

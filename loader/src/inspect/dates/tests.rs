@@ -97,6 +97,7 @@ fn a_capture_tag_comes_before_the_name_and_a_plain_date_tag_after_it() {
         ("/July 2019/x.tif", ("Flight Date", "04/07/2019"), "2019-07-04"),
         ("/a/x.tif", ("TIFFTAG_DATETIME", "2019:07:04 10:00:00"), "undated"),
         ("/2019/x.tif", ("CAPTURE_DATE", "1970-01-01"), "2019"),
+        ("/2019/x.ntf", ("NITF_IDATIM", "20021216151629"), "2019"),
         ("/a/x_20190801.tif", ("CAPTURE_DATE", "2019-07-04"), "2019-07-04"),
         ("/a/x_20190801.tif", ("CAPTURE_DATE", "2018"), "2019-08-01"),
         ("/a/x_20190801.tif", ("DATE", "2019-09-04"), "2019-08-01"),

@@ -15,9 +15,11 @@ use crate::inspect::collar::Proof;
 use crate::report::Rejection;
 use crate::scene::{Blank, Region};
 
-/// Beyond the corners, this fraction of a picture is decoded, or so many pixels if that is more.
+/// Beyond the corners, this fraction of a picture is decoded, within these bounds. The upper one keeps the inspection
+/// of a vast scene quick, and its decoded pixels from filling the disk.
 const PROBED_FRACTION: f64 = 1.0 / 16.0;
 const MIN_PROBED_PIXELS: f64 = 524_288.0;
+const MAX_PROBED_PIXELS: f64 = 16_777_216.0;
 /// A pixel that decodes faster than this counts for less, but never for less than `MIN_PIXEL_COST`.
 const USUAL_NANOSECONDS_PER_BYTE: f64 = 4.0;
 const MIN_PIXEL_COST: f64 = 0.25;
@@ -104,7 +106,8 @@ fn blocks_to_probe(decoder: &dyn Decoder) -> Vec<Rect> {
         }
     }
     let pixel_cost = (layout.nanoseconds_per_byte / USUAL_NANOSECONDS_PER_BYTE).clamp(MIN_PIXEL_COST, 1.0);
-    let mut pixels_left = (picture.area() as f64 * PROBED_FRACTION).max(MIN_PROBED_PIXELS) / pixel_cost;
+    let mut pixels_left =
+        (picture.area() as f64 * PROBED_FRACTION).clamp(MIN_PROBED_PIXELS, MAX_PROBED_PIXELS) / pixel_cost;
     for block in smallest.into_iter().zip(spread).flat_map(<[Rect; 2]>::from) {
         if block.area() as f64 <= pixels_left && !blocks.contains(&block) {
             pixels_left -= block.area() as f64;
