@@ -80,6 +80,17 @@ class Fill(Tiled):
         self.write_tiles(county.filled(0))
         self.expect_or_refusal(shows(county, rim_pixels=4), naming="tile_3")
 
+    def test_county_leaves_a_few_pixels_of_ground_in_one_tile(self):
+        county = Raster(PHOTO.pixels, valid=ROWS + COLUMNS + 20 * np.sin((ROWS - COLUMNS) / 30) ** 2 < 322)
+        self.write_tiles(county.filled(0))
+        self.expect(shows(county, rim_pixels=4))
+
+    def test_ground_brightens_away_from_black_fill(self):
+        inward = 230 + 10 * np.sin(ROWS / 14) - COLUMNS
+        county = Raster((PHOTO.pixels / 2 + np.clip(8 * inward, 0, 120)).round(), valid=inward > 0)
+        write(self.folder / "county.tif", county.filled(0))
+        self.expect(shows(county, rim_pixels=6))
+
     def test_corridor_is_mostly_fill(self):
         corridor = Raster(PHOTO.pixels, valid=abs(ROWS - COLUMNS + 22 * np.sin(COLUMNS / 35)) < 28)
         write(self.folder / "pipeline.tif", corridor.filled(0))

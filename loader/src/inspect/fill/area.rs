@@ -74,7 +74,7 @@ impl Area {
         }
 
         // These come before the strong ringing is taken in, which would make a step of any edge.
-        let transition = totals.transition(search.content);
+        let transition = totals.transition(search.content, colour);
         let border_contact = pixels.intersection(&outside.border).area();
         let mut rim_pixels = totals.rim_pixels();
         if may_ring && rim_pixels > 0 && transition != Transition::Fade {

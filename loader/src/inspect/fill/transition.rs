@@ -31,6 +31,8 @@ const CLEAR_RING: usize = 2;
 const MIN_CONTRAST_WITH_EXACT_BLACK: f32 = 3.0;
 const MIN_CONTRAST_WITH_LOSSY_BLACK: f32 = 10.0;
 const MIN_CONTRAST_WITH_WHITE: f32 = 20.0;
+/// A first ring this far from exact black is no fade, even if the ground happens to brighten beyond it.
+const MIN_JUMP_FROM_BLACK: f64 = 32.0;
 /// Zero height is fill only at the foot of a cliff, which is steeper than this and within these heights. So a shore, a
 /// quay or a ramp stays.
 const MIN_CLIFF_SLOPE: f64 = 1.5;
@@ -48,7 +50,7 @@ pub enum Transition {
     Fade,
     /// What lies beyond is so like the area that there is no edge to speak of.
     Dim,
-    /// The area has no picture beside it.
+    /// The area has no picture beside it, or only a few pixels.
     Absent,
 }
 
@@ -130,14 +132,16 @@ impl RingTotals {
         matches!(self.means()[..], [_, second, _, fourth, ..] if second < MIN_STEP_FRACTION * fourth)
     }
 
-    pub fn transition(&self, content: Content) -> Transition {
-        if self.counts[0] == 0 {
+    pub fn transition(&self, content: Content, colour: Blank) -> Transition {
+        if self.counts[CLEAR_RING] == 0 {
             return Transition::Absent;
         }
         let rings_on_the_way = self.width_pixels();
         let max_dim = if content == Content::Heights { MAX_LOW_SHORE_FRACTION } else { MAX_DIM_FRACTION };
+        let is_exact_black = content == Content::ExactColours && colour == Blank::Black;
+        let begins_with_jump = is_exact_black && self.means()[0] >= MIN_JUMP_FROM_BLACK;
 
-        if rings_on_the_way > MAX_BLUR_RINGS {
+        if rings_on_the_way > MAX_BLUR_RINGS && !begins_with_jump {
             Transition::Fade
         } else if f64::from(self.dim_in_clear) >= max_dim * f64::from(self.counts[CLEAR_RING]) {
             Transition::Dim
