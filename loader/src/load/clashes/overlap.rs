@@ -77,7 +77,8 @@ pub fn outline_holds(scene: &Revision, place: Place) -> bool {
 /// If the scene's file cannot say, its outline does.
 pub fn with_data(scene: &Revision, mut places: Vec<Place>, context: &Context) -> Vec<Place> {
     places.retain(|place| outline_holds(scene, *place));
-    if places.is_empty() || scene.recipe.band_mapping.is_opaque() || has_gone(scene, context) {
+    let is_opaque = scene.recipe.band_mapping.is_opaque() && !scene.recipe.fill.removes_any();
+    if places.is_empty() || is_opaque || has_gone(scene, context) {
         return places;
     }
     let Some(values) = values_at(scene, &places, 1, context) else { return places };
@@ -123,9 +124,15 @@ fn values_at(scene: &Revision, places: &[Place], side: u32, context: &Context) -
     let mut pixels = places.to_vec();
     scene.recipe.georeference.transform(context.grids()).ok()?.to_pixels(&mut pixels);
 
+    let fill = scene.recipe.fill.removed().ok()?;
     let value_at = |pixel: [f64; 2]| {
         let [x, y] = pixel.map(|coordinate| coordinate.floor().clamp(-1.0, MAX_PIXEL_COORDINATE) as i64);
-        read_mean(&reader, scene.description.kind, Rect::new(x, y, side, side)).ok()
+        let window = Rect::new(x, y, side, side);
+        if fill.within(window).is_empty() {
+            read_mean(&reader, scene.description.kind, window).ok()
+        } else {
+            Some(None)
+        }
     };
     pixels.into_iter().map(value_at).collect()
 }
