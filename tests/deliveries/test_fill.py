@@ -91,6 +91,12 @@ class Fill(Tiled):
         write(self.folder / "county.tif", county.filled(0))
         self.expect(shows(county, rim_pixels=6))
 
+    def test_sparse_file_keeps_its_bands_apart(self):
+        site = Raster(PHOTO.pixels, valid=(ROWS >= 64) | (COLUMNS >= 64))
+        options = ["INTERLEAVE=BAND", "SPARSE_OK=YES", "TILED=YES", "BLOCKXSIZE=32", "BLOCKYSIZE=32"]
+        write(self.folder / "site.tif", site.filled(254), nodata=254, options=options)
+        self.expect(shows(site), loads=[". --collar keep"])
+
     def test_corridor_is_mostly_fill(self):
         corridor = Raster(PHOTO.pixels, valid=abs(ROWS - COLUMNS + 22 * np.sin(COLUMNS / 35)) < 28)
         write(self.folder / "pipeline.tif", corridor.filled(0))

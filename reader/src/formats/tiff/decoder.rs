@@ -53,6 +53,12 @@ fn zero_is_data(directory: &Directory, layout: &Layout) -> Result<bool> {
     Ok((layout.palette.is_some() || may_be_heights) && directory.text(Tag::GdalNodata)?.is_empty())
 }
 
+/// One band may be left out where it is all zero, so a pixel is missing only if every plane lacks it.
+fn present_in_any(masks: Vec<Option<Vec<u8>>>) -> Option<Vec<u8>> {
+    let masks: Option<Vec<Vec<u8>>> = masks.into_iter().collect();
+    masks?.into_iter().reduce(|some, other| some.iter().zip(other).map(|(some, other)| some | other).collect())
+}
+
 impl TiffDecoder {
     pub fn open(reader: &Arc<dyn RangeReader>, directory: &Directory) -> Result<Self> {
         let mut layout = layout::read(directory)?;
@@ -191,15 +197,13 @@ impl TiffDecoder {
         sink: &mut Sink,
     ) -> Result<()> {
         let mut planes = Vec::new();
-        let mut present = None;
+        let mut masks = Vec::new();
         for plane in 0..self.chunks.planes {
             let raw = read_plane(plane)?;
             planes.push(self.encoding.to_plain(raw.bytes, width, &self.layout));
-            // One band may be left out where it is all zero, so a gap counts only if the bands are stored together.
-            if self.chunks.planes == 1 && self.layout.may_lack_pixels {
-                present = raw.present;
-            }
+            masks.push(raw.present);
         }
+        let present = if self.layout.may_lack_pixels { present_in_any(masks) } else { None };
         let mut bytes = interleave(planes, self.layout.sample.bytes());
         if self.is_ycbcr {
             ycbcr::to_rgb(&mut bytes, self.layout.pixel_bytes());
