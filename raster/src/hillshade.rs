@@ -17,7 +17,7 @@ const HORN_DIVISOR: f32 = 8.0;
 pub fn hillshade(heights: &Heights, metres_per_pixel: f32) -> Picture {
     let width = heights.width() as usize;
     // An empty pixel is NaN, which spreads to the level of every pixel beside it.
-    let metres: Vec<f32> = heights.pixels().iter().map(|height| height.metres().unwrap_or(f32::NAN)).collect();
+    let metres: Vec<f32> = heights.pixels().iter().map(|height| height.number().unwrap_or(f32::NAN)).collect();
     let mut picture = Picture::empty(heights.width() - 2, heights.height() - 2);
     let mut levels = vec![0.0; width - 2];
     for y in 0..picture.height() {

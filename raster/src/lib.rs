@@ -30,7 +30,6 @@ mod bilinear;
 mod codec;
 mod error;
 pub mod geotiff;
-mod height;
 mod hillshade;
 mod mask;
 mod pixel;
@@ -38,19 +37,24 @@ mod raster;
 mod rect;
 mod rgba;
 mod sample_line;
+mod value;
 mod warp;
 mod zstandard;
 
 pub use codec::{heights, jpeg, lossless, png, webp};
 pub use error::Error;
-pub use height::Height;
 pub use hillshade::hillshade;
 pub use mask::Mask;
 pub use pixel::Pixel;
 pub use raster::{Coverage, Raster};
 pub use rect::Rect;
 pub use rgba::Rgba;
+pub use value::Value;
 pub use warp::warp;
 
 pub type Picture = Raster<Rgba>;
+pub type Values = Raster<Value>;
+
+/// A value that is known to be metres above the datum.
+pub type Height = Value;
 pub type Heights = Raster<Height>;

@@ -103,7 +103,7 @@ mod tests {
         let whole = joined.over(&flat(99));
         for (x, y, level) in [(99, 99, 10), (100, 99, 20), (99, 100, 99), (100, 100, 40)] {
             assert_eq!(whole.picture.get(x, y), Rgba::grey(level));
-            assert_eq!(whole.heights.as_ref().unwrap().get(x, y).metres(), Some(level.into()));
+            assert_eq!(whole.heights.as_ref().unwrap().get(x, y).number(), Some(level.into()));
         }
         assert_eq!(TileBuffer::join([None; 4]), None);
     }

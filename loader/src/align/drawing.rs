@@ -155,7 +155,7 @@ impl Sample for Rgba {
 
 impl Sample for Height {
     fn value(self) -> f32 {
-        self.metres().unwrap_or(f32::NAN)
+        self.number().unwrap_or(f32::NAN)
     }
 }
 

@@ -44,7 +44,7 @@ impl CutPixel for Height {
     const BORDER: u32 = 1;
 
     fn raised(self, metres: f64) -> Self {
-        self.metres().map_or(self, |height_m| Self::of((f64::from(height_m) + metres) as f32))
+        self.number().map_or(self, |height_m| Self::of((f64::from(height_m) + metres) as f32))
     }
 }
 

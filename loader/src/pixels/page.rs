@@ -17,7 +17,7 @@ impl Page {
     pub fn has_void_or_height_above(&self, max_m: f32) -> bool {
         let Self::Heights(pixels) = self else { return false };
         // With no early exit, this compiles to SIMD.
-        pixels.iter().fold(false, |found, height| found | height.metres().is_none_or(|metres| metres > max_m))
+        pixels.iter().fold(false, |found, height| found | height.number().is_none_or(|metres| metres > max_m))
     }
 
     pub fn bytes(&self) -> &[u8] {

@@ -101,7 +101,7 @@ impl CollarPixel for Rgba {
 impl CollarPixel for Height {
     /// Zero is black fill. Low ground is so dark that it makes no edge against that.
     fn collar_colour(self) -> Rgba {
-        match self.metres().map(f32::abs) {
+        match self.number().map(f32::abs) {
             None => Rgba::EMPTY,
             Some(0.0) => Rgba::BLACK,
             Some(..MIN_CLIFF_M) => Rgba::grey(1),

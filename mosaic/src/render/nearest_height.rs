@@ -95,7 +95,7 @@ mod tests {
                     (source % SIDE).abs_diff(part.x as u32 + x).pow(2)
                         + (source / SIDE).abs_diff(part.y as u32 + y).pow(2)
                 };
-                let taken = filled.get(x, y).metres().unwrap() as u32;
+                let taken = filled.get(x, y).number().unwrap() as u32;
                 assert_eq!(Some(squared_distance(taken)), sources.iter().copied().map(squared_distance).min());
             }
         }

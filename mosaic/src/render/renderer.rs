@@ -58,7 +58,7 @@ impl Renderer {
     /// Metres, interpolated in the top model at its finest scale.
     pub fn elevation(&self, snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64) -> Result<Option<f32>> {
         let view = View::new(Crs::wgs84(), Extent::point([lon, lat]).grown(POINT_RADIUS_DEGREES), 1, 1)?;
-        Ok(self.heights(snapshot, selection, &view)?.get(0, 0).metres())
+        Ok(self.heights(snapshot, selection, &view)?.get(0, 0).number())
     }
 
     /// Several layers in one picture, the bottom one first. `None` if none has imagery in the view.

@@ -44,7 +44,7 @@ pub fn terrarium_surroundings(view: &View) -> View {
 /// Metres = red × 256 + green + blue / 256 − 32768.
 fn colours(heights: &Heights) -> Picture {
     heights.map(|height| {
-        let metres = f64::from(height.metres().expect("every void has been filled"));
+        let metres = f64::from(height.number().expect("every void has been filled"));
         let nearest_step = ((metres + OFFSET_M) * STEPS_PER_METRE + 0.5) as u32;
         let [_, red, green, blue] = nearest_step.min(MAX_STEPS).to_be_bytes();
         Rgba::of(red, green, blue)

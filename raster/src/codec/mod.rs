@@ -32,8 +32,8 @@ mod tests {
             assert_eq!(stored, terrain.map(Height::rounded));
             assert_eq!(stored, stored.map(Height::rounded));
             for (before, after) in terrain.pixels().iter().zip(stored.pixels()) {
-                if let Some(metres) = before.metres() {
-                    assert!((metres - after.metres().unwrap()).abs() < 0.007);
+                if let Some(metres) = before.number() {
+                    assert!((metres - after.number().unwrap()).abs() < 0.007);
                 }
             }
         }

@@ -88,7 +88,7 @@ mod tests {
         let target = warped(&ramp, locate);
         for (x, y) in target.rect().cells(1, 1) {
             let [expected, _] = locate([x as f64 + 0.5, y as f64 + 0.5]);
-            let error = f64::from(target.get(x as u32, y as u32).metres().unwrap()) - expected;
+            let error = f64::from(target.get(x as u32, y as u32).number().unwrap()) - expected;
             assert!(error.abs() < 0.125, "{error} at {x}, {y}");
         }
     }

@@ -42,7 +42,7 @@ fn height_error_m(terra: &Terra, theme: &str) -> f64 {
     let window = Window { corner: [CORNER[0] + 100.0, CORNER[1] - 100.0], size: [100, 100], ..Window::of(theme) };
     let heights = terra.stored().year(2026).heights(window);
     let error = |(x, y): (i64, i64)| {
-        f64::from(heights.get(x as u32, y as u32).metres().unwrap()) - height([x as f64 + 100.5, y as f64 + 100.5])
+        f64::from(heights.get(x as u32, y as u32).number().unwrap()) - height([x as f64 + 100.5, y as f64 + 100.5])
     };
     heights.rect().cells(1, 1).map(error).map(f64::abs).sum::<f64>() / 1e4
 }

@@ -62,7 +62,7 @@ fn heights_are_raised_in_metres_and_their_fill_is_not() {
     terra.does("edit relief --shift 0,0,-17.25");
     let after = terra.stored().heights(Window::of("relief"));
     assert!(drawn(&before) < 120 * 120 && drawn(&after) == drawn(&before));
-    let rise_m = after.get(60, 60).metres().unwrap() - before.get(60, 60).metres().unwrap();
+    let rise_m = after.get(60, 60).number().unwrap() - before.get(60, 60).number().unwrap();
     assert!((rise_m + 17.25).abs() < 0.011, "{rise_m}");
     terra.assert_is_fresh(&["dem.tif --z-units ft --shift 0,0,-17.25", "ortho.tif"]);
 }

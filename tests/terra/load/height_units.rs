@@ -21,7 +21,7 @@ fn stored_range(terra: &Terra) -> [f32; 2] {
     let mut range = [f32::MAX, f32::MIN];
     for (_, tile) in native {
         let heights: Heights = terra_tile::decode(tile).unwrap().unwrap();
-        for metres in heights.pixels().iter().filter_map(|height| height.metres()) {
+        for metres in heights.pixels().iter().filter_map(|height| height.number()) {
             range = [range[0].min(metres), range[1].max(metres)];
         }
     }

@@ -11,7 +11,7 @@ fn kind_of(terra: &Terra, folder: &str) -> String {
 }
 
 fn height_in(terra: &Terra, theme: &str) -> f32 {
-    terra.stored().heights(Window::of(theme)).get(200, 200).metres().unwrap()
+    terra.stored().heights(Window::of(theme)).get(200, 200).number().unwrap()
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn heights_are_kept_to_the_centimetre_and_shaded_as_gdal_does() {
     let heights = stored.heights(Window::of("relief"));
     for y in 0..400 {
         for x in 0..400 {
-            assert!((heights.get(x, y).metres().unwrap() - hills(x, y)).abs() < 0.006, "column {x}, row {y}");
+            assert!((heights.get(x, y).number().unwrap() - hills(x, y)).abs() < 0.006, "column {x}, row {y}");
         }
     }
     let mean = difference(&stored.picture(Window::of("relief")), &stored.picture(Window::of("photo"))).mean;
@@ -66,7 +66,7 @@ fn voids_leave_no_pit_or_spike_tagged_or_not() {
     for scale in 10..=16 {
         let heights = stored.heights(Window { scale, ..Window::of("relief") });
         assert!(drawn(&heights) > 0);
-        for metres in heights.pixels().iter().filter_map(|height| height.metres()) {
+        for metres in heights.pixels().iter().filter_map(|height| height.number()) {
             assert!((1490.0..1570.0).contains(&metres), "{metres} m at scale {scale}");
         }
     }
@@ -101,7 +101,7 @@ fn vertical_units_are_honoured_and_feet_are_never_guessed() {
     for theme in ["plane", "compound", "band", "scaled"] {
         let (_, tile) = stored.theme(theme)[0];
         let heights: Heights = terra_tile::decode(tile).unwrap().unwrap();
-        assert_eq!(heights.pixels().iter().find_map(|height| height.metres()), Some(304.8), "{theme}");
+        assert_eq!(heights.pixels().iter().find_map(|height| height.number()), Some(304.8), "{theme}");
     }
 }
 

@@ -33,7 +33,7 @@ fn fill_that_resampling_has_blurred_leaves_no_trench_or_ridge() {
         terra.ok(&["load", "dsm.tif"]);
         let heights = terra.stored().heights(Window { scale: 11, size: [200, 200], ..Window::of("relief") });
         assert!(drawn(&heights) > 24_000, "{fill}, {method}: {}", drawn(&heights));
-        for metres in heights.pixels().iter().filter_map(|height| height.metres()) {
+        for metres in heights.pixels().iter().filter_map(|height| height.number()) {
             assert!((148.0..217.0).contains(&metres), "{fill}, {method}, {pixel} m: {metres}");
         }
     }

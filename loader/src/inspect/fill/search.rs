@@ -29,7 +29,7 @@ pub fn levels_of_colours(picture: &Picture) -> Levels {
 }
 
 pub fn levels_of_heights(heights: &Raster<Height>) -> Levels {
-    heights.pixels().iter().map(|height| height.metres().map_or(f32::NAN, f32::abs)).collect()
+    heights.pixels().iter().map(|height| height.number().map_or(f32::NAN, f32::abs)).collect()
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

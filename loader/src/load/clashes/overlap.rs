@@ -143,7 +143,7 @@ fn values_at(scene: &Revision, places: &[Place], side: u32, context: &Context) -
 
 fn read_mean(reader: &SceneReader, kind: Kind, window: Rect) -> Result<Option<Value>, Rejection> {
     let values: Option<Vec<Value>> = if kind == Kind::Relief {
-        reader.read::<Height>(window)?.pixels().iter().map(|height| Some([height.metres()?; 3])).collect()
+        reader.read::<Height>(window)?.pixels().iter().map(|height| Some([height.number()?; 3])).collect()
     } else {
         let value_of = |colour: &Rgba| (!colour.is_empty()).then(|| [0, 1, 2].map(|band| f32::from(colour.0[band])));
         reader.read::<Rgba>(window)?.pixels().iter().map(value_of).collect()

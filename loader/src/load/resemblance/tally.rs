@@ -209,7 +209,7 @@ impl ComparedPixel for Height {
     const MIN_ALIKE_FRACTION: f64 = 0.98;
 
     fn is_blank(self) -> bool {
-        self.metres().is_none_or(|metres| metres == 0.0)
+        self.number().is_none_or(|metres| metres == 0.0)
     }
 
     fn have_same_mean(old: &[Self], new: &[Self]) -> bool {
@@ -217,7 +217,7 @@ impl ComparedPixel for Height {
     }
 
     fn value(self) -> Option<f64> {
-        self.metres().map(f64::from)
+        self.number().map(f64::from)
     }
 
     fn are_alike(stored: &[f64], new: &[f64]) -> Option<bool> {

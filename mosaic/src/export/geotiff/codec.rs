@@ -161,7 +161,7 @@ fn deflate_picture(picture: &Picture) -> Result<EncodedBlock> {
 fn deflate_heights(heights: &Heights) -> Result<EncodedBlock> {
     let mut bytes = Vec::with_capacity(ROW_BYTES * SIDE);
     for row in padded(heights).pixels().chunks(SIDE) {
-        let bits: Vec<u32> = row.iter().map(|height| height.metres().unwrap_or(NO_HEIGHT).to_bits()).collect();
+        let bits: Vec<u32> = row.iter().map(|height| height.number().unwrap_or(NO_HEIGHT).to_bits()).collect();
         for shift in [24, 16, 8, 0] {
             bytes.extend(bits.iter().map(|bits| (bits >> shift) as u8));
         }

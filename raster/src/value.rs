@@ -1,4 +1,4 @@
-//! An elevation pixel.
+//! A pixel that holds a number: a height in metres, or a measured value such as a temperature.
 
 use bytemuck::{Pod, Zeroable};
 
@@ -10,31 +10,31 @@ const CENTIMETRES_PER_METRE: f32 = 100.0;
 /// compiles to SIMD.
 const ROUNDING_BIAS: f64 = 6_755_399_441_055_744.0;
 
-/// A height premultiplied by its alpha, and that alpha from 0 to 1.
+/// A number premultiplied by its alpha, and that alpha from 0 to 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
-pub struct Height {
-    weighted_m: f32,
+pub struct Value {
+    weighted: f32,
     alpha: f32,
 }
 
-impl Height {
-    pub const EMPTY: Self = Self { weighted_m: 0.0, alpha: 0.0 };
+impl Value {
+    pub const EMPTY: Self = Self { weighted: 0.0, alpha: 0.0 };
 
     #[inline]
-    pub const fn of(metres: f32) -> Self {
-        Self { weighted_m: metres, alpha: 1.0 }
+    pub const fn of(number: f32) -> Self {
+        Self { weighted: number, alpha: 1.0 }
     }
 
     #[inline]
-    pub fn metres(self) -> Option<f32> {
-        if self.is_empty() { None } else { Some(self.weighted_m / self.alpha) }
+    pub fn number(self) -> Option<f32> {
+        if self.is_empty() { None } else { Some(self.weighted / self.alpha) }
     }
 
     /// The height of a full pixel as it is stored; zero for an empty one.
     #[inline]
     pub(crate) fn centimetres(self) -> i32 {
-        (f64::from(self.weighted_m) * f64::from(CENTIMETRES_PER_METRE) + ROUNDING_BIAS).to_bits() as i32
+        (f64::from(self.weighted) * f64::from(CENTIMETRES_PER_METRE) + ROUNDING_BIAS).to_bits() as i32
     }
 
     #[inline]
@@ -51,13 +51,13 @@ impl Height {
     #[inline]
     fn towards(self, other: Self, fraction: f32) -> Self {
         Self {
-            weighted_m: self.weighted_m + (other.weighted_m - self.weighted_m) * fraction,
+            weighted: self.weighted + (other.weighted - self.weighted) * fraction,
             alpha: self.alpha + (other.alpha - self.alpha) * fraction,
         }
     }
 }
 
-impl Pixel for Height {
+impl Pixel for Value {
     #[inline]
     fn is_empty(self) -> bool {
         self.alpha == 0.0
@@ -72,15 +72,15 @@ impl Pixel for Height {
     fn over(self, below: Self) -> Self {
         let missing_alpha = 1.0 - self.alpha;
         if below.alpha > missing_alpha {
-            Self::of(self.weighted_m + below.weighted_m * (missing_alpha / below.alpha))
+            Self::of(self.weighted + below.weighted * (missing_alpha / below.alpha))
         } else {
-            Self { weighted_m: self.weighted_m + below.weighted_m, alpha: self.alpha + below.alpha }
+            Self { weighted: self.weighted + below.weighted, alpha: self.alpha + below.alpha }
         }
     }
 
     #[inline]
     fn thresholded(self) -> Self {
-        if self.alpha * 255.0 >= f32::from(MIN_ALPHA) { Self::of(self.weighted_m / self.alpha) } else { Self::EMPTY }
+        if self.alpha * 255.0 >= f32::from(MIN_ALPHA) { Self::of(self.weighted / self.alpha) } else { Self::EMPTY }
     }
 
     #[inline]
@@ -89,7 +89,7 @@ impl Pixel for Height {
         if count == 0.0 {
             Self::EMPTY
         } else {
-            Self::of((a.weighted_m + b.weighted_m + c.weighted_m + d.weighted_m) / count)
+            Self::of((a.weighted + b.weighted + c.weighted + d.weighted) / count)
         }
     }
 
