@@ -32,7 +32,7 @@ import { announceLoading } from "./map/loading";
 
 startSearch();
 followCatalog(() => {
-  followLink();
+  followLink([]);
   followVintagesInView();
   followScenesAlone();
 
@@ -45,7 +45,7 @@ followCatalog(() => {
 
   startPanels({
     places: placesPanel(),
-    layers: layersPanel(),
+    layers: layersPanel([]),
     measure: measurePanel(),
     download: downloadPanel(),
     share: sharePanel(),

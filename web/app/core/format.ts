@@ -9,6 +9,15 @@ const HECTARE_M2 = 1e4;
 const SQUARE_KILOMETRE_M2 = 1e6;
 const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
 
+export interface LengthUnit {
+  symbol: "m" | "ft";
+  metres: number;
+}
+
+/** The unit of heights and short lengths. The foot is the international one. */
+export const lengthUnit = (units: Units): LengthUnit =>
+  units === "us" ? { symbol: "ft", metres: FOOT_M } : { symbol: "m", metres: 1 };
+
 export const number = (value: number, decimals = 0): string =>
   value.toLocaleString("en-US", { maximumFractionDigits: decimals });
 

@@ -71,7 +71,8 @@ function row({ selection }: Layer, index: number): Row {
   return { item, update };
 }
 
-export function layersPanel(): Panel {
+/** `overlays` are the controls of what other features draw on the map. Each keeps itself up to date. */
+export function layersPanel(overlays: HTMLElement[]): Panel {
   const body = div("body");
   // Redrawing on a change of opacity would take the slider from under the pointer.
   const selections = new Signal<string[]>([]);
@@ -97,6 +98,7 @@ export function layersPanel(): Panel {
       el("h3", {}, "On the map"),
       checkbox("Place names", showsNames.value, (on) => showsNames.set(on)),
       checkbox("UTM grid", showsGrid.value, (on) => showsGrid.set(on)),
+      ...overlays,
     );
   });
   return { title: "Layers", body };

@@ -1,6 +1,7 @@
 // Keeps the view in the URL: #at=LAT,LON,SCALE&layers=photo@2021,relief:0.4&swipe=photo@2009:0.5&pin=LAT,LON&grid=1
 
 import { clamp, intersects, type LonLat } from "../core/bounds";
+import type { LinkField } from "../core/link-field";
 import { askRecord } from "../core/scene";
 import { base, draws, exists, sceneId, themeOf } from "../core/selection";
 import type { Area } from "../core/replies";
@@ -24,7 +25,15 @@ export const link = new Signal(location.href);
 
 const trimmed = (value: number, decimals: number): number => Number(value.toFixed(decimals));
 
-function fragment(): string {
+/** Leaves the punctuation that a fragment may hold as it is, so that links stay short and readable. */
+const escaped = (text: string): string => encodeURIComponent(text).replace(/%(2C|2F|3A|3B|40)/g, decodeURIComponent);
+
+function written({ name, write }: LinkField): string | false {
+  const text = write();
+  return text !== undefined && `${name}=${escaped(text)}`;
+}
+
+function fragment(featureFields: LinkField[]): string {
   const { center, scale } = camera.value;
   // Enough decimals to place the view within a tenth of a pixel.
   const decimals = clamp(Math.ceil(6 - Math.log10(metresPerPixel(scale))), 2, 9);
@@ -37,6 +46,7 @@ function fragment(): string {
     pin.value && `pin=${point(pin.value.point, 7)}`,
     showsGrid.value && "grid=1",
     !showsNames.value && "names=0",
+    ...featureFields.map(written),
   ]
     .filter(Boolean)
     .join("&");
@@ -68,7 +78,7 @@ export function openOnImagery(wanted?: Camera): void {
   look(wanted ?? (area ? framingArea(area) : camera.value));
 }
 
-function restore(): void {
+function restore(featureFields: LinkField[]): void {
   const fields = new URLSearchParams(location.hash.slice(1));
   const stack = (fields.get("layers")?.split(",") ?? []).map((text) => withFraction(text, 1));
   const compared = withFraction(fields.get("swipe") ?? "", 0.5);
@@ -80,6 +90,7 @@ function restore(): void {
   swipe.set(exists(compared.selection) ? { selection: compared.selection, position: compared.fraction } : null);
   showsGrid.set(fields.get("grid") === "1");
   showsNames.set(fields.get("names") !== "0");
+  for (const { name, read } of featureFields) read(fields.get(name) ?? undefined);
 
   const [pinLat, pinLon] = numbers(fields.get("pin"), 2) ?? [];
   const isPinned = pinLat !== undefined && pinLon !== undefined && Math.abs(pinLat) <= 90 && Math.abs(pinLon) <= 180;
@@ -97,26 +108,26 @@ function restore(): void {
     );
 }
 
-export function followLink(): void {
+export function followLink(featureFields: LinkField[]): void {
   let lastChoices = "";
   // A run of pans and zooms makes one entry, so that Back leads to the last place and not through every drag.
   let isRoaming = false;
   let timer: number | undefined;
 
   const write = (replaces: boolean): void => {
-    if (replaces) history.replaceState(null, "", fragment());
-    else history.pushState(null, "", fragment());
+    if (replaces) history.replaceState(null, "", fragment(featureFields));
+    else history.pushState(null, "", fragment(featureFields));
     lastChoices = choices();
     link.set(location.href);
   };
   const adopt = (): void => {
-    restore();
+    restore(featureFields);
     write(true);
     isRoaming = false;
   };
   const record = (): void => {
     timer = undefined;
-    if (fragment() === location.hash) return;
+    if (fragment(featureFields) === location.hash) return;
     const isChoice = choices() !== lastChoices;
     write(isRoaming && !isChoice);
     isRoaming = !isChoice;
@@ -124,7 +135,8 @@ export function followLink(): void {
 
   adopt();
   addEventListener("popstate", adopt);
-  watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames], () => {
+  const featureSignals = featureFields.flatMap(({ signals }) => signals);
+  watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames, ...featureSignals], () => {
     // Even a choice waits for the end of the task, since one action may set the pin, the layers and the camera in turn.
     if (choices() === lastChoices) timer ??= setTimeout(record, MIN_INTERVAL_MS);
     else setTimeout(record);
