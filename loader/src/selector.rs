@@ -47,6 +47,10 @@ impl Selector {
         }
         let layer_name = theme.filter(|_| rest.eq_ignore_ascii_case(WHOLE_THEME)).unwrap_or(word);
         let Ok(selection) = layer_name.parse::<Selection>() else { return Ok(None) };
+        // Someone who writes `photo@2019..2021` here means a span of dates, and must not get the later one's scenes.
+        if selection.is_difference() {
+            return Ok(None);
+        }
         Ok(selection.find(base).ok().map(|theme| Self::Layers(selection.scene_query(theme).layers)))
     }
 

@@ -12,8 +12,12 @@ use crate::{Result, Selection, stacking};
 /// A polygon is simplified by at most this fraction of its own breadth.
 const MAX_TOLERANCE_FRACTION: f64 = 1.0 / 8.0;
 
-/// The union of all the scenes' footprints, in longitude and latitude.
+/// The union of all the scenes' footprints, in longitude and latitude. For a difference, the ground that both sides have.
 pub fn footprint(snapshot: &Snapshot, selection: &Selection) -> Result<MultiPolygon> {
+    if let Some([since, until]) = selection.sides() {
+        let common = footprint(snapshot, &since)?.intersection(&footprint(snapshot, &until)?);
+        return Ok(common.orient(Direction::Default));
+    }
     if let Some(alone) = selection.alone() {
         return Ok(union(vec![alone.scene.imagery().clone()]));
     }

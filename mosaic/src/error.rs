@@ -37,6 +37,8 @@ pub enum Error {
 pub enum RequestError {
     #[error("the theme {theme} holds {kind}, which has no heights")]
     NoHeights { theme: ThemeName, kind: Kind },
+    #[error("the theme {theme} holds {kind}, and only heights or values have a difference between dates")]
+    NoDifference { theme: ThemeName, kind: Kind },
 
     #[error("the width and height must be at least 1")]
     NoPixels,
@@ -66,6 +68,8 @@ pub enum RequestError {
     UnknownExtension,
     #[error("choose auto, jpeg, lossless or webp")]
     UnknownEncoding,
+    #[error("choose m, ft or us-ft")]
+    UnknownUnit,
     #[error("a .tif cannot be encoded as webp")]
     WebPInGeoTiff,
     #[error("this format is always in Web Mercator")]
@@ -99,6 +103,7 @@ pub enum Parameter {
     Crs,
     Format,
     Encoding,
+    Unit,
 }
 
 impl Error {
@@ -125,6 +130,7 @@ impl RequestError {
     pub fn parameter(&self) -> Parameter {
         match self {
             Self::NoHeights { .. } => Parameter::Theme,
+            Self::NoDifference { .. } => Parameter::Theme,
             Self::NoPixels => Parameter::Size,
             Self::AreaOffTheEarth
             | Self::AreaInverted
@@ -137,6 +143,7 @@ impl RequestError {
             | Self::ResolutionTooFine
             | Self::ResolutionInDegrees { .. } => Parameter::Resolution,
             Self::AreaOutsideCrs { .. } | Self::WebMercatorOnly => Parameter::Crs,
+            Self::UnknownUnit => Parameter::Unit,
             Self::UnknownExtension => Parameter::Format,
             Self::UnknownEncoding | Self::WebPInGeoTiff => Parameter::Encoding,
         }

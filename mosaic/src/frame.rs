@@ -119,6 +119,11 @@ struct LoadedImagery {
 
 impl LoadedImagery {
     fn find(snapshot: &Snapshot, selection: &Selection, within: Option<Bounds>) -> Result<Self> {
+        if let Some([since, until]) = selection.sides() {
+            let since = Self::find(snapshot, &since, within)?;
+            let until = Self::find(snapshot, &until, within)?;
+            return since.shared_with(until).ok_or_else(|| selection.nothing_there());
+        }
         if let Some(bounds) = within
             && let Some(loaded) = Self::from_summaries(snapshot, selection, bounds)?
         {
@@ -137,6 +142,16 @@ impl LoadedImagery {
             }
         }
         found.ok_or_else(|| selection.nothing_there())
+    }
+
+    /// What the two sides of a difference have in common, at the finer one's scale. `None` if they lie apart.
+    fn shared_with(self, other: Self) -> Option<Self> {
+        let bounds = self.bounds.intersection(&other.bounds)?;
+        let finest = self.finest.min(other.finest);
+        // Either side's vertices go round all that is shared, and the smaller side's do so more closely.
+        let area = |side: &Self| side.bounds.unwrapped().width() * side.bounds.unwrapped().height();
+        let smaller = if area(&self) < area(&other) { self } else { other };
+        Some(Self { bounds, finest, ..smaller })
     }
 
     /// Where everything near has one native scale, the summaries answer without a look at thousands of scenes.

@@ -5,24 +5,52 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::{fmt, str::FromStr};
 
-use terra_grid::{Bounds, Layer, ThemeName, Vintage};
+use terra_grid::{Bounds, Kind, Layer, ThemeName, Vintage};
 use terra_warehouse::{Scene, SceneId, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
 
-use crate::{Error, Result, SceneAlone, SceneTiles};
+use crate::{Error, RequestError, Result, SceneAlone, SceneTiles};
 
 /// Some vintages of a theme, with the newest on top. `photo` is all of them. `photo@2021` is the vintage of that name
 /// or, if there is none, all that lie in that year; and so for a month. `photo@ID` is one scene by itself.
+///
+/// `relief@A..B` is a difference: the numbers of `relief@B` less those of `relief@A`. Its vintages and scenes are B's.
 #[derive(Clone)]
 pub struct Selection {
     pub theme: ThemeName,
-    /// For one scene, its own.
+    /// For one scene, its own. For a difference, B.
     pub vintage: Option<Vintage>,
+    /// A difference's A.
+    since: Option<Vintage>,
     alone: Option<Arc<SceneAlone>>,
 }
 
 impl Selection {
     pub fn during(theme: ThemeName, period: Vintage) -> Self {
-        Self { theme, vintage: Some(period), alone: None }
+        Self { theme, vintage: Some(period), since: None, alone: None }
+    }
+
+    /// The change from one period to another.
+    pub fn difference(theme: ThemeName, since: Vintage, until: Vintage) -> Self {
+        Self { theme, vintage: Some(until), since: Some(since), alone: None }
+    }
+
+    pub fn is_difference(&self) -> bool {
+        self.since.is_some()
+    }
+
+    /// A difference's A and B.
+    pub fn dates_compared(&self) -> Option<[Vintage; 2]> {
+        Some([self.since?, self.vintage?])
+    }
+
+    /// Those two as layers.
+    pub fn sides(&self) -> Option<[Self; 2]> {
+        Some(self.dates_compared()?.map(|period| Self::during(self.theme.clone(), period)))
+    }
+
+    /// All that is read to draw it: both sides of a difference, or else itself.
+    pub(crate) fn inputs(&self) -> Vec<Self> {
+        self.sides().map_or_else(|| vec![self.clone()], Vec::from)
     }
 
     /// The two parts of a name such as `photo@ID`. [`FromStr`] reads every other name.
@@ -43,6 +71,7 @@ impl Selection {
         Ok(snapshot.scenes(&query)?.pop().map(|scene| Self {
             theme: theme.clone(),
             vintage: Some(scene.layer.vintage),
+            since: None,
             alone: Some(Arc::new(SceneAlone::new(scene, summary, tiles))),
         }))
     }
@@ -60,8 +89,21 @@ impl Selection {
         self.alone().map(|alone| alone.scene.id)
     }
 
-    /// The theme, if it is loaded and any of it is selected.
+    fn identity(&self) -> (&ThemeName, Option<Vintage>, Option<Vintage>, Option<SceneId>) {
+        (&self.theme, self.since, self.vintage, self.scene_id())
+    }
+
+    /// The theme, if it is loaded and any of it is selected. A difference needs both its sides, and numbers.
     pub fn find<'a>(&self, snapshot: &'a Snapshot) -> Result<&'a ThemeSummary> {
+        if let Some([since, until]) = self.sides() {
+            since.find(snapshot)?;
+            let summary = until.find(snapshot)?;
+            let kind = summary.theme.kind;
+            if kind != Kind::Relief {
+                return Err(RequestError::NoDifference { theme: self.theme.clone(), kind }.into());
+            }
+            return Ok(summary);
+        }
         let has_vintage = |theme: &&ThemeSummary| !self.vintages_in(theme).is_empty();
         snapshot.theme(&self.theme).filter(has_vintage).ok_or_else(|| Error::NotLoaded { selection: self.to_string() })
     }
@@ -71,16 +113,9 @@ impl Selection {
         if let Some(alone) = self.alone() {
             return std::slice::from_ref(&alone.summary);
         }
-        let all = theme.vintages.as_slice();
-        let Some(period) = self.vintage else { return all };
-        match all.binary_search_by_key(&period, |summary| summary.vintage) {
-            Ok(named) => &all[named..=named],
-            Err(first) => {
-                // A year or a month sorts just before the dates in it.
-                let last_day = period.last_day();
-                let end = all.partition_point(|summary| Some(summary.vintage) <= last_day);
-                &all[first..end.max(first)]
-            }
+        match self.vintage {
+            Some(period) => vintages_during(theme, period),
+            None => &theme.vintages,
         }
     }
 
@@ -98,7 +133,9 @@ impl Selection {
 
     /// Whom the selected vintages are credited to.
     pub fn attributions<'a>(&'a self, theme: &'a ThemeSummary) -> BTreeSet<&'a str> {
-        self.vintages_in(theme).iter().flat_map(|summary| &summary.attributions).map(String::as_str).collect()
+        let subtracted = self.since.map(|since| vintages_during(theme, since)).unwrap_or_default();
+        let vintages = self.vintages_in(theme).iter().chain(subtracted);
+        vintages.flat_map(|summary| &summary.attributions).map(String::as_str).collect()
     }
 
     /// The attributions on one line.
@@ -125,9 +162,23 @@ impl Selection {
     }
 }
 
+/// The vintage of that name or, if there is none, all that lie in the period.
+fn vintages_during(theme: &ThemeSummary, period: Vintage) -> &[VintageSummary] {
+    let all = theme.vintages.as_slice();
+    match all.binary_search_by_key(&period, |summary| summary.vintage) {
+        Ok(named) => &all[named..=named],
+        Err(first) => {
+            // A year or a month sorts just before the dates in it.
+            let last_day = period.last_day();
+            let end = all.partition_point(|summary| Some(summary.vintage) <= last_day);
+            &all[first..end.max(first)]
+        }
+    }
+}
+
 impl From<ThemeName> for Selection {
     fn from(theme: ThemeName) -> Self {
-        Self { theme, vintage: None, alone: None }
+        Self { theme, vintage: None, since: None, alone: None }
     }
 }
 
@@ -135,19 +186,21 @@ impl FromStr for Selection {
     type Err = terra_grid::Error;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        Ok(match text.split_once('@') {
-            Some((theme, vintage)) => Self::during(theme.parse()?, vintage.parse()?),
-            None => Self::from(text.parse::<ThemeName>()?),
+        let Some((theme, dates)) = text.split_once('@') else { return Ok(Self::from(text.parse::<ThemeName>()?)) };
+        Ok(match dates.split_once("..") {
+            Some((since, until)) => Self::difference(theme.parse()?, since.parse()?, until.parse()?),
+            None => Self::during(theme.parse()?, dates.parse()?),
         })
     }
 }
 
 impl fmt::Display for Selection {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match (self.scene_id(), self.vintage) {
-            (Some(id), _) => write!(f, "{}@{id}", self.theme),
-            (None, Some(vintage)) => write!(f, "{}", self.layer(vintage)),
-            (None, None) => write!(f, "{}", self.theme),
+        match (self.scene_id(), self.since, self.vintage) {
+            (Some(id), ..) => write!(f, "{}@{id}", self.theme),
+            (None, Some(since), Some(until)) => write!(f, "{}@{since}..{until}", self.theme),
+            (None, None, Some(vintage)) => write!(f, "{}", self.layer(vintage)),
+            (None, _, None) => write!(f, "{}", self.theme),
         }
     }
 }
@@ -160,7 +213,7 @@ impl fmt::Debug for Selection {
 
 impl PartialEq for Selection {
     fn eq(&self, other: &Self) -> bool {
-        (&self.theme, self.vintage, self.scene_id()) == (&other.theme, other.vintage, other.scene_id())
+        self.identity() == other.identity()
     }
 }
 
@@ -168,6 +221,6 @@ impl Eq for Selection {}
 
 impl Hash for Selection {
     fn hash<H: Hasher>(&self, hasher: &mut H) {
-        (&self.theme, self.vintage, self.scene_id()).hash(hasher);
+        self.identity().hash(hasher);
     }
 }

@@ -86,11 +86,7 @@ impl Pixel for Value {
     #[inline]
     fn mean([a, b, c, d]: [Self; 4]) -> Self {
         let count = a.alpha + b.alpha + c.alpha + d.alpha;
-        if count == 0.0 {
-            Self::EMPTY
-        } else {
-            Self::of((a.weighted + b.weighted + c.weighted + d.weighted) / count)
-        }
+        if count == 0.0 { Self::EMPTY } else { Self::of((a.weighted + b.weighted + c.weighted + d.weighted) / count) }
     }
 
     fn sample(source: &[Self], stride: usize, line: SampleLine, out: &mut [Self]) {

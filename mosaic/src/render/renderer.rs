@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use terra_grid::{Crs, Extent, Kind, TileKey};
 use terra_raster::jpeg::Quality;
-use terra_raster::{Coverage, Heights, Picture, Raster};
+use terra_raster::{Coverage, Heights, Picture, Raster, Value, Values};
 use terra_tile::{EncodedPicture, PictureEncoding, jpeg_quality};
 use terra_warehouse::{Snapshot, Tile, VintageSummary};
 
@@ -52,7 +52,7 @@ impl Renderer {
         if theme.kind != Kind::Relief {
             return Err(RequestError::NoHeights { theme: theme.name.clone(), kind: theme.kind }.into());
         }
-        self.draw(snapshot, selection, &selection.vintages(snapshot)?, view)
+        self.numbers(snapshot, selection, view)
     }
 
     /// Metres, interpolated in the top model at its finest scale.
@@ -127,6 +127,25 @@ impl Renderer {
             return Ok(Some(tile));
         }
         Ok(None)
+    }
+
+    /// A difference is empty wherever either of its sides is.
+    fn numbers(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Values> {
+        let Some([since, until]) = selection.sides() else {
+            return self.draw(snapshot, selection, &selection.vintages(snapshot)?, view);
+        };
+        let mut change = self.numbers(snapshot, &until, view)?;
+        if change.coverage() == Coverage::Empty {
+            return Ok(change);
+        }
+        let before = self.numbers(snapshot, &since, view)?;
+        for (pixel, before) in change.pixels_mut().iter_mut().zip(before.pixels()) {
+            *pixel = match (pixel.number(), before.number()) {
+                (Some(after), Some(before)) => Value::of(after - before),
+                _ => Value::EMPTY,
+            };
+        }
+        Ok(change)
     }
 
     fn draw<P: CachedPixel>(

@@ -125,12 +125,19 @@ pub fn content_key(snapshot: &Snapshot, selection: &Selection, view: &View) -> R
     let mut hasher = Xxh3Default::new();
     let edges = [view.extent.min_x, view.extent.min_y, view.extent.max_x, view.extent.max_y];
     (&view.crs, edges.map(f64::to_bits), view.width, view.height).hash(&mut hasher);
-    let mut is_blank = true;
-    for raster in stack(selection, &selection.vintages(snapshot)?, view)? {
-        for stored in raster.stored_tiles(TileSource::of(selection, snapshot)) {
-            (stored?, raster.level).hash(&mut hasher);
-            is_blank = false;
+    for input in selection.inputs() {
+        let mut tiles = 0usize;
+        for raster in stack(&input, &input.vintages(snapshot)?, view)? {
+            for stored in raster.stored_tiles(TileSource::of(&input, snapshot)) {
+                (stored?, raster.level).hash(&mut hasher);
+                tiles += 1;
+            }
         }
+        if tiles == 0 {
+            return Ok(None);
+        }
+        // This marks where one side of a difference ends.
+        tiles.hash(&mut hasher);
     }
-    Ok(if is_blank { None } else { Some(hasher.digest128()) })
+    Ok(Some(hasher.digest128()))
 }

@@ -46,13 +46,13 @@ impl Work {
         let cells: Vec<Cell> = cells(view)?.take(max_cells.saturating_add(1)).collect();
 
         let mut tiles = view.rect().area() as f64 / DRAWN_PIXELS_PER_TILE;
-        for selection in layers {
+        for selection in layers.iter().flat_map(|layer| layer.inputs()) {
             let vintages = selection.vintages(snapshot)?;
             tiles += planning_tiles(cells.len(), loaded_zones(&vintages).len());
             if tiles > max_tiles {
                 return Ok(None);
             }
-            for raster in stack_in_cells(selection, &vintages, view, &cells)? {
+            for raster in stack_in_cells(&selection, &vintages, view, &cells)? {
                 tiles += reading_tiles(&raster) + painting_tiles(&raster, view);
                 tiles += selection.alone().map_or(0.0, |alone| cutting_tiles(&raster, alone));
             }

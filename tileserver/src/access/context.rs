@@ -99,9 +99,11 @@ impl RequestContext {
             .map(|(index, summary)| VisibleLayer::new(self.clone(), index, summary.theme.name.clone().into()))
     }
 
-    /// `photo`, `photo@2021` or `photo@ID`. Only the last reads the catalog.
+    /// `photo`, `photo@2021`, `relief@2019..2021` or `photo@ID`. Only the last reads the catalog.
     pub fn layer(&self, name: &str) -> Result<VisibleLayer> {
-        let Some((theme, id)) = Selection::scene_named(name) else { return self.vintages(name) };
+        let Some((theme, id)) = Selection::scene_named(name) else {
+            return self.select(name.parse().map_err(|_| ApiError::NoTheme)?);
+        };
         let index = self.place_of(&theme)?;
         let find = || Selection::of_scene(&theme, id, &self.commit().snapshot, &self.state().config.scene_tiles);
         // Handlers name layers outside the lanes, so the thread's other connections are handed on meanwhile.
@@ -112,11 +114,20 @@ impl RequestContext {
     /// `photo` or `photo@2021`.
     pub fn vintages(&self, name: &str) -> Result<VisibleLayer> {
         let selection: Selection = name.parse().map_err(|_| ApiError::NoTheme)?;
-        let layer = VisibleLayer::new(self.clone(), self.place_of(&selection.theme)?, selection);
-        if layer.vintages().next().is_none() {
+        if selection.is_difference() {
             return Err(ApiError::NoTheme);
         }
-        Ok(layer)
+        self.select(selection)
+    }
+
+    fn select(&self, selection: Selection) -> Result<VisibleLayer> {
+        // This comes first, so that no other error tells of a hidden theme.
+        let index = self.place_of(&selection.theme)?;
+        match selection.find(&self.commit().snapshot) {
+            Ok(_) => Ok(VisibleLayer::new(self.clone(), index, selection)),
+            Err(terra_mosaic::Error::NotLoaded { .. }) => Err(ApiError::NoTheme),
+            Err(error) => Err(error.into()),
+        }
     }
 
     fn place_of(&self, name: &ThemeName) -> Result<usize> {

@@ -54,6 +54,9 @@ impl VisibleLayer {
     /// Its name for people: the theme's title and any date or, if the theme has no title, its name in URLs.
     pub fn title(&self) -> String {
         let Some(title) = &self.theme_summary().title else { return self.selection.to_string() };
+        if let Some([since, until]) = self.selection.dates_compared() {
+            return format!("{title}, {since} to {until}");
+        }
         match (self.selection.alone(), self.selection.vintage) {
             (Some(alone), _) => format!("{title}, {}", alone.scene.name),
             (None, Some(date)) => format!("{title}, {date}"),
@@ -122,6 +125,10 @@ impl VisibleLayer {
     }
 
     pub fn bounds(&self) -> Bounds {
+        if let Some(sides) = self.selection.sides() {
+            let [since, until] = sides.map(|side| Self::new(self.context.clone(), self.index, side).bounds());
+            return until.intersection(&since).unwrap_or(until);
+        }
         let each = self.vintages().map(|vintage| vintage.bounds);
         each.reduce(|a, b| a.union(&b)).unwrap_or(self.theme_summary().bounds)
     }

@@ -147,5 +147,6 @@ fn query_key(parameter: Parameter) -> &'static str {
         Parameter::Crs => "crs",
         Parameter::Format => "format",
         Parameter::Encoding => "encoding",
+        Parameter::Unit => "unit",
     }
 }
