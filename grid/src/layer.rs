@@ -50,14 +50,24 @@ pub enum Kind {
     Photo,
     Topo,
     Relief,
+    /// Numbers that are not heights, such as temperatures or an index.
+    Values,
 }
 
 impl Kind {
+    pub const ALL: [Self; 4] = [Self::Photo, Self::Topo, Self::Relief, Self::Values];
+
+    /// Whether its pixels are numbers, and not colours.
+    pub fn holds_numbers(self) -> bool {
+        matches!(self, Self::Relief | Self::Values)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Photo => "photo",
             Self::Topo => "topo",
             Self::Relief => "relief",
+            Self::Values => "values",
         }
     }
 }
@@ -66,10 +76,10 @@ impl FromStr for Kind {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        [Self::Photo, Self::Topo, Self::Relief]
+        Self::ALL
             .into_iter()
             .find(|kind| kind.as_str().eq_ignore_ascii_case(text))
-            .ok_or_else(|| Error::invalid(text, "a kind: photo, topo or relief"))
+            .ok_or_else(|| Error::invalid(text, "a kind: photo, topo, relief or values"))
     }
 }
 

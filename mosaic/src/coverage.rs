@@ -127,6 +127,7 @@ mod tests {
             rank: 0,
             placed: Default::default(),
             frame_centre: None,
+            measure: None,
             record: Default::default(),
         }
     }

@@ -39,6 +39,8 @@ pub enum RequestError {
     NoHeights { theme: ThemeName, kind: Kind },
     #[error("the theme {theme} holds {kind}, and only heights or values have a difference between dates")]
     NoDifference { theme: ThemeName, kind: Kind },
+    #[error("the theme {theme} holds {kind}, which has colours and no heights or values")]
+    NoValues { theme: ThemeName, kind: Kind },
 
     #[error("the width and height must be at least 1")]
     NoPixels,
@@ -129,7 +131,7 @@ impl RequestError {
     /// The part of the request that should change.
     pub fn parameter(&self) -> Parameter {
         match self {
-            Self::NoHeights { .. } => Parameter::Theme,
+            Self::NoHeights { .. } | Self::NoValues { .. } => Parameter::Theme,
             Self::NoDifference { .. } => Parameter::Theme,
             Self::NoPixels => Parameter::Size,
             Self::AreaOffTheEarth

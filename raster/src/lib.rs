@@ -41,7 +41,7 @@ mod value;
 mod warp;
 mod zstandard;
 
-pub use codec::{heights, jpeg, lossless, png, webp};
+pub use codec::{heights, jpeg, lossless, png, values, webp};
 pub use error::Error;
 pub use hillshade::hillshade;
 pub use mask::Mask;

@@ -9,7 +9,7 @@
 //! use terra_tile::{NativeCoverage, TileBuffer};
 //!
 //! let western_half = |x, _| if x < 100 { Rgba::grey(90) } else { Rgba::EMPTY };
-//! let buffer = TileBuffer { picture: Picture::from_fn(TILE_PIXELS, TILE_PIXELS, western_half), heights: None };
+//! let buffer = TileBuffer { picture: Picture::from_fn(TILE_PIXELS, TILE_PIXELS, western_half), numbers: None };
 //! let tile = terra_tile::encode(&buffer, Kind::Photo, &NativeCoverage::Everywhere, None)?;
 //!
 //! assert!(!terra_tile::is_full(&tile));
@@ -21,14 +21,16 @@
 #![forbid(unsafe_code)]
 
 mod buffer;
+mod numbers;
 mod parts;
 mod picture_encoding;
 mod tile_pixel;
 
 pub use buffer::TileBuffer;
+pub use numbers::Numbers;
 pub use parts::{
-    NativeCoverage, Salvage, StoredPixel, decode, decode_half, decode_mask, decode_native, decode_stand_in, encode,
-    is_full, jpeg, jpeg_quality, pixel_bytes, with_salvage,
+    NativeCoverage, Salvage, StoredPixel, decode, decode_half, decode_mask, decode_native, decode_numbers,
+    decode_stand_in, encode, is_full, jpeg, jpeg_quality, pixel_bytes, with_salvage,
 };
 pub use picture_encoding::{EncodedPicture, PictureEncoding, PictureFormat};
 pub use tile_pixel::TilePixel;

@@ -3,19 +3,20 @@
 use bytes::Bytes;
 use terra_grid::{Kind, TILE_PIXELS};
 use terra_raster::jpeg::Quality;
-use terra_raster::{Coverage, Error, Height, Heights, Mask, Picture, Pixel, Raster, Rect, Rgba, heights, lossless};
+use terra_raster::{Coverage, Error, Mask, Picture, Pixel, Raster, Rect, Rgba, Value, Values, lossless};
 use terra_warehouse::Tile;
 
-use crate::buffer::{TileBuffer, halve_heights};
+use crate::buffer::TileBuffer;
+use crate::numbers::{Numbers, Step};
 
-/// The picture, which for relief is the hillshade. Every tile has one.
+/// The picture, which for relief is the hillshade, and for values a plain grey. Every tile has one.
 const JPEG: usize = 0;
 /// Which pixels hold imagery. Absent if all of them do.
 const MASK: usize = 1;
 /// The [`NativeCoverage`]: absent for nowhere, empty for everywhere, and otherwise a mask.
 const NATIVE: usize = 2;
-/// Only relief has them.
-const HEIGHTS: usize = 3;
+/// The heights of relief, or the values of values.
+const NUMBERS: usize = 3;
 /// A lossless half-size copy of the picture, from which the loader updates the pyramid. Only a few tiles keep one.
 const REDUCED: usize = 4;
 const PART_COUNT: usize = 5;
@@ -53,10 +54,10 @@ impl NativeCoverage {
 /// them and they were encoded again. They stand in at every later cut too, so they never decay.
 pub enum Salvage {
     Colours(Picture),
-    Heights(Heights),
+    Numbers(Values),
 }
 
-/// A type of pixel that tiles store: colour or height.
+/// A type of pixel that tiles store: colour or number.
 pub trait StoredPixel: Pixel {
     /// The whole tile with no mask applied, or `None` if it stores no pixels of this type.
     /// Pixels outside `wanted` may be wrong, which makes a small window quicker.
@@ -83,17 +84,17 @@ impl StoredPixel for Rgba {
     }
 }
 
-impl StoredPixel for Height {
-    fn decode_unmasked(tile: &Tile, _: Rect) -> Result<Option<Heights>, Error> {
-        decode_heights(tile)
+impl StoredPixel for Value {
+    fn decode_unmasked(tile: &Tile, _: Rect) -> Result<Option<Values>, Error> {
+        Ok(decode_numbers(tile)?.map(|numbers| numbers.values))
     }
 
-    fn to_salvage(pixels: Heights) -> Salvage {
-        Salvage::Heights(pixels)
+    fn to_salvage(pixels: Values) -> Salvage {
+        Salvage::Numbers(pixels)
     }
 
-    fn decode_salvage(bytes: &[u8]) -> Result<Heights, Error> {
-        heights::decode(bytes)
+    fn decode_salvage(bytes: &[u8]) -> Result<Values, Error> {
+        Ok(Numbers::decode(bytes)?.values)
     }
 }
 
@@ -101,7 +102,7 @@ impl StoredPixel for Height {
 pub fn jpeg_quality(kind: Kind) -> Quality {
     match kind {
         Kind::Topo => Quality::Lines,
-        Kind::Photo | Kind::Relief => Quality::Photo,
+        Kind::Photo | Kind::Relief | Kind::Values => Quality::Photo,
     }
 }
 
@@ -118,8 +119,8 @@ pub fn encode(
         parts[MASK] = Some(buffer.picture.mask().encode()?.into());
     }
     parts[NATIVE] = native.encode()?;
-    if let Some(heights) = &buffer.heights {
-        parts[HEIGHTS] = Some(heights::encode(heights)?.into());
+    if let Some(numbers) = &buffer.numbers {
+        parts[NUMBERS] = Some(numbers.encode()?.into());
     }
     if let Some(half) = half {
         parts[REDUCED] = Some(lossless::encode(&half.picture)?.into());
@@ -131,7 +132,9 @@ pub fn encode(
 pub fn with_salvage(tile: &Tile, salvage: &Salvage) -> Result<Tile, Error> {
     let bytes = match salvage {
         Salvage::Colours(picture) => lossless::encode(picture)?,
-        Salvage::Heights(heights) => heights::encode(heights)?,
+        Salvage::Numbers(numbers) => {
+            tile.part(NUMBERS).map_or(Step::Fitted, |own| Step::of_encoded(own)).encode(numbers)?
+        }
     };
     let earlier_parts = (0..SALVAGE).map(|number| tile.part(number).cloned());
     Ok(Tile::from_parts(earlier_parts.chain([Some(bytes.into())])))
@@ -147,9 +150,9 @@ pub fn is_full(tile: &Tile) -> bool {
     tile.part(MASK).is_none()
 }
 
-/// The size of the picture and the heights, which are nearly all of a tile.
+/// The size of the picture and the numbers, which are nearly all of a tile.
 pub fn pixel_bytes(tile: &Tile) -> usize {
-    [JPEG, HEIGHTS].into_iter().filter_map(|number| tile.part(number)).map(Bytes::len).sum()
+    [JPEG, NUMBERS].into_iter().filter_map(|number| tile.part(number)).map(Bytes::len).sum()
 }
 
 /// Which pixels hold imagery, or `None` if all of them do.
@@ -194,18 +197,21 @@ pub fn decode_stand_in<P: StoredPixel>(tile: &Tile) -> Result<Option<Raster<P>>,
 /// Exactly what [`TileBuffer::halve`] gave before the tile was encoded, if the tile keeps a lossless copy.
 pub fn decode_half(tile: &Tile) -> Result<Option<TileBuffer>, Error> {
     let Some(reduced) = tile.part(REDUCED) else { return Ok(None) };
-    // The stored heights are lossless already, so they need no copy.
-    let heights = decode_heights(tile)?.as_ref().map(halve_heights);
-    Ok(Some(TileBuffer { picture: lossless::decode(reduced)?, heights }))
+    // The stored numbers are lossless already, so they need no copy.
+    let numbers = decode_numbers(tile)?.as_ref().map(Numbers::halve);
+    Ok(Some(TileBuffer { picture: lossless::decode(reduced)?, numbers }))
 }
 
-fn decode_heights(tile: &Tile) -> Result<Option<Heights>, Error> {
-    let Some(bytes) = tile.part(HEIGHTS) else { return Ok(None) };
-    heights::decode(bytes).map(Some)
+/// `None` for a tile of colours.
+pub fn decode_numbers(tile: &Tile) -> Result<Option<Numbers>, Error> {
+    let Some(bytes) = tile.part(NUMBERS) else { return Ok(None) };
+    Numbers::decode(bytes).map(Some)
 }
 
 #[cfg(test)]
 mod tests {
+    use terra_raster::{Height, Heights, heights};
+
     use super::*;
 
     /// Relief that fills the first `columns`.
@@ -214,7 +220,7 @@ mod tests {
         let height = |x: u32, y: u32| if x < columns { Height::of((x * y) as f32 / 7.0) } else { Height::EMPTY };
         TileBuffer {
             picture: Picture::from_fn(TILE_PIXELS, TILE_PIXELS, shade),
-            heights: Some(Heights::from_fn(TILE_PIXELS, TILE_PIXELS, height).map(Height::rounded)),
+            numbers: Some(Numbers::of_heights(&Heights::from_fn(TILE_PIXELS, TILE_PIXELS, height))),
         }
     }
 
@@ -228,20 +234,20 @@ mod tests {
         assert!(part(0).starts_with(b"\xff\xd8"));
         assert_eq!(Mask::decode(part(1)).unwrap(), buffer.picture.mask());
         assert_eq!(Mask::decode(part(2)).unwrap(), native);
-        assert_eq!(heights::decode(part(3)).ok(), buffer.heights);
+        assert_eq!(heights::decode(part(3)).unwrap(), buffer.numbers.unwrap().values);
         assert_eq!(lossless::decode(part(4)).unwrap(), half.picture);
 
         assert_eq!(pixel_bytes(&tile), part(0).len() + part(3).len());
         assert_eq!(decode_half(&tile).unwrap(), Some(half));
 
-        let salvaged = relief(20).heights.unwrap();
-        let tile = with_salvage(&tile, &Salvage::Heights(salvaged.clone())).unwrap();
+        let salvaged = relief(20).numbers.unwrap().values;
+        let tile = with_salvage(&tile, &Salvage::Numbers(salvaged.clone())).unwrap();
         assert_eq!(heights::decode(tile.part(5).unwrap()).unwrap(), salvaged);
     }
 
     #[test]
     fn a_full_photo_from_the_pyramid_is_only_a_jpeg() {
-        let buffer = TileBuffer { heights: None, ..relief(TILE_PIXELS) };
+        let buffer = TileBuffer { numbers: None, ..relief(TILE_PIXELS) };
         let tile = encode(&buffer, Kind::Photo, &NativeCoverage::Nowhere, None).unwrap();
         assert_eq!(tile, Tile::from_parts([Some(jpeg(&tile))]));
         assert!(is_full(&tile));

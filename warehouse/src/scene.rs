@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use terra_grid::{Bounds, Extent, Layer, Scale, Vintage, Zone};
 
-use crate::{Error, Original, StackingOrder, Standing};
+use crate::{Error, Measure, Original, StackingOrder, Standing};
 
 /// Sixteen hexadecimal digits that name a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -98,6 +98,9 @@ pub struct Scene {
     /// Only a frame has one: the longitude and latitude of the middle of its photograph.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub frame_centre: Option<[f64; 2]>,
+    /// Only a scene of values has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
     /// The loader's own record: the scene's recipe, settings and findings. Never served.
     #[serde(rename = "recipe")]
     pub record: Opaque,

@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use terra_grid::{Crs, Kind, TILE_PIXELS, TileKey, Transform};
-use terra_raster::{Coverage, Height, Picture, Pixel, Raster, Rect, Rgba, hillshade, warp};
-use terra_tile::{Salvage, StoredPixel, TileBuffer};
+use terra_raster::{Coverage, Height, Picture, Pixel, Raster, Rect, Rgba, Value, hillshade, warp};
+use terra_tile::{Numbers, Salvage, StoredPixel, TileBuffer};
 use terra_warehouse::Snapshot;
 
 use super::scene::{CutScene, Role, ZoneScene};
@@ -104,10 +104,15 @@ pub struct Compositor<'a> {
 impl Compositor<'_> {
     pub fn draw(&self) -> Result<Composite, Error> {
         let mut composite = Composite::default();
-        let buffer = if self.kind == Kind::Relief {
-            self.stack::<Height>(&mut composite)?.map(|heights| self.shade(&heights))
-        } else {
-            self.stack::<Rgba>(&mut composite)?.map(|picture| TileBuffer { picture, heights: None })
+        let buffer = match self.kind {
+            Kind::Relief => self.stack::<Height>(&mut composite)?.map(|heights| self.shade(&heights)),
+            Kind::Values => {
+                let with_border = self.stack::<Value>(&mut composite)?;
+                with_border.map(|values| TileBuffer::of_values(&without_border(&values, Value::BORDER)))
+            }
+            Kind::Photo | Kind::Topo => {
+                self.stack::<Rgba>(&mut composite)?.map(|picture| TileBuffer { picture, numbers: None })
+            }
         };
         composite.buffer = buffer.filter(|buffer| buffer.picture.coverage() != Coverage::Empty);
         Ok(composite)
@@ -118,7 +123,7 @@ impl Compositor<'_> {
         let with_border = with_border.map(Height::rounded);
         TileBuffer {
             picture: hillshade(&with_border, self.key.scale().metres_per_pixel() as f32),
-            heights: Some(without_border(&with_border, Height::BORDER)),
+            numbers: Some(Numbers::of_heights(&without_border(&with_border, Height::BORDER))),
         }
     }
 

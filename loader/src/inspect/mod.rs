@@ -171,6 +171,7 @@ pub fn inspect_after(
         name: source.name(),
         layer: Layer { theme: settings.theme.clone().unwrap_or_else(|| kind.into()), vintage: dates.vintage },
         kind,
+        measure: None,
         captured: dates.captured,
         footprint,
         scale,

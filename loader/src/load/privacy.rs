@@ -60,7 +60,7 @@ pub fn themes_to_hide(
 
 /// Where rejected files may go once they are mended, since their kind is not known.
 fn unused_default_themes(given: &Settings, base: Option<&Snapshot>) -> BTreeSet<ThemeName> {
-    let kinds = given.kind.map_or(vec![Kind::Photo, Kind::Topo, Kind::Relief], |kind| vec![kind]);
+    let kinds = given.kind.map_or(Kind::ALL.to_vec(), |kind| vec![kind]);
     kinds.into_iter().map(ThemeName::from).filter(|theme| base.is_none_or(|base| base.theme(theme).is_none())).collect()
 }
 

@@ -42,7 +42,7 @@ pub fn find(
         return Ok(original.hidden_ground);
     }
     let hides_ground = match new.description.kind {
-        Kind::Relief => MaskSearch::<Height>::new(new, context).finds_ground()?,
+        Kind::Relief | Kind::Values => MaskSearch::<Height>::new(new, context).finds_ground()?,
         _ => MaskSearch::<Rgba>::new(new, context).finds_ground()?,
     };
     Ok(hides_ground.then_some(HiddenGround::Mask))

@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use terra_grid::{Kind, Layer, Scale, Vintage};
 use terra_reader::Source;
 use terra_reader::control_points::PointSet;
-use terra_warehouse::{Placed, Standing};
+use terra_warehouse::{Measure, Placed, Standing};
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::findings::Findings;
@@ -28,6 +28,8 @@ pub struct Description {
     pub layer: Layer,
     /// The kind of its theme.
     pub kind: Kind,
+    /// Only values have one.
+    pub measure: Option<Measure>,
     pub captured: Option<Vintage>,
     pub footprint: Footprint,
     /// The native scale.

@@ -121,6 +121,7 @@ impl LoadedScene {
             name: scene.name,
             layer: scene.layer,
             kind,
+            measure: scene.measure,
             captured: scene.captured,
             footprint: Footprint { outline: scene.footprint, bounds: scene.bounds, zones: scene.zones },
             scale: scene.scale,
@@ -202,6 +203,7 @@ impl LoadedScene {
             rank: description.rank(),
             placed: description.placed,
             frame_centre: description.frame_centre,
+            measure: description.measure.clone(),
             record: Opaque::of(&record),
         }
     }

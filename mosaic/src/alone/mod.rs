@@ -8,7 +8,7 @@ mod cutter;
 use std::sync::{Arc, OnceLock};
 
 use terra_grid::{Bounds, Crs, Extent, Kind, TileKey, Transform, Zone};
-use terra_raster::{Height, Rgba};
+use terra_raster::Rgba;
 use terra_tile::{NativeCoverage, TileBuffer};
 use terra_warehouse::{Scene, SceneQuery, Snapshot, ThemeSummary, Tile, VintageSummary, ZoneSummary};
 use xxhash_rust::xxh3::xxh3_128;
@@ -53,6 +53,7 @@ impl SceneAlone {
             scenes: 1,
             bounds: scene.bounds,
             attributions: scene.attribution.iter().cloned().collect(),
+            measure: scene.measure.clone(),
             zones: scene.zones.iter().map(in_zone).collect(),
         };
         let is_whole_vintage = theme.vintages.iter().any(|stored| stored.vintage == vintage && stored.scenes == 1);
@@ -130,7 +131,7 @@ impl SceneAlone {
             if let Some(tile) = self.tile(snapshot, child, cancellation)?
                 && let Some(picture) = terra_tile::decode::<Rgba>(&tile)?
             {
-                *half = Some(TileBuffer { picture, heights: terra_tile::decode::<Height>(&tile)? }.halve());
+                *half = Some(TileBuffer { picture, numbers: terra_tile::decode_numbers(&tile)? }.halve());
             }
         }
         Ok(TileBuffer::join(halves.each_ref().map(Option::as_ref)))

@@ -27,10 +27,11 @@ struct BlockPlace {
 
 pub fn write(exporter: &Exporter, file: File) -> Result<Exported> {
     let picture = |view: &View| exporter.picture(view);
-    let heights = |view: &View| exporter.heights(view);
+    let numbers = |view: &View| exporter.values(view);
     match (exporter.kind, exporter.export.encoding) {
         (_, ExportEncoding::WebP) => Err(RequestError::WebPInGeoTiff.into()),
-        (Kind::Relief, _) => write_blocks(exporter, file, &geotiff::HEIGHTS, heights),
+        (Kind::Relief, _) => write_blocks(exporter, file, &geotiff::HEIGHTS, numbers),
+        (Kind::Values, _) => write_blocks(exporter, file, &geotiff::values(exporter.measure()?), numbers),
         (_, ExportEncoding::Lossless) => write_blocks(exporter, file, &geotiff::LOSSLESS, picture),
         (kind, _) => write_blocks(exporter, file, &geotiff::jpeg(jpeg_quality(kind)), picture),
     }

@@ -10,15 +10,18 @@ use super::geotiff::{self, BlockCodec, CogWriter};
 use crate::{Renderer, Result, Selection, View};
 
 impl Renderer {
-    /// A view as a lossless GeoTIFF with no overviews, of heights for relief; `None` if it has no imagery.
+    /// A view as a lossless GeoTIFF with no overviews, of floats for relief and values; `None` if it has no imagery.
     pub fn geotiff(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Option<Vec<u8>>> {
         let theme = selection.find(snapshot)?;
         let credit = selection.credit(theme);
-        if theme.theme.kind == Kind::Relief {
-            self.in_memory(view, &credit, &self.heights(snapshot, selection, view)?, &geotiff::HEIGHTS)
-        } else {
-            self.in_memory(view, &credit, &self.picture(snapshot, selection, view)?, &geotiff::LOSSLESS)
-        }
+        let codec = match theme.theme.kind {
+            Kind::Relief => geotiff::HEIGHTS,
+            Kind::Values => geotiff::values(theme.measure.as_ref()),
+            Kind::Photo | Kind::Topo => {
+                return self.in_memory(view, &credit, &self.picture(snapshot, selection, view)?, &geotiff::LOSSLESS);
+            }
+        };
+        self.in_memory(view, &credit, &self.values(snapshot, selection, view)?, &codec)
     }
 
     fn in_memory<P: Pixel>(

@@ -3,8 +3,8 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use terra_grid::{Kind, TILE_PIXELS};
-use terra_raster::{Heights, Picture, Rgba};
-use terra_warehouse::Snapshot;
+use terra_raster::{Picture, Rgba, Values};
+use terra_warehouse::{Measure, Snapshot};
 
 use super::options::{Export, ExportFormat};
 use crate::{Renderer, Result, View, content_key};
@@ -62,8 +62,12 @@ impl<'a> Exporter<'a> {
         self.renderer.picture(self.snapshot, &self.export.selection, view)
     }
 
-    pub fn heights(&self, view: &View) -> Result<Heights> {
-        self.renderer.heights(self.snapshot, &self.export.selection, view)
+    pub fn values(&self, view: &View) -> Result<Values> {
+        self.renderer.values(self.snapshot, &self.export.selection, view)
+    }
+
+    pub fn measure(&self) -> Result<Option<&Measure>> {
+        Ok(self.export.selection.find(self.snapshot)?.measure.as_ref())
     }
 
     /// Makes a tile of each item on every core, and writes them in order on this thread while the next are made.
@@ -109,8 +113,8 @@ fn cache_bytes(format: ExportFormat, view: &View, kind: Kind) -> u64 {
     if format != ExportFormat::Cog {
         return MIN_CACHE_BYTES;
     }
-    // Resampling reads up to four times as many pixels, and a height is twice the size of a colour.
-    if view.scale().is_none() || kind == Kind::Relief {
+    // Resampling reads up to four times as many pixels, and a number is twice the size of a colour.
+    if view.scale().is_none() || kind.holds_numbers() {
         return MAX_CACHE_BYTES;
     }
     let pixels = CACHED_TILE_ROWS * u64::from(TILE_PIXELS) * u64::from(view.width);

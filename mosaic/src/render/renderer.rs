@@ -17,7 +17,7 @@ use super::stored_tile::may_show_without_tile;
 use super::tile_source::TileSource;
 use crate::{RequestError, Result, Selection, View};
 
-/// A point's height is drawn as one pixel that reaches this far each way: about a millimetre across.
+/// A point's value is drawn as one pixel that reaches this far each way: about a millimetre across.
 const POINT_RADIUS_DEGREES: f64 = 5e-9;
 
 /// Draws views of a warehouse. Every call blocks, and any number may run at once.
@@ -47,18 +47,32 @@ impl Renderer {
         self.draw(snapshot, selection, &selection.vintages(snapshot)?, view)
     }
 
+    /// The numbers of a theme of values, or the metres of relief.
+    pub fn values(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Values> {
+        let theme = &selection.find(snapshot)?.theme;
+        if !theme.kind.holds_numbers() {
+            return Err(RequestError::NoValues { theme: theme.name.clone(), kind: theme.kind }.into());
+        }
+        self.numbers(snapshot, selection, view)
+    }
+
+    /// As [`Renderer::values`], for relief alone.
     pub fn heights(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Heights> {
         let theme = &selection.find(snapshot)?.theme;
         if theme.kind != Kind::Relief {
             return Err(RequestError::NoHeights { theme: theme.name.clone(), kind: theme.kind }.into());
         }
-        self.numbers(snapshot, selection, view)
+        self.values(snapshot, selection, view)
+    }
+
+    /// Interpolated in the top scene at its finest scale.
+    pub fn value_at(&self, snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64) -> Result<Option<f32>> {
+        Ok(self.values(snapshot, selection, &view_of_point(lon, lat)?)?.get(0, 0).number())
     }
 
     /// Metres, interpolated in the top model at its finest scale.
     pub fn elevation(&self, snapshot: &Snapshot, selection: &Selection, lon: f64, lat: f64) -> Result<Option<f32>> {
-        let view = View::new(Crs::wgs84(), Extent::point([lon, lat]).grown(POINT_RADIUS_DEGREES), 1, 1)?;
-        Ok(self.heights(snapshot, selection, &view)?.get(0, 0).number())
+        Ok(self.heights(snapshot, selection, &view_of_point(lon, lat)?)?.get(0, 0).number())
     }
 
     /// Several layers in one picture, the bottom one first. `None` if none has imagery in the view.
@@ -163,6 +177,10 @@ impl Renderer {
             &mut PixelReader::new(TileSource::of(selection, snapshot), &self.cache, &self.cancellation),
         )
     }
+}
+
+fn view_of_point(lon: f64, lat: f64) -> Result<View> {
+    Ok(View::new(Crs::wgs84(), Extent::point([lon, lat]).grown(POINT_RADIUS_DEGREES), 1, 1)?)
 }
 
 /// The JPEG quality that is good enough for every layer of a picture.

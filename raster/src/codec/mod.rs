@@ -5,6 +5,7 @@ pub mod jpeg;
 pub mod lossless;
 mod planes;
 pub mod png;
+pub mod values;
 pub mod webp;
 
 #[cfg(test)]

@@ -4,7 +4,8 @@ use anyhow::Result;
 use serde::Serialize;
 use terra_grid::Bounds;
 use terra_warehouse::{
-    FinishedScrub, MirrorStatus, ShardedLoad, Staleness, Status, ThemeAccess, ThemeSummary, VintageSummary, Warehouse,
+    FinishedScrub, Measure, MirrorStatus, ShardedLoad, Staleness, Status, ThemeAccess, ThemeSummary, VintageSummary,
+    Warehouse,
 };
 
 use crate::commands::load::shards::shards;
@@ -135,6 +136,7 @@ fn describe_theme(summary: &ThemeSummary, access: Option<&ThemeAccess>, stale: O
     if theme.name.as_str() != theme.kind.as_str() {
         facts.push(theme.kind.to_string());
     }
+    facts.extend(summary.measure.as_ref().map(describe_measure));
     facts.extend(summary.title.as_ref().map(|title| format!("\"{title}\"")));
     if theme.private {
         facts.push("private".into());
@@ -150,6 +152,12 @@ fn describe_theme(summary: &ThemeSummary, access: Option<&ThemeAccess>, stale: O
     let mut lines = vec![format!("  {}: {}", theme.name, facts.join(", "))];
     lines.extend(summary.vintages.iter().map(describe_vintage));
     lines.join("\n")
+}
+
+/// As in "temperature mostly 12.5 to 31.2 °C".
+fn describe_measure(Measure { quantity, unit, range: [low, high] }: &Measure) -> String {
+    let range = format!("mostly {low} to {high}");
+    [quantity.as_deref(), Some(&range), unit.as_deref()].into_iter().flatten().collect::<Vec<_>>().join(" ")
 }
 
 fn describe_vintage(summary: &VintageSummary) -> String {

@@ -65,6 +65,7 @@ pub fn scene(number: u8) -> Scene {
         rank: 0,
         placed: Default::default(),
         frame_centre: None,
+        measure: None,
         record: Default::default(),
     }
 }

@@ -203,6 +203,26 @@ impl VisibleLayer {
         Ok(self.context.renderer().geotiff(self.snapshot(), &self.selection, view)?)
     }
 
+    /// The unit of its numbers: metres for relief, and none for an index.
+    pub fn unit(&self) -> Option<&str> {
+        if self.kind() == Kind::Relief { Some("m") } else { self.theme_summary().measure.as_ref()?.unit.as_deref() }
+    }
+
+    /// Of values, as in `ndvi`, if it is known.
+    pub fn quantity(&self) -> Option<&str> {
+        self.theme_summary().measure.as_ref()?.quantity.as_deref()
+    }
+
+    /// A height, a measured value or the change in either, with no more digits than are stored.
+    pub fn value(&self, [lon, lat]: [f64; 2]) -> Result<Option<f64>> {
+        if self.kind() == Kind::Relief {
+            return self.height_m([lon, lat]);
+        }
+        let value = self.context.renderer().value_at(self.snapshot(), &self.selection, lon, lat)?;
+        // A cast would make 0.43 into 0.4300000071525574.
+        Ok(value.and_then(|value| value.to_string().parse().ok()))
+    }
+
     /// To the centimetre, as heights are stored.
     pub fn height_m(&self, [lon, lat]: [f64; 2]) -> Result<Option<f64>> {
         let metres = self.context.renderer().elevation(self.snapshot(), &self.selection, lon, lat)?;

@@ -14,4 +14,5 @@ pub mod scenes;
 pub mod static_files;
 pub mod status;
 pub mod themes;
+pub mod value;
 pub mod vintages;

@@ -3,12 +3,12 @@
 use axum::Json;
 use serde::Serialize;
 use terra_grid::{Bounds, Kind};
-use terra_warehouse::{VintageSummary, ZoneSummary};
+use terra_warehouse::{Measure, VintageSummary, ZoneSummary};
 use utoipa::ToSchema;
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::access::{RequestContext, VisibleLayer};
-use crate::reply::schema::{Bbox, ThemeKind};
+use crate::reply::schema::{Bbox, ThemeKind, ThemeMeasure};
 use crate::reply::{ApiError, Result};
 
 #[derive(Serialize, ToSchema)]
@@ -27,6 +27,9 @@ struct ListedTheme {
     title: Option<String>,
     #[schema(value_type = ThemeKind)]
     kind: Kind,
+    /// Only a theme of values has one.
+    #[schema(required, value_type = Option<ThemeMeasure>)]
+    measure: Option<Measure>,
     private: bool,
     tiles: u64,
     bytes: u64,
@@ -71,6 +74,7 @@ fn describe_theme(theme: &VisibleLayer) -> ListedTheme {
         name: theme.theme_name().to_string(),
         title: summary.title.as_ref().map(ToString::to_string),
         kind: theme.kind(),
+        measure: summary.measure.clone(),
         private: theme.is_private(),
         tiles: summary.tiles,
         bytes: summary.bytes,

@@ -37,9 +37,25 @@ impl ToSchema for ThemeKind {}
 
 impl PartialSchema for ThemeKind {
     fn schema() -> RefOr<Schema> {
-        let kinds = [Kind::Photo, Kind::Topo, Kind::Relief].map(Kind::as_str);
+        let kinds = Kind::ALL.map(Kind::as_str);
         ObjectBuilder::new().schema_type(Type::String).enum_values(Some(kinds)).into()
     }
+}
+
+/// What a theme's values measure.
+#[derive(ToSchema)]
+#[schema(as = Measure)]
+#[expect(dead_code, reason = "it only describes the warehouse's `Measure`")]
+pub struct ThemeMeasure {
+    /// One word in lower case, such as `ndvi` or `temperature`.
+    #[schema(required)]
+    quantity: Option<String>,
+    /// As people write it, such as `°C`. An index has none.
+    #[schema(required)]
+    unit: Option<String>,
+    /// The low and the high end of the usual values.
+    #[schema(min_items = 2, max_items = 2)]
+    range: Vec<f64>,
 }
 
 /// For `Placed`.

@@ -15,7 +15,7 @@ use super::folder_index;
 use super::tree::Catalog;
 use crate::format::from_json;
 use crate::scene::{Field, Scene, SceneId, StoredFootprint};
-use crate::{Digest, Result};
+use crate::{Digest, Measure, Result};
 
 pub const RECORD_PREFIX: &str = "scene/";
 const LAYER_PREFIX: &str = "layer/";
@@ -29,6 +29,8 @@ pub struct SceneSummary {
     pub zones: Vec<Zone>,
     pub scale: Scale,
     pub attribution: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
 }
 
 impl From<&Scene> for SceneSummary {
@@ -39,6 +41,7 @@ impl From<&Scene> for SceneSummary {
             zones: scene.zones.clone(),
             scale: scene.scale,
             attribution: scene.attribution.clone(),
+            measure: scene.measure.clone(),
         }
     }
 }

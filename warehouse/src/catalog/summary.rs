@@ -11,7 +11,7 @@ use super::scenes::{self, SceneSummary};
 use super::tree::Catalog;
 use crate::format::from_json;
 use crate::theme::details::{ThemeDetails, Title};
-use crate::{Error, Result};
+use crate::{Error, Measure, Result};
 
 const TOTALS_PREFIX: &str = "summary/";
 pub const KIND_PREFIX: &str = "theme/";
@@ -33,6 +33,9 @@ pub struct ThemeSummary {
     pub bytes: u64,
     pub bounds: Bounds,
     pub attributions: Vec<String>,
+    /// Only values have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
     /// Oldest first, and never empty.
     pub vintages: Vec<VintageSummary>,
 }
@@ -50,6 +53,9 @@ pub struct VintageSummary {
     pub scenes: u64,
     pub bounds: Bounds,
     pub attributions: BTreeSet<String>,
+    /// Only values have one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub measure: Option<Measure>,
     pub zones: Vec<ZoneSummary>,
 }
 
@@ -71,6 +77,8 @@ struct LayerTotals {
     /// `None` while the layer has no scenes.
     bounds: Option<Bounds>,
     attributions: BTreeSet<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    measure: Option<Measure>,
     /// In order of zone.
     zones: Vec<ZoneSummary>,
 }
@@ -82,7 +90,7 @@ impl LayerTotals {
         totals
     }
 
-    /// Whether it has all the ground, scales and credits that the other has.
+    /// Whether it has all the ground, scales, credits and range of values that the other has.
     fn covers(&self, other: &Self) -> bool {
         let covers_zone = |theirs: &ZoneSummary| {
             self.zones.iter().filter(|ours| ours.zone == theirs.zone).any(|ours| {
@@ -90,15 +98,20 @@ impl LayerTotals {
                     && theirs.native_scales.iter().all(|scale| ours.native_scales.contains(scale))
             })
         };
+        let covers_measure = |theirs: &Measure| self.measure.as_ref().is_some_and(|ours| ours.covers(theirs));
         self.bounds.zip(other.bounds).is_some_and(|(ours, theirs)| ours.union(&theirs) == ours)
             && other.zones.iter().all(covers_zone)
             && self.attributions.is_superset(&other.attributions)
+            && other.measure.as_ref().is_none_or(covers_measure)
     }
 
     fn add(&mut self, scene: SceneSummary) {
         self.scenes += 1;
         self.bounds = Some(self.bounds.map_or(scene.bounds, |bounds| bounds.union(&scene.bounds)));
         self.attributions.extend(scene.attribution);
+        if let Some(measure) = &scene.measure {
+            measure.add_to(&mut self.measure);
+        }
         for zone in scene.zones {
             let within_zone = scene.bounds.intersection(&zone.bounds()).unwrap_or(scene.bounds);
             self.add_to_zone(zone, within_zone, scene.scale);
@@ -158,7 +171,7 @@ pub fn update(draft: &mut DraftCatalog, layer: &Layer, change: LayerChange) -> R
     Ok(())
 }
 
-/// The totals of all of a layer's scenes, if it has lost any ground, scale or credit with those `removed`.
+/// The totals of all of a layer's scenes, if it has lost any ground, scale, credit or range with those `removed`.
 ///
 /// It gives `None` as soon as the scenes that it has read show that it has not. They are in order of id, and so all over
 /// the layer, which means that a few are enough unless a removed scene lay at the very edge.
@@ -183,7 +196,7 @@ fn layer_in(totals_key: &str) -> Option<Layer> {
 pub fn themes(catalog: Catalog, private: &BTreeSet<ThemeName>) -> Result<Vec<ThemeSummary>> {
     let mut themes = BTreeMap::<ThemeName, ThemeSummary>::new();
     catalog.each(TOTALS_PREFIX, |key, json| {
-        let LayerTotals { tiles, bytes, scenes, bounds, attributions, zones } = from_json(key, json)?;
+        let LayerTotals { tiles, bytes, scenes, bounds, attributions, measure, zones } = from_json(key, json)?;
         let Some(bounds) = bounds else { return Ok(()) };
         let layer = layer_in(key).ok_or_else(|| Error::malformed(key, "not the key of a layer"))?;
         let kind = catalog.get(&kind_key(&layer.theme))?;
@@ -196,6 +209,7 @@ pub fn themes(catalog: Catalog, private: &BTreeSet<ThemeName>) -> Result<Vec<The
             bytes: 0,
             bounds,
             attributions: Vec::new(),
+            measure: None,
             vintages: Vec::new(),
         };
         let summary = themes.entry(layer.theme).or_insert(empty);
@@ -203,7 +217,18 @@ pub fn themes(catalog: Catalog, private: &BTreeSet<ThemeName>) -> Result<Vec<The
         summary.bytes += bytes;
         summary.bounds = summary.bounds.union(&bounds);
         summary.attributions.extend(attributions.clone());
-        summary.vintages.push(VintageSummary { vintage: layer.vintage, tiles, scenes, bounds, attributions, zones });
+        if let Some(measure) = &measure {
+            measure.add_to(&mut summary.measure);
+        }
+        summary.vintages.push(VintageSummary {
+            vintage: layer.vintage,
+            tiles,
+            scenes,
+            bounds,
+            attributions,
+            measure,
+            zones,
+        });
         Ok(())
     })?;
     for (name, summary) in &mut themes {

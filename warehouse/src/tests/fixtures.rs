@@ -73,6 +73,7 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
         rank: 0,
         placed: Default::default(),
         frame_centre: None,
+        measure: None,
         record: Default::default(),
     }
 }

@@ -13,7 +13,7 @@ import { look } from "../map/map";
 import { framingArea } from "../map/travel";
 import { framingScene } from "./scenes-alone";
 
-const KIND_ORDER = ["photo", "topo", "relief"];
+const KIND_ORDER = ["photo", "topo", "relief", "values"];
 /** Safari refuses more than 100 changes to the history in 10 seconds, which a dragged slider would make. */
 const MIN_INTERVAL_MS = 150;
 

@@ -75,6 +75,7 @@ impl Product {
             _ if is_colour && is_multispectral(header) => ("multispectral", "from its bands' descriptions"),
             Kind::Photo if is_colour => said(&colour_picture).unwrap_or((ORTHO, "as it is a photo")),
             Kind::Photo => said(&picture).unwrap_or((ORTHO, "as it is a photo")),
+            Kind::Values => said(&picture).unwrap_or(("values", "as nothing says what it measures")),
             Kind::Topo => said(&picture).unwrap_or(("topo", "as it is a map")),
         };
         let name = match kind {

@@ -84,9 +84,9 @@ impl Tally {
         let half_side = either.picture.width();
         // Where the old scene's pixels are not known, nothing can be said of the new one's.
         let is_old_known = old.holes.is_empty();
-        if either.heights.is_some() {
-            let heights = |buffer: Option<TileBuffer>| buffer.and_then(|buffer| buffer.heights);
-            let [old, new] = [old_buffer, new_buffer].map(heights).map(|pixels| or_empty(pixels, half_side));
+        if either.numbers.is_some() {
+            let numbers = |buffer: Option<TileBuffer>| Some(buffer?.numbers?.values);
+            let [old, new] = [old_buffer, new_buffer].map(numbers).map(|pixels| or_empty(pixels, half_side));
             self.add(&old, &new, is_old_known);
         } else {
             let picture = |buffer: Option<TileBuffer>| buffer.map(|buffer| buffer.picture);

@@ -1,12 +1,14 @@
-//! The three ways to store a GeoTIFF's blocks, each with the tags that describe it.
+//! The ways to store a GeoTIFF's blocks, each with the tags that describe it.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;
 
 use libdeflater::{CompressionLvl, Compressor};
+use quick_xml::escape::escape;
 use terra_raster::geotiff::tag;
 use terra_raster::jpeg::{Quality, encode_colour};
-use terra_raster::{Coverage, Height, Heights, Picture, Pixel, Raster, Rect, Rgba};
+use terra_raster::{Coverage, Height, Picture, Pixel, Raster, Rect, Rgba, Value, Values};
+use terra_warehouse::Measure;
 use tiff::tags::{
     CompressionMethod, ExtraSamples, PhotometricInterpretation, PlanarConfiguration, Predictor, SampleFormat, Tag,
 };
@@ -43,12 +45,19 @@ enum BlockType {
     Jpeg(Quality),
     Rgba,
     Metres,
+    Values(Option<Measure>),
 }
 
 /// Red, green, blue and alpha, deflated.
 pub const LOSSLESS: BlockCodec<Rgba> = BlockCodec { block_type: BlockType::Rgba, encode: deflate_picture };
 /// Metres as 32-bit floats, deflated.
-pub const HEIGHTS: BlockCodec<Height> = BlockCodec { block_type: BlockType::Metres, encode: deflate_heights };
+pub const HEIGHTS: BlockCodec<Height> =
+    BlockCodec { block_type: BlockType::Metres, encode: |heights| deflate_floats(heights, NO_HEIGHT) };
+
+/// Measured values as 32-bit floats, deflated. Any number may be a value, so those that are missing are NaN.
+pub fn values(measure: Option<&Measure>) -> BlockCodec<Value> {
+    BlockCodec { block_type: BlockType::Values(measure.cloned()), encode: |values| deflate_floats(values, f32::NAN) }
+}
 
 /// JPEG, with a mask beside it.
 pub fn jpeg(quality: Quality) -> BlockCodec<Rgba> {
@@ -73,10 +82,11 @@ impl<P: Pixel> BlockCodec<P> {
 
 impl<P> BlockCodec<P> {
     pub(super) fn tags(&self) -> Tags {
-        match self.block_type {
-            BlockType::Jpeg(quality) => jpeg_tags(quality),
+        match &self.block_type {
+            BlockType::Jpeg(quality) => jpeg_tags(*quality),
             BlockType::Rgba => rgba_tags(),
-            BlockType::Metres => height_tags(),
+            BlockType::Metres => float_tags(UNIT_IS_METRE.to_owned(), NO_HEIGHT.to_string()),
+            BlockType::Values(measure) => float_tags(gdal_metadata(measure.as_ref()), "nan".to_owned()),
         }
     }
 
@@ -86,7 +96,7 @@ impl<P> BlockCodec<P> {
             BlockType::Jpeg(_) => {
                 Some(sample_tags(&[1], PhotometricInterpretation::TransparencyMask, CompressionMethod::Deflate))
             }
-            BlockType::Rgba | BlockType::Metres => None,
+            BlockType::Rgba | BlockType::Metres | BlockType::Values(_) => None,
         }
     }
 }
@@ -109,12 +119,24 @@ fn rgba_tags() -> Tags {
     tags
 }
 
-fn height_tags() -> Tags {
+/// The band's description and unit.
+fn gdal_metadata(measure: Option<&Measure>) -> String {
+    let item = |name: &str, text: Option<&str>| {
+        // GDAL escapes the text of an item twice.
+        let text = escape(escape(text?)).into_owned();
+        Some(format!(r#"<Item name="{name}" sample="0" role="{}">{text}</Item>"#, name.to_lowercase()))
+    };
+    let description = item("DESCRIPTION", measure.and_then(|measure| measure.quantity.as_deref())).unwrap_or_default();
+    let unit = item("UNITTYPE", measure.and_then(|measure| measure.unit.as_deref())).unwrap_or_default();
+    format!("<GDALMetadata>{description}{unit}</GDALMetadata>")
+}
+
+fn float_tags(gdal_metadata: String, nodata: String) -> Tags {
     let mut tags = sample_tags(&[32], PhotometricInterpretation::BlackIsZero, CompressionMethod::Deflate);
     tags.push((Tag::Predictor, TagValue::Short(Predictor::FloatingPoint.to_u16())));
     tags.push((Tag::SampleFormat, TagValue::Short(SampleFormat::IEEEFP.to_u16())));
-    tags.push((tag::GDAL_METADATA, TagValue::Text(UNIT_IS_METRE.to_owned())));
-    tags.push((Tag::GdalNodata, TagValue::Text(NO_HEIGHT.to_string())));
+    tags.push((tag::GDAL_METADATA, TagValue::Text(gdal_metadata)));
+    tags.push((Tag::GdalNodata, TagValue::Text(nodata)));
     tags
 }
 
@@ -158,10 +180,10 @@ fn deflate_picture(picture: &Picture) -> Result<EncodedBlock> {
 }
 
 /// TIFF's floating-point predictor sorts each row's bytes by significance before it takes differences.
-fn deflate_heights(heights: &Heights) -> Result<EncodedBlock> {
+fn deflate_floats(values: &Values, nodata: f32) -> Result<EncodedBlock> {
     let mut bytes = Vec::with_capacity(ROW_BYTES * SIDE);
-    for row in padded(heights).pixels().chunks(SIDE) {
-        let bits: Vec<u32> = row.iter().map(|height| height.number().unwrap_or(NO_HEIGHT).to_bits()).collect();
+    for row in padded(values).pixels().chunks(SIDE) {
+        let bits: Vec<u32> = row.iter().map(|value| value.number().unwrap_or(nodata).to_bits()).collect();
         for shift in [24, 16, 8, 0] {
             bytes.extend(bits.iter().map(|bits| (bits >> shift) as u8));
         }

@@ -11,5 +11,5 @@ mod header;
 mod writer;
 
 pub use blocks::{block_count, blocks, with_overviews};
-pub use codec::{BlockCodec, HEIGHTS, LOSSLESS, jpeg};
+pub use codec::{BlockCodec, HEIGHTS, LOSSLESS, jpeg, values};
 pub use writer::CogWriter;

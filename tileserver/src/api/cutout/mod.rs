@@ -30,7 +30,8 @@ const LOSSLESS_BYTES: f64 = 2.0;
 
 /// One georeferenced picture of an area
 ///
-/// A GeoTIFF of a relief theme holds its heights. The `Content-Crs` and `Content-Bbox` headers place any format.
+/// A GeoTIFF of a relief theme holds its heights, and one of values its numbers.
+/// The `Content-Crs` and `Content-Bbox` headers place any format.
 /// `HEAD`, `Range` and `If-Range` work as they do on a file.
 #[utoipa::path(get, path = "/api/cutout", tag = "Cutouts", params(CutoutParameters),
     responses(

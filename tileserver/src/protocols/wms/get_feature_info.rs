@@ -1,4 +1,4 @@
-//! GetFeatureInfo: the scene, its date and the height at a pixel.
+//! GetFeatureInfo: the scene, its date and the height or value at a pixel.
 
 use std::fmt::Write;
 
@@ -38,16 +38,28 @@ struct SceneInfo {
     attribution: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     captured: Option<String>,
+    /// In place of `value`, for the change between two dates.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change: Option<f64>,
+    /// The same in place of `height_m`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    change_m: Option<f64>,
     crs: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     height_m: Option<f64>,
     kind: &'static str,
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    quantity: Option<String>,
     resolution_m: f64,
     scale: u8,
     /// Its id.
     scene: String,
     theme: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    unit: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    value: Option<f64>,
     vintage: String,
 }
 
@@ -100,21 +112,29 @@ fn pixel_centre(request: &MapRequest, name_in: fn(Version) -> &'static str, pixe
 
 /// Up to `count`, the one on top first.
 fn scenes_at(layer: &VisibleLayer, point: [f64; 2], count: usize) -> Result<Vec<SceneInfo>> {
+    let is_change = layer.selection().is_difference();
     let mut found = Vec::new();
     for scene in layer.scenes_at(point)?.into_iter().take(count) {
-        // The height that the layer shows comes from the scene on top.
-        let shows_height = found.is_empty() && layer.kind() == Kind::Relief;
+        // The number that the layer shows comes from the scene on top.
+        let number = if found.is_empty() && layer.kind().holds_numbers() { layer.value(point)? } else { None };
+        let height = number.filter(|_| layer.kind() == Kind::Relief);
+        let value = number.filter(|_| layer.kind() == Kind::Values);
         found.push(SceneInfo {
             attribution: scene.attribution,
             captured: scene.captured.map(|date| date.to_string()),
+            change: value.filter(|_| is_change),
+            change_m: height.filter(|_| is_change),
             crs: public_name(scene.crs),
-            height_m: if shows_height { layer.height_m(point)? } else { None },
+            height_m: height.filter(|_| !is_change),
             kind: layer.kind().as_str(),
             name: scene.name,
+            quantity: value.and(layer.quantity()).map(str::to_owned),
             resolution_m: scene.resolution_m,
             scale: scene.scale.get(),
             scene: scene.id.to_string(),
             theme: scene.layer.theme.to_string(),
+            unit: value.and(layer.unit()).map(str::to_owned),
+            value: value.filter(|_| !is_change),
             vintage: scene.layer.vintage.to_string(),
         });
     }
