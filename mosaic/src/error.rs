@@ -42,6 +42,17 @@ pub enum RequestError {
     #[error("the theme {theme} holds {kind}, which has colours and no heights or values")]
     NoValues { theme: ThemeName, kind: Kind },
 
+    #[error("the theme {theme} holds {kind}, and only heights or values take a style, a ramp or a range")]
+    NoColouring { theme: ThemeName, kind: Kind },
+    #[error("the theme {theme} holds {kind}, and only heights can be given in another unit")]
+    NoUnit { theme: ThemeName, kind: Kind },
+    #[error("choose default or colour")]
+    UnknownStyle,
+    #[error("choose one of {known}, with _r after it to reverse it")]
+    UnknownRamp { known: String },
+    #[error("give two numbers, the lower first and with a point for decimals, as in -2.5,2.5")]
+    UnreadableRange,
+
     #[error("the width and height must be at least 1")]
     NoPixels,
     #[error("the bbox must be four numbers on or near the Earth")]
@@ -74,6 +85,8 @@ pub enum RequestError {
     UnknownUnit,
     #[error("a .tif cannot be encoded as webp")]
     WebPInGeoTiff,
+    #[error("this format holds a hillshade, which has no unit; only a .tif holds heights")]
+    UnitOfHillshade,
     #[error("this format is always in Web Mercator")]
     WebMercatorOnly,
     #[error("that is over a million million pixels")]
@@ -106,6 +119,9 @@ pub enum Parameter {
     Format,
     Encoding,
     Unit,
+    Style,
+    Ramp,
+    Range,
 }
 
 impl Error {
@@ -145,7 +161,10 @@ impl RequestError {
             | Self::ResolutionTooFine
             | Self::ResolutionInDegrees { .. } => Parameter::Resolution,
             Self::AreaOutsideCrs { .. } | Self::WebMercatorOnly => Parameter::Crs,
-            Self::UnknownUnit => Parameter::Unit,
+            Self::UnknownUnit | Self::NoUnit { .. } | Self::UnitOfHillshade => Parameter::Unit,
+            Self::UnknownStyle | Self::NoColouring { .. } => Parameter::Style,
+            Self::UnknownRamp { .. } => Parameter::Ramp,
+            Self::UnreadableRange => Parameter::Range,
             Self::UnknownExtension => Parameter::Format,
             Self::UnknownEncoding | Self::WebPInGeoTiff => Parameter::Encoding,
         }

@@ -5,6 +5,7 @@
 //! warehouse.
 //!
 //! A [`Selection`] says which imagery, a [`View`] says which pixels, and the [`Renderer`] draws the one on the other.
+//! A [`Style`] says how heights, differences and values become colours.
 //!
 //! ```
 //! use terra_mosaic::{ErrorKind, Renderer, Selection, View};
@@ -26,6 +27,7 @@
 #![forbid(unsafe_code)]
 
 mod alone;
+mod colours;
 mod coverage;
 mod error;
 mod export;
@@ -38,6 +40,7 @@ mod stacking;
 mod view;
 
 pub use alone::{SceneAlone, SceneCutter, SceneTiles, SourceError};
+pub use colours::{Colouring, LEGEND_PIXELS, Legend, Look, Ramp, Style, StyledLayer, ValueRange, sample_view};
 pub use coverage::{footprint, scenes_at, trim, union};
 pub use error::{Error, ErrorKind, Parameter, RequestError, Result};
 pub use export::{Export, ExportEncoding, ExportFormat, Exported};

@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::{fmt, str::FromStr};
 
-use terra_grid::{Bounds, Kind, Layer, ThemeName, Vintage};
+use terra_grid::{Bounds, Layer, ThemeName, Vintage};
 use terra_warehouse::{Scene, SceneId, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
 
 use crate::{Error, RequestError, Result, SceneAlone, SceneTiles};
@@ -99,7 +99,7 @@ impl Selection {
             since.find(snapshot)?;
             let summary = until.find(snapshot)?;
             let kind = summary.theme.kind;
-            if kind != Kind::Relief {
+            if !kind.holds_numbers() {
                 return Err(RequestError::NoDifference { theme: self.theme.clone(), kind }.into());
             }
             return Ok(summary);

@@ -11,7 +11,10 @@ use serde::Serialize;
 use tempfile::NamedTempFile;
 use terra_grid::{Bounds, Crs};
 use terra_loader::Loader;
-use terra_mosaic::{Export, ExportEncoding, ExportFormat, Exported, Resolution, SceneTiles, Selection};
+use terra_mosaic::{
+    Export, ExportEncoding, ExportFormat, Exported, LengthUnit, Look, Ramp, Resolution, SceneTiles, Selection, Style,
+    ValueRange,
+};
 use terra_warehouse::{Snapshot, Warehouse};
 
 use super::load::Machine;
@@ -29,7 +32,7 @@ pub enum Command {
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A theme, a vintage or one scene: photo, photo@2021 or photo@ID
+    /// A theme, a vintage, one scene or the change between two dates: photo, photo@2021, photo@ID or relief@2019..2021
     #[arg(value_parser = layer_name)]
     theme: String,
     /// The file to write: .tif, .gpkg, .mbtiles or .pmtiles
@@ -47,6 +50,18 @@ pub struct Arguments {
     /// auto (JPEG, transparent where there is no imagery), jpeg, lossless or webp
     #[arg(long, default_value = "auto")]
     encoding: ExportEncoding,
+    /// The unit of heights, in the file and in --range: m, ft or us-ft [default: m]
+    #[arg(long)]
+    unit: Option<LengthUnit>,
+    /// colour gives colour relief, and makes a .tif of heights or values a picture
+    #[arg(long = "style", value_name = "STYLE", default_value = "default")]
+    look: Look,
+    /// The colours of heights or values, as in viridis, or rdbu_r for one that is reversed
+    #[arg(long)]
+    ramp: Option<Ramp>,
+    /// The numbers at the ends of the ramp [default: fitted to the area]
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true)]
+    range: Option<ValueRange>,
     /// Replace the file if it exists
     #[arg(long)]
     overwrite: bool,
@@ -66,7 +81,8 @@ struct ExportReport {
 }
 
 pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Outcome> {
-    let Arguments { theme: layer, out, bbox: bounds, crs, resolution, encoding, overwrite, machine } = arguments;
+    let style = Style { look: arguments.look, ramp: arguments.ramp, range: arguments.range, unit: arguments.unit };
+    let Arguments { theme: layer, out, bbox: bounds, crs, resolution, encoding, overwrite, machine, .. } = arguments;
     let started = Instant::now();
     let path = out.display().to_string();
     if out.is_dir() {
@@ -78,17 +94,18 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
     let snapshot = Warehouse::open(&context.warehouse)?.snapshot();
     let loader = machine.loader()?;
     let selection = select(&layer, &snapshot, &loader)?;
+    style.check(selection.find(&snapshot)?)?;
     let whole = selection.is_whole(&snapshot)?;
     if !whole {
         context.warn("The scene's file has gone, so this lacks the parts of it that other scenes hide.");
     }
 
     let crs = crs.map(|crs| crs.using(loader.datum_grids()));
-    let export = Export { selection, format: ExportFormat::of(&out)?, encoding, bounds, crs, resolution };
+    let export = Export { selection, style, format: ExportFormat::of(&out)?, encoding, bounds, crs, resolution };
     let cannot_write = || format!("cannot write {path}");
     let partial = partial_file(&out).with_context(cannot_write)?;
-    let style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} tiles, {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar_style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} tiles, {eta} left")?;
+    let bar = ProgressBar::no_length().with_style(bar_style).with_finish(ProgressFinish::AndClear);
     let progress = move |done, total| {
         bar.set_length(total);
         bar.set_position(done);
@@ -137,16 +154,17 @@ fn partial_file(out: &Path) -> std::io::Result<NamedTempFile> {
 }
 
 fn describe(ExportReport { path, bytes, seconds, exported, .. }: &ExportReport) -> String {
-    let Exported { crs, width, height, resolution, levels, tiles, copied } = exported;
+    let Exported { crs, width, height, resolution, levels, tiles, copied, legend } = exported;
     let width = HumanCount(*width);
     let height = HumanCount(*height);
     let tiles = count(*tiles, "tile");
     let levels = count(*levels, "level");
     let copies =
         if *copied > 0 { format!(", {} of them copied as stored", HumanCount(*copied)) } else { String::new() };
+    let colours = legend.as_ref().map(|legend| format!("\n  {legend}")).unwrap_or_default();
     format!(
         "Wrote {path}: {} in {seconds:.1} s\n  {width} × {height} pixels in {crs}, at a resolution of {}\n  \
-         {tiles} in {levels}{copies}",
+         {tiles} in {levels}{copies}{colours}",
         size(*bytes),
         *resolution as f32,
     )

@@ -51,6 +51,7 @@ fn documented_routes() -> OpenApiRouter {
         .routes(routes!(api::originals::by_name))
         .routes(routes!(api::elevation::elevation))
         .routes(routes!(api::value::value))
+        .routes(routes!(api::legend::legend))
         .routes(routes!(api::featured::featured))
         .routes(routes!(api::cutout::cutout))
         .routes(routes!(api::cutout::size))

@@ -3,9 +3,7 @@
 use std::fs::File;
 use std::io::BufWriter;
 
-use terra_grid::Kind;
 use terra_raster::{Coverage, Pixel, Raster, Rect};
-use terra_tile::jpeg_quality;
 
 use super::exporter::{Exported, Exporter};
 use super::geotiff::{self, BlockCodec, CogWriter};
@@ -26,15 +24,18 @@ struct BlockPlace {
 }
 
 pub fn write(exporter: &Exporter, file: File) -> Result<Exported> {
-    let picture = |view: &View| exporter.picture(view);
-    let numbers = |view: &View| exporter.values(view);
-    match (exporter.kind, exporter.export.encoding) {
-        (_, ExportEncoding::WebP) => Err(RequestError::WebPInGeoTiff.into()),
-        (Kind::Relief, _) => write_blocks(exporter, file, &geotiff::HEIGHTS, numbers),
-        (Kind::Values, _) => write_blocks(exporter, file, &geotiff::values(exporter.measure()?), numbers),
-        (_, ExportEncoding::Lossless) => write_blocks(exporter, file, &geotiff::LOSSLESS, picture),
-        (kind, _) => write_blocks(exporter, file, &geotiff::jpeg(jpeg_quality(kind)), picture),
+    if exporter.export.encoding == ExportEncoding::WebP {
+        return Err(RequestError::WebPInGeoTiff.into());
     }
+    if let Some(codec) = geotiff::numbers(exporter.theme, &exporter.export.style) {
+        return write_blocks(exporter, file, &codec, |view| exporter.values(view));
+    }
+    let codec = match exporter.export.encoding {
+        ExportEncoding::Lossless => geotiff::LOSSLESS,
+        _ => geotiff::jpeg(exporter.jpeg_quality()),
+    };
+    let exported = write_blocks(exporter, file, &codec, |view| exporter.picture(view))?;
+    Ok(Exported { legend: exporter.legend(), ..exported })
 }
 
 fn write_blocks<P: Pixel>(
@@ -78,5 +79,6 @@ fn write_blocks<P: Pixel>(
         levels: levels.len(),
         tiles,
         copied: 0,
+        legend: None,
     })
 }

@@ -2,26 +2,29 @@
 
 use std::io::Cursor;
 
-use terra_grid::Kind;
 use terra_raster::{Coverage, Pixel, Raster};
 use terra_warehouse::Snapshot;
 
 use super::geotiff::{self, BlockCodec, CogWriter};
-use crate::{Renderer, Result, Selection, View};
+use crate::{Renderer, Result, Selection, Style, View};
 
 impl Renderer {
-    /// A view as a lossless GeoTIFF with no overviews, of floats for relief and values; `None` if it has no imagery.
-    pub fn geotiff(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Option<Vec<u8>>> {
+    /// A view as a lossless GeoTIFF with no overviews; `None` if it has no imagery. Relief and values are floats, unless
+    /// the style asks for colours.
+    pub fn geotiff(
+        &self,
+        snapshot: &Snapshot,
+        selection: &Selection,
+        style: &Style,
+        view: &View,
+    ) -> Result<Option<Vec<u8>>> {
         let theme = selection.find(snapshot)?;
         let credit = selection.credit(theme);
-        let codec = match theme.theme.kind {
-            Kind::Relief => geotiff::HEIGHTS,
-            Kind::Values => geotiff::values(theme.measure.as_ref()),
-            Kind::Photo | Kind::Topo => {
-                return self.in_memory(view, &credit, &self.picture(snapshot, selection, view)?, &geotiff::LOSSLESS);
-            }
-        };
-        self.in_memory(view, &credit, &self.values(snapshot, selection, view)?, &codec)
+        if let Some(codec) = geotiff::numbers(theme, style) {
+            return self.in_memory(view, &credit, &self.values(snapshot, selection, view)?, &codec);
+        }
+        let layer = style.apply(selection, theme, || self.whole_range(snapshot, selection))?;
+        self.in_memory(view, &credit, &self.styled_picture(snapshot, &layer, view)?, &geotiff::LOSSLESS)
     }
 
     fn in_memory<P: Pixel>(

@@ -3,11 +3,12 @@
 use rayon::prelude::*;
 use serde::Serialize;
 use terra_grid::{Kind, TILE_PIXELS};
+use terra_raster::jpeg::Quality;
 use terra_raster::{Picture, Rgba, Values};
-use terra_warehouse::{Measure, Snapshot};
+use terra_warehouse::{Snapshot, ThemeSummary};
 
 use super::options::{Export, ExportFormat};
-use crate::{Renderer, Result, View, content_key};
+use crate::{Legend, Renderer, Result, StyledLayer, View, content_key};
 
 /// For decoded tiles. This much suits a quadtree, whose neighbours follow each other.
 const MIN_CACHE_BYTES: u64 = 32 << 20;
@@ -30,12 +31,16 @@ pub struct Exported {
     pub tiles: u64,
     /// How many of the tiles are stored ones, byte for byte.
     pub copied: u64,
+    /// Where numbers were written as colours.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub legend: Option<Legend>,
 }
 
 pub struct Exporter<'a> {
     pub export: &'a Export,
     pub snapshot: &'a Snapshot,
-    pub kind: Kind,
+    pub theme: &'a ThemeSummary,
+    pub layer: StyledLayer,
     pub credit: String,
     /// The whole export at full resolution.
     pub view: View,
@@ -46,11 +51,16 @@ pub struct Exporter<'a> {
 impl<'a> Exporter<'a> {
     pub fn new(export: &'a Export, snapshot: &'a Snapshot, progress: &'a (dyn Fn(u64, u64) + Sync)) -> Result<Self> {
         let theme = export.selection.find(snapshot)?;
-        let kind = theme.theme.kind;
+        export.check_style(theme)?;
         let credit = export.selection.credit(theme);
         let view = export.view(snapshot)?;
-        let renderer = Renderer::new(cache_bytes(export.format, &view, kind));
-        Ok(Self { export, snapshot, kind, credit, view, renderer, progress })
+        let renderer = Renderer::new(cache_bytes(export.format, &view, theme.theme.kind));
+        let fit = || {
+            let in_area = export.bounds.map(|_| renderer.range_in(snapshot, &export.selection, &view));
+            in_area.transpose()?.flatten().map_or_else(|| renderer.whole_range(snapshot, &export.selection), Ok)
+        };
+        let layer = export.style.apply(&export.selection, theme, fit)?;
+        Ok(Self { export, snapshot, theme, layer, credit, view, renderer, progress })
     }
 
     /// False if the view surely has no imagery. It reads no tile.
@@ -59,15 +69,19 @@ impl<'a> Exporter<'a> {
     }
 
     pub fn picture(&self, view: &View) -> Result<Picture> {
-        self.renderer.picture(self.snapshot, &self.export.selection, view)
+        self.renderer.styled_picture(self.snapshot, &self.layer, view)
     }
 
     pub fn values(&self, view: &View) -> Result<Values> {
         self.renderer.values(self.snapshot, &self.export.selection, view)
     }
 
-    pub fn measure(&self) -> Result<Option<&Measure>> {
-        Ok(self.export.selection.find(self.snapshot)?.measure.as_ref())
+    pub fn jpeg_quality(&self) -> Quality {
+        self.layer.jpeg_quality(self.theme.theme.kind)
+    }
+
+    pub fn legend(&self) -> Option<Legend> {
+        self.layer.legend(self.theme)
     }
 
     /// Makes a tile of each item on every core, and writes them in order on this thread while the next are made.

@@ -5,9 +5,9 @@ use std::str::FromStr;
 
 use terra_grid::{Bounds, Crs};
 use terra_tile::PictureFormat;
-use terra_warehouse::Snapshot;
+use terra_warehouse::{Snapshot, ThemeSummary};
 
-use crate::{Area, Framing, RequestError, Resolution, Result, Selection, View, frame};
+use crate::{Area, Framing, RequestError, Resolution, Result, Selection, Style, View, frame};
 
 /// A bare resolution in degrees that leaves a picture no larger than this was surely meant in metres.
 const MAX_MISTAKEN_SIDE_PIXELS: u32 = 2;
@@ -16,6 +16,7 @@ const MAX_MISTAKEN_SIDE_PIXELS: u32 = 2;
 #[derive(Clone, Debug)]
 pub struct Export {
     pub selection: Selection,
+    pub style: Style,
     pub format: ExportFormat,
     pub encoding: ExportEncoding,
     pub bounds: Option<Bounds>,
@@ -56,6 +57,15 @@ impl Export {
             return Err(RequestError::ResolutionInDegrees { size }.into());
         }
         Ok(view)
+    }
+
+    pub(super) fn check_style(&self, theme: &ThemeSummary) -> Result<(), RequestError> {
+        self.style.check(theme)?;
+        let is_hillshade = self.format != ExportFormat::Cog && !self.style.colours(&self.selection, theme.theme.kind);
+        if is_hillshade && self.style.unit.is_some() {
+            return Err(RequestError::UnitOfHillshade);
+        }
+        Ok(())
     }
 
     fn output_crs(&self) -> Result<Option<Crs>, RequestError> {

@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 use terra_grid::{Extent, TILE_PIXELS, TileMatrixSet, web_mercator};
 use terra_raster::{Coverage, Picture, Rect};
-use terra_tile::{EncodedPicture, PictureEncoding, jpeg_quality};
+use terra_tile::{EncodedPicture, PictureEncoding};
 
 use super::exporter::{Exported, Exporter};
 use crate::{RequestError, Result, View};
@@ -143,6 +143,7 @@ impl ExportPyramid {
             levels: usize::from(self.finest_zoom - coarsest_zoom) + 1,
             tiles,
             copied,
+            legend: exporter.legend(),
         })
     }
 
@@ -175,13 +176,13 @@ impl ExportPyramid {
         let exported_parts: Vec<Rect> = self.areas.iter().filter_map(|area| view.pixels_in(area)).collect();
         let is_whole = exported_parts == [view.rect()];
         if is_whole && let Some(key) = view.as_tile() {
-            return exporter.renderer.encoded_tile(exporter.snapshot, &exporter.export.selection, key, encoding);
+            return exporter.renderer.encoded_tile(exporter.snapshot, &exporter.layer, key, encoding);
         }
         let picture = if is_whole { exporter.picture(&view)? } else { draw_parts(exporter, &view, &exported_parts)? };
         if picture.coverage() == Coverage::Empty {
             return Ok(None);
         }
-        Ok(Some(encoding.encode(picture, jpeg_quality(exporter.kind))?))
+        Ok(Some(encoding.encode(picture, exporter.jpeg_quality())?))
     }
 }
 

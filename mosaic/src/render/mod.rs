@@ -25,6 +25,7 @@ mod zone_raster;
 pub use cancellation::Cancellation;
 pub use renderer::Renderer;
 pub use stack::content_key;
+pub(crate) use stack::loaded_zones;
 pub use stored_tile::top_tile_if_ready;
 pub use terrarium::terrarium_surroundings;
 pub use work::Work;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use terra_grid::{Crs, Extent, Kind, TileKey};
 use terra_raster::jpeg::Quality;
 use terra_raster::{Coverage, Heights, Picture, Raster, Value, Values};
-use terra_tile::{EncodedPicture, PictureEncoding, jpeg_quality};
+use terra_tile::{EncodedPicture, PictureEncoding};
 use terra_warehouse::{Snapshot, Tile, VintageSummary};
 
 use super::cache::{CachedPixel, PixelCache};
@@ -15,7 +15,7 @@ use super::reader::PixelReader;
 use super::stack::stack;
 use super::stored_tile::may_show_without_tile;
 use super::tile_source::TileSource;
-use crate::{RequestError, Result, Selection, View};
+use crate::{RequestError, Result, Selection, StyledLayer, View};
 
 /// A point's value is drawn as one pixel that reaches this far each way: about a millimetre across.
 const POINT_RADIUS_DEGREES: f64 = 5e-9;
@@ -42,7 +42,18 @@ impl Renderer {
         self.cancellation.check()
     }
 
-    /// Each pixel is opaque or empty. Relief is drawn as its hillshade.
+    /// Each pixel is opaque or empty.
+    pub fn styled_picture(&self, snapshot: &Snapshot, layer: &StyledLayer, view: &View) -> Result<Picture> {
+        let selection = &layer.selection;
+        let Some(colouring) = layer.colouring else { return self.picture(snapshot, selection, view) };
+        let values = self.values(snapshot, selection, view)?;
+        if selection.find(snapshot)?.theme.kind == Kind::Relief && !selection.is_difference() {
+            return Ok(colouring.paint_shaded(&values, &self.picture(snapshot, selection, view)?));
+        }
+        Ok(colouring.paint(&values))
+    }
+
+    /// The stored pictures: a hillshade for relief. Values and differences are seen by [`Renderer::styled_picture`].
     pub fn picture(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Picture> {
         self.draw(snapshot, selection, &selection.vintages(snapshot)?, view)
     }
@@ -79,17 +90,17 @@ impl Renderer {
     pub fn encoded_stack(
         &self,
         snapshot: &Snapshot,
-        layers: &[&Selection],
+        layers: &[StyledLayer],
         view: &View,
         encoding: PictureEncoding,
     ) -> Result<Option<EncodedPicture>> {
         let Some((top, lower)) = layers.split_last() else { return Ok(None) };
-        let mut picture = self.picture(snapshot, top, view)?;
+        let mut picture = self.styled_picture(snapshot, top, view)?;
         for layer in lower.iter().rev() {
             if picture.coverage() == Coverage::Full {
                 break;
             }
-            picture.fill_from(&self.picture(snapshot, layer, view)?);
+            picture.fill_from(&self.styled_picture(snapshot, layer, view)?);
         }
         if picture.coverage() == Coverage::Empty {
             return Ok(None);
@@ -102,20 +113,24 @@ impl Renderer {
     pub fn encoded_tile(
         &self,
         snapshot: &Snapshot,
-        selection: &Selection,
+        layer: &StyledLayer,
         key: TileKey,
         encoding: PictureEncoding,
     ) -> Result<Option<EncodedPicture>> {
         if encoding.format.takes_jpeg()
-            && let Some(tile) = self.full_tile_on_top(snapshot, selection, key)?
+            && layer.colouring.is_none()
+            && let Some(tile) = self.full_tile_on_top(snapshot, &layer.selection, key)?
         {
             return Ok(encoding.copy_of(&tile));
         }
-        self.encoded_stack(snapshot, &[selection], &View::of_tile(key), encoding)
+        self.encoded_stack(snapshot, std::slice::from_ref(layer), &View::of_tile(key), encoding)
     }
 
     /// Whether [`Renderer::encoded_tile`] would give a picture.
     pub fn has_tile(&self, snapshot: &Snapshot, selection: &Selection, key: TileKey) -> Result<bool> {
+        if selection.is_difference() {
+            return Ok(self.values(snapshot, selection, &View::of_tile(key))?.coverage() != Coverage::Empty);
+        }
         if self.full_tile_on_top(snapshot, selection, key)?.is_some() {
             return Ok(true);
         }
@@ -184,9 +199,9 @@ fn view_of_point(lon: f64, lat: f64) -> Result<View> {
 }
 
 /// The JPEG quality that is good enough for every layer of a picture.
-fn highest_quality(snapshot: &Snapshot, layers: &[&Selection]) -> Result<Quality> {
+fn highest_quality(snapshot: &Snapshot, layers: &[StyledLayer]) -> Result<Quality> {
     for layer in layers {
-        if jpeg_quality(layer.find(snapshot)?.theme.kind) == Quality::Lines {
+        if layer.jpeg_quality(layer.selection.find(snapshot)?.theme.kind) == Quality::Lines {
             return Ok(Quality::Lines);
         }
     }

@@ -97,6 +97,8 @@ impl Cutout {
         pixels.ok_or(ApiError::NoImagery)?.hash(&mut hasher);
         self.layer.kind().hash(&mut hasher);
         self.layer.credit().hash(&mut hasher);
+        (self.layer.quantity(), self.layer.unit()).hash(&mut hasher);
+        (self.layer.style(), self.layer.styled()?.colouring()).hash(&mut hasher);
         self.encoding.hash(&mut hasher);
         Ok(hasher.digest128())
     }

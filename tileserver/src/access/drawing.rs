@@ -35,7 +35,7 @@ impl PictureContent {
     /// commonest request, and it needs no thread but its own. Anything else, failures included, is left to `render`.
     pub(super) fn stored_tile_if_ready(&self, encoding: PictureEncoding) -> Option<EncodedPicture> {
         let Self::Tile(layer, key) = self else { return None };
-        if !encoding.format.takes_jpeg() {
+        if !encoding.format.takes_jpeg() || layer.is_coloured() {
             return None;
         }
         encoding.copy_of(&terra_mosaic::top_tile_if_ready(layer.snapshot(), layer.selection(), *key)?)
@@ -58,6 +58,9 @@ impl PictureContent {
         let mut hasher = Xxh3::new();
         std::mem::discriminant(self).hash(&mut hasher);
         content_keys.hash(&mut hasher);
+        for layer in self.layers() {
+            layer.styled()?.colouring().hash(&mut hasher);
+        }
         encoding.hash(&mut hasher);
         Ok(Some(hasher.digest128()))
     }
@@ -65,12 +68,12 @@ impl PictureContent {
     /// `None` where there is no imagery. Blocks.
     pub(super) fn render(&self, renderer: &Renderer, encoding: PictureEncoding) -> Result<Option<EncodedPicture>> {
         Ok(match self {
-            Self::Tile(layer, key) => renderer.encoded_tile(layer.snapshot(), layer.selection(), *key, encoding)?,
+            Self::Tile(layer, key) => renderer.encoded_tile(layer.snapshot(), &layer.styled()?, *key, encoding)?,
             Self::Terrarium(layer, view) => renderer.terrarium(layer.snapshot(), layer.selection(), view)?,
             Self::Stack(layers, view) => {
                 let Some(bottom) = layers.first() else { return Ok(None) };
-                let selections: Vec<_> = layers.iter().map(VisibleLayer::selection).collect();
-                renderer.encoded_stack(bottom.snapshot(), &selections, view, encoding)?
+                let styled = layers.iter().map(VisibleLayer::styled).collect::<Result<Vec<_>>>()?;
+                renderer.encoded_stack(bottom.snapshot(), &styled, view, encoding)?
             }
         })
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use geo::MultiPolygon;
 use terra_grid::{Bounds, Kind, Scale, ThemeName, TileKey, Vintage, Zone};
-use terra_mosaic::{Framing, Selection, View};
+use terra_mosaic::{Framing, Selection, Style, View};
 use terra_warehouse::{Scene, SceneId, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
 
 use super::context::RequestContext;
@@ -18,10 +18,11 @@ const CENTIMETRES_PER_METRE: f64 = 100.0;
 
 #[derive(Clone)]
 pub struct VisibleLayer {
-    context: RequestContext,
+    pub(super) context: RequestContext,
     /// The theme's place among the commit's.
     index: usize,
     selection: Selection,
+    pub(super) style: Style,
 }
 
 /// The imagery that one vintage has in one UTM zone.
@@ -35,7 +36,7 @@ pub struct ZoneCoverage {
 /// What the catalog's summary says. None of this blocks.
 impl VisibleLayer {
     pub(super) fn new(context: RequestContext, index: usize, selection: Selection) -> Self {
-        Self { context, index, selection }
+        Self { context, index, selection, style: Style::default() }
     }
 
     pub(super) fn snapshot(&self) -> &Snapshot {
@@ -121,12 +122,27 @@ impl VisibleLayer {
             return self.clone();
         }
         let selection = Selection::during(self.theme_name().clone(), date);
-        Self::new(self.context.clone(), self.index, selection)
+        Self { selection, ..self.clone() }
+    }
+
+    /// For clients that can only pick from a list: the change to each vintage from the last before it on the same
+    /// ground, the newest first. Empty unless it holds numbers.
+    pub fn differences(&self) -> Vec<Self> {
+        if !self.kind().holds_numbers() {
+            return Vec::new();
+        }
+        let vintages = self.selection.vintages_in(self.theme_summary());
+        let change_to = |(index, until): (usize, &VintageSummary)| {
+            let since = vintages[..index].iter().rfind(|since| since.bounds.intersects(&until.bounds))?;
+            let selection = Selection::difference(self.theme_name().clone(), since.vintage, until.vintage);
+            Some(Self { selection, ..self.clone() })
+        };
+        vintages.iter().enumerate().rev().filter_map(change_to).collect()
     }
 
     pub fn bounds(&self) -> Bounds {
         if let Some(sides) = self.selection.sides() {
-            let [since, until] = sides.map(|side| Self::new(self.context.clone(), self.index, side).bounds());
+            let [since, until] = sides.map(|selection| Self { selection, ..self.clone() }.bounds());
             return until.intersection(&since).unwrap_or(until);
         }
         let each = self.vintages().map(|vintage| vintage.bounds);
@@ -200,7 +216,7 @@ impl VisibleLayer {
 
     /// `None` if the view has no imagery.
     pub fn geotiff(&self, view: &View) -> Result<Option<Vec<u8>>> {
-        Ok(self.context.renderer().geotiff(self.snapshot(), &self.selection, view)?)
+        Ok(self.context.renderer().geotiff(self.snapshot(), &self.selection, &self.style, view)?)
     }
 
     /// The unit of its numbers: metres for relief, and none for an index.

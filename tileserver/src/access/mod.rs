@@ -13,6 +13,7 @@
 //! So a hidden theme gives exactly the answers of one that was never loaded. A handler that needs something new from
 //! the warehouse gets a new method on one of these.
 
+mod colours;
 mod context;
 mod cutouts;
 mod drawing;

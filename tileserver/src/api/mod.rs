@@ -6,6 +6,7 @@ pub mod cutout;
 pub mod elevation;
 pub mod featured;
 pub mod health;
+pub mod legend;
 pub mod metrics;
 pub mod originals;
 pub mod places;

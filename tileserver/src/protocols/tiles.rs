@@ -8,6 +8,7 @@ use crate::access::{PictureContent, RequestContext, pictures};
 use crate::reply::{Problem, Result};
 use crate::request::Params;
 use crate::request::params::{parse, split_extension};
+use crate::request::style::{self, StyleParameters};
 
 /// The parts of a tile's path, as yet unchecked.
 pub struct TilePath<'a> {
@@ -49,6 +50,7 @@ impl<'a> TilePath<'a> {
         ("x" = u32, Path),
         ("y" = String, Path, description = "Counts northward. May end in `.jpg`, `.png` or `.webp`."),
         ("empty" = Option<u16>, Query, description = "`204` gives that status in place of 404 where there is no imagery"),
+        StyleParameters,
     ),
     responses(
         (status = 200, description = "With no extension, JPEG where the tile is full and else PNG", content_type = "image/*"),
@@ -64,7 +66,7 @@ pub async fn tile(context: RequestContext, Path(parts): Path<[String; 5]>, param
 pub async fn answer(context: &RequestContext, path: TilePath<'_>, params: &Params) -> Result<Response> {
     let (y, format) = split_extension(path.y)?;
     let key = TileKey::new(parse("scale", path.scale)?, parse("zone", path.zone)?, parse("x", path.x)?, parse("y", y)?);
-    let layer = context.layer(path.theme)?;
+    let layer = context.layer(path.theme)?.in_style(style::read(params)?)?;
     let Some(key) = key else { return params.no_imagery() };
     match pictures::reply(context, PictureContent::Tile(layer, key), format.into()).await? {
         Some(tile) => Ok(tile),

@@ -16,6 +16,7 @@ use crate::reply::schema::Bbox;
 use crate::reply::{ApiError, Problem, Result, picture, xml};
 use crate::request::Params;
 use crate::request::params::{parse, split_extension};
+use crate::request::style::{self, StyleParameters};
 
 const TERRARIUM: &str = "terrarium";
 /// A map opens at the zoom at which the layer is up to this many tiles across.
@@ -30,6 +31,7 @@ const OPENING_TILES: f64 = 2.0;
         ("y" = String, Path, description = "Counts southward. May go on with `@2x` for 512 pixels, then `.jpg`, `.png` or `.webp`."),
         ("encoding" = Option<String>, Query, description = "`terrarium` gives a relief theme's heights"),
         ("empty" = Option<u16>, Query, description = "`204` gives that status in place of 404 where there is no imagery"),
+        StyleParameters,
     ),
     responses(
         (status = 200, description = "With no extension, JPEG where the tile is full and else PNG", content_type = "image/*"),
@@ -44,7 +46,7 @@ pub async fn tile(
     let (y, mut format) = split_extension(&y)?;
     let pixels = if y.ends_with("@2x") { 2 * TILE_PIXELS } else { TILE_PIXELS };
     let y = y.strip_suffix("@2x").unwrap_or(y);
-    let layer = context.layer(&theme)?;
+    let layer = context.layer(&theme)?.in_style(style::read(&params)?)?;
     let view = View::of_xyz(parse("z", &z)?, parse("x", &x)?, parse("y", y)?, pixels);
     // Leaflet asks for tiles off the edge of the world, and takes them as it takes any other gap.
     let Some(view) = view else { return params.no_imagery() };
@@ -102,16 +104,21 @@ pub struct TileJson {
         ("theme" = String, Path, description = "A theme, or one vintage of it, then `.json`", example = "photo.json"),
         ("format" = Option<String>, Query, description = "`jpg`, `png` or `webp`"),
         ("encoding" = Option<String>, Query, description = "`terrarium` describes a relief theme's heights"),
+        StyleParameters,
     ),
     responses((status = 200, body = TileJson)),
 )]
 pub async fn tile_json(context: RequestContext, Path(file): Path<String>, params: Params) -> Result<Json<TileJson>> {
     let name = file.strip_suffix(".json").ok_or(ApiError::NotFound("page"))?;
-    let layer = context.layer(name)?;
+    let layer = context.layer(name)?.in_style(style::read(&params)?)?;
     let encoding = if wants_heights(&layer, &params)? { Some(TERRARIUM) } else { None };
     let ending = match encoding {
         Some(encoding) => format!(".png?encoding={encoding}"),
-        None => params.picture_format("format")?.map_or("", picture::extension).to_owned(),
+        None => {
+            let extension = params.picture_format("format")?.map_or("", picture::extension);
+            let query = style::query(layer.style());
+            if query.is_empty() { extension.to_owned() } else { format!("{extension}?{query}") }
+        }
     };
     let maxzoom = matrix_sets::finest_level(&TileMatrixSet::web_mercator(), &layer).unwrap_or(0);
     let [west, south, east, north] = layer.bounds().uncrossed().edges();

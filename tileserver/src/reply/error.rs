@@ -148,5 +148,8 @@ fn query_key(parameter: Parameter) -> &'static str {
         Parameter::Format => "format",
         Parameter::Encoding => "encoding",
         Parameter::Unit => "unit",
+        Parameter::Style => "style",
+        Parameter::Ramp => "ramp",
+        Parameter::Range => "range",
     }
 }

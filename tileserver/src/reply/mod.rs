@@ -3,6 +3,7 @@
 pub mod download;
 mod error;
 pub mod geo_json;
+pub mod legend;
 pub mod picture;
 pub mod public_text;
 mod scene;

@@ -3,6 +3,7 @@
 pub mod crs;
 pub mod params;
 mod period;
+pub mod style;
 
 pub use params::Params;
 pub use period::Period;

@@ -5,17 +5,18 @@ use std::sync::LazyLock;
 
 use libdeflater::{CompressionLvl, Compressor};
 use quick_xml::escape::escape;
+use terra_grid::Kind;
 use terra_raster::geotiff::tag;
 use terra_raster::jpeg::{Quality, encode_colour};
-use terra_raster::{Coverage, Height, Picture, Pixel, Raster, Rect, Rgba, Value, Values};
-use terra_warehouse::Measure;
+use terra_raster::{Coverage, Height, Heights, Picture, Pixel, Raster, Rect, Rgba, Value, Values};
+use terra_warehouse::{Measure, ThemeSummary};
 use tiff::tags::{
     CompressionMethod, ExtraSamples, PhotometricInterpretation, PlanarConfiguration, Predictor, SampleFormat, Tag,
 };
 
 use super::blocks::BLOCK_PIXELS;
 use super::directory::{TagValue, Tags};
-use crate::Result;
+use crate::{LengthUnit, Result, Style};
 
 const SIDE: usize = BLOCK_PIXELS as usize;
 /// Both of the deflated types have pixels of this size: four channels, or one float.
@@ -26,8 +27,8 @@ const DEFLATE_LEVEL: i32 = 1;
 
 /// Below the deepest sea, unlike the more usual −9999.
 const NO_HEIGHT: f32 = -32767.0;
-const UNIT_IS_METRE: &str =
-    r#"<GDALMetadata><Item name="UNITTYPE" sample="0" role="unittype">metre</Item></GDALMetadata>"#;
+/// The same for feet, in which the deepest sea lies at −35,900.
+const NO_HEIGHT_IN_FEET: f32 = -99999.0;
 /// The reference black and white of Y, Cb and Cr, for JPEG's full range.
 const YCBCR_RANGE: [u32; 6] = [0, 255, 128, 255, 128, 255];
 
@@ -44,18 +45,35 @@ pub struct BlockCodec<P> {
 enum BlockType {
     Jpeg(Quality),
     Rgba,
-    Metres,
+    Heights(LengthUnit),
     Values(Option<Measure>),
 }
 
 /// Red, green, blue and alpha, deflated.
 pub const LOSSLESS: BlockCodec<Rgba> = BlockCodec { block_type: BlockType::Rgba, encode: deflate_picture };
-/// Metres as 32-bit floats, deflated.
-pub const HEIGHTS: BlockCodec<Height> =
-    BlockCodec { block_type: BlockType::Metres, encode: |heights| deflate_floats(heights, NO_HEIGHT) };
+
+/// Heights in `unit` as 32-bit floats, deflated.
+fn heights(unit: LengthUnit) -> BlockCodec<Height> {
+    let encode: fn(&Heights) -> Result<EncodedBlock> = match unit {
+        LengthUnit::Metre => |metres| deflate_floats(metres, NO_HEIGHT),
+        LengthUnit::Foot => |metres| deflate_feet(metres, LengthUnit::Foot),
+        LengthUnit::UsSurveyFoot => |metres| deflate_feet(metres, LengthUnit::UsSurveyFoot),
+    };
+    BlockCodec { block_type: BlockType::Heights(unit), encode }
+}
+
+/// For a theme's numbers themselves. `None` if it holds pictures, or the style asks for one.
+pub fn numbers(summary: &ThemeSummary, style: &Style) -> Option<BlockCodec<Value>> {
+    match summary.theme.kind {
+        _ if style.asks_for_colours() => None,
+        Kind::Relief => Some(heights(style.unit.unwrap_or_default())),
+        Kind::Values => Some(values(summary.measure.as_ref())),
+        Kind::Photo | Kind::Topo => None,
+    }
+}
 
 /// Measured values as 32-bit floats, deflated. Any number may be a value, so those that are missing are NaN.
-pub fn values(measure: Option<&Measure>) -> BlockCodec<Value> {
+fn values(measure: Option<&Measure>) -> BlockCodec<Value> {
     BlockCodec { block_type: BlockType::Values(measure.cloned()), encode: |values| deflate_floats(values, f32::NAN) }
 }
 
@@ -85,8 +103,15 @@ impl<P> BlockCodec<P> {
         match &self.block_type {
             BlockType::Jpeg(quality) => jpeg_tags(*quality),
             BlockType::Rgba => rgba_tags(),
-            BlockType::Metres => float_tags(UNIT_IS_METRE.to_owned(), NO_HEIGHT.to_string()),
-            BlockType::Values(measure) => float_tags(gdal_metadata(measure.as_ref()), "nan".to_owned()),
+            BlockType::Heights(unit) => {
+                let nodata = if *unit == LengthUnit::Metre { NO_HEIGHT } else { NO_HEIGHT_IN_FEET };
+                float_tags(gdal_metadata(None, Some(unit.name())), nodata.to_string())
+            }
+            BlockType::Values(measure) => {
+                let quantity = measure.as_ref().and_then(|measure| measure.quantity.as_deref());
+                let unit = measure.as_ref().and_then(|measure| measure.unit.as_deref());
+                float_tags(gdal_metadata(quantity, unit), "nan".to_owned())
+            }
         }
     }
 
@@ -96,7 +121,7 @@ impl<P> BlockCodec<P> {
             BlockType::Jpeg(_) => {
                 Some(sample_tags(&[1], PhotometricInterpretation::TransparencyMask, CompressionMethod::Deflate))
             }
-            BlockType::Rgba | BlockType::Metres | BlockType::Values(_) => None,
+            BlockType::Rgba | BlockType::Heights(_) | BlockType::Values(_) => None,
         }
     }
 }
@@ -120,14 +145,14 @@ fn rgba_tags() -> Tags {
 }
 
 /// The band's description and unit.
-fn gdal_metadata(measure: Option<&Measure>) -> String {
+fn gdal_metadata(description: Option<&str>, unit: Option<&str>) -> String {
     let item = |name: &str, text: Option<&str>| {
         // GDAL escapes the text of an item twice.
         let text = escape(escape(text?)).into_owned();
         Some(format!(r#"<Item name="{name}" sample="0" role="{}">{text}</Item>"#, name.to_lowercase()))
     };
-    let description = item("DESCRIPTION", measure.and_then(|measure| measure.quantity.as_deref())).unwrap_or_default();
-    let unit = item("UNITTYPE", measure.and_then(|measure| measure.unit.as_deref())).unwrap_or_default();
+    let description = item("DESCRIPTION", description).unwrap_or_default();
+    let unit = item("UNITTYPE", unit).unwrap_or_default();
     format!("<GDALMetadata>{description}{unit}</GDALMetadata>")
 }
 
@@ -177,6 +202,11 @@ fn padded<P: Pixel>(raster: &Raster<P>) -> Cow<'_, Raster<P>> {
 
 fn deflate_picture(picture: &Picture) -> Result<EncodedBlock> {
     Ok(deflate_differences(bytemuck::cast_slice(padded(picture).pixels()), PIXEL_BYTES))
+}
+
+fn deflate_feet(heights: &Heights, foot: LengthUnit) -> Result<EncodedBlock> {
+    let in_feet = |metres: f32| Height::of((f64::from(metres) / foot.metres()) as f32);
+    deflate_floats(&heights.map(|height| height.number().map_or(Height::EMPTY, in_feet)), NO_HEIGHT_IN_FEET)
 }
 
 /// TIFF's floating-point predictor sorts each row's bytes by significance before it takes differences.

@@ -11,5 +11,5 @@ mod header;
 mod writer;
 
 pub use blocks::{block_count, blocks, with_overviews};
-pub use codec::{BlockCodec, HEIGHTS, LOSSLESS, jpeg, values};
+pub use codec::{BlockCodec, LOSSLESS, jpeg, numbers};
 pub use writer::CogWriter;

@@ -6,7 +6,7 @@ use geo::MultiPolygon;
 use moka::sync::Cache;
 use terra_gazetteer::Footprints;
 use terra_grid::{ThemeName, Vintage};
-use terra_mosaic::Selection;
+use terra_mosaic::{Renderer, Selection, ValueRange};
 use terra_warehouse::{LogEntry, Snapshot, ThemeSummary};
 use tokio::time::Instant;
 
@@ -33,6 +33,7 @@ pub struct SnapshotCache {
     footprints: Cache<Selection, Arc<MultiPolygon>>,
     areas: Cache<Selection, Arc<[ImageryArea]>>,
     reflown_scenes: Cache<Selection, Arc<[ReflownScene]>>,
+    whole_ranges: Cache<Selection, ValueRange>,
     footprint_indexes: Cache<ThemeName, Arc<Footprints>>,
     word_indexes: Cache<ThemeName, Arc<WordIndex>>,
 }
@@ -47,6 +48,7 @@ impl SnapshotCache {
             footprints: Cache::new(MAX_MEMO_LAYERS),
             areas: Cache::new(MAX_MEMO_LAYERS),
             reflown_scenes: Cache::new(MAX_MEMO_LAYERS),
+            whole_ranges: Cache::new(MAX_MEMO_LAYERS),
             footprint_indexes: Cache::new(MAX_MEMO_LAYERS),
             word_indexes: Cache::new(MAX_INDEXED_THEMES),
         }
@@ -77,6 +79,12 @@ impl SnapshotCache {
     ) -> Result<Arc<[ReflownScene]>> {
         let find = || Ok(reflown::find(&self.snapshot, &selection.theme, vintages)?.into());
         self.reflown_scenes.try_get_with_by_ref(selection, find).map_err(Arc::unwrap_or_clone)
+    }
+
+    /// The usual range of a layer's numbers. Requests share the work, so `renderer` must be no one client's. Blocks.
+    pub fn whole_range(&self, selection: &Selection, renderer: &Renderer) -> Result<ValueRange> {
+        let fit = || Ok(renderer.whole_range(&self.snapshot, selection)?);
+        self.whole_ranges.try_get_with_by_ref(selection, fit).map_err(Arc::unwrap_or_clone)
     }
 
     /// Blocks.

@@ -15,6 +15,7 @@ use crate::access::{Cutout, CutoutEncoding, RequestContext};
 use crate::reply::download::{Download, Wanted};
 use crate::reply::schema::Bbox;
 use crate::reply::{ApiError, Problem, Result};
+use crate::request::style::StyleParameters;
 use crate::request::{Params, crs};
 pub use plan::MAX_SQUARE_PIXELS;
 use plan::{CutoutFormat, CutoutParameters, CutoutPlan, MAX_PIXELS, MAX_SIDE_PIXELS};
@@ -33,7 +34,7 @@ const LOSSLESS_BYTES: f64 = 2.0;
 /// A GeoTIFF of a relief theme holds its heights, and one of values its numbers.
 /// The `Content-Crs` and `Content-Bbox` headers place any format.
 /// `HEAD`, `Range` and `If-Range` work as they do on a file.
-#[utoipa::path(get, path = "/api/cutout", tag = "Cutouts", params(CutoutParameters),
+#[utoipa::path(get, path = "/api/cutout", tag = "Cutouts", params(CutoutParameters, StyleParameters),
     responses(
         (status = 200, content_type = "image/*"),
         (status = 206, description = "The bytes that `Range` asks for", content_type = "image/*"),
@@ -117,7 +118,7 @@ struct CutoutSize {
 }
 
 /// How large a cutout would be
-#[utoipa::path(get, path = "/api/cutout/size", tag = "Cutouts", operation_id = "cutoutSize", params(CutoutParameters),
+#[utoipa::path(get, path = "/api/cutout/size", tag = "Cutouts", operation_id = "cutoutSize", params(CutoutParameters, StyleParameters),
     responses(
         (status = 200, body = CutoutSize),
         (status = 204, description = "No imagery there, with `empty=204`"),

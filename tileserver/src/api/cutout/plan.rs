@@ -6,7 +6,7 @@ use utoipa::IntoParams;
 
 use crate::access::{CutoutEncoding, RequestContext, VisibleLayer};
 use crate::reply::{ApiError, Result, picture};
-use crate::request::{Params, crs};
+use crate::request::{Params, crs, style};
 use crate::runtime::Lane;
 
 /// The side of the largest square cutout.
@@ -81,7 +81,7 @@ pub struct CutoutPlan {
 impl CutoutPlan {
     /// `None` where the area has no imagery.
     pub async fn of(context: &RequestContext, params: &Params) -> Result<Option<Self>> {
-        let layer = context.layer(params.text("theme")?)?;
+        let layer = context.layer(params.text("theme")?)?.in_style(style::read(params)?)?;
         let format = CutoutFormat::of(params)?;
         let width = params.count("width", MAX_SIDE_PIXELS)?;
         let height = params.count("height", MAX_SIDE_PIXELS)?;

@@ -4,9 +4,11 @@ use std::fmt::Display;
 
 use axum::response::Response;
 use terra_grid::{Bounds, Crs, Extent};
+use terra_mosaic::LEGEND_PIXELS;
 
 use super::get_feature_info::INFO_FORMATS;
 use super::map_request::{MAX_LAYERS, MAX_SIDE_PIXELS, NamedLayer};
+use super::styles::WmsStyle;
 use super::version::Version;
 use crate::access::{RequestContext, VisibleLayer};
 use crate::protocols::metadata::matrix_sets::{self, ListedSet};
@@ -63,7 +65,7 @@ impl Capabilities {
     fn service(&self, xml: &mut Xml) {
         xml.text("Name", self.version.pick("OGC:WMS", "WMS"));
         xml.text("Title", "Terra");
-        self.online_resource(xml);
+        online_resource(xml, &self.url);
         if self.version == Version::V1_3_0 {
             xml.text("LayerLimit", MAX_LAYERS);
             xml.text("MaxWidth", MAX_SIDE_PIXELS);
@@ -76,12 +78,8 @@ impl Capabilities {
             for format in formats {
                 xml.text("Format", format);
             }
-            xml.nested(&["DCPType", "HTTP", "Get"], |xml| self.online_resource(xml));
+            xml.nested(&["DCPType", "HTTP", "Get"], |xml| online_resource(xml, &self.url));
         });
-    }
-
-    fn online_resource(&self, xml: &mut Xml) {
-        xml.empty("OnlineResource", &[("xmlns:xlink", &XLINK), ("xlink:type", &"simple"), ("xlink:href", &self.url)]);
     }
 
     fn root_layer(&self, xml: &mut Xml, layers: &[NamedLayer]) {
@@ -104,6 +102,7 @@ impl Capabilities {
             let is_alias = name != layer.theme_name().as_str();
             if layer.vintages().count() > 1 && !is_alias {
                 self.vintage_layers(xml, layer);
+                self.difference_layers(xml, layer);
             }
         }
     }
@@ -131,6 +130,40 @@ impl Capabilities {
                 xml.parent("Attribution", &[], |xml| {
                     xml.text("Title", credit);
                 });
+            }
+            for style in WmsStyle::offered(layer) {
+                self.style(xml, *style, name, layer);
+            }
+        });
+    }
+
+    fn style(&self, xml: &mut Xml, style: WmsStyle, layer_name: &dyn Display, layer: &VisibleLayer) {
+        xml.parent("Style", &[], |xml| {
+            xml.text("Name", style.name());
+            xml.text("Title", style.title(layer));
+            if !style.has_legend(layer) {
+                return;
+            }
+            let [width, height] = LEGEND_PIXELS;
+            let operation = format!("SERVICE=WMS&VERSION={}&REQUEST=GetLegendGraphic", self.version.number());
+            let url = format!("{}{operation}&FORMAT=image/png&LAYER={layer_name}&STYLE={}", self.url, style.name());
+            xml.parent("LegendURL", &[("width", &width), ("height", &height)], |xml| {
+                xml.text("Format", "image/png");
+                online_resource(xml, &url);
+            });
+        });
+    }
+
+    /// Any two dates may be named. These are the likeliest.
+    fn difference_layers(&self, xml: &mut Xml, theme: &VisibleLayer) {
+        let differences = theme.differences();
+        if differences.is_empty() {
+            return;
+        }
+        xml.parent("Layer", &[], |xml| {
+            xml.text("Title", format_args!("{}, change between dates", theme.title()));
+            for difference in &differences {
+                self.layer(xml, difference.selection(), difference);
             }
         });
     }
@@ -189,4 +222,8 @@ impl Capabilities {
             &[(self.version.crs_key(), crs), ("minx", &min_x), ("miny", &min_y), ("maxx", &max_x), ("maxy", &max_y)];
         xml.empty("BoundingBox", attributes);
     }
+}
+
+fn online_resource(xml: &mut Xml, url: &dyn Display) {
+    xml.empty("OnlineResource", &[("xmlns:xlink", &XLINK), ("xlink:type", &"simple"), ("xlink:href", url)]);
 }

@@ -64,7 +64,7 @@ struct SceneInfo {
 }
 
 pub async fn reply(request: &MapRequest<'_>) -> Result<Response> {
-    let layers = request.layers("QUERY_LAYERS")?;
+    let layers = request.at_its_time(request.named_layers("QUERY_LAYERS")?)?;
     let view = request.view()?;
     let column = pixel_centre(request, |version| version.pick("X", "I"), view.width)?;
     let row = pixel_centre(request, |version| version.pick("Y", "J"), view.height)?;

@@ -6,6 +6,7 @@ use terra_mosaic::View;
 use terra_tile::{PictureEncoding, PictureFormat};
 
 use super::map_request::MapRequest;
+use super::styles::WmsStyle;
 use crate::access::{PictureContent, RequestContext, pictures};
 use crate::reply::{ApiError, Result, picture};
 use crate::request::Params;
@@ -14,13 +15,16 @@ use crate::request::Params;
 const WHITE: [u8; 3] = [255; 3];
 
 pub async fn reply(request: &MapRequest<'_>) -> Result<Response> {
-    let layers = request.layers("LAYERS")?;
-    // TerraServer's styles drew grids over the map. Its clients get the map without them.
-    if request.aliases.is_none() {
-        check_styles(request.params)?;
-    }
+    let named = request.named_layers("LAYERS")?;
+    let styles = styles(request)?;
     let view = request.view()?;
     let encoding = encoding(request.params)?;
+    let mut styled = Vec::new();
+    for (index, layer) in named.into_iter().enumerate() {
+        let style = styles.get(index).copied().unwrap_or(WmsStyle::Default);
+        styled.push(style.apply(layer, request.context, request.params, Some(&view)).await?);
+    }
+    let layers = request.at_its_time(styled)?;
     match pictures::reply(request.context, PictureContent::Stack(layers, view.clone()), encoding).await? {
         Some(map) => Ok(map),
         None => blank_map(request.context, &view, encoding).await,
@@ -34,13 +38,14 @@ async fn blank_map(context: &RequestContext, view: &View, encoding: PictureEncod
     Ok(([(header::CONTENT_TYPE, picture::media_type(blank.format))], blank.bytes).into_response())
 }
 
-fn check_styles(params: &Params) -> Result<()> {
-    for style in params.get("STYLES").unwrap_or_default().split(',') {
-        if !style.is_empty() && !style.eq_ignore_ascii_case("default") {
-            return Err(ApiError::invalid("STYLES", "the only style is the default"));
-        }
+/// Those of the first layers, or of all.
+fn styles(request: &MapRequest) -> Result<Vec<WmsStyle>> {
+    let names = request.params.get("STYLES").unwrap_or_default().split(',');
+    match request.aliases {
+        // TerraServer's styles drew grids over the map. Its clients get the map without them.
+        Some(_) => Ok(names.map(|name| WmsStyle::named(name).unwrap_or(WmsStyle::Default)).collect()),
+        None => names.map(WmsStyle::named).collect(),
     }
-    Ok(())
 }
 
 fn encoding(params: &Params) -> Result<PictureEncoding> {

@@ -1,7 +1,7 @@
 //! The layers and the view that GetMap and GetFeatureInfo both ask about.
 
-use terra_grid::Extent;
-use terra_mosaic::View;
+use terra_grid::{Crs, Extent};
+use terra_mosaic::{View, sample_view};
 
 use super::version::Version;
 use crate::access::{RequestContext, VisibleLayer};
@@ -29,22 +29,37 @@ pub struct MapRequest<'a> {
 }
 
 impl MapRequest<'_> {
-    /// The layers that a parameter lists, as `TIME` narrows them, the bottom one first.
-    pub fn layers(&self, parameter: &'static str) -> Result<Vec<VisibleLayer>> {
+    /// The layers that a parameter lists, the bottom one first.
+    pub fn named_layers(&self, parameter: &'static str) -> Result<Vec<VisibleLayer>> {
         let names: Vec<&str> = self.params.text(parameter)?.split(',').map(str::trim).collect();
         if names.len() > MAX_LAYERS {
             return Err(ApiError::invalid(parameter, format_args!("at most {MAX_LAYERS} layers at once")));
         }
+        names.into_iter().map(|name| self.layer(parameter, name)).collect()
+    }
+
+    /// What `TIME` picks from those layers.
+    pub fn at_its_time(&self, named: Vec<VisibleLayer>) -> Result<Vec<VisibleLayer>> {
         let mut layers = Vec::new();
-        for name in names {
-            let unknown = || ApiError::invalid(parameter, "no such layer; the capabilities list them");
-            let layer = self.layer(name).ok_or_else(unknown)?;
+        for layer in named {
             layers.extend(time_dimension::select(layer, self.params.get("TIME"))?);
         }
         Ok(layers)
     }
 
     pub fn view(&self) -> Result<View> {
+        let (crs, extent) = self.area()?;
+        let side = |name| self.params.count(name, MAX_SIDE_PIXELS)?.ok_or(ApiError::Missing(name));
+        Ok(View::new(crs, extent, side("WIDTH")?, side("HEIGHT")?)?)
+    }
+
+    /// The same area, for a request that gives no map's size.
+    pub fn sample_view(&self) -> Result<View> {
+        let (crs, extent) = self.area()?;
+        Ok(sample_view(crs, extent)?)
+    }
+
+    fn area(&self) -> Result<(Crs, Extent)> {
         let key = self.version.crs_key();
         let name = self.params.get(key).or(self.params.get(self.version.other().crs_key()));
         let name = name.ok_or(ApiError::Missing(key))?;
@@ -60,14 +75,15 @@ impl MapRequest<'_> {
         if min_x >= max_x || min_y >= max_y {
             return Err(ApiError::invalid("BBOX", "each minimum must be less than its maximum"));
         }
-        let side = |name| self.params.count(name, MAX_SIDE_PIXELS)?.ok_or(ApiError::Missing(name));
-        Ok(View::new(crs, Extent { min_x, min_y, max_x, max_y }, side("WIDTH")?, side("HEIGHT")?)?)
+        Ok((crs, Extent { min_x, min_y, max_x, max_y }))
     }
 
-    fn layer(&self, name: &str) -> Option<VisibleLayer> {
+    /// `parameter` is where the name came from.
+    pub fn layer(&self, parameter: &'static str, name: &str) -> Result<VisibleLayer> {
+        let unknown = |_| ApiError::invalid(parameter, "no such layer; the capabilities list them");
         match self.aliases.unwrap_or_default().iter().find(|alias| alias.name.eq_ignore_ascii_case(name)) {
-            Some(alias) => Some(alias.layer.clone()),
-            None => self.context.layer(name).ok(),
+            Some(alias) => Ok(alias.layer.clone()),
+            None => self.context.layer(name).map_err(unknown),
         }
     }
 }

@@ -3,8 +3,10 @@
 mod capabilities;
 mod exception;
 mod get_feature_info;
+mod get_legend_graphic;
 mod get_map;
 mod map_request;
+mod styles;
 mod version;
 
 use axum::response::Response;
@@ -29,10 +31,10 @@ pub struct Endpoint {
 #[utoipa::path(get, path = "/wms", tag = "OGC", operation_id = "wms",
     params((
         "REQUEST" = Option<String>, Query,
-        description = "`GetCapabilities` (the default), `GetMap` or `GetFeatureInfo`, with the standard's parameters",
+        description = "`GetCapabilities` (the default), `GetMap`, `GetFeatureInfo` or `GetLegendGraphic`, with the standard's parameters",
     )),
     responses(
-        (status = 200, description = "Capabilities, a map or what is at a pixel"),
+        (status = 200, description = "Capabilities, a map, a legend or what is at a pixel"),
         (status = 400, description = "A service exception", content_type = "text/xml"),
     ),
 )]
@@ -48,7 +50,11 @@ impl Endpoint {
             None | Some("getcapabilities" | "capabilities") => self.capabilities(&context, version).await,
             Some("getmap" | "map") => get_map::reply(&request).await,
             Some("getfeatureinfo") => get_feature_info::reply(&request).await,
-            Some(_) => Err(ApiError::invalid("REQUEST", "expected GetCapabilities, GetMap or GetFeatureInfo")),
+            Some("getlegendgraphic") => get_legend_graphic::reply(&request).await,
+            Some(_) => Err(ApiError::invalid(
+                "REQUEST",
+                "expected GetCapabilities, GetMap, GetFeatureInfo or GetLegendGraphic",
+            )),
         };
         answer.unwrap_or_else(|error| exception::reply(version, error))
     }

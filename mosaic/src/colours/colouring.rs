@@ -1,0 +1,52 @@
+//! Gives each number its colour.
+
+use terra_raster::{Picture, Pixel, Rgba, Values};
+
+use super::{Ramp, ValueRange};
+use crate::LengthUnit;
+
+/// An odd number, so that one colour lies at the very middle, where a difference is zero.
+const RAMP_COLOURS: usize = 255;
+/// The hillshade of level ground, where a colour is just as the legend has it.
+const LEVEL_GROUND_SHADE: u32 = 181;
+/// Light that reaches every slope, on the hillshade's scale. Colours can be told apart in the deepest shadow.
+const AMBIENT_LIGHT: u32 = 130;
+
+/// All that decides a number's colour.
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub struct Colouring {
+    pub ramp: Ramp,
+    pub range: ValueRange,
+    /// Of the range, where the numbers are heights. Values have their own, and this is then the metre.
+    pub unit: LengthUnit,
+}
+
+impl Colouring {
+    /// A number beyond the range has the colour of the nearer end.
+    pub(crate) fn paint(&self, values: &Values) -> Picture {
+        let colours = self.ramp.colours(RAMP_COLOURS);
+        let last = RAMP_COLOURS - 1;
+        let [low, high] = self.range.ends().map(|end| end * self.unit.metres());
+        let colours_per_unit = last as f64 / (high - low);
+        values.map(|value| {
+            let Some(number) = value.number() else { return Rgba::EMPTY };
+            let nearest = ((f64::from(number) - low) * colours_per_unit + 0.5) as usize;
+            colours[nearest.min(last)]
+        })
+    }
+
+    /// Colour relief: the same colours, lit as the hillshade is.
+    pub(crate) fn paint_shaded(&self, heights: &Values, hillshade: &Picture) -> Picture {
+        let mut picture = self.paint(heights);
+        for (pixel, shade) in picture.pixels_mut().iter_mut().zip(hillshade.pixels()) {
+            if pixel.is_empty() || shade.is_empty() {
+                continue;
+            }
+            let light = AMBIENT_LIGHT + u32::from(shade.0[0]);
+            let lit = |level: u8| (u32::from(level) * light / (AMBIENT_LIGHT + LEVEL_GROUND_SHADE)).min(255) as u8;
+            let [red, green, blue, _] = pixel.0;
+            *pixel = Rgba::of(lit(red), lit(green), lit(blue));
+        }
+        picture
+    }
+}
