@@ -2,9 +2,13 @@ import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/map.css";
 import "./styles/panels.css";
+import "./styles/colours.css";
 import "./styles/phone.css";
 import "./styles/print.css";
 
+import { coloursField } from "./colours/choices";
+import { drawLegends } from "./colours/legend-entries";
+import { followLegends } from "./colours/legends";
 import { startCaption } from "./features/caption";
 import { followCatalog, followVintagesInView } from "./features/catalog";
 import { startControls } from "./features/controls";
@@ -32,15 +36,17 @@ import { announceLoading } from "./map/loading";
 
 startSearch();
 followCatalog(() => {
-  followLink([]);
+  followLink([coloursField]);
   followVintagesInView();
   followScenesAlone();
+  followLegends();
 
   drawBasemap();
   drawCoverage();
   drawImagery();
   drawUtmGrid();
   drawNames();
+  drawLegends();
   announceLoading();
 
   startPanels({

@@ -7,6 +7,7 @@ type Schemas = components["schemas"];
 export type Area = Schemas["Area"];
 export type CutoutSize = Schemas["CutoutSize"];
 export type Featured = Schemas["FeaturedFeature"];
+export type Legend = Schemas["Legend"];
 export type Load = Schemas["Load"];
 export type Mirror = Schemas["Mirror"];
 export type Place = Schemas["PlaceCollection"]["features"][number];

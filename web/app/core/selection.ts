@@ -1,4 +1,4 @@
-// Selections name a theme, or one vintage, year or scene of it, as the server's URLs do.
+// Selections name a theme, or one vintage, year or scene of it, or the change between two dates, as the server's URLs do.
 
 import type { Choice } from "./dom";
 import * as format from "./format";
@@ -12,11 +12,28 @@ export const sceneId = (selection: string): string | undefined => /@([0-9a-f]{16
 export const sceneOf = (selection: string): SceneRecord | undefined =>
   scenesAlone.value.find((scene) => alone(scene) === selection);
 
+/** A and B of the difference `relief@A..B`, which is B less A. */
+export function datesCompared(selection: string): [since: string, until: string] | undefined {
+  const [, since, until] = /@(.+?)\.\.(.+)$/.exec(selection) ?? [];
+  return since !== undefined && until !== undefined ? [since, until] : undefined;
+}
+
+/** All that is read to draw a selection: both sides of a difference, or else itself. */
+export const inputsOf = (selection: string): string[] =>
+  datesCompared(selection)?.map((date) => `${themeName(selection)}@${date}`) ?? [selection];
+
+/** Of a difference, B. */
 export const vintageName = (selection: string): string | undefined =>
-  sceneOf(selection)?.properties.vintage ?? selection.split("@")[1];
+  sceneOf(selection)?.properties.vintage ?? datesCompared(selection)?.[1] ?? selection.split("@")[1];
 
 export const themeOf = (selection: string): Theme | undefined =>
   themes.value.find((theme) => theme.name === themeName(selection));
+
+/** Heights or values, as opposed to pictures. */
+export function holdsNumbers(selection: string): boolean {
+  const kind = themeOf(selection)?.kind;
+  return kind === "relief" || kind === "values";
+}
 
 /** The vintages that a selection draws: the one that it names, else all in its year or month. */
 export function vintagesOf(selection: string): Theme["vintages"] {
@@ -50,8 +67,11 @@ export function datesOf(theme: string): string[] {
 }
 
 /** A scene is taken to exist until the server says otherwise. */
-export const exists = (selection: string): boolean =>
-  vintagesOf(sceneId(selection) ? themeName(selection) : selection).length > 0;
+export function exists(selection: string): boolean {
+  if (datesCompared(selection) && !holdsNumbers(selection)) return false;
+  const inputs = sceneId(selection) && !datesCompared(selection) ? [themeName(selection)] : inputsOf(selection);
+  return inputs.every((input) => vintagesOf(input).length > 0);
+}
 
 export const finestScale = (vintages: Theme["vintages"]): number =>
   Math.min(...vintages.flatMap(({ zones }) => zones.flatMap((zone) => zone.native_scales)));
@@ -69,7 +89,9 @@ export function creditsInView(selection: string): string[] {
   const scene = sceneOf(selection);
   if (scene) return scene.properties.attribution === null ? [] : [scene.properties.attribution];
   const byVintage = timelineOf(selection)?.attributions ?? {};
-  return vintagesOf(selection).flatMap(({ vintage }) => byVintage[vintage] ?? []);
+  return inputsOf(selection)
+    .flatMap(vintagesOf)
+    .flatMap(({ vintage }) => byVintage[vintage] ?? []);
 }
 
 /** Its title, or else its name. The default themes are named for their kind, and read better with a capital. */
@@ -77,16 +99,18 @@ export const themeLabel = (name: string): string =>
   themeOf(name)?.title ?? name.replace(/^(photo|topo|relief)$/, format.capitalised);
 
 export function label(selection: string): string {
+  const dates = datesCompared(selection)?.map(format.vintage);
+  if (dates) return format.facts(themeLabel(themeName(selection)), dates.join(" to "));
   const vintage = vintageName(selection);
   const name = sceneOf(selection)?.properties.name;
   return format.facts(themeLabel(themeName(selection)), vintage && format.vintage(vintage), name);
 }
 
-/** Every theme and vintage, and the scenes on show, for a menu. */
+/** Every theme and vintage, and the scenes and differences on show, for a menu. */
 export const allChoices = (): Choice[] =>
   themes.value
     .flatMap(({ name }) => [name, ...datesOf(name).map((date) => `${name}@${date}`)])
-    .concat(scenesAlone.value.map(alone))
+    .concat(scenesAlone.value.map(alone), [...new Set(shown().filter(datesCompared))])
     .filter((selection) => shown().includes(selection) || !isOnlyVintage(selection))
     .map((selection) => [selection, format.facts(label(selection), isLatestOfSeveral(selection) && "Latest")]);
 

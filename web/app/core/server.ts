@@ -60,9 +60,16 @@ export const ask = <R extends Route>(route: R, query?: Query, signal?: AbortSign
   readJson(url(`api/${route}`, query), signal);
 
 /** A picture of any extent in any system, transparent where there is no imagery. */
-export function pictureUrl(selection: string, crs: string, extent: number[], width: number, height: number): string {
+export function pictureUrl(
+  selection: string,
+  crs: string,
+  extent: number[],
+  width: number,
+  height: number,
+  style: Query = {},
+): string {
   const operation = { service: "WMS", version: "1.3.0", request: "GetMap", format: "image/png", transparent: "TRUE" };
-  return url("wms", { ...operation, layers: selection, styles: "", crs, bbox: extent, width, height });
+  return url("wms", { ...operation, layers: selection, styles: "", crs, bbox: extent, width, height, ...style });
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

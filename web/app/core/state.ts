@@ -12,7 +12,7 @@ export interface Camera {
 }
 
 export interface Layer {
-  /** `photo` for every vintage with the newest on top, `photo@2021` for one, or `photo@ID` for one scene. */
+  /** `photo` for every vintage with the newest on top, `photo@2021` for one, `photo@ID` for one scene, or `relief@A..B`. */
   selection: string;
   opacity: number;
 }

@@ -4,10 +4,11 @@ import { Download, Maximize, SquareDashedMousePointer } from "lucide";
 import Polygon, { fromExtent } from "ol/geom/Polygon";
 import DragBox from "ol/interaction/DragBox";
 import { Fill, Stroke, Style } from "ol/style";
+import { legends, styleOf } from "../colours/legends";
 import { around, type Bounds, wrap } from "../core/bounds";
 import { button, type Child, type Choice, div, el, fill, note, part, radios, select, span } from "../core/dom";
 import * as format from "../core/format";
-import { base, label } from "../core/selection";
+import { base, label, themeOf } from "../core/selection";
 import type { CutoutSize } from "../core/replies";
 import { ask, messageOf, NO_CONTENT, type Query, request, url } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
@@ -22,6 +23,11 @@ import type { Panel } from "./panels";
 const FORMATS: Choice[] = [
   ["tif", "GeoTIFF"],
   ["jpg", "JPEG"],
+];
+const HEIGHT_UNITS: Choice[] = [
+  ["m", "Heights in metres"],
+  ["ft", "Heights in international feet"],
+  ["us-ft", "Heights in US survey feet"],
 ];
 const BOX = [
   new Style({ stroke: new Stroke({ color: "#fff", width: 5 }), fill: new Fill({ color: `${MARK}1f` }) }),
@@ -86,6 +92,7 @@ export function downloadPanel(): Panel {
   const box = new Signal<Bounds | null>(null);
   const fileFormat = new Signal("tif");
   const resolution = new Signal<number | null>(null);
+  const heightUnit = new Signal("m");
   const plan = new Signal<Plan | null>(null);
   const isSaving = new Signal(false);
   const drawing = new Drawing(Depth.tools);
@@ -108,10 +115,13 @@ export function downloadPanel(): Panel {
 
   function details({ size, query, resolutions, isReduced }: Cutout): Child[] {
     const choices = resolutions.map((metres): Choice => [String(metres), `${format.resolution(metres)} per pixel`]);
+    const holdsHeights = fileFormat.value === "tif" && themeOf(base())?.kind === "relief";
+    // A JPEG has the colours on screen, and a GeoTIFF the numbers behind them.
+    const style = fileFormat.value === "jpg" ? styleOf(base()) : { unit: holdsHeights ? heightUnit.value : undefined };
     const start = (): void => {
       if (isSaving.value) return;
       isSaving.set(true);
-      void save(query)
+      void save({ ...query, ...style })
         .catch((error: unknown) => toast(messageOf(error)))
         .finally(() => isSaving.set(false));
     };
@@ -124,6 +134,7 @@ export function downloadPanel(): Panel {
         select("Resolution", choices, String(query.resolution ?? resolutions[0]), (value) =>
           resolution.set(Number(value)),
         ),
+        holdsHeights && select("Unit of heights", HEIGHT_UNITS, heightUnit.value, (unit) => heightUnit.set(unit)),
       ),
       el(
         "div",
@@ -144,7 +155,7 @@ export function downloadPanel(): Panel {
   redraw.name = "box";
   wholeView.name = "box";
 
-  watch([plan, isSaving], () => {
+  watch([plan, isSaving, heightUnit, legends], () => {
     const now = plan.value;
     drawing.draw(now && "size" in now ? [{ geometry: outline(now.size), style: BOX }] : []);
     if (!now) fill(body, note("Drag a box on the map."), div("actions", wholeView));

@@ -3,16 +3,16 @@
 import { copyable } from "../core/copyable";
 import { notations } from "../core/coordinates";
 import { div, el, fill, note, part } from "../core/dom";
-import * as format from "../core/format";
 import type { Scene } from "../core/replies";
-import { ask, messageOf, NO_CONTENT } from "../core/server";
+import { ask, messageOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
-import { revision, isPrinting, layers, panel, pin, swipe, units } from "../core/state";
+import { revision, isPrinting, layers, panel, pin, swipe } from "../core/state";
 import { areaAt } from "../map/coverage";
 import { map, pointAt, project } from "../map/map";
 import { mark } from "../map/marker";
 import { onPick } from "../map/picking";
 import { goToArea, isPhone } from "../map/travel";
+import { numbersAtPin } from "./numbers-here";
 import type { Panel } from "./panels";
 import { type SceneList, sceneList } from "./scene-list";
 
@@ -22,7 +22,6 @@ const SLIDE_MS = 250;
 
 interface PointInfo {
   caption?: string | null;
-  metres?: number;
   /** Within each theme, the one on top first. */
   scenes: Scene[];
   failure?: string;
@@ -46,6 +45,7 @@ function keepPinInSight(): void {
 
 export function herePanel(): Panel {
   const body = div("body");
+  const numbers = numbersAtPin();
   const info = new Signal<PointInfo | null>(null);
   const run = latestOnly((error) => info.set({ scenes: [], failure: messageOf(error) }));
   mark(div("pin"), pin, ({ point }) => point);
@@ -72,14 +72,13 @@ export function herePanel(): Panel {
       info.set(null);
       if (!pin.value) return;
       const at = { lon: pin.value.point[0], lat: pin.value.point[1] };
-      const [nearest, height, coverage] = await Promise.all([
+      const [nearest, coverage] = await Promise.all([
         ask("places/nearest", { ...at, limit: 1 }, signal),
-        ask("elevation", { ...at, empty: NO_CONTENT }, signal),
         ask("coverage", at, signal),
       ]);
       const features: { properties: object }[] = coverage.features;
       const scenes = features.filter((feature): feature is Scene => "vintage" in feature.properties);
-      info.set({ caption: nearest.caption, metres: height?.meters, scenes });
+      info.set({ caption: nearest.caption, scenes });
     }),
   );
 
@@ -87,16 +86,16 @@ export function herePanel(): Panel {
   let list: SceneList | undefined;
   watch([layers, swipe], () => list?.update());
 
-  watch([pin, info, units], () => {
+  watch([pin, info], () => {
     if (!pin.value) return;
-    const { caption, metres, scenes, failure } = info.value ?? {};
+    const { caption, scenes, failure } = info.value ?? {};
     const name = pin.value.name ?? caption;
     list = scenes && scenes.length > 0 ? sceneList(scenes) : undefined;
     fill(
       body,
       name && el("p", { className: "lead" }, name),
+      numbers,
       ...notations(pin.value.point).map(([notation, text]) => copyable(notation, text)),
-      metres !== undefined && copyable("Height", format.height(metres, units.value)),
       failure && note(failure),
       ...(scenes && !failure
         ? [el("h3", {}, "Imagery"), list?.element ?? note("Nothing is loaded at this spot.")]

@@ -1,6 +1,9 @@
 // The Layers panel, which stacks themes, and the switch over the map, which changes the bottom one.
 
 import { ArrowUp, Plus, X } from "lucide";
+import { colourChoices } from "../colours/choices";
+import { fillColourControls } from "../colours/layer-controls";
+import { legends } from "../colours/legends";
 import {
   button,
   checkbox,
@@ -16,7 +19,17 @@ import {
   span,
 } from "../core/dom";
 import * as format from "../core/format";
-import { base, datesOf, sceneOf, showAsBase, themeLabel, themeName, vintageName } from "../core/selection";
+import {
+  base,
+  datesCompared,
+  datesOf,
+  holdsNumbers,
+  sceneOf,
+  showAsBase,
+  themeLabel,
+  themeName,
+  vintageName,
+} from "../core/selection";
 import { Signal, watch } from "../core/signal";
 import { inView, type Layer, layers, scenesAlone, showsGrid, showsNames, themes } from "../core/state";
 import type { Panel } from "./panels";
@@ -30,6 +43,8 @@ interface Row {
   item: HTMLElement;
   /** Brings its slider up to date. */
   update: () => void;
+  /** Brings up to date the controls of its colours, if it has any. */
+  updateColours: () => void;
 }
 
 function row({ selection }: Layer, index: number): Row {
@@ -53,22 +68,31 @@ function row({ selection }: Layer, index: number): Row {
     percent.textContent = `${slider.value}%`;
   };
 
+  const colouring = holdsNumbers(selection) && div("colouring");
+  const updateColours = (): void => {
+    if (colouring) fillColourControls(colouring, selection, (selection) => change({ selection }));
+  };
+  const date =
+    dates.length > 1
+      ? select(`Vintage of ${label}`, [[name, "Latest"], ...dates], selection, (selection) => change({ selection }))
+      : span("detail", dates[0]?.[1]);
+
   const item = el(
     "li",
     { className: "layer" },
     div(
       "row",
       span("name", label),
-      dates.length > 1
-        ? select(`Vintage of ${label}`, [[name, "Latest"], ...dates], selection, (selection) => change({ selection }))
-        : span("detail", dates[0]?.[1]),
+      !datesCompared(selection) && date,
       index < layers.value.length - 1 && iconButton(`Move ${label} up`, ArrowUp, raise),
       layers.value.length > 1 && iconButton(`Remove ${label}`, X, () => layers.set(layers.value.toSpliced(index, 1))),
     ),
     div("row", span("detail", "Opacity"), slider, percent),
+    colouring,
   );
   update();
-  return { item, update };
+  updateColours();
+  return { item, update, updateColours };
 }
 
 /** `overlays` are the controls of what other features draw on the map. Each keeps itself up to date. */
@@ -80,6 +104,10 @@ export function layersPanel(overlays: HTMLElement[]): Panel {
   watch([layers], () => {
     selections.set(layers.value.map(({ selection }) => selection));
     for (const { update } of rows) update();
+  });
+
+  watch([colourChoices, legends, inView], () => {
+    for (const { updateColours } of rows) updateColours();
   });
 
   watch([selections, themes, scenesAlone, showsGrid, showsNames], () => {

@@ -1,6 +1,7 @@
 // The Share panel: this view's link, the print view, and the URLs for GIS clients.
 
 import { Printer } from "lucide";
+import { legends, styleOf } from "../colours/legends";
 import { copyable } from "../core/copyable";
 import { button, div, el, fill, note } from "../core/dom";
 import { base } from "../core/selection";
@@ -13,7 +14,7 @@ import { openPrintView } from "./print";
 
 export function sharePanel(): Panel {
   const body = div("body stacked");
-  watch([link, layers], () =>
+  watch([link, layers, legends], () =>
     fill(
       body,
       copyable("Link to this view", link.value),
@@ -23,7 +24,7 @@ export function sharePanel(): Panel {
       note("In QGIS, add a WMS/WMTS connection. In ArcGIS Pro, choose Connections, Server, New WMTS Server."),
       copyable("WMTS", url("wmts/WMTSCapabilities.xml")),
       copyable("WMS", url("wms")),
-      base() !== "" && copyable("XYZ tiles", url(`xyz/${base()}/{z}/{x}/{y}`)),
+      base() !== "" && copyable("XYZ tiles", url(`xyz/${base()}/{z}/{x}/{y}`, styleOf(base()))),
       copyable("OGC API", url("ogc")),
       copyable("STAC", url("stac")),
     ),

@@ -1,13 +1,15 @@
 // The timeline of the vintages on screen, which gives way to a hint where there are none.
 
-import { CalendarDays, ChevronLeft, ChevronRight, Columns2, Image, Navigation, X } from "lucide";
+import { CalendarDays, ChevronLeft, ChevronRight, Columns2, Diff, Image, Navigation, X } from "lucide";
 import { getDistance } from "ol/sphere";
+import { dateMenus, defaultDifference, laterDate } from "../colours/difference";
 import { button, type Child, type Choice, el, fill, icon, iconButton, part, radios, span } from "../core/dom";
 import * as format from "../core/format";
 import type { SceneRecord } from "../core/replies";
 import { dateOf, HOW_PLACED, isRough, ONLY_STORED_PART, recordUrl } from "../core/scene";
 import {
   base,
+  datesCompared,
   draws,
   sceneId,
   sceneOf,
@@ -48,6 +50,17 @@ function compareButton(): Child {
   const toggle = (): void => swipe.set(swipe.value || !selection ? null : { selection, position: 0.5 });
   return Object.assign(button("Compare", toggle, Columns2, "button quiet"), { ariaPressed: String(!!swipe.value) });
 }
+
+function changeButton(): Child {
+  const difference = defaultDifference(base());
+  return difference && button("Change", () => showAsBase(difference), Diff, "button quiet");
+}
+
+const differenceBar = (): Child[] => [
+  span("only", icon(Diff), "Change"),
+  dateMenus(base(), showAsBase),
+  iconButton("Show one date", X, () => showAsBase(laterDate(base()))),
+];
 
 function steps(dates: string[]): Child[] {
   const theme = themeName(base());
@@ -111,7 +124,8 @@ export function startTimeline(): void {
     if (scene) fill(bar, ...sceneBar(scene), compareButton());
     else if (!inView.value || layers.value.length === 0 || sceneId(base())) fill(bar);
     else if (isBlank && !swipe.value) fill(bar, ...wayToImagery());
-    else fill(bar, ...(dates.length > 0 ? steps(dates) : []), compareButton());
+    else if (datesCompared(base())) fill(bar, ...differenceBar(), swipe.value && compareButton());
+    else fill(bar, ...(dates.length > 0 ? steps(dates) : []), changeButton(), compareButton());
     bar.querySelector(":checked")?.parentElement?.scrollIntoView({ block: "nearest", inline: "center" });
   });
 }

@@ -4,10 +4,12 @@ import TileLayer from "ol/layer/Tile";
 import ImageTile from "ol/source/ImageTile";
 import { createXYZ } from "ol/tilegrid";
 import TileGrid from "ol/tilegrid/TileGrid";
+import { colourChoices } from "../colours/choices";
+import { legends, styleOf } from "../colours/legends";
 import { type Bounds, intersects } from "../core/bounds";
 import { el } from "../core/dom";
-import { finestScale, vintagesOf } from "../core/selection";
-import { NO_CONTENT, pictureUrl, request, url } from "../core/server";
+import { finestScale, inputsOf, vintagesOf } from "../core/selection";
+import { NO_CONTENT, pictureUrl, type Query, request, url } from "../core/server";
 import { watch } from "../core/signal";
 import { revision, layers, scenesAlone, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
@@ -29,9 +31,9 @@ interface Tiles {
   address: Address;
 }
 
-function utmTiles(selection: string, within: Zone): Tiles {
+function utmTiles(selection: string, style: Query, within: Zone): Tiles {
   // The browser doubles the finest stored tiles. Beyond that their edges would show, so the server enlarges them.
-  const doubled = finestScale(vintagesOf(selection)) - 1;
+  const doubled = finestScale(inputsOf(selection).flatMap(vintagesOf)) - 1;
   const scales = Array.from({ length: COARSEST_SCALE + 1 }, (_, level) => COARSEST_SCALE - level).filter(
     (scale) => scale !== doubled,
   );
@@ -40,22 +42,24 @@ function utmTiles(selection: string, within: Zone): Tiles {
   const address: Address = (level, x, row, bounds) => {
     const y = -1 - row;
     if (x >= 0 && y >= 0 && intersects(bounds, within.bounds)) {
-      return url(`tiles/${selection}/${scales[level] ?? 0}/${within.name}/${x}/${y}`, { empty: NO_CONTENT });
+      return url(`tiles/${selection}/${scales[level] ?? 0}/${within.name}/${x}/${y}`, { ...style, empty: NO_CONTENT });
     }
     // The zone stores nothing beyond its edge, so the server draws the neighbour's imagery on this zone's grid.
-    return pictureUrl(selection, within.crs, tileGrid.getTileCoordExtent([level, x, row]), TILE_PIXELS, TILE_PIXELS);
+    const extent = tileGrid.getTileCoordExtent([level, x, row]);
+    return pictureUrl(selection, within.crs, extent, TILE_PIXELS, TILE_PIXELS, style);
   };
   return { tileGrid, address };
 }
 
-function mercatorTiles(selection: string): Tiles {
+function mercatorTiles(selection: string, style: Query): Tiles {
   const suffix = DENSITY === 2 ? "@2x" : "";
-  const address: Address = (z, x, y) => url(`xyz/${selection}/${z}/${x}/${y}${suffix}`, { empty: NO_CONTENT });
+  const address: Address = (z, x, y) =>
+    url(`xyz/${selection}/${z}/${x}/${y}${suffix}`, { ...style, empty: NO_CONTENT });
   return { tileGrid: createXYZ({ maxZoom: 22 }), address };
 }
 
-function sourceFor(selection: string, within: Zone | null): ImageTile {
-  const { tileGrid, address } = within ? utmTiles(selection, within) : mercatorTiles(selection);
+function sourceFor(selection: string, style: Query, within: Zone | null): ImageTile {
+  const { tileGrid, address } = within ? utmTiles(selection, style, within) : mercatorTiles(selection, style);
   const loaded = vintagesOf(selection).map((vintage) => vintage.bounds);
 
   const source = new ImageTile({
@@ -82,16 +86,19 @@ function sourceFor(selection: string, within: Zone | null): ImageTile {
 export function drawImagery(): void {
   let drawn = new Map<string, TileLayer>();
 
-  watch([layers, swipe, zone, revision, themes, scenesAlone], () => {
+  watch([layers, swipe, zone, revision, themes, scenesAlone, colourChoices, legends], () => {
     const wanted = layers.value.map((layer) => ({ ...layer, className: "imagery" }));
     if (swipe.value) wanted.push({ selection: swipe.value.selection, opacity: 1, className: "compared" });
 
     const next = new Map<string, TileLayer>();
     for (const [index, { selection, opacity, className }] of wanted.entries()) {
-      if (vintagesOf(selection).length === 0) continue;
-      const key = [className, selection, zone.value?.name, revision.value].join(" ");
+      const style = styleOf(selection);
+      if (vintagesOf(selection).length === 0 || !style) continue;
+      const key = [className, selection, JSON.stringify(style), zone.value?.name, revision.value].join(" ");
       const layer =
-        next.get(key) ?? drawn.get(key) ?? new TileLayer({ className, source: sourceFor(selection, zone.value) });
+        next.get(key) ??
+        drawn.get(key) ??
+        new TileLayer({ className, source: sourceFor(selection, style, zone.value) });
       layer.setProperties({ opacity, zIndex: Depth.imagery + index });
       next.set(key, layer);
     }

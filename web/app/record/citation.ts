@@ -4,7 +4,7 @@ import * as format from "../core/format";
 import type { Scene } from "../core/replies";
 import { url } from "../core/server";
 
-const MEDIA = { photo: "Aerial photograph", topo: "Map", relief: "Elevation model" };
+const MEDIA = { photo: "Aerial photograph", topo: "Map", relief: "Elevation model", values: "Data set" };
 /** The fields by which an archive finds a frame. */
 const SHELF_MARKS = ["collection", "project", "flight", "roll", "frame"];
 const NAMES_FOR_RIGHTS = /rights|licen[cs]e|copyright|terms/i;

@@ -1,0 +1,35 @@
+// Draws the legends over the map.
+
+import { div, el, fill, span } from "../core/dom";
+import { addToLegend } from "../core/legend";
+import { label } from "../core/selection";
+import { watch } from "../core/signal";
+import { themes } from "../core/state";
+import { legends, type ShownLegend } from "./legends";
+
+const heading = ({ title, unit }: ShownLegend): string => (unit === null ? title : `${title} (${unit})`);
+
+export function rampBar({ colours }: ShownLegend): HTMLElement {
+  const bar = div("ramp");
+  bar.style.backgroundImage = `linear-gradient(to right, ${colours.join(", ")})`;
+  return bar;
+}
+
+const entry = (legend: ShownLegend): HTMLElement =>
+  el(
+    "figure",
+    {},
+    el("figcaption", {}, heading(legend)),
+    rampBar(legend),
+    div("ends", ...legend.labels.map((text) => span("", text.replace(/^-/, "−")))),
+    ...legend.selections.map((selection) => span("detail", label(selection))),
+  );
+
+export function drawLegends(): void {
+  const holder = div("ramps");
+  addToLegend(holder);
+  watch([legends, themes], () => {
+    holder.hidden = legends.value.length === 0;
+    fill(holder, ...legends.value.map(entry));
+  });
+}
