@@ -102,7 +102,7 @@ pub use scene::{
     AlphaBand, Bands, Basis, Calibration, CollarMode, CrsDefinition, Cutline, Finding, Findings, GivenPoints,
     GroundSize, Nodata, RoughPlace, Settings, Shift, StretchRange, Subject,
 };
-pub use scene::{InvalidField, field_name, parse_field};
+pub use scene::{Index, InvalidField, ValueUnit, field_name, parse_field};
 pub use table::SceneCells;
 pub use terra_adjust::{FitError, Model};
 pub use watch::{HeldBack, Leftovers, Mark, Pass, PassEvent, Selection, Settling, Survey, WatchedFolder};

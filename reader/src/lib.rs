@@ -37,6 +37,7 @@
 
 mod band_label;
 mod band_nodata;
+mod band_quantity;
 pub mod control_points;
 pub mod datum_grids;
 mod density;
@@ -58,6 +59,7 @@ mod vertical;
 
 pub use band_label::BandLabel;
 pub use band_nodata::BandNodata;
+pub use band_quantity::BandQuantity;
 pub use density::{Density, DensityUnit};
 pub use error::{Error, Result};
 pub use format::{Format, TiffCompression};

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use terra_grid::Crs;
 
 use crate::control_points::PointSet;
-use crate::{BandLabel, BandNodata, Density, Geotransform, HeightUnit, Result, VerticalSystem};
+use crate::{BandLabel, BandNodata, BandQuantity, Density, Geotransform, HeightUnit, Result, VerticalSystem};
 
 /// Tags are stored with the scene and served, so they are kept few and short.
 const MAX_TAGS: usize = 64;
@@ -38,6 +38,8 @@ pub struct Metadata {
     pub colours: [Option<usize>; 3],
     /// By band, counted from zero.
     pub labels: BTreeMap<usize, BandLabel>,
+    /// By band, counted from zero.
+    pub quantities: BTreeMap<usize, BandQuantity>,
     pub tags: BTreeMap<String, String>,
 }
 
@@ -60,6 +62,7 @@ impl Metadata {
     pub fn describe_band(&mut self, band: usize, property: &str, value: &str) {
         let property = property.to_lowercase();
         self.labels.entry(band).or_default().set(&property, &one_short_line(value.trim()));
+        self.quantities.entry(band).or_default().set(&property, &one_short_line(value.trim()));
         let value = value.trim().to_lowercase();
         if property == "colorinterp" {
             self.set_colour(band, &value);
@@ -89,9 +92,20 @@ impl Metadata {
         let name = if name == "description" { "bandname" } else { &name };
         self.labels.entry(band).or_default().set(name, &one_short_line(value.trim()));
         let has_unit = self.vertical_unit_m.is_some() || self.unknown_unit.is_some();
-        if band == 0 && !has_unit && ["unit", "units"].contains(&name) {
+        let is_unit = ["unit", "units"].contains(&name);
+        if band == 0 && !has_unit && is_unit {
             self.vertical_unit_m = value.parse().ok().map(HeightUnit::metres);
         }
+        if is_unit {
+            self.quantities.entry(band).or_default().unit.get_or_insert_with(|| one_short_line(value.trim()));
+        }
+    }
+
+    /// The scale and the offset of one band, counted from zero.
+    pub fn scale_and_offset(&self, band: usize) -> [f64; 2] {
+        let own = self.quantities.get(&band).map(|quantity| [quantity.scale, quantity.offset]).unwrap_or_default();
+        let [scale, offset] = if band == 0 { [self.scale, self.offset] } else { own };
+        [scale.unwrap_or(1.0), offset.unwrap_or(0.0)]
     }
 
     fn set_colour(&mut self, band: usize, colour: &str) {

@@ -6,7 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Context as _, Result};
 use terra_grid::{Kind, Vintage};
 use terra_loader::{
-    AlphaBand, Bands, CollarMode, CrsDefinition, Loader, Model, Nodata, SettingName, Settings, StretchRange,
+    AlphaBand, Bands, CollarMode, CrsDefinition, Index, Loader, Model, Nodata, SettingName, Settings, StretchRange,
+    ValueUnit,
 };
 use terra_reader::HeightUnit;
 
@@ -14,7 +15,7 @@ use super::position_flags;
 
 #[derive(clap::Args)]
 pub struct SettingFlags {
-    /// photo, topo or relief [default: from each file]
+    /// photo, topo, relief or values [default: from each file]
     #[arg(long)]
     kind: Option<Kind>,
     /// The capture date, as in 2021, 2021-06-14 or "14 Jun 2021" [default: from the name, tags or folders]
@@ -35,9 +36,14 @@ pub struct SettingFlags {
     /// the one that they name, or that suits them best]
     #[arg(long)]
     model: Option<Model>,
-    /// The band to show, or those for red, green and blue, as in 4,1,2
+    /// The band to show, or those for red, green and blue, as in 4,1,2; infrared, for false colour; or the two of an
+    /// --index
     #[arg(long)]
     bands: Option<Bands>,
+    /// Compute this from each file's bands, as values: ndvi (near infrared, red), ndre (near infrared, red edge) or ndwi
+    /// (green, near infrared)
+    #[arg(long)]
+    index: Option<Index>,
     /// The band that holds transparency, or none
     #[arg(long, value_name = "BAND")]
     alpha: Option<AlphaBand>,
@@ -50,6 +56,9 @@ pub struct SettingFlags {
     /// The unit of heights: m, cm, ft or us-ft; or of depths, as in m-down
     #[arg(long, value_name = "UNIT")]
     z_units: Option<HeightUnit>,
+    /// The unit of values, as in C, K or mm/day, or none [default: from each file]
+    #[arg(long)]
+    unit: Option<ValueUnit>,
     /// What to do about black or white fill, film borders and printed margins: auto, keep or remove [default: auto]
     #[arg(long, value_name = "HOW")]
     collar: Option<CollarMode>,
@@ -81,10 +90,12 @@ impl SettingFlags {
             vintage: self.vintage,
             model: self.model,
             bands: self.bands.clone(),
+            index: self.index,
             alpha: self.alpha,
             nodata: self.nodata,
             stretch: self.stretch,
             height_unit: self.z_units,
+            value_unit: self.unit.clone(),
             collar: self.collar,
             attribution: self.attribution.clone(),
             keep_originals: (self.keep_originals || self.drop_originals).then_some(self.keep_originals),
@@ -120,10 +131,12 @@ pub fn flag_name(setting: SettingName) -> &'static str {
         SettingName::Model => "model",
         SettingName::Rough => "rough",
         SettingName::Bands => "bands",
+        SettingName::Index => "index",
         SettingName::Alpha => "alpha",
         SettingName::Nodata => "nodata",
         SettingName::Stretch => "stretch",
         SettingName::HeightUnit => "z-units",
+        SettingName::ValueUnit => "unit",
         SettingName::Collar => "collar",
         SettingName::Cutline => "cutline",
         SettingName::Attribution => "attribution",

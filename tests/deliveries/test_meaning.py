@@ -96,7 +96,7 @@ class Meaning(Delivery):
     def test_vegetation_index_is_not_relief(self):
         index = bands((INFRARED - RED) / (INFRARED + RED))
         write(self.folder / "4_index/indices/ndvi/field_index_ndvi.tif", index, "f4", nodata=-10000)
-        self.expect_or_refusal(kind("photo", "values"), naming="--kind|values")
+        self.expect(kind("values"))
 
     def test_slope_in_degrees_is_not_relief(self):
         slope = bands(np.degrees(np.arctan(np.hypot(*slopes(TERRAIN)))))
@@ -105,11 +105,11 @@ class Meaning(Delivery):
 
     def test_temperature_is_not_relief(self):
         write(self.folder / "roof_survey.tif", GREY.holding(12 + GREY.pixels / 9), "f4", unit="degC")
-        self.expect_or_refusal(kind("photo", "values"), naming="--kind|values")
+        self.expect(kind("values"))
 
     def test_unnamed_temperatures_are_told_by_the_file_name(self):
         write(self.folder / "solar_farm_thermal_ortho.tif", GREY.holding(12 + GREY.pixels / 9), "f4")
-        self.expect_or_refusal(kind("photo", "values"), naming="--kind|values")
+        self.expect(kind("values"))
 
     def test_raster_calculator_leaves_a_grey_photo_in_floats(self):
         write(self.folder / "1954/frame_12_adjusted.tif", GREY, "f4")

@@ -5,14 +5,15 @@ use std::sync::Arc;
 use terra_adjust::matching::{Grid, Image};
 use terra_adjust::{ControlPoint, Model, fit};
 use terra_grid::{Extent, Kind};
-use terra_raster::{Coverage, Height, Raster, Rect, Rgba, warp};
+use terra_raster::{Coverage, Height, Picture, Raster, Rect, Rgba, Value, warp};
+use terra_warehouse::Measure;
 
 use super::plane::{Plane, extent_of};
 use crate::context::Context;
 use crate::cut::{CutPixel, as_drawn};
 use crate::pixels::SceneReader;
 use crate::report::{Error, Rejection};
-use crate::scene::{Description, LoadedScene, Recipe};
+use crate::scene::{Description, LoadedScene, Recipe, Region};
 
 /// A file is read in pieces of about this many pixels, each of which is reduced before the next is read.
 const PIECE_PIXELS: u32 = 1 << 21;
@@ -127,7 +128,7 @@ impl Drawable {
             for left in (0..i64::from(window.width)).step_by(columns as usize) {
                 let [x, y] = [window.x + left, window.y + top].map(|edge| edge << halvings);
                 let piece = Rect::new(x, y, columns << halvings, rows << halvings);
-                let mut pixels = as_drawn(reader.read::<P>(piece)?, piece, &self.recipe, &fill);
+                let mut pixels = P::read(&reader, piece, self, &fill)?;
                 pixels.threshold();
                 for _ in 0..halvings {
                     pixels = pixels.halve();
@@ -145,17 +146,33 @@ pub type PlaneToPixel<'a> = Box<dyn Fn([f64; 2]) -> [f64; 2] + 'a>;
 pub trait Sample: CutPixel {
     /// Of a full pixel.
     fn value(self) -> f32;
+
+    /// A window of a scene's file, as it is drawn.
+    fn read(reader: &SceneReader, window: Rect, scene: &Drawable, fill: &Region) -> Result<Raster<Self>, Rejection>;
 }
 
 impl Sample for Rgba {
     fn value(self) -> f32 {
         self.0.iter().zip(LUMA).map(|(level, weight)| f32::from(*level) * weight).sum()
     }
+
+    /// Values are matched as a grey picture.
+    fn read(reader: &SceneReader, window: Rect, scene: &Drawable, fill: &Region) -> Result<Picture, Rejection> {
+        let Some(Measure { range: [low, high], .. }) = scene.description.measure else {
+            return Ok(as_drawn(reader.read(window)?, window, &scene.recipe, fill));
+        };
+        let grey = |number: f32| Rgba::grey((255.0 * (f64::from(number) - low) / (high - low)) as u8);
+        Ok(Value::read(reader, window, scene, fill)?.map(|value| value.number().map_or(Rgba::EMPTY, grey)))
+    }
 }
 
 impl Sample for Height {
     fn value(self) -> f32 {
         self.number().unwrap_or(f32::NAN)
+    }
+
+    fn read(reader: &SceneReader, window: Rect, scene: &Drawable, fill: &Region) -> Result<Raster<Self>, Rejection> {
+        Ok(as_drawn(reader.read(window)?, window, &scene.recipe, fill))
     }
 }
 

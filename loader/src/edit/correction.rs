@@ -34,6 +34,7 @@ impl Correction {
             kept.unset(setting);
         }
         kept.drop_position_replaced_by(&self.settings);
+        kept.drop_reading_replaced_by(&self.settings);
         let mut settings = self.settings.over(&kept);
         if self.added_shift.is_some() || self.settings.shift.is_some() {
             let total = settings.shift.unwrap_or_default() + self.added_shift.unwrap_or_default();

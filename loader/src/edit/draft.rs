@@ -37,7 +37,7 @@ impl<'a> Draft<'a> {
         let mut description =
             Description { fields: correction.fields_after(&before.fields), settings, ..before.clone() };
         if description.settings.theme != before.settings.theme {
-            description.layer.theme = description.settings.theme.clone().unwrap_or_else(|| before.kind.into());
+            description.layer.theme = description.settings.theme.clone().unwrap_or_else(|| before.default_theme());
         }
         if let Some(vintage) = description.settings.vintage.filter(|vintage| *vintage != before.layer.vintage) {
             description.layer.vintage = vintage;

@@ -31,11 +31,13 @@ pub fn decide(
     findings: &mut Findings,
 ) -> Result<BandMapping, Rejection> {
     let layout = header.layout();
-    let given_bands = settings.bands.as_ref().map_or(&[][..], |Bands(bands)| bands);
+    let given_bands = settings.bands.as_ref().map_or(&[][..], Bands::numbered);
     let given_alpha = settings.alpha.and_then(AlphaBand::band);
     if let Some(band) = given_bands.iter().chain(&given_alpha).find(|band| **band >= layout.bands) {
         return Err(Rejection::NoSuchBand { wanted: band + 1, count: layout.bands });
     }
+
+    check_band_count(settings, given_bands)?;
 
     let mut alpha = if settings.alpha.is_some() {
         let text = given_alpha.map_or("none".to_owned(), |band| format!("band {} is transparency", band + 1));
@@ -55,6 +57,12 @@ pub fn decide(
     let stack = Stack::of(header, alpha);
     let found = if !given_bands.is_empty() {
         Ok(Order { bands: given_bands.to_vec(), basis: Basis::Given, reason: "" })
+    } else if let Some(index) = settings.index {
+        stack.for_index(index)
+    } else if settings.bands == Some(Bands::Infrared) {
+        stack.in_colour_infrared()
+    } else if settings.kind == Some(Kind::Values) {
+        stack.value_band().map(|band| Order { bands: vec![band], basis: Basis::Read, reason: "as values" })
     } else if settings.kind == Some(Kind::Relief) {
         Ok(Order { bands: vec![stack.height_band()], basis: Basis::Read, reason: "" })
     } else {
@@ -69,11 +77,31 @@ pub fn decide(
         (Err(Rejection::BandsUnnamed { .. }), _, Some(before)) if before.bands.len() == 3 || bound.is_some() => {
             as_before(before)
         }
+        // The name that told them may have changed.
+        (Err(Rejection::IndexBandsUnnamed { .. } | Rejection::InfraredBandsUnnamed), Some(before), _) => {
+            as_before(before)
+        }
         (found, ..) => found?,
     };
     findings.explain(Subject::Bands, basis, numbers(&bands), reason);
     let nodata = decide_nodata(header, settings, findings);
     Ok(BandMapping { bands, alpha, nodata, mask: header.mask.clone(), ..BandMapping::default() })
+}
+
+fn check_band_count(settings: &Settings, given_bands: &[usize]) -> Result<(), Rejection> {
+    let Some(index) = settings.index else {
+        let is_colour = given_bands.len() == 3 || settings.bands == Some(Bands::Infrared);
+        return match settings.kind {
+            _ if given_bands.len() == 2 => Err(Rejection::TwoBandsNeedIndex),
+            Some(Kind::Values) if is_colour => Err(Rejection::ValuesNeedOneBand),
+            _ => Ok(()),
+        };
+    };
+    if let Some(kind) = settings.kind.filter(|kind| *kind != Kind::Values) {
+        return Err(Rejection::IndexOfOtherKind { index, kind });
+    }
+    let are_two = matches!(given_bands, [first, second] if first != second);
+    if settings.bands.is_none() || are_two { Ok(()) } else { Err(Rejection::IndexNeedsTwoBands { index }) }
 }
 
 /// As people count them, from one.

@@ -4,10 +4,12 @@ use geo::{BooleanOps, MultiPolygon};
 use terra_grid::{Crs, DatumGrids, Kind};
 use terra_raster::{Height, Picture, Rect};
 use terra_reader::Decoder;
+use terra_warehouse::Measure;
 
 use super::collar::{self, CollarSearch, Proof};
 use super::fill::{self, Content, FillSearch};
 use super::film;
+use super::meaning::quantity::Quantity;
 use super::neatline::{self, MapSheet};
 use super::{Bond, Precedent, stated_neatline};
 use crate::pixels::{Conversion, SceneReader};
@@ -15,7 +17,7 @@ use crate::report::Rejection;
 use crate::scene::collar::{CollarPixel, MAX_SPECKLE};
 use crate::scene::{
     BandMapping, Basis, Blank, CellGrid, Clip, Collar, CollarMode, Cutline, Fill, Findings, Footprint, Frame,
-    Georeference, Recipe, Settings, Subject, data_outline, footprint,
+    Georeference, HeightScale, Recipe, Settings, Subject, data_outline, footprint,
 };
 
 pub struct SceneToTrim<'a> {
@@ -26,6 +28,7 @@ pub struct SceneToTrim<'a> {
     pub crs: &'a Crs,
     pub resolution_m: f64,
     pub kind: Kind,
+    pub measure: Option<&'a Measure>,
     /// One that the file itself gives, in pixels.
     pub neatline: Option<&'a [[f64; 2]]>,
     pub band_mapping: &'a BandMapping,
@@ -77,9 +80,12 @@ pub fn find(
         clip = neatline::find(&sheet, proof, findings)?;
     }
     let looks_for_fill = match mode {
-        CollarMode::Auto => {
-            scene.kind == Kind::Photo || scene.kind == Kind::Relief && scene.band_mapping.nodata.is_none()
-        }
+        CollarMode::Auto => match scene.kind {
+            Kind::Photo => true,
+            Kind::Topo => false,
+            Kind::Relief => scene.band_mapping.nodata.is_none(),
+            Kind::Values => may_be_filled_with_zero(scene, settings),
+        },
         CollarMode::Keep => false,
         CollarMode::Remove => clip.is_none(),
     };
@@ -125,6 +131,13 @@ pub fn find(
     }
 }
 
+/// An index or a temperature is seldom exactly zero over any area, as rainfall is. A computed index has lost its fill already.
+fn may_be_filled_with_zero(scene: &SceneToTrim, settings: &Settings) -> bool {
+    let quantity = scene.measure.and_then(|measure| measure.quantity.as_deref()).map(Quantity);
+    let is_seldom_zero = quantity.is_some_and(|quantity| quantity.is_index() || quantity.is_temperature());
+    is_seldom_zero && settings.index.is_none() && scene.band_mapping.is_opaque()
+}
+
 /// What is left of the picture, in pixels. Fill that neighbours may yet show to be ground is not taken from it.
 fn inside(picture: Rect, collar: &Collar, fill: &Fill) -> Result<MultiPolygon, Rejection> {
     let within_collar = collar.inside(picture);
@@ -157,8 +170,9 @@ fn decide_fill(scene: &SceneToTrim, settings: &Settings, proof: Proof) -> Result
 
 fn find_fill(scene: &SceneToTrim, proof: Proof) -> Result<(Collar, Fill), Rejection> {
     let read = |window: Rect| {
-        if scene.kind == Kind::Relief {
-            Ok(fill::levels_of_heights(&scene.reader.read(window)?))
+        if scene.kind.holds_numbers() {
+            let scale = HeightScale::by_magnitude(scene.measure);
+            Ok(fill::levels_of_heights(&scene.reader.read(window)?.map(|value| scale.apply(value))))
         } else {
             Ok(fill::levels_of_colours(&scene.reader.read(window)?))
         }
@@ -177,7 +191,7 @@ fn find_fill(scene: &SceneToTrim, proof: Proof) -> Result<(Collar, Fill), Reject
 
 fn content(scene: &SceneToTrim) -> Content {
     let BandMapping { nodata, alpha, mask, .. } = scene.band_mapping;
-    if scene.kind == Kind::Relief {
+    if scene.kind.holds_numbers() {
         Content::Heights
     } else if scene.decoder.layout().lossy {
         // Alpha or a mask says exactly where the data ends.
@@ -189,6 +203,10 @@ fn content(scene: &SceneToTrim) -> Content {
 }
 
 fn find_collar(scene: &SceneToTrim, proof: Proof) -> Result<Collar, Rejection> {
+    // A collar is removed by its contrast in levels or metres, which values lack. Their fill is all traced instead.
+    if scene.kind == Kind::Values {
+        return Ok(Collar::default());
+    }
     let read = |window: Rect| -> Result<Picture, Rejection> {
         if scene.kind == Kind::Relief {
             Ok(scene.reader.read(window)?.map(Height::collar_colour))

@@ -37,7 +37,9 @@ use self::position::Position;
 use crate::context::Context;
 use crate::pixels::{DataScan, Decoded, HeightCheck, SceneReader};
 use crate::report::{NoteKind, Rejection};
-use crate::scene::{Basis, Description, Findings, LoadedScene, Recipe, Settings, SettingsKnown, Subject};
+use crate::scene::{
+    Basis, Description, Findings, LoadedScene, Recipe, Settings, SettingsKnown, Subject, default_theme,
+};
 
 /// Pixels that were decoded to inspect a scene are kept for cutting it, until the temporary file is this large.
 const MAX_KEPT_BYTES: u64 = 2 << 30;
@@ -134,7 +136,7 @@ pub fn inspect_after(
     if kind != Kind::Relief && georeference.shift.up_m() != 0.0 {
         return Err(Rejection::NoHeightsToShift { kind });
     }
-    let Meaning { rescale, height_check, .. } = meaning;
+    let Meaning { rescale, height_check, measure, .. } = meaning;
     let assumes_metres = matches!(height_check, Some(HeightCheck::MetresAssumed { .. }));
     let scene = edges::SceneToTrim {
         reader: &reader,
@@ -142,6 +144,7 @@ pub fn inspect_after(
         crs: &crs,
         resolution_m,
         kind,
+        measure: measure.as_ref(),
         neatline: fitted_points.as_ref().and_then(|set| set.mask.as_deref()).or(header.metadata.neatline.as_deref()),
         band_mapping: &band_mapping,
         decoder: &*header.decoder,
@@ -169,9 +172,12 @@ pub fn inspect_after(
         version,
         original: original::found(header, settings),
         name: source.name(),
-        layer: Layer { theme: settings.theme.clone().unwrap_or_else(|| kind.into()), vintage: dates.vintage },
+        layer: Layer {
+            theme: settings.theme.clone().unwrap_or_else(|| default_theme(kind, measure.as_ref())),
+            vintage: dates.vintage,
+        },
         kind,
-        measure: None,
+        measure,
         captured: dates.captured,
         footprint,
         scale,

@@ -1,4 +1,4 @@
-//! What the scenes of one theme or vintage must share: a kind, a stretch, and a sane spread of scales.
+//! What the scenes of one theme or vintage must share: a kind, a unit, a stretch, and a sane spread of scales.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -6,9 +6,9 @@ use terra_grid::{Kind, Layer, Scale, ThemeName};
 use terra_warehouse::{SceneId, Snapshot};
 
 use super::addition::{Addition, Candidate};
-use super::{lost_units, stretches};
+use super::{lost_units, measures, stretches};
 use crate::report::{Error, Rejected, Rejection};
-use crate::scene::Description;
+use crate::scene::{Bands, Description};
 
 /// A kilometre against a centimetre is 16 or 17 scales, and far more often a wrong unit than one mosaic.
 const MAX_SCALE_SPREAD: u8 = 15;
@@ -22,13 +22,26 @@ pub struct Afresh {
     pub kinds: HashSet<ThemeName>,
 }
 
+impl Afresh {
+    /// Infrared is far brighter than any visible band, so a scene that gains or loses it needs another stretch.
+    pub fn for_load(candidates: &[Candidate]) -> Self {
+        let is_infrared = |scene: &Description| scene.settings.bands == Some(Bands::Infrared);
+        let changes_colours = |candidate: &Candidate| {
+            let old = candidate.replaces.as_ref()?;
+            (is_infrared(&old.description) != is_infrared(&candidate.inspection.description)).then_some(old.id)
+        };
+        Self { stretches: candidates.iter().filter_map(changes_colours).collect(), kinds: HashSet::new() }
+    }
+}
+
 /// Rejects the candidates that do not fit their layers, and completes the recipes of the rest, in order of path.
 pub fn fit_in(
-    candidates: Vec<Candidate>,
+    mut candidates: Vec<Candidate>,
     afresh: &Afresh,
     base: Option<&Snapshot>,
     rejects: &mut Vec<Rejected>,
 ) -> Result<Vec<Addition>, Error> {
+    measures::reject(&mut candidates, base, rejects);
     let kinds = theme_kinds(&candidates, afresh, base);
     let mut layers: BTreeMap<Layer, Vec<Candidate>> = BTreeMap::new();
     for candidate in candidates {

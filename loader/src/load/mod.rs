@@ -28,6 +28,7 @@ mod flights;
 mod identify;
 mod layers;
 mod lost_units;
+mod measures;
 mod namesakes;
 mod neighbours;
 mod odd_kinds;
@@ -189,7 +190,8 @@ pub fn plan(
         }
     }
     odd_kinds::reject(&mut candidates, &plan.unchanged, &mut plan.rejects);
-    let mut additions = layers::fit_in(candidates, &Afresh::default(), base, &mut plan.rejects)?;
+    let afresh = Afresh::for_load(&candidates);
+    let mut additions = layers::fit_in(candidates, &afresh, base, &mut plan.rejects)?;
     if !options.private
         && !additions.is_empty()
         && let Some(base) = base

@@ -64,7 +64,7 @@ pub fn inspect(
                 settings.kind.get_or_insert(relative.scene.description.kind);
             }
             Err(Rejection::BandsUnnamed { .. }) if is_same_content => {
-                settings.bands.get_or_insert_with(|| Bands(relative.scene.recipe.band_mapping.bands.clone()));
+                settings.bands.get_or_insert_with(|| Bands::Numbered(relative.scene.recipe.band_mapping.bands.clone()));
             }
             Err(_) => {}
         }
@@ -149,7 +149,7 @@ impl Recovery<'_> {
 
         if settings.bands.is_none() && found_mapping.bands != mapping.bands {
             self.require_given(SettingName::Bands)?;
-            settings.bands = Some(Bands(mapping.bands.clone()));
+            settings.bands = Some(Bands::Numbered(mapping.bands.clone()));
             return Ok(());
         }
         let stored_heights = self.stored.recipe.rescale.metres_from_values();

@@ -99,6 +99,11 @@ fn still_applicable(
     }
     scans::drop_stale_position(&mut remembered, relative, header);
     remembered.drop_position_replaced_by(given);
+    // An index of a picture has that picture's date, position and cutline, but a theme of its own.
+    if given.index.is_some() && given.index != remembered.index {
+        remembered.theme = None;
+    }
+    remembered.drop_reading_replaced_by(given);
     remembered
 }
 

@@ -1,9 +1,8 @@
 //! Which stored scenes a load's settings are meant for.
 //!
 //! One file may be several scenes, in different themes or vintages. A load that names a theme or a vintage is not about
-//! the scenes of any other.
-
-use terra_grid::ThemeName;
+//! the scenes of any other. Nor is one that names an index about the picture that the index is made from, or the other way
+//! round.
 
 use crate::scene::{Description, LoadedScene, Settings};
 
@@ -13,7 +12,11 @@ pub fn includes(given: &Settings, scene: &LoadedScene) -> bool {
 }
 
 pub fn includes_theme_of(given: &Settings, scene: &LoadedScene) -> bool {
-    given.theme.as_ref().is_none_or(|named| *named == scene.description.layer.theme)
+    match (&given.theme, scene.description.settings.index) {
+        (Some(named), _) => *named == scene.description.layer.theme,
+        (None, Some(_)) if given.rules_out_index() => false,
+        (None, own_index) => given.index.is_none() || given.index == own_index,
+    }
 }
 
 /// The settings that a load gives to one of a file's scenes. If one of those is in its kind's default theme, a load that
@@ -29,5 +32,5 @@ pub fn shares_theme(scene: &LoadedScene, others: &[&LoadedScene]) -> bool {
 }
 
 pub fn is_in_default_theme(scene: &Description) -> bool {
-    scene.layer.theme == ThemeName::from(scene.kind)
+    scene.layer.theme == scene.default_theme()
 }

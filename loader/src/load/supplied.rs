@@ -138,8 +138,9 @@ fn offered_date(entry: &Supplied, header: &Header, context: &Context) -> Result<
 fn decides(settings: &Settings, subject: Subject) -> bool {
     match subject {
         Subject::System => settings.crs.is_some(),
-        Subject::Kind => settings.kind.is_some(),
+        Subject::Kind => settings.kind.is_some() || settings.index.is_some(),
         Subject::Heights => settings.height_unit.is_some(),
+        Subject::Unit => settings.value_unit.is_some(),
         Subject::Stretch => settings.stretch.is_some(),
         Subject::Bands => settings.bands.is_some(),
         Subject::Alpha => settings.alpha.is_some(),

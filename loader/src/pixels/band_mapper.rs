@@ -1,14 +1,15 @@
-//! Turns a file's samples into colours or heights, as a recipe's band mapping and rescale say.
+//! Turns a file's samples into colours, heights or values, as a recipe's band mapping and rescale say.
 
 use bytemuck::Pod;
 use multiversion::multiversion;
-use terra_raster::{Height, Pixel, Rect, Rgba};
+use terra_raster::{Height, Pixel, Rect, Rgba, Value};
 use terra_reader::{Layout, Sample, Slab, with_sample_type};
 
 use super::fill_values::{SHALLOWEST_VOID, deep_fill, is_customary_void, is_deep_data, is_void};
 use super::page::Page;
 use super::sample_row::SampleRow;
 use super::transparency::{HALF_OPAQUE, Transparency};
+use super::value_mapper::ValueMapper;
 use crate::report::Rejection;
 use crate::scene::{BandMapping, Rescale, StretchTable, UntaggedFill};
 
@@ -52,6 +53,7 @@ pub struct BandMapper {
 enum Output {
     Colours(Colouring),
     Heights { scale: f64, offset: f64, fill: UntaggedFill },
+    Values(ValueMapper),
 }
 
 /// The ways from samples to a colour. The commonest have loops of their own.
@@ -108,6 +110,7 @@ impl BandMapper {
         }
         let output = match conversion {
             Conversion::Rescaled(Rescale::Heights { scale, offset, fill }) => Output::Heights { scale, offset, fill },
+            Conversion::Rescaled(Rescale::Values(rule)) => Output::Values(ValueMapper::new(layout, mapping, rule)),
             Conversion::Rescaled(Rescale::Plain) => Output::Colours(Colouring::plain(layout, mapping)),
             Conversion::Rescaled(Rescale::Stretched(stretch)) => {
                 Output::Colours(Colouring::stretched(layout, stretch.table()))
@@ -132,7 +135,7 @@ impl BandMapper {
                 is_short || colours.iter().any(|colour| colour.is_empty())
             }
             Output::Colours(Colouring::Stretched(_) | Colouring::FillOnly { .. }) => self.layout.sample != Sample::U16,
-            Output::Colours(Colouring::MaskByBand) | Output::Heights { .. } => true,
+            Output::Colours(Colouring::MaskByBand) | Output::Heights { .. } | Output::Values(_) => true,
         };
         has_empty_values || self.transparency.may_clear_pixels() || self.layout.may_lack_pixels
     }
@@ -174,8 +177,11 @@ impl BandMapper {
                 let bytes = unmultiplied.as_deref().map_or(bytes, bytemuck::cast_slice);
                 self.colour_row(colouring, &SampleRow::new(bytes, pixel_bytes, to_number), out);
             })),
-            Output::Heights { scale, offset, fill } => Page::Heights(self.map_rows(slab, rect, |bytes, out| {
+            Output::Heights { scale, offset, fill } => Page::Numbers(self.map_rows(slab, rect, |bytes, out| {
                 self.height_row([*scale, *offset], fill, &SampleRow::new(bytes, pixel_bytes, to_number), out);
+            })),
+            Output::Values(mapper) => Page::Numbers(self.map_rows(slab, rect, |bytes, out| {
+                self.value_row(mapper, &SampleRow::new(bytes, pixel_bytes, to_number), out);
             })),
         }
     }
@@ -254,6 +260,14 @@ impl BandMapper {
         self.transparency.clear_nodata(row, out);
         if !is_plain_rgba {
             self.transparency.apply_alpha(row, out);
+        }
+    }
+
+    fn value_row<T: Pod>(&self, mapper: &ValueMapper, row: &SampleRow<T, impl Fn(T) -> f64>, out: &mut [Value]) {
+        for (pixel, out) in row.pixels().zip(out) {
+            let value = mapper.value(mapper.bands.map(|band| row.value(pixel, band)));
+            let shown = value.filter(|_| !self.transparency.is_clear(row, pixel));
+            *out = shown.map_or(Value::EMPTY, |value| Value::of(value as f32));
         }
     }
 

@@ -115,7 +115,7 @@ impl PictureScan {
         if let State::Scanning(progress) = &mut *self.state.lock() {
             match page {
                 Page::Colours(pixels) => progress.cells.add_pixels(rect, pixels),
-                Page::Heights(pixels) => progress.cells.add_pixels(rect, pixels),
+                Page::Numbers(pixels) => progress.cells.add_pixels(rect, pixels),
             }
         }
     }

@@ -22,7 +22,7 @@ const BETWEEN_ROUND_FILL: RangeInclusive<f64> = -998.0..=9998.0;
 /// As a fraction. Resampling gives back a constant to within this.
 const FILL_TOLERANCE: f64 = 1e-5;
 /// Floats near the limit of 32 bits are another custom for no data.
-const MAX_REAL_MAGNITUDE: f64 = 1e37;
+pub const MAX_REAL_MAGNITUDE: f64 = 1e37;
 /// The largest value of ten bits. Below this, a power of two less one is as likely to be data.
 const MIN_WHITE_FILL: f64 = 1023.0;
 

@@ -1,6 +1,6 @@
 //! A scene's pixels, any window at a time, with each block of its file decoded once and memory bounded.
 //!
-//! A format decodes a **block**: a tile, a strip or a whole picture. Its samples are mapped to colours or heights, and
+//! A format decodes a **block**: a tile, a strip or a whole picture. Its samples are mapped to colours or numbers, and
 //! kept in **pages** of at most 512×64 pixels, in a cache that all the scenes of a change share.
 
 mod band_mapper;
@@ -15,6 +15,7 @@ mod reader;
 mod sample_row;
 mod spill;
 mod transparency;
+mod value_mapper;
 mod void_rim;
 
 pub use band_mapper::Conversion;
@@ -23,3 +24,4 @@ pub use decoded::{Decoded, ReadOrder};
 pub use height_check::HeightCheck;
 pub use page::PagePixel;
 pub use reader::{ReaderPool, SceneReader};
+pub use value_mapper::{ValueMapper, is_fill_number};

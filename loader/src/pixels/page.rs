@@ -9,13 +9,13 @@ const PAGE_WIDTH: u32 = 512;
 #[derive(Debug, PartialEq)]
 pub enum Page {
     Colours(Vec<Rgba>),
-    Heights(Vec<Height>),
+    Numbers(Vec<Height>),
 }
 
 impl Page {
     /// Whether it is of heights, and has a void or one above so many metres.
     pub fn has_void_or_height_above(&self, max_m: f32) -> bool {
-        let Self::Heights(pixels) = self else { return false };
+        let Self::Numbers(pixels) = self else { return false };
         // With no early exit, this compiles to SIMD.
         pixels.iter().fold(false, |found, height| found | height.number().is_none_or(|metres| metres > max_m))
     }
@@ -23,7 +23,7 @@ impl Page {
     pub fn bytes(&self) -> &[u8] {
         match self {
             Self::Colours(pixels) => bytemuck::cast_slice(pixels),
-            Self::Heights(pixels) => bytemuck::cast_slice(pixels),
+            Self::Numbers(pixels) => bytemuck::cast_slice(pixels),
         }
     }
 }
@@ -42,7 +42,7 @@ impl PagePixel for Rgba {
 
 impl PagePixel for Height {
     fn in_page(page: &Page) -> Option<&[Self]> {
-        if let Page::Heights(pixels) = page { Some(pixels) } else { None }
+        if let Page::Numbers(pixels) = page { Some(pixels) } else { None }
     }
 }
 

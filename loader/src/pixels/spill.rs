@@ -42,7 +42,7 @@ pub struct SpilledPage {
     spill: Arc<SpillFile>,
     offset: u64,
     bytes: usize,
-    holds_heights: bool,
+    holds_numbers: bool,
 }
 
 fn slot_bytes(page_bytes: usize) -> u64 {
@@ -66,8 +66,8 @@ impl SpillFile {
     pub fn write(self: &Arc<Self>, page: &Page) -> Result<SpilledPage> {
         let bytes = page.bytes();
         let offset = self.space.lock().take_slot(slot_bytes(bytes.len()));
-        let holds_heights = matches!(page, Page::Heights(_));
-        let spilled = SpilledPage { spill: Arc::clone(self), offset, bytes: bytes.len(), holds_heights };
+        let holds_numbers = matches!(page, Page::Numbers(_));
+        let spilled = SpilledPage { spill: Arc::clone(self), offset, bytes: bytes.len(), holds_numbers };
         self.file()?.write_all_at(bytes, offset).map_err(Error::scratch)?;
         Ok(spilled)
     }
@@ -75,7 +75,7 @@ impl SpillFile {
 
 impl SpilledPage {
     pub fn read(&self) -> Result<Page> {
-        Ok(if self.holds_heights { Page::Heights(self.read_pixels()?) } else { Page::Colours(self.read_pixels()?) })
+        Ok(if self.holds_numbers { Page::Numbers(self.read_pixels()?) } else { Page::Colours(self.read_pixels()?) })
     }
 
     fn read_pixels<P: Pod>(&self) -> Result<Vec<P>> {

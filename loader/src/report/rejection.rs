@@ -7,6 +7,7 @@ use terra_warehouse::SceneId;
 
 use super::row_fault::{BadRow, RowFault, RowPlace};
 use super::{CalibrationFault, CatalogFault, PlacementFault, SettingName};
+use crate::scene::Index;
 
 /// A file that was not loaded.
 #[derive(Clone, Debug)]
@@ -120,6 +121,20 @@ pub enum Rejection {
     KindInDoubt,
     #[error("nothing says which of its {count} bands are red, green and blue")]
     BandsUnnamed { count: usize },
+    #[error("nothing says which of its bands are {}, which {index} is made from", index.band_names())]
+    IndexBandsUnnamed { index: Index },
+    #[error("nothing says which of its bands are near infrared, red and green")]
+    InfraredBandsUnnamed,
+    #[error("nothing says which of its {count} bands holds the values")]
+    ValueBandUnnamed { count: usize },
+    #[error("{index} is made from two different bands: {}", index.band_names())]
+    IndexNeedsTwoBands { index: Index },
+    #[error("two bands make neither a picture nor values, unless an index is named")]
+    TwoBandsNeedIndex,
+    #[error("values come from one band")]
+    ValuesNeedOneBand,
+    #[error("{index} is values, and cannot be of the kind {kind}")]
+    IndexOfOtherKind { index: Index, kind: Kind },
     #[error("its tags, sidecars and names disagree on the unit of its heights: {one} or {other}")]
     HeightUnitsConflict { one: String, other: String },
     #[error("its name or its folder's speaks of feet, which may or may not be the unit of its heights")]
@@ -194,6 +209,10 @@ pub enum Rejection {
     // It would be wrong beside what the warehouse holds.
     #[error("it is a {found} scene, and theme {theme} holds {held}")]
     OtherKind { found: Kind, theme: ThemeName, held: Kind },
+    #[error("it is {found}, and theme {theme} holds {held}")]
+    OtherQuantity { found: String, theme: ThemeName, held: String },
+    #[error("its values have {}, and those of theme {theme} have {}", unit_phrase(found), unit_phrase(held))]
+    OtherUnit { found: Option<String>, theme: ThemeName, held: Option<String> },
     #[error("its pixels are {resolution_m:.3} m, beside others of {others_m:.3} m in {layer}")]
     OtherScale { resolution_m: f64, others_m: f64, layer: Layer },
     #[error("its values, around {median}, would be all black or white under the stretch of {layer}, which is {range}")]
@@ -254,4 +273,8 @@ impl Rejection {
     pub(crate) fn stops_the_change(&self) -> bool {
         matches!(self, Self::Read(terra_reader::Error::Scratch(_) | terra_reader::Error::Cancelled))
     }
+}
+
+fn unit_phrase(unit: &Option<String>) -> String {
+    unit.as_ref().map_or("no unit".to_owned(), |unit| format!("the unit {unit}"))
 }

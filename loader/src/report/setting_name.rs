@@ -14,10 +14,12 @@ pub enum SettingName {
     Model,
     Rough,
     Bands,
+    Index,
     Alpha,
     Nodata,
     Stretch,
     HeightUnit,
+    ValueUnit,
     Collar,
     Cutline,
     Attribution,
@@ -26,7 +28,7 @@ pub enum SettingName {
 }
 
 impl SettingName {
-    pub const ALL: [Self; 18] = [
+    pub const ALL: [Self; 20] = [
         Self::Theme,
         Self::Kind,
         Self::Vintage,
@@ -36,10 +38,12 @@ impl SettingName {
         Self::Model,
         Self::Rough,
         Self::Bands,
+        Self::Index,
         Self::Alpha,
         Self::Nodata,
         Self::Stretch,
         Self::HeightUnit,
+        Self::ValueUnit,
         Self::Collar,
         Self::Cutline,
         Self::Attribution,
@@ -60,10 +64,12 @@ impl fmt::Display for SettingName {
             Self::Model => "model",
             Self::Rough => "rough centre",
             Self::Bands => "choice of bands",
+            Self::Index => "index",
             Self::Alpha => "transparency band",
             Self::Nodata => "nodata value",
             Self::Stretch => "stretch",
             Self::HeightUnit => "unit of height",
+            Self::ValueUnit => "unit of its values",
             Self::Collar => "treatment of fill",
             Self::Cutline => "cutline",
             Self::Attribution => "credit",

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use terra_grid::{Kind, Layer, Scale, Vintage};
+use terra_grid::{Kind, Layer, Scale, ThemeName, Vintage};
 use terra_reader::Source;
 use terra_reader::control_points::PointSet;
 use terra_warehouse::{Measure, Placed, Standing};
@@ -56,7 +56,18 @@ pub struct Description {
     pub findings: Findings,
 }
 
+/// Values of different quantities cannot share a theme, so each quantity has its own.
+pub fn default_theme(kind: Kind, measure: Option<&Measure>) -> ThemeName {
+    let of_quantity = measure.and_then(|measure| measure.quantity.as_deref()?.parse().ok());
+    of_quantity.unwrap_or_else(|| kind.into())
+}
+
 impl Description {
+    /// Where it goes unless a person names a theme.
+    pub fn default_theme(&self) -> ThemeName {
+        default_theme(self.kind, self.measure.as_ref())
+    }
+
     pub fn standing(&self) -> Standing {
         Standing::new(self.scale, self.rank(), self.placed, self.resolution_m, self.frame_centre)
     }

@@ -16,6 +16,7 @@ pub enum Subject {
     Kind,
     Theme,
     Heights,
+    Unit,
     Stretch,
     Bands,
     Alpha,

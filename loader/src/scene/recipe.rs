@@ -13,6 +13,7 @@ use super::frame::Frame;
 use super::georeference::Georeference;
 use super::stretch::Stretch;
 use super::untagged_fill::UntaggedFill;
+use super::value_rule::ValueRule;
 
 /// A recipe holds results, not wishes: what a person says is a setting (`settings.rs`), and `inspect/` turns that into
 /// the recipe. Often an existing field can carry it. To add a field:
@@ -69,7 +70,7 @@ impl Recipe {
 /// Which of a file's bands are shown, and what marks a pixel as missing. Bands are counted from zero.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct BandMapping {
-    /// One, or three for red, green and blue.
+    /// One, two for an index, or three for red, green and blue.
     pub bands: Vec<usize>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub alpha: Option<usize>,
@@ -132,7 +133,7 @@ impl MaskLocation {
     }
 }
 
-/// How the values of the mapped bands become levels or heights.
+/// How the values of the mapped bands become levels, heights or values.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Rescale {
     /// Up to eight bits, or a palette.
@@ -145,6 +146,7 @@ pub enum Rescale {
         #[serde(default, skip_serializing_if = "UntaggedFill::is_empty")]
         fill: UntaggedFill,
     },
+    Values(ValueRule),
 }
 
 impl Rescale {
@@ -152,14 +154,14 @@ impl Rescale {
     pub fn metres_from_values(self) -> Option<[f64; 2]> {
         match self {
             Self::Heights { scale, offset, .. } => Some([scale, offset]),
-            Self::Plain | Self::Stretched(_) => None,
+            Self::Plain | Self::Stretched(_) | Self::Values(_) => None,
         }
     }
 
     pub fn stretch(self) -> Option<Stretch> {
         match self {
             Self::Stretched(stretch) => Some(stretch),
-            Self::Plain | Self::Heights { .. } => None,
+            Self::Plain | Self::Heights { .. } | Self::Values(_) => None,
         }
     }
 }

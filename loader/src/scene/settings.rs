@@ -11,8 +11,10 @@ use terra_reader::HeightUnit;
 use super::calibration::Calibration;
 use super::cutline::Cutline;
 use super::given_points::{Author, GivenPoints};
+use super::index::Index;
 use super::rough_place::RoughPlace;
 use super::shift::Shift;
+use super::value_unit::ValueUnit;
 use crate::report::{Error, SettingName};
 
 /// A scene remembers its settings. A new one is an `Option` that is left out of the record while it is unset, so it
@@ -42,6 +44,9 @@ pub struct Settings {
     pub rough: Option<RoughPlace>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub bands: Option<Bands>,
+    /// It makes the scene one of values, and `bands` its two bands.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub index: Option<Index>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub alpha: Option<AlphaBand>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -50,6 +55,8 @@ pub struct Settings {
     pub stretch: Option<StretchRange>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub height_unit: Option<HeightUnit>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub value_unit: Option<ValueUnit>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub collar: Option<CollarMode>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -83,10 +90,12 @@ impl Settings {
             model: either(&self.model, &remembered.model),
             rough: either(&self.rough, &remembered.rough),
             bands: either(&self.bands, &remembered.bands),
+            index: either(&self.index, &remembered.index),
             alpha: either(&self.alpha, &remembered.alpha),
             nodata: either(&self.nodata, &remembered.nodata),
             stretch: either(&self.stretch, &remembered.stretch),
             height_unit: either(&self.height_unit, &remembered.height_unit),
+            value_unit: either(&self.value_unit, &remembered.value_unit),
             collar: either(&self.collar, &remembered.collar),
             cutline: either(&self.cutline, &remembered.cutline),
             attribution: either(&self.attribution, &remembered.attribution),
@@ -107,10 +116,12 @@ impl Settings {
             SettingName::Model => self.model = None,
             SettingName::Rough => self.rough = None,
             SettingName::Bands => self.bands = None,
+            SettingName::Index => self.drop_index(),
             SettingName::Alpha => self.alpha = None,
             SettingName::Nodata => self.nodata = None,
             SettingName::Stretch => self.stretch = None,
             SettingName::HeightUnit => self.height_unit = None,
+            SettingName::ValueUnit => self.value_unit = None,
             SettingName::Collar => self.collar = None,
             SettingName::Cutline => self.cutline = None,
             SettingName::Attribution => self.attribution = None,
@@ -133,6 +144,30 @@ impl Settings {
         }
         if new_points.is_some() || has_new_centre && self.points.is_none() {
             self.shift = self.shift.and_then(Shift::only_up);
+        }
+    }
+
+    /// Drops the remembered reading of its bands if `given` replaces it: a picture by an index, or an index by another
+    /// or by a picture.
+    pub(crate) fn drop_reading_replaced_by(&mut self, given: &Self) {
+        if given.index.is_some() && given.index != self.index {
+            self.kind = None;
+            self.bands = None;
+            self.stretch = None;
+        } else if given.rules_out_index() {
+            self.drop_index();
+        }
+    }
+
+    /// Whether they ask for something that no index is.
+    pub(crate) fn rules_out_index(&self) -> bool {
+        let has_other_bands = self.bands.as_ref().is_some_and(|bands| !bands.are_pair());
+        self.index.is_none() && (has_other_bands || self.kind.is_some_and(|kind| kind != Kind::Values))
+    }
+
+    fn drop_index(&mut self) {
+        if self.index.take().is_some() {
+            self.bands = None;
         }
     }
 
@@ -177,18 +212,41 @@ impl From<&Crs> for CrsDefinition {
     }
 }
 
-/// One band, or three for red, green and blue. Counted from zero here, and from one as text.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Bands(pub(crate) Vec<usize>);
+#[serde(rename_all = "snake_case")]
+pub enum Bands {
+    /// Near infrared, red and green, wherever the file has them.
+    Infrared,
+    /// One band, two for an index, or three for red, green and blue. Counted from zero here, and from one as text.
+    #[serde(untagged)]
+    Numbered(Vec<usize>),
+}
+
+impl Bands {
+    /// Empty if they are named instead.
+    pub(crate) fn numbered(&self) -> &[usize] {
+        match self {
+            Self::Infrared => &[],
+            Self::Numbered(bands) => bands,
+        }
+    }
+
+    fn are_pair(&self) -> bool {
+        self.numbered().len() == 2
+    }
+}
 
 impl FromStr for Bands {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
+        if ["infrared", "cir"].iter().any(|name| text.trim().eq_ignore_ascii_case(name)) {
+            return Ok(Self::Infrared);
+        }
         let bands: Option<Vec<usize>> = text.split([',', ';']).map(parse_band).collect();
         match bands {
-            Some(bands) if matches!(bands.len(), 1 | 3) => Ok(Self(bands)),
-            _ => Err("give one band or three, as in 4,1,2"),
+            Some(bands) if bands.len() <= 3 => Ok(Self::Numbered(bands)),
+            _ => Err("give one band or three, as in 4,1,2; two for an index; or infrared"),
         }
     }
 }
@@ -310,7 +368,7 @@ mod tests {
         let given = Settings { nodata: "none".parse().ok(), ..Settings::default() };
 
         let merged = given.over(&remembered);
-        assert_eq!(merged.bands, Some(Bands(vec![3, 0, 1])));
+        assert_eq!(merged.bands, Some(Bands::Numbered(vec![3, 0, 1])));
         assert_eq!(merged.nodata, Some(Nodata::Absent));
         assert!(given.would_change(&remembered));
         assert!(!given.would_change(&merged));
@@ -319,9 +377,9 @@ mod tests {
 
     #[test]
     fn only_what_was_said_is_stored() {
-        let settings = Settings { alpha: "none".parse().ok(), ..Settings::default() };
+        let settings = Settings { bands: "4,1,2".parse().ok(), alpha: "none".parse().ok(), ..Settings::default() };
         let stored = serde_json::to_string(&settings).unwrap();
-        assert_eq!(stored, r#"{"alpha":"absent"}"#);
+        assert_eq!(stored, r#"{"bands":[3,0,1],"alpha":"absent"}"#);
         assert_eq!(serde_json::from_str::<Settings>(&stored).unwrap(), settings);
     }
 }

@@ -67,7 +67,7 @@ fn possible_settings(scene: &LoadedScene) -> Vec<Settings> {
     let none = Settings::default;
     let height_unit = match scene.recipe.rescale {
         Rescale::Heights { scale, .. } => HeightUnit::all().find(|unit| unit.metres() == scale),
-        Rescale::Plain | Rescale::Stretched(_) => None,
+        Rescale::Plain | Rescale::Stretched(_) | Rescale::Values(_) => None,
     };
     let mut possible = vec![
         Settings { theme: Some(layer.theme.clone()), ..none() },
@@ -78,7 +78,7 @@ fn possible_settings(scene: &LoadedScene) -> Vec<Settings> {
         Settings { nodata: Some(mapping.nodata.map_or(Nodata::Absent, Nodata::Value)), ..none() },
         Settings { height_unit, ..none() },
         Settings { stretch: evident.stretch, ..none() },
-        Settings { bands: Some(Bands(mapping.bands.clone())), ..none() },
+        Settings { bands: Some(Bands::Numbered(mapping.bands.clone())), ..none() },
         Settings { alpha: Some(mapping.alpha.map_or(AlphaBand::Absent, AlphaBand::Band)), ..none() },
         Settings { collar: Some(CollarMode::Keep), ..none() },
         Settings { collar: Some(CollarMode::Remove), ..none() },
@@ -95,7 +95,7 @@ fn as_hashed(settings: &Settings) -> String {
     let kind = optional(settings.kind.map(|kind| capitalised(kind.as_str())));
     let vintage = optional(settings.vintage.map(vintage_as_hashed));
     let crs = optional(settings.crs.as_ref().and_then(|crs| crs.crs().ok()).map(|crs| crs_as_hashed(&crs)));
-    let bands = optional(settings.bands.as_ref().map(|Bands(bands)| format!("Bands({bands:?})")));
+    let bands = optional(settings.bands.as_ref().map(|bands| format!("Bands({:?})", bands.numbered())));
     let alpha = optional(settings.alpha.map(|alpha| format!("Alpha({:?})", alpha.band())));
     let nodata = optional(settings.nodata.map(|nodata| format!("Nodata({:?})", nodata.value())));
     let stretch = optional(settings.stretch.map(|range| format!("Range({:?}, {:?})", range.low, range.high)));

@@ -16,6 +16,7 @@ use super::reference::{Reference, is_picture};
 use super::statement::stated_crs;
 use crate::date_text::ColumnOrder;
 use crate::scene::field_name;
+use crate::scene::{Bands, Index, ValueUnit};
 
 /// A column is judged by this many of its cells.
 const SAMPLE_CELLS: usize = 200;
@@ -85,7 +86,7 @@ impl Columns {
     }
 
     /// Inventories also have a `kind` that is vertical or oblique, `bands` and `points` that are counts, a camera's
-    /// `model`, and a `datum` that is NAD83.
+    /// `model`, a `datum` that is NAD83, an `index` that is a sheet's number, and a `unit` that is an office or a forest.
     fn suits(&self, table: &Table, column: usize, heading: Heading) -> bool {
         let any = |is_so: &dyn Fn(&str) -> bool| table.rows.iter().any(|row| is_so(row.cell(column)));
         let any_sampled = |is_so: &dyn Fn(&str) -> bool| sample(table, column).any(is_so);
@@ -106,7 +107,16 @@ impl Columns {
             Meaning::Model => any(&|cell| cell.parse::<crate::Model>().is_ok()),
             Meaning::Placed => any(&|cell| Placed::ALL.iter().any(|placed| placed.as_str() == cell)),
             Meaning::Bands => {
-                any(&|cell| cell.contains([',', ';']) && cell::text(cell).parse::<crate::Bands>().is_ok())
+                let is_plain = |bands: Bands| bands.numbered().len() > 1 || bands == Bands::Infrared;
+                any(&|cell| cell::text(cell).parse().is_ok_and(is_plain))
+            }
+            Meaning::Index => any(&|cell| cell.parse::<Index>().is_ok()),
+            Meaning::ValueUnit if !letters_of(&table.headings[column]).starts_with("value") => {
+                let is_values = |cell: &str| cell.parse().is_ok_and(|kind: Kind| kind == Kind::Values);
+                let has_values = |kinds: usize| table.rows.iter().any(|row| is_values(row.cell(kinds)));
+                let is_temperature = |cell: &str| cell.parse().is_ok_and(|unit: ValueUnit| unit.is_temperature());
+                let are_temperatures = any(&is_temperature) && !any(&|cell| !cell.is_empty() && !is_temperature(cell));
+                are_temperatures || self.get(Meaning::Kind).is_some_and(has_values)
             }
             _ => true,
         }

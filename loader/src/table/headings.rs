@@ -24,10 +24,12 @@ pub enum Meaning {
     Credit,
     Kind,
     Bands,
+    Index,
     Alpha,
     Nodata,
     Stretch,
     HeightUnit,
+    ValueUnit,
     Collar,
     Cutline,
     Calibration,
@@ -42,7 +44,7 @@ pub enum Meaning {
 }
 
 /// Where a table has several columns of one meaning, the earlier spelling is the better.
-const SPELLINGS: [(Meaning, &str); 24] = [
+const SPELLINGS: [(Meaning, &str); 26] = [
     (Meaning::Id, "id scene_id"),
     (
         Meaning::File,
@@ -66,10 +68,12 @@ const SPELLINGS: [(Meaning, &str); 24] = [
     (Meaning::Credit, "credit attribution credits credit_line copyright"),
     (Meaning::Kind, "kind"),
     (Meaning::Bands, "bands"),
+    (Meaning::Index, "index"),
     (Meaning::Alpha, "alpha"),
     (Meaning::Nodata, "nodata nodata_value"),
     (Meaning::Stretch, "stretch"),
     (Meaning::HeightUnit, "z_units z_unit height_unit height_units vertical_unit vertical_units"),
+    (Meaning::ValueUnit, "unit units value_unit value_units"),
     (Meaning::Collar, "collar"),
     (Meaning::Cutline, "cutline"),
     (Meaning::Calibration, "calibration"),

@@ -88,10 +88,12 @@ impl<'a> Statements<'a> {
             Meaning::Credit => settings.attribution = Some(text.to_owned()),
             Meaning::Kind => settings.kind = parsed(text)?,
             Meaning::Bands => settings.bands = parsed(text)?,
+            Meaning::Index => settings.index = parsed(text)?,
             Meaning::Alpha => settings.alpha = parsed(without_zero_fraction(text))?,
             Meaning::Nodata => settings.nodata = parsed(&text.replace('−', "-"))?,
             Meaning::Stretch => settings.stretch = parsed(&text.replace(';', ","))?,
             Meaning::HeightUnit => settings.height_unit = parsed(text)?,
+            Meaning::ValueUnit => settings.value_unit = parsed(text)?,
             Meaning::Collar => settings.collar = parsed(text)?,
             Meaning::KeepOriginals => settings.keep_originals = Some(yes_or_no(text)?),
             Meaning::Points => {

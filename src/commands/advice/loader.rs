@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use terra_grid::Kind;
-use terra_loader::{Basis, Error, Finding, Note, NoteKind, Rejected, Rejection, RowFault, Subject};
+use terra_loader::{Basis, Error, Finding, Index, Note, NoteKind, Rejected, Rejection, RowFault, Subject};
 
 use super::{position, reader};
 use crate::commands::setting_flags::flag_name;
@@ -116,19 +116,37 @@ pub fn remedy(path: &Path, cause: &Rejection) -> Option<String> {
         Rejection::LocalCoordinates { .. } => position::LOCAL_GRID,
         Rejection::Calibration(fault) => position::calibration(*fault),
         Rejection::BeyondRememberedCutline => "give the whole again with --cutline",
-        Rejection::KindInDoubt => "add --kind relief if it is, or --kind photo if not",
+        Rejection::KindInDoubt => {
+            "add --kind relief if it is, --kind values if it is other measurements, or --kind photo"
+        }
         Rejection::BandsUnnamed { .. } => "name them, as in --bands 1,2,3, or --bands 3,2,1 if blue comes first",
+        Rejection::IndexBandsUnnamed { index } | Rejection::IndexNeedsTwoBands { index } => {
+            let example = match index {
+                Index::Ndvi => "4,3",
+                Index::Ndre => "5,4",
+                Index::Ndwi => "2,4",
+            };
+            return Some(format!("give their numbers in that order, as in --bands {example}"));
+        }
+        Rejection::InfraredBandsUnnamed => "give their numbers in that order, as in --bands 4,1,2",
+        Rejection::ValueBandUnnamed { .. } | Rejection::ValuesNeedOneBand => "name it, as in --bands 1",
+        Rejection::TwoBandsNeedIndex => "add --index, or give --bands one band or three",
+        Rejection::IndexOfOtherKind { .. } => "leave out --kind or --index",
+        Rejection::OtherQuantity { .. } => "give it a theme of its own with --theme",
+        Rejection::OtherUnit { .. } => {
+            "give it a theme of its own with --theme, or if the units are one, name it with --unit"
+        }
         Rejection::AmbiguousHeightUnit | Rejection::FeetInName | Rejection::NeighboursInFeet => {
             "add --z-units ft or --z-units m"
         }
         Rejection::HeightUnitsConflict { .. } => "say which is right with --z-units, as in --z-units ft",
         Rejection::HeightsOrDepths => {
-            "add --z-units m-down or ft-down for depths, --z-units m or ft for heights, or --kind photo for neither"
+            "add --z-units m-down or ft-down for depths, --z-units m or ft for heights, or --kind values for neither"
         }
         Rejection::HeightsNotInMetres { .. } | Rejection::HeightsOffTheEarth { .. } => {
-            "name the unit, as in --z-units ft; or use --nodata if that is fill, or --kind photo if it is not a height"
+            "name the unit, as in --z-units ft; or use --nodata if that is fill, or --kind values if it is not a height"
         }
-        Rejection::NotALength { .. } => "add --z-units m, or --kind photo",
+        Rejection::NotALength { .. } => "add --z-units m, or --kind values",
         Rejection::NoSuchBand { .. } => "choose others with --bands and --alpha",
         Rejection::OtherScale { .. } => "check its coordinate system, or give it another --theme",
         Rejection::OutsideStretch { .. } => "give it another --theme, or set --stretch",
@@ -217,6 +235,7 @@ pub fn finding(finding: &Finding) -> String {
         Subject::Kind => "--kind",
         Subject::Theme => "--theme",
         Subject::Heights => "--z-units",
+        Subject::Unit => "--unit",
         Subject::Stretch => "--stretch",
         Subject::Bands => "--bands",
         Subject::Alpha => "--alpha",

@@ -27,7 +27,7 @@ fn one_band_is_relief_only_if_it_is_heights() {
         ("f", "photo", "a model's slope"),
         ("g", "photo", "signed reflectance"),
         ("h", "photo", "an ortho with its project's vertical system"),
-        ("i", "photo", "temperatures"),
+        ("i", "temperature", "temperatures"),
         ("j", "photo", "reflectance with glints"),
     ] {
         assert_eq!(kind_of(&terra, folder), kind, "{story}");

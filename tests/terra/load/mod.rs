@@ -23,6 +23,7 @@ mod shards;
 mod stretches;
 mod through_gdal;
 mod untagged_fill;
+mod values;
 
 use crate::harness::Terra;
 

@@ -111,7 +111,7 @@ fn kinds_follow_the_file_and_a_theme_has_only_one() {
     Scene::default().relief(&terra.path("dem.tif"), hills);
     Scene::default().relief(&terra.path("ndvi.tif"), |x, _| if x < 9 { -9999.0 } else { x as f32 / 250.0 - 0.7 });
     let loaded = terra.json(&["load", "dem.tif", "ndvi.tif"]);
-    assert_eq!([&loaded["scenes"][0]["theme"], &loaded["scenes"][1]["theme"]], ["relief", "photo"]);
+    assert_eq!([&loaded["scenes"][0]["theme"], &loaded["scenes"][1]["theme"]], ["relief", "ndvi"]);
     terra.run(&["load", "ndvi.tif", "--theme", "relief"]).exits(3).says("theme relief holds relief").says("--kind");
 }
 

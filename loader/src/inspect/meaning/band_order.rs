@@ -6,6 +6,7 @@
 use terra_reader::{BandLabel, Sample};
 
 use super::band_role::{Role, band_number};
+use super::quantity::Quantity;
 use super::words::Words;
 use crate::inspect::Header;
 use crate::inspect::samples::{self, Tally};
@@ -30,7 +31,7 @@ const NAMED_ORDERS: [(&[&str], usize, [usize; 3]); 6] = [
     (&["analytic"], 5, [2, 1, 0]),
     (&["analytic"], 8, [5, 3, 1]),
 ];
-const INFRARED_WORDS: &[&str] = &["cir", "irc", "irrg", "nrg", "infrared"];
+pub(super) const INFRARED_WORDS: &[&str] = &["cir", "irc", "irrg", "nrg", "infrared"];
 /// Landsat 4 to 7 number blue as band 1. Later ones and Sentinel-2 number it as band 2.
 const EARLY_LANDSATS: &[&str] = &["lt", "le", "etm"];
 const LATER_SATELLITES: &[&str] = &["lc", "oli", "sentinel", "msil"];
@@ -48,7 +49,7 @@ enum Colour {
 }
 
 pub struct Order {
-    /// One, or three.
+    /// One, two for an index, or three.
     pub bands: Vec<usize>,
     pub basis: Basis,
     pub reason: &'static str,
@@ -66,9 +67,9 @@ impl Order {
 
 /// A file's bands other than its transparency.
 pub struct Stack<'a> {
-    header: &'a Header<'a>,
+    pub(super) header: &'a Header<'a>,
     /// Never empty.
-    bands: Vec<usize>,
+    pub(super) bands: Vec<usize>,
 }
 
 impl<'a> Stack<'a> {
@@ -83,6 +84,19 @@ impl<'a> Stack<'a> {
     /// The band that is described as heights, or else the first.
     pub fn height_band(&self) -> usize {
         self.first(Role::Heights, Role::described).unwrap_or(self.bands[0])
+    }
+
+    /// The only band, or the only one that is described as a quantity.
+    pub fn value_band(&self) -> Result<usize, Rejection> {
+        let is_described = |band: &usize| {
+            let description = self.label(*band).and_then(|label| label.description.as_deref());
+            Quantity::named_in(&Words::of(description.unwrap_or_default())).is_some()
+        };
+        let described: Vec<usize> = self.bands.iter().copied().filter(is_described).collect();
+        match (&self.bands[..], &described[..]) {
+            (&[band], _) | (_, &[band]) => Ok(band),
+            _ => Err(Rejection::ValueBandUnnamed { count: self.bands.len() }),
+        }
     }
 
     pub fn order(&self) -> Result<Order, Rejection> {
@@ -115,11 +129,11 @@ impl<'a> Stack<'a> {
         Err(Rejection::BandsUnnamed { count: self.bands.len() })
     }
 
-    fn label(&self, band: usize) -> Option<&'a BandLabel> {
+    pub(super) fn label(&self, band: usize) -> Option<&'a BandLabel> {
         self.header.metadata.labels.get(&band)
     }
 
-    fn first(&self, role: Role, role_of: impl Fn(&BandLabel) -> Option<Role>) -> Option<usize> {
+    pub(super) fn first(&self, role: Role, role_of: impl Fn(&BandLabel) -> Option<Role>) -> Option<usize> {
         let mut matching = self.bands.iter().copied().filter(|band| self.label(*band).and_then(&role_of) == Some(role));
         // Of Planet's two greens the second is the usual one, and of MicaSense's the first.
         let is_green_i = |band: &usize| {

@@ -1,4 +1,4 @@
-//! Whether one band of numbers is heights.
+//! Whether one band of numbers is heights, measured values or a picture.
 //!
 //! The nearest words count first: the band's description, then the file's name, then its folder's. Without any, the
 //! sample type says what is customary, and the values can overrule that.
@@ -6,11 +6,14 @@
 use terra_grid::Kind;
 use terra_reader::Sample;
 
+use super::quantity::Quantity;
 use super::topic::{PHOTO_WORDS, SAID_BY_BAND, SAID_BY_FOLDER, SAID_BY_NAME, Topic};
 use super::transects::Texture;
+use super::values::{is_index_in_steps, is_within_index, stated_unit};
 use super::words::Words;
 use crate::inspect::Header;
 use crate::report::Rejection;
+use crate::scene::Settings;
 
 /// Reflectance and indices stay within ±1 apart from glints, which are at most this fraction of the values.
 const MAX_GLINT_FRACTION: f64 = 0.1;
@@ -33,6 +36,8 @@ const MAX_USUAL_HEIGHT: f64 = 15_000.0;
 /// An 8-bit band that spans this range has been stretched for looking at.
 const STRETCHED_LEVELS: [f64; 2] = [2.0, 253.0];
 
+const INDEX_WORDS: &[&str] = &["index", "indices"];
+
 const LOOKS_LIKE_PICTURE: &str = "because its values have the grain of a picture";
 
 pub struct Verdict {
@@ -44,6 +49,10 @@ fn relief(reason: &'static str) -> Result<Verdict, Rejection> {
     Ok(Verdict { kind: Kind::Relief, reason })
 }
 
+fn values(reason: &'static str) -> Result<Verdict, Rejection> {
+    Ok(Verdict { kind: Kind::Values, reason })
+}
+
 fn photo(reason: &'static str) -> Result<Verdict, Rejection> {
     Ok(Verdict { kind: Kind::Photo, reason })
 }
@@ -51,6 +60,7 @@ fn photo(reason: &'static str) -> Result<Verdict, Rejection> {
 /// What a file says of one of its bands, apart from its values.
 pub struct Band<'a> {
     pub header: &'a Header<'a>,
+    pub settings: &'a Settings,
     pub number: usize,
     /// Or a format that is made for heights. Either may be used for other things too.
     pub has_vertical_system: bool,
@@ -71,9 +81,56 @@ impl Band<'_> {
     }
 
     /// Whether its values are worth reading. Those of a grey photo are not.
-    pub fn may_be_heights(&self) -> bool {
+    pub fn may_be_numbers(&self) -> bool {
         let is_said = matches!(self.topic(None), Some((Topic::Heights | Topic::Unclear, _)));
-        self.sample() != Sample::U8 || is_said || self.has_length_unit() || self.has_vertical_system
+        let is_scaled_quantity = self.is_scaled() && self.topic(None).is_some_and(|(topic, _)| topic == Topic::Other);
+        let has_unit = self.has_length_unit() || self.has_temperature_unit();
+        self.sample() != Sample::U8 || is_said || is_scaled_quantity || has_unit || self.has_vertical_system
+    }
+
+    /// Whether its own description or unit makes it an index or a temperature, whatever the file's other bands are.
+    pub fn is_described_as_values(&self) -> bool {
+        self.has_temperature_unit() || self.quantity_named(SAID_BY_BAND).is_some()
+    }
+
+    fn has_temperature_unit(&self) -> bool {
+        stated_unit(self.header, self.number).is_some_and(|unit| unit.is_temperature())
+    }
+
+    fn is_scaled(&self) -> bool {
+        self.header.metadata.scale_and_offset(self.number) != [1.0, 0.0]
+    }
+
+    /// The index or the temperature in the words that gave a topic with this reason.
+    fn quantity_named(&self, reason: &str) -> Option<Quantity<'static>> {
+        let path = self.header.file.source.path();
+        let label = self.header.metadata.labels.get(&self.number);
+        let words = match reason {
+            SAID_BY_NAME => Words::of_file(path),
+            SAID_BY_FOLDER => Words::of_folder(path),
+            _ => Words::of(label?.description.as_deref()?),
+        };
+        Quantity::named_in(&words).filter(|quantity| quantity.is_index() || quantity.is_temperature())
+    }
+
+    /// For a band that is named as something other than heights. An index or a temperature in plain bytes, or on no
+    /// known scale, is only a picture of one.
+    fn judge_other(&self, texture: Option<&Texture>, reason: &'static str) -> Result<Verdict, Rejection> {
+        let is_plain_bytes = self.sample() == Sample::U8 && !self.is_scaled();
+        let is_on_scale_of_index = |texture: &Texture| {
+            let [scale, offset] = self.header.metadata.scale_and_offset(self.number);
+            let range = [texture.low(), texture.high()];
+            let is_in_steps = !self.is_scaled() && is_index_in_steps(self.header.layout(), range);
+            is_within_index(range.map(|number| number * scale + offset)) || is_in_steps && reason != SAID_BY_FOLDER
+        };
+        let is_measured = match self.quantity_named(reason) {
+            _ if self.has_temperature_unit() => true,
+            _ if is_plain_bytes => false,
+            Some(quantity) if quantity.is_normalised_index() => texture.is_none_or(is_on_scale_of_index),
+            Some(_) => true,
+            None => self.settings.value_unit.is_some(),
+        };
+        if is_measured { values(reason) } else { photo(reason) }
     }
 
     /// With the reason to give if it decides the matter.
@@ -107,7 +164,10 @@ impl Band<'_> {
             Some((Topic::Unclear, _)) => Err(Rejection::KindInDoubt),
             // A project's folder may be named for its sensor, and hold its model too.
             Some((Topic::Other, SAID_BY_FOLDER)) if self.has_length_unit() => Err(Rejection::KindInDoubt),
-            Some((Topic::Other, reason)) => photo(reason),
+            Some((Topic::Other, reason)) => self.judge_other(texture, reason),
+            Some((Topic::PerhapsBand, _) | (_, SAID_BY_FOLDER)) | None if self.has_temperature_unit() => {
+                values("because its band's unit is a temperature")
+            }
             Some((Topic::Heights, SAID_BY_FOLDER)) if texture.is_some_and(|values| self.is_picture(values)) => {
                 photo(LOOKS_LIKE_PICTURE)
             }
@@ -152,6 +212,9 @@ impl Band<'_> {
 
     fn judge_unnamed(&self, texture: Option<&Texture>) -> Result<Verdict, Rejection> {
         let is_signed = matches!(self.sample(), Sample::F32 | Sample::F64 | Sample::I16 | Sample::I32);
+        if self.settings.value_unit.is_some() && self.sample() != Sample::U8 && !self.has_length_unit() {
+            return values("because it is given a unit");
+        }
         if self.has_length_unit() {
             return relief("because its band's unit is a length");
         }
@@ -171,6 +234,9 @@ impl Band<'_> {
 
     /// A tidal flat is within ±1 too.
     fn judge_index(&self, texture: &Texture) -> Result<Verdict, Rejection> {
+        if Words::of_file(self.header.file.source.path()).has_any(INDEX_WORDS) {
+            return values(SAID_BY_NAME);
+        }
         if self.has_vertical_system || texture.is_smooth() {
             return Err(Rejection::KindInDoubt);
         }

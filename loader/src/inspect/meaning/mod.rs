@@ -1,15 +1,16 @@
-//! What a scene's values mean: its kind, and how they become levels or heights.
+//! What a scene's values mean: its kind, and how they become levels, heights or measured values.
 //!
 //! No one piece of evidence is trusted alone. Where the pieces settle the matter, that is the answer, and where they do
 //! not, the file is rejected.
 //!
 //! | Question | Module | Evidence from |
 //! |---|---|---|
-//! | Which bands are shown? | `band_order` | `band_role` |
-//! | Is one band heights? | `kind` | `topic`, `transects` |
+//! | Which bands are shown? | `band_order`, `spectrum` | `band_role` |
+//! | Is one band heights or values? | `kind` | `topic`, `quantity`, `transects` |
 //! | Is a picture a map? | `paper` | |
 //! | What levels do its values have? | `levels` | |
 //! | What heights do they have? | `heights` | `height_unit`, `named_unit`, `summits`, `untagged_fill` |
+//! | What do they measure? | `values` | `quantity` |
 //! | Which product of a flight is it? | `product` | |
 //! | What did they mean when it was loaded? | `precedent` | |
 
@@ -23,15 +24,19 @@ mod named_unit;
 mod paper;
 pub mod precedent;
 pub mod product;
+pub mod quantity;
+mod spectrum;
 mod summits;
 mod topic;
 mod transects;
 mod untagged_fill;
+mod values;
 mod words;
 
 use std::collections::BTreeSet;
 
 use terra_grid::{Crs, Kind};
+use terra_warehouse::Measure;
 
 use self::height_unit::Statements;
 use self::kind::{Band, Verdict};
@@ -44,7 +49,7 @@ use super::neatline::MapSheet;
 use crate::context::Context;
 use crate::pixels::{HeightCheck, SceneReader};
 use crate::report::Rejection;
-use crate::scene::{BandMapping, Basis, Findings, Georeference, Settings, Subject};
+use crate::scene::{BandMapping, Basis, Findings, Georeference, Rescale, Settings, Subject};
 
 /// A palette of more greys than this, and nothing else, is a photograph's. A map has a dozen inks.
 const MAX_MAP_GREYS: usize = 32;
@@ -67,6 +72,8 @@ pub struct Meaning {
     pub rescale: RescaleChoice,
     /// Only relief has one.
     pub height_check: Option<HeightCheck>,
+    /// Only values have one.
+    pub measure: Option<Measure>,
 }
 
 /// Relief has one band, so for that kind the mapping loses any others.
@@ -74,21 +81,30 @@ pub fn decide(evidence: &Evidence, mapping: &mut BandMapping, findings: &mut Fin
     let Evidence { header, settings, .. } = *evidence;
     let statements = Statements::of(header, evidence.crs, evidence.context);
     let mut transects = None;
-    let kind = match settings.kind {
-        Some(kind) => {
+    let kind = match (settings.index, settings.kind) {
+        (Some(index), _) => {
+            findings.explain(Subject::Kind, Basis::Given, Kind::Values.as_str(), &format!("as it is {index}"));
+            Kind::Values
+        }
+        (None, Some(kind)) => {
             findings.set(Subject::Kind, Basis::Given, kind.as_str());
             kind
         }
-        None => {
+        (None, None) => {
             let guess = guess_kind(evidence, &statements, mapping, &mut transects);
             let (Verdict { kind, reason }, basis) = keep_precedent(guess, evidence.precedent)?;
             findings.explain(Subject::Kind, basis, kind.as_str(), reason);
             kind
         }
     };
+    if kind == Kind::Values {
+        let (rule, measure) = values::decide(evidence, mapping, findings)?;
+        let rescale = RescaleChoice::Decided(Rescale::Values(rule));
+        return Ok(Meaning { kind, rescale, height_check: None, measure: Some(measure) });
+    }
     if kind != Kind::Relief {
         let rescale = levels::decide(header, settings, mapping, transects.as_ref(), findings)?;
-        return Ok(Meaning { kind, rescale, height_check: None });
+        return Ok(Meaning { kind, rescale, height_check: None, measure: None });
     }
 
     mapping.bands.truncate(1);
@@ -99,7 +115,7 @@ pub fn decide(evidence: &Evidence, mapping: &mut BandMapping, findings: &mut Fin
         None => Transects::of(&*header.decoder, mapping)?,
     };
     let (rescale, check) = heights::decide(evidence, &statements, &transects, findings)?;
-    Ok(Meaning { kind, rescale: RescaleChoice::Decided(rescale), height_check: Some(check) })
+    Ok(Meaning { kind, rescale: RescaleChoice::Decided(rescale), height_check: Some(check), measure: None })
 }
 
 /// Leaves the `transects` that it had to read.
@@ -109,7 +125,7 @@ fn guess_kind(
     mapping: &BandMapping,
     transects: &mut Option<Transects>,
 ) -> Result<(Verdict, Basis), Rejection> {
-    let header = evidence.header;
+    let Evidence { header, settings, .. } = *evidence;
     let layout = header.layout();
     if let Some(palette) = &layout.palette {
         return Ok((judge_palette(header, palette), Basis::Guessed));
@@ -119,12 +135,17 @@ fn guess_kind(
     let value_bands = layout.bands - usize::from(mapping.alpha.is_some());
     let role = header.metadata.labels.get(&number).and_then(band_role::Role::described);
     let has_vertical_system = statements.has_vertical_system() || header.format.holds_heights();
-    let band = Band { header, number, has_vertical_system, resolution_m: evidence.resolution_m };
-    if value_bands > 1 && role != Some(band_role::Role::Heights) || !band.may_be_heights() {
+    let band = Band { header, settings, number, has_vertical_system, resolution_m: evidence.resolution_m };
+    let is_described = role == Some(band_role::Role::Heights) || band.is_described_as_values();
+    if value_bands > 1 && !is_described || !band.may_be_numbers() {
         return plain_photo;
     }
     let texture = transects.insert(Transects::of(&*header.decoder, mapping)?).texture();
-    Ok((band.judge(texture.as_ref())?, Basis::Guessed))
+    let verdict = band.judge(texture.as_ref())?;
+    if verdict.kind == Kind::Values && settings.stretch.is_some() {
+        return Ok((Verdict { kind: Kind::Photo, reason: "because it is given a stretch" }, Basis::Guessed));
+    }
+    Ok((verdict, Basis::Guessed))
 }
 
 fn judge_palette(header: &Header, palette: &[[u8; 4]]) -> Verdict {
@@ -145,7 +166,11 @@ fn keep_precedent(
     guess: Result<(Verdict, Basis), Rejection>,
     precedent: Option<Precedent>,
 ) -> Result<(Verdict, Basis), Rejection> {
-    let Some(precedent) = precedent.and_then(Precedent::unless_recovering) else { return guess };
+    // The releases whose settings have to be recovered had no values.
+    let is_values = guess.as_ref().is_ok_and(|(verdict, _)| verdict.kind == Kind::Values);
+    let is_binding =
+        |precedent: &Precedent| precedent.bond != Bond::Recovering || is_values && precedent.kind() == Kind::Photo;
+    let Some(precedent) = precedent.filter(is_binding) else { return guess };
     let kind = precedent.kind();
     let is_overruled = match &guess {
         Ok((verdict, _)) if verdict.kind == kind => false,

@@ -36,9 +36,9 @@ impl<'a> Precedent<'a> {
         self.scene.description.kind
     }
 
-    /// Whether the file is still to be of the scene's kind, without which nothing else carries over.
+    /// Whether the file is still to be of the scene's kind and index, without which nothing else carries over.
     pub fn applies_with(self, settings: &Settings) -> bool {
-        settings.kind.is_none_or(|kind| kind == self.kind())
+        settings.kind.is_none_or(|kind| kind == self.kind()) && settings.index == self.scene.description.settings.index
     }
 
     pub fn mapping(self) -> &'a BandMapping {

@@ -7,11 +7,14 @@ use std::path::Path;
 use terra_grid::Kind;
 
 use super::band_role::Role;
+use super::quantity::TEMPERATURE;
 use super::topic::{PHOTO_WORDS, SAID_BY_BAND, SAID_BY_FOLDER, SAID_BY_NAME};
 use super::words::Words;
 use crate::inspect::{Header, Inspection};
+use crate::scene::Bands;
 
 pub const ORTHO: &str = "ortho";
+const THERMAL: &str = "thermal";
 const SURFACE_MODEL: &str = "dsm";
 
 /// A product, and the words that name it.
@@ -31,7 +34,7 @@ const PICTURES: &[Names] = &[
     ("ndmi", &["ndmi"]),
     ("osavi", &["osavi"]),
     ("msavi", &["msavi"]),
-    ("thermal", &["thermal", "lwir", "temperature"]),
+    (THERMAL, &["thermal", "lwir", "temperature"]),
     ("hillshade", &["hillshade", "hillshaded"]),
     ("multispectral", &["multispectral"]),
     ("cir", &["cir"]),
@@ -69,13 +72,20 @@ impl Product {
         // One band that is called an ortho may still be the thermal one, in a folder that says so.
         let colour_picture = |words: &Words| picture(words).or(words.has_any(PHOTO_WORDS).then_some(ORTHO));
         let kind = scene.description.kind;
+        let quantity = scene.description.measure.as_ref().and_then(|measure| measure.quantity.as_deref());
+        let is_temperature = quantity == Some(TEMPERATURE);
 
         let (name, reason) = match kind {
             Kind::Relief => said(&model).unwrap_or(("dem", "as nothing says whether it is surface or terrain")),
+            Kind::Values => match scene.description.settings.index {
+                Some(index) => (index.as_str(), "as it is that index"),
+                None if is_temperature => said(&picture).unwrap_or((THERMAL, "as it is temperatures")),
+                None => said(&picture).unwrap_or(("values", "as nothing says which product it is")),
+            },
+            _ if scene.description.settings.bands == Some(Bands::Infrared) => ("cir", "as it is in colour infrared"),
             _ if is_colour && is_multispectral(header) => ("multispectral", "from its bands' descriptions"),
             Kind::Photo if is_colour => said(&colour_picture).unwrap_or((ORTHO, "as it is a photo")),
             Kind::Photo => said(&picture).unwrap_or((ORTHO, "as it is a photo")),
-            Kind::Values => said(&picture).unwrap_or(("values", "as nothing says what it measures")),
             Kind::Topo => said(&picture).unwrap_or(("topo", "as it is a map")),
         };
         let name = match kind {

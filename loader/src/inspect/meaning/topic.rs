@@ -34,7 +34,7 @@ pub const PHOTO_WORDS: &[&str] = &[
 #[rustfmt::skip]
 const OTHER_WORDS: &[&str] = &[
     "ndvi", "gndvi", "ndre", "ndwi", "mndwi", "ndmi", "ndsi", "nbr", "savi", "osavi", "msavi", "evi", "vari", "lai",
-    "lwir", "temperature", "celsius", "kelvin", "lst", "reflectance", "radiance", "albedo", "backscatter", "intensity",
+    "lwir", "temperature", "celsius", "kelvin", "fahrenheit", "lst", "reflectance", "radiance", "albedo", "backscatter", "intensity",
     "hillshade", "hillshades", "hillshaded", "hillsha", "hlshd",
     "curvature", "roughness", "ruggedness", "tpi", "twi",
 ];

@@ -9,7 +9,7 @@ use terra_raster::{Height, Pixel, Rect, Rgba};
 use crate::context::Context;
 use crate::pixels::SceneReader;
 use crate::report::Rejection;
-use crate::scene::Revision;
+use crate::scene::{HeightScale, Revision};
 
 const SAMPLES_A_SIDE: u32 = 24;
 /// Scenes that overlap by exactly the fraction in question must not clash through rounding.
@@ -81,7 +81,8 @@ pub fn with_data(scene: &Revision, mut places: Vec<Place>, context: &Context) ->
     if places.is_empty() || is_opaque || has_gone(scene, context) {
         return places;
     }
-    let Some(values) = values_at(scene, &places, 1, context) else { return places };
+    let scale = HeightScale::by_range(None);
+    let Some(values) = values_at(scene, &places, 1, scale, context) else { return places };
     places.into_iter().zip(values).filter_map(|(place, value)| value.and(Some(place))).collect()
 }
 
@@ -92,14 +93,15 @@ pub fn are_different_pictures(scene: &Revision, other: &Revision, context: &Cont
         return true;
     }
     let (max_difference, min_fraction) = match scene.description.kind {
-        Kind::Relief => (MAX_SAME_HEIGHT_M, MIN_SAME_HEIGHTS),
-        _ => (MAX_SAME_COLOUR_LEVELS, MIN_SAME_COLOURS),
+        Kind::Relief | Kind::Values => (MAX_SAME_HEIGHT_M, MIN_SAME_HEIGHTS),
+        Kind::Photo | Kind::Topo => (MAX_SAME_COLOUR_LEVELS, MIN_SAME_COLOURS),
     };
     let mut places = grid_over(scene);
     places.retain(|place| outline_holds(other, *place));
+    let scale = HeightScale::by_range(scene.description.measure.as_ref());
     // The cut will reject a file that cannot be read, and give the cause.
-    let Some(ours) = values_at(scene, &places, WINDOW_PIXELS, context) else { return false };
-    let Some(theirs) = values_at(other, &places, WINDOW_PIXELS, context) else { return false };
+    let Some(ours) = values_at(scene, &places, WINDOW_PIXELS, scale, context) else { return false };
+    let Some(theirs) = values_at(other, &places, WINDOW_PIXELS, scale, context) else { return false };
 
     let mut compared: u32 = 0;
     let mut same: u32 = 0;
@@ -119,7 +121,13 @@ fn has_gone(scene: &Revision, context: &Context) -> bool {
 type Value = [f32; 3];
 
 /// The mean of a square of pixels at each place, if all of it has data. `None` if the file cannot be read.
-fn values_at(scene: &Revision, places: &[Place], side: u32, context: &Context) -> Option<Vec<Option<Value>>> {
+fn values_at(
+    scene: &Revision,
+    places: &[Place],
+    side: u32,
+    scale: HeightScale,
+    context: &Context,
+) -> Option<Vec<Option<Value>>> {
     let reader = SceneReader::for_recipe(&context.readers, &scene.description.source_to_draw(), &scene.recipe);
     let mut pixels = places.to_vec();
     scene.recipe.georeference.transform(context.grids()).ok()?.to_pixels(&mut pixels);
@@ -133,7 +141,7 @@ fn values_at(scene: &Revision, places: &[Place], side: u32, context: &Context) -
     reader.expect(&windows);
     let value_in = |window: Rect| {
         if fill.within(window).is_empty() {
-            read_mean(&reader, scene.description.kind, window).ok()
+            read_mean(&reader, scene.description.kind, scale, window).ok()
         } else {
             Some(None)
         }
@@ -141,9 +149,9 @@ fn values_at(scene: &Revision, places: &[Place], side: u32, context: &Context) -
     windows.into_iter().map(value_in).collect()
 }
 
-fn read_mean(reader: &SceneReader, kind: Kind, window: Rect) -> Result<Option<Value>, Rejection> {
-    let values: Option<Vec<Value>> = if kind == Kind::Relief {
-        reader.read::<Height>(window)?.pixels().iter().map(|height| Some([height.number()?; 3])).collect()
+fn read_mean(reader: &SceneReader, kind: Kind, scale: HeightScale, window: Rect) -> Result<Option<Value>, Rejection> {
+    let values: Option<Vec<Value>> = if kind.holds_numbers() {
+        reader.read::<Height>(window)?.pixels().iter().map(|height| Some([scale.apply(*height).number()?; 3])).collect()
     } else {
         let value_of = |colour: &Rgba| (!colour.is_empty()).then(|| [0, 1, 2].map(|band| f32::from(colour.0[band])));
         reader.read::<Rgba>(window)?.pixels().iter().map(value_of).collect()

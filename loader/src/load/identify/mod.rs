@@ -104,7 +104,7 @@ impl Identifier<'_> {
             None => Vec::new(),
         };
         if let Some(project) = self.project_to_sort_into(&given) {
-            given.settings.theme = project.theme_among(&at_path);
+            given.settings.theme = project.theme_among(at_path.iter().filter(|scene| is_meant(&given, scene)));
         }
         if !at_path.is_empty()
             && self.project_to_sort_into(&given).is_none()
@@ -138,7 +138,8 @@ impl Identifier<'_> {
             None => Vec::new(),
         };
         if let Some(project) = self.project_to_sort_into(&given) {
-            given.settings.theme = project.theme_among(relatives.iter().map(|relative| &relative.scene));
+            let scenes = relatives.iter().map(|relative| &relative.scene);
+            given.settings.theme = project.theme_among(scenes.filter(|scene| is_meant(&given, scene)));
         }
         let new_to_project = self.project_to_sort_into(&given);
         let is_loaded = relatives.iter().any(|Relative { scene, relation }| {
@@ -226,6 +227,11 @@ impl Identifier<'_> {
         let replaces = replaces.map(|relative| relative.scene.clone());
         Ok(Outcome::Cut(Box::new(Candidate { inspection, content_hash, replaces, claim })))
     }
+}
+
+/// A file may be in a project both as a picture and as an index.
+fn is_meant(given: &Given, scene: &LoadedScene) -> bool {
+    scope::includes_theme_of(&given.settings, scene)
 }
 
 /// Several flights may have had one path or name, each in its own layer. A further one cannot be all of them.

@@ -16,16 +16,26 @@ use crate::scene::LoadedScene;
 
 impl Identifier<'_> {
     /// Unless the load names another theme, a new scene takes the settings of its closest relative. So what was private
-    /// or cut away stays so when it is loaded under another date.
+    /// or cut away stays so when it is loaded under another date. An index takes them from any theme, so that it lies
+    /// exactly on the picture that it is made from.
     pub(super) fn inspect_as_new(
         &self,
         file: &OpenFile,
         relatives: &[Relative],
         at_path: &[LoadedScene],
     ) -> Result<Inspection, Rejection> {
-        let in_theme = relatives.iter().filter(|relative| scope::includes_theme_of(self.given, &relative.scene));
-        let closest = in_theme.min_by_key(|Relative { scene, relation }| {
-            (*relation, !scope::is_in_default_theme(&scene.description), Reverse(scene.description.layer.vintage))
+        let is_in_theme = |scene: &LoadedScene| scope::includes_theme_of(self.given, scene);
+        let is_picture_of_index =
+            |relative: &Relative| self.given.index.is_some() && relative.relation.has_same_content();
+        let eligible =
+            relatives.iter().filter(|relative| is_in_theme(&relative.scene) || is_picture_of_index(relative));
+        let closest = eligible.min_by_key(|Relative { scene, relation }| {
+            (
+                !is_in_theme(scene),
+                *relation,
+                !scope::is_in_default_theme(&scene.description),
+                Reverse(scene.description.layer.vintage),
+            )
         });
         let mut inspection = match closest {
             Some(relative) => inspect_as(relative, self.given, &file.header, self.context)?,

@@ -6,7 +6,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::rc::Rc;
 use std::sync::Arc;
 
-use terra_grid::{Bounds, Kind, Layer};
+use terra_grid::{Bounds, Layer};
 use terra_raster::{Height, Rect, Rgba};
 use terra_warehouse::{SceneId, SceneQuery, Snapshot};
 
@@ -15,7 +15,7 @@ use crate::pixels::SceneReader;
 use crate::plan::{BoundsIndex, Edit};
 use crate::report::{Error, Rejection};
 use crate::scene::collar::CollarPixel;
-use crate::scene::{LoadedScene, Region, Revision};
+use crate::scene::{HeightScale, LoadedScene, Region, Revision};
 
 /// A scene's number in the survey, and a pixel of its picture.
 #[derive(Clone, Copy)]
@@ -180,8 +180,9 @@ impl<'a> Survey<'a> {
             || SceneReader::for_recipe(&self.context.readers, &revision.description.source_to_draw(), &revision.recipe);
         let reader = reader.get_or_insert_with(|| Arc::new(open()));
         let window = Rect::new(x.into(), y.into(), 1, 1);
-        let colour = if revision.description.kind == Kind::Relief {
-            reader.read::<Height>(window).map(|heights| heights.get(0, 0).collar_colour())
+        let colour = if revision.description.kind.holds_numbers() {
+            let scale = HeightScale::by_magnitude(revision.description.measure.as_ref());
+            reader.read::<Height>(window).map(|heights| scale.apply(heights.get(0, 0)).collar_colour())
         } else {
             reader.read::<Rgba>(window).map(|colours| colours.get(0, 0))
         };

@@ -7,7 +7,7 @@ use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use terra_grid::{Kind, TileKey};
+use terra_grid::TileKey;
 use terra_raster::{Height, Rect, Rgba};
 use terra_warehouse::{SceneQuery, Snapshot};
 
@@ -18,7 +18,7 @@ use crate::cut::{Compositor, CutScene, DirtyArea, Role, ZoneScene};
 use crate::inspect::{Inspection, RescaleChoice};
 use crate::report::Error;
 use crate::sampling::spread_point;
-use crate::scene::{LoadedScene, Rescale, Revision, Stretch};
+use crate::scene::{HeightScale, LoadedScene, Rescale, Revision, Stretch};
 
 const SAMPLED_TILES: usize = 12;
 /// The side of each window in which a file is looked at for blank parts.
@@ -68,7 +68,7 @@ pub fn has_blank_parts(inspection: &Inspection, context: &Context) -> Result<boo
         let Some(window) = Rect::new(column, row, GLANCE_PIXELS, GLANCE_PIXELS).intersection(picture) else {
             return false;
         };
-        if scene.description.kind == Kind::Relief {
+        if scene.description.kind.holds_numbers() {
             reader.read::<Height>(window).is_ok_and(|heights| is_mostly_blank(&heights))
         } else {
             reader.read::<Rgba>(window).is_ok_and(|colours| is_mostly_blank(&colours))
@@ -131,7 +131,7 @@ fn compare(
             let after = Compositor { context, base: None, kind, key, scenes: &new_part }.draw()?;
             // The cut will reject a file that cannot be read, and give the cause.
             if after.failures.is_empty() {
-                tally.add_tiles(before, after);
+                tally.add_tiles(before, after, HeightScale::by_range(old.description.measure.as_ref()));
             }
         }
     }

@@ -8,6 +8,7 @@ use terra_raster::{Height, Pixel, Raster, Rect, Rgba};
 use terra_tile::TileBuffer;
 
 use crate::cut::Composite;
+use crate::scene::HeightScale;
 use crate::scene::collar::{self, MAX_SPECKLE};
 
 /// The side of a patch, in a tile that is halved to quieten JPEG's noise.
@@ -78,14 +79,14 @@ pub struct Tally {
 }
 
 impl Tally {
-    pub fn add_tiles(&mut self, old: Composite, new: Composite) {
+    pub fn add_tiles(&mut self, old: Composite, new: Composite, scale: HeightScale) {
         let [old_buffer, new_buffer] = [old.buffer, new.buffer].map(|buffer| buffer.map(|buffer| buffer.halve()));
         let Some(either) = old_buffer.as_ref().or(new_buffer.as_ref()) else { return };
         let half_side = either.picture.width();
         // Where the old scene's pixels are not known, nothing can be said of the new one's.
         let is_old_known = old.holes.is_empty();
         if either.numbers.is_some() {
-            let numbers = |buffer: Option<TileBuffer>| Some(buffer?.numbers?.values);
+            let numbers = |buffer: Option<TileBuffer>| Some(buffer?.numbers?.values.map(|value| scale.apply(value)));
             let [old, new] = [old_buffer, new_buffer].map(numbers).map(|pixels| or_empty(pixels, half_side));
             self.add(&old, &new, is_old_known);
         } else {
