@@ -85,6 +85,9 @@ pub fn preferring(mut namesakes: Vec<LoadedScene>, is_preferred: impl Fn(&Descri
 
 /// A photo, a terrain model and a surface model of one tile often share its name.
 pub fn is_same_product(stored: &Description, new: &Description) -> bool {
-    (stored.kind == new.kind || stored.settings.kind.is_some())
+    let is_kind_given = stored.settings.kind.is_some() || stored.settings.index.is_some();
+    let [old_quantity, new_quantity] = [stored, new].map(|scene| scene.measure.as_ref()?.quantity.as_deref());
+    (stored.kind == new.kind || is_kind_given)
+        && old_quantity.zip(new_quantity).is_none_or(|(old, new)| old == new)
         && is_surface_model(stored.path()) == is_surface_model(new.path())
 }

@@ -43,9 +43,10 @@ impl<'a> Project<'a> {
         Ok(Self { name, stored })
     }
 
-    /// The theme of the first of these scenes that is in the project.
+    /// The theme of the first of these scenes that is in the project. A file's picture comes before any index of it.
     pub fn theme_among<'s>(&self, scenes: impl IntoIterator<Item = &'s LoadedScene>) -> Option<ThemeName> {
-        scenes.into_iter().map(|scene| &scene.description.layer.theme).find(|theme| self.has(theme)).cloned()
+        let own = scenes.into_iter().map(|scene| &scene.description).filter(|scene| self.has(&scene.layer.theme));
+        own.min_by_key(|scene| scene.settings.index.is_some()).map(|scene| scene.layer.theme.clone())
     }
 
     pub fn sort(&self, header: &Header, settings: &Settings, context: &Context) -> Result<Sorted, Rejection> {

@@ -99,8 +99,8 @@ fn still_applicable(
     }
     scans::drop_stale_position(&mut remembered, relative, header);
     remembered.drop_position_replaced_by(given);
-    // An index of a picture has that picture's date, position and cutline, but a theme of its own.
-    if given.index.is_some() && given.index != remembered.index {
+    // A file's picture and its indices share a date, a position and a cutline, but not a theme.
+    if given.replace_reading_of(&remembered) {
         remembered.theme = None;
     }
     remembered.drop_reading_replaced_by(given);

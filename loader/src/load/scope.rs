@@ -12,10 +12,9 @@ pub fn includes(given: &Settings, scene: &LoadedScene) -> bool {
 }
 
 pub fn includes_theme_of(given: &Settings, scene: &LoadedScene) -> bool {
-    match (&given.theme, scene.description.settings.index) {
-        (Some(named), _) => *named == scene.description.layer.theme,
-        (None, Some(_)) if given.rules_out_index() => false,
-        (None, own_index) => given.index.is_none() || given.index == own_index,
+    match &given.theme {
+        Some(named) => *named == scene.description.layer.theme,
+        None => !given.replace_reading_of(&scene.description.settings),
     }
 }
 

@@ -147,20 +147,23 @@ impl Settings {
         }
     }
 
-    /// Drops the remembered reading of its bands if `given` replaces it: a picture by an index, or an index by another
-    /// or by a picture.
+    /// Drops the remembered reading of its bands if `given` replaces it.
     pub(crate) fn drop_reading_replaced_by(&mut self, given: &Self) {
-        if given.index.is_some() && given.index != self.index {
+        if given.replace_reading_of(self) {
             self.kind = None;
             self.bands = None;
+            self.index = None;
             self.stretch = None;
-        } else if given.rules_out_index() {
-            self.drop_index();
         }
     }
 
+    /// Whether they ask for another index than the remembered settings have, or for none in place of one.
+    pub(crate) fn replace_reading_of(&self, remembered: &Self) -> bool {
+        self.index != remembered.index && (self.index.is_some() || self.rules_out_index())
+    }
+
     /// Whether they ask for something that no index is.
-    pub(crate) fn rules_out_index(&self) -> bool {
+    fn rules_out_index(&self) -> bool {
         let has_other_bands = self.bands.as_ref().is_some_and(|bands| !bands.are_pair());
         self.index.is_none() && (has_other_bands || self.kind.is_some_and(|kind| kind != Kind::Values))
     }

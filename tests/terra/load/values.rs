@@ -68,6 +68,24 @@ fn unnamed_bands_are_given_by_a_flag_a_table_or_an_edit() {
 }
 
 #[test]
+fn an_index_is_no_more_public_than_its_picture_and_no_correction_of_another_index() {
+    let terra = Terra::new();
+    terra.python("load.values.stacks", &[]);
+    terra.ok(&["load", "2026", "--project", "acme", "--private"]);
+    terra.run(&["load", "2026", "--index", "ndvi"]).exits(3).says("only in a private theme");
+    terra.ok(&["load", "2026", "--index", "ndvi", "--project", "acme"]);
+    assert_eq!(kinds(&terra), ["acme-multispectral photo", "acme-ndvi values"]);
+    assert_eq!(terra.serve(&[]).json("/api/themes")["themes"], json!([]));
+
+    for (index, level) in [("ndre", 0.2), ("ndwi", 0.4)] {
+        let patch = Scene { width: 50, height: 50, ..Scene::default() };
+        patch.relief(&terra.path(&format!("{index}/tile.tif")), |x, _| level + x as f32 / 500.0);
+        terra.ok(&["load", index]);
+    }
+    assert_eq!(kinds(&terra)[2..], ["ndre values", "ndwi values"]);
+}
+
+#[test]
 fn measurements_of_any_size_come_back_without_their_fill_and_with_their_unit() {
     let terra = Terra::new();
     terra.python("load.values.measurements", &[]);

@@ -16,8 +16,8 @@ use crate::scene::LoadedScene;
 
 impl Identifier<'_> {
     /// Unless the load names another theme, a new scene takes the settings of its closest relative. So what was private
-    /// or cut away stays so when it is loaded under another date. An index takes them from any theme, so that it lies
-    /// exactly on the picture that it is made from.
+    /// or cut away stays so when it is loaded under another date. A file's picture and its indices take them
+    /// from each other in any theme, so that they lie exactly together.
     pub(super) fn inspect_as_new(
         &self,
         file: &OpenFile,
@@ -25,10 +25,10 @@ impl Identifier<'_> {
         at_path: &[LoadedScene],
     ) -> Result<Inspection, Rejection> {
         let is_in_theme = |scene: &LoadedScene| scope::includes_theme_of(self.given, scene);
-        let is_picture_of_index =
-            |relative: &Relative| self.given.index.is_some() && relative.relation.has_same_content();
-        let eligible =
-            relatives.iter().filter(|relative| is_in_theme(&relative.scene) || is_picture_of_index(relative));
+        let is_other_reading = |Relative { scene, relation }: &Relative| {
+            relation.has_same_content() && self.given.replace_reading_of(&scene.description.settings)
+        };
+        let eligible = relatives.iter().filter(|relative| is_in_theme(&relative.scene) || is_other_reading(relative));
         let closest = eligible.min_by_key(|Relative { scene, relation }| {
             (
                 !is_in_theme(scene),
