@@ -5,7 +5,7 @@ use std::sync::Arc;
 use terra_adjust::matching::{Grid, Image};
 use terra_adjust::{ControlPoint, Model, fit};
 use terra_grid::{Extent, Kind};
-use terra_raster::{Coverage, Height, Picture, Raster, Rect, Rgba, Value, warp};
+use terra_raster::{Coverage, Height, Picture, Raster, Rect, Rgba, Value, Values, warp};
 use terra_warehouse::Measure;
 
 use super::plane::{Plane, extent_of};
@@ -156,13 +156,11 @@ impl Sample for Rgba {
         self.0.iter().zip(LUMA).map(|(level, weight)| f32::from(*level) * weight).sum()
     }
 
-    /// Values are matched as a grey picture.
     fn read(reader: &SceneReader, window: Rect, scene: &Drawable, fill: &Region) -> Result<Picture, Rejection> {
-        let Some(Measure { range: [low, high], .. }) = scene.description.measure else {
+        let Some(measure) = &scene.description.measure else {
             return Ok(as_drawn(reader.read(window)?, window, &scene.recipe, fill));
         };
-        let grey = |number: f32| Rgba::grey((255.0 * (f64::from(number) - low) / (high - low)) as u8);
-        Ok(Value::read(reader, window, scene, fill)?.map(|value| value.number().map_or(Rgba::EMPTY, grey)))
+        Ok(in_grey(&Value::read(reader, window, scene, fill)?, measure))
     }
 }
 
@@ -174,6 +172,12 @@ impl Sample for Height {
     fn read(reader: &SceneReader, window: Rect, scene: &Drawable, fill: &Region) -> Result<Raster<Self>, Rejection> {
         Ok(as_drawn(reader.read(window)?, window, &scene.recipe, fill))
     }
+}
+
+/// Values are matched as a grey picture. The brightness of a colour ramp would not rise with them.
+pub fn in_grey(values: &Values, Measure { range: [low, high], .. }: &Measure) -> Picture {
+    let grey = |number: f32| Rgba::grey((255.0 * (f64::from(number) - low) / (high - low)) as u8);
+    values.map(|value| value.number().map_or(Rgba::EMPTY, grey))
 }
 
 /// Scenes that are all pictures or all heights, the top one first.

@@ -167,6 +167,8 @@ impl<'a> Imagery<'a> {
         let view = View::new(plane.zone.into(), extent_of(grid), grid.width as u32, grid.height as u32)?;
         Ok(if reference.is_relief {
             image_of(&self.renderer.heights(self.base, &selection, &view)?, grid)
+        } else if let Some(measure) = self.base.theme(&reference.theme).and_then(|theme| theme.measure.as_ref()) {
+            image_of(&drawing::in_grey(&self.renderer.values(self.base, &selection, &view)?, measure), grid)
         } else {
             image_of(&self.renderer.picture(self.base, &selection, &view)?, grid)
         })

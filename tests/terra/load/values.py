@@ -70,6 +70,13 @@ def temperatures_side_by_side():
         write(f"2026/{place}.tif", WARMTH.astype("f4"), at=north_up(420000 + 400 * place, 4510000), edit=in_unit(unit))
 
 
+def patchwork():
+    """Fields of two sizes, which repeat nowhere."""
+    random = np.random.default_rng(2)
+    fields = sum(np.kron(random.random((400 // side, 400 // side)), np.ones((side, side))) for side in [8, 25])
+    write("patchwork_ndvi.tif", (fields / 2).astype("f4")[None])
+
+
 def compare(name):
     """How the export NAME.tif differs from what is expected of it. The error is a fraction of the values' range."""
     export = gdal.Open(f"{name}.tif")

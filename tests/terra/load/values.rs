@@ -131,6 +131,20 @@ fn a_theme_has_one_unit_which_is_read_out_with_its_values() {
 }
 
 #[test]
+fn an_index_is_aligned_to_another_by_its_numbers() {
+    let terra = Terra::new();
+    terra.python("load.values.patchwork", &[]);
+    for vintage in ["2025", "2026"] {
+        terra.ok(&["load", "patchwork_ndvi.tif", "--vintage", vintage]);
+    }
+    let corner = || terra.json(&["scenes", "ndvi@2026"])["scenes"][0]["corners"][0][0].as_f64().unwrap();
+    let true_longitude = corner();
+    terra.ok(&["edit", "ndvi@2026", "--shift", "6,-4"]);
+    terra.ok(&["align", "ndvi@2026", "--to", "ndvi@2025"]);
+    assert!((corner() - true_longitude).abs() < 3e-6);
+}
+
+#[test]
 fn a_file_that_is_stored_as_a_photo_stays_one_until_it_is_edited() {
     let terra = Terra::new();
     terra.python("load.values.measurements", &[]);
