@@ -32,6 +32,9 @@ impl Selector {
             Some(named) if is_path && named.ids(base)? != path.ids(base)? => Err(Error::LayerOrPath(word.to_owned())),
             Some(named) => Ok(named),
             None if is_path => Ok(path),
+            None if word.parse().is_ok_and(|selection: Selection| selection.is_difference()) => {
+                Err(Error::DifferenceHasNoScenes(word.to_owned()))
+            }
             None => Err(Error::NoSuchScene(without_secrets(text).display().to_string())),
         }
     }

@@ -40,6 +40,8 @@ pub enum Error {
     NoRoom { needed_mb: u64, free_mb: u64 },
     #[error("no scene has the path or id {0:?}, and no layer has that name")]
     NoSuchScene(String),
+    #[error("{0} is the change between two dates, and has no scenes of its own; name each date by itself")]
+    DifferenceHasNoScenes(String),
     #[error("no layer is named {0:?}, so there is nothing to match against")]
     NoSuchReference(String),
     #[error("a table that lists scenes by id corrects them, and cannot align them too")]

@@ -8,7 +8,8 @@ use crate::render::loaded_zones;
 use crate::{Renderer, Result, Selection, View};
 
 /// This fraction of the numbers may lie beyond each end, so that a few blunders in a model do not pale all the rest.
-const OUTLYING_FRACTION: f64 = 0.005;
+/// Much more would leave out one pit or stockpile on a large site.
+const OUTLYING_FRACTION: f64 = 0.001;
 /// Along a sample's longer side.
 const SAMPLE_PIXELS: f64 = 384.0;
 /// A whole layer is sampled at the finest scale at which it has no more tiles than this.

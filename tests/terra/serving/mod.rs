@@ -4,6 +4,7 @@ mod alone;
 mod bodies;
 mod catalog;
 mod clients;
+mod colours;
 mod connections;
 mod cutouts;
 mod damage;

@@ -63,17 +63,20 @@ fn requests(route: &str, scene: &str) -> Vec<String> {
         format!("q={scene}"),
         format!("ids={scene}&collections=secret"),
         format!("REQUEST=GetMap&{map}"),
+        format!("REQUEST=GetMap&{map}&STYLES=fitted"),
+        "REQUEST=GetLegendGraphic&LAYER=secret&style=colour".to_owned(),
         format!("REQUEST=GetFeatureInfo&{map}"),
         format!("REQUEST=GetTile&LAYER=secret&TILEMATRIXSET=WebMercatorQuad&TILEMATRIX={z}&TILEROW={y}&TILECOL={x}"),
         "T=3&S=9&X=5000&Y=47608&Z=15".to_owned(),
     ];
     let of_theme: Vec<String> = queries.iter().map(|query| format!("{path}?{query}")).collect();
-    // The same of the scene by itself, under its own theme's name and under a public one.
-    let of_scene = |theme: &str| {
+    // The same of a difference, and of the scene by itself under its own theme's name and under a public one.
+    let of_layer = |layer: &str| {
         let naming_it = of_theme.iter().filter(|request| request.contains("secret"));
-        naming_it.map(|request| request.replace("secret", &format!("{theme}@{scene}"))).collect::<Vec<_>>()
+        naming_it.map(|request| request.replace("secret", layer)).collect::<Vec<_>>()
     };
-    [of_scene("secret"), of_scene("photo"), of_theme].concat()
+    let of_scene = |theme: &str| of_layer(&format!("{theme}@{scene}"));
+    [of_layer("secret@1999..1999"), of_scene("secret"), of_scene("photo"), of_theme].concat()
 }
 
 /// One request, and all of its reply but the date.

@@ -34,7 +34,7 @@ fn each_bad_parameter_is_named() {
         (MAP, "&STYLES=fancy", "\"StyleNotDefined\""),
         (MAP, "&TIME=1999", "\"InvalidDimensionValue\""),
         (MAP, "&BGCOLOR=red", "BGCOLOR: "),
-        (MAP, "&REQUEST=GetLegendGraphic", "\"OperationNotSupported\""),
+        (MAP, "&REQUEST=DescribeLayer", "\"OperationNotSupported\""),
         (MAP, "&REQUEST=GetFeatureInfo&QUERY_LAYERS=photo&I=9&J=0", "\"InvalidPoint\""),
         (WMTS, "&TILEROW=2", "\"TileOutOfRange\" locator=\"TILEROW\""),
         (WMTS, "&TILECOL=-1", "\"TileOutOfRange\" locator=\"TILECOL\""),

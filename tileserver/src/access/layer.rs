@@ -140,9 +140,14 @@ impl VisibleLayer {
         vintages.iter().enumerate().rev().filter_map(change_to).collect()
     }
 
+    /// A difference's A and B.
+    fn sides(&self) -> Option<[Self; 2]> {
+        Some(self.selection.sides()?.map(|selection| Self { selection, ..self.clone() }))
+    }
+
     pub fn bounds(&self) -> Bounds {
-        if let Some(sides) = self.selection.sides() {
-            let [since, until] = sides.map(|selection| Self { selection, ..self.clone() }.bounds());
+        if let Some(sides) = self.sides() {
+            let [since, until] = sides.map(|side| side.bounds());
             return until.intersection(&since).unwrap_or(until);
         }
         let each = self.vintages().map(|vintage| vintage.bounds);
@@ -234,6 +239,11 @@ impl VisibleLayer {
         if self.kind() == Kind::Relief {
             return self.height_m([lon, lat]);
         }
+        if let Some(sides) = self.sides() {
+            // Only the digits of a 32-bit float are kept, so that 0.43 less 0.41 is 0.02.
+            let change = change_between(sides, |side| side.value([lon, lat]))?;
+            return Ok(change.and_then(|change| (change as f32).to_string().parse().ok()));
+        }
         let value = self.context.renderer().value_at(self.snapshot(), &self.selection, lon, lat)?;
         // A cast would make 0.43 into 0.4300000071525574.
         Ok(value.and_then(|value| value.to_string().parse().ok()))
@@ -241,7 +251,19 @@ impl VisibleLayer {
 
     /// To the centimetre, as heights are stored.
     pub fn height_m(&self, [lon, lat]: [f64; 2]) -> Result<Option<f64>> {
-        let metres = self.context.renderer().elevation(self.snapshot(), &self.selection, lon, lat)?;
-        Ok(metres.map(|metres| (f64::from(metres) * CENTIMETRES_PER_METRE).round() / CENTIMETRES_PER_METRE))
+        let metres = match self.sides() {
+            // Each is rounded first, so that the three figures add up.
+            Some(sides) => change_between(sides, |side| side.height_m([lon, lat]))?,
+            None => self.context.renderer().elevation(self.snapshot(), &self.selection, lon, lat)?.map(f64::from),
+        };
+        Ok(metres.map(|metres| (metres * CENTIMETRES_PER_METRE).round() / CENTIMETRES_PER_METRE))
     }
+}
+
+/// B's number less A's, if both have one.
+fn change_between(
+    [since, until]: [VisibleLayer; 2],
+    number: impl Fn(&VisibleLayer) -> Result<Option<f64>>,
+) -> Result<Option<f64>> {
+    Ok(number(&since)?.zip(number(&until)?).map(|(before, after)| after - before))
 }

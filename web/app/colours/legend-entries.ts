@@ -1,10 +1,10 @@
 // Draws the legends over the map.
 
-import { div, el, fill, span } from "../core/dom";
+import { div, el, fill, part, span } from "../core/dom";
 import { addToLegend } from "../core/legend";
-import { label } from "../core/selection";
+import { base, datesCompared, label } from "../core/selection";
 import { watch } from "../core/signal";
-import { themes } from "../core/state";
+import { layers, themes } from "../core/state";
 import { legends, type ShownLegend } from "./legends";
 
 const heading = ({ title, unit }: ShownLegend): string => (unit === null ? title : `${title} (${unit})`);
@@ -28,8 +28,11 @@ const entry = (legend: ShownLegend): HTMLElement =>
 export function drawLegends(): void {
   const holder = div("ramps");
   addToLegend(holder);
-  watch([legends, themes], () => {
+  watch([legends, layers, themes], () => {
+    // No change is nearly white, and so is the bare map.
+    const hatchesGaps = datesCompared(base()) !== undefined;
+    part("frame").classList.toggle("hatched", hatchesGaps);
     holder.hidden = legends.value.length === 0;
-    fill(holder, ...legends.value.map(entry));
+    fill(holder, ...legends.value.map(entry), hatchesGaps && div("gap", span("swatch"), "No data"));
   });
 }

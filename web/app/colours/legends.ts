@@ -31,7 +31,7 @@ export const legendOf = (selection: string): ShownLegend | undefined =>
 export function styleOf(selection: string): Query | undefined {
   if (!isColoured(selection)) return {};
   const legend = legendOf(selection);
-  return legend && { ramp: legend.ramp, range: legend.range, unit: legend.lengthUnit?.symbol };
+  return legend && { style: "colour", ramp: legend.ramp, range: legend.range, unit: legend.lengthUnit?.symbol };
 }
 
 export const scaled = ([low, high]: Range, factor: number): Range => [tidy(low * factor), tidy(high * factor)];
@@ -43,7 +43,7 @@ async function askLegend(selections: string[], signal: AbortSignal): Promise<Sho
   const [first = ""] = selections;
   const lengthUnit = themeOf(first)?.kind === "relief" ? format.lengthUnit(units.value) : undefined;
   const askFor = (theme: string, query: Query): Promise<Legend> =>
-    ask("legend", { theme, style: "colour", ramp: rampOf(theme), unit: lengthUnit?.symbol, ...query }, signal);
+    ask("legend", { theme, ramp: rampOf(theme), unit: lengthUnit?.symbol, ...query }, signal);
   const complete = (legend: Legend): ShownLegend => ({ ...legend, subject: subjectOf(first), selections, lengthUnit });
 
   const range = rangeOf(first);

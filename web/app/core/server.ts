@@ -66,10 +66,10 @@ export function pictureUrl(
   extent: number[],
   width: number,
   height: number,
-  style: Query = {},
+  { style = "", ...colours }: Query = {},
 ): string {
   const operation = { service: "WMS", version: "1.3.0", request: "GetMap", format: "image/png", transparent: "TRUE" };
-  return url("wms", { ...operation, layers: selection, styles: "", crs, bbox: extent, width, height, ...style });
+  return url("wms", { ...operation, layers: selection, styles: style, crs, bbox: extent, width, height, ...colours });
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -57,8 +57,8 @@ impl WmsStyle {
         self != Self::Default || layer.is_coloured()
     }
 
-    /// The layer in this style, with `RAMP`, `RANGE` and `UNIT` as far as they apply to it: one request may stack layers
-    /// of several kinds. Its range is then fixed, so that whatever `TIME` picks from it agrees with its legend.
+    /// The layer in this style, with `RAMP`, `RANGE` and `UNIT` if it is coloured: one request may lay a difference
+    /// over a hillshade. Its range is then fixed, so that whatever `TIME` picks from it agrees with its legend.
     pub async fn apply(
         self,
         layer: VisibleLayer,
@@ -66,19 +66,19 @@ impl WmsStyle {
         params: &Params,
         view: Option<&View>,
     ) -> Result<VisibleLayer> {
-        if !layer.kind().holds_numbers() {
-            return match self {
-                Self::Default => Ok(layer),
-                _ => Err(ApiError::invalid("STYLES", format_args!("{} has only the default style", layer.selection()))),
-            };
+        if self == Self::Default && !layer.is_coloured() {
+            return Ok(layer);
         }
-        let asked = style::with_look(params, if self == Self::Default { Look::Default } else { Look::Colour })?;
+        if !layer.kind().holds_numbers() {
+            return Err(ApiError::invalid("STYLES", format_args!("{} has only the default style", layer.selection())));
+        }
+        let asked = style::with_look(params, Look::Colour)?;
         let unit = asked.unit.filter(|_| layer.kind() == Kind::Relief);
         let mut layer = layer.in_style(Style { unit, ..asked })?;
         if let (Self::Fitted, Some(view)) = (self, view) {
             layer = layer.fitted_to(view).await?;
         }
-        if layer.is_coloured() && layer.style().range.is_none() {
+        if layer.style().range.is_none() {
             layer = context.run(Lane::Small, move |_| layer.with_range_fixed()).await?;
         }
         Ok(layer)
