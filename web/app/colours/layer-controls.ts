@@ -38,8 +38,9 @@ function lookButtons(selection: string, name: string, replace: (selection: strin
 function rangeControls(selection: string, name: string, legend: ShownLegend): Child[] {
   const fix = (range: Range): void =>
     chooseColours(selection, { range: scaled(range, legend.lengthUnit?.metres ?? 1) });
+  const [low, , high] = legend.labels;
   const fields = [`Low end of ${name}`, `High end of ${name}`].map((label, index) => {
-    const value = String(Number(legend.range[index]?.toPrecision(7)));
+    const value = (index === 0 ? low : high).replace(/^\+/, "");
     return el("input", { type: "text", className: "end", name: label, ariaLabel: label, value, defaultValue: value });
   });
   const takeTyped = (): void => {

@@ -15,6 +15,12 @@ export function rampBar({ colours }: ShownLegend): HTMLElement {
   return bar;
 }
 
+/** A long one breaks before its dates, and not at their hyphens. */
+function layerName(selection: string): HTMLElement {
+  const facts = label(selection).split(/(?<=· )/);
+  return span("detail", ...facts.map((fact) => span("fact", fact)));
+}
+
 const entry = (legend: ShownLegend): HTMLElement =>
   el(
     "figure",
@@ -22,7 +28,7 @@ const entry = (legend: ShownLegend): HTMLElement =>
     el("figcaption", {}, heading(legend)),
     rampBar(legend),
     div("ends", ...legend.labels.map((text) => span("", text.replace(/^-/, "−")))),
-    ...legend.selections.map((selection) => span("detail", label(selection))),
+    ...legend.selections.map(layerName),
   );
 
 export function drawLegends(): void {

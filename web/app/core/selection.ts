@@ -106,13 +106,13 @@ export function label(selection: string): string {
   return format.facts(themeLabel(themeName(selection)), vintage && format.vintage(vintage), name);
 }
 
-/** Every theme and vintage, and the scenes and differences on show, for a menu. */
-export const allChoices = (): Choice[] =>
-  themes.value
-    .flatMap(({ name }) => [name, ...datesOf(name).map((date) => `${name}@${date}`)])
-    .concat(scenesAlone.value.map(alone), [...new Set(shown().filter(datesCompared))])
+/** Every theme and vintage, and whatever else is on show, for a menu. */
+export function allChoices(): Choice[] {
+  const listed = themes.value.flatMap(({ name }) => [name, ...datesOf(name).map((date) => `${name}@${date}`)]);
+  return [...new Set([...listed, ...scenesAlone.value.map(alone), ...shown()])]
     .filter((selection) => shown().includes(selection) || !isOnlyVintage(selection))
     .map((selection) => [selection, format.facts(label(selection), isLatestOfSeveral(selection) && "Latest")]);
+}
 
 const hasSeveralVintages = (selection: string): boolean => vintagesOf(selection).length > 1;
 
