@@ -16,6 +16,8 @@ pub enum Error {
     NotLoaded { selection: String },
     #[error("{selection} has no imagery in that area")]
     NothingThere { selection: String },
+    #[error("no part of that has data in {layers}")]
+    NothingToMeasure { layers: String },
     #[error("the drawing was cancelled")]
     Cancelled,
     #[error(transparent)]
@@ -35,6 +37,9 @@ pub enum Error {
 /// A request that no warehouse could answer.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum RequestError {
+    #[error(transparent)]
+    Terrain(#[from] crate::terrain::TerrainError),
+
     #[error("the theme {theme} holds {kind}, which has no heights")]
     NoHeights { theme: ThemeName, kind: Kind },
     #[error("the theme {theme} holds {kind}, and only heights or values have a difference between dates")]
@@ -122,6 +127,12 @@ pub enum Parameter {
     Style,
     Ramp,
     Range,
+    /// What a volume is measured against.
+    Base,
+    /// Between a profile's samples.
+    Step,
+    /// Between contours.
+    Interval,
 }
 
 impl Error {
@@ -131,7 +142,7 @@ impl Error {
             // The only values that this crate has the grid check are longitudes and latitudes.
             Self::Grid(terra_grid::Error::Invalid { .. }) => ErrorKind::Request(Parameter::Area),
             Self::Grid(_) => ErrorKind::Request(Parameter::Crs),
-            Self::NotLoaded { .. } | Self::NothingThere { .. } => ErrorKind::Absent,
+            Self::NotLoaded { .. } | Self::NothingThere { .. } | Self::NothingToMeasure { .. } => ErrorKind::Absent,
             Self::Cancelled => ErrorKind::Cancelled,
             Self::Warehouse(_)
             | Self::Source(_)
@@ -149,6 +160,7 @@ impl RequestError {
         match self {
             Self::NoHeights { .. } | Self::NoValues { .. } => Parameter::Theme,
             Self::NoDifference { .. } => Parameter::Theme,
+            Self::Terrain(error) => error.parameter(),
             Self::NoPixels => Parameter::Size,
             Self::AreaOffTheEarth
             | Self::AreaInverted

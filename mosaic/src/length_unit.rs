@@ -2,11 +2,15 @@
 
 use std::str::FromStr;
 
+use terra_grid::Crs;
 use terra_grid::geodesy::US_SURVEY_FOOT_M;
 
 use crate::RequestError;
 
 const INTERNATIONAL_FOOT_M: f64 = 0.3048;
+const FEET_PER_YARD: f64 = 3.0;
+/// The two feet differ by 600 times this.
+const SAME_UNIT_M: f64 = 1e-9;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub enum LengthUnit {
@@ -24,6 +28,21 @@ impl LengthUnit {
             Self::Foot => INTERNATIONAL_FOOT_M,
             Self::UsSurveyFoot => US_SURVEY_FOOT_M,
         }
+    }
+
+    pub fn area_m2(self) -> f64 {
+        self.metres().powi(2)
+    }
+
+    /// The unit of volume that goes with it: with feet, the cubic yard.
+    pub fn volume_m3(self) -> f64 {
+        if self == Self::Metre { 1.0 } else { (FEET_PER_YARD * self.metres()).powi(3) }
+    }
+
+    /// That of a system's coordinates, if it is one of these.
+    pub fn of_system(crs: &Crs) -> Option<Self> {
+        let all = [Self::Metre, Self::Foot, Self::UsSurveyFoot];
+        all.into_iter().find(|unit| (unit.metres() - crs.metres_per_unit()).abs() < SAME_UNIT_M)
     }
 
     /// As it is typed.

@@ -5,7 +5,7 @@
 //! warehouse.
 //!
 //! A [`Selection`] says which imagery, a [`View`] says which pixels, and the [`Renderer`] draws the one on the other.
-//! A [`Style`] says how heights, differences and values become colours.
+//! A [`Style`] says how heights, differences and values become colours. [`terrain`] measures them.
 //!
 //! ```
 //! use terra_mosaic::{ErrorKind, Renderer, Selection, View};
@@ -37,6 +37,7 @@ mod render;
 mod resolution;
 mod selection;
 mod stacking;
+pub mod terrain;
 mod view;
 
 pub use alone::{SceneAlone, SceneCutter, SceneTiles, SourceError};

@@ -48,6 +48,10 @@ pub enum Error {
     Utf16Grid,
     #[error("Terra cannot read this spreadsheet; save it as CSV, or as .xlsx with no password")]
     UnreadSpreadsheet,
+    #[error("Terra reads shapes from .geojson, .gpkg, .shp, .kml and .kmz files, and from zips of them")]
+    UnreadVectors,
+    #[error("it is not GeoJSON: {0}")]
+    NotGeoJson(String),
 
     #[error("Terra reads {format} through GDAL, which is not installed")]
     NeedsGdal { format: String },

@@ -1,14 +1,11 @@
 //! `terra export`: a theme as one file for other software.
 
-use std::fs::Permissions;
-use std::os::unix::fs::PermissionsExt;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context as _, Result, bail};
+use anyhow::{Context as _, Result};
 use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
-use tempfile::NamedTempFile;
 use terra_grid::{Bounds, Crs};
 use terra_loader::Loader;
 use terra_mosaic::{
@@ -18,6 +15,7 @@ use terra_mosaic::{
 use terra_warehouse::{Snapshot, Warehouse};
 
 use super::load::Machine;
+use super::output_file::OutputFile;
 use super::text::{count, size};
 use super::{Context, Outcome, position_flags};
 
@@ -85,12 +83,6 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
     let Arguments { theme: layer, out, bbox: bounds, crs, resolution, encoding, overwrite, machine, .. } = arguments;
     let started = Instant::now();
     let path = out.display().to_string();
-    if out.is_dir() {
-        bail!("{path} is a folder; name a file");
-    }
-    if !overwrite && out.symlink_metadata().is_ok() {
-        bail!("{path} already exists; choose another name, or replace it with --overwrite");
-    }
     let snapshot = Warehouse::open(&context.warehouse)?.snapshot();
     let loader = machine.loader()?;
     let selection = select(&layer, &snapshot, &loader)?;
@@ -103,28 +95,25 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
     let crs = crs.map(|crs| crs.using(loader.datum_grids()));
     let export = Export { selection, style, format: ExportFormat::of(&out)?, encoding, bounds, crs, resolution };
     let cannot_write = || format!("cannot write {path}");
-    let partial = partial_file(&out).with_context(cannot_write)?;
+    let file = OutputFile::begin(&out, overwrite)?;
     let bar_style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} tiles, {eta} left")?;
     let bar = ProgressBar::no_length().with_style(bar_style).with_finish(ProgressFinish::AndClear);
     let progress = move |done, total| {
         bar.set_length(total);
         bar.set_position(done);
     };
-    let exported = export.write(&snapshot, partial.path(), &progress).with_context(cannot_write)?;
+    let exported = export.write(&snapshot, file.partial_path(), &progress).with_context(cannot_write)?;
     // This clears the bar.
     drop(progress);
 
-    // Without this, a power cut could leave the final name on a file with holes in it.
-    partial.as_file().sync_all().with_context(cannot_write)?;
-    let placed = if overwrite { partial.persist(&out) } else { partial.persist_noclobber(&out) };
-    let bytes = placed.map_err(|failed| failed.error).with_context(cannot_write)?.metadata()?.len();
+    let bytes = file.finish()?;
 
     let report = ExportReport { path, bytes, seconds: started.elapsed().as_secs_f64(), whole, exported };
     context.report(&report, || describe(&report))?;
     Ok(Outcome::Done)
 }
 
-fn layer_name(text: &str) -> Result<String, terra_grid::Error> {
+pub fn layer_name(text: &str) -> Result<String, terra_grid::Error> {
     if Selection::scene_named(text).is_none() {
         text.parse::<Selection>()?;
     }
@@ -132,7 +121,7 @@ fn layer_name(text: &str) -> Result<String, terra_grid::Error> {
 }
 
 /// Fails unless it is loaded, so that a mistyped name is not reported as a failure to write.
-fn select(layer: &str, snapshot: &Snapshot, loader: &Loader) -> Result<Selection> {
+pub fn select(layer: &str, snapshot: &Snapshot, loader: &Loader) -> Result<Selection> {
     let Some((theme, id)) = Selection::scene_named(layer) else {
         let selection: Selection = layer.parse()?;
         selection.find(snapshot)?;
@@ -141,16 +130,6 @@ fn select(layer: &str, snapshot: &Snapshot, loader: &Loader) -> Result<Selection
     let tiles = SceneTiles::new(loader.scene_cutter(), SCENE_CACHE_BYTES).into();
     let selection = Selection::of_scene(&theme, id, snapshot, &tiles)?;
     Ok(selection.ok_or_else(|| terra_mosaic::Error::NotLoaded { selection: layer.to_owned() })?)
-}
-
-/// A file beside `out` that takes its name only when whole, and is removed on an error.
-fn partial_file(out: &Path) -> std::io::Result<NamedTempFile> {
-    let out = std::path::absolute(out)?;
-    let folder = out.parent().unwrap_or(&out);
-    let name = out.file_name().unwrap_or_default();
-    let as_umask_allows = Permissions::from_mode(0o666);
-    let prefix = format!("{}.", name.display());
-    tempfile::Builder::new().prefix(&prefix).suffix(".partial").permissions(as_umask_allows).tempfile_in(folder)
 }
 
 fn describe(ExportReport { path, bytes, seconds, exported, .. }: &ExportReport) -> String {

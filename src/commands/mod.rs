@@ -7,12 +7,14 @@ mod export;
 mod load;
 mod manuals;
 mod originals;
+mod output_file;
 mod places;
 mod position_flags;
 mod scenes;
 mod selected_scenes;
 mod serve;
 mod setting_flags;
+mod terrain;
 mod text;
 mod theme;
 mod token;
@@ -46,6 +48,8 @@ pub enum Command {
     #[command(flatten)]
     Export(export::Command),
     #[command(flatten)]
+    Terrain(terrain::Command),
+    #[command(flatten)]
     Upkeep(upkeep::Command),
     #[command(flatten)]
     Theme(theme::Command),
@@ -67,6 +71,7 @@ impl Command {
             Self::Serve(command) => serve::run(*command, context),
             Self::Places(command) => places::run(command, context),
             Self::Export(command) => export::run(command, context),
+            Self::Terrain(command) => terrain::run(command, context),
             Self::Upkeep(command) => upkeep::run(command, context),
             Self::Theme(command) => theme::run(command, context),
             Self::Token(command) => token::run(command, context),

@@ -6,6 +6,7 @@ mod exports;
 mod harness;
 mod listing;
 mod load;
+mod measuring;
 mod model;
 mod originals;
 mod places;

@@ -14,9 +14,9 @@ use crate::Result;
 /// The id of a system that has no EPSG code, where GDAL too starts its own.
 const CUSTOM_SYSTEM_ID: u32 = 100_000;
 
-/// The standard's tables. The application id spells "GPKG".
+/// The tables that every GeoPackage has. The application id spells "GPKG".
 /// Validators compare the default of `last_change` letter by letter.
-const SCHEMA: &str = "
+pub const CORE_SCHEMA: &str = "
     PRAGMA application_id = 0x47504B47;
     PRAGMA user_version = 10300;
     CREATE TABLE gpkg_spatial_ref_sys (
@@ -29,7 +29,9 @@ const SCHEMA: &str = "
         table_name TEXT NOT NULL PRIMARY KEY, data_type TEXT NOT NULL, identifier TEXT UNIQUE,
         description TEXT DEFAULT '', last_change DATETIME NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%fZ','now')),
         min_x DOUBLE, min_y DOUBLE, max_x DOUBLE, max_y DOUBLE,
-        srs_id INTEGER REFERENCES gpkg_spatial_ref_sys (srs_id));
+        srs_id INTEGER REFERENCES gpkg_spatial_ref_sys (srs_id));";
+
+const TILES_SCHEMA: &str = "
     CREATE TABLE gpkg_tile_matrix_set (
         table_name TEXT NOT NULL PRIMARY KEY REFERENCES gpkg_contents (table_name),
         srs_id INTEGER NOT NULL REFERENCES gpkg_spatial_ref_sys (srs_id),
@@ -48,7 +50,8 @@ const EXTENSIONS: &str = "
 pub fn write(exporter: &Exporter, path: &Path) -> Result<Exported> {
     let pyramid = ExportPyramid::around(&exporter.view);
     let addresses = pyramid.addresses(exporter)?;
-    let database = sqlite::create(path, SCHEMA)?;
+    let database = sqlite::create(path, CORE_SCHEMA)?;
+    database.execute_batch(TILES_SCHEMA)?;
     let table = table_name(exporter);
     describe(&database, &table, exporter, &pyramid)?;
     database.execute_batch(&format!(
@@ -106,7 +109,7 @@ fn describe(database: &Connection, table: &str, exporter: &Exporter, pyramid: &E
 }
 
 /// Returns the system's id.
-fn add_system(database: &Connection, crs: &Crs) -> Result<u32> {
+pub fn add_system(database: &Connection, crs: &Crs) -> Result<u32> {
     let organization = if crs.code().is_some() { "EPSG" } else { "NONE" };
     let id = crs.code().unwrap_or(CUSTOM_SYSTEM_ID);
     database.execute(

@@ -5,13 +5,13 @@
 mod cog;
 mod cutout;
 mod exporter;
-mod geopackage;
+pub(crate) mod geopackage;
 mod geotiff;
 mod mbtiles;
 mod options;
 mod pmtiles;
 mod pyramid;
-mod sqlite;
+pub(crate) mod sqlite;
 mod web_metadata;
 
 use std::fs::File;

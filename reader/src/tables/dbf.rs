@@ -39,7 +39,7 @@ pub fn read(source: &Source, known: KnownHeadings, budget: &mut Budget, scratch:
     Ok(vec![Table { name: None, headings, rows }])
 }
 
-fn beside(source: &Source, extension: &str, scratch: &Scratch) -> Option<Source> {
+pub fn beside(source: &Source, extension: &str, scratch: &Scratch) -> Option<Source> {
     let sibling = |extension: String| Some(source.with_file_name(source.path().with_extension(extension).file_name()?));
     let mut spellings = [extension.to_owned(), extension.to_uppercase()].into_iter().filter_map(sibling);
     spellings.find(|file| file.open(scratch).is_ok())

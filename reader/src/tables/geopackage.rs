@@ -36,7 +36,7 @@ pub fn read(file: &dyn RangeReader, known: KnownHeadings, budget: &mut Budget) -
 }
 
 /// In memory, so that it may come from a zip or a bucket, and no journal appears beside it.
-fn open(mut bytes: Vec<u8>) -> rusqlite::Result<Connection> {
+pub fn open(mut bytes: Vec<u8>) -> rusqlite::Result<Connection> {
     if let Some(journal) = bytes.get_mut(JOURNAL_BYTES) {
         journal.fill(NO_WRITE_AHEAD_LOG);
     }
@@ -51,7 +51,6 @@ fn names(database: &Connection, query: &str, parameters: &[&str]) -> rusqlite::R
 }
 
 fn rows_of(database: &Connection, layer: &str, headings: &[String], budget: &mut Budget) -> Result<Vec<Row>> {
-    let quoted = |name: &str| format!("\"{}\"", name.replace('"', "\"\""));
     let columns: Vec<String> = headings.iter().map(|heading| quoted(heading)).collect();
     let query = format!("SELECT {} FROM {}", columns.join(", "), quoted(layer));
     let mut statement = database.prepare(&query).map_err(Error::corrupt)?;
@@ -67,8 +66,13 @@ fn rows_of(database: &Connection, layer: &str, headings: &[String], budget: &mut
     Ok(rows)
 }
 
+/// A table's or a column's name, as a query must spell it.
+pub fn quoted(name: &str) -> String {
+    format!("\"{}\"", name.replace('"', "\"\""))
+}
+
 /// A geometry shows nothing.
-fn shown(value: ValueRef) -> String {
+pub fn shown(value: ValueRef) -> String {
     match value {
         ValueRef::Null | ValueRef::Blob(_) => String::new(),
         ValueRef::Integer(number) => number.to_string(),

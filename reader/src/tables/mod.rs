@@ -2,11 +2,11 @@
 //!
 //! It does not know what the columns mean. The caller says which rows look like headings.
 
-mod budget;
-mod dbf;
+pub(crate) mod budget;
+pub(crate) mod dbf;
 pub(crate) mod delimited;
 mod geojson;
-mod geopackage;
+pub(crate) mod geopackage;
 #[cfg(test)]
 mod tests;
 mod workbook;
@@ -127,7 +127,7 @@ pub fn read(source: &Source, known: KnownHeadings, scratch: &Scratch) -> Result<
 }
 
 /// UTF-8, unless a byte-order mark says otherwise.
-fn text_of(source: &Source, scratch: &Scratch) -> Result<String> {
+pub(crate) fn text_of(source: &Source, scratch: &Scratch) -> Result<String> {
     let bytes = budget::bytes_of(&*source.open(scratch)?)?;
     Ok(encoding_rs::UTF_8.decode(&bytes).0.into_owned())
 }

@@ -1,5 +1,6 @@
 //! Advice on the errors of the `mosaic` crate.
 
+use terra_mosaic::terrain::TerrainError;
 use terra_mosaic::{Error, RequestError};
 
 pub fn advice(error: &anyhow::Error) -> Option<String> {
@@ -8,6 +9,8 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::Request(RequestError::WebMercatorOnly) => "for --crs, export a .tif or .gpkg",
         Error::Request(RequestError::WebPInGeoTiff) => "choose --encoding jpeg or lossless",
         Error::Request(RequestError::ExportTooLarge) => "choose a smaller --bbox or a coarser --resolution",
+        Error::Request(RequestError::Terrain(TerrainError::NoBase)) => "name it with --base",
+        Error::Request(RequestError::Terrain(TerrainError::BaseNeedsArea { .. })) => "give one with --area",
         _ => return None,
     };
     Some(advice.to_owned())

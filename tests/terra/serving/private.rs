@@ -11,6 +11,8 @@ use super::*;
 /// Far from the public scene, and finer, so that its zone, bounds and scale would each give it away.
 const SECRET: Scene = Scene { epsg: 32615, corner: [500_000.0, 4_760_900.0], pixel: 0.5, width: 400, height: 400 };
 const SECRET_TILE: &str = "/tiles/secret/9/15N/5000/47608";
+/// Within the secret scene.
+const RING: &str = "-92.9995,42.9995,-92.9985,42.9995,-92.999,43.0003";
 /// An empty user name and password, and so no token.
 const ANONYMOUS: &str = "Basic Og==";
 /// Routes whose replies never depend on what is loaded.
@@ -67,6 +69,9 @@ fn requests(route: &str, scene: &str) -> Vec<String> {
         "REQUEST=GetLegendGraphic&LAYER=secret&style=colour".to_owned(),
         format!("REQUEST=GetFeatureInfo&{map}"),
         format!("REQUEST=GetTile&LAYER=secret&TILEMATRIXSET=WebMercatorQuad&TILEMATRIX={z}&TILEROW={y}&TILECOL={x}"),
+        format!("theme=secret&base=plane&area={RING}&line={RING}"),
+        format!("theme=valley&base=secret&area={RING}"),
+        format!("theme=valley,secret&line={RING}"),
         "T=3&S=9&X=5000&Y=47608&Z=15".to_owned(),
     ];
     let of_theme: Vec<String> = queries.iter().map(|query| format!("{path}?{query}")).collect();
@@ -122,6 +127,9 @@ fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
 
     let terra = one_photo();
     load(&terra, "other.tif", Scene::default(), &["--theme", "other", "--private"]);
+    // Public heights, so that the secret ones can be asked for as a base, or beside them in a profile.
+    Scene::default().relief(&terra.path("valley.tif"), |x, _| x as f32);
+    terra.ok(&["load", "valley.tif", "--theme", "valley", "--vintage", "2021"]);
     let other = format!("Bearer {}", token(&terra, "other"));
     let place = json!({
         "type": "Feature",

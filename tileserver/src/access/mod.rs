@@ -20,6 +20,7 @@ mod drawing;
 mod exposure;
 mod gate;
 mod layer;
+mod measuring;
 mod operator;
 mod originals;
 pub mod pictures;

@@ -10,7 +10,7 @@ use crate::runtime::Lane;
 /// About 50 ms: several times an ordinary tile.
 const MAX_SMALL_WORK: Work = Work { tiles: 250 };
 /// About a second.
-const MAX_MEDIUM_WORK: Work = Work { tiles: 5_000 };
+pub(super) const MAX_MEDIUM_WORK: Work = Work { tiles: 5_000 };
 /// About a minute, and twice what the largest map of the most layers takes over a county.
 const MAX_WORK: Work = Work { tiles: 250_000 };
 

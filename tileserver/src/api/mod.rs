@@ -14,6 +14,7 @@ pub mod scene_search;
 pub mod scenes;
 pub mod static_files;
 pub mod status;
+pub mod terrain;
 pub mod themes;
 pub mod value;
 pub mod vintages;

@@ -27,6 +27,8 @@ pub enum ApiError {
     NoTheme,
     #[error("no imagery here")]
     NoImagery,
+    #[error("there is no data there to measure")]
+    NothingToMeasure,
     #[error("no such {0}")]
     NotFound(&'static str),
     #[error("this token is unknown or has been revoked")]
@@ -77,7 +79,7 @@ impl ApiError {
     pub fn status(&self) -> StatusCode {
         match self {
             Self::Missing(_) | Self::Invalid { .. } | Self::OutsideMatrix { .. } => StatusCode::BAD_REQUEST,
-            Self::NoTheme | Self::NoImagery | Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::NoTheme | Self::NoImagery | Self::NothingToMeasure | Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::UnknownToken | Self::ExpiredToken | Self::OperatorOnly { .. } => StatusCode::UNAUTHORIZED,
             Self::ForeignHost { .. } => StatusCode::FORBIDDEN,
             Self::Storage | Self::Overloaded | Self::Cancelled => StatusCode::SERVICE_UNAVAILABLE,
@@ -151,5 +153,8 @@ fn query_key(parameter: Parameter) -> &'static str {
         Parameter::Style => "style",
         Parameter::Ramp => "ramp",
         Parameter::Range => "range",
+        Parameter::Base => "base",
+        Parameter::Step => "step",
+        Parameter::Interval => "interval",
     }
 }

@@ -1,0 +1,142 @@
+//! Volumes, profiles and statistics as CSV. Each heading names its unit, and people's text stays text in a spreadsheet.
+
+use super::rounding::{thousandths, to_decimals};
+use super::{Profiles, Statistics, Summary, Volumes};
+use crate::{LengthUnit, Result};
+
+/// Without it, Excel takes the file to be in the machine's own code page.
+const BYTE_ORDER_MARK: &str = "\u{feff}";
+/// The last four are their full-width forms, which some spreadsheets take for them.
+const FORMULA_STARTS: [char; 8] = ['=', '+', '-', '@', '＝', '＋', '－', '＠'];
+/// A spreadsheet that expects semicolons starts a cell after each, whatever the quotes.
+const OTHER_SEPARATOR: char = ';';
+
+impl Volumes {
+    /// A row for each polygon. In feet, volumes are in cubic yards.
+    pub fn to_csv(&self, unit: LengthUnit) -> Result<String> {
+        let length = length_suffix(unit);
+        let volume = if unit == LengthUnit::Metre { "m3" } else { "yd3" };
+        let headings = format!(
+            "name,layer,base,cut_{volume},fill_{volume},net_{volume},uncertainty_{volume},area_{length}2,\
+             measured_{length}2,no_data_percent,resolution_{length},base_level_{length},offset_{length},\
+             spread_{length},surveys_offset,dates,base_dates"
+        );
+        let mut rows = vec![headings.split(',').map(str::to_owned).collect()];
+        for polygon in &self.polygons {
+            let base = if self.base.parse::<f64>().is_ok() { "level" } else { &self.base };
+            let mut row = vec![text(&polygon.name), text(&self.theme), text(base)];
+            let volumes_m3 = [polygon.cut_m3, polygon.fill_m3, polygon.net_m3, polygon.uncertainty_m3];
+            row.extend(volumes_m3.map(|m3| figure(m3, unit.volume_m3())));
+            row.extend([polygon.area.area_m2, polygon.area.measured_m2].map(|m2| figure(Some(m2), unit.area_m2())));
+            row.push(percent(polygon.area.no_data_share));
+            let around = polygon.surroundings;
+            let lengths_m = [
+                polygon.resolution_m,
+                polygon.base_level_m,
+                around.map(|it| it.offset_m),
+                around.map(|it| it.spread_m),
+            ];
+            row.extend(lengths_m.map(|metres| figure(metres, unit.metres())));
+            row.push(around.map_or("", |around| if around.is_offset { "yes" } else { "no" }).to_owned());
+            row.push(polygon.vintages.join(" "));
+            row.push(polygon.base_vintages.join(" "));
+            rows.push(row);
+        }
+        table(rows)
+    }
+}
+
+impl Profiles {
+    /// A row for each sample, and a column for each layer.
+    pub fn to_csv(&self, unit: LengthUnit) -> Result<String> {
+        let length = length_suffix(unit);
+        let mut headings = vec!["line".to_owned(), format!("distance_{length}"), "longitude".into(), "latitude".into()];
+        for layer in self.lines.first().map_or(&[][..], |line| &line.layers) {
+            let layer_unit = if layer.holds_heights { Some(length) } else { layer.unit.as_deref() };
+            headings.push(text(
+                &layer_unit.map_or_else(|| layer.theme.clone(), |unit| format!("{} ({unit})", layer.theme)),
+            ));
+        }
+        let mut rows = vec![headings];
+        for line in &self.lines {
+            for (sample, (distance_m, [lon, lat])) in line.distances_m.iter().zip(&line.points).enumerate() {
+                let mut row = vec![text(&line.name), figure(Some(*distance_m), unit.metres())];
+                row.extend([lon.to_string(), lat.to_string()]);
+                row.extend(line.layers.iter().map(|layer| number(layer.values[sample], layer.holds_heights, unit)));
+                rows.push(row);
+            }
+        }
+        table(rows)
+    }
+}
+
+impl Statistics {
+    /// A row for each polygon.
+    pub fn to_csv(&self, unit: LengthUnit) -> Result<String> {
+        let length = length_suffix(unit);
+        let headings = format!(
+            "name,layer,unit,min,max,mean,standard_deviation,median,p5,p25,p75,p95,area_{length}2,measured_{length}2,\
+             no_data_percent"
+        );
+        let layer_unit = if self.holds_heights { length } else { self.unit.as_deref().unwrap_or_default() };
+        let mut rows = vec![headings.split(',').map(str::to_owned).collect()];
+        for polygon in &self.polygons {
+            let mut row = vec![text(&polygon.name), text(&self.theme), text(layer_unit)];
+            let figures = polygon.summary.as_ref().map_or([None; 9], |summary| {
+                let &Summary { min, max, mean, standard_deviation, median, p5, p25, p75, p95, .. } = summary;
+                [min, max, mean, standard_deviation, median, p5, p25, p75, p95].map(Some)
+            });
+            row.extend(figures.map(|figure| number(figure, self.holds_heights, unit)));
+            row.extend([polygon.area.area_m2, polygon.area.measured_m2].map(|m2| figure(Some(m2), unit.area_m2())));
+            row.push(percent(polygon.area.no_data_share));
+            rows.push(row);
+        }
+        table(rows)
+    }
+}
+
+fn length_suffix(unit: LengthUnit) -> &'static str {
+    if unit == LengthUnit::Metre { "m" } else { "ft" }
+}
+
+/// A metric figure in a unit of this size. An unknown one is empty, never zero.
+fn figure(metric: Option<f64>, unit_size: f64) -> String {
+    metric.map(|metric| thousandths(metric / unit_size).to_string()).unwrap_or_default()
+}
+
+/// A height in `unit`, or a value as it is.
+fn number(number: Option<f32>, is_height: bool, unit: LengthUnit) -> String {
+    if is_height {
+        figure(number.map(f64::from), unit.metres())
+    } else {
+        number.map(|number| number.to_string()).unwrap_or_default()
+    }
+}
+
+fn percent(share: f64) -> String {
+    to_decimals(100.0 * share, 4).to_string()
+}
+
+/// With an apostrophe before what a spreadsheet would run as a formula, or respell as a date or a number.
+fn text(text: &str) -> String {
+    let text = text.replace(char::is_control, " ");
+    let is_whole_number = text.parse::<u32>().is_ok_and(|number| number.to_string() == text);
+    let would_be_respelt = text.starts_with(|first: char| first.is_ascii_digit()) && !is_whole_number;
+    let guarded = |(index, piece): (usize, &str)| {
+        let is_formula = piece
+            .trim_start_matches(|letter: char| letter.is_whitespace() || letter == '"')
+            .starts_with(FORMULA_STARTS);
+        if is_formula || index == 0 && would_be_respelt { format!("'{piece}") } else { piece.to_owned() }
+    };
+    text.split_inclusive(OTHER_SEPARATOR).enumerate().map(guarded).collect()
+}
+
+fn table(rows: Vec<Vec<String>>) -> Result<String> {
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    for row in rows {
+        writer.write_record(row).map_err(std::io::Error::from)?;
+    }
+    writer.flush()?;
+    let text = String::from_utf8_lossy(writer.get_ref());
+    Ok(if text.is_ascii() { text.into_owned() } else { format!("{BYTE_ORDER_MARK}{text}") })
+}

@@ -1,0 +1,52 @@
+//! `terra contours`.
+
+use super::*;
+
+/// Each line as GDAL reads it, measured in `crs`.
+fn lines(terra: &Terra, file: &str, crs: &str) -> Vec<Value> {
+    serde_json::from_value(terra.python("measuring.ground.contours", &[file, crs])).unwrap()
+}
+
+#[test]
+fn a_cone_across_a_zones_edge_gives_whole_rings_in_every_format_and_unit() {
+    const FOOT_M: f64 = 0.3048;
+    let terra = surveyed(ACROSS_ZONES);
+    let true_feet = "+proj=aeqd +lon_0=-78.0003 +lat_0=5 +datum=WGS84 +units=ft";
+    for (file, options) in [
+        ("rings.geojson", &["--interval", "20ft"][..]),
+        ("rings.gpkg", &["--interval", "20", "--unit", "ft", "--crs", "EPSG:32618"]),
+        ("rings.dxf", &["--interval", "20", "--crs", true_feet]),
+    ] {
+        terra.ok(&[&["contours", "relief@2020..2021", file], options].concat());
+        let mut rings = lines(&terra, file, true_feet);
+        rings.retain(|line| line["elevation"].as_f64().unwrap() > 0.0);
+        assert_eq!(rings.len(), 4, "{file}: {rings:?}");
+        for ring in rings {
+            let radius_m = CONE_RADIUS_M * (1.0 - ring["elevation"].as_f64().unwrap() * FOOT_M / CONE_HEIGHT_M);
+            assert_eq!(ring["closed"], true, "{file}");
+            assert_near(&ring["length"], 2.0 * PI * radius_m / FOOT_M, 1.0);
+        }
+    }
+    terra.gdal("python", &["-m", "osgeo_utils.samples.validate_gpkg", "rings.gpkg"]);
+    terra.run(&["contours", "relief", "rings.dxf", "--interval", "1"]).exits(1).says("--overwrite");
+    terra.run(&["contours", "relief", "new.dxf", "--interval", "0"]).exits(1).says("at least 1 cm");
+    terra.run(&["contours", "relief", "new.dxf", "--interval", "1", "--bbox", "1,1,2,2"]).exits(1).says("no imagery");
+    assert!(!terra.path("new.dxf").exists());
+}
+
+#[test]
+fn contours_of_rough_ground_are_as_many_and_as_long_as_gdals() {
+    let terra = Terra::new();
+    terra.python("measuring.ground.rough_ground", &[]);
+    terra.ok(&["load", "rough.tif", "--kind", "relief", "--vintage", "2020"]);
+    terra.ok(&["contours", "relief", "ours.gpkg", "--interval", "2.5"]);
+    terra.gdal("gdal_contour", &["-q", "-a", "elevation", "-i", "2.5", "rough.tif", "theirs.gpkg"]);
+    let [ours, theirs] = ["ours.gpkg", "theirs.gpkg"].map(|file| {
+        let lengths = lines(&terra, file, "EPSG:32612").into_iter().map(|line| line["length"].as_f64().unwrap());
+        lengths.filter(|length| *length > 10.0).collect::<Vec<_>>()
+    });
+    // GDAL carries each line on for half a pixel, to the edge of the data.
+    let total = |lengths: &[f64]| lengths.iter().sum::<f64>();
+    assert_near(&json!(total(&ours) / total(&theirs)), 1.0, 0.01);
+    assert_near(&json!(ours.len() as f64 / theirs.len() as f64), 1.0, 0.02);
+}
