@@ -3,14 +3,17 @@ import "./styles/controls.css";
 import "./styles/map.css";
 import "./styles/panels.css";
 import "./styles/colours.css";
+import "./styles/measure.css";
 import "./styles/phone.css";
 import "./styles/print.css";
+import "./styles/sheet.css";
 
 import { coloursField } from "./colours/choices";
 import { drawLegends } from "./colours/legend-entries";
 import { followLegends } from "./colours/legends";
 import { startCaption } from "./features/caption";
 import { followCatalog, followVintagesInView } from "./features/catalog";
+import { contoursControl, contoursField, startContours } from "./features/contours";
 import { startControls } from "./features/controls";
 import { downloadPanel } from "./features/download";
 import { herePanel } from "./features/here";
@@ -33,10 +36,12 @@ import { drawImagery } from "./map/imagery";
 import { drawNames } from "./map/names";
 import { drawUtmGrid } from "./map/utm-grid";
 import { announceLoading } from "./map/loading";
+import { shapeFields } from "./measure/link-fields";
+import { startSheet } from "./measure/sheet";
 
 startSearch();
 followCatalog(() => {
-  followLink([coloursField]);
+  followLink([coloursField, contoursField, ...shapeFields]);
   followVintagesInView();
   followScenesAlone();
   followLegends();
@@ -47,11 +52,12 @@ followCatalog(() => {
   drawUtmGrid();
   drawNames();
   drawLegends();
+  startContours();
   announceLoading();
 
   startPanels({
     places: placesPanel(),
-    layers: layersPanel([]),
+    layers: layersPanel([contoursControl()]),
     measure: measurePanel(),
     download: downloadPanel(),
     share: sharePanel(),
@@ -64,5 +70,6 @@ followCatalog(() => {
   startScaleBar();
   startCaption();
   startPrintView();
+  startSheet();
   startWelcome();
 });

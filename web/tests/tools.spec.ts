@@ -93,7 +93,7 @@ test("the print view is one page with the caption and the scale", async ({ atlas
   await atlas.press("Share");
   await atlas.press("Print view");
   await expect(page.getByRole("heading", { name: /Homestead, Iowa/ })).toBeVisible();
-  await expect(page.getByText(/Photo 2010–2020.*UTM zone 15N · Scale 1:3,780/)).toBeVisible();
+  await expect(page.getByText(/Photo 2010–2020.*UTM zone 15N · Scale\s1:3,780/)).toBeVisible();
   await expect(page.locator("#scale")).toBeVisible();
   await expect(page.getByRole("search")).toBeHidden();
   await atlas.shows([-40, -40, "red"]);

@@ -5,6 +5,7 @@ export type Units = "metric" | "us";
 const FOOT_M = 0.3048;
 const MILE_M = 5280 * FOOT_M;
 const ACRE_M2 = 43_560 * FOOT_M ** 2;
+const CUBIC_YARD_M3 = (3 * FOOT_M) ** 3;
 const HECTARE_M2 = 1e4;
 const SQUARE_KILOMETRE_M2 = 1e6;
 const BYTE_UNITS = ["B", "kB", "MB", "GB", "TB", "PB"];
@@ -20,6 +21,21 @@ export const lengthUnit = (units: Units): LengthUnit =>
 
 export const number = (value: number, decimals = 0): string =>
   value.toLocaleString("en-US", { maximumFractionDigits: decimals });
+
+/** With exactly so many decimals, so that figures line up, and a true minus sign. */
+export const fixed = (value: number, decimals: number, sign: "negative" | "exceptZero" = "negative"): string =>
+  value
+    .toLocaleString("en-US", { minimumFractionDigits: decimals, maximumFractionDigits: decimals, signDisplay: sign })
+    .replace("-", "−");
+
+/** The least of 1, 2 or 5 times a power of ten that is no less than `value`. */
+export function roundUp(value: number): number {
+  const power = 10 ** Math.floor(Math.log10(value));
+  return power * ([1, 2, 5].find((factor) => factor * power >= value) ?? 10);
+}
+
+export const volumeUnit = (units: Units): { symbol: string; cubicMetres: number } =>
+  units === "us" ? { symbol: "yd³", cubicMetres: CUBIC_YARD_M3 } : { symbol: "m³", cubicMetres: 1 };
 
 /** To about four figures. */
 function amount(value: number, unit: string): string {

@@ -36,10 +36,12 @@ export function url(path: string, query: Query = {}): string {
 }
 
 /** Fails with a message that is fit to show. */
-export async function request(address: string, signal?: AbortSignal): Promise<Response> {
-  const response = await fetch(address, { signal }).catch((cause: unknown) => {
-    throw new UnreachableError(cause);
-  });
+export async function request(address: string, signal?: AbortSignal, posted?: Blob): Promise<Response> {
+  const response = await fetch(address, { signal, method: posted ? "POST" : "GET", body: posted }).catch(
+    (cause: unknown) => {
+      throw new UnreachableError(cause);
+    },
+  );
   if (response.ok) return response;
   // An error that is not JSON comes from a proxy in front of a server that is down.
   if (!response.headers.get("content-type")?.includes("json")) throw new UnreachableError();
@@ -48,16 +50,16 @@ export async function request(address: string, signal?: AbortSignal): Promise<Re
   throw response.status === UNAUTHORIZED ? new UnknownTokenError(problem.error) : new Error(problem.error);
 }
 
-export async function readJson<T>(address: string, signal?: AbortSignal): Promise<T> {
-  const response = await request(address, signal);
+export async function readJson<T>(address: string, signal?: AbortSignal, posted?: Blob): Promise<T> {
+  const response = await request(address, signal, posted);
   if (response.status === NO_CONTENT) return undefined as T;
   return (await response.json().catch((cause: unknown) => {
     throw new UnreachableError(cause);
   })) as T;
 }
 
-export const ask = <R extends Route>(route: R, query?: Query, signal?: AbortSignal): Promise<Reply<R>> =>
-  readJson(url(`api/${route}`, query), signal);
+export const ask = <R extends Route>(route: R, query?: Query, signal?: AbortSignal, posted?: Blob): Promise<Reply<R>> =>
+  readJson(url(`api/${route}`, query), signal, posted);
 
 /** A picture of any extent in any system, transparent where there is no imagery. */
 export function pictureUrl(

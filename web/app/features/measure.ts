@@ -1,130 +1,140 @@
-// Distance and area, on the WGS 84 ellipsoid whatever the map's projection.
+// The Measure panel: draws a line or an area, and gives its length or size. `measure/` has the rest.
 
-import geodesic from "geographiclib-geodesic";
-import { Eraser, Undo2 } from "lucide";
-import { LineString, MultiPoint, Polygon } from "ol/geom";
-import DoubleClickZoom from "ol/interaction/DoubleClickZoom";
-import { Circle, Fill, Stroke, Style } from "ol/style";
-import { type LonLat, wrap } from "../core/bounds";
-import { button, div, el, fill, note, radios, span } from "../core/dom";
+import { Check, Eraser, Focus, Plus, Trash2, Undo2 } from "lucide";
+import { button, type Choice, div, el, fill, iconButton, note, radios, span } from "../core/dom";
 import * as format from "../core/format";
 import { Signal, watch } from "../core/signal";
-import { panel, units } from "../core/state";
-import { Depth } from "../map/depth";
-import { Drawing, type Shape } from "../map/drawing";
-import { map, pointAt } from "../map/map";
-import { MARK } from "../map/palette";
-import { onPick } from "../map/picking";
+import { units } from "../core/state";
+import { followShape } from "../measure/answer";
+import { shapeOnScreen, shapeSignals, startEditing } from "../measure/editing";
+import { warning } from "../measure/figures";
+import { areaOf, closed, lengthOf } from "../measure/geodesy";
+import { drawOutline } from "../measure/outline";
+import { forgetChoices } from "../measure/question";
+import { results } from "../measure/results";
+import {
+  canUndo,
+  clear,
+  crossing,
+  type DrawnShape,
+  edit,
+  hasEnoughCorners,
+  MAX_NAME_CHARACTERS,
+  removeSelectedCorner,
+  selectedCorner,
+  shape,
+  shapeName,
+  undo,
+} from "../measure/shape";
+import { keepShapeInSight, showShape } from "../measure/sight";
 import type { Panel } from "./panels";
 import { unitsSwitch } from "./scale-bar";
 
-const EARTH = geodesic.Geodesic.WGS84;
-/** A longer leg is drawn in pieces, so that it curves as the shortest way does. */
-const STRAIGHT_METRES = 20_000;
-
-const LINE = [
-  new Style({ stroke: new Stroke({ color: "#fff", width: 5.5 }), fill: new Fill({ color: `${MARK}30` }) }),
-  new Style({ stroke: new Stroke({ color: MARK, width: 2.5 }) }),
+const KINDS: Choice[] = [
+  ["line", "Line"],
+  ["area", "Area"],
 ];
-const CORNER = new Style({
-  zIndex: 1,
-  image: new Circle({ radius: 5, fill: new Fill({ color: "#fff" }), stroke: new Stroke({ color: MARK, width: 2.5 }) }),
-});
 
-/** The points of the geodesics from corner to corner, with longitudes that run on past 180° without a jump. */
-function route(corners: LonLat[]): number[][] {
-  let previous = corners[0]?.[0] ?? 0;
-  return corners.flatMap(([lon, lat], index) => {
-    const [fromLon, fromLat] = corners[index - 1] ?? [lon, lat];
-    const leg = EARTH.InverseLine(fromLat, fromLon, lat, lon);
-    const pieces = Math.max(Math.ceil(leg.s13 / STRAIGHT_METRES), 1);
-    return Array.from({ length: pieces }, (_, piece) => {
-      const { lon2 = lon, lat2 = lat } = leg.Position((leg.s13 * (piece + 1)) / pieces);
-      previous = wrap(lon2, previous);
-      return [previous, lat2];
-    });
-  });
-}
-
-function shapes(corners: LonLat[], isClosed: boolean): Shape[] {
-  if (corners.length === 0) return [];
-  const geometry = isClosed
-    ? new Polygon([route([...corners, ...corners.slice(0, 1)])])
-    : new LineString(route(corners));
-  return [
-    { geometry, style: LINE },
-    { geometry: new MultiPoint(corners), style: CORNER },
-  ];
-}
-
-interface Edge {
-  from: LonLat;
-  to: LonLat;
-}
-
-/** Positive if the point is left of the edge's line, negative if right. */
-function sideOf({ from: [fromX, fromY], to: [toX, toY] }: Edge, [x, y]: LonLat): number {
-  return (toX - fromX) * (y - fromY) - (toY - fromY) * (x - fromX);
-}
-
-/** Two edges cross if each has its ends on either side of the other. */
-function cross(a: Edge, b: Edge): boolean {
-  return sideOf(a, b.from) * sideOf(a, b.to) < 0 && sideOf(b, a.from) * sideOf(b, a.to) < 0;
-}
-
-/** Whether two edges cross, which would make one lobe's area count against the other's. */
-function crossesItself(ring: LonLat[]): boolean {
-  const edges = ring.map((from, index): Edge => ({ from, to: ring[(index + 1) % ring.length] ?? from }));
-  return edges.some((edge, index) => edges.slice(index + 2).some((other) => cross(edge, other)));
-}
-
-function readings(corners: LonLat[], isArea: boolean): HTMLElement[] {
-  const figure = EARTH.Polygon(!isArea);
-  for (const [lon, lat] of corners) figure.AddPoint(lat, lon);
-  const { perimeter, area = 0 } = figure.Compute(false, true);
-  const length = format.distance(perimeter, units.value);
-  if (!isArea) return [span("figure", length)];
-  const start = corners[0]?.[0];
-  if (crossesItself(corners.map(([lon, lat]) => [wrap(lon, start), lat]))) {
-    return [note("The outline crosses itself. Undo the last corner, or add more until it does not.")];
+function readings(drawn: DrawnShape): HTMLElement[] {
+  const { kind, corners } = drawn;
+  if (!hasEnoughCorners(drawn)) {
+    return [note(kind === "area" ? "Pick the corners of an area on the map." : "Pick two or more points on the map.")];
   }
-  return [span("figure", format.area(Math.abs(area), units.value)), span("detail", `Perimeter ${length}`)];
+  if (kind === "line") return [span("figure", format.distance(lengthOf(corners), units.value))];
+  if (crossing(drawn)) {
+    const remedy = "Drag a corner, or undo, until it does not.";
+    return [warning(`The outline crosses itself at the black cross. ${remedy}`)];
+  }
+  const perimeter = format.distance(lengthOf(closed(corners)), units.value);
+  return [span("figure", format.area(areaOf(corners), units.value)), span("detail", `Perimeter ${perimeter}`)];
+}
+
+function kindSwitch(): HTMLElement {
+  const holder = div("");
+  const choose = (value: string): void => edit({ kind: value === "area" ? "area" : "line" });
+  watch([shape], () => fill(holder, radios("Measure", KINDS, shape.value.kind, choose)));
+  return holder;
+}
+
+function nameField(): HTMLElement {
+  const input = el("input", { type: "text", name: "Name", ariaLabel: "Name", autocomplete: "off" });
+  input.maxLength = MAX_NAME_CHARACTERS;
+  input.oninput = () => shapeName.set(input.value);
+  watch([shape, shapeName], () => {
+    input.placeholder = `Name this ${shape.value.kind}`;
+    if (input.value !== shapeName.value) input.value = shapeName.value;
+  });
+  return input;
+}
+
+/** The next shape may be at another site, where these dates would mean nothing. */
+function startAgain(): void {
+  clear();
+  forgetChoices();
+}
+
+function drawingActions(): HTMLElement {
+  const undoing = button("Undo", undo, Undo2);
+  const clearing = button("Clear", startAgain, Eraser);
+  const finishing = button("Finish", () => edit({ stage: "finished" }), Check, "button primary");
+  const hint = note();
+  watch([shape], () => {
+    undoing.ariaDisabled = String(!canUndo());
+    clearing.ariaDisabled = String(shape.value.corners.length === 0);
+    finishing.ariaDisabled = String(!hasEnoughCorners(shape.value));
+    hint.textContent = `Finish it for ${shape.value.kind === "area" ? "its volume or statistics" : "its profile"}.`;
+  });
+  return div("stack", div("actions", undoing, clearing, finishing), hint);
+}
+
+function nameRow(): HTMLElement {
+  const undoing = iconButton("Undo", Undo2, undo);
+  watch([shape], () => (undoing.ariaDisabled = String(!canUndo())));
+  const zooming = iconButton("Zoom to the shape", Focus, () => showShape("always"));
+  return div("naming", nameField(), zooming, undoing, iconButton("Clear", Eraser, startAgain));
+}
+
+function editingActions(): HTMLElement {
+  const adding = button("Add corners", () => edit({ stage: "drawing" }), Plus);
+  return div(
+    "stack editing",
+    note("Drag a corner to move it, or a dot on an edge to add one."),
+    div("actions", adding),
+  );
+}
+
+function removeButton(): HTMLElement {
+  const removing = button("Remove corner", removeSelectedCorner, Trash2);
+  watch([selectedCorner], () => (removing.hidden = selectedCorner.value === null));
+  return removing;
 }
 
 export function measurePanel(): Panel {
-  const corners = new Signal<LonLat[]>([]);
-  const mode = new Signal("distance");
-  const drawing = new Drawing(Depth.tools);
-  const result = el("div", { className: "reading", role: "status" });
-  const modes = [
-    ["distance", "Distance"],
-    ["area", "Area"],
-  ] as const;
-  const undo = button("Undo", () => corners.set(corners.value.slice(0, -1)), Undo2);
-  const clear = button("Clear", () => corners.set([]), Eraser);
-  const options = div(
-    "actions spread",
-    radios("Measure", [...modes], mode.value, (value) => mode.set(value)),
-    unitsSwitch(),
-  );
+  startEditing();
+  drawOutline();
+  followShape();
 
-  onPick("click", (coordinate) => {
-    if (panel.value === "measure") corners.set([...corners.value, pointAt(coordinate)]);
+  const reading = el("div", { className: "reading", role: "status" });
+  watch([...shapeSignals, units], () => fill(reading, ...readings(shapeOnScreen())));
+
+  const options = div("actions spread", kindSwitch(), unitsSwitch());
+  const summary = div("summary", reading, removeButton());
+  const layouts = {
+    drawing: [options, summary, drawingActions()],
+    finished: [nameRow(), summary, results(), editingActions(), options],
+  };
+  keepShapeInSight();
+
+  // Redrawing on every edit would take the fields from under the keyboard.
+  const stage = new Signal(shape.value.stage);
+  const body = el("div", { tabIndex: -1 });
+  watch([shape], () => stage.set(shape.value.stage));
+  watch([stage], () => {
+    const hadFocus = body.contains(document.activeElement);
+    body.className = `body measure ${stage.value}`;
+    fill(body, ...layouts[stage.value]);
+    body.scrollTop = 0;
+    if (hadFocus && !body.contains(document.activeElement)) body.focus();
   });
-  watch([panel], () => {
-    const isOpen = panel.value === "measure";
-    if (!isOpen) corners.set([]);
-    for (const interaction of map.getInteractions().getArray()) {
-      if (interaction instanceof DoubleClickZoom) interaction.setActive(!isOpen);
-    }
-  });
-  watch([corners, mode, units], () => {
-    const isArea = mode.value === "area";
-    const isEnough = corners.value.length >= (isArea ? 3 : 2);
-    drawing.draw(shapes(corners.value, isArea && isEnough));
-    for (const action of [undo, clear]) action.ariaDisabled = String(corners.value.length === 0);
-    const hint = isArea ? "Pick the corners of an area on the map." : "Pick two or more points on the map.";
-    fill(result, ...(isEnough ? readings(corners.value, isArea) : [note(hint)]));
-  });
-  return { title: "Measure", body: div("body", options, result, div("actions", undo, clear)) };
+  return { title: "Measure", body };
 }

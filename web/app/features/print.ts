@@ -8,13 +8,15 @@ import { label, shown, vintageName, vintagesInView } from "../core/selection";
 import { watch } from "../core/signal";
 import { camera, caption, inView, isPrinting, layers, panel, swipe } from "../core/state";
 import { metresPerPixel } from "../core/zone";
-import { zone } from "../map/map";
+import { map, zone } from "../map/map";
 
 /** CSS defines its pixel as 1/96 inch on paper. */
-const PIXEL_METRES = 0.0254 / 96;
+export const PIXEL_METRES = 0.0254 / 96;
 /** Ten inches: a page in landscape, less its margins. */
-const MAX_PAPER_PIXELS = 960;
-const SCREEN_MARGIN_PIXELS = 24;
+export const MAX_PAPER_PIXELS = 960;
+export const SCREEN_MARGIN_PIXELS = 24;
+/** Lines and labels are drawn at least this finely, or they would be soft on paper. */
+const PAPER_PIXEL_RATIO = 2;
 
 function setPrinting(isOn: boolean): void {
   isPrinting.set(isOn);
@@ -24,6 +26,7 @@ function setPrinting(isOn: boolean): void {
     "--paper-width",
     `${Math.min(innerWidth - SCREEN_MARGIN_PIXELS, MAX_PAPER_PIXELS)}px`,
   );
+  map.setPixelRatio(Math.max(devicePixelRatio, isOn ? PAPER_PIXEL_RATIO : 0));
   const focused = isOn ? part("print-actions").querySelector("button") : part("map");
   focused?.focus();
 }
@@ -60,7 +63,7 @@ export function startPrintView(): void {
       el("h2", {}, caption.value || "Terra"),
       span(
         "detail",
-        format.facts(what, `Centre ${decimal(camera.value.center)}`, system, `Scale 1:${format.number(ratio)}`),
+        format.facts(what, `Centre ${decimal(camera.value.center)}`, system, `Scale\u00a01:${format.number(ratio)}`),
       ),
     );
   });

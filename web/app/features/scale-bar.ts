@@ -4,21 +4,13 @@ import ScaleLine from "ol/control/ScaleLine";
 import { div, fill, part, radios } from "../core/dom";
 import { watch } from "../core/signal";
 import { units } from "../core/state";
+import { withStorage } from "../core/storage";
 import { map } from "../map/map";
 
 const STORAGE_KEY = "terra.units";
 
 function choose(value: string | null): void {
   units.set(value === "us" ? "us" : "metric");
-}
-
-/** Browsers that are set to block site data throw on any use of storage; the choice then lasts for one visit. */
-function withStorage(use: (storage: Storage) => void): void {
-  try {
-    use(localStorage);
-  } catch {
-    return;
-  }
 }
 
 export function unitsSwitch(): HTMLElement {

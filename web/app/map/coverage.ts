@@ -10,7 +10,7 @@ import { base, shown, themeName } from "../core/selection";
 import type { Area } from "../core/replies";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { areas, camera, revision, layers, swipe } from "../core/state";
+import { areas, camera, isPrinting, revision, layers, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { Depth } from "./depth";
@@ -58,6 +58,8 @@ export function drawCoverage(): void {
     dotted = areas.value.filter((area) => camera.value.scale > framingArea(area).scale + DOT_AFTER_SCALES);
     dots.draw(dotted.map(({ center }) => ({ geometry: new Point(center), style: DOT })));
   });
+  // On a printed plan a dashed line would be taken for a boundary.
+  watch([isPrinting, zone], () => outlines.layer.setVisible(!isPrinting.value || !zone.value));
   map.on("pointermove", ({ coordinate, dragging }) => {
     part("map").classList.toggle("over-area", !dragging && areaAt(coordinate) !== undefined);
   });

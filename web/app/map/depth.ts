@@ -3,6 +3,7 @@ export const Depth = {
   basemap: 0,
   coverage: 1,
   imagery: 2,
+  contours: 999,
   grid: 1000,
   names: 1001,
   areas: 1002,

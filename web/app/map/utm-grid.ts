@@ -4,6 +4,7 @@ import type { FrameState } from "ol/Map";
 import Layer from "ol/layer/Layer";
 import { clamp } from "../core/bounds";
 import { el } from "../core/dom";
+import { roundUp } from "../core/format";
 import { watch } from "../core/signal";
 import { showsGrid } from "../core/state";
 import { zoneAt } from "../core/zone";
@@ -40,9 +41,7 @@ function multiples(step: number, from: number, to: number): number[] {
 }
 
 function metreLines([left = 0, bottom = 0, right = 0, top = 0]: number[], resolution: number): GridLines {
-  const minStep = Math.max(resolution * MIN_SPACING_PIXELS, 1);
-  const power = 10 ** Math.floor(Math.log10(minStep));
-  const step = power * ([1, 2, 5].find((factor) => factor * power >= minStep) ?? 10);
+  const step = roundUp(Math.max(resolution * MIN_SPACING_PIXELS, 1));
   return {
     columns: multiples(step, left, right).map((at) => ({ at, label: `${zone.value?.name ?? ""} ${at} E` })),
     // Across the equator, northings are the other hemisphere's.

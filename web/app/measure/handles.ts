@@ -1,0 +1,51 @@
+// The handles by which a shape is edited: one on each corner, and one half way along each edge.
+
+import type { Pixel } from "ol/pixel";
+import { type LonLat, wrap } from "../core/bounds";
+import { map, project, unproject } from "../map/map";
+import { closed, legsOf, pointOnLeg } from "./geodesy";
+import { type DrawnShape, isClosed } from "./shape";
+
+/** A shorter edge has no room for a handle between those of its ends. */
+const MIN_EDGE_PIXELS = 44;
+
+export interface Handle {
+  kind: "corner" | "midpoint";
+  /** Its place among the corners. A midpoint takes that place when it becomes one. */
+  index: number;
+  point: LonLat;
+}
+
+export function pixelOf([lon, lat]: LonLat): Pixel {
+  const view = map.getView();
+  const [centerX = 0, centerY = 0] = view.getCenter() ?? [];
+  const [middleLon] = unproject([centerX, centerY]);
+  const [x = 0, y = 0] = project([wrap(lon, middleLon), lat]);
+  const resolution = view.getResolution() ?? 1;
+  const [width = 0, height = 0] = map.getSize() ?? [];
+  return [width / 2 + (x - centerX) / resolution, height / 2 - (y - centerY) / resolution];
+}
+
+export const pixelsApart = ([ax = 0, ay = 0]: Pixel, [bx = 0, by = 0]: Pixel): number => Math.hypot(ax - bx, ay - by);
+
+export function midpointsOf(drawn: DrawnShape): Handle[] {
+  if (drawn.stage === "drawing") return [];
+  const edges = legsOf(isClosed(drawn) ? closed(drawn.corners) : drawn.corners);
+  return edges.flatMap((edge, index): Handle[] => {
+    const hasRoom = pixelsApart(pixelOf(edge.from), pixelOf(edge.to)) >= MIN_EDGE_PIXELS;
+    return hasRoom ? [{ kind: "midpoint", index: index + 1, point: pointOnLeg(edge, 0.5) }] : [];
+  });
+}
+
+/** The nearest handle within `reach` pixels. */
+export function handleAt(drawn: DrawnShape, pixel: Pixel, reach: number): Handle | undefined {
+  const corners = drawn.corners.map((point, index): Handle => ({ kind: "corner", index, point }));
+  return [...corners, ...midpointsOf(drawn)]
+    .map((handle) => ({ handle, away: pixelsApart(pixelOf(handle.point), pixel) }))
+    .filter(({ away }) => away <= reach)
+    .sort((a, b) => a.away - b.away)[0]?.handle;
+}
+
+/** The corners, once the handle has been put down at `point`. */
+export const cornersWith = (corners: LonLat[], { kind, index }: Handle, point: LonLat): LonLat[] =>
+  corners.toSpliced(index, kind === "corner" ? 1 : 0, point);

@@ -1,0 +1,79 @@
+// The part of the Measure panel that tells what the ground under a finished shape holds.
+
+import { FileSpreadsheet, Printer, Shapes } from "lucide";
+import { button, type Child, div, el, fill, note } from "../core/dom";
+import { messageOf } from "../core/server";
+import { watch } from "../core/signal";
+import { units } from "../core/state";
+import { selectionsShown } from "../core/surfaces";
+import { toast } from "../core/toast";
+import { openPrintView } from "../features/print";
+import { type Answer, answer, isWaiting, question, underShape } from "./answer";
+import { areaControls } from "./area-controls";
+import { keepCutAndFillInStep } from "./cut-and-fill";
+import { statisticsFigures, volumeFigures, warning } from "./figures";
+import { saveShape, saveTable } from "./files";
+import { profileView } from "./profile-view";
+import { chosenSurface } from "./question";
+import { isMeasurable, shape } from "./shape";
+import { showShape } from "./sight";
+
+/** The server sets a command between backticks. */
+function serverWarning(text: string): HTMLElement {
+  return warning(...text.split("`").map((piece, index) => (index % 2 === 1 ? el("code", {}, piece) : piece)));
+}
+
+function figuresOf(now: Answer | null): Child[] {
+  switch (now?.kind) {
+    case "volume":
+      return [...volumeFigures(now), ...now.reply.warnings.map(serverWarning)];
+    case "statistics":
+      return statisticsFigures(now);
+    case "refusal":
+      return [warning(now.reason)];
+    case "profile":
+      return [];
+    case undefined:
+      return [note("Measuring…")];
+  }
+}
+
+function actions(): HTMLElement {
+  const saveCsv = (): void => {
+    const now = answer.value;
+    if (!now || now.kind === "refusal" || isWaiting.value) return;
+    saveTable(now).catch((error: unknown) => toast(messageOf(error)));
+  };
+  const printSheet = (): void => {
+    showShape("if-out-of-view");
+    openPrintView();
+  };
+  const csv = button("CSV", saveCsv, FileSpreadsheet);
+  watch([answer, isWaiting], () => {
+    csv.ariaDisabled = String(isWaiting.value || answer.value?.kind === "refusal");
+  });
+  return div(
+    "actions",
+    button("Print", printSheet, Printer, "button primary"),
+    csv,
+    button("GeoJSON", saveShape, Shapes),
+  );
+}
+
+export function results(): HTMLElement {
+  keepCutAndFillInStep();
+  const controls = div("fields");
+  const figures = el("div", { className: "figures", ariaLive: "polite" });
+  const holder = div("results", controls, figures, profileView(), actions());
+
+  watch([question, underShape, chosenSurface, selectionsShown, units], () => {
+    const asked = question.value;
+    fill(controls, ...(asked && asked.kind !== "profile" ? areaControls(asked, underShape.value) : []));
+  });
+  watch([answer, units], () => fill(figures, ...figuresOf(answer.value)));
+  watch([shape, isWaiting], () => {
+    holder.hidden = !isMeasurable(shape.value);
+    holder.ariaBusy = String(isWaiting.value);
+  });
+  return holder;
+}
