@@ -25,6 +25,7 @@ import originals
 import quality
 import remote
 import serving
+import terrain
 import upkeep
 from results import HEADER, Verdict
 from workbench import ROOT, Workbench, build_terra
@@ -40,6 +41,7 @@ GROUPS = {
     "draw": drawing.CASES,
     "catalog": catalog.CASES,
     "export": exports.CASES,
+    "terrain": terrain.CASES,
     "places": gazetteer.CASES,
     "upkeep": upkeep.CASES,
     "originals": originals.CASES,

@@ -8,9 +8,11 @@ use super::blocks::sides;
 use super::rounding::{thousandths, to_decimals};
 use super::transect::Station;
 use super::{Terrain, TerrainError, Transect, typed_length};
-use crate::{Error, LengthUnit, Result, Selection};
+use crate::{Error, LengthUnit, Result, Selection, Work};
 
 pub const MAX_PROFILE_LAYERS: usize = 16;
+/// More rows than a spreadsheet holds.
+const MAX_SAMPLES: usize = 2_000_000;
 /// By default, a line of more pixels than this is sampled at longer steps.
 const MAX_NATIVE_SAMPLES: f64 = 1_000.0;
 /// About a millimetre.
@@ -65,29 +67,32 @@ pub struct ProfileLayer {
 }
 
 impl Terrain<'_> {
-    /// `max_samples` is for all the lines and layers together.
-    pub fn profile(
+    /// The most that a profile could cost, which is a tile for each sample. Fails past `max_samples`, which is for all
+    /// the lines and layers together. It reads no tile.
+    pub fn profile_work(
         &self,
         layers: &[Selection],
         transects: &[Transect],
         spacing: Spacing,
         max_samples: usize,
-    ) -> Result<Profiles> {
+    ) -> Result<Work> {
         if layers.len() > MAX_PROFILE_LAYERS {
             return Err(TerrainError::TooManyLayers { max: MAX_PROFILE_LAYERS }.into());
         }
-        let mut steps_m = Vec::new();
         let mut samples = 0.0;
         for transect in transects {
-            let step_m = self.step_m(layers, transect, spacing)?;
-            samples += (transect.length_m() / step_m + transect.corner_count() as f64) * layers.len() as f64;
-            steps_m.push(step_m);
+            let steps = transect.length_m() / self.step_m(layers, transect, spacing)?;
+            samples += (steps + transect.corner_count() as f64) * layers.len() as f64;
         }
         if samples > max_samples as f64 {
             return Err(TerrainError::TooManySamples { max: max_samples }.into());
         }
+        Ok(Work { tiles: samples as u64 })
+    }
 
-        let profiles = transects.iter().zip(steps_m).map(|(transect, step_m)| self.along(layers, transect, step_m));
+    pub fn profile(&self, layers: &[Selection], transects: &[Transect], spacing: Spacing) -> Result<Profiles> {
+        self.profile_work(layers, transects, spacing, MAX_SAMPLES)?;
+        let profiles = transects.iter().map(|transect| self.along(layers, transect, spacing));
         let lines = profiles.collect::<Result<Vec<_>>>()?;
         if lines.iter().flat_map(|line| &line.layers).flat_map(|layer| &layer.values).all(Option::is_none) {
             let names: Vec<String> = layers.iter().map(Selection::to_string).collect();
@@ -120,8 +125,8 @@ impl Terrain<'_> {
         Ok(scales.into_iter().min())
     }
 
-    fn along(&self, layers: &[Selection], transect: &Transect, step_m: f64) -> Result<Profile> {
-        let stations = transect.stations(step_m);
+    fn along(&self, layers: &[Selection], transect: &Transect, spacing: Spacing) -> Result<Profile> {
+        let stations = transect.stations(self.step_m(layers, transect, spacing)?);
         let points: Vec<[f64; 2]> = stations.iter().map(Station::lon_lat).collect();
         let mut sampled = Vec::new();
         for layer in layers {

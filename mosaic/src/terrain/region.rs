@@ -5,11 +5,13 @@ use geo::{Area, GeodesicArea, Geometry, LineString, MultiPolygon, Orient, Polygo
 use terra_grid::geodesy::wrap_longitude;
 use terra_grid::{Bounds, Extent, Zone};
 
+use super::outline::densified;
 use super::transect::{check_total_length, lines_in};
 use super::{TerrainError, self_crossing};
 
 /// A square centimetre.
 const MIN_AREA_M2: f64 = 1e-4;
+const VAST_SQUARE_DEGREES: f64 = 10_000.0;
 
 /// Polygons that cross neither themselves nor each other. Their sides are straight in longitude and latitude.
 #[derive(Clone, Debug)]
@@ -59,7 +61,7 @@ impl Region {
         self_crossing::check(&polygons, &name)?;
 
         let corners = polygons.iter().flat_map(Polygon::exterior).map(|corner| [corner.x, corner.y]);
-        let area_m2 = polygons.geodesic_area_signed().abs();
+        let area_m2 = polygons.iter().map(true_area_m2).sum();
         match Extent::around(corners) {
             Some(degrees) if area_m2 >= MIN_AREA_M2 && polygons.unsigned_area() > 0.0 => {
                 Ok(Self { name, polygons, degrees, area_m2 })
@@ -104,13 +106,27 @@ pub(super) fn rings_of(polygon: &Polygon) -> impl Iterator<Item = &LineString> {
     std::iter::once(polygon.exterior()).chain(polygon.interiors())
 }
 
+/// The library takes sides for geodesics, so it is given short ones.
+fn true_area_m2(polygon: &Polygon) -> f64 {
+    let within = |ring: &LineString| {
+        let corners: Vec<[f64; 2]> = ring.coords().map(|corner| [corner.x, corner.y]).collect();
+        let ring = Polygon::new(densified(&corners).into(), Vec::new()).orient(Direction::Default);
+        // The signed area of more than half of the Earth is that of the rest.
+        let is_vast = ring.unsigned_area() > VAST_SQUARE_DEGREES;
+        if is_vast { ring.geodesic_area_unsigned() } else { ring.geodesic_area_signed().abs() }
+    };
+    within(polygon.exterior()) - polygon.interiors().iter().map(within).sum::<f64>()
+}
+
 fn polygons_in(geometry: &Geometry) -> Vec<Polygon> {
-    match geometry {
+    let mut polygons = match geometry {
         Geometry::Polygon(polygon) => vec![polygon.clone()],
         Geometry::MultiPolygon(polygons) => polygons.0.clone(),
         Geometry::GeometryCollection(members) => members.iter().flat_map(polygons_in).collect(),
         _ => Vec::new(),
-    }
+    };
+    polygons.retain(|polygon| !polygon.exterior().0.is_empty());
+    polygons
 }
 
 fn closed_lines_in(geometry: &Geometry) -> Vec<Polygon> {

@@ -6,7 +6,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 use super::blocks::{Block, MeasuredArea, each_or_everything};
-use super::rounding::to_decimals;
+use super::rounding::{thousandths, to_decimals};
 use super::{Region, Terrain};
 use crate::{Error, Result, Selection};
 
@@ -162,20 +162,22 @@ impl Terrain<'_> {
             }
         }
 
+        let holds_heights = self.holds_heights(layer)?;
+        let tidy = |number: f32| if holds_heights { thousandths(number.into()) as f32 } else { number };
         let percentile = |percent: f64| {
             let mut remaining_m2 = range.measured_m2 * percent / 100.0;
             let reached = whole.bins.iter().find(|bin| {
                 remaining_m2 -= bin.area_m2;
                 remaining_m2 <= 0.0
             });
-            reached.map_or(range.max, |bin| bin.greatest)
+            tidy(reached.map_or(range.max, |bin| bin.greatest))
         };
         let share = |bins: &[Bin]| to_decimals(bins.iter().map(|bin| bin.area_m2).sum::<f64>() / range.measured_m2, 6);
         Ok(Summary {
-            min: range.min,
-            max: range.max,
-            mean: range.mean() as f32,
-            standard_deviation: (whole.weighted_squares / range.measured_m2).sqrt() as f32,
+            min: tidy(range.min),
+            max: tidy(range.max),
+            mean: tidy(range.mean() as f32),
+            standard_deviation: tidy((whole.weighted_squares / range.measured_m2).sqrt() as f32),
             median: percentile(50.0),
             p5: percentile(5.0),
             p25: percentile(25.0),

@@ -119,10 +119,12 @@ pub(super) fn check_total_length(lines: impl Iterator<Item = LineString>) -> Res
 }
 
 pub(super) fn lines_in(geometry: &Geometry) -> Vec<LineString> {
-    match geometry {
+    let mut lines = match geometry {
         Geometry::LineString(line) => vec![line.clone()],
         Geometry::MultiLineString(lines) => lines.0.clone(),
         Geometry::GeometryCollection(members) => members.iter().flat_map(lines_in).collect(),
         _ => Vec::new(),
-    }
+    };
+    lines.retain(|line| !line.0.is_empty());
+    lines
 }

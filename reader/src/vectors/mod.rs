@@ -18,8 +18,8 @@ use crate::{Error, Result, Scratch, Source, extension_of, is_zip, zip_members};
 const STRAIGHT_M: f64 = 500.0;
 /// A shape that would gain more points than this is not on the Earth's scale, and is left as it is.
 const MAX_ADDED_POINTS: f64 = 100_000.0;
-/// Attributes that name a feature, the best first. Any other whose name ends as one of them comes after.
-const NAME_ATTRIBUTES: [&str; 4] = ["name", "title", "label", "id"];
+/// Attributes that name a feature, the best first. They may be the last word of a longer heading.
+const NAME_ATTRIBUTES: [&str; 7] = ["name", "title", "label", "pile", "location", "id", "description"];
 const EXTENSIONS: [&str; 5] = ["geojson", "json", "gpkg", "shp", "kml"];
 
 /// A name, if it has one, and a shape.
@@ -104,9 +104,10 @@ fn densify(geometry: &mut Geometry, step: f64) {
 /// From the headings and values of a feature's attributes.
 fn name_among<'a>(attributes: impl Iterator<Item = (&'a str, String)>) -> Option<String> {
     let rank = |heading: &str| {
-        let heading = heading.to_ascii_lowercase();
-        let position =
-            NAME_ATTRIBUTES.iter().position(|name| heading == *name || heading.ends_with(&format!("_{name}")))?;
+        // The last word of `pile_id`, `Pile ID` or `PileName`.
+        let spaced = heading.replace("Name", " Name").to_ascii_lowercase();
+        let last_word = spaced.rsplit(['_', ' ']).next()?;
+        let position = NAME_ATTRIBUTES.iter().position(|name| *name == last_word)?;
         Some((position, heading.len()))
     };
     let filled = attributes.filter(|(_, value)| !value.trim().is_empty());

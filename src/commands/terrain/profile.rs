@@ -8,10 +8,7 @@ use terra_mosaic::terrain::Spacing;
 
 use super::Inputs;
 use crate::commands::load::Machine;
-use crate::commands::{Context, export};
-
-/// More rows than a spreadsheet holds.
-const MAX_SAMPLES: usize = 2_000_000;
+use crate::commands::{Context, export, print};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,6 +36,6 @@ pub fn run(Arguments { layers, line, step, unit, csv: _, machine }: Arguments, c
     let inputs = Inputs::open(context, &machine)?;
     let layers = layers.iter().map(|name| inputs.layer(name)).collect::<Result<Vec<_>>>()?;
     let transects = inputs.transects(&line)?;
-    let profiles = inputs.terrain().profile(&layers, &transects, spacing.unwrap_or(Spacing::Native), MAX_SAMPLES)?;
-    if context.json { context.report(&profiles, String::new) } else { crate::commands::print(&profiles.to_csv(unit)?) }
+    let profiles = inputs.terrain().profile(&layers, &transects, spacing.unwrap_or(Spacing::Native))?;
+    if context.json { context.report(&profiles, String::new) } else { print(&profiles.to_csv(unit)?) }
 }

@@ -106,6 +106,7 @@ fn ground_with_no_data_is_reported_and_never_counted_as_zero() {
 
     let run = |base: &str| terra.run(&["volume", "relief@2021", "--base", base, "--area", "area.geojson", "--csv"]);
     run("-5ft").exits(0).says("50.0% of").says("\n'=1+1;'@half,").says("\nfar,relief@2021,level,,,,");
+    run("2020").exits(0).says("That year's survey is relief@2020");
     run("1,900").exits(1).says("decimals or thousands");
     write_polygons(&terra, &[("far", &far)]);
     run("0").exits(1).says("no part of that has data in relief@2021");

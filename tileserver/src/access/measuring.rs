@@ -36,16 +36,17 @@ impl RequestContext {
             Ok((work.ok_or_else(too_large)?, regions))
         };
         let (work, regions) = self.run(Lane::Medium, estimate).await?;
-        let lane = if work > MAX_MEDIUM_WORK { Lane::Large } else { Lane::Medium };
-        self.run(lane, move |context| Ok(measure(&context.terrain(), &regions)?)).await
+        self.run(lane_for(work), move |context| Ok(measure(&context.terrain(), &regions)?)).await
     }
 
-    /// The layers must be this request's own.
     pub async fn profile(&self, layers: &[VisibleLayer], lines: Vec<Transect>, spacing: Spacing) -> Result<Profiles> {
         let layers: Vec<Selection> = layers.iter().map(|layer| layer.selection().clone()).collect();
-        let sample =
-            move |context: &Self| Ok(context.terrain().profile(&layers, &lines, spacing, MAX_PROFILE_SAMPLES)?);
-        self.run(Lane::Medium, sample).await
+        let estimate = move |context: &Self| {
+            let work = context.terrain().profile_work(&layers, &lines, spacing, MAX_PROFILE_SAMPLES)?;
+            Ok((work, layers, lines))
+        };
+        let (work, layers, lines) = self.run(Lane::Medium, estimate).await?;
+        self.run(lane_for(work), move |context| Ok(context.terrain().profile(&layers, &lines, spacing)?)).await
     }
 
     /// The base is taken as text, so that a layer that it names is one that the request may see.
@@ -83,6 +84,10 @@ impl RequestContext {
         };
         self.run_drawing(std::slice::from_ref(layer), &view, trace).await
     }
+}
+
+fn lane_for(work: Work) -> Lane {
+    if work > MAX_MEDIUM_WORK { Lane::Large } else { Lane::Medium }
 }
 
 fn too_large() -> ApiError {

@@ -48,7 +48,17 @@ impl Terrain<'_> {
         if polygons.iter().all(|polygon| polygon.net_m3.is_none()) {
             return Err(nothing_measured(&layer, &base, &polygons));
         }
-        Ok(Volumes::of(&layer, &base, polygons))
+        let mut volumes = Volumes::of(&layer, &base, polygons);
+        volumes.warnings.extend(self.level_like_a_year(&layer, &base)?);
+        Ok(volumes)
+    }
+
+    /// Whoever types 2020 as the base may mean that year's survey.
+    fn level_like_a_year(&self, layer: &Selection, base: &Base) -> Result<Option<String>> {
+        let mut years = layer.find(self.snapshot)?.vintages.iter().map(|summary| summary.vintage.whole_year());
+        let is_year = base.method() == Method::Level && years.any(|year| year.to_string() == base.to_string());
+        let theme = &layer.theme;
+        Ok(is_year.then(|| format!("The base is a level of {base} m. That year's survey is {theme}@{base}.")))
     }
 
     fn check_heights(&self, layer: &Selection, base: &Base) -> Result<()> {

@@ -127,12 +127,16 @@ impl RegionVolume {
 fn offset_warning(layer: &Selection, base: &Base, polygons: &[RegionVolume]) -> Option<String> {
     let offset = polygons.iter().filter_map(|polygon| Some((polygon, polygon.surroundings?)));
     let offset = offset.filter(|(_, around)| around.is_offset);
+    let base = base.layer()?;
     let (polygon, around) = offset.max_by(|(a, _), (b, _)| a.area.area_m2.total_cmp(&b.area.area_m2))?;
     let place = if polygon.name == layer.to_string() {
         "on most of their ground".to_owned()
     } else {
         format!("around {}", polygon.name)
     };
+    // A whole theme would name the base's scenes too.
+    let layer = dated(layer, &polygon.vintages);
+    let base = dated(base, &polygon.base_vintages);
     let how = match around.shift_m {
         Some([east, north]) => format!("about {:.2} m to one side of", east.hypot(north)),
         None if around.offset_m > 0.0 => format!("{:.2} m above", around.offset_m),
@@ -142,4 +146,12 @@ fn offset_warning(layer: &Selection, base: &Base, polygons: &[RegionVolume]) -> 
         "The surveys are offset: {place}, {layer} lies {how} {base}, and the volumes include that. \
          `terra align {layer} --to {base}` brings them together."
     ))
+}
+
+/// The newest of a layer's dates that were used.
+fn dated(layer: &Selection, vintages: &[String]) -> String {
+    match vintages.first() {
+        Some(vintage) if layer.alone().is_none() => format!("{}@{vintage}", layer.theme),
+        _ => layer.to_string(),
+    }
 }
