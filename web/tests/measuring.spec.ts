@@ -64,6 +64,9 @@ test("an area drawn on an orthophoto gives that flight's volume, in the link and
   await showsAbout(atlas, "Fill", CONE_M3);
 
   await page.getByRole("combobox", { name: "Base" }).selectOption("level");
+  await page.getByRole("textbox", { name: "Level" }).fill("1,905");
+  await page.keyboard.press("Enter");
+  await expect(page.getByText("could be 1905 or 1.905")).toBeVisible();
   await page.getByRole("textbox", { name: "Level" }).fill("99,5");
   await page.keyboard.press("Enter");
   await showsAbout(atlas, "Fill", CONE_M3 + (0.5 * 80 * 80) / 0.9996 ** 2);

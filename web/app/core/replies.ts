@@ -10,6 +10,7 @@ export type CutoutSize = Schemas["CutoutSize"];
 export type Featured = Schemas["FeaturedFeature"];
 export type Legend = Schemas["Legend"];
 export type Load = Schemas["Load"];
+export type MeasuredArea = Schemas["MeasuredArea"];
 export type Mirror = Schemas["Mirror"];
 export type Place = Schemas["PlaceCollection"]["features"][number];
 export type Problem = Schemas["Problem"];

@@ -1,5 +1,6 @@
 // The only module that talks to the server. URLs are relative to the page, and carry the page's token.
 
+import { capitalised } from "./format";
 import type { Problem, Reply, Route } from "./replies";
 
 export type Query = Record<string, string | number | readonly number[] | undefined>;
@@ -75,6 +76,12 @@ export function pictureUrl(
 }
 
 export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
+
+/** A refusal as a sentence. The server starts one with the parameter at fault, which means nothing on the map. */
+export function reasonOf(error: unknown): string {
+  const text = capitalised(messageOf(error).replace(/^[a-z]+: /, ""));
+  return text.endsWith(".") ? text : `${text}.`;
+}
 
 /** For a poll. A server that is paused still takes connections, so only a time limit shows that it has stopped. */
 export const timeLimit = (seconds: number): AbortSignal => AbortSignal.timeout(seconds * 1000);

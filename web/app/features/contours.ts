@@ -4,8 +4,8 @@ import { checkbox, type Choice, div, fill, select, span } from "../core/dom";
 import * as format from "../core/format";
 import { addToLegend } from "../core/legend";
 import type { LinkField } from "../core/link-field";
-import { base, label, themeOf } from "../core/selection";
-import { ask, messageOf, NO_CONTENT } from "../core/server";
+import { base, inputsOf, label, themeOf } from "../core/selection";
+import { ask, NO_CONTENT, reasonOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { camera, inView, revision, units } from "../core/state";
 import { holdsHeights, selectionsShown, surfaceOnShow } from "../core/surfaces";
@@ -14,8 +14,6 @@ import { size, viewBounds } from "../map/map";
 
 /** Contours are fetched for this many times the view's width and height, so that a short pan uncovers no edge. */
 const REACH = 1.3;
-/** The most that the server takes. */
-const MAX_WIDTH_PIXELS = 4096;
 const INTERVALS = { m: [0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 50, 100], ft: [0.5, 1, 2, 5, 10, 20, 40, 100, 200] };
 /** One contour in this many is an index contour. */
 const INDEX_EVERY = 5;
@@ -73,20 +71,23 @@ export function startContours(): void {
   async function refresh(signal: AbortSignal): Promise<void> {
     entry.hidden = interval.value === null || inView.value === null;
     if (interval.value === null || inView.value === null) return draw(undefined, "paper");
-    const theme = surfaceOnShow(inView.value, holdsHeights);
+    const shown = surfaceOnShow(inView.value, holdsHeights);
+    // Over a difference they show the ground as it was left.
+    const theme = shown && inputsOf(shown).at(-1);
     if (theme === undefined) return drawNone("No heights are loaded here.");
 
     const [, step, unit = format.lengthUnit(units.value).symbol] = FIXED_INTERVAL.exec(interval.value) ?? [];
-    const width = Math.min(Math.ceil(Math.max(size()[0], 1) * REACH), MAX_WIDTH_PIXELS);
+    const width = Math.ceil(Math.max(size()[0], 1) * REACH);
     const query = { theme, bbox: viewBounds(REACH), width, unit, interval: step, empty: NO_CONTENT };
     const contours = await ask("contours", query, signal);
     if (!contours) return drawNone(`${label(theme)} has no heights here.`);
+    if (contours.features.length === 0) return drawNone("The ground is too level, or too far away, to have any.");
 
     draw(contours, themeOf(base())?.kind === "photo" ? "photo" : "paper");
     const every = (times: number): string => `${format.number(contours.interval * times, 3)} ${unit}`;
     explain(`Contours every ${every(1)}`, `Heavier every ${every(INDEX_EVERY)}`, label(theme));
   }
 
-  const run = latestOnly((error) => drawNone(format.capitalised(messageOf(error).replace(/^\w+: /, ""))));
+  const run = latestOnly((error) => drawNone(reasonOf(error)));
   watch([interval, camera, inView, selectionsShown, units, revision], () => run(refresh));
 }

@@ -1,10 +1,9 @@
 // Asks the server about the ground under the finished shape, and keeps the answer up to date.
 
 import type { Bounds } from "../core/bounds";
-import * as format from "../core/format";
 import type { Profiles, Statistics, Timeline, Volumes } from "../core/replies";
-import { label } from "../core/selection";
-import { ask, messageOf, NO_CONTENT, type Query } from "../core/server";
+import { exists, label } from "../core/selection";
+import { ask, NO_CONTENT, type Query, reasonOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { revision } from "../core/state";
 import { selectionsShown } from "../core/surfaces";
@@ -65,7 +64,17 @@ function noData(asked: Question): Answer {
   return refusal(`${label(asked.surface)} has no data in this area.`);
 }
 
+function surveysIn(asked: Question): string[] {
+  if (asked.kind === "profile") return asked.surveys;
+  return asked.kind === "volume" && asked.base.method === "layer"
+    ? [asked.surface, asked.base.survey]
+    : [asked.surface];
+}
+
 async function answerTo(asked: Question, signal: AbortSignal): Promise<Answer> {
+  const missing = surveysIn(asked).find((survey) => !exists(survey));
+  if (missing !== undefined) return refusal(`“${missing}” is not on this server. Choose another survey.`);
+
   const query = { ...queryOf(asked), empty: NO_CONTENT };
   const kind = asked.kind === "profile" ? "line" : "area";
   // The server's warnings call the shape by this name.
@@ -92,12 +101,6 @@ async function answerTo(asked: Question, signal: AbortSignal): Promise<Answer> {
 function boxAround({ corners }: DrawnShape): Bounds {
   const [west, south, east, north] = boundsAround(corners);
   return [west, south, Math.min(east + BOX_MARGIN_DEGREES, 180), Math.min(north + BOX_MARGIN_DEGREES, 90)];
-}
-
-/** The server starts a refusal with the parameter at fault, which means nothing on the map. */
-function sentence(error: unknown): string {
-  const text = format.capitalised(messageOf(error).replace(/^(area|line|base|theme): /, ""));
-  return text.endsWith(".") ? text : `${text}.`;
 }
 
 export function followShape(): void {
@@ -128,6 +131,6 @@ export function followShape(): void {
     settle(key === answered ? answer.value : await answerTo(asked, signal), key);
   }
 
-  const run = latestOnly((error) => settle(refusal(sentence(error))));
+  const run = latestOnly((error) => settle(refusal(reasonOf(error))));
   watch([shape, chosenSurface, chosenBase, chosenProfiles, selectionsShown, revision], () => run(measure));
 }

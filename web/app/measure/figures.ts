@@ -2,6 +2,7 @@
 
 import { type Child, div, el, note, span } from "../core/dom";
 import * as format from "../core/format";
+import type { MeasuredArea } from "../core/replies";
 import { units } from "../core/state";
 import type { StatisticsAnswer, VolumeAnswer } from "./answer";
 import { svg } from "./chart";
@@ -27,9 +28,10 @@ export function percent(share: number): string {
   return `${format.number(share * 100, 1)}%`;
 }
 
-function noDataRow({ no_data_share, area_m2 }: { no_data_share: number; area_m2: number }): Row {
-  const area = format.area(no_data_share * area_m2, units.value);
-  return ["No data", no_data_share > 0 ? `${percent(no_data_share)} (${area}), left out` : "None"];
+function noDataRow({ no_data_share, area_m2, measured_m2 }: MeasuredArea): Row {
+  if (no_data_share === 0) return ["No data", "None"];
+  const missing = area_m2 - measured_m2;
+  return ["No data", `${percent(missing / area_m2)} (${format.area(missing, units.value)}), left out`];
 }
 
 function volumeDecimals(largest: number): number {
@@ -62,7 +64,7 @@ export function volumeFigures({ reply, surface }: VolumeAnswer): Child[] {
         "Uncertainty of net",
         uncertainty === null ? "Not estimated" : `± ${twoFigures(uncertainty / cubicMetres)} ${symbol} (95%)`,
       ],
-      ["Mean above base", height(reply.net_m3 / reply.measured_m2)],
+      ["Mean height above base", height(reply.net_m3 / reply.measured_m2)],
       typeof level === "number" && ["Base level", height(level)],
       noDataRow(reply),
     ]),

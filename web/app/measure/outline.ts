@@ -22,8 +22,9 @@ const INK = new Fill({ color: "#1f1c19" });
 const dot = (radius: number, fill: Fill, stroke: Stroke): Style =>
   new Style({ zIndex: 1, image: new Circle({ radius, fill, stroke }) });
 
+/** It has no fill, which would change what the colours of a ramp beneath it mean. */
 const LINE = [
-  new Style({ stroke: new Stroke({ color: "#fff", width: 5.5 }), fill: new Fill({ color: `${MARK}1a` }) }),
+  new Style({ stroke: new Stroke({ color: "#fff", width: 5.5 }) }),
   new Style({ stroke: new Stroke({ color: MARK, width: 2.5 }) }),
 ];
 const CORNER = dot(5.5, WHITE, new Stroke({ color: MARK, width: 2.5 }));

@@ -1,6 +1,6 @@
 // Keeps the shape where it can be seen, beside or above the panel that tells of it.
 
-import { boundingExtent, containsCoordinate, type Extent } from "ol/extent";
+import { boundingExtent, buffer, containsCoordinate, type Extent } from "ol/extent";
 import { intersects } from "../core/bounds";
 import { part } from "../core/dom";
 import { watch } from "../core/signal";
@@ -40,7 +40,7 @@ function isCovered(): boolean {
   const pixels = shape.value.corners.map(pixelOf);
   // A link from a wider screen may leave the shape off a phone's side.
   const isOffPhone = isPhone() && pixels.some(([x = 0]) => x < 0 || x > width);
-  return isOffPhone || pixels.some((pixel) => containsCoordinate(underPanel, pixel));
+  return isOffPhone || pixels.some((pixel) => containsCoordinate(buffer(underPanel, MARGIN_PIXELS / 2), pixel));
 }
 
 function uncover(): void {
