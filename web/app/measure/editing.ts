@@ -74,7 +74,11 @@ function onKey(event: KeyboardEvent): void {
   const isTyping = event.target instanceof HTMLInputElement && event.target.type === "text";
   if (!isEditing() || isTyping) return;
   if (event.key === "Delete" || event.key === "Backspace") removeSelectedCorner();
-  if (event.key === "z" && (event.ctrlKey || event.metaKey)) undo();
+  if (event.key === "z" && (event.ctrlKey || event.metaKey)) {
+    // The browser would also take back the last thing that was typed, such as the shape's name.
+    event.preventDefault();
+    undo();
+  }
 }
 
 export function startEditing(): void {
