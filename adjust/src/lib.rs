@@ -1,5 +1,5 @@
-//! Fits transforms to control points, finds such points by matching pictures, and finds a [`film`]'s border. It is
-//! arithmetic only, and knows no files or coordinate systems.
+//! Fits transforms to control points, finds such points by matching pictures, finds a [`film`]'s border, and works
+//! out how to [`balance`] the colours of a block. It is arithmetic only, and knows no files or coordinate systems.
 //!
 //! ```
 //! use terra_adjust::{ControlPoint, Model, fit};
@@ -15,6 +15,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod balance;
 pub mod film;
 mod fit;
 pub mod matching;

@@ -123,6 +123,8 @@ pub struct Context<'a> {
     pub readers: Arc<ReaderPool>,
     pub known_hashes: KnownHashes,
     pub listings: Listings,
+    /// A dry run of a load or an edit reads only samples.
+    pub demand: Demand,
 }
 
 impl<'a> Context<'a> {
@@ -146,6 +148,7 @@ impl<'a> Context<'a> {
             readers,
             known_hashes: KnownHashes::default(),
             listings: Listings::default(),
+            demand,
         }
     }
 

@@ -20,6 +20,7 @@
 //! | `plan/` | The planner: from edits to scenes, through guards and the cutter, to a commit |
 //! | `selector`, `listing` | The stored scenes that a person names, and a list of them |
 //! | `align/` | Matches scenes against other imagery, and says where they belong |
+//! | `balance/` | Evens out the colours of photos and finds their seams, as a command and for scenes that join them |
 //! | `load/`, `edit/`, `realign`, `rename`, `withdraw` | The commands: each makes a plan |
 //! | `load_and_edit` | Joins a load and the corrections in its tables into one plan |
 //! | `watch/` | Tells what has arrived in a watched folder, and loads it |
@@ -52,6 +53,7 @@
 #![forbid(unsafe_code)]
 
 mod align;
+mod balance;
 mod context;
 mod cut;
 mod date_text;
@@ -81,6 +83,7 @@ mod watch;
 mod withdraw;
 
 pub use align::{Aligned, Alignment, FlightMoved, FramePlaced, Heights, MatchedWith, Unaligned};
+pub use balance::{BalanceOptions, Colours};
 pub use context::{Config, RemoteAccess};
 pub use cut::Cost;
 pub use date_text::{DateError, parse_vintage};
@@ -93,7 +96,7 @@ pub use originals::{KeptScene, KeptScenes, Restored};
 pub use plan::{Guards, SceneAction, SceneReport, Shard, Summary};
 pub use realign::AlignOptions;
 pub use rename::Rename;
-pub use report::{BadRow, RowFault, RowPlace};
+pub use report::{BadRow, Balanced, RowFault, RowPlace};
 pub use report::{
     CalibrationFault, CatalogFault, Error, Monitor, Note, NoteKind, Outlier, PlacementFault, Progress, Rejected,
     Rejection, SettingName, SkipReason, Skipped,

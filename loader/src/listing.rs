@@ -70,6 +70,10 @@ impl ListedScene<'_> {
         self.scene.description.resolution_m
     }
 
+    pub fn is_balanced(&self) -> bool {
+        self.scene.recipe.balance.is_some()
+    }
+
     /// Width and height, in pixels.
     pub fn size(&self) -> [u32; 2] {
         let georeference = &self.scene.recipe.georeference;

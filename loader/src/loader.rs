@@ -8,6 +8,7 @@ use terra_mosaic::SceneCutter;
 use terra_reader::{Source, sidecar};
 use terra_warehouse::{Action, Snapshot, Warehouse};
 
+use crate::balance::{self, BalanceOptions};
 use crate::context::{Config, Context, Resources};
 use crate::cut::SourceCutter;
 use crate::edit::{self, EditOptions};
@@ -113,13 +114,16 @@ impl Loader {
             let (plan, assumptions) = load_and_edit::plan(&delivery, options, Purpose::Commit, Some(base), context)?;
             Ok((plan, Box::new(move |base| assumptions.as_ref().map_or(Ok(false), |them| them.hold_on(base, context)))))
         };
-        if let Some(shard) = options.shard {
+        let mut summary = if let Some(shard) = options.shard {
             let job = load::job_name(&delivery, options);
-            return ShardRun { warehouse, shard, job, action: Action::Load, make_plan: &make_plan, context }.run();
-        }
-        let transaction = Transaction::begin(warehouse, context)?;
-        let (plan, still_holds) = make_plan(&transaction.base())?;
-        transaction.commit(plan, Action::Load, still_holds)
+            ShardRun { warehouse, shard, job, action: Action::Load, make_plan: &make_plan, context }.run()?
+        } else {
+            let transaction = Transaction::begin(warehouse, context)?;
+            let (plan, still_holds) = make_plan(&transaction.base())?;
+            transaction.commit(plan, Action::Load, still_holds)?
+        };
+        summary.steps = balance::layers_with_steps(&summary, &warehouse.snapshot());
+        Ok(summary)
     }
 
     /// Says what [`Self::load`] would do, from headers and samples. `base` is the warehouse's latest commit, if there is
@@ -189,6 +193,31 @@ impl Loader {
     ) -> Result<Summary, Error> {
         let context = Context::new(&self.resources, monitor);
         plan::preview(realign::plan(options, base, &context)?, None, Some(base), &context)
+    }
+
+    /// Balances all of a layer's scenes or takes their balance away, or else fails.
+    pub fn balance(
+        &self,
+        warehouse: &Warehouse,
+        options: &BalanceOptions,
+        monitor: &Monitor,
+    ) -> Result<Summary, Error> {
+        let context = Context::new(&self.resources, monitor);
+        let transaction = Transaction::begin(warehouse, &context)?;
+        let plan = balance::plan(options, &transaction.base(), self.scene_cutter(), &context)?;
+        // A scene that another loader has added meanwhile would be left out.
+        transaction.commit(plan, Action::Balance, |_| Ok(false))
+    }
+
+    /// Solves as [`Self::balance`] does, and says what that would do.
+    pub fn preview_balance(
+        &self,
+        base: &Snapshot,
+        options: &BalanceOptions,
+        monitor: &Monitor,
+    ) -> Result<Summary, Error> {
+        let context = Context::new(&self.resources, monitor);
+        plan::preview(balance::plan(options, base, self.scene_cutter(), &context)?, None, Some(base), &context)
     }
 
     pub fn withdraw(

@@ -128,6 +128,7 @@ mod tests {
             placed: Default::default(),
             frame_centre: None,
             measure: None,
+            seam: None,
             record: Default::default(),
         }
     }

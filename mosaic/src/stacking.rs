@@ -20,8 +20,10 @@ pub fn sort_from_the_top(scenes: &mut [Scene], point: [f64; 2]) {
     let frames: Vec<Scene> = scenes.iter().filter(|scene| scene.frame_centre.is_some()).cloned().collect();
     scenes.sort_by_cached_key(|scene| {
         let holds_its_ground = !gives_way(scene, &frames, point);
+        let by_seam = scene.seam.as_ref().map(|seam| (!seam.yields_at(point), seam.turn));
         let nearness = Reverse(millimetres_to_centre(scene, point));
-        Reverse((scene.layer.vintage, holds_its_ground, scene.standing().tier(), nearness, scene.stacking_order()))
+        let tier = scene.standing().tier();
+        Reverse((scene.layer.vintage, holds_its_ground, tier, by_seam, nearness, scene.stacking_order()))
     });
 }
 

@@ -2,6 +2,7 @@
 
 pub mod advice;
 mod align;
+mod balance;
 mod edit;
 mod export;
 mod load;
@@ -40,6 +41,8 @@ pub enum Command {
     #[command(flatten)]
     Align(align::Command),
     #[command(flatten)]
+    Balance(balance::Command),
+    #[command(flatten)]
     Withdraw(withdraw::Command),
     #[command(flatten)]
     Serve(Box<serve::Command>),
@@ -64,6 +67,7 @@ impl Command {
         match self {
             Self::Load(command) => load::run(command, context),
             Self::Align(command) => align::run(command, context),
+            Self::Balance(command) => balance::run(command, context),
             Self::Scenes(command) => scenes::run(command, context),
             Self::Originals(command) => originals::run(command, context),
             Self::Edit(command) => edit::run(command, context),

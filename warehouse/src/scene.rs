@@ -10,7 +10,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 use terra_grid::{Bounds, Extent, Layer, Scale, Vintage, Zone};
 
-use crate::{Error, Measure, Original, StackingOrder, Standing};
+use crate::{Error, Measure, Original, Seam, StackingOrder, Standing};
 
 /// Sixteen hexadecimal digits that name a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -101,6 +101,9 @@ pub struct Scene {
     /// Only a scene of values has one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub measure: Option<Measure>,
+    /// Only a balanced scene has one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub seam: Option<Seam>,
     /// The loader's own record: the scene's recipe, settings and findings. Never served.
     #[serde(rename = "recipe")]
     pub record: Opaque,
@@ -238,7 +241,7 @@ impl Scene {
     }
 
     pub fn standing(&self) -> Standing {
-        Standing::new(self.scale, self.rank, self.placed, self.resolution_m, self.frame_centre)
+        Standing::new(self.scale, self.rank, self.placed, self.resolution_m, self.frame_centre).with(self.seam.as_ref())
     }
 
     pub fn stacking_order(&self) -> StackingOrder {
@@ -302,7 +305,7 @@ pub(crate) mod any_path {
 }
 
 /// A footprint as the coordinates of a GeoJSON MultiPolygon.
-mod rings {
+pub(crate) mod rings {
     use geo::{LineString, MultiPolygon, Polygon};
     use serde::{Deserialize, Deserializer, Serializer};
 

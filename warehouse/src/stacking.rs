@@ -1,13 +1,14 @@
 //! Which of a layer's scenes lies over which.
 //!
 //! Orthophotos are in one order everywhere. **Frames**, which are single exposures, are truest in their middles. So of
-//! two that are otherwise equal, the one whose centre is nearer to a spot lies over the other there.
+//! two that are otherwise equal, the one whose centre is nearer to a spot lies over the other there. Balanced scenes,
+//! frames too, are in the order of their seams.
 
 use std::cmp::{Ordering, Reverse};
 
 use terra_grid::{Scale, Vintage};
 
-use crate::{Placed, SceneId};
+use crate::{Placed, SceneId, Seam};
 
 /// Neighbours from one flight differ a little in ground resolution, so it counts only in steps of 9%.
 const RESOLUTION_STEPS_PER_DOUBLING: f64 = 8.0;
@@ -30,19 +31,22 @@ pub struct StackingOrder {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Standing {
     tier: Tier,
+    /// Only a balanced scene has one.
+    turn: Option<u32>,
     /// Only a frame has one. It settles the spots that are equally near to two.
     centre: Option<[i64; 2]>,
     resolution_step: Reverse<i32>,
 }
 
 /// The finer scale is on top, as it is in a pyramid. Within a scale it is the greater rank, then a scene that is not
-/// placed roughly, then one that is not a frame.
+/// placed roughly, then one that is not a frame, then one that is not balanced.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Tier {
     scale: Reverse<Scale>,
     rank: u32,
     is_rough: Reverse<bool>,
     is_frame: Reverse<bool>,
+    is_balanced: Reverse<bool>,
 }
 
 /// How one scene lies to another.
@@ -74,11 +78,19 @@ impl Standing {
     /// `frame_centre` is a longitude and latitude.
     pub fn new(scale: Scale, rank: u32, placed: Placed, resolution_m: f64, frame_centre: Option<[f64; 2]>) -> Self {
         let is_rough = Reverse(placed == Placed::Rough);
+        let is_frame = Reverse(frame_centre.is_some());
         Self {
-            tier: Tier { scale: Reverse(scale), rank, is_rough, is_frame: Reverse(frame_centre.is_some()) },
+            tier: Tier { scale: Reverse(scale), rank, is_rough, is_frame, is_balanced: Reverse(false) },
+            turn: None,
             centre: frame_centre.map(|centre| centre.map(|degrees| (degrees * CENTRE_STEPS_PER_DEGREE) as i64)),
             resolution_step: Reverse((resolution_m.log2() * RESOLUTION_STEPS_PER_DOUBLING).round() as i32),
         }
+    }
+
+    /// Of the same scene with this seam, or with none.
+    pub fn with(self, seam: Option<&Seam>) -> Self {
+        let tier = Tier { is_balanced: Reverse(seam.is_some()), ..self.tier };
+        Self { tier, turn: seam.map(|seam| seam.turn), ..self }
     }
 
     pub fn tier(self) -> Tier {
@@ -95,6 +107,9 @@ impl Standing {
     /// `None` if they are not both frames, or simply lie in their stacking order.
     pub fn between_frames(self, other: Self) -> Option<Precedence> {
         let (own_centre, other_centre) = self.centre.zip(other.centre).filter(|_| self.is_ranked_with(other))?;
+        if self.tier.scale == other.tier.scale && self.turn.or(other.turn).is_some() {
+            return None;
+        }
         let are_alike = self.tier.scale == other.tier.scale
             || (self.resolution_step.0 - other.resolution_step.0).abs() <= MAX_SHARING_STEPS;
         match (self.tier.rank, self.tier.is_rough).cmp(&(other.tier.rank, other.tier.is_rough)) {

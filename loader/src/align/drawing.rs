@@ -59,7 +59,8 @@ impl Drawable {
     }
 
     fn reader(&self, context: &Context) -> Arc<SceneReader> {
-        let open = || Arc::new(SceneReader::for_recipe(&context.readers, &self.description.source, &self.recipe));
+        let source = self.description.source_to_draw();
+        let open = || Arc::new(SceneReader::for_recipe(&context.readers, &source, &self.recipe));
         self.reader.clone().unwrap_or_else(open)
     }
 

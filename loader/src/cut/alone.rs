@@ -13,6 +13,7 @@ use terra_warehouse::{Opaque, Precedence, Scene, SceneId, SceneQuery, Snapshot};
 
 use super::composite::Compositor;
 use super::scene::{CutScene, DirtyArea, Role, ZoneScene};
+use super::seams::Kept;
 use super::stand_in::mask_where;
 use crate::context::{Context, Resources};
 use crate::gone::KnownHashes;
@@ -91,6 +92,11 @@ impl SceneCutter for SourceCutter {
             let Some(own_part) = in_zone(&own, key.zone())? else { return Ok(None) };
             let kind = own.description.kind;
             let compositor = Compositor { context: &context, base: None, kind, key, scenes: &[] };
+            match compositor.kept_by(&own_part) {
+                Kept::All => {}
+                Kept::Shares(shares) => buffer.keep(&mask_where(&shares, Pixel::is_full)),
+                Kept::Nothing => return Ok(None),
+            }
             let near = snapshot.scenes(&SceneQuery::in_layer(&scene.layer, Some(scene.bounds)))?;
             let order = scene.stacking_order();
             let may_hide_it = |other: &Scene| other.id != scene.id && other.stacking_order().may_lie_over(&order);

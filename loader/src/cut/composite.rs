@@ -2,7 +2,8 @@
 //!
 //! Scenes are warped from the top of the stack down, each filling only the alpha that is still missing, until the tile
 //! is full. If a stored scene's source has gone, the pixels that the tile holds for it **stand in**: see
-//! `stand_in.rs`. Frames have no one order, and share out their ground: see `frames.rs`.
+//! `stand_in.rs`. Frames have no one order, and share out their ground: see `frames.rs`. Balanced scenes meet along seams:
+//! see `seams.rs`.
 
 use std::sync::Arc;
 
@@ -29,6 +30,9 @@ pub trait CutPixel: PagePixel + StoredPixel + CollarPixel {
 
     /// For a pixel that is full or empty.
     fn raised(self, metres: f64) -> Self;
+
+    /// `None` unless these pixels are colours.
+    fn as_colours(pixels: &mut Raster<Self>) -> Option<&mut Picture>;
 }
 
 impl CutPixel for Rgba {
@@ -36,6 +40,10 @@ impl CutPixel for Rgba {
 
     fn raised(self, _: f64) -> Self {
         self
+    }
+
+    fn as_colours(pixels: &mut Picture) -> Option<&mut Picture> {
+        Some(pixels)
     }
 }
 
@@ -45,6 +53,10 @@ impl CutPixel for Height {
 
     fn raised(self, metres: f64) -> Self {
         self.number().map_or(self, |height_m| Self::of((f64::from(height_m) + metres) as f32))
+    }
+
+    fn as_colours(_: &mut Raster<Self>) -> Option<&mut Picture> {
+        None
     }
 }
 
@@ -62,6 +74,8 @@ pub struct Composite {
     pub salvage: Option<Salvage>,
     /// Each has data where a scene whose source has gone should show, and its pixels are not known.
     pub holes: Vec<(Arc<CutScene>, Picture)>,
+    /// The places in the stack of the scenes that go, and that nothing hides.
+    leaving: Vec<usize>,
 }
 
 impl Composite {
@@ -78,6 +92,28 @@ pub(super) struct Canvas<P> {
 }
 
 impl<P: CutPixel> Canvas<P> {
+    pub fn is_full(&self) -> bool {
+        self.pixels.as_ref().is_some_and(|pixels| pixels.coverage() == Coverage::Full)
+    }
+
+    /// Under all that is there.
+    pub fn lay(&mut self, scene: &ZoneScene, pixels: Raster<P>, composite: &mut Composite) {
+        if pixels.coverage() != Coverage::Empty {
+            composite.is_changed |= scene.role().is_new_here();
+            lay_under(&mut self.pixels, pixels);
+        }
+    }
+
+    /// Likewise, for a scene whose source has gone.
+    pub fn lay_stand_in(&mut self, scene: &ZoneScene, mut stand_in: StandIn<P>, composite: &mut Composite) {
+        if let Some(above) = &self.pixels {
+            stand_in.pixels.keep(&mask_where(above, |pixel| !pixel.is_full()));
+            stand_in.holes.keep(&mask_where(above, |pixel| pixel.thresholded().is_empty()));
+        }
+        self.note_stand_in(scene, &stand_in, composite);
+        self.lay(scene, stand_in.pixels, composite);
+    }
+
     /// For what shows of a scene whose source has gone.
     pub fn note_stand_in(&mut self, scene: &ZoneScene, stand_in: &StandIn<P>, composite: &mut Composite) {
         if stand_in.pixels.coverage() != Coverage::Empty {
@@ -131,11 +167,14 @@ impl Compositor<'_> {
         let mut canvas = Canvas { pixels: None, salvage: None };
         let mut coverage = Coverage::Empty;
         let share_ground = |upper: &Arc<ZoneScene>, lower: &Arc<ZoneScene>| {
-            upper.centre.is_some() && upper.standing().tier() == lower.standing().tier()
+            (upper.centre.is_some() || upper.scene.recipe.balance.is_some())
+                && upper.standing().tier() == lower.standing().tier()
         };
         let mut place = 0;
         for equals in self.scenes.chunk_by(share_ground) {
-            if equals[0].centre.is_some() {
+            if equals[0].scene.recipe.balance.is_some() {
+                self.draw_along_seams(place..place + equals.len(), &mut canvas, composite)?;
+            } else if equals[0].centre.is_some() {
                 self.draw_frames(place..place + equals.len(), &mut canvas, composite)?;
             } else {
                 self.draw_scene(place, &mut canvas, composite)?;
@@ -147,6 +186,10 @@ impl Compositor<'_> {
             }
         }
 
+        // Only now, since it costs a warp, and whatever replaces a scene has mostly changed the tile already.
+        for place in std::mem::take(&mut composite.leaving) {
+            composite.is_changed = composite.is_changed || self.was_drawn_here(&self.scenes[place], P::BORDER)?;
+        }
         if let Some(salvage) = canvas.salvage.filter(|salvage| salvage.coverage() != Coverage::Empty) {
             composite.salvage = Some(P::to_salvage(without_border(&salvage, P::BORDER)));
         }
@@ -166,37 +209,27 @@ impl Compositor<'_> {
         composite: &mut Composite,
     ) -> Result<(), Error> {
         let scene = &self.scenes[place];
-        if !self.takes_part(scene, P::BORDER, composite)? {
+        if !self.takes_part(place, composite) {
             return Ok(());
         }
-        let pixels = match self.read::<P>(scene, P::BORDER)? {
-            Reading::Pixels(pixels) => pixels,
-            Reading::Failed(cause) => {
-                composite.add_failure(scene, cause);
-                return Ok(());
-            }
-            Reading::Gone => {
-                let mut stand_in = self.stand_in::<P>(place)?;
-                if let Some(above) = &canvas.pixels {
-                    stand_in.pixels.keep(&mask_where(above, |pixel| !pixel.is_full()));
-                    stand_in.holes.keep(&mask_where(above, |pixel| pixel.thresholded().is_empty()));
-                }
-                canvas.note_stand_in(scene, &stand_in, composite);
-                stand_in.pixels
-            }
-        };
-        if pixels.coverage() != Coverage::Empty {
-            composite.is_changed |= scene.role().is_new_here();
-            lay_under(&mut canvas.pixels, pixels);
+        match self.read::<P>(scene, P::BORDER)? {
+            Reading::Pixels(pixels) => canvas.lay(scene, pixels, composite),
+            Reading::Failed(cause) => composite.add_failure(scene, cause),
+            Reading::Gone => canvas.lay_stand_in(scene, self.stand_in::<P>(place)?, composite),
         }
         Ok(())
     }
 
-    /// Whether a scene is to be drawn. Notes if the tile has to be written for it, whatever it shows.
-    pub(super) fn takes_part(&self, scene: &ZoneScene, border: u32, composite: &mut Composite) -> Result<bool, Error> {
+    /// Whether the scene at a place is to be drawn. Notes if the tile may have to be written for it, whatever it shows.
+    pub(super) fn takes_part(&self, place: usize, composite: &mut Composite) -> bool {
+        let scene = &self.scenes[place];
         let is_drawn = scene.role().is_drawn();
-        composite.is_changed |= if is_drawn { scene.scene.force_rewrite } else { self.was_drawn_here(scene, border)? };
-        Ok(is_drawn)
+        if is_drawn {
+            composite.is_changed |= scene.scene.force_rewrite;
+        } else {
+            composite.leaving.push(place);
+        }
+        is_drawn
     }
 
     /// Whether the stored tile may hold native pixels of a scene that is being removed.
@@ -218,7 +251,7 @@ impl Compositor<'_> {
         }
     }
 
-    /// One scene, less its collar, fill and clip, with fractions of alpha along its edges.
+    /// One scene, balanced and less its collar, fill and clip, with fractions of alpha along its edges.
     fn warp<P: CutPixel>(
         &self,
         scene: &ZoneScene,
@@ -242,8 +275,15 @@ impl Compositor<'_> {
             transform.to_pixels(points);
         };
         let fill = scene.scene.fill()?;
-        let read_without_fill = |window: Rect| Ok::<_, Rejection>(as_drawn(read(window)?, window, recipe, fill));
-        let mut pixels = warp(side, side, picture, tile_to_scene, read_without_fill)?;
+        let field = scene.scene.field()?;
+        let read_as_drawn = |window: Rect| {
+            let mut pixels = as_drawn(read(window)?, window, recipe, fill);
+            if let Some((field, colours)) = field.zip(P::as_colours(&mut pixels)) {
+                field.apply(colours, window, [picture.width, picture.height].map(f64::from));
+            }
+            Ok::<_, Rejection>(pixels)
+        };
+        let mut pixels = warp(side, side, picture, tile_to_scene, read_as_drawn)?;
 
         if let Some(clip) = &scene.clip {
             let zone_to_tile = |[x, y]: [f64; 2]| [(x - area.min_x) / pixel_m, (area.max_y - y) / pixel_m];
@@ -284,7 +324,7 @@ pub(super) enum Reading<P> {
 }
 
 /// Fills in what the canvas lacks, or starts it.
-pub(super) fn lay_under<P: Pixel>(canvas: &mut Option<Raster<P>>, pixels: Raster<P>) -> &Raster<P> {
+pub fn lay_under<P: Pixel>(canvas: &mut Option<Raster<P>>, pixels: Raster<P>) -> &Raster<P> {
     match canvas {
         Some(canvas) => {
             canvas.fill_from(&pixels);

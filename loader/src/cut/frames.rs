@@ -18,10 +18,10 @@ use crate::report::Error;
 const RIVAL_RIM_PIXELS: u32 = 3;
 
 /// One frame on one tile.
-struct DrawnFrame<P> {
-    pixels: Raster<P>,
+pub(super) struct DrawnFrame<P> {
+    pub pixels: Raster<P>,
     /// Only if its source has gone: where its pixels are not known.
-    holes: Option<Picture>,
+    pub holes: Option<Picture>,
     /// Has data where no nearer frame hides it.
     exposed: Picture,
 }
@@ -34,12 +34,7 @@ impl Compositor<'_> {
         canvas: &mut Canvas<P>,
         composite: &mut Composite,
     ) -> Result<(), Error> {
-        let mut drawn_places = Vec::new();
-        for place in places {
-            if self.takes_part(&self.scenes[place], P::BORDER, composite)? {
-                drawn_places.push(place);
-            }
-        }
+        let drawn_places: Vec<usize> = places.filter(|place| self.takes_part(*place, composite)).collect();
         if drawn_places.is_empty() {
             return Ok(());
         }
@@ -85,7 +80,12 @@ impl Compositor<'_> {
         Ok(())
     }
 
-    fn draw_frame<P: CutPixel>(&self, place: usize, composite: &mut Composite) -> Result<DrawnFrame<P>, Error> {
+    /// Less what it leaves to its rivals.
+    pub(super) fn draw_frame<P: CutPixel>(
+        &self,
+        place: usize,
+        composite: &mut Composite,
+    ) -> Result<DrawnFrame<P>, Error> {
         let frame = &self.scenes[place];
         let side = TILE_PIXELS + 2 * P::BORDER;
         let mut drawn =

@@ -7,6 +7,7 @@
 //! | `scene`, `tree` | What it is given: scenes, what the change does with each, and which nodes each makes dirty |
 //! | `composite` | Draws the scenes of one native scale on one tile |
 //! | `frames` | Gives each pixel to the frame whose centre is nearest |
+//! | `seams` | Gives each pixel to the balanced scene on whose side of the seam it is |
 //! | `stand_in` | Finds what to draw for a scene whose source has gone |
 //! | `pyramid` | Makes one node from its children and its own scenes, and hands finished tiles to a `store` |
 //! | `schedule/` | Threads, order, memory and checkpoints. None of that changes a byte. |
@@ -22,12 +23,13 @@ mod frames;
 mod pyramid;
 mod scene;
 mod schedule;
+mod seams;
 mod stand_in;
 mod store;
 mod tree;
 
 pub use alone::SourceCutter;
-pub use composite::{Composite, Compositor, CutPixel, as_drawn};
+pub use composite::{Composite, Compositor, CutPixel, as_drawn, lay_under};
 pub use estimate::{Cost, estimate, max_bytes};
 pub use pyramid::{CutLog, LOSSLESS_FROM_DEPTH};
 pub use scene::{CutScene, DirtyArea, Role, ZoneScene};

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use terra_adjust::balance::Field;
 use terra_grid::{Crs, Extent, Layer, Node, Transform, Zone};
 use terra_warehouse::Standing;
 
@@ -12,7 +13,7 @@ use crate::gone::Unreadable;
 use crate::pixels::{Decoded, ReadOrder, SceneReader};
 use crate::report::{Error, Rejection};
 use crate::scene::footprint::MARGIN_PIXELS;
-use crate::scene::{Description, LoadedScene, Recipe, Region, Revision, ZoneClip};
+use crate::scene::{Clip, Description, LoadedScene, Recipe, Region, Revision, ZoneClip};
 
 /// What a change does with a scene.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -57,6 +58,7 @@ pub struct CutScene {
     pub read_order: ReadOrder,
     pixels: Pixels,
     fill: OnceLock<Result<Region, Rejection>>,
+    field: OnceLock<Result<Field, Rejection>>,
 }
 
 struct FormerPlace {
@@ -88,6 +90,7 @@ impl CutScene {
             read_order: decoded.read_order,
             pixels: Pixels::Open(decoded.reader.unwrap_or_else(open)),
             fill: OnceLock::new(),
+            field: OnceLock::new(),
         }
     }
 
@@ -102,6 +105,7 @@ impl CutScene {
             read_order: ReadOrder::Any,
             pixels: Pixels::Stored { content_hash: Arc::clone(&scene.content_hash), reader: OnceLock::new() },
             fill: OnceLock::new(),
+            field: OnceLock::new(),
         }
     }
 
@@ -163,6 +167,12 @@ impl CutScene {
         self.fill.get_or_init(|| self.recipe.fill.removed()).as_ref().map_err(Rejection::clone)
     }
 
+    /// `None` unless it is balanced. It too is unpacked when it is first needed.
+    pub fn field(&self) -> Result<Option<&Field>, Rejection> {
+        let Some(balance) = &self.recipe.balance else { return Ok(None) };
+        self.field.get_or_init(|| balance.field()).as_ref().map(Some).map_err(Rejection::clone)
+    }
+
     /// `None` if nothing of it has been needed yet.
     pub fn reader_if_open(&self) -> Option<&Arc<SceneReader>> {
         match &self.pixels {
@@ -187,6 +197,8 @@ pub struct ZoneScene {
     /// Round every pixel that it can affect.
     pub extent: Extent,
     pub clip: Option<ZoneClip>,
+    /// The ground that its seam leaves to the scenes beneath, if there is any.
+    pub yielded: Option<ZoneClip>,
     /// Only a frame has one: the easting and northing of the middle of its photograph.
     pub centre: Option<[f64; 2]>,
     /// The frames on the next coarser scale that it may give way to. Its tiles are dirty wherever theirs are.
@@ -205,6 +217,8 @@ impl ZoneScene {
             Some(clip) => Some(clip.in_zone(zone, resolution_m)?),
             None => None,
         };
+        let seam = scene.recipe.seam().filter(|seam| seam.yields_any());
+        let yielded = seam.map(|seam| Clip::of(&seam.yielded).in_zone(zone, resolution_m)).transpose()?;
         let mut centre = scene.description.frame_centre;
         if let Some(centre) = &mut centre {
             Transform::between(&Crs::wgs84(), &zone.into())?.apply(std::slice::from_mut(centre));
@@ -214,6 +228,7 @@ impl ZoneScene {
             zone,
             extent,
             clip,
+            yielded,
             centre,
             rivals: Vec::new(),
             dirty,
@@ -226,7 +241,7 @@ impl ZoneScene {
     }
 
     pub fn standing(&self) -> Standing {
-        self.scene.description.standing()
+        self.scene.description.standing().with(self.scene.recipe.seam())
     }
 
     /// The level of the quadtree that it is native to.

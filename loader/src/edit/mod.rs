@@ -26,6 +26,7 @@ use terra_warehouse::{Privacy, SceneId, Snapshot, ThemeSummary};
 
 pub use self::correction::Correction;
 use self::draft::Draft;
+use crate::balance;
 use crate::context::Context;
 use crate::find::StoredFiles;
 use crate::load::{self, Addition, Afresh, Candidate};
@@ -105,6 +106,7 @@ pub fn plan_each(
         return Err(Error::Refused(plan.rejects));
     }
     load::settle_fill(&mut plan, Some(base), context)?;
+    balance::fit_newcomers(&mut plan, base, context)?;
     Ok(plan)
 }
 

@@ -72,9 +72,12 @@ impl Inspection {
 
     /// Whether the same file would be drawn as a stored scene is, given that scene's stretch if it needs one.
     pub fn has_recipe_of(&self, stored: &LoadedScene) -> bool {
-        // Neighbours have had their say about the stored scene's fill, and not yet about this one's.
-        let as_stored =
-            Recipe { fill: stored.recipe.fill.clone(), ..self.recipe.clone_with_rescale(stored.recipe.rescale) };
+        // Neighbours have had their say about the stored scene's fill and balance, and not yet about this one's.
+        let as_stored = Recipe {
+            fill: stored.recipe.fill.clone(),
+            balance: stored.recipe.balance.clone(),
+            ..self.recipe.clone_with_rescale(stored.recipe.rescale)
+        };
         self.recipe.rescale.allows(stored.recipe.rescale)
             && self.recipe.fill.is_alike_alone(&stored.recipe.fill)
             && as_stored == *stored.recipe
@@ -195,7 +198,7 @@ pub fn inspect_after(
     };
     Ok(Inspection {
         description,
-        recipe: Recipe { georeference, band_mapping, rescale, collar, fill, clip, frame },
+        recipe: Recipe { georeference, band_mapping, rescale, collar, fill, clip, frame, balance: None },
         notes,
         decoded,
         assumes_metres,

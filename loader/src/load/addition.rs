@@ -90,11 +90,14 @@ impl Candidate {
 
     pub fn with_rescale(self, rescale: Rescale) -> Addition {
         let Inspection { description, recipe, notes, decoded, .. } = self.inspection;
-        let revision = Revision {
+        let mut revision = Revision {
             content_hash: self.content_hash,
             description: Arc::new(description),
             recipe: Arc::new(recipe.clone_with_rescale(rescale)),
         };
+        if let Some(old) = &self.replaces {
+            revision.inherit_balance(old);
+        }
         Addition { revision, replaces: self.replaces, notes, decoded }
     }
 }

@@ -73,6 +73,7 @@ use self::scout::Scout;
 pub use self::shards::job_name;
 pub use self::stretches::{recorded as recorded_stretch, shared as shared_stretch};
 use crate::align::Reference;
+use crate::balance;
 use crate::context::Context;
 use crate::find::{Delivery, SceneFile};
 use crate::pixels::Decoded;
@@ -214,6 +215,9 @@ pub fn plan(
     }
     let assumptions = add_edits(additions, &mut plan);
     neighbours::settle_fill(&mut plan, base, context)?;
+    if let Some(base) = base {
+        balance::fit_newcomers(&mut plan, base, context)?;
+    }
 
     let hidden_by_rows = themes_hidden_by_rows(delivery, options);
     if let Some(project) = &project {

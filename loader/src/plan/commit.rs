@@ -170,6 +170,7 @@ impl<'a> Transaction<'a> {
         summary.original_bytes = originals::bytes_added(cut.changes(), self.change.base())?;
         summary.carried_tiles = plan.carries.size(self.change.base())?.tiles;
         summary.alignments = plan.alignments;
+        summary.balances = plan.balances;
         let mut summary = summary.for_intent(plan.intent)?;
 
         loop {

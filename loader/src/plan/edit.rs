@@ -10,7 +10,7 @@ use terra_warehouse::ThemeUpdate;
 use super::carry::Carries;
 use crate::align::Alignment;
 use crate::pixels::Decoded;
-use crate::report::{Note, Rejected, Skipped};
+use crate::report::{Balanced, Note, Rejected, Skipped};
 use crate::scene::{LoadedScene, Revision};
 
 #[derive(Default)]
@@ -35,6 +35,7 @@ pub struct Plan {
     pub notes: Vec<Note>,
     /// Only for the summary.
     pub alignments: Vec<Alignment>,
+    pub balances: Vec<Balanced>,
 }
 
 pub struct ThemeChange {

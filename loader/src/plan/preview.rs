@@ -39,5 +39,6 @@ pub fn preview(
     let scenes = plan.edits.iter().map(report).collect();
     plan.notes.extend(notes_on(&plan.holes));
     let summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.skipped, plan.notes);
-    Summary { cost, original_bytes, carried_tiles, alignments: plan.alignments, ..summary }.for_intent(plan.intent)
+    Summary { cost, original_bytes, carried_tiles, alignments: plan.alignments, balances: plan.balances, ..summary }
+        .for_intent(plan.intent)
 }

@@ -11,7 +11,7 @@ use terra_warehouse::{CommitId, MirrorProblem, Placed, SceneId};
 use super::edit::Intent;
 use crate::align::Alignment;
 use crate::cut::{Cost, CutLog};
-use crate::report::{Error, Note, NoteKind, Rejected, Skipped};
+use crate::report::{Balanced, Error, Note, NoteKind, Rejected, Skipped};
 use crate::scene::{Description, Findings, LoadedScene, Revision, Shift};
 
 #[derive(Debug, Default)]
@@ -22,6 +22,9 @@ pub struct Summary {
     pub skipped: Vec<Skipped>,
     pub notes: Vec<Note>,
     pub alignments: Vec<Alignment>,
+    pub balances: Vec<Balanced>,
+    /// The layers in which a load has left a visible step of colour between photos.
+    pub steps: Vec<Layer>,
     pub mirror_problems: Vec<MirrorProblem>,
     /// For a dry run, an estimate.
     pub cost: Cost,
@@ -60,7 +63,7 @@ pub enum SceneAction {
     Relinked,
     /// It has the same pixels, and other settings.
     Updated,
-    /// It has the same file and settings, and its tiles lacked some of that, or its fill has been decided anew.
+    /// It has the same file and settings, and its tiles lacked some of that, or its fill or balance is new.
     Recut,
     Unchanged,
     Withdrawn,
@@ -93,7 +96,7 @@ impl SceneReport {
     pub(super) fn of_revision(old: Option<&LoadedScene>, new: &Revision, id: Option<SceneId>, is_cut: bool) -> Self {
         let action = match old {
             None => SceneAction::Added,
-            Some(old) if has_only_other_fill(old, new) => SceneAction::Recut,
+            Some(old) if has_only_other_fill_or_balance(old, new) => SceneAction::Recut,
             Some(old) if !old.has_picture_of(new) => SceneAction::Replaced,
             Some(old) if !old.has_pixels_of(new) => SceneAction::Moved,
             Some(old) if old.path() != new.path() => SceneAction::Relinked,
@@ -103,6 +106,10 @@ impl SceneReport {
         let former_layer = old.map(|old| old.description.layer.clone()).filter(|layer| *layer != new.description.layer);
         let has_new_rank = old.is_some_and(|old| old.description.rank() != new.description.rank());
         Self { action, id, former_layer, has_new_rank, description: Arc::clone(&new.description) }
+    }
+
+    pub(crate) fn description(&self) -> &Description {
+        &self.description
     }
 
     pub fn path(&self) -> &Path {
@@ -137,8 +144,9 @@ impl SceneReport {
 }
 
 /// As when a new neighbour shows that a white corner is a roof.
-fn has_only_other_fill(old: &LoadedScene, new: &Revision) -> bool {
-    old.recipe.fill != new.recipe.fill
+fn has_only_other_fill_or_balance(old: &LoadedScene, new: &Revision) -> bool {
+    (old.recipe.fill != new.recipe.fill || old.recipe.balance != new.recipe.balance)
+        && old.description.layer == new.description.layer
         && old.description.version == new.description.version
         && old.description.settings == new.description.settings
         && new.content_hash.as_ref() == Some(&old.content_hash)

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use terra_grid::ThemeName;
+use terra_grid::{Kind, ThemeName};
 use terra_reader::Format;
 use terra_warehouse::ProjectName;
 
@@ -48,6 +48,18 @@ pub enum Error {
     AligningListedScenes,
     #[error("all those scenes are {0} itself, so there is nothing to move")]
     OwnReference(String),
+    #[error("no layer is named {0:?}")]
+    NoSuchLayer(String),
+    #[error("{0} is one scene, and balancing is of whole vintages")]
+    BalancingOneScene(String),
+    #[error("the theme {theme} holds {kind}, and only photos are balanced")]
+    NotPhotos { theme: ThemeName, kind: Kind },
+    #[error("{0} is what is being balanced, so it cannot be matched too")]
+    MatchesItself(String),
+    #[error("{reference} has no imagery under {layer}, or too little to take colours from")]
+    NothingToMatch { layer: String, reference: String },
+    #[error("nothing was changed, because every scene has to be drawn again, and {} moved or changed", some_of(gone))]
+    NeedsEveryFile { gone: Vec<PathBuf> },
     #[error("{0:?} is both a layer and a path, and the two have different scenes")]
     LayerOrPath(String),
     #[error(transparent)]
@@ -105,6 +117,13 @@ fn first_of(rejects: &[Rejected]) -> String {
     match rejects.len() {
         1 => format!("{}: {cause}", path.display()),
         scenes => format!("{scenes} scenes, such as {}: {cause}", path.display()),
+    }
+}
+
+fn some_of(paths: &[PathBuf]) -> String {
+    match paths {
+        [first, _, ..] => format!("{} files, such as {}, have", paths.len(), first.display()),
+        _ => format!("{} has", list(paths)),
     }
 }
 

@@ -2,6 +2,7 @@
 //!
 //! Each message gives the cause. Naming the flag or form field that would settle it is the caller's job.
 
+mod balanced;
 mod calibration_fault;
 mod catalog_fault;
 mod error;
@@ -13,6 +14,7 @@ mod row_fault;
 mod setting_name;
 mod skipped;
 
+pub use balanced::Balanced;
 pub use calibration_fault::CalibrationFault;
 pub use catalog_fault::CatalogFault;
 pub use error::Error;

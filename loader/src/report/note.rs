@@ -71,6 +71,11 @@ pub enum NoteKind {
     StaysUnderFiner(PathBuf),
     /// It was put on top, but this layer is newer.
     StaysUnderNewer(Layer),
+    /// So many scenes that joined this balanced layer, or changed in it.
+    FittedToNeighbours {
+        layer: Layer,
+        scenes: usize,
+    },
 }
 
 /// A control point that the others contradict.
@@ -174,6 +179,9 @@ impl fmt::Display for Note {
             }
             NoteKind::StaysUnderNewer(layer) => {
                 write!(f, "is on top within its own vintage, and the whole theme shows {layer} over it")
+            }
+            NoteKind::FittedToNeighbours { layer, scenes } => {
+                write!(f, "{layer} is balanced, so this change balances {scenes} of its scenes and leaves the others")
             }
             NoteKind::HasHole => {
                 f.write_str("has a hole where its pixels were not stored, until its file is loaded again")

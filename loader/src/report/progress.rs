@@ -19,6 +19,11 @@ pub enum Progress {
         done: u64,
         groups: u64,
     },
+    /// Counted in scenes, each of which is reduced and later given its seam.
+    Balancing {
+        done: u64,
+        steps: u64,
+    },
     /// Into the warehouse, or out of it.
     CopyingOriginals {
         done: u64,

@@ -10,6 +10,7 @@ use terra_grid::Zone;
 use terra_raster::{Pixel, Raster};
 
 use super::footprint::{self, Ring};
+use super::georeference::PixelTransform;
 
 /// Closed rings in longitude and latitude. A point is inside if it is within an odd number of them.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -29,12 +30,21 @@ impl Clip {
         self.0.iter().map(|ring| Polygon::new(ring.clone().into(), Vec::new())).collect()
     }
 
+    /// In a scene's own pixels.
+    pub fn in_pixels(&self, transform: &PixelTransform) -> ZoneClip {
+        let mut rings = self.rings().to_vec();
+        for ring in &mut rings {
+            transform.to_pixels(ring);
+        }
+        ZoneClip(rings)
+    }
+
     pub fn in_zone(&self, zone: Zone, resolution_m: f64) -> Result<ZoneClip, terra_grid::Error> {
         Ok(ZoneClip(footprint::rings_in_zone(&self.polygons(), zone, resolution_m)?))
     }
 }
 
-/// A clip in one zone's eastings and northings.
+/// A clip on a plane: one zone's eastings and northings, or a scene's pixels.
 pub struct ZoneClip(Vec<Ring>);
 
 impl ZoneClip {

@@ -4,16 +4,15 @@
 //! margin. So no pixel of data is ever left outside. Where the rings have too many points, the margin is doubled, which
 //! closes small holes and smooths ragged edges.
 
-use std::collections::BTreeMap;
-
 use geo::{Area, BooleanOps, CoordsIter, MultiPolygon, Polygon, Scale, Simplify};
 use terra_raster::Rect;
 use terra_warehouse::DataOutline;
 
 use super::cell_grid::CellGrid;
 use super::description::Description;
-use super::footprint::{self, Ring};
+use super::footprint;
 use super::georeference::PixelTransform;
+use super::tracing;
 
 /// An outline is stored in the catalog and sent with every STAC item, at about 40 bytes a point.
 const MAX_POINTS: usize = 400;
@@ -23,9 +22,6 @@ const TOLERANCE_FRACTION: f64 = 0.9;
 const MIN_TRANSPARENT_FRACTION: f64 = 1e-4;
 /// A ring this wide goes round the Earth, and may overlap itself.
 const MAX_RING_DEGREES: f64 = 359.0;
-
-/// A corner of a cell, as its column and row.
-type Corner = [i32; 2];
 
 pub fn of(cells: &CellGrid, picture: Rect, transform: &PixelTransform, description: &Description) -> DataOutline {
     // A point is within the outline if an odd number of these rings hold it.
@@ -64,81 +60,27 @@ pub fn in_pixels(cells: &CellGrid, picture: Rect) -> MultiPolygon {
 /// In cells. Each ring is a polygon of its own, also that of a hole.
 fn simplified_rings(cells: &CellGrid, margin_cells: usize) -> MultiPolygon {
     let tolerance_cells = TOLERANCE_FRACTION * margin_cells as f64;
-    let rings = trace(GrownCells::of(cells, margin_cells).edges());
+    let rings = tracing::rings_round(&grown(cells, margin_cells), margin_cells);
     rings.into_iter().map(|ring| Polygon::new(ring.into(), Vec::new()).simplify(tolerance_cells)).collect()
 }
 
 /// The cells that are within a margin of data, in a grid that is larger by that margin on every side.
-struct GrownCells {
-    rows: Vec<Vec<bool>>,
-    margin_cells: usize,
-}
-
-impl GrownCells {
-    fn of(cells: &CellGrid, margin_cells: usize) -> Self {
-        let reach = 2 * margin_cells;
-        let blank_row = vec![false; cells.columns as usize + reach];
-        let mut rows = vec![blank_row.clone(); cells.rows as usize + reach];
-        for row in 0..cells.rows {
-            let mut widened = blank_row.clone();
-            for column in (0..cells.columns).filter(|column| cells.has_data(*column, row)) {
-                widened[column as usize..][..=reach].fill(true);
-            }
-            for grown in &mut rows[row as usize..][..=reach] {
-                for (cell, is_near_data) in grown.iter_mut().zip(&widened) {
-                    *cell |= is_near_data;
-                }
+fn grown(cells: &CellGrid, margin_cells: usize) -> Vec<Vec<bool>> {
+    let reach = 2 * margin_cells;
+    let blank_row = vec![false; cells.columns as usize + reach];
+    let mut rows = vec![blank_row.clone(); cells.rows as usize + reach];
+    for row in 0..cells.rows {
+        let mut widened = blank_row.clone();
+        for column in (0..cells.columns).filter(|column| cells.has_data(*column, row)) {
+            widened[column as usize..][..=reach].fill(true);
+        }
+        for grown in &mut rows[row as usize..][..=reach] {
+            for (cell, is_near_data) in grown.iter_mut().zip(&widened) {
+                *cell |= is_near_data;
             }
         }
-        Self { rows, margin_cells }
     }
-
-    fn has(&self, column: usize, row: usize) -> bool {
-        self.rows.get(row).and_then(|cells| cells.get(column)) == Some(&true)
-    }
-
-    /// The sides that part these cells from the rest, each directed clockwise round its cell. For each corner, it gives
-    /// the corners that sides lead to from there.
-    fn edges(&self) -> BTreeMap<Corner, Vec<Corner>> {
-        let mut edges: BTreeMap<Corner, Vec<Corner>> = BTreeMap::new();
-        for (row, cells) in self.rows.iter().enumerate() {
-            for column in (0..cells.len()).filter(|column| cells[*column]) {
-                let left = column as i32 - self.margin_cells as i32;
-                let top = row as i32 - self.margin_cells as i32;
-                let right = left + 1;
-                let bottom = top + 1;
-                for (has_neighbour, from, to) in [
-                    (self.has(column, row.wrapping_sub(1)), [left, top], [right, top]),
-                    (self.has(column + 1, row), [right, top], [right, bottom]),
-                    (self.has(column, row + 1), [right, bottom], [left, bottom]),
-                    (self.has(column.wrapping_sub(1), row), [left, bottom], [left, top]),
-                ] {
-                    if !has_neighbour {
-                        edges.entry(from).or_default().push(to);
-                    }
-                }
-            }
-        }
-        edges
-    }
-}
-
-/// Joins sides into rings. A ring goes through the middle of each side, which turns a staircase into a slope.
-fn trace(mut edges: BTreeMap<Corner, Vec<Corner>>) -> Vec<Ring> {
-    let starts: Vec<Corner> = edges.keys().copied().collect();
-    let mut rings = Vec::new();
-    for mut from in starts {
-        // As many sides leave a corner as reach it, so a walk can end only where it began.
-        let mut ring = Ring::new();
-        while let Some(to) = edges.get_mut(&from).and_then(Vec::pop) {
-            ring.push([0, 1].map(|axis| f64::from(from[axis] + to[axis]) / 2.0));
-            from = to;
-        }
-        if !ring.is_empty() {
-            rings.push(ring);
-        }
-    }
-    rings
+    rows
 }
 
 #[cfg(test)]

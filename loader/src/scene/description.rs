@@ -68,6 +68,7 @@ impl Description {
         default_theme(self.kind, self.measure.as_ref())
     }
 
+    /// As it is without any balance.
     pub fn standing(&self) -> Standing {
         Standing::new(self.scale, self.rank(), self.placed, self.resolution_m, self.frame_centre)
     }

@@ -3,8 +3,9 @@
 use std::path::Path;
 use std::sync::Arc;
 
-use terra_warehouse::{Condition, DataOutline, SceneId, StackingOrder};
+use terra_warehouse::{Condition, DataOutline, SceneId, Seam, StackingOrder};
 
+use super::balance::Balance;
 use super::description::{Description, SourceVersion};
 use super::recipe::Recipe;
 
@@ -32,12 +33,13 @@ impl LoadedScene {
 
     /// Whether its tiles are sure to show nothing from beneath it.
     pub fn is_opaque(&self) -> bool {
-        self.condition != Condition::Holed && self.recipe.is_opaque(&self.description.name)
+        let yields_any = self.recipe.seam().is_some_and(Seam::yields_any);
+        self.condition != Condition::Holed && !yields_any && self.recipe.is_opaque(&self.description.name)
     }
 
     /// The greater is on top.
     pub fn stacking_order(&self) -> StackingOrder {
-        stacking_order(&self.description, self.id)
+        stacking_order(&self.description, &self.recipe, self.id)
     }
 
     /// Whether every tile stays as it is if the scene is revised so.
@@ -56,6 +58,14 @@ impl LoadedScene {
             && self.has_mask_like(&revision.description.version)
             && self.recipe == revision.recipe
             && self.description.kind == revision.description.kind
+    }
+
+    /// Whether the revision's file gives the same colours, wherever it puts them.
+    pub fn has_colours_of(&self, revision: &Revision) -> bool {
+        revision.content_hash.as_ref() == Some(&self.content_hash)
+            && self.description.kind == revision.description.kind
+            && self.recipe.band_mapping.bands == revision.recipe.band_mapping.bands
+            && self.recipe.rescale == revision.recipe.rescale
     }
 
     /// Whether the masks beside the two are known to be the same, or neither has one.
@@ -87,8 +97,24 @@ pub struct Revision {
 }
 
 impl Revision {
+    pub fn set_balance(&mut self, balance: Option<Arc<Balance>>) {
+        Arc::make_mut(&mut self.recipe).balance = balance;
+    }
+
+    /// Gives it the balance of the scene that it revises, if it has that scene's colours in the same place, and otherwise
+    /// none. Fill has no say, since neighbours may yet decide it anew.
+    pub fn inherit_balance(&mut self, old: &LoadedScene) {
+        if old.recipe.balance.is_none() {
+            return;
+        }
+        let as_stored =
+            Recipe { balance: old.recipe.balance.clone(), fill: old.recipe.fill.clone(), ..(*self.recipe).clone() };
+        let is_the_same = old.has_colours_of(self) && as_stored == *old.recipe;
+        self.set_balance(as_stored.balance.filter(|_| is_the_same));
+    }
+
     pub fn stacking_order(&self, id: SceneId) -> StackingOrder {
-        stacking_order(&self.description, id)
+        stacking_order(&self.description, &self.recipe, id)
     }
 
     pub fn path(&self) -> &Path {
@@ -96,6 +122,6 @@ impl Revision {
     }
 }
 
-fn stacking_order(description: &Description, id: SceneId) -> StackingOrder {
-    StackingOrder::new(description.standing(), description.captured, &description.name, id)
+fn stacking_order(description: &Description, recipe: &Recipe, id: SceneId) -> StackingOrder {
+    StackingOrder::new(description.standing().with(recipe.seam()), description.captured, &description.name, id)
 }

@@ -13,6 +13,7 @@
 //! `record` is the stored form, with its version, and `record_v1` and `settings_v1` read the first version.
 //! `lookup` finds stored scenes.
 
+mod balance;
 mod calibration;
 mod cell_grid;
 mod clip;
@@ -33,6 +34,7 @@ mod index;
 mod loaded;
 mod lookup;
 mod original;
+mod packed_numbers;
 mod recipe;
 mod record;
 mod record_v1;
@@ -45,10 +47,12 @@ mod shift;
 mod stored_path;
 mod stretch;
 mod supplied;
+pub mod tracing;
 mod untagged_fill;
 mod value_rule;
 mod value_unit;
 
+pub use balance::Balance;
 pub use calibration::Calibration;
 pub use cell_grid::CellGrid;
 pub use clip::{Clip, ZoneClip};
@@ -61,7 +65,7 @@ pub use fill::{Blank, BlankArea, Fill, Verdict};
 pub use findings::{Basis, Finding, Findings, Subject};
 pub use footprint::Footprint;
 pub use frame::Frame;
-pub use georeference::Georeference;
+pub use georeference::{Georeference, PixelTransform};
 pub use given_points::{Author, GivenPoints};
 pub use height_scale::HeightScale;
 pub use index::Index;

@@ -2,10 +2,13 @@
 
 use std::ffi::OsString;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use terra_reader::Source;
+use terra_warehouse::Seam;
 
+use super::balance::Balance;
 use super::clip::Clip;
 use super::collar::Collar;
 use super::fill::Fill;
@@ -40,6 +43,9 @@ pub struct Recipe<R = Rescale> {
     pub clip: Option<Clip>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub frame: Option<Frame>,
+    /// Inspection never sets this: `balance/` does.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub balance: Option<Arc<Balance>>,
 }
 
 impl<R> Recipe<R> {
@@ -52,11 +58,16 @@ impl<R> Recipe<R> {
             fill: self.fill.clone(),
             clip: self.clip.clone(),
             frame: self.frame,
+            balance: self.balance.clone(),
         }
     }
 }
 
 impl Recipe {
+    pub fn seam(&self) -> Option<&Seam> {
+        self.balance.as_ref().map(|balance| &balance.seam)
+    }
+
     /// Whether the scene, from a file of this name, is sure to have data wherever its collar, fill and clip leave it any.
     pub fn is_opaque(&self, file_name: &str) -> bool {
         // Deep imagery and heights may hold voids that no tag announces, and these formats' palettes a clear colour.

@@ -29,7 +29,7 @@ use crate::report::Error;
 /// Rises with the first release in which a record can hold a new setting or a new field of the recipe. An older Terra
 /// then refuses to cut or change any scene that the newer one has written, and so never draws one wrongly or drops a
 /// setting. It still serves them.
-const VERSION: u32 = 4;
+const VERSION: u32 = 5;
 
 #[derive(Serialize, Deserialize)]
 struct Record<'a> {
@@ -137,11 +137,15 @@ impl LoadedScene {
             settings_known: record.settings_known,
             findings: record.findings.into_owned(),
         };
+        let mut recipe = record.recipe.into_owned();
+        if let Some((balance, seam)) = recipe.balance.as_mut().zip(scene.seam) {
+            Arc::make_mut(balance).seam = seam;
+        }
         Ok(Self {
             id: scene.id,
             content_hash: scene.hash.into(),
             description: Arc::new(description),
-            recipe: Arc::new(record.recipe.into_owned()),
+            recipe: Arc::new(recipe),
             data_outline: Arc::new(scene.data_outline),
             condition: if record.is_partly_cut { Condition::Holed } else { scene.condition },
         })
@@ -204,6 +208,7 @@ impl LoadedScene {
             placed: description.placed,
             frame_centre: description.frame_centre,
             measure: description.measure.clone(),
+            seam: self.recipe.seam().cloned(),
             record: Opaque::of(&record),
         }
     }

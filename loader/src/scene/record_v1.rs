@@ -65,6 +65,7 @@ impl RecordV1 {
             rescale: tone,
             collar: self.collar,
             frame: None,
+            balance: None,
             fill: Fill::default(),
             clip: self.clip,
         }

@@ -18,7 +18,10 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::ProjectForListedScenes => "put a theme into one with `terra theme NAME --project PROJECT`",
         Error::NoRoom { .. } => "make room, or run `terra gc`",
         Error::AligningListedScenes => "load it without --align, and then run `terra align`",
-        Error::NoSuchReference(_) => "`terra status` lists the layers",
+        Error::BalancingOneScene(_) => "name its vintage, as in `terra balance photo@2021`",
+        Error::MatchesItself(_) => "name another vintage or theme, as in `terra balance photo@2024 --match photo@2021`",
+        Error::NeedsEveryFile { .. } => "load what has moved from where it is now, or withdraw it",
+        Error::NoSuchReference(_) | Error::NoSuchLayer(_) => "`terra status` lists the layers",
         Error::OwnReference(_) => {
             "name the vintage to move and the one to keep, as in `terra align photo@2026 --to photo@2024`"
         }

@@ -7,6 +7,7 @@ use terra_loader::{Monitor, Progress};
 
 const INSPECTING: &str = "Reading {wide_bar} {human_pos}/{human_len} scenes, {eta} left";
 const MATCHING: &str = "Matching {wide_bar} {human_pos}/{human_len}, {eta} left";
+const BALANCING: &str = "Balancing {wide_bar} {percent}%, {eta} left";
 const COPYING: &str = "Copying originals {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left";
 const CARRYING: &str = "Carrying tiles over {wide_bar} {percent}%, {eta} left";
 const CUTTING: &str = "Cutting {wide_bar} {percent}%, {rate} tiles/s, {eta} left";
@@ -31,6 +32,7 @@ impl Bar {
             Progress::Waiting => self.bar.suspend(crate::commands::text::announce_wait),
             Progress::Inspecting { done, files } => self.show_step(INSPECTING, done, files),
             Progress::Matching { done, groups } => self.show_step(MATCHING, done, groups),
+            Progress::Balancing { done, steps } => self.show_step(BALANCING, done, steps),
             Progress::CopyingOriginals { done, bytes } => self.show_step(COPYING, done, bytes),
             Progress::Carrying { done, segments } => self.show_step(CARRYING, done, segments),
             Progress::Cutting { done, tiles } => self.show_step(CUTTING, done, tiles),

@@ -32,6 +32,7 @@ pub struct SceneJson {
     width: u32,
     height: u32,
     placed: Placed,
+    balanced: bool,
     corners: [[f64; 2]; 4],
     decisions: BTreeMap<Subject, String>,
 }
@@ -57,6 +58,7 @@ impl SceneJson {
             width,
             height,
             placed: scene.placed(),
+            balanced: scene.is_balanced(),
             corners: scene.corners()?,
             decisions: decisions.collect(),
         })

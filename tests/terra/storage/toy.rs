@@ -66,6 +66,7 @@ pub fn scene(number: u8) -> Scene {
         placed: Default::default(),
         frame_centre: None,
         measure: None,
+        seam: None,
         record: Default::default(),
     }
 }

@@ -74,6 +74,7 @@ pub fn scene_at(number: u32, bounds: Bounds) -> Scene {
         placed: Default::default(),
         frame_centre: None,
         measure: None,
+        seam: None,
         record: Default::default(),
     }
 }

@@ -18,7 +18,7 @@ use crate::cut::{Compositor, CutScene, DirtyArea, Role, ZoneScene};
 use crate::inspect::{Inspection, RescaleChoice};
 use crate::report::Error;
 use crate::sampling::spread_point;
-use crate::scene::{HeightScale, LoadedScene, Rescale, Revision, Stretch};
+use crate::scene::{HeightScale, LoadedScene, Recipe, Rescale, Revision, Stretch};
 
 const SAMPLED_TILES: usize = 12;
 /// The side of each window in which a file is looked at for blank parts.
@@ -53,7 +53,7 @@ pub fn to_stored(
     }
     stack.sort_by(|(a, _), (b, _)| Reverse(a).cmp(&Reverse(b)));
     let stack: Vec<_> = stack.into_iter().map(|(_, scene)| scene).collect();
-    compare(&scene, &stack, &drawable(new, old.recipe.rescale.stretch(), context), Some(base), context)
+    compare(&scene, &stack, &drawable(new, Some(&old.recipe), context), Some(base), context)
 }
 
 /// A quick look, without which a file cannot have lost most of any picture. One that cannot be read has none: the cut
@@ -80,12 +80,15 @@ pub fn has_blank_parts(inspection: &Inspection, context: &Context) -> Result<boo
 /// For two files of one load.
 pub fn between(old: &Inspection, new: &Inspection, context: &Context) -> Result<Resemblance, Error> {
     let old = drawable(old, None, context);
-    let new = drawable(new, old.recipe.rescale.stretch(), context);
+    let new = drawable(new, Some(&old.recipe), context);
     compare(&old, std::slice::from_ref(&old), &new, None, context)
 }
 
-/// An inspected file has not been given its layer's stretch yet. It takes this one if it needs one, or else its own.
-fn drawable(inspection: &Inspection, stretch: Option<Stretch>, context: &Context) -> Arc<CutScene> {
+/// An inspected file has no stretch from its layer yet, and no balance. It takes those of the recipe that it is to be
+/// compared with, or else a stretch of its own.
+fn drawable(inspection: &Inspection, other: Option<&Recipe>, context: &Context) -> Arc<CutScene> {
+    let stretch = other.and_then(|other| other.rescale.stretch());
+    let balance = other.and_then(|other| other.balance.clone());
     let rescale = match &inspection.recipe.rescale {
         RescaleChoice::Decided(rescale) => *rescale,
         RescaleChoice::NeedsStretch { quantiles, .. } => {
@@ -95,7 +98,7 @@ fn drawable(inspection: &Inspection, stretch: Option<Stretch>, context: &Context
     let revision = Revision {
         content_hash: None,
         description: Arc::new(inspection.description.clone()),
-        recipe: Arc::new(inspection.recipe.clone_with_rescale(rescale)),
+        recipe: Arc::new(Recipe { balance, ..inspection.recipe.clone_with_rescale(rescale) }),
     };
     Arc::new(CutScene::added(&revision, inspection.decoded.clone(), context))
 }

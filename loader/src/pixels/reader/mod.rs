@@ -173,6 +173,11 @@ impl SceneReader {
         self.rect
     }
 
+    /// It opens the file.
+    pub fn layout(&self) -> Result<&Layout, Rejection> {
+        Ok(self.mapper()?.layout())
+    }
+
     /// Any window, empty where the scene has no data. Asking a photo for heights, or the reverse, is an error.
     pub fn read<P: PagePixel>(&self, window: Rect) -> Result<Raster<P>, Rejection> {
         self.fail_if_failed()?;

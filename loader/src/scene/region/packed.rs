@@ -1,18 +1,16 @@
 //! A region as a recipe stores it. A ragged edge takes under a byte for each row that it crosses.
 //!
-//! It is Base64 of Zstandard of a Postcard list of 32-bit integers. For each row with any runs, the list has the step
+//! It is a packed list of integers. For each row with any runs, the list has the step
 //! from the row before, the count of starts and ends, and each of those less the one in its place in the row before.
 
-use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Deserialize, Serialize};
 
 use super::{Region, Run};
 use crate::report::Rejection;
-
-const ZSTD_LEVEL: i32 = 9;
+use crate::scene::packed_numbers::PackedNumbers;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct PackedRegion(String);
+pub struct PackedRegion(PackedNumbers);
 
 impl Region {
     pub fn pack(&self) -> Result<PackedRegion, Rejection> {
@@ -27,9 +25,7 @@ impl Region {
             y_before = row[0].y;
             columns_before = columns;
         }
-        let bytes = postcard::to_stdvec(&numbers).map_err(terra_reader::Error::corrupt)?;
-        let compressed = zstd::bulk::compress(&bytes, ZSTD_LEVEL).map_err(terra_reader::Error::corrupt)?;
-        Ok(PackedRegion(BASE64_STANDARD.encode(compressed)))
+        Ok(PackedRegion(PackedNumbers::of(&numbers)?))
     }
 }
 
@@ -39,8 +35,7 @@ impl PackedRegion {
     }
 
     fn parse(&self) -> Option<Region> {
-        let bytes = zstd::decode_all(&BASE64_STANDARD.decode(&self.0).ok()?[..]).ok()?;
-        let numbers: Vec<i32> = postcard::from_bytes(&bytes).ok()?;
+        let numbers = self.0.unpack()?;
         let mut rest = &numbers[..];
         let mut runs = Vec::new();
         let mut y = 0;

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 use terra_grid::{Scale, ThemeName, Vintage, Zone};
-use terra_loader::{Cost, Rejected, SceneAction, SceneReport, Skipped, Summary};
+use terra_loader::{Balanced, Cost, Rejected, SceneAction, SceneReport, Skipped, Summary};
 use terra_warehouse::{CommitId, MirrorProblem, Placed, SceneId};
 
 use super::alignments::AlignmentJson;
@@ -17,6 +17,11 @@ pub struct Json<'a> {
     notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     alignments: Vec<AlignmentJson<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    balances: &'a [Balanced],
+    /// The layers that `terra balance` would improve.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    steps_in: Vec<String>,
     mirrors_down: &'a [MirrorProblem],
     #[serde(flatten)]
     cost: Cost,
@@ -75,6 +80,8 @@ impl<'a> Json<'a> {
             skipped: summary.skipped.iter().map(skipped_json).collect(),
             notes: summary.notes.iter().map(advice::loader::note).collect(),
             alignments: summary.alignments.iter().map(AlignmentJson::of).collect(),
+            balances: &summary.balances,
+            steps_in: summary.steps.iter().map(ToString::to_string).collect(),
             mirrors_down: &summary.mirror_problems,
             cost: summary.cost,
             original_bytes: summary.original_bytes,

@@ -1,6 +1,7 @@
 //! The summary of a load or a withdrawal, for people. However many files there are, it should fit one screen.
 
 pub mod alignments;
+pub mod balances;
 mod decisions;
 pub mod edits;
 mod files;
@@ -76,6 +77,7 @@ pub fn outcome(summary: &Summary, detail: Detail) -> String {
         let bytes = bytes.saturating_sub(summary.original_bytes);
         lines.push(format!("Cut {} in {seconds:.1} s, {} on each mirror", count(tiles, "tile"), size(bytes)));
     }
+    lines.extend(summary.steps.iter().map(balances::step_line));
     lines.extend(super::shards::waiting_line(&summary.waiting_for_shards));
     printable_lines(lines)
 }
