@@ -2,6 +2,9 @@
 //!
 //! The lattice is a membrane: neighbouring nodes are held together, and each is held loosely at zero. So a correction
 //! fades away from the overlap that called for it. Contrast is fitted first, and then brightness.
+//!
+//! Where two photos differ, either could be the odd one. Hot spots, glare and haze are all bright, so the membrane gives
+//! way where it darkens, and the brighter photo takes the correction.
 
 use rayon::prelude::*;
 
@@ -15,7 +18,7 @@ use super::tie::{Contact, Difference, Tie};
 use super::trend::contrast_residual;
 
 /// How firmly neighbouring nodes are held together, against one patch that is wholly trusted.
-const BRIGHTNESS_STIFFNESS: f64 = 0.15;
+const BRIGHTNESS_STIFFNESS: f64 = 0.2;
 const CONTRAST_STIFFNESS: f64 = 4.0;
 /// A correction fades to about a third over this share of a photo's longer side.
 const FADING_LENGTH: f64 = 0.2;
@@ -24,7 +27,11 @@ const VARIED_EDGE_TRUST: f32 = 0.05;
 
 /// Each round takes in the patches that the one before came near to. So a smooth feature is followed to its top, and
 /// one with a sharp edge, such as a cloud or a harvested field, is left out.
-const BRIGHTNESS_ROUNDS: usize = 3;
+const BRIGHTNESS_ROUNDS: usize = 5;
+/// Where it darkens by this many levels, the membrane is half as firm.
+const YIELDING_LEVELS: f64 = 4.0;
+/// Any softer, it would follow single patches.
+const MAX_SOFTENING: f64 = 8.0;
 const MIN_LEVEL_SCALE: f32 = 2.0;
 const MIN_CONTRAST_SCALE: f32 = 0.03;
 const MAX_SOLVER_STEPS: usize = 200;
@@ -140,7 +147,12 @@ impl<'a> Membrane<'a> {
                 let error = size([0, 1, 2].map(|band| miss(observation, band) as f32));
                 observation.trust * robust::weight(error, observation.scale)
             };
-            let weighted = Weighted::new(self, self.observations.par_iter().map(weight_of).collect());
+            let firmness_at = |node: usize| {
+                let darkening = -bands.iter().map(|values| values[node]).sum::<f64>() / 3.0;
+                self.stiffness / (1.0 + (darkening.max(0.0) / YIELDING_LEVELS).powi(2)).min(MAX_SOFTENING)
+            };
+            let weights = self.observations.par_iter().map(weight_of).collect();
+            let weighted = Weighted::new(self, weights, (0..node_count).into_par_iter().map(firmness_at).collect());
 
             bands.par_iter_mut().enumerate().for_each(|(band, values)| {
                 let mut right = -weighted.times(values);
@@ -154,14 +166,14 @@ impl<'a> Membrane<'a> {
     }
 
     /// The force with which the membrane pulls back at each node.
-    fn tension(&self, values: &[f64]) -> Vector {
+    fn tension(&self, values: &[f64], firmness: &[f64]) -> Vector {
         let mut forces = vec![0.0; values.len()];
         for (photo, first) in self.photos.iter().zip(&self.first_nodes) {
             let lattice = photo.lattice;
             let stride = lattice.columns + 1;
             let looseness = (FADING_LENGTH * lattice.columns.max(lattice.rows) as f64).powi(2).recip();
             let mut join = |one: usize, other: usize| {
-                let stretch = values[one] - values[other];
+                let stretch = firmness[one].min(firmness[other]) * (values[one] - values[other]);
                 forces[one] += stretch;
                 forces[other] -= stretch;
             };
@@ -173,36 +185,39 @@ impl<'a> Membrane<'a> {
                 }
             }
             for node in *first..first + lattice.node_count() {
-                forces[node] += looseness * values[node];
+                forces[node] += looseness * firmness[node] * values[node];
             }
         }
-        Vector::from_vec(forces) * self.stiffness
+        Vector::from_vec(forces)
     }
 }
 
 /// The normal equations of one round, which are the same for every band.
 struct Weighted<'a> {
     membrane: &'a Membrane<'a>,
+    /// Of each observation.
     weights: Vec<f32>,
+    /// Of each node.
+    firmness: Vec<f64>,
     diagonal: Vector,
 }
 
 impl<'a> Weighted<'a> {
-    fn new(membrane: &'a Membrane<'a>, weights: Vec<f32>) -> Self {
+    fn new(membrane: &'a Membrane<'a>, weights: Vec<f32>, firmness: Vec<f64>) -> Self {
         // Nearly every node has four neighbours.
-        let mut diagonal = Vector::repeat(membrane.first_nodes[membrane.photos.len()], 4.0 * membrane.stiffness);
+        let mut diagonal = 4.0 * Vector::from_column_slice(&firmness);
         for (observation, weight) in membrane.observations.iter().zip(&weights) {
             for (node, share) in observation.nodes.iter().zip(observation.shares) {
                 diagonal[*node as usize] += f64::from(weight * share * share);
             }
         }
-        Self { membrane, weights, diagonal }
+        Self { membrane, weights, firmness, diagonal }
     }
 }
 
 impl Equations for Weighted<'_> {
     fn times(&self, unknowns: &Vector) -> Vector {
-        let mut forces = self.membrane.tension(unknowns.as_slice());
+        let mut forces = self.membrane.tension(unknowns.as_slice(), &self.firmness);
         for (observation, weight) in self.membrane.observations.iter().zip(&self.weights) {
             observation.spread(f64::from(*weight) * observation.closed_by(unknowns.as_slice()), forces.as_mut_slice());
         }

@@ -3,7 +3,7 @@
 //! | Step | Module |
 //! |---|---|
 //! | Reduce each photo to an overview, and keep the pixels along its rim | `overview`, `rim` |
-//! | Compare two photos in patches of the ground that they share, or that lies along their edge | `patches`, `tie` |
+//! | Compare two photos in patches of the ground that they share, or that lies along their edge | `patches`, `tie`, `plain_fit` |
 //! | Fit each photo's broad trend: exposure, haze, fall-off and lighting across it | `trend`, `pull` |
 //! | Fit what is left, such as a hot spot, on a lattice | `detail` |
 //! | Apply the result to pixels | `field` |
@@ -19,6 +19,7 @@ mod field;
 mod normal;
 mod overview;
 mod patches;
+mod plain_fit;
 mod pull;
 mod rim;
 mod robust;
@@ -50,7 +51,8 @@ pub fn lattice_cells(photos: usize) -> u32 {
 }
 
 /// A field for each photo. The ties name the photos by their places in `photos`.
-pub fn solve(photos: &[Look], ties: &[Tie]) -> Vec<Field> {
+pub fn solve(photos: &[Look], ties: &mut [Tie]) -> Vec<Field> {
+    tie::remove_noise(ties);
     let mut fields = trend::fit(photos, ties);
     detail::refine(&mut fields, photos, ties);
     fields.into_iter().zip(photos).map(|(field, photo)| field.finished(photo)).collect()

@@ -64,6 +64,12 @@ impl Look {
         (self.size[0] / self.lattice.columns as f64).max(self.size[1] / self.lattice.rows as f64)
     }
 
+    /// How far a place is from its middle on the ground, in halves of its sides.
+    pub(super) fn east_and_north(&self, place: [f32; 2]) -> [f64; 2] {
+        let [x, y] = place.map(|fraction| 2.0 * f64::from(fraction) - 1.0);
+        [0, 1].map(|axis| x * self.axes[0][axis] + y * self.axes[1][axis])
+    }
+
     /// From its overview's pixels to fractions of its width and height.
     pub(super) fn place(&self, [x, y]: [f64; 2]) -> [f32; 2] {
         [(x / self.size[0]) as f32, (y / self.size[1]) as f32]

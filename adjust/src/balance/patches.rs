@@ -28,7 +28,8 @@ const POINTS_A_PATCH: f64 = 4.0;
 const MAX_GAP_PIXELS: f64 = 3.0;
 /// The texture of an edge is that of so many patches on each side too.
 const TEXTURE_REACH_PATCHES: usize = 4;
-/// Where the ground changes by this many levels along a patch of an edge, it may do so across it, and counts half.
+/// Where the ground changes by this many levels in and beside a patch of an edge, it may do so across the edge too, and
+/// the patch counts half.
 const ROUGH_LEVELS: f32 = 6.0;
 
 /// Turns positions in one overview into positions in another, or NaN.
@@ -216,10 +217,16 @@ pub fn along_edge(sides: [Side<[RimPoint]>; 2], window: Rect, locate: Locate) ->
         })
     };
     let patch = |(number, run): (usize, &[[RimPoint; 2]])| {
-        let seen = seen_in(run);
+        let mut seen = seen_in(run);
+        // Each side is carried on by half a pixel, to the edge itself.
+        let rises = [0, 1].map(|side| run.iter().map(|pair| pair[side].rise).sum::<f32>() / run.len() as f32);
+        for (seen, rise) in seen.iter_mut().zip(rises) {
+            seen.mean = seen.mean.map(|level| level + rise / 2.0);
+        }
         let from = number.saturating_sub(TEXTURE_REACH_PATCHES) * points_a_patch;
         let to = ((number + 1 + TEXTURE_REACH_PATCHES) * points_a_patch).min(pairs.len());
-        let roughness = (0..2).map(|side| brightness(seen[side].contrast)).fold(0.0, f32::max) / ROUGH_LEVELS;
+        let along = seen.map(|seen| brightness(seen.contrast));
+        let roughness = (along[0].max(along[1]) + rises[0].abs() + rises[1].abs()) / ROUGH_LEVELS;
         Patch {
             seen,
             trust: (1.0 + roughness * roughness).recip(),

@@ -5,12 +5,14 @@
 
 use super::normal::{Normal, SharedPull, TERMS, Trend};
 use super::overview::Look;
+use super::patches::Patch;
+use super::robust::brightness;
 use super::tie::{Contact, Difference, Tie};
 
 /// A gain counts for as much as an offset that moves this level as far.
 pub const MIDDLE_LEVEL: f64 = 128.0;
 /// How far a photo's brightness is likely to be out, in levels, and the logarithm of its contrast.
-const LIKELY_BRIGHTNESS: f64 = 60.0;
+const LIKELY_BRIGHTNESS: f64 = 50.0;
 const LIKELY_CONTRAST: f64 = 0.5;
 /// Past this many levels the pull on brightness grows steeply. That is what keeps a long strip from drifting.
 const DRIFT_LEVELS: f64 = 28.0;
@@ -20,8 +22,15 @@ const REFERENCE_SLACK: f64 = 10.0;
 const MIN_EXPOSURE_OVERLAP: f32 = 0.15;
 /// A group keeps its contrast as if each photo's were known to within this.
 const LIKELY_GROUP_CONTRAST: f64 = 0.01;
-/// The sun and the haze brighten the same side of every exposure, so a slope that they share may be this steep, in levels.
-const LIKELY_SHARED_SLOPE: f64 = 80.0;
+/// Exposures have one lens and one sun, so what they share may be much larger than what each has alone. For each term but
+/// the constant, this is its likely size in the gain and in the offset, in levels. A lens only ever multiplies.
+const LIKELY_SHARED_TERMS: [[f64; 2]; TERMS - 1] =
+    [[30.0, 30.0], [30.0, 30.0], [5.0, 5.0], [25.0, 8.0], [100.0, 30.0], [15.0, 8.0]];
+/// One band's terms are likely to differ from those of brightness by this share of their own likely size.
+const HUE_SHARE: f64 = 0.2;
+/// So many ties that step the same way, by so many levels, are no accident.
+const MIN_STEPS: usize = 7;
+const MIN_STEP_LEVELS: f32 = 1.0;
 /// The terms that are slopes.
 const SLOPES: [usize; 2] = [1, 2];
 
@@ -42,7 +51,7 @@ impl Sort {
         match self {
             Self::Even => [2.0, 2.0, 0.5, 0.5, 0.5, 0.2],
             Self::Tile => [8.0, 8.0, 2.0, 2.0, 2.0, 0.5],
-            Self::Exposure => [12.0, 12.0, 5.0, 5.0, 80.0, 15.0],
+            Self::Exposure => [8.0, 8.0, 3.0, 3.0, 15.0, 4.0],
         }
     }
 }
@@ -51,23 +60,40 @@ pub struct Pull {
     sorts: Vec<Sort>,
     /// How many times further than usual brightness and contrast may be out.
     slack: f64,
+    /// Of each photo, once it is known.
+    brightness_trends: Option<Vec<Trend>>,
     pub shared: Vec<SharedPull>,
 }
 
 impl Pull {
-    pub fn new(photos: &[Look], ties: &[Tie]) -> Self {
+    pub fn for_brightness(photos: &[Look], ties: &[Tie]) -> Self {
         let sorts = sorts(photos, ties);
         let keep_contrast = |photos| SharedPull { photos, unknown: 0, weight: LIKELY_GROUP_CONTRAST.powi(-2) };
         let mut shared: Vec<SharedPull> = floating_groups(photos.len(), ties).into_iter().map(keep_contrast).collect();
 
-        let exposures: Vec<usize> = (0..photos.len()).filter(|photo| sorts[*photo] == Sort::Exposure).collect();
-        for term in SLOPES {
-            let weight = LIKELY_SHARED_SLOPE.powi(-2) - Sort::Exposure.likely_terms()[term - 1].powi(-2);
-            shared.push(SharedPull { photos: exposures.clone(), unknown: term, weight: weight * MIDDLE_LEVEL.powi(2) });
-            shared.push(SharedPull { photos: exposures.clone(), unknown: TERMS + term, weight });
+        let mut share = |sort: Sort, term: usize, likely: [f64; 2]| {
+            let photos: Vec<usize> = (0..photos.len()).filter(|photo| sorts[*photo] == sort).collect();
+            let [gain, offset] = likely.map(|likely| likely.powi(-2) - sort.likely_terms()[term - 1].powi(-2));
+            shared.push(SharedPull { photos: photos.clone(), unknown: term, weight: gain * MIDDLE_LEVEL.powi(2) });
+            shared.push(SharedPull { photos, unknown: TERMS + term, weight: offset });
+        };
+        for (term, likely) in (1..).zip(LIKELY_SHARED_TERMS) {
+            share(Sort::Exposure, term, likely);
+        }
+        for (axis, term) in SLOPES.into_iter().enumerate() {
+            if steps_one_way(photos, ties, axis) {
+                share(Sort::Even, term, LIKELY_SHARED_TERMS[term - 1]);
+                share(Sort::Tile, term, LIKELY_SHARED_TERMS[term - 1]);
+            }
         }
         let has_reference = ties.iter().any(|tie| tie.contact == Contact::Reference);
-        Self { sorts, slack: if has_reference { REFERENCE_SLACK } else { 1.0 }, shared }
+        Self { sorts, slack: if has_reference { REFERENCE_SLACK } else { 1.0 }, brightness_trends: None, shared }
+    }
+
+    /// All terms but the constants are then pulled towards those of brightness.
+    pub fn for_bands_near(mut self, brightness_trends: Vec<Trend>) -> Self {
+        self.shared.retain(|pull| pull.unknown == 0);
+        Self { brightness_trends: Some(brightness_trends), ..self }
     }
 
     /// For one photo, whose mean level in the band is `mean`.
@@ -85,9 +111,13 @@ impl Pull {
         pull(slopes, brightening * (1.0 + drift), LIKELY_BRIGHTNESS * self.slack, 1.0 + 5.0 * drift);
         pull(alone(0), trend[0], LIKELY_CONTRAST * self.slack, 1.0);
 
+        let (excess, share) = match &self.brightness_trends {
+            Some(brightness) => (trend - brightness[photo], HUE_SHARE),
+            None => (*trend, 1.0),
+        };
         for (term, likely) in (1..).zip(self.sorts[photo].likely_terms()) {
-            pull(alone(term), trend[term], likely / MIDDLE_LEVEL, 1.0);
-            pull(alone(TERMS + term), trend[TERMS + term], likely, 1.0);
+            pull(alone(term), excess[term], share * likely / MIDDLE_LEVEL, 1.0);
+            pull(alone(TERMS + term), excess[TERMS + term], share * likely, 1.0);
         }
     }
 }
@@ -111,6 +141,22 @@ fn sorts(photos: &[Look], ties: &[Tie]) -> Vec<Sort> {
         _ => Sort::Exposure,
     };
     photos.iter().enumerate().map(sort_of).collect()
+}
+
+/// Whether nearly every photo is brighter than its neighbour to the east, or to the north, or nearly every one darker. Then
+/// each has a bright side, and levelling them one after another would run to black.
+fn steps_one_way(photos: &[Look], ties: &[Tie], axis: usize) -> bool {
+    let step_along_axis = |tie: &Tie| {
+        let mean_of =
+            |value: &dyn Fn(&Patch) -> f32| tie.patches.iter().map(value).sum::<f32>() / tie.patches.len() as f32;
+        let towards = photos[tie.photo].east_and_north([0, 1].map(|axis| mean_of(&|patch| patch.seen[0].place[axis])));
+        let step = mean_of(&|patch| brightness(patch.seen[1].mean) - brightness(patch.seen[0].mean));
+        (towards[axis].abs() > 2.0 * towards[1 - axis].abs()).then(|| step * towards[axis].signum() as f32)
+    };
+    let steps: Vec<f32> = ties.iter().filter(|tie| tie.other.is_some()).filter_map(step_along_axis).collect();
+    let nearly_all =
+        |sign: f32| 10 * steps.iter().filter(|step| sign * **step > MIN_STEP_LEVELS).count() > 9 * steps.len();
+    steps.len() >= MIN_STEPS && (nearly_all(1.0) || nearly_all(-1.0))
 }
 
 /// The sets of photos that are tied to each other, and to nothing that stays as it is. Nothing else sets their contrast.

@@ -7,11 +7,12 @@ use bytemuck::{Pod, Zeroable};
 use terra_raster::{Picture, Pixel, Rect, Rgba};
 
 use super::Levels;
+use super::robust::brightness;
 
 /// Longer sides are averaged down to this many points.
 const MAX_POINTS_A_SIDE: usize = 1024;
 /// Pixels beside transparent ones are often mixed with their fill, so the colour is taken this far in.
-const INSET_PIXELS: usize = 2;
+const INSET_PIXELS: isize = 2;
 
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C)]
@@ -19,6 +20,8 @@ pub struct RimPoint {
     /// In the overview's pixels.
     pub(super) at: [f32; 2],
     pub(super) levels: Levels,
+    /// How much brighter it is than the ground just inside it.
+    pub(super) rise: f32,
 }
 
 /// The first or last pixel with data in a row or a column.
@@ -26,6 +29,7 @@ pub struct RimPoint {
 struct End {
     along: usize,
     colour: Rgba,
+    inner_colour: Rgba,
 }
 
 /// Both ends of each row, or of each column.
@@ -67,7 +71,7 @@ impl RimFinder {
             points.extend(averaged(ends, step, factor));
         }
         for ends in [&self.columns.firsts, &self.columns.lasts] {
-            let transposed = |RimPoint { at: [y, x], levels }| RimPoint { at: [x, y], levels };
+            let transposed = |point: RimPoint| RimPoint { at: [point.at[1], point.at[0]], ..point };
             points.extend(averaged(ends, step, factor).map(transposed));
         }
         points
@@ -79,15 +83,17 @@ impl Lines {
     fn add(&mut self, line: usize, start: usize, count: usize, pixel: impl Fn(usize) -> Rgba) {
         let has_data = |index: &usize| !pixel(*index).is_empty();
         let Some(last) = (0..count).rev().find(has_data) else { return };
-        let end_at = |edge: usize, inward: usize| {
+        let end_at = |edge: usize, inward: isize| {
+            let step = |from: usize, pixels: isize| {
+                from.checked_add_signed(inward * pixels).filter(|to| *to < count && has_data(to)).unwrap_or(from)
+            };
             let is_photos_edge = start + edge == 0 || start + edge + 1 == self.length;
-            let taken = Some(inward).filter(|inward| !is_photos_edge && has_data(inward)).unwrap_or(edge);
-            Some(End { along: start + edge, colour: pixel(taken) })
+            let taken = if is_photos_edge { edge } else { step(edge, INSET_PIXELS) };
+            Some(End { along: start + edge, colour: pixel(taken), inner_colour: pixel(step(taken, 1)) })
         };
-        self.lasts[line] = end_at(last, last.saturating_sub(INSET_PIXELS));
+        self.lasts[line] = end_at(last, -1);
         if self.firsts[line].is_none() {
-            let first = (0..last).find(has_data).unwrap_or(last);
-            self.firsts[line] = end_at(first, (first + INSET_PIXELS).min(last));
+            self.firsts[line] = end_at((0..last).find(has_data).unwrap_or(last), 1);
         }
     }
 }
@@ -98,14 +104,16 @@ fn averaged(ends: &[Option<End>], step: usize, factor: f32) -> impl Iterator<Ite
         let mut sum = RimPoint::zeroed();
         let mut count = 0.0;
         for (line, end) in (number * step..).zip(ends) {
-            let Some(End { along, colour }) = end else { continue };
+            let Some(End { along, colour, inner_colour }) = end else { continue };
             sum.at = [sum.at[0] + *along as f32 + 0.5, sum.at[1] + line as f32 + 0.5];
             sum.levels = [0, 1, 2].map(|band| sum.levels[band] + f32::from(colour.0[band]));
+            sum.rise += brightness([0, 1, 2].map(|band| f32::from(colour.0[band]) - f32::from(inner_colour.0[band])));
             count += 1.0;
         }
         (count > 0.0).then(|| RimPoint {
             at: sum.at.map(|total| total / count / factor),
             levels: sum.levels.map(|total| total / count),
+            rise: sum.rise / count,
         })
     })
 }

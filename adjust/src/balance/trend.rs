@@ -6,12 +6,13 @@
 use nalgebra::SVector;
 use rayon::prelude::*;
 
+use super::Levels;
 use super::field::{Correction, Field};
 use super::normal::{Block, Normal, TERMS, Trend, add_product};
 use super::overview::Look;
 use super::patches::Patch;
 use super::pull::{MIDDLE_LEVEL, Pull};
-use super::robust::{self, size};
+use super::robust::{self, brightness};
 use super::tie::{Contact, Difference, Tie};
 
 const MAX_ROUNDS: usize = 12;
@@ -28,6 +29,8 @@ const MIN_CONTRAST_SCALE: f32 = 0.03;
 const MIN_REFERENCE_SCALE: f32 = 10.0;
 /// A tie's patches err together, so all of them are worth at most this many separate ones.
 const MAX_SEPARATE_PATCHES: f32 = 100.0;
+/// A trend never fits a varied difference well, so its misses are not noise.
+const MAX_SEPARATE_VARIED_PATCHES: f32 = 8.0;
 const MAX_SEPARATE_REFERENCE_PATCHES: f32 = 25.0;
 
 /// A constant, slopes to the east and north, two saddles and two terms of the distance from the middle. All but the constant have a mean
@@ -38,24 +41,36 @@ fn terms(place: [f32; 2], photo: &Look) -> SVector<f64, TERMS> {
     // It is 1 in the corners.
     let radius_squared = ((x * width).powi(2) + (y * height).powi(2)) / (width * width + height * height);
     let fall_off = radius_squared - 1.0 / 3.0;
-    let [east, north] = [0, 1].map(|axis| x * photo.axes[0][axis] + y * photo.axes[1][axis]);
+    let [east, north] = photo.east_and_north(place);
     [1.0, east, north, x * y, x * x - y * y, fall_off, 3.0 * (fall_off * fall_off - 0.05)].into()
 }
 
+/// Light changes brightness far more than hue. So one trend is fitted to brightness, and each band's keeps close to that.
 pub fn fit(photos: &[Look], ties: &[Tie]) -> Vec<Field> {
-    let problem = Problem { photos, ties, pull: Pull::new(photos, ties) };
-    let mut trends = [(); 3].map(|()| vec![Trend::zeros(); photos.len()]);
-    let mut fields = problem.fields(&trends);
-    for _ in 0..MAX_ROUNDS {
-        let weights: Vec<Vec<Weights>> = ties.par_iter().map(|tie| weigh(tie, &fields)).collect();
-        let improve = |(band, trends): (usize, &mut Vec<Trend>)| problem.improve(trends, band, &fields, &weights);
-        let largest_move = trends.par_iter_mut().enumerate().map(improve).reduce(|| 0.0, f64::max);
-        fields = problem.fields(&trends);
-        if largest_move < SETTLED_LEVELS {
-            break;
+    let pull = Pull::for_brightness(photos, ties);
+    let mut brightness = [vec![Trend::zeros(); photos.len()]];
+    Problem { photos, ties, pull: &pull, channels: &[Channel::Brightness] }.settle(&mut brightness);
+
+    let [brightness] = brightness;
+    let mut bands = [(); 3].map(|()| brightness.clone());
+    let pull = pull.for_bands_near(brightness);
+    Problem { photos, ties, pull: &pull, channels: &[0, 1, 2].map(Channel::Band) }.settle(&mut bands)
+}
+
+/// What one set of trends is fitted to.
+#[derive(Clone, Copy)]
+enum Channel {
+    Brightness,
+    Band(usize),
+}
+
+impl Channel {
+    fn of(self, levels: Levels) -> f64 {
+        match self {
+            Self::Brightness => brightness(levels).into(),
+            Self::Band(band) => levels[band].into(),
         }
     }
-    fields
 }
 
 /// Of one patch's two equations.
@@ -64,7 +79,10 @@ struct Weights {
     contrast: f32,
 }
 
-fn weigh(tie: &Tie, fields: &[Field]) -> Vec<Weights> {
+fn weigh(tie: &Tie, fields: &[Field], channels: &[Channel]) -> Vec<Weights> {
+    let size = |errors: Levels| {
+        (channels.iter().map(|channel| channel.of(errors).powi(2)).sum::<f64>() / channels.len() as f64).sqrt() as f32
+    };
     let trusts = || tie.patches.iter().map(|patch| patch.trust);
     let level_errors: Vec<f32> = tie.patches.iter().map(|patch| size(tie.residual(patch, fields))).collect();
     let contrast_error = |patch: &Patch| size(contrast_residual(patch, tie.corrections(patch, fields)));
@@ -72,9 +90,10 @@ fn weigh(tie: &Tie, fields: &[Field]) -> Vec<Weights> {
 
     let (min_scale, max_separate) = match tie.contact {
         Contact::Reference => (MIN_REFERENCE_SCALE, MAX_SEPARATE_REFERENCE_PATCHES),
+        _ if tie.difference == Difference::Varied => (MIN_LEVEL_SCALE, MAX_SEPARATE_VARIED_PATCHES),
         Contact::Overlap | Contact::Edge | Contact::Repeat => (MIN_LEVEL_SCALE, MAX_SEPARATE_PATCHES),
     };
-    let min_scale = if tie.difference == Difference::Plain { min_scale.max(tie.noise) } else { min_scale };
+    let min_scale = if tie.difference == Difference::Plain { min_scale.max(tie.fit.noise) } else { min_scale };
     let level_scale = robust::scale(&level_errors, trusts()).max(min_scale);
     let contrast_scale =
         robust::scale(&contrast_errors, trusts()).max(MIN_CONTRAST_SCALE * min_scale / MIN_LEVEL_SCALE);
@@ -104,15 +123,35 @@ pub(super) fn contrast_residual(patch: &Patch, corrections: [Correction; 2]) -> 
 struct Problem<'a> {
     photos: &'a [Look],
     ties: &'a [Tie],
-    pull: Pull,
+    pull: &'a Pull,
+    channels: &'a [Channel],
 }
 
 impl Problem<'_> {
-    fn fields(&self, trends: &[Vec<Trend>; 3]) -> Vec<Field> {
+    /// Improves the trends of each channel until they no longer move.
+    fn settle(&self, trends: &mut [Vec<Trend>]) -> Vec<Field> {
+        let mut fields = self.fields(trends);
+        for _ in 0..MAX_ROUNDS {
+            let weights: Vec<_> = self.ties.par_iter().map(|tie| weigh(tie, &fields, self.channels)).collect();
+            let improve =
+                |(trends, channel): (&mut Vec<Trend>, &Channel)| self.improve(trends, *channel, &fields, &weights);
+            let largest_move = trends.par_iter_mut().zip(self.channels).map(improve).reduce(|| 0.0, f64::max);
+            fields = self.fields(trends);
+            if largest_move < SETTLED_LEVELS {
+                break;
+            }
+        }
+        fields
+    }
+
+    /// A single channel serves for all three bands.
+    fn fields(&self, trends: &[Vec<Trend>]) -> Vec<Field> {
         let field_of = |(photo, look): (usize, &Look)| {
             let correction_at = |place| {
                 let terms = terms(place, look);
-                let sum = |band: usize, first: usize| trends[band][photo].fixed_rows::<TERMS>(first).dot(&terms) as f32;
+                let sum = |band: usize, first: usize| {
+                    trends[band % trends.len()][photo].fixed_rows::<TERMS>(first).dot(&terms) as f32
+                };
                 Correction {
                     gain: [0, 1, 2].map(|band| sum(band, 0).exp().clamp(MAX_GAIN.recip(), MAX_GAIN)),
                     offset: [0, 1, 2].map(|band| sum(band, TERMS)),
@@ -123,14 +162,14 @@ impl Problem<'_> {
         self.photos.par_iter().enumerate().map(field_of).collect()
     }
 
-    /// One round for one band. Gives about the most that it moves any photo, in levels.
-    fn improve(&self, trends: &mut [Trend], band: usize, fields: &[Field], weights: &[Vec<Weights>]) -> f64 {
+    /// One round for one channel. Gives about the most that it moves any photo, in levels.
+    fn improve(&self, trends: &mut [Trend], channel: Channel, fields: &[Field], weights: &[Vec<Weights>]) -> f64 {
         let mut normal = Normal::new(trends, &self.pull.shared);
         for (photo, trend) in trends.iter().enumerate() {
-            self.pull.add(&mut normal, photo, self.photos[photo].mean[band].into(), trend);
+            self.pull.add(&mut normal, photo, channel.of(self.photos[photo].mean), trend);
         }
         for (tie, weights) in self.ties.iter().zip(weights) {
-            self.add_tie(&mut normal, tie, band, fields, weights);
+            self.add_tie(&mut normal, tie, channel, fields, weights);
         }
         let steps = normal.solve();
 
@@ -145,14 +184,14 @@ impl Problem<'_> {
         largest_move
     }
 
-    fn add_tie(&self, normal: &mut Normal, tie: &Tie, band: usize, fields: &[Field], weights: &[Weights]) {
+    fn add_tie(&self, normal: &mut Normal, tie: &Tie, channel: Channel, fields: &[Field], weights: &[Weights]) {
         let mut coupling = Block::zeros();
         for (patch, weights) in tie.patches.iter().zip(weights).filter(|(_, weights)| weights.level > 0.0) {
             let corrections = tie.corrections(patch, fields);
-            let [own, other] = [0, 1].map(|side| f64::from(corrections[side].of(patch.seen[side].mean)[band]));
+            let [own, other] = [0, 1].map(|side| channel.of(corrections[side].of(patch.seen[side].mean)));
             let level_weight = f64::from(weights.level);
             let contrast_weight = f64::from(weights.contrast);
-            let contrast_residual = f64::from(contrast_residual(patch, corrections)[band]);
+            let contrast_residual = channel.of(contrast_residual(patch, corrections));
 
             // How each side's unknowns close the gap between the two means, and between the two contrasts.
             let mut level_slopes = [Trend::zeros(); 2];
@@ -160,7 +199,7 @@ impl Problem<'_> {
             for (side, photo) in tie.free_sides() {
                 let sign = if side == 0 { 1.0 } else { -1.0 };
                 let terms = sign * terms(patch.seen[side].place, &self.photos[photo]);
-                let gained = own.midpoint(other) - f64::from(corrections[side].offset[band]);
+                let gained = own.midpoint(other) - channel.of(corrections[side].offset);
                 level_slopes[side].fixed_rows_mut::<TERMS>(0).copy_from(&(gained * terms));
                 level_slopes[side].fixed_rows_mut::<TERMS>(TERMS).copy_from(&terms);
                 contrast_slopes[side] = terms;

@@ -253,7 +253,7 @@ impl<'a> Block<'a> {
         let blank = Look::of(&Picture::empty(1, 1), [1.0; 2], 1);
         let look_of = |reduced: &Option<Reduced>| reduced.as_ref().map_or(blank, |reduced| reduced.look);
         let looks: Vec<Look> = self.reduced[..free_count].iter().map(look_of).collect();
-        let mut fields = balance::solve(&looks, &ties);
+        let mut fields = balance::solve(&looks, &mut ties);
         let differences = balance::differences(&ties, &fields);
         drop(ties);
         // The other members' overviews have their colours already.

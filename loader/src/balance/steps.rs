@@ -16,7 +16,7 @@ use crate::report::Error;
 use crate::scene::{LoadedScene, footprint};
 
 /// A load looks at this many scenes of a layer, and at one more for each [`TILES_PER_SCENE`] that it has cut.
-const MIN_SCENES: usize = 4;
+const MIN_SCENES: usize = 9;
 const TILES_PER_SCENE: u64 = 300;
 /// A scene is looked at on the finest scale at which it is no wider than this.
 const MAX_SCENE_PIXELS: f64 = 400.0;

@@ -1,0 +1,172 @@
+//! Fits one gain and offset for each band to a tie's patches, and tells how much of that is real.
+
+use super::Levels;
+use super::field::Correction;
+use super::patches::{Patch, Seen};
+use super::robust::{self, size};
+use super::tie::{Contact, MIN_PATCHES};
+
+const FITTING_ROUNDS: usize = 6;
+/// Rounding to whole levels leaves at least this much noise in a patch.
+const MIN_NOISE_LEVELS: f32 = 0.5;
+/// A difference is real if it is this many times its standard error. Once the photos are known to differ, less will do.
+const SIGNIFICANT_ERRORS: f32 = 3.3;
+const LIKELY_ERRORS: f32 = 1.5;
+/// A smaller difference of gain cannot be seen.
+const MIN_GAIN_STEP: f32 = 0.015;
+/// Steps that are each too small to be sure of are real together if their squares are this many times their errors'.
+const MIN_EXCESS: f32 = 1.5;
+/// To tell whether a difference varies, a tie is divided into this many parts each way.
+const PARTS_A_SIDE: usize = 4;
+
+/// How far a contact's patches can be believed. The two sides of an edge are different ground, and a street along it
+/// misleads many patches at once.
+struct Limits {
+    /// The patches are worth this share of as many separate ones.
+    separate_share: f32,
+    /// In levels.
+    min_step: f32,
+}
+
+impl Limits {
+    fn of(contact: Contact) -> Self {
+        match contact {
+            Contact::Edge => Self { separate_share: 0.35, min_step: 2.0 },
+            Contact::Overlap | Contact::Repeat | Contact::Reference => Self { separate_share: 0.7, min_step: 0.7 },
+        }
+    }
+}
+
+/// It gives the first photo's patches the mean and the contrast of the second's.
+pub(super) struct PlainFit {
+    contact: Contact,
+    means: [Levels; 2],
+    contrasts: [Levels; 2],
+    /// The standard deviation of a patch about it, and the standard error of its step, in levels.
+    pub noise: f32,
+    step_error: f32,
+}
+
+impl PlainFit {
+    pub fn of(patches: &[Patch], contact: Contact) -> Self {
+        let trusts = || patches.iter().map(|patch| patch.trust);
+        let usual_step = |band: usize| {
+            let steps = patches.iter().map(|patch| patch.seen[1].mean[band] - patch.seen[0].mean[band]);
+            robust::median(steps.zip(trusts()).collect())
+        };
+        let mut correction = Correction { offset: [0, 1, 2].map(usual_step), ..Correction::NONE };
+        let mut fit = Self { contact, means: [[0.0; 3]; 2], contrasts: [[0.0; 3]; 2], noise: 0.0, step_error: 0.0 };
+        for _ in 0..FITTING_ROUNDS {
+            let errors: Vec<f32> = patches.iter().map(|patch| size(miss(patch, correction))).collect();
+            fit.noise = robust::scale(&errors, trusts()).max(MIN_NOISE_LEVELS);
+            let weight_of = |(error, trust): (&f32, f32)| trust * robust::weight(*error, fit.noise);
+            let weights: Vec<f32> = errors.iter().zip(trusts()).map(weight_of).collect();
+            fit.take_moments(patches, &weights);
+            fit.step_error = fit.error_of_mean(&weights);
+            correction = fit.with_gain(fit.gain());
+        }
+        fit
+    }
+
+    fn take_moments(&mut self, patches: &[Patch], weights: &[f32]) {
+        let total: f32 = weights.iter().sum();
+        // Within a patch of an edge, the two sides are not the same ground.
+        let share_within = if self.contact == Contact::Edge { 0.0 } else { 1.0 };
+        for (side, band) in (0..2).flat_map(|side| (0..3).map(move |band| (side, band))) {
+            let weighted = || patches.iter().map(|patch| &patch.seen[side]).zip(weights);
+            let mean = weighted().map(|(seen, weight)| weight * seen.mean[band]).sum::<f32>() / total;
+            let spread = |seen: &Seen| (seen.mean[band] - mean).powi(2) + share_within * seen.contrast[band].powi(2);
+            let variance = weighted().map(|(seen, weight)| weight * spread(seen)).sum::<f32>() / total;
+            self.means[side][band] = mean;
+            self.contrasts[side][band] = variance.sqrt().max(MIN_NOISE_LEVELS);
+        }
+    }
+
+    /// Of patches with these weights.
+    fn error_of_mean(&self, weights: &[f32]) -> f32 {
+        let count = weights.iter().sum::<f32>().powi(2) / weights.iter().map(|weight| weight * weight).sum::<f32>();
+        self.noise / (Limits::of(self.contact).separate_share * count).sqrt()
+    }
+
+    fn step(&self) -> Levels {
+        [0, 1, 2].map(|band| self.means[1][band] - self.means[0][band])
+    }
+
+    fn gain(&self) -> Levels {
+        [0, 1, 2].map(|band| self.contrasts[1][band] / self.contrasts[0][band])
+    }
+
+    fn with_gain(&self, gain: Levels) -> Correction {
+        Correction { gain, offset: [0, 1, 2].map(|band| self.means[1][band] - gain[band] * self.means[0][band]) }
+    }
+
+    fn has_step(&self) -> bool {
+        let min_step = (SIGNIFICANT_ERRORS * self.step_error).max(Limits::of(self.contact).min_step);
+        self.step().iter().any(|step| step.abs() > min_step)
+    }
+
+    fn has_gain(&self) -> bool {
+        let errors = if self.has_step() { LIKELY_ERRORS } else { SIGNIFICANT_ERRORS };
+        (0..3).any(|band| {
+            let gain_error = self.step_error / self.contrasts[0][band].min(self.contrasts[1][band]);
+            self.gain()[band].ln().abs() > (errors * gain_error).max(MIN_GAIN_STEP)
+        })
+    }
+
+    /// `usual_small_step` is as that function gives it. A step that may be noise is believed as far as it is likely.
+    pub fn without_noise(&self, usual_small_step: f32) -> Correction {
+        if self.has_gain() {
+            return self.with_gain(self.gain());
+        }
+        let likely = usual_small_step.powi(2);
+        let belief = if self.has_step() { 1.0 } else { likely / (likely + self.step_error.powi(2)) };
+        Correction { offset: self.step().map(|step| belief * step), ..Correction::NONE }
+    }
+
+    /// Whether most parts of the tie differ from the fit by more than noise would make them.
+    pub fn leaves_a_pattern(&self, patches: &[Patch]) -> bool {
+        let correction = self.with_gain(self.gain());
+        let mut excesses = Vec::new();
+        for part in parts(patches).iter().filter(|part| part.len() >= MIN_PATCHES) {
+            let usual_miss = |band: usize| {
+                robust::median(part.iter().map(|patch| (miss(patch, correction)[band], patch.trust)).collect())
+            };
+            let trusts: Vec<f32> = part.iter().map(|patch| patch.trust).collect();
+            let allowed = (LIKELY_ERRORS * self.error_of_mean(&trusts)).max(Limits::of(self.contact).min_step);
+            excesses.push((size([0, 1, 2].map(usual_miss)) / allowed, trusts.iter().sum()));
+        }
+        robust::median(excesses) > 1.0
+    }
+}
+
+/// The size, in levels, of the real steps among those that are each too small to be sure of. Zero in an even mosaic.
+pub(super) fn usual_small_step<'a>(fits: impl Iterator<Item = &'a PlainFit>) -> f32 {
+    let mut squares = 0.0;
+    let mut squared_errors = 0.0;
+    let mut count = 0.0;
+    for fit in fits.filter(|fit| !fit.has_step() && !fit.has_gain()) {
+        squares += size(fit.step()).powi(2);
+        squared_errors += fit.step_error.max(MIN_NOISE_LEVELS).powi(2);
+        count += 1.0;
+    }
+    if squares > MIN_EXCESS * squared_errors { ((squares - squared_errors) / count).sqrt() } else { 0.0 }
+}
+
+fn miss(patch: &Patch, correction: Correction) -> Levels {
+    let expected = correction.of(patch.seen[0].mean);
+    [0, 1, 2].map(|band| patch.seen[1].mean[band] - expected[band])
+}
+
+/// The patches, divided by where they are in the first photo.
+fn parts(patches: &[Patch]) -> Vec<Vec<&Patch>> {
+    let along = |axis: usize| patches.iter().map(move |patch| patch.seen[0].place[axis]);
+    let starts = [0, 1].map(|axis| along(axis).fold(f32::INFINITY, f32::min));
+    let length = (0..2).map(|axis| along(axis).fold(0.0, f32::max) - starts[axis]).fold(f32::EPSILON, f32::max);
+    let mut parts = vec![Vec::new(); PARTS_A_SIDE * PARTS_A_SIDE];
+    for patch in patches {
+        let fractions = [0, 1].map(|axis| (patch.seen[0].place[axis] - starts[axis]) / length);
+        let [column, row] = fractions.map(|fraction| ((fraction * PARTS_A_SIDE as f32) as usize).min(PARTS_A_SIDE - 1));
+        parts[row * PARTS_A_SIDE + column].push(patch);
+    }
+    parts
+}
