@@ -14,6 +14,7 @@ from pathlib import Path
 
 import against
 import aligning
+import balancing
 import catalog
 import cores
 import drawing
@@ -46,6 +47,7 @@ GROUPS = {
     "upkeep": upkeep.CASES,
     "originals": originals.CASES,
     "align": aligning.CASES,
+    "balance": balancing.CASES,
 }
 CASES = {name: case for group in GROUPS.values() for name, case in group.items()}
 

@@ -1,6 +1,7 @@
 //! Drives the `terra` binary from outside. One test binary, so that it links once.
 
 mod aligning;
+mod balancing;
 mod editing;
 mod exports;
 mod harness;
