@@ -101,7 +101,9 @@ fn a_seam_never_takes_ground_away_and_says_which_scene_shows() {
     // The second scene lies over the first from 200 m east, and leaves it the nearer part of their overlap.
     let on_top_at = |east_m: u32| {
         let lon = -111.946_94 + f64::from(east_m) / 84_480.0;
-        terra.serve(&[]).json(&format!("/api/scenes?theme=photo&lon={lon}&lat=40.7361"))["scenes"][0]["name"].clone()
+        terra.serve(&[]).json(&format!("/api/coverage?theme=photo&lon={lon}&lat=40.7361"))["features"][0]["properties"]
+            ["name"]
+            .clone()
     };
     assert_eq!([on_top_at(212), on_top_at(288)], ["0.tif", "1.tif"]);
 

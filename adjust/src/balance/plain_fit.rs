@@ -1,5 +1,7 @@
 //! Fits one gain and offset for each band to a tie's patches, and tells how much of that is real.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use super::Levels;
 use super::field::Correction;
 use super::patches::{Patch, Seen};
@@ -26,13 +28,18 @@ struct Limits {
     separate_share: f32,
     /// In levels.
     min_step: f32,
+    /// A difference varies if this share of the tie is so many standard errors from the fit.
+    pattern_share: f32,
+    pattern_errors: f32,
 }
 
 impl Limits {
     fn of(contact: Contact) -> Self {
         match contact {
-            Contact::Edge => Self { separate_share: 0.35, min_step: 2.0 },
-            Contact::Overlap | Contact::Repeat | Contact::Reference => Self { separate_share: 0.7, min_step: 0.7 },
+            Contact::Edge => Self { separate_share: 0.35, min_step: 2.0, pattern_share: 0.5, pattern_errors: 1.5 },
+            Contact::Overlap | Contact::Repeat | Contact::Reference => {
+                Self { separate_share: 0.7, min_step: 0.7, pattern_share: 0.2, pattern_errors: 3.0 }
+            }
         }
     }
 }
@@ -62,7 +69,7 @@ impl PlainFit {
             let weight_of = |(error, trust): (&f32, f32)| trust * robust::weight(*error, fit.noise);
             let weights: Vec<f32> = errors.iter().zip(trusts()).map(weight_of).collect();
             fit.take_moments(patches, &weights);
-            fit.step_error = fit.error_of_mean(&weights);
+            fit.step_error = fit.noise / fit.separate_count(&weights).sqrt();
             correction = fit.with_gain(fit.gain());
         }
         fit
@@ -82,10 +89,10 @@ impl PlainFit {
         }
     }
 
-    /// Of patches with these weights.
-    fn error_of_mean(&self, weights: &[f32]) -> f32 {
+    /// How many separate patches of equal weight would tell as much as those with these weights.
+    fn separate_count(&self, weights: &[f32]) -> f32 {
         let count = weights.iter().sum::<f32>().powi(2) / weights.iter().map(|weight| weight * weight).sum::<f32>();
-        self.noise / (Limits::of(self.contact).separate_share * count).sqrt()
+        Limits::of(self.contact).separate_share * count
     }
 
     fn step(&self) -> Levels {
@@ -123,20 +130,38 @@ impl PlainFit {
         Correction { offset: self.step().map(|step| belief * step), ..Correction::NONE }
     }
 
-    /// Whether most parts of the tie differ from the fit by more than noise would make them.
+    /// Whether enough parts of the tie differ from the fit by more than noise would make them.
     pub fn leaves_a_pattern(&self, patches: &[Patch]) -> bool {
         let correction = self.with_gain(self.gain());
-        let mut excesses = Vec::new();
+        let limits = Limits::of(self.contact);
+        // In an overlap the pattern may be most of what the fit calls noise, but hardly changes from one patch to the next.
+        let noise = if self.contact == Contact::Edge { self.noise } else { scatter(patches, correction) };
+        let mut departing = 0.0;
+        let mut all = 0.0;
         for part in parts(patches).iter().filter(|part| part.len() >= MIN_PATCHES) {
             let usual_miss = |band: usize| {
                 robust::median(part.iter().map(|patch| (miss(patch, correction)[band], patch.trust)).collect())
             };
             let trusts: Vec<f32> = part.iter().map(|patch| patch.trust).collect();
-            let allowed = (LIKELY_ERRORS * self.error_of_mean(&trusts)).max(Limits::of(self.contact).min_step);
-            excesses.push((size([0, 1, 2].map(usual_miss)) / allowed, trusts.iter().sum()));
+            let error = noise / self.separate_count(&trusts).sqrt();
+            let trust: f32 = trusts.iter().sum();
+            if size([0, 1, 2].map(usual_miss)) > (limits.pattern_errors * error).max(limits.min_step) {
+                departing += trust;
+            }
+            all += trust;
         }
-        robust::median(excesses) > 1.0
+        departing > limits.pattern_share * all
     }
+}
+
+/// The standard deviation of the misses, as told from the differences between each patch and the next.
+fn scatter(patches: &[Patch], correction: Correction) -> f32 {
+    let jump = |pair: &[Patch; 2]| {
+        let [one, next] = pair.each_ref().map(|patch| miss(patch, correction));
+        size([0, 1, 2].map(|band| next[band] - one[band])) * FRAC_1_SQRT_2
+    };
+    let jumps: Vec<f32> = patches.array_windows().map(jump).collect();
+    robust::scale(&jumps, patches.array_windows().map(|[one, next]| one.trust.min(next.trust)))
 }
 
 /// The size, in levels, of the real steps among those that are each too small to be sure of. Zero in an even mosaic.

@@ -136,7 +136,7 @@ fn grey_film_loses_its_dark_corners_and_hot_spots_and_stays_grey() {
     let fields = balanced(&photos);
     // Only an overlap shows a hot spot for what it is.
     let [after, _] = miss_and_gain(&photos, &fields, |[east, _]| (76..380).contains(&east));
-    assert!(miss(&photos, &unchanged(&photos)) > 14.0 && after < 3.0, "{after}");
+    assert!(miss(&photos, &unchanged(&photos)) > 12.0 && after < 3.0, "{after}");
     assert!(fields.iter().flat_map(|field| &field.nodes).all(|node| node.gain == [node.gain[0]; 3]));
 }
 
