@@ -1,7 +1,5 @@
 //! Fits one gain and offset for each band to a tie's patches, and tells how much of that is real.
 
-use std::f32::consts::FRAC_1_SQRT_2;
-
 use super::Levels;
 use super::field::Correction;
 use super::patches::{Patch, Seen};
@@ -18,8 +16,8 @@ const LIKELY_ERRORS: f32 = 1.5;
 const MIN_GAIN_STEP: f32 = 0.015;
 /// Steps that are each too small to be sure of are real together if their squares are this many times their errors'.
 const MIN_EXCESS: f32 = 1.5;
-/// To tell whether a difference varies, a tie is divided into this many parts each way.
-const PARTS_A_SIDE: usize = 4;
+/// To tell whether a difference varies, a tie is divided into up to this many parts each way.
+const MAX_PARTS_A_SIDE: usize = 4;
 
 /// How far a contact's patches can be believed. The two sides of an edge are different ground, and a street along it
 /// misleads many patches at once.
@@ -138,7 +136,7 @@ impl PlainFit {
         let noise = if self.contact == Contact::Edge { self.noise } else { scatter(patches, correction) };
         let mut departing = 0.0;
         let mut all = 0.0;
-        for part in parts(patches).iter().filter(|part| part.len() >= MIN_PATCHES) {
+        for part in parts(patches, self.contact).iter().filter(|part| part.len() >= MIN_PATCHES) {
             let usual_miss = |band: usize| {
                 robust::median(part.iter().map(|patch| (miss(patch, correction)[band], patch.trust)).collect())
             };
@@ -154,14 +152,17 @@ impl PlainFit {
     }
 }
 
-/// The standard deviation of the misses, as told from the differences between each patch and the next.
+/// The standard deviation of the misses, as told from how far each is from the mean of the two beside it.
 fn scatter(patches: &[Patch], correction: Correction) -> f32 {
-    let jump = |pair: &[Patch; 2]| {
-        let [one, next] = pair.each_ref().map(|patch| miss(patch, correction));
-        size([0, 1, 2].map(|band| next[band] - one[band])) * FRAC_1_SQRT_2
+    let kink = |three: &[Patch; 3]| {
+        let [before, middle, after] = three.each_ref().map(|patch| miss(patch, correction));
+        size([0, 1, 2].map(|band| before[band] - 2.0 * middle[band] + after[band])) / 6.0_f32.sqrt()
     };
-    let jumps: Vec<f32> = patches.array_windows().map(jump).collect();
-    robust::scale(&jumps, patches.array_windows().map(|[one, next]| one.trust.min(next.trust)))
+    let kinks: Vec<f32> = patches.array_windows().map(kink).collect();
+    robust::scale(
+        &kinks,
+        patches.array_windows().map(|[before, middle, after]| before.trust.min(middle.trust).min(after.trust)),
+    )
 }
 
 /// The size, in levels, of the real steps among those that are each too small to be sure of. Zero in an even mosaic.
@@ -182,16 +183,22 @@ fn miss(patch: &Patch, correction: Correction) -> Levels {
     [0, 1, 2].map(|band| patch.seen[1].mean[band] - expected[band])
 }
 
-/// The patches, divided by where they are in the first photo.
-fn parts(patches: &[Patch]) -> Vec<Vec<&Patch>> {
+/// The patches, divided by where they are in the first photo. An edge is divided only along its length.
+fn parts(patches: &[Patch], contact: Contact) -> Vec<Vec<&Patch>> {
     let along = |axis: usize| patches.iter().map(move |patch| patch.seen[0].place[axis]);
     let starts = [0, 1].map(|axis| along(axis).fold(f32::INFINITY, f32::min));
-    let length = (0..2).map(|axis| along(axis).fold(0.0, f32::max) - starts[axis]).fold(f32::EPSILON, f32::max);
-    let mut parts = vec![Vec::new(); PARTS_A_SIDE * PARTS_A_SIDE];
+    let mut lengths = [0, 1].map(|axis| (along(axis).fold(0.0, f32::max) - starts[axis]).max(f32::EPSILON));
+    let mut count = MAX_PARTS_A_SIDE;
+    if contact == Contact::Edge {
+        lengths = [lengths[0].max(lengths[1]); 2];
+    } else {
+        count = (patches.len() / (2 * MIN_PATCHES)).isqrt().clamp(2, count);
+    }
+    let mut parts = vec![Vec::new(); count * count];
     for patch in patches {
-        let fractions = [0, 1].map(|axis| (patch.seen[0].place[axis] - starts[axis]) / length);
-        let [column, row] = fractions.map(|fraction| ((fraction * PARTS_A_SIDE as f32) as usize).min(PARTS_A_SIDE - 1));
-        parts[row * PARTS_A_SIDE + column].push(patch);
+        let fractions = [0, 1].map(|axis| (patch.seen[0].place[axis] - starts[axis]) / lengths[axis]);
+        let [column, row] = fractions.map(|fraction| ((fraction * count as f32) as usize).min(count - 1));
+        parts[row * count + column].push(patch);
     }
     parts
 }

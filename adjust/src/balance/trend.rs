@@ -31,6 +31,8 @@ const MIN_REFERENCE_SCALE: f32 = 10.0;
 const MAX_SEPARATE_PATCHES: f32 = 100.0;
 /// A trend never fits a varied difference well, so its misses are not noise.
 const MAX_SEPARATE_VARIED_PATCHES: f32 = 8.0;
+/// An overlap with more noise than this, in levels, may hide a varied difference in it.
+const MAX_CLOSE_NOISE: f32 = 4.0;
 const MAX_SEPARATE_REFERENCE_PATCHES: f32 = 25.0;
 
 /// A constant, slopes to the east and north, two saddles and two terms of the distance from the middle. All but the constant have a mean
@@ -88,9 +90,10 @@ fn weigh(tie: &Tie, fields: &[Field], channels: &[Channel]) -> Vec<Weights> {
     let contrast_error = |patch: &Patch| size(contrast_residual(patch, tie.corrections(patch, fields)));
     let contrast_errors: Vec<f32> = tie.patches.iter().map(contrast_error).collect();
 
+    let is_rough_overlap = tie.contact != Contact::Edge && tie.fit.noise > MAX_CLOSE_NOISE;
     let (min_scale, max_separate) = match tie.contact {
         Contact::Reference => (MIN_REFERENCE_SCALE, MAX_SEPARATE_REFERENCE_PATCHES),
-        _ if tie.difference == Difference::Varied => (MIN_LEVEL_SCALE, MAX_SEPARATE_VARIED_PATCHES),
+        _ if tie.difference == Difference::Varied || is_rough_overlap => (MIN_LEVEL_SCALE, MAX_SEPARATE_VARIED_PATCHES),
         Contact::Overlap | Contact::Edge | Contact::Repeat => (MIN_LEVEL_SCALE, MAX_SEPARATE_PATCHES),
     };
     let min_scale = if tie.difference == Difference::Plain { min_scale.max(tie.fit.noise) } else { min_scale };
