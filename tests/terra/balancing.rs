@@ -99,13 +99,13 @@ fn a_new_scene_is_fitted_to_its_neighbours_whether_it_comes_in_shards_or_their_f
 fn a_seam_never_takes_ground_away_and_says_which_scene_shows() {
     let terra = balanced_row();
     // The second scene lies over the first from 200 m east, and leaves it the nearer part of their overlap.
-    let on_top_at = |east_m: u32| {
-        let lon = -111.946_94 + f64::from(east_m) / 84_480.0;
-        terra.serve(&[]).json(&format!("/api/coverage?theme=photo&lon={lon}&lat=40.7361"))["features"][0]["properties"]
-            ["name"]
-            .clone()
+    let server = terra.serve(&[]);
+    let on_top_at = |lon: &str| {
+        let found = server.json(&format!("/api/coverage?theme=photo&lon={lon}&lat=40.73617"));
+        found["features"][0]["properties"]["name"].clone()
     };
-    assert_eq!([on_top_at(212), on_top_at(288)], ["0.tif", "1.tif"]);
+    // These are 212 m and 288 m east.
+    assert_eq!([on_top_at("-111.94495"), on_top_at("-111.94405")], ["0.tif", "1.tif"]);
 
     let id = terra.json(&["scenes", "in/1.tif"])["scenes"][0]["id"].as_str().unwrap().to_owned();
     terra.ok(&["withdraw", "in/0.tif"]);
