@@ -218,6 +218,7 @@ fn find_collar(scene: &SceneToTrim, proof: Proof) -> Result<Collar, Rejection> {
         picture: scene.reader.rect(),
         read: &read,
         is_lossy: scene.decoder.layout().lossy && scene.kind != Kind::Relief,
+        is_of_heights: scene.kind == Kind::Relief,
         nodata: scene.band_mapping.nodata,
         proof,
     };

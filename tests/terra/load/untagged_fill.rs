@@ -18,6 +18,19 @@ fn sharp_fill_goes_and_takes_no_ground_with_it() {
 }
 
 #[test]
+fn low_ground_at_a_corner_stays_beside_a_straight_cliff_or_straight_fill() {
+    for beyond in [45.0, -10_000.0] {
+        let terra = Terra::new();
+        let is_low = |x: u32, y: u32| x + y / 3 < 250;
+        Scene::default()
+            .relief(&terra.path("dsm.tif"), |x, y| if is_low(x, y) { 2.0 + x as f32 / 90.0 } else { beyond });
+        terra.ok(&["load", "dsm.tif"]);
+        let heights = terra.stored().heights(Window::of("relief"));
+        assert!((0..400).all(|y| (0..400).all(|x| !is_low(x, y) || heights.get(x, y).is_full())), "{beyond}");
+    }
+}
+
+#[test]
 fn fill_that_resampling_has_blurred_leaves_no_trench_or_ridge() {
     for (fill, method, pixel) in [
         ("-10000", "bilinear", "1"),

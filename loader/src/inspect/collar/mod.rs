@@ -29,6 +29,8 @@ pub struct CollarSearch<'a> {
     /// Gives any window, empty beyond the picture.
     pub read: &'a (dyn Fn(Rect) -> Result<Picture, Rejection> + Sync),
     pub is_lossy: bool,
+    /// Fill among heights is exactly zero. What is nearly zero is low ground.
+    pub is_of_heights: bool,
     pub nodata: Option<f64>,
     pub proof: Proof,
 }
@@ -36,9 +38,10 @@ pub struct CollarSearch<'a> {
 pub fn find(search: &CollarSearch) -> Result<Collar, Rejection> {
     let corners = Corners::read(search)?;
     for level in [0, u8::MAX] {
+        let is_speckled = !search.is_of_heights && (search.is_lossy || corners.look_speckled(level));
         let fill = Fill {
             level,
-            speckle: if search.is_lossy || corners.look_speckled(level) { MAX_SPECKLE } else { 0 },
+            speckle: if is_speckled { MAX_SPECKLE } else { 0 },
             // A lossy codec leaves speckle in tagged nodata, so there the collar still has to be looked for.
             includes_nodata: search.is_lossy && search.nodata == Some(level.into()),
         };
