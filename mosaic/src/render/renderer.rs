@@ -195,7 +195,7 @@ impl Renderer {
 }
 
 fn view_of_point(lon: f64, lat: f64) -> Result<View> {
-    Ok(View::new(Crs::wgs84(), Extent::point([lon, lat]).grown(POINT_RADIUS_DEGREES), 1, 1)?)
+    View::new(Crs::wgs84(), Extent::point([lon, lat]).grown(POINT_RADIUS_DEGREES), 1, 1)
 }
 
 /// The JPEG quality that is good enough for every layer of a picture.

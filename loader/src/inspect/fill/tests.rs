@@ -34,7 +34,15 @@ fn removed(picture: &Picture, content: Content) -> Region {
     let proof = Proof::BeyondDoubt;
     let read = |window| Ok(picture.crop(window));
     let is_lossy = content != Content::ExactColours;
-    let collar = collar::find(&CollarSearch { picture: PICTURE, read: &read, is_lossy, nodata: None, proof }).unwrap();
+    let collar = collar::find(&CollarSearch {
+        picture: PICTURE,
+        read: &read,
+        is_lossy,
+        is_of_heights: false,
+        nodata: None,
+        proof,
+    })
+    .unwrap();
     let read = |window| Ok(levels_of_colours(&picture.crop(window)));
     let search = FillSearch { picture: PICTURE, read: &read, content, resolution_m: 1.0, proof };
     let (collar, fill) = find(&search, Cell::all_holding(&search.border()), collar).unwrap();
