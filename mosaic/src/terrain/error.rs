@@ -47,6 +47,8 @@ pub enum TerrainError {
     UnreadableInterval,
     #[error("that interval gives too many lines for this ground; choose a larger one")]
     IntervalTooFine,
+    #[error("{layer} has small fine scenes among large coarse ones, and tracing all of it finely would take very long")]
+    MixedResolutions { layer: String },
     #[error("the file's name must end in .geojson, .gpkg or .dxf")]
     UnknownContourFormat,
 }
@@ -72,6 +74,7 @@ impl TerrainError {
             Self::TooManyLayers { .. } => Parameter::Theme,
             Self::UnreadableStep | Self::TooManySamples { .. } => Parameter::Step,
             Self::UnreadableInterval | Self::IntervalTooFine => Parameter::Interval,
+            Self::MixedResolutions { .. } => Parameter::Resolution,
             Self::UnknownContourFormat => Parameter::Format,
         }
     }

@@ -11,6 +11,9 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::Request(RequestError::ExportTooLarge) => "choose a smaller --bbox or a coarser --resolution",
         Error::Request(RequestError::Terrain(TerrainError::NoBase)) => "name it with --base",
         Error::Request(RequestError::Terrain(TerrainError::BaseNeedsArea { .. })) => "give one with --area",
+        Error::Request(RequestError::Terrain(TerrainError::MixedResolutions { .. })) => {
+            "choose a --resolution, or a --bbox or a vintage that has just the fine ones"
+        }
         _ => return None,
     };
     Some(advice.to_owned())

@@ -30,7 +30,11 @@ pub fn figure(number: f64) -> String {
 }
 
 pub fn percent(share: f64) -> String {
-    if share > 0.0 && share < 0.001 { "<0.1%".to_owned() } else { format!("{:.1}%", 100.0 * share) }
+    match 100.0 * share {
+        percent if percent > 0.0 && percent < 0.1 => "<0.1%".to_owned(),
+        percent if percent > 99.9 && percent < 100.0 => ">99.9%".to_owned(),
+        percent => format!("{percent:.1}%"),
+    }
 }
 
 /// For headings, where the two feet are alike.

@@ -50,3 +50,16 @@ fn contours_of_rough_ground_are_as_many_and_as_long_as_gdals() {
     assert_near(&json!(total(&ours) / total(&theirs)), 1.0, 0.01);
     assert_near(&json!(ours.len() as f64 / theirs.len() as f64), 1.0, 0.02);
 }
+
+#[test]
+fn a_drones_patch_in_a_countys_model_is_measured_finely_and_traced_only_as_finely_as_asked() {
+    let terra = Terra::new();
+    load(&terra, "2020", Scene { pixel: 16.0, width: 200, height: 200, ..Scene::default() }, |_, _| 10.0);
+    let patch = Scene { corner: [421_003.0, 4_508_997.0], pixel: 0.0625, width: 160, height: 160, ..Scene::default() };
+    load(&terra, "2021", patch, |_, _| 12.0);
+    assert_within_a_thousandth(&terra.json(&["volume", "relief", "--base", "10"])["net_m3"], 200.0);
+
+    let contours = ["contours", "relief", "all.gpkg", "--interval", "5.5"];
+    terra.run(&contours).exits(1).says("--resolution");
+    assert_eq!(terra.json(&[&contours[..], &["--resolution", "8m"]].concat())["lines"], 1);
+}

@@ -6,8 +6,9 @@ Shapes are laid out in true metres east and north of the site's centre.
 import json
 
 import numpy as np
-from harness.rasters import north_up, system, write
 from osgeo import gdal, ogr, osr
+
+from harness.rasters import north_up, system, write
 
 SIDE_PIXELS = 320
 CONE_RADIUS_M = 80

@@ -103,6 +103,9 @@ impl Terrain<'_> {
         let usual_crs = if *format == ContourFormat::GeoJson { Crs::wgs84() } else { grid.crs.clone() };
         let notation = Notation { crs: crs.clone().unwrap_or(usual_crs), interval: *interval };
         let sweep = Sweep::new(self, layer, &grid, *bounds)?;
+        if resolution_m.is_none() && sweep.is_mostly_enlarged() {
+            return Err(TerrainError::MixedResolutions { layer: layer.to_string() }.into());
+        }
 
         let credit = layer.credit(layer.find(self.snapshot)?);
         let mut file = ContourFile::create(*format, path, &notation, &credit)?;

@@ -17,6 +17,10 @@ const MAX_POINTS_PER_TILE: usize = 100 * SIDE * SIDE;
 /// Traced before any is written.
 const TILES_PER_BATCH: usize = 64;
 const MAX_PIXELS: usize = 1_000_000_000_000;
+/// A few seconds' work.
+const MAX_QUICK_PIXELS: usize = 500_000_000;
+/// Of the count of pixels.
+const MAX_ENLARGEMENT: f64 = 20.0;
 /// Pixels reach a little past the bounds of their scenes.
 const OVERHANG_PIXELS: f64 = 2.0;
 
@@ -32,6 +36,8 @@ pub struct Sweep<'a> {
     wanted: Rect,
     /// Each scene's pixels in `grid`.
     scenes: Vec<Rect>,
+    /// How many pixels of their own the scenes have there.
+    native_pixels: f64,
 }
 
 impl<'a> Sweep<'a> {
@@ -45,20 +51,33 @@ impl<'a> Sweep<'a> {
         let to_grid = Transform::between(&Crs::wgs84(), &grid.crs)?;
         let turns = grid.crs.full_turn().map_or(vec![0.0], |turn| vec![0.0, turn]);
         let mut scenes = Vec::new();
+        let mut native_pixels = 0.0;
         for scene in layer.scenes(terrain.snapshot, bounds)? {
-            for extent in scene?.bounds.parts().filter_map(|part| to_grid.extent(&part.unwrapped())) {
+            let scene = scene?;
+            let native_per_pixel = (grid.resolution_m() / scene.scale.metres_per_pixel()).powi(2);
+            for extent in scene.bounds.parts().filter_map(|part| to_grid.extent(&part.unwrapped())) {
                 let extent = extent.grown(OVERHANG_PIXELS * pixel);
                 let turned = |turn: &f64| Extent { min_x: extent.min_x + turn, max_x: extent.max_x + turn, ..extent };
-                scenes.extend(turns.iter().filter_map(|turn| grid.pixels_in(&turned(turn))?.intersection(wanted)));
+                for pixels in turns.iter().filter_map(|turn| grid.pixels_in(&turned(turn))?.intersection(wanted)) {
+                    native_pixels += pixels.area() as f64 * native_per_pixel;
+                    scenes.push(pixels);
+                }
             }
         }
-        if wanted.area().min(scenes.iter().map(|scene| scene.area()).sum()) > MAX_PIXELS {
-            return Err(RequestError::ExportTooLarge.into());
-        }
-        Ok(Self { terrain, layer, grid, wanted, scenes })
+        let sweep = Self { terrain, layer, grid, wanted, scenes, native_pixels };
+        if sweep.pixels() > MAX_PIXELS { Err(RequestError::ExportTooLarge.into()) } else { Ok(sweep) }
     }
 
-    /// Hands whole lines in `crs` to `take`, some at a time. `progress` is told the rows of tiles done, and their total.
+    fn pixels(&self) -> usize {
+        self.wanted.area().min(self.scenes.iter().map(|scene| scene.area()).sum())
+    }
+
+    /// Whether it would be a long job, nearly all spent on a coarse scene's enlarged pixels for the sake of a fine one.
+    pub fn is_mostly_enlarged(&self) -> bool {
+        self.pixels() > MAX_QUICK_PIXELS && self.pixels() as f64 > MAX_ENLARGEMENT * self.native_pixels
+    }
+
+    /// Hands whole lines in `crs` to `take`, some at a time. `progress` is told the rows of tiles done, of how many.
     pub fn run(
         &self,
         interval: Interval,

@@ -67,17 +67,12 @@ impl Floor {
 
     /// At the centre of each of a tile's pixels.
     pub fn heights(&self, tile: &View) -> Result<Vec<f32>> {
-        match &self.shape {
-            Shape::Level(level_m) => Ok(vec![*level_m as f32; tile.rect().area()]),
-            Shape::Plane(plane) => self.at_each_pixel(tile, |place| plane.z_at(place)),
-            Shape::Triangulated(plane, triangles) => {
-                self.at_each_pixel(tile, |place| plane.z_at(place) + triangles.z_at(place))
-            }
-        }
-    }
-
-    /// Across one tile, another zone's grid is as good as a turned copy of this one.
-    fn at_each_pixel(&self, tile: &View, height_at: impl Fn([f64; 2]) -> f64) -> Result<Vec<f32>> {
+        let (plane, triangles) = match &self.shape {
+            Shape::Level(level_m) => return Ok(vec![*level_m as f32; tile.rect().area()]),
+            Shape::Plane(plane) => (plane, None),
+            Shape::Triangulated(plane, triangles) => (plane, Some(triangles)),
+        };
+        // Across one tile, another zone's grid is as good as a turned copy of this one.
         let width = f64::from(tile.width);
         let height = f64::from(tile.height);
         let mut corners = [[0.5, 0.5], [width + 0.5, 0.5], [0.5, height + 0.5]].map(|pixel| tile.position(pixel));
@@ -86,11 +81,15 @@ impl Floor {
         let across = [0, 1].map(|axis| (right[axis] - first[axis]) / width);
         let down = [0, 1].map(|axis| (below[axis] - first[axis]) / height);
 
-        let mut heights = Vec::with_capacity(tile.rect().area());
-        for row in (0..tile.height).map(f64::from) {
+        let mut heights = vec![0.0; tile.rect().area()];
+        for (row, heights) in (0u16..).map(f64::from).zip(heights.chunks_mut(tile.width as usize)) {
             let start = [first[0] + row * down[0], first[1] + row * down[1]];
-            let place = |column: f64| [start[0] + column * across[0], start[1] + column * across[1]];
-            heights.extend((0..tile.width).map(|column| height_at(place(column.into())) as f32));
+            for (column, height) in (0u16..).map(f64::from).zip(heights.iter_mut()) {
+                *height = plane.z_at([start[0] + column * across[0], start[1] + column * across[1]]) as f32;
+            }
+            if let Some(triangles) = triangles {
+                triangles.add_to(heights, start, across);
+            }
         }
         Ok(heights)
     }

@@ -115,7 +115,7 @@ impl RegionVolume {
         } else if self.net_m3.is_none() {
             Some(format!("{name} was not measured: it has no data."))
         } else if self.area.no_data_share >= MIN_WARNED_SHARE {
-            let percent = 100.0 * self.area.no_data_share;
+            let percent = 100.0 * self.area.no_data_share.min(1.0 - MIN_WARNED_SHARE);
             Some(format!("{percent:.1}% of {name} has no data, and is left out of its volumes."))
         } else {
             None

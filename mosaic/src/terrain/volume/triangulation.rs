@@ -43,19 +43,21 @@ impl Triangulation {
         lattice
     }
 
-    /// Zero far from the triangles.
-    #[inline]
-    pub fn z_at(&self, [x, y]: [f64; 2]) -> f64 {
-        let across = ((x - self.origin[0]) / self.spacing).clamp(0.0, (self.columns - 2) as f64);
-        let up = ((y - self.origin[1]) / self.spacing).clamp(0.0, (self.rows - 2) as f64);
-        let column = across as usize;
-        let row = up as usize;
-        let blend = |a: f64, b: f64, fraction: f64| a + (b - a) * fraction;
-        let along_row = |row: usize| {
-            let west = row * self.columns + column;
-            blend(self.nodes[west].into(), self.nodes[west + 1].into(), across - column as f64)
-        };
-        blend(along_row(row), along_row(row + 1), up - row as f64)
+    /// Adds its heights to a row of pixels, the first of which is at `start`. They are zero far from the triangles.
+    pub fn add_to(&self, pixels: &mut [f32], start: [f64; 2], step: [f64; 2]) {
+        let start = [0, 1].map(|axis| ((start[axis] - self.origin[axis]) / self.spacing) as f32);
+        let step = step.map(|metres| (metres / self.spacing) as f32);
+        let last_cell = [self.columns, self.rows].map(|nodes| (nodes - 2) as f32);
+        let blend = |a: f32, b: f32, fraction: f32| a + (b - a) * fraction;
+        for (steps, pixel) in (0u16..).zip(pixels) {
+            let across = (start[0] + f32::from(steps) * step[0]).clamp(0.0, last_cell[0]);
+            let up = (start[1] + f32::from(steps) * step[1]).clamp(0.0, last_cell[1]);
+            let column = across as u16;
+            let row = up as u16;
+            let south_west = usize::from(row) * self.columns + usize::from(column);
+            let along_row = |west: usize| blend(self.nodes[west], self.nodes[west + 1], across - f32::from(column));
+            *pixel += blend(along_row(south_west), along_row(south_west + self.columns), up - f32::from(row));
+        }
     }
 
     /// Sets the nodes within a triangle, whose corners are counted in nodes.

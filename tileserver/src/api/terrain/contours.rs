@@ -57,7 +57,8 @@ enum LineType {
         ("width" = Option<u32>, Query, description = "The box's width on the screen, in pixels. Default: 1024"),
         ("interval" = Option<f64>, Query, description = "In `unit`. Default: one that suits the view"),
         ("unit" = Option<String>, Query, description = "`m`, `ft` or `us-ft`"),
-        ("empty" = Option<u16>, Query, description = "`204` gives that status in place of 404 where there are no heights"),
+        ("empty" = Option<u16>, Query,
+            description = "`204` gives that status in place of 404 where there are no heights"),
     ),
     responses(
         (status = 200, body = ContourMap, content_type = GEO_JSON),

@@ -32,7 +32,8 @@ struct StatisticsParameters {
 }
 
 /// The range, mean and percentiles within a polygon
-#[utoipa::path(get, path = "/api/statistics", tag = "Measuring", operation_id = "statistics", params(StatisticsParameters),
+#[utoipa::path(get, path = "/api/statistics", tag = "Measuring", operation_id = "statistics",
+    params(StatisticsParameters),
     responses(
         (status = 200, content((Statistics = "application/json"), (String = "text/csv"))),
         (status = 204, description = "No data there, with `empty=204`"),
