@@ -30,7 +30,7 @@ pub use buffer::TileBuffer;
 pub use numbers::Numbers;
 pub use parts::{
     NativeCoverage, Salvage, StoredPixel, decode, decode_half, decode_mask, decode_native, decode_numbers,
-    decode_stand_in, encode, is_full, jpeg, jpeg_quality, pixel_bytes, with_salvage,
+    decode_stand_in, encode, is_full, jpeg, jpeg_quality, pixel_bytes, with_native_numbers, with_salvage,
 };
 pub use picture_encoding::{EncodedPicture, PictureEncoding, PictureFormat};
 pub use tile_pixel::TilePixel;

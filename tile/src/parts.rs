@@ -22,6 +22,9 @@ const REDUCED: usize = 4;
 const PART_COUNT: usize = 5;
 /// A [`Salvage`]. Only a tile that was cut while one of its scenes' sources had gone has one.
 const SALVAGE: usize = 5;
+/// The numbers of the scenes that are native to the tile, where finer ones lie over them in [`NUMBERS`]. A reduced pixel
+/// reaches past a fine scene's edge, and would lend its height to the coarse ground beside it.
+const NATIVE_NUMBERS: usize = 6;
 
 /// Where scenes whose native scale is the tile's own have imagery. Its other pixels are reduced from finer scenes.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,6 +66,11 @@ pub trait StoredPixel: Pixel {
     /// Pixels outside `wanted` may be wrong, which makes a small window quicker.
     fn decode_unmasked(tile: &Tile, wanted: Rect) -> Result<Option<Raster<Self>>, Error>;
 
+    /// The same, but with the native scenes' own pixels under finer ones, if the tile keeps those.
+    fn decode_native_unmasked(tile: &Tile, wanted: Rect) -> Result<Option<Raster<Self>>, Error> {
+        Self::decode_unmasked(tile, wanted)
+    }
+
     fn to_salvage(pixels: Raster<Self>) -> Salvage;
 
     fn decode_salvage(bytes: &[u8]) -> Result<Raster<Self>, Error>;
@@ -87,6 +95,16 @@ impl StoredPixel for Rgba {
 impl StoredPixel for Value {
     fn decode_unmasked(tile: &Tile, _: Rect) -> Result<Option<Values>, Error> {
         Ok(decode_numbers(tile)?.map(|numbers| numbers.values))
+    }
+
+    fn decode_native_unmasked(tile: &Tile, wanted: Rect) -> Result<Option<Values>, Error> {
+        let mut values = Self::decode_unmasked(tile, wanted)?;
+        if let Some(bytes) = tile.part(NATIVE_NUMBERS) {
+            let mut native = Numbers::decode(bytes)?.values;
+            values.iter().for_each(|combined| native.fill_from_at(combined, 0, 0));
+            values = Some(native);
+        }
+        Ok(values)
     }
 
     fn to_salvage(pixels: Values) -> Salvage {
@@ -136,8 +154,18 @@ pub fn with_salvage(tile: &Tile, salvage: &Salvage) -> Result<Tile, Error> {
             tile.part(NUMBERS).map_or(Step::Fitted, |own| Step::of_encoded(own)).encode(numbers)?
         }
     };
-    let earlier_parts = (0..SALVAGE).map(|number| tile.part(number).cloned());
-    Ok(Tile::from_parts(earlier_parts.chain([Some(bytes.into())])))
+    Ok(with_part(tile, SALVAGE, bytes))
+}
+
+/// The same tile, keeping its native scenes' own numbers for [`decode_native`].
+pub fn with_native_numbers(tile: &Tile, native: &Numbers) -> Result<Tile, Error> {
+    Ok(with_part(tile, NATIVE_NUMBERS, native.encode()?))
+}
+
+fn with_part(tile: &Tile, number: usize, bytes: Vec<u8>) -> Tile {
+    let mut parts: Vec<Option<Bytes>> = (0..=NATIVE_NUMBERS).map(|number| tile.part(number).cloned()).collect();
+    parts[number] = Some(bytes.into());
+    Tile::from_parts(parts)
 }
 
 /// The stored picture as it is. Unless the tile [`is_full`], it has made-up colours where there is no imagery.
@@ -176,7 +204,8 @@ pub fn decode_native<P: StoredPixel>(tile: &Tile) -> Result<Option<Raster<P>>, E
         NativeCoverage::Nowhere => Ok(None),
         NativeCoverage::Everywhere => decode(tile),
         NativeCoverage::Masked(native) => {
-            let Some(mut pixels) = decode(tile)? else { return Ok(None) };
+            let whole = Rect::sized(TILE_PIXELS, TILE_PIXELS);
+            let Some(mut pixels) = P::decode_native_unmasked(tile, whole)? else { return Ok(None) };
             pixels.keep(&native);
             Ok(Some(pixels))
         }

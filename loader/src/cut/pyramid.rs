@@ -10,7 +10,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 use terra_grid::{Node, SEGMENT_LEVELS, TileKey};
 use terra_raster::Picture;
-use terra_tile::{NativeCoverage, Salvage, TileBuffer};
+use terra_tile::{NativeCoverage, Numbers, Salvage, TileBuffer};
 
 use super::composite::{Composite, Compositor, lay_under};
 use super::scene::{CutScene, ZoneScene};
@@ -54,6 +54,8 @@ struct DrawnNode {
     buffer: Option<TileBuffer>,
     native_coverage: NativeCoverage,
     salvage: Option<Salvage>,
+    /// Of its own scenes, if finer ones lie over them.
+    native_numbers: Option<Numbers>,
     depth: u8,
     is_changed: bool,
 }
@@ -94,7 +96,7 @@ impl Pyramid<'_> {
             return Ok(FinishedNode { unstaged, ..FinishedNode::default() });
         };
 
-        let DrawnNode { buffer, native_coverage, salvage, depth, is_changed } =
+        let DrawnNode { buffer, native_coverage, salvage, native_numbers, depth, is_changed } =
             self.draw(key, &children, &split.native)?;
         let half = buffer.as_ref().map(TileBuffer::halve);
         let update = match &buffer {
@@ -105,6 +107,9 @@ impl Pyramid<'_> {
                 let mut tile = terra_tile::encode(buffer, self.tree.kind, &native_coverage, lossless_half)?;
                 if let Some(salvage) = &salvage {
                     tile = terra_tile::with_salvage(&tile, salvage)?;
+                }
+                if let Some(numbers) = &native_numbers {
+                    tile = terra_tile::with_native_numbers(&tile, numbers)?;
                 }
                 TileUpdate::Write(tile)
             }
@@ -135,6 +140,7 @@ impl Pyramid<'_> {
         let own = if native.is_empty() { Composite::default() } else { self.composite(key, native)? };
         let finer = TileBuffer::join(children.each_ref().map(|child| child.half.as_ref()));
         let hidden_holes = self.log_open_holes(own.holes, finer.as_ref());
+        let native_numbers = own.buffer.as_ref().filter(|_| finer.is_some()).and_then(|own| own.numbers.clone());
         let (buffer, native_coverage) = match (finer, own.buffer, hidden_holes) {
             (Some(finer), Some(own), None) => (Some(finer.over(&own)), NativeCoverage::Masked(own.picture.mask())),
             (Some(finer), Some(own), Some(mut native)) => {
@@ -148,7 +154,7 @@ impl Pyramid<'_> {
         let with_pixels = children.iter().filter(|child| child.half.is_some());
         let depth = with_pixels.map(|child| child.depth + 1).max().unwrap_or(0);
         let is_changed = own.is_changed || children.iter().any(|child| child.is_changed);
-        Ok(DrawnNode { buffer, native_coverage, salvage: own.salvage, depth, is_changed })
+        Ok(DrawnNode { buffer, native_coverage, salvage: own.salvage, native_numbers, depth, is_changed })
     }
 
     /// Logs the holes that finer scenes do not hide, and gives the ground where they do. That still counts as native: a

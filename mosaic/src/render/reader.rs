@@ -134,7 +134,11 @@ fn decode<P: StoredPixel>(
     {
         return Ok(None);
     }
-    let Some(mut pixels) = P::decode_unmasked(tile, wanted)? else { return Ok(None) };
+    let decoded = match decoding.filter {
+        PixelFilter::All => P::decode_unmasked(tile, wanted)?,
+        PixelFilter::Native => P::decode_native_unmasked(tile, wanted)?,
+    };
+    let Some(mut pixels) = decoded else { return Ok(None) };
     if let Some(mask) = &mask {
         pixels.keep(mask);
     }

@@ -56,6 +56,16 @@ fn cones_and_wedges_are_right_in_state_plane_feet_from_any_vector_file() {
 }
 
 #[test]
+fn a_fine_survey_lends_none_of_its_height_to_the_coarse_model_round_it() {
+    let terra = Terra::new();
+    load(&terra, "2021", Scene { pixel: 16.0, width: 25, height: 25, ..Scene::default() }, |_, _| 100.0);
+    let patch = Scene { corner: [420_103.0, 4_509_897.0], width: 61, height: 61, ..Scene::default() };
+    load(&terra, "2021", patch, |_, _| 102.0);
+    write_polygons(&terra, &[("site", &rectangle(40.0, 40.0, 300.0, 300.0))]);
+    assert_within_a_thousandth(&volume(&terra, "relief", "100")["fill_m3"], 2.0 * 61.0 * 61.0 * 1.0006);
+}
+
+#[test]
 fn profiles_and_statistics_follow_the_known_ground() {
     let terra = surveyed(ON_A_MERIDIAN);
     let profile =
