@@ -39,6 +39,17 @@ impl Depth {
         Self { steps, rect: overview.rect() }
     }
 
+    /// For keeping it a while.
+    pub fn as_numbers(&self) -> &[u16] {
+        &self.steps
+    }
+
+    /// From [`Self::as_numbers`], for an overview of this size.
+    pub fn from_numbers(steps: Vec<u16>, rect: Rect) -> Self {
+        assert_eq!(steps.len(), (rect.width as usize + 2) * (rect.height as usize + 2));
+        Self { steps, rect }
+    }
+
     /// In pixels, for any window. It is zero outside the data.
     pub(super) fn window(&self, window: Rect) -> Values {
         let stride = self.rect.width as usize + 2;

@@ -29,11 +29,12 @@ mod tests;
 mod tie;
 mod trend;
 
+pub use depth::Depth;
 pub use field::Field;
 pub use overview::{Look, Reducer, Reduction};
 pub use patches::{Locate, Patch, Side, along_edge, in_overlap};
 pub use rim::RimPoint;
-pub use seam::{SEAM_MARGIN_PIXELS, SeamFinder};
+pub use seam::{Laid, SEAM_MARGIN_PIXELS, SeamFinder};
 pub use tie::{Contact, Tie};
 
 /// Red, green and blue, in 8-bit levels.

@@ -38,6 +38,12 @@ enum Fate {
     Open,
 }
 
+/// A photo's overview, with its balanced colours.
+pub struct Laid {
+    pub overview: Picture,
+    pub depth: Depth,
+}
+
 /// Its rasters are the photo's overview with the margin.
 pub struct SeamFinder {
     own: Picture,
@@ -49,8 +55,7 @@ pub struct SeamFinder {
 }
 
 impl SeamFinder {
-    /// For an overview whose colours are balanced already.
-    pub fn new(overview: &Picture) -> Self {
+    pub fn new(Laid { overview, depth }: &Laid) -> Self {
         let margin = SEAM_MARGIN_PIXELS;
         let grown = Rect::new(
             -i64::from(margin),
@@ -60,7 +65,7 @@ impl SeamFinder {
         );
         Self {
             own: overview.crop(grown),
-            own_depths: Depth::of(overview).window(grown).pixels().iter().copied().map(depth_of).collect(),
+            own_depths: depth.window(grown).pixels().iter().copied().map(depth_of).collect(),
             other_depths: vec![0.0; grown.area()],
             differences: vec![0; grown.area()],
         }
@@ -68,7 +73,8 @@ impl SeamFinder {
 
     /// `window` is the part of the photo's overview that the other may lie in, and `locate` leads from there to the other.
     /// `other_pixel` is the side of the other's pixels, in the photo's.
-    pub fn add_beneath(&mut self, other: &Picture, other_pixel: f32, window: Rect, locate: Locate) {
+    pub fn add_beneath(&mut self, other: &Laid, other_pixel: f32, window: Rect, locate: Locate) {
+        let Laid { overview: other, depth } = other;
         let margin = SEAM_MARGIN_PIXELS;
         let grown = Rect::new(window.x, window.y, window.width + 2 * margin, window.height + 2 * margin);
         let Some(part) = grown.intersection(self.own.rect()) else { return };
@@ -79,7 +85,6 @@ impl SeamFinder {
             }
             locate(points);
         };
-        let depth = Depth::of(other);
         let read_colours = |window| Ok::<_, Infallible>(other.crop(window));
         let Ok(colours) = warp(part.width, part.height, other.rect(), locate_part, read_colours);
         let read_depths = |window| Ok::<_, Infallible>(depth.window(window));

@@ -165,8 +165,12 @@ fn a_long_strip_of_photos_with_one_bright_side_does_not_drift() {
 
 fn yielded(own: &Photo, beneath: &Photo) -> Option<impl Fn(usize, usize) -> bool + use<>> {
     let (window, locate) = meeting(own, beneath, 4);
-    let mut finder = SeamFinder::new(&own.reduction.overview);
-    finder.add_beneath(&beneath.reduction.overview, 1.0, window.unwrap(), &locate);
+    let laid = |photo: &Photo| Laid {
+        overview: photo.reduction.overview.clone(),
+        depth: Depth::of(&photo.reduction.overview),
+    };
+    let mut finder = SeamFinder::new(&laid(own));
+    finder.add_beneath(&laid(beneath), 1.0, window.unwrap(), &locate);
     let margin = SEAM_MARGIN_PIXELS as usize;
     finder.finish().map(|rows| move |x: usize, y: usize| rows[y + margin][x + margin])
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
-use terra_adjust::balance::{self, Contact, Field, Look, Patch, Reduction, RimPoint, Side, Tie};
+use terra_adjust::balance::{self, Contact, Depth, Field, Laid, Look, Patch, Reduction, RimPoint, Side, Tie};
 use terra_raster::{Picture, Rgba};
 use terra_warehouse::Snapshot;
 
@@ -47,8 +47,9 @@ pub struct Solution {
 struct Reduced {
     look: Look,
     rim: Shelved<RimPoint>,
-    /// Only one that overlaps another keeps this.
+    /// Only one that overlaps another keeps these.
     overview: Option<Shelved<Rgba>>,
+    depth: Option<Shelved<u16>>,
 }
 
 pub struct Block<'a> {
@@ -134,8 +135,9 @@ impl<'a> Block<'a> {
                 None => None,
             };
             let shelve = || -> terra_reader::Result<Reduced> {
+                let depth = overlaps[place].then(|| self.shelf.put(Depth::of(&overview).as_numbers())).transpose()?;
                 let overview = overlaps[place].then(|| self.shelf.put(overview.pixels())).transpose()?;
-                Ok(Reduced { look, rim: self.shelf.put(&rim)?, overview })
+                Ok(Reduced { look, rim: self.shelf.put(&rim)?, overview, depth })
             };
             Ok((Some(shelve().map_err(|cause| self.error(place, cause))?), tie))
         };
@@ -161,11 +163,21 @@ impl<'a> Block<'a> {
     }
 
     /// `None` if it overlaps no other, or is left out.
-    pub(super) fn overview(&self, place: usize) -> Result<Option<Picture>, Error> {
+    fn overview(&self, place: usize) -> Result<Option<Picture>, Error> {
         let Some(Reduced { overview: Some(shelved), .. }) = &self.reduced[place] else { return Ok(None) };
         let rect = self.members[place].rect();
         let pixels = self.shelf.get(shelved).map_err(|cause| self.error(place, cause))?;
         Ok(Some(Picture::new(rect.width, rect.height, pixels)))
+    }
+
+    /// Likewise. `field` is what its overview still lacks of its balanced colours.
+    pub(super) fn laid(&self, place: usize, field: &Field) -> Result<Option<Laid>, Error> {
+        let Some(Reduced { depth: Some(shelved), .. }) = &self.reduced[place] else { return Ok(None) };
+        let Some(mut overview) = self.overview(place)? else { return Ok(None) };
+        let rect = overview.rect();
+        field.apply(&mut overview, rect, self.members[place].size());
+        let depth = Depth::from_numbers(self.shelf.get(shelved).map_err(|cause| self.error(place, cause))?, rect);
+        Ok(Some(Laid { overview, depth }))
     }
 
     fn tie_to_reference(

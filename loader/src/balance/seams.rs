@@ -2,7 +2,6 @@
 
 use geo::{MapCoords, MultiPolygon, Polygon, Scale, Simplify};
 use terra_adjust::balance::{Field, SEAM_MARGIN_PIXELS, SeamFinder};
-use terra_raster::Picture;
 use terra_warehouse::Seam;
 
 use super::block::Block;
@@ -40,27 +39,20 @@ impl Block<'_> {
                 && ours.layer == theirs.layer
                 && ours.standing().tier() == theirs.standing().tier()
         };
-        let balanced = |place: usize| -> Result<Option<Picture>, Error> {
-            let Some(mut overview) = self.overview(place)? else { return Ok(None) };
-            let rect = overview.rect();
-            fields[place].apply(&mut overview, rect, self.members[place].size());
-            Ok(Some(overview))
-        };
-
         let beneath = self.neighbours[own].iter().filter(|near| near.overlap.is_some() && lies_beneath(near.member));
         let mut beneath = beneath.peekable();
         if beneath.peek().is_none() {
             return Ok(seam);
         }
-        let Some(overview) = balanced(own)? else { return Ok(seam) };
+        let Some(laid) = self.laid(own, &fields[own])? else { return Ok(seam) };
         let placement = member.placement(self.context.grids())?;
-        let mut finder = SeamFinder::new(&overview);
+        let mut finder = SeamFinder::new(&laid);
         for near in beneath {
             let other = &self.members[near.member];
-            let Some(other_overview) = balanced(near.member)? else { continue };
+            let Some(other_laid) = self.laid(near.member, &fields[near.member])? else { continue };
             let other_placement = other.placement(self.context.grids())?;
             let locate = |points: &mut [[f64; 2]]| placement.to_other(&other_placement, points);
-            finder.add_beneath(&other_overview, (other.pixel_m() / member.pixel_m()) as f32, near.reach, &locate);
+            finder.add_beneath(&other_laid, (other.pixel_m() / member.pixel_m()) as f32, near.reach, &locate);
         }
 
         let Some(yielded) = finder.finish() else { return Ok(seam) };
