@@ -3,6 +3,7 @@
 import { checkbox, type Child, type Choice, div, el, fill, radios, select, span } from "../core/dom";
 import { datesCompared, themeLabel, themeName, themeOf } from "../core/selection";
 import { toast } from "../core/toast";
+import { typedNumber } from "../core/typed-number";
 import { chooseColours, forgetColours, isColoured, isRange, type Range, RAMPS, rangeOf } from "./choices";
 import { dateMenus, defaultDifference, laterDate } from "./difference";
 import { rampBar } from "./legend-entries";
@@ -44,7 +45,7 @@ function rangeControls(selection: string, name: string, legend: ShownLegend): Ch
     return el("input", { type: "text", className: "end", name: label, ariaLabel: label, value, defaultValue: value });
   });
   const takeTyped = (): void => {
-    const ends = fields.map(({ value }) => typedNumber(value));
+    const ends = fields.map(({ value }) => typedEnd(value));
     if (isRange(ends)) fix(ends);
     else toast("Give two plain numbers, the lower one first.");
   };
@@ -57,10 +58,13 @@ function rangeControls(selection: string, name: string, legend: ShownLegend): Ch
   ];
 }
 
-/** A comma is the decimal mark. Before exactly three digits it could mark thousands instead, so that is no number. */
-function typedNumber(text: string): number {
-  const plain = text.trim().replace("−", "-");
-  return plain === "" || /^[+-]?[1-9]\d{0,2},\d{3}$/.test(plain) ? NaN : Number(plain.replace(",", "."));
+/** NaN for text that is not plainly one number. */
+function typedEnd(text: string): number {
+  try {
+    return typedNumber(text, "");
+  } catch {
+    return NaN;
+  }
 }
 
 /** Fills `holder` for a layer of heights or values. `replace` puts another selection in its place. */

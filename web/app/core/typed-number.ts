@@ -8,7 +8,7 @@ const WITH_DECIMAL_COMMA = /^[-+]?(\d{1,3}(\.\d{3})+|\d*),\d*$/;
 /** Takes a decimal point or comma, grouped thousands, and `unit` at the end. Fails with a message that is fit to show. */
 export function typedNumber(typed: string, unit: string): number {
   const compact = typed.replace(/\s/g, "").replace("−", "-").toLowerCase();
-  const text = compact.endsWith(unit) ? compact.slice(0, -unit.length) : compact;
+  const text = compact.endsWith(unit) ? compact.slice(0, compact.length - unit.length) : compact;
   if (AMBIGUOUS.test(text)) {
     throw new Error(`“${text}” could be ${text.replace(",", "")} or ${text.replace(",", ".")}. Type one of those.`);
   }

@@ -10,6 +10,7 @@ import { button, type Child, type Choice, div, el, fill, note, part, radios, sel
 import * as format from "../core/format";
 import { base, label, themeOf } from "../core/selection";
 import type { CutoutSize } from "../core/replies";
+import { saveFile } from "../core/save";
 import { ask, messageOf, NO_CONTENT, type Query, request, url } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { revision, layers, panel } from "../core/state";
@@ -33,9 +34,6 @@ const BOX = [
   new Style({ stroke: new Stroke({ color: "#fff", width: 5 }), fill: new Fill({ color: `${MARK}1f` }) }),
   new Style({ stroke: new Stroke({ color: MARK, width: 2 }) }),
 ];
-
-/** The browser reads a blob after the click on its link has returned, so it is kept for this long. */
-const BLOB_LIFETIME_MS = 60_000;
 
 interface Cutout {
   size: CutoutSize;
@@ -82,9 +80,7 @@ async function planFor(bbox: Bounds, fileFormat: string, wanted: number | null, 
 
 async function save(query: Query): Promise<void> {
   const picture = await (await request(url("api/cutout", query))).blob();
-  const href = URL.createObjectURL(picture);
-  el("a", { href, download: `${base().replace("@", "-")}.${String(query.format)}` }).click();
-  setTimeout(() => URL.revokeObjectURL(href), BLOB_LIFETIME_MS);
+  saveFile(`${base().replace("@", "-")}.${String(query.format)}`, picture);
 }
 
 export function downloadPanel(): Panel {
