@@ -35,7 +35,14 @@ def naip(bench: Workbench) -> Result:
     if bench.with_peers:
         if not shutil.which("otbcli_Mosaic"):
             sys.exit("this case needs Orfeo ToolBox: apt-get install --no-install-recommends otb-bin")
-        mosaic: Command = ["otbcli_Mosaic", "-il", *sorted(scenes.glob("*.tif")), "-out", output / "mosaic.tif", "uint8"]
+        mosaic: Command = [
+            "otbcli_Mosaic",
+            "-il",
+            *sorted(scenes.glob("*.tif")),
+            "-out",
+            output / "mosaic.tif",
+            "uint8",
+        ]
         options: Command = ["-harmo.method", "band", "-comp.feather", "large", "-tmpdir", output]
         theirs = bench.time([[*mosaic, *options]], scenes, output).seconds
     return quicker(ours.seconds, "otbcli_Mosaic", theirs, 4).with_memory(ours.peak_mb, MAX_LOAD_MB)
