@@ -206,7 +206,9 @@ pub fn decode_native<P: StoredPixel>(tile: &Tile) -> Result<Option<Raster<P>>, E
         NativeCoverage::Masked(native) => {
             let whole = Rect::sized(TILE_PIXELS, TILE_PIXELS);
             let Some(mut pixels) = P::decode_native_unmasked(tile, whole)? else { return Ok(None) };
-            pixels.keep(&native);
+            for mask in decode_mask(tile)?.iter().chain([&native]) {
+                pixels.keep(mask);
+            }
             Ok(Some(pixels))
         }
     }
