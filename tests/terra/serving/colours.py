@@ -36,4 +36,4 @@ def colours(path, *places):
     """As #rrggbb at each X,Y, or None where the picture is transparent."""
     picture = Image.open(path).convert("RGBA")
     pixels = [picture.getpixel(tuple(map(int, place.split(",")))) for place in places]
-    return ["#%02x%02x%02x" % pixel[:3] if pixel[3] else None for pixel in pixels]
+    return [f"#{bytes(pixel[:3]).hex()}" if pixel[3] else None for pixel in pixels]
