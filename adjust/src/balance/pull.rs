@@ -125,12 +125,13 @@ impl Pull {
 fn sorts(photos: &[Look], ties: &[Tie]) -> Vec<Sort> {
     let mut varied_less_plain = vec![0.0; photos.len()];
     let mut shared_cells = vec![0.0; photos.len()];
-    for tie in ties.iter().filter(|tie| tie.contact != Contact::Reference) {
+    // Against another day, a varied difference is mostly real change.
+    for tie in ties.iter().filter(|tie| matches!(tie.contact, Contact::Overlap | Contact::Edge)) {
         let trust: f32 = tie.patches.iter().map(|patch| patch.trust).sum();
         for (side, photo) in tie.free_sides() {
             // A photo that is even differs unevenly from one that is not, so one plain tie says more than one varied.
             varied_less_plain[photo] += if tie.difference == Difference::Varied { trust } else { -2.0 * trust };
-            if tie.contact != Contact::Edge {
+            if tie.contact == Contact::Overlap {
                 shared_cells[photo] += cells_under(tie, side, &photos[photo]);
             }
         }
