@@ -3,7 +3,7 @@
 
 import type { Choice } from "../core/dom";
 import type { LinkField } from "../core/link-field";
-import { datesCompared, themeName, themeOf } from "../core/selection";
+import { datesCompared, holdsHeights, themeName, themeOf } from "../core/selection";
 import { Signal } from "../core/signal";
 
 export type Range = [low: number, high: number];
@@ -51,7 +51,7 @@ export const rampOf = (selection: string): string | undefined => choiceFor(selec
 
 /** Undefined for the theme's own. Values keep that, so that a colour means the same on every date. */
 export function rangeOf(selection: string): Range | "view" | undefined {
-  const followsView = themeOf(selection)?.kind === "relief" || datesCompared(selection) !== undefined;
+  const followsView = holdsHeights(selection) || datesCompared(selection) !== undefined;
   return choiceFor(selection)?.range ?? (followsView ? "view" : undefined);
 }
 

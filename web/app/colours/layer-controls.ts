@@ -1,7 +1,7 @@
 // The part of a layer's row that says how its numbers are shown: hillshade, colour or change, and the ramp and range.
 
 import { checkbox, type Child, type Choice, div, el, fill, radios, select, span } from "../core/dom";
-import { datesCompared, themeLabel, themeName, themeOf } from "../core/selection";
+import { datesCompared, holdsHeights, themeLabel, themeName } from "../core/selection";
 import { toast } from "../core/toast";
 import { typedNumber } from "../core/typed-number";
 import { chooseColours, forgetColours, isColoured, isRange, type Range, RAMPS, rangeOf } from "./choices";
@@ -17,7 +17,7 @@ function lookOf(selection: string): Look {
 }
 
 function lookButtons(selection: string, name: string, replace: (selection: string) => void): Child {
-  const isRelief = themeOf(selection)?.kind === "relief";
+  const isRelief = holdsHeights(selection);
   const difference = datesCompared(selection) ? selection : defaultDifference(selection);
   const oneDate = datesCompared(selection) ? laterDate(selection) : selection;
   const looks: Choice[] = isRelief

@@ -2,7 +2,7 @@
 
 import * as format from "../core/format";
 import type { Legend } from "../core/replies";
-import { shown, themeOf, vintagesOf } from "../core/selection";
+import { holdsHeights, shown, vintagesOf } from "../core/selection";
 import { ask, type Query } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { camera, layers, revision, scenesAlone, swipe, units } from "../core/state";
@@ -41,7 +41,7 @@ const tidy = (end: number): number => Number(end.toPrecision(RANGE_FIGURES));
 /** One legend for all the selections of a subject. */
 async function askLegend(selections: string[], signal: AbortSignal): Promise<ShownLegend> {
   const [first = ""] = selections;
-  const lengthUnit = themeOf(first)?.kind === "relief" ? format.lengthUnit(units.value) : undefined;
+  const lengthUnit = holdsHeights(first) ? format.lengthUnit(units.value) : undefined;
   const askFor = (theme: string, query: Query): Promise<Legend> =>
     ask("legend", { theme, ramp: rampOf(theme), unit: lengthUnit?.symbol, ...query }, signal);
   const complete = (legend: Legend): ShownLegend => ({ ...legend, subject: subjectOf(first), selections, lengthUnit });

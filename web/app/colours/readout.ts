@@ -3,7 +3,7 @@
 import type { LonLat } from "../core/bounds";
 import { div, span } from "../core/dom";
 import * as format from "../core/format";
-import { datesCompared, inputsOf, label, themeOf } from "../core/selection";
+import { datesCompared, holdsHeights, inputsOf, label } from "../core/selection";
 import { ask, NO_CONTENT } from "../core/server";
 import { legendOf } from "./legends";
 
@@ -34,7 +34,7 @@ function figure({ selection, value, unit }: Readout, units: format.Units): strin
   const signDisplay = datesCompared(selection) ? "exceptZero" : "negative";
   const written = (number: number, precision: Intl.NumberFormatOptions): string =>
     number.toLocaleString("en-US", { ...precision, signDisplay }).replace("-", "−");
-  if (themeOf(selection)?.kind !== "relief") {
+  if (!holdsHeights(selection)) {
     return `${written(value, { maximumSignificantDigits: VALUE_FIGURES })} ${unit ?? ""}`.trim();
   }
   const { symbol, metres } = format.lengthUnit(units);

@@ -29,6 +29,8 @@ export const vintageName = (selection: string): string | undefined =>
 export const themeOf = (selection: string): Theme | undefined =>
   themes.value.find((theme) => theme.name === themeName(selection));
 
+export const holdsHeights = (selection: string): boolean => themeOf(selection)?.kind === "relief";
+
 /** Heights or values, as opposed to pictures. */
 export function holdsNumbers(selection: string): boolean {
   const kind = themeOf(selection)?.kind;

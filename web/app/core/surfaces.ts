@@ -2,15 +2,13 @@
 // they are paired by place and date.
 
 import type { Timeline } from "./replies";
-import { base, finestScale, shown, themeName, themeOf, vintageName, vintagesOf } from "./selection";
+import { base, finestScale, holdsHeights, shown, themeName, vintageName, vintagesOf } from "./selection";
 import { Signal, watch } from "./signal";
 import { layers, swipe } from "./state";
 
 /** Changes with what is shown, but not as an opacity or a swipe is dragged, which would ask the server at every step. */
 export const selectionsShown = new Signal<string[]>([]);
 watch([layers, swipe], () => selectionsShown.set(shown()));
-
-export const holdsHeights = (selection: string): boolean => themeOf(selection)?.kind === "relief";
 
 /** Each date of each of these themes, newest first, as selections. */
 export function surveysOf(here: Timeline[]): string[] {

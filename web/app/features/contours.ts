@@ -4,11 +4,11 @@ import { checkbox, type Choice, div, fill, select, span } from "../core/dom";
 import * as format from "../core/format";
 import { addToLegend } from "../core/legend";
 import type { LinkField } from "../core/link-field";
-import { base, inputsOf, label, themeOf } from "../core/selection";
+import { base, holdsHeights, inputsOf, label, themeOf } from "../core/selection";
 import { ask, NO_CONTENT, reasonOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { camera, inView, revision, units } from "../core/state";
-import { holdsHeights, selectionsShown, surfaceOnShow } from "../core/surfaces";
+import { selectionsShown, surfaceOnShow } from "../core/surfaces";
 import { contourLayer } from "../map/contours";
 import { size, viewBounds } from "../map/map";
 

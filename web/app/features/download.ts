@@ -8,7 +8,7 @@ import { legends, styleOf } from "../colours/legends";
 import { around, type Bounds, wrap } from "../core/bounds";
 import { button, type Child, type Choice, div, el, fill, note, part, radios, select, span } from "../core/dom";
 import * as format from "../core/format";
-import { base, label, themeOf } from "../core/selection";
+import { base, holdsHeights, label } from "../core/selection";
 import type { CutoutSize } from "../core/replies";
 import { saveFile } from "../core/save";
 import { ask, messageOf, NO_CONTENT, type Query, request, url } from "../core/server";
@@ -111,9 +111,9 @@ export function downloadPanel(): Panel {
 
   function details({ size, query, resolutions, isReduced }: Cutout): Child[] {
     const choices = resolutions.map((metres): Choice => [String(metres), `${format.resolution(metres)} per pixel`]);
-    const holdsHeights = fileFormat.value === "tif" && themeOf(base())?.kind === "relief";
+    const savesHeights = fileFormat.value === "tif" && holdsHeights(base());
     // A JPEG has the colours on screen, and a GeoTIFF the numbers behind them.
-    const style = fileFormat.value === "jpg" ? styleOf(base()) : { unit: holdsHeights ? heightUnit.value : undefined };
+    const style = fileFormat.value === "jpg" ? styleOf(base()) : { unit: savesHeights ? heightUnit.value : undefined };
     const start = (): void => {
       if (isSaving.value) return;
       isSaving.set(true);
@@ -130,7 +130,7 @@ export function downloadPanel(): Panel {
         select("Resolution", choices, String(query.resolution ?? resolutions[0]), (value) =>
           resolution.set(Number(value)),
         ),
-        holdsHeights && select("Unit of heights", HEIGHT_UNITS, heightUnit.value, (unit) => heightUnit.set(unit)),
+        savesHeights && select("Unit of heights", HEIGHT_UNITS, heightUnit.value, (unit) => heightUnit.set(unit)),
       ),
       el(
         "div",

@@ -5,7 +5,7 @@ import { askReadout, type Readout, readoutElement } from "../colours/readout";
 import { copyable } from "../core/copyable";
 import { div, fill } from "../core/dom";
 import * as format from "../core/format";
-import { datesCompared, shown, themeOf } from "../core/selection";
+import { datesCompared, holdsHeights, shown } from "../core/selection";
 import { ask, NO_CONTENT } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { layers, pin, revision, swipe, units } from "../core/state";
@@ -18,8 +18,6 @@ interface PointNumbers {
   metres?: number;
 }
 
-const isOfHeights = (selection: string): boolean => themeOf(selection)?.kind === "relief";
-
 /** Keeps up with the pin and with the layers, so that the numbers are those of the dates on show. */
 export function numbersAtPin(): HTMLElement {
   const holder = div("numbers");
@@ -28,7 +26,7 @@ export function numbersAtPin(): HTMLElement {
   const asked = new Signal<{ coloured: string[]; relief?: string }>({ coloured: [] });
   watch([layers, swipe, legends], () => {
     const coloured = legends.value.flatMap(({ selections }) => selections);
-    asked.set({ coloured, relief: shown().find((selection) => isOfHeights(selection) && !datesCompared(selection)) });
+    asked.set({ coloured, relief: shown().find((selection) => holdsHeights(selection) && !datesCompared(selection)) });
   });
   watch([pin, revision, asked], () =>
     run(async (signal) => {
@@ -38,7 +36,7 @@ export function numbersAtPin(): HTMLElement {
       const { coloured, relief } = asked.value;
       const query = { lon: point[0], lat: point[1], theme: relief, empty: NO_CONTENT };
       const [height, ...readouts] = await Promise.all([
-        coloured.some(isOfHeights) ? undefined : ask("elevation", query, signal),
+        coloured.some(holdsHeights) ? undefined : ask("elevation", query, signal),
         ...coloured.map((selection) => askReadout(selection, point, signal)),
       ]);
       numbers.set({ readouts, metres: height?.meters });

@@ -2,9 +2,8 @@
 
 import type { LonLat } from "../core/bounds";
 import type { LinkField } from "../core/link-field";
-import { holdsNumbers, themeName } from "../core/selection";
+import { holdsHeights, holdsNumbers, themeName } from "../core/selection";
 import { panel } from "../core/state";
-import { holdsHeights } from "../core/surfaces";
 import { toast } from "../core/toast";
 import { type Base, baseText, chosenBase, chosenProfiles, chosenSurface, EDGE_BASES, MAX_PROFILES } from "./question";
 import { fewestCorners, MAX_CORNERS, MAX_NAME_CHARACTERS, rounded, shape, type ShapeKind, shapeName } from "./shape";

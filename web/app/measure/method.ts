@@ -1,8 +1,8 @@
 // How the figures were made, in words for someone who has only the printed sheet.
 
 import * as format from "../core/format";
+import { holdsHeights } from "../core/selection";
 import { units } from "../core/state";
-import { holdsHeights } from "../core/surfaces";
 import type { Answer, ProfileAnswer, StatisticsAnswer, VolumeAnswer } from "./answer";
 import { lineOf } from "./profile";
 import type { Base } from "./question";

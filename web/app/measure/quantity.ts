@@ -1,9 +1,8 @@
 // How a survey's numbers are shown: heights in the user's unit, and values in their own.
 
 import * as format from "../core/format";
-import { themeLabel, themeName, themeOf } from "../core/selection";
+import { holdsHeights, themeLabel, themeName, themeOf } from "../core/selection";
 import { units } from "../core/state";
-import { holdsHeights } from "../core/surfaces";
 
 export interface Quantity {
   /** For an axis: `Height (m)`. */

@@ -3,10 +3,10 @@
 
 import type { LonLat } from "../core/bounds";
 import type { Timeline } from "../core/replies";
-import { datesCompared, holdsNumbers, inputsOf, themeName, vintageName } from "../core/selection";
+import { datesCompared, holdsHeights, holdsNumbers, inputsOf, themeName, vintageName } from "../core/selection";
 import { Signal } from "../core/signal";
 import { swipe } from "../core/state";
-import { holdsHeights, surfaceOnShow, surveyMatching, surveysOf } from "../core/surfaces";
+import { surfaceOnShow, surveyMatching, surveysOf } from "../core/surfaces";
 import type { DrawnShape } from "./shape";
 
 /** More lines than this cannot be told apart on a chart. */

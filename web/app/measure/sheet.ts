@@ -2,10 +2,10 @@
 
 import { type Child, div, el, fill, note, part, span } from "../core/dom";
 import * as format from "../core/format";
+import { holdsHeights } from "../core/selection";
 import { Signal, watch } from "../core/signal";
 import { type Camera, camera, caption, isPrinting, panel, units } from "../core/state";
 import { withStorage } from "../core/storage";
-import { holdsHeights } from "../core/surfaces";
 import { MAX_PAPER_PIXELS, SCREEN_MARGIN_PIXELS } from "../features/print";
 import { look, map } from "../map/map";
 import { type Answer, answer, isWaiting, type ProfileAnswer } from "./answer";
