@@ -3,11 +3,10 @@
 use std::str::FromStr;
 
 use terra_grid::Crs;
-use terra_grid::geodesy::US_SURVEY_FOOT_M;
+use terra_grid::geodesy::{FOOT_M, US_SURVEY_FOOT_M};
 
 use crate::RequestError;
 
-const INTERNATIONAL_FOOT_M: f64 = 0.3048;
 const FEET_PER_YARD: f64 = 3.0;
 /// The two feet differ by 600 times this.
 const SAME_UNIT_M: f64 = 1e-9;
@@ -25,7 +24,7 @@ impl LengthUnit {
     pub fn metres(self) -> f64 {
         match self {
             Self::Metre => 1.0,
-            Self::Foot => INTERNATIONAL_FOOT_M,
+            Self::Foot => FOOT_M,
             Self::UsSurveyFoot => US_SURVEY_FOOT_M,
         }
     }
@@ -52,6 +51,11 @@ impl LengthUnit {
             Self::Foot => "ft",
             Self::UsSurveyFoot => "us-ft",
         }
+    }
+
+    /// For headings, where the two feet are alike.
+    pub fn heading_symbol(self) -> &'static str {
+        if self == Self::Metre { "m" } else { "ft" }
     }
 
     /// As EPSG and GDAL have it.

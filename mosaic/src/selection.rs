@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 use std::{fmt, str::FromStr};
 
-use terra_grid::{Bounds, Layer, ThemeName, Vintage};
+use terra_grid::{Bounds, Kind, Layer, ThemeName, Vintage};
 use terra_warehouse::{Scene, SceneId, SceneQuery, Snapshot, ThemeSummary, VintageSummary};
 
 use crate::{Error, RequestError, Result, SceneAlone, SceneTiles};
@@ -106,6 +106,24 @@ impl Selection {
         }
         let has_vintage = |theme: &&ThemeSummary| !self.vintages_in(theme).is_empty();
         snapshot.theme(&self.theme).filter(has_vintage).ok_or_else(|| Error::NotLoaded { selection: self.to_string() })
+    }
+
+    /// As [`Self::find`], but it fails unless the theme holds heights or values.
+    pub(crate) fn find_numbers<'a>(&self, snapshot: &'a Snapshot) -> Result<&'a ThemeSummary> {
+        let summary = self.find(snapshot)?;
+        match summary.theme.kind {
+            kind if kind.holds_numbers() => Ok(summary),
+            kind => Err(RequestError::NoValues { theme: self.theme.clone(), kind }.into()),
+        }
+    }
+
+    /// As [`Self::find`], but it fails unless the theme holds heights.
+    pub(crate) fn find_heights<'a>(&self, snapshot: &'a Snapshot) -> Result<&'a ThemeSummary> {
+        let summary = self.find(snapshot)?;
+        match summary.theme.kind {
+            Kind::Relief => Ok(summary),
+            kind => Err(RequestError::NoHeights { theme: self.theme.clone(), kind }.into()),
+        }
     }
 
     /// The selected vintages of its theme, the oldest first.

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 use std::time::Instant;
 
-use anyhow::{Context as _, Result};
-use indicatif::{HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use anyhow::Result;
+use indicatif::HumanCount;
 use serde::Serialize;
 use terra_grid::{Bounds, Crs};
 use terra_loader::Loader;
@@ -18,6 +18,8 @@ use super::load::Machine;
 use super::output_file::OutputFile;
 use super::text::{count, size};
 use super::{Context, Outcome, position_flags};
+
+const PROGRESS_BAR: &str = "{wide_bar} {human_pos}/{human_len} tiles, {eta} left";
 
 /// For the tiles of a scene by itself, which its overviews are made from.
 const SCENE_CACHE_BYTES: u64 = 64 << 20;
@@ -94,18 +96,8 @@ pub fn run(Command::Export(arguments): Command, context: &Context) -> Result<Out
 
     let crs = crs.map(|crs| crs.using(loader.datum_grids()));
     let export = Export { selection, style, format: ExportFormat::of(&out)?, encoding, bounds, crs, resolution };
-    let cannot_write = || format!("cannot write {path}");
     let file = OutputFile::begin(&out, overwrite)?;
-    let bar_style = ProgressStyle::with_template("{wide_bar} {human_pos}/{human_len} tiles, {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(bar_style).with_finish(ProgressFinish::AndClear);
-    let progress = move |done, total| {
-        bar.set_length(total);
-        bar.set_position(done);
-    };
-    let exported = export.write(&snapshot, file.partial_path(), &progress).with_context(cannot_write)?;
-    // This clears the bar.
-    drop(progress);
-
+    let exported = file.write(PROGRESS_BAR, |partial, progress| export.write(&snapshot, partial, progress))?;
     let bytes = file.finish()?;
 
     let report = ExportReport { path, bytes, seconds: started.elapsed().as_secs_f64(), whole, exported };

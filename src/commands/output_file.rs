@@ -5,6 +5,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
 use anyhow::{Context as _, Result, bail};
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use tempfile::NamedTempFile;
 
 pub struct OutputFile<'a> {
@@ -26,9 +27,20 @@ impl<'a> OutputFile<'a> {
         Ok(Self { out, overwrite, partial })
     }
 
-    /// Where to write meanwhile.
-    pub fn partial_path(&self) -> &Path {
-        self.partial.path()
+    /// Shows a progress bar of this template while `write` runs. That is given the path to write to meanwhile, and is to
+    /// tell how much is done, and of how much.
+    pub fn write<T>(
+        &self,
+        bar_template: &str,
+        write: impl FnOnce(&Path, &(dyn Fn(u64, u64) + Sync)) -> terra_mosaic::Result<T>,
+    ) -> Result<T> {
+        let style = ProgressStyle::with_template(bar_template)?;
+        let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
+        let progress = |done, total| {
+            bar.set_length(total);
+            bar.set_position(done);
+        };
+        write(self.partial.path(), &progress).with_context(|| format!("cannot write {}", self.out.display()))
     }
 
     /// Gives the file's size.

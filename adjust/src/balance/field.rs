@@ -5,6 +5,7 @@ use terra_raster::{Picture, Rect, Rgba};
 
 use super::Levels;
 use super::overview::Look;
+use super::robust::brightness;
 
 /// A stored gain and a stored offset are whole numbers of these.
 const GAIN_STEP: f32 = 1.0 / 1024.0;
@@ -86,8 +87,7 @@ impl Correction {
     }
 
     fn for_grey(self) -> Self {
-        let mean = |bands: Levels| [bands.iter().sum::<f32>() / 3.0; 3];
-        Self { gain: mean(self.gain), offset: mean(self.offset) }
+        Self { gain: [brightness(self.gain); 3], offset: [brightness(self.offset); 3] }
     }
 }
 

@@ -15,7 +15,7 @@ use super::reader::PixelReader;
 use super::stack::stack;
 use super::stored_tile::may_show_without_tile;
 use super::tile_source::TileSource;
-use crate::{RequestError, Result, Selection, StyledLayer, View};
+use crate::{Result, Selection, StyledLayer, View};
 
 /// A point's value is drawn as one pixel that reaches this far each way: about a millimetre across.
 const POINT_RADIUS_DEGREES: f64 = 5e-9;
@@ -60,20 +60,14 @@ impl Renderer {
 
     /// The numbers of a theme of values, or the metres of relief.
     pub fn values(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Values> {
-        let theme = &selection.find(snapshot)?.theme;
-        if !theme.kind.holds_numbers() {
-            return Err(RequestError::NoValues { theme: theme.name.clone(), kind: theme.kind }.into());
-        }
+        selection.find_numbers(snapshot)?;
         self.numbers(snapshot, selection, view)
     }
 
     /// As [`Renderer::values`], for relief alone.
     pub fn heights(&self, snapshot: &Snapshot, selection: &Selection, view: &View) -> Result<Heights> {
-        let theme = &selection.find(snapshot)?.theme;
-        if theme.kind != Kind::Relief {
-            return Err(RequestError::NoHeights { theme: theme.name.clone(), kind: theme.kind }.into());
-        }
-        self.values(snapshot, selection, view)
+        selection.find_heights(snapshot)?;
+        self.numbers(snapshot, selection, view)
     }
 
     /// Interpolated in the top scene at its finest scale.

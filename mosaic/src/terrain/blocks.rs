@@ -91,7 +91,7 @@ impl Terrain<'_> {
     /// The work of reading some layers under some regions, or with no regions under all of the first layer. `None` if
     /// that is more than `limit`. It reads no tile.
     pub fn work(&self, layers: &[&Selection], regions: &[Region], limit: Work) -> Result<Option<Work>> {
-        let reads_per_block = layers.iter().map(|layer| sides(layer).len() as u64).sum::<u64>().max(1);
+        let reads_per_block = layers.iter().map(|layer| layer.inputs().len() as u64).sum::<u64>().max(1);
         let mut tiles = 0;
         for region in each_or_everything(regions) {
             let max_blocks = limit.tiles.saturating_sub(tiles) / reads_per_block;
@@ -110,8 +110,8 @@ impl Terrain<'_> {
     }
 
     fn blocks_up_to(&self, max_blocks: usize, layers: &[&Selection], region: Option<&Region>) -> Result<Blocks> {
-        let surfaces: Vec<Selection> = layers.iter().flat_map(|layer| sides(layer)).collect();
-        let needed = if region.is_some() { surfaces.len() } else { sides(layers[0]).len() };
+        let surfaces: Vec<Selection> = layers.iter().flat_map(|layer| layer.inputs()).collect();
+        let needed = if region.is_some() { surfaces.len() } else { layers[0].inputs().len() };
         let mut pyramids = Vec::new();
         for (surface, selection) in surfaces.iter().enumerate() {
             for vintage in selection.vintages(self.snapshot)? {
@@ -144,11 +144,6 @@ impl Terrain<'_> {
 /// `None` stands for all of a layer.
 pub fn each_or_everything(regions: &[Region]) -> Vec<Option<&Region>> {
     if regions.is_empty() { vec![None] } else { regions.iter().map(Some).collect() }
-}
-
-/// A difference has data only where both of its sides do.
-pub fn sides(layer: &Selection) -> Vec<Selection> {
-    layer.sides().map_or_else(|| vec![layer.clone()], Vec::from)
 }
 
 /// One vintage of one surface, in one zone.

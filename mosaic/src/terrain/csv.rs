@@ -14,7 +14,7 @@ const OTHER_SEPARATOR: char = ';';
 impl Volumes {
     /// A row for each polygon. In feet, volumes are in cubic yards.
     pub fn to_csv(&self, unit: LengthUnit) -> Result<String> {
-        let length = length_suffix(unit);
+        let length = unit.heading_symbol();
         let volume = if unit == LengthUnit::Metre { "m3" } else { "yd3" };
         let headings = format!(
             "name,layer,base,cut_{volume},fill_{volume},net_{volume},uncertainty_{volume},area_{length}2,\
@@ -49,7 +49,7 @@ impl Volumes {
 impl Profiles {
     /// A row for each sample, and a column for each layer.
     pub fn to_csv(&self, unit: LengthUnit) -> Result<String> {
-        let length = length_suffix(unit);
+        let length = unit.heading_symbol();
         let mut headings = vec!["line".to_owned(), format!("distance_{length}"), "longitude".into(), "latitude".into()];
         for layer in self.lines.first().map_or(&[][..], |line| &line.layers) {
             let layer_unit = if layer.holds_heights { Some(length) } else { layer.unit.as_deref() };
@@ -73,7 +73,7 @@ impl Profiles {
 impl Statistics {
     /// A row for each polygon.
     pub fn to_csv(&self, unit: LengthUnit) -> Result<String> {
-        let length = length_suffix(unit);
+        let length = unit.heading_symbol();
         let headings = format!(
             "name,layer,unit,min,max,mean,standard_deviation,median,p5,p25,p75,p95,area_{length}2,measured_{length}2,\
              no_data_percent"
@@ -93,10 +93,6 @@ impl Statistics {
         }
         table(rows)
     }
-}
-
-fn length_suffix(unit: LengthUnit) -> &'static str {
-    if unit == LengthUnit::Metre { "m" } else { "ft" }
 }
 
 /// A metric figure in a unit of this size. An unknown one is empty, never zero.

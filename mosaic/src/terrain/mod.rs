@@ -29,7 +29,7 @@ use terra_grid::Kind;
 use terra_raster::Values;
 use terra_warehouse::Snapshot;
 
-use crate::{Cancellation, Renderer, RequestError, Result, Selection, View};
+use crate::{Cancellation, Renderer, Result, Selection, View};
 
 pub use blocks::MeasuredArea;
 pub use contours::{
@@ -99,23 +99,10 @@ impl<'a> Terrain<'a> {
 
     /// The unit of a layer's numbers, or `None` for an index. Fails for a layer of pictures.
     fn unit_of(&self, layer: &Selection) -> Result<Option<String>> {
-        let summary = layer.find(self.snapshot)?;
-        let theme = &summary.theme;
-        if !theme.kind.holds_numbers() {
-            return Err(RequestError::NoValues { theme: theme.name.clone(), kind: theme.kind }.into());
-        }
-        Ok(match &summary.measure {
+        Ok(match &layer.find_numbers(self.snapshot)?.measure {
             Some(measure) => measure.unit.clone(),
             None => Some(METRES.to_owned()),
         })
-    }
-
-    fn expect_heights(&self, layer: &Selection) -> Result<()> {
-        if self.holds_heights(layer)? {
-            return Ok(());
-        }
-        let kind = layer.find(self.snapshot)?.theme.kind;
-        Err(RequestError::NoHeights { theme: layer.theme.clone(), kind }.into())
     }
 
     fn holds_heights(&self, layer: &Selection) -> Result<bool> {

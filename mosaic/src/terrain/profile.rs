@@ -4,7 +4,6 @@ use serde::Serialize;
 use terra_grid::Scale;
 use utoipa::ToSchema;
 
-use super::blocks::sides;
 use super::rounding::{thousandths, to_decimals};
 use super::transect::Station;
 use super::{Terrain, TerrainError, Transect, typed_length};
@@ -116,7 +115,7 @@ impl Terrain<'_> {
 
     fn finest_scale_near(&self, layers: &[Selection], transect: &Transect) -> Result<Option<Scale>> {
         let mut scales = Vec::new();
-        for layer in layers.iter().flat_map(sides) {
+        for layer in layers.iter().flat_map(Selection::inputs) {
             let zones = layer.vintages(self.snapshot)?.into_iter().flat_map(|vintage| &vintage.zones);
             let bounds = transect.bounds();
             let near = zones.filter(|summary| bounds.is_some_and(|bounds| bounds.intersects(&summary.bounds)));

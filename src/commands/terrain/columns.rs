@@ -1,7 +1,6 @@
 //! Figures in columns, for people to read.
 
 use indicatif::HumanCount;
-use terra_mosaic::LengthUnit;
 
 use crate::commands::text::printable;
 
@@ -35,9 +34,4 @@ pub fn percent(share: f64) -> String {
         percent if percent > 99.9 && percent < 100.0 => ">99.9%".to_owned(),
         percent => format!("{percent:.1}%"),
     }
-}
-
-/// For headings, where the two feet are alike.
-pub fn length_symbol(unit: LengthUnit) -> &'static str {
-    if unit == LengthUnit::Metre { "m" } else { "ft" }
 }

@@ -4,7 +4,6 @@ use std::path::PathBuf;
 use std::time::Instant;
 
 use anyhow::{Context as _, Result};
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use serde::Serialize;
 use terra_grid::{Bounds, Crs};
 use terra_mosaic::terrain::{ContourExport, ContourFormat, ContoursWritten, Interval};
@@ -15,6 +14,8 @@ use crate::commands::load::Machine;
 use crate::commands::output_file::OutputFile;
 use crate::commands::text::{count, size};
 use crate::commands::{Context, export, position_flags};
+
+const PROGRESS_BAR: &str = "{wide_bar} {percent}%, {eta} left";
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -71,16 +72,8 @@ pub fn run(arguments: Arguments, context: &Context) -> Result<()> {
 
     let path = out.display().to_string();
     let file = OutputFile::begin(&out, overwrite)?;
-    let style = ProgressStyle::with_template("{wide_bar} {percent}%, {eta} left")?;
-    let bar = ProgressBar::no_length().with_style(style).with_finish(ProgressFinish::AndClear);
-    let progress = move |done, total| {
-        bar.set_length(total);
-        bar.set_position(done);
-    };
-    let written = inputs.terrain().contours(&export, file.partial_path(), &progress);
-    // This clears the bar.
-    drop(progress);
-    let written = written.with_context(|| format!("cannot write {path}"))?;
+    let written =
+        file.write(PROGRESS_BAR, |partial, progress| inputs.terrain().contours(&export, partial, progress))?;
     let bytes = file.finish()?;
 
     let report = ContoursReport { path, bytes, seconds: started.elapsed().as_secs_f64(), written };

@@ -7,7 +7,7 @@ use terra_mosaic::LengthUnit;
 use terra_mosaic::terrain::{Statistics, Summary};
 
 use super::Inputs;
-use super::columns::{UNKNOWN, columns, figure, length_symbol, percent};
+use super::columns::{UNKNOWN, columns, figure, percent};
 use crate::commands::load::Machine;
 use crate::commands::text::printable;
 use crate::commands::{Context, export, print};
@@ -38,7 +38,7 @@ pub fn run(Arguments { layer, area, unit, csv, machine }: Arguments, context: &C
 }
 
 fn describe(statistics: &Statistics, unit: LengthUnit) -> String {
-    let length = length_symbol(unit);
+    let length = unit.heading_symbol();
     let shown = |number: f32| {
         if statistics.holds_heights {
             format!("{:.2}", f64::from(number) / unit.metres())

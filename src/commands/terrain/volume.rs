@@ -8,7 +8,7 @@ use terra_mosaic::LengthUnit;
 use terra_mosaic::terrain::{Base, MeasuredArea, Method, RegionVolume, Volumes};
 
 use super::Inputs;
-use super::columns::{UNKNOWN, columns, figure, length_symbol, percent};
+use super::columns::{UNKNOWN, columns, figure, percent};
 use crate::commands::load::Machine;
 use crate::commands::text::printable;
 use crate::commands::{Context, export, print};
@@ -50,7 +50,7 @@ pub fn run(Arguments { layer, base, area, unit, csv, machine }: Arguments, conte
 }
 
 fn describe(volumes: &Volumes, unit: LengthUnit) -> String {
-    let length = length_symbol(unit);
+    let length = unit.heading_symbol();
     let volume = if unit == LengthUnit::Metre { "m³" } else { "yd³" };
     let mut headings = vec![String::new()];
     headings.extend(["Cut", "Fill", "Net", "±"].map(|heading| format!("{heading} {volume}")));
@@ -80,7 +80,7 @@ fn describe(volumes: &Volumes, unit: LengthUnit) -> String {
 
 fn title(volumes: &Volumes, unit: LengthUnit) -> String {
     let level_m = volumes.polygons.iter().find_map(|polygon| polygon.base_level_m).unwrap_or_default();
-    let level = format!("{:.2} {}", level_m / unit.metres(), length_symbol(unit));
+    let level = format!("{:.2} {}", level_m / unit.metres(), unit.heading_symbol());
     let base = match volumes.method {
         Method::Layer => with_dates(&volumes.base, volumes, |polygon| &polygon.base_vintages),
         Method::Level => format!("a level of {level}"),

@@ -96,7 +96,7 @@ impl Terrain<'_> {
         progress: &dyn Fn(u64, u64),
     ) -> Result<ContoursWritten> {
         let ContourExport { layer, format, interval, bounds, crs, resolution_m } = export;
-        self.expect_heights(layer)?;
+        layer.find_heights(self.snapshot)?;
         let area = bounds.map_or(Area::Everything, Area::Bounds);
         let framing = Framing { area, crs: None, resolution: resolution_m.map(Resolution::Metres) };
         let grid = frame(self.snapshot, layer, &framing)?;

@@ -71,7 +71,7 @@ impl Terrain<'_> {
         interval: Option<Interval>,
         unit: LengthUnit,
     ) -> Result<ContourMap> {
-        self.expect_heights(layer)?;
+        layer.find_heights(self.snapshot)?;
         let heights = self.numbers(layer, view)?;
         if heights.iter().all(|height| height.is_nan()) {
             return Err(layer.nothing_there());

@@ -62,7 +62,7 @@ impl Terrain<'_> {
     }
 
     fn check_heights(&self, layer: &Selection, base: &Base) -> Result<()> {
-        self.expect_heights(layer)?;
+        layer.find_heights(self.snapshot)?;
         match base {
             Base::Layer(base) if !self.holds_heights(base)? => {
                 Err(TerrainError::BaseNotHeights { theme: base.theme.to_string() }.into())
