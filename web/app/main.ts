@@ -1,46 +1,51 @@
+// Starts the map. What is imported at the top is fetched for the first view; the rest is loaded on use.
+
 import "./styles/base.css";
 import "./styles/controls.css";
 import "./styles/map.css";
 import "./styles/panels.css";
 import "./styles/colours.css";
-import "./styles/measure.css";
 import "./styles/phone.css";
 import "./styles/print.css";
-import "./styles/sheet.css";
 
 import { coloursField } from "./colours/choices";
 import { drawLegends } from "./colours/legend-entries";
 import { followLegends } from "./colours/legends";
+import { onUse, startWhen } from "./core/on-use";
+import { isPrinting, showsGrid, themes } from "./core/state";
 import { startCaption } from "./features/caption";
 import { followCatalog, followVintagesInView } from "./features/catalog";
-import { contoursControl, contoursField, startContours } from "./features/contours";
+import { contoursField, interval } from "./features/contours-field";
 import { startControls } from "./features/controls";
-import { downloadPanel } from "./features/download";
-import { herePanel } from "./features/here";
-import { layersPanel, startThemeSwitch } from "./features/layers";
 import { followLink } from "./features/link";
-import { measurePanel } from "./features/measure";
 import { startPanels } from "./features/panels";
-import { placesPanel } from "./features/places";
-import { startPrintView } from "./features/print";
+import { startPin } from "./features/pin";
 import { startScaleBar } from "./features/scale-bar";
 import { followScenesAlone } from "./features/scenes-alone";
 import { startSearch } from "./features/search";
-import { sharePanel } from "./features/share";
 import { startSwipe } from "./features/swipe";
+import { startThemeSwitch } from "./features/theme-switch";
 import { startTimeline } from "./features/timeline";
-import { startWelcome } from "./features/welcome";
 import { drawBasemap } from "./map/basemap";
 import { drawCoverage } from "./map/coverage";
 import { drawImagery } from "./map/imagery";
-import { drawNames } from "./map/names";
-import { drawUtmGrid } from "./map/utm-grid";
 import { announceLoading } from "./map/loading";
+import { drawNames } from "./map/names";
 import { shapeFields } from "./measure/link-fields";
-import { startSheet } from "./measure/sheet";
+import { shape } from "./measure/shape";
 
-startSearch();
-followCatalog(() => {
+const layersPanel = onUse(async () => {
+  const [layers, contours] = await Promise.all([import("./features/layers"), import("./features/contours")]);
+  return layers.layersPanel([contours.contoursControl()]);
+});
+
+const measurePanel = onUse(async () => {
+  const [measure, sheet] = await Promise.all([import("./features/measure"), import("./measure/sheet")]);
+  sheet.startSheet();
+  return measure.measurePanel();
+});
+
+function startFirstView(): void {
   followLink([coloursField, contoursField, ...shapeFields]);
   followVintagesInView();
   followScenesAlone();
@@ -49,27 +54,54 @@ followCatalog(() => {
   drawBasemap();
   drawCoverage();
   drawImagery();
-  drawUtmGrid();
   drawNames();
   drawLegends();
-  startContours();
   announceLoading();
 
-  startPanels({
-    places: placesPanel(),
-    layers: layersPanel([contoursControl()]),
-    measure: measurePanel(),
-    download: downloadPanel(),
-    share: sharePanel(),
-    here: herePanel(),
-  });
+  startPin();
   startThemeSwitch();
   startTimeline();
   startSwipe();
   startControls();
   startScaleBar();
   startCaption();
-  startPrintView();
-  startSheet();
-  startWelcome();
+}
+
+function startTheRestOnUse(): void {
+  startPanels({
+    places: onUse(async () => (await import("./features/places")).placesPanel()),
+    layers: layersPanel,
+    measure: measurePanel,
+    download: onUse(async () => (await import("./features/download")).downloadPanel()),
+    share: onUse(async () => (await import("./features/share")).sharePanel()),
+    here: onUse(async () => (await import("./features/here")).herePanel()),
+  });
+
+  startWhen([shape], () => shape.value.corners.length > 0, measurePanel);
+  startWhen(
+    [interval],
+    () => interval.value !== null,
+    async () => (await import("./features/contours")).startContours(),
+  );
+  startWhen(
+    [showsGrid],
+    () => showsGrid.value,
+    async () => (await import("./map/utm-grid")).drawUtmGrid(),
+  );
+  startWhen(
+    [isPrinting],
+    () => isPrinting.value,
+    async () => (await import("./features/print")).startPrintView(),
+  );
+  startWhen(
+    [themes],
+    () => themes.value.length === 0,
+    async () => (await import("./features/welcome")).startWelcome(),
+  );
+}
+
+startSearch([]);
+followCatalog(() => {
+  startFirstView();
+  startTheRestOnUse();
 });

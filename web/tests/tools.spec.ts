@@ -25,7 +25,7 @@ test("a click tells what is here, as PROJ would", async ({ atlas, context, page 
   await atlas.isAccessible();
   await atlas.panel.getByRole("button", { name: /Photo · 2010/ }).click();
   await expect(page).toHaveURL(/layers=photo@2010&pin=/);
-  await atlas.press("Close");
+  await atlas.press("Remove pin");
   await expect(page).not.toHaveURL(/pin=/);
 });
 

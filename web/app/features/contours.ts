@@ -1,38 +1,22 @@
-// Contours of the heights that go with what the map shows: their controls, their legend and their field in the link.
+// Contours of the heights that go with what the map shows: their controls and their legend.
 
 import { checkbox, type Choice, div, fill, select, span } from "../core/dom";
 import * as format from "../core/format";
 import { addToLegend } from "../core/legend";
-import type { LinkField } from "../core/link-field";
 import { base, holdsHeights, inputsOf, label, themeOf } from "../core/selection";
 import { ask, NO_CONTENT, reasonOf } from "../core/server";
-import { latestOnly, Signal, watch } from "../core/signal";
+import { latestOnly, watch } from "../core/signal";
 import { camera, inView, revision, units } from "../core/state";
 import { selectionsShown, surfaceOnShow } from "../core/surfaces";
 import { contourLayer } from "../map/contours";
 import { size, viewBounds } from "../map/map";
+import { AUTOMATIC, FIXED_INTERVAL, interval } from "./contours-field";
 
 /** Contours are fetched for this many times the view's width and height, so that a short pan uncovers no edge. */
 const REACH = 1.3;
 const INTERVALS = { m: [0.1, 0.25, 0.5, 1, 2, 5, 10, 20, 50, 100], ft: [0.5, 1, 2, 5, 10, 20, 40, 100, 200] };
 /** One contour in this many is an index contour. */
 const INDEX_EVERY = 5;
-
-const AUTOMATIC = "auto";
-const FIXED_INTERVAL = /^(\d*\.?\d+)(m|ft)$/;
-
-/** As in the link: `auto` for an interval that suits the scale, or one such as `0.5m` or `2ft`. Null while they are off. */
-const interval = new Signal<string | null>(null);
-
-export const contoursField: LinkField = {
-  name: "contours",
-  signals: [interval],
-  write: () => interval.value ?? undefined,
-  read(text) {
-    if (text === undefined) interval.set(null);
-    else interval.set(FIXED_INTERVAL.test(text) ? text : AUTOMATIC);
-  },
-};
 
 export function contoursControl(): HTMLElement {
   const holder = div("actions spread");

@@ -1,24 +1,16 @@
-// What is here: the pin, and the panel with its coordinates, height and scenes.
+// What is here: the panel with the pin's coordinates, height and scenes.
 
+import { MapPinOff } from "lucide";
 import { copyable } from "../core/copyable";
 import { notations } from "../core/coordinates";
-import { div, el, fill, note, part } from "../core/dom";
+import { button, div, el, fill, note } from "../core/dom";
 import type { Scene } from "../core/replies";
 import { ask, messageOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
-import { revision, isPrinting, layers, panel, pin, swipe } from "../core/state";
-import { areaAt } from "../map/coverage";
-import { map, pointAt, project } from "../map/map";
-import { mark } from "../map/marker";
-import { onPick } from "../map/picking";
-import { goToArea, isPhone } from "../map/travel";
+import { revision, layers, pin, swipe } from "../core/state";
 import { numbersAtPin } from "./numbers-here";
 import type { Panel } from "./panels";
 import { type SceneList, sceneList } from "./scene-list";
-
-/** A pin this near the panel counts as hidden, and is moved to twice as far. */
-const PIN_MARGIN_PIXELS = 40;
-const SLIDE_MS = 250;
 
 interface PointInfo {
   caption?: string | null;
@@ -27,45 +19,11 @@ interface PointInfo {
   failure?: string;
 }
 
-/** Slides the map if the panel has opened over the pin. */
-function keepPinInSight(): void {
-  const view = map.getView();
-  const [x = 0, y = 0] = (pin.value && map.getPixelFromCoordinate(project(pin.value.point))) ?? [];
-  const { offsetLeft, offsetTop, offsetWidth, offsetHeight } = part("panel");
-  const right = offsetLeft + offsetWidth + PIN_MARGIN_PIXELS;
-  const top = offsetTop - PIN_MARGIN_PIXELS;
-  const bottom = offsetTop + offsetHeight + PIN_MARGIN_PIXELS;
-  if (x > right || y < top || y > bottom) return;
-  const across = isPhone() ? 0 : x - right - PIN_MARGIN_PIXELS;
-  const up = isPhone() ? top - PIN_MARGIN_PIXELS - y : 0;
-  const [east = 0, north = 0] = view.getCenter() ?? [];
-  const resolution = view.getResolution() ?? 0;
-  view.animate({ center: [east + across * resolution, north + up * resolution], duration: SLIDE_MS });
-}
-
 export function herePanel(): Panel {
   const body = div("body");
   const numbers = numbersAtPin();
   const info = new Signal<PointInfo | null>(null);
   const run = latestOnly((error) => info.set({ scenes: [], failure: messageOf(error) }));
-  mark(div("pin"), pin, ({ point }) => point);
-
-  let isPicked = false;
-  onPick("singleclick", (coordinate) => {
-    if (panel.value === "measure" || panel.value === "download" || isPrinting.value) return;
-    const area = areaAt(coordinate);
-    if (area) return goToArea(area);
-    isPicked = true;
-    pin.set({ point: pointAt(coordinate) });
-    panel.set("here");
-  });
-
-  let wasOpen = false;
-  watch([panel, pin], () => {
-    if (wasOpen && panel.value !== "here") pin.set(null);
-    if (panel.value === "here" && !pin.value) panel.set(null);
-    wasOpen = panel.value === "here";
-  });
 
   watch([pin, revision], () =>
     run(async (signal) => {
@@ -100,11 +58,11 @@ export function herePanel(): Panel {
       ...(scenes && !failure
         ? [el("h3", {}, "Imagery"), list?.element ?? note("Nothing is loaded at this spot.")]
         : []),
+      div(
+        "actions",
+        button("Remove pin", () => pin.set(null), MapPinOff, "button quiet"),
+      ),
     );
-    if (isPicked && scenes) {
-      isPicked = false;
-      keepPinInSight();
-    }
   });
   body.ariaLive = "polite";
   return { title: "What is here", body };

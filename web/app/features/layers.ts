@@ -1,42 +1,17 @@
-// The Layers panel, which stacks themes, and the switch over the map, which changes the bottom one.
+// The Layers panel, which stacks themes.
 
 import { ArrowUp, Plus, X } from "lucide";
 import { colourChoices } from "../colours/choices";
 import { fillColourControls } from "../colours/layer-controls";
 import { legends } from "../colours/legends";
-import {
-  button,
-  checkbox,
-  type Choice,
-  div,
-  el,
-  fill,
-  iconButton,
-  note,
-  part,
-  radios,
-  select,
-  span,
-} from "../core/dom";
+import { button, checkbox, type Choice, div, el, fill, iconButton, note, select, span } from "../core/dom";
 import * as format from "../core/format";
-import {
-  base,
-  datesCompared,
-  datesOf,
-  holdsNumbers,
-  sceneOf,
-  showAsBase,
-  themeLabel,
-  themeName,
-  vintageName,
-} from "../core/selection";
+import { datesCompared, datesOf, holdsNumbers, sceneOf, themeLabel, themeName, vintageName } from "../core/selection";
 import { Signal, watch } from "../core/signal";
 import { inView, type Layer, layers, scenesAlone, showsGrid, showsNames, themes } from "../core/state";
 import type { Panel } from "./panels";
 
 const STACKED_OPACITY = 0.5;
-/** More themes than this go in a menu. */
-const MAX_BUTTONS = 4;
 
 /** A layer's controls. */
 interface Row {
@@ -130,17 +105,4 @@ export function layersPanel(overlays: HTMLElement[]): Panel {
     );
   });
   return { title: "Layers", body };
-}
-
-export function startThemeSwitch(): void {
-  const holder = part("themes");
-  watch([layers, inView, themes], () => {
-    const current = themeName(base());
-    const choices = themes.value
-      .filter(({ name }) => name === current || inView.value?.some((theme) => theme.name === name))
-      .map(({ name }): Choice => [name, themeLabel(name)]);
-    holder.hidden = choices.length < 2;
-    const control = choices.length > MAX_BUTTONS ? select : radios;
-    fill(holder, control("Theme", choices, current, showAsBase));
-  });
 }

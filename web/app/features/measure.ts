@@ -1,5 +1,7 @@
 // The Measure panel: draws a line or an area, and gives its length or size. `measure/` has the rest.
 
+import "../styles/measure.css";
+
 import { Check, Eraser, Focus, Plus, Trash2, Undo2 } from "lucide";
 import { button, type Choice, div, el, fill, iconButton, note, radios, span } from "../core/dom";
 import * as format from "../core/format";
@@ -12,10 +14,10 @@ import { areaOf, closed, lengthOf } from "../measure/geodesy";
 import { drawOutline } from "../measure/outline";
 import { forgetChoices } from "../measure/question";
 import { results } from "../measure/results";
+import { crossing } from "../measure/crossing";
 import {
   canUndo,
   clear,
-  crossing,
   type DrawnShape,
   edit,
   hasEnoughCorners,

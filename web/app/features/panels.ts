@@ -1,7 +1,7 @@
 // The rail of tabs, and the one panel that they open: beside the map on a desktop, below it on a phone.
 
 import { Activity, Download, type IconNode, Layers, MapPinned, Ruler, Share2, X } from "lucide";
-import { button, el, fill, icon, iconButton, part } from "../core/dom";
+import { button, div, el, fill, icon, iconButton, note, part } from "../core/dom";
 import { url } from "../core/server";
 import { watch } from "../core/signal";
 import { panel, type PanelName } from "../core/state";
@@ -19,7 +19,10 @@ export interface Panel {
   body: HTMLElement;
 }
 
-export function startPanels(panels: Record<PanelName, Panel>): void {
+/** Made by `onUse`. Gives undefined if the panel's script could not be fetched. */
+export type PanelLoader = () => Promise<Panel | undefined>;
+
+export function startPanels(loaders: Record<PanelName, PanelLoader>): void {
   const holder = part("panel");
   const tabs = new Map(
     TABS.map(({ name, label, shape }) => [name, button(label, () => toggle(name), shape, "tab")] as const),
@@ -39,6 +42,21 @@ export function startPanels(panels: Record<PanelName, Panel>): void {
     panel.set(null);
   }
 
+  function show({ title, body }: Panel): void {
+    holder.ariaLabel = title;
+    fill(holder, el("header", {}, el("h2", {}, title), iconButton("Close", X, close)), body);
+  }
+
+  async function open(name: PanelName): Promise<void> {
+    const title = TABS.find((tab) => tab.name === name)?.label ?? "What is here";
+    holder.ariaBusy = "true";
+    show({ title, body: div("body", note("Loading…")) });
+    const loaded = await loaders[name]();
+    if (panel.value !== name) return;
+    holder.ariaBusy = "false";
+    show(loaded ?? { title, body: div("body", note("This did not load.")) });
+  }
+
   addEventListener("keydown", (event) => {
     if (event.key === "Escape" && !event.defaultPrevented) close();
   });
@@ -47,9 +65,6 @@ export function startPanels(panels: Record<PanelName, Panel>): void {
     for (const [name, tab] of tabs) tab.ariaExpanded = String(name === panel.value);
     document.body.dataset.panel = panel.value ?? "";
     holder.hidden = panel.value === null;
-    if (panel.value === null) return;
-    const { title, body } = panels[panel.value];
-    holder.ariaLabel = title;
-    fill(holder, el("header", {}, el("h2", {}, title), iconButton("Close", X, close)), body);
+    if (panel.value !== null) void open(panel.value);
   });
 }

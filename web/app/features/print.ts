@@ -48,6 +48,7 @@ export function startPrintView(): void {
     button("Print", () => print(), Printer, "button primary"),
     button("Close", close, X),
   );
+  if (isPrinting.value) part("print-actions").querySelector("button")?.focus();
   addEventListener("keydown", ({ key }) => {
     if (key === "Escape" && isPrinting.value) close();
   });

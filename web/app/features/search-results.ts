@@ -26,6 +26,9 @@ export interface Result {
   go: () => void;
 }
 
+/** Finds more results for a text, which is never empty. */
+export type Finder = (q: string, signal: AbortSignal) => Promise<Result[]>;
+
 function goToPlace({ geometry, properties: { label, zoom, themes, kind } }: Place): void {
   const point = geometry.coordinates;
   const [covering] = themes;

@@ -20,7 +20,8 @@ import {
   type StatisticsQuestion,
   type VolumeQuestion,
 } from "./question";
-import { type DrawnShape, isMeasurable, shape } from "./shape";
+import { isMeasurable } from "./crossing";
+import { type DrawnShape, shape } from "./shape";
 
 /** Gives a line that runs due north or east a box with some width. */
 const BOX_MARGIN_DEGREES = 1e-7;

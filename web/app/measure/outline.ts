@@ -11,7 +11,8 @@ import { FONT, MARK } from "../map/palette";
 import { isEditing, shapeOnScreen, shapeSignals } from "./editing";
 import { closed, route } from "./geodesy";
 import { midpointsOf } from "./handles";
-import { crossing, type DrawnShape, isClosed, selectedCorner, shapeName } from "./shape";
+import { crossing } from "./crossing";
+import { type DrawnShape, isClosed, selectedCorner, shapeName } from "./shape";
 
 /** The sheet has room to list this many corners. */
 export const MAX_NUMBERED_CORNERS = 16;

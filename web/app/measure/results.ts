@@ -15,7 +15,8 @@ import { statisticsFigures, volumeFigures, warning } from "./figures";
 import { saveShape, saveTable } from "./files";
 import { profileView } from "./profile-view";
 import { chosenSurface } from "./question";
-import { isMeasurable, shape } from "./shape";
+import { isMeasurable } from "./crossing";
+import { shape } from "./shape";
 import { showShape } from "./sight";
 
 /** The server sets a command between backticks. */

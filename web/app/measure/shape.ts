@@ -3,7 +3,6 @@
 import type { LonLat } from "../core/bounds";
 import { Signal } from "../core/signal";
 import { toast } from "../core/toast";
-import { crossingOf } from "./geodesy";
 
 /** With this many, a link is about 5,000 characters long. */
 export const MAX_CORNERS = 200;
@@ -32,12 +31,6 @@ export const fewestCorners = (kind: ShapeKind): number => (kind === "area" ? 3 :
 export const hasEnoughCorners = ({ kind, corners }: DrawnShape): boolean => corners.length >= fewestCorners(kind);
 
 export const isClosed = (drawn: DrawnShape): boolean => drawn.kind === "area" && hasEnoughCorners(drawn);
-
-/** Where an area's outline crosses itself. A line may do so freely. */
-export const crossing = (drawn: DrawnShape): LonLat | undefined =>
-  isClosed(drawn) ? crossingOf(drawn.corners) : undefined;
-
-export const isMeasurable = (drawn: DrawnShape): boolean => drawn.stage === "finished" && !crossing(drawn);
 
 export const rounded = ([lon, lat]: LonLat): LonLat => [
   Number(lon.toFixed(DEGREE_DECIMALS)),

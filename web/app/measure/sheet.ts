@@ -1,5 +1,7 @@
 // The printed sheet. While a finished shape is in view, the print view sets its figures, dates and method round the map.
 
+import "../styles/sheet.css";
+
 import { type Child, div, el, fill, note, part, span } from "../core/dom";
 import * as format from "../core/format";
 import { holdsHeights } from "../core/selection";
@@ -13,7 +15,8 @@ import { chart, svg } from "./chart";
 import { shapeTitle } from "./files";
 import { methodOf } from "./method";
 import { plotOf } from "./profile";
-import { isMeasurable, shape } from "./shape";
+import { isMeasurable } from "./crossing";
+import { shape } from "./shape";
 import { frameShape } from "./sheet-map";
 import { sheetTables } from "./sheet-tables";
 import { isShapeInView } from "./sight";
