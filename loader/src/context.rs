@@ -13,6 +13,7 @@ use terra_grid::{DatumGrids, Vintage};
 use terra_network::Link;
 use terra_reader::gdal::{Converter, Demand, Gdal};
 use terra_reader::{RangeReader, Scratch, Source, datum_grids};
+use terra_warehouse::{ProjectName, Snapshot};
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::date_text::{self, Listings};
@@ -36,6 +37,8 @@ pub struct Config {
     /// Nothing was captured after this day, so a later date in a name is some other number.
     pub today: Vintage,
     pub remote_access: RemoteAccess,
+    /// Its changes stay within these projects, and learn nothing of other private themes. `None` sets no limit.
+    pub only_projects: Option<Vec<ProjectName>>,
 }
 
 /// The secrets that unlock remote sources.
@@ -64,6 +67,7 @@ impl Default for Config {
             checkpoint_interval: Duration::from_secs(5),
             today: date_text::today(),
             remote_access: RemoteAccess::default(),
+            only_projects: None,
         }
     }
 }
@@ -79,6 +83,7 @@ pub struct Resources {
     pub checkpoint_interval: Duration,
     gdal: Option<Arc<Gdal>>,
     today: Vintage,
+    only_projects: Option<Vec<ProjectName>>,
     /// Holds the grids in the form that PROJ reads.
     _converted_grids: Option<TempDir>,
 }
@@ -102,6 +107,7 @@ impl Resources {
             checkpoint_interval: config.checkpoint_interval,
             gdal: config.gdal_folders.iter().find_map(|folder| Gdal::in_folder(folder)).map(Arc::new),
             today: config.today,
+            only_projects: config.only_projects.clone(),
             _converted_grids: converted_grids,
         })
     }
@@ -157,6 +163,11 @@ impl<'a> Context<'a> {
         let Some(finding) = finding else { return self };
         let scratch = self.scratch.with_remotes_of(finding);
         Self { readers: ReaderPool::new(scratch.clone(), self.threads()), scratch, ..self }
+    }
+
+    /// What to plan against in place of `base`, if the loader is limited to some projects.
+    pub fn limited(&self, base: &Snapshot) -> Result<Option<Arc<Snapshot>>, Error> {
+        Ok(self.resources.only_projects.as_deref().map(|projects| base.limited_to(projects)).transpose()?)
     }
 
     pub fn threads(&self) -> usize {

@@ -14,6 +14,7 @@
 //! | `private_paths` | The folders and files that have been loaded privately |
 //! | `find/` | Sorts a delivery's files into scenes, sidecars and the rest |
 //! | `table/` | Tables that give each file its settings, or correct stored scenes |
+//! | `confined` | Finds what to load in a folder from which nothing may lead elsewhere, such as an upload |
 //! | `inspect/` | Decides one scene's recipe from its file and its settings |
 //! | `originals/` | Stores a scene's files in the warehouse, and gives them back |
 //! | `cut/` | Redraws dirty tiles and their pyramid |
@@ -54,6 +55,7 @@
 
 mod align;
 mod balance;
+mod confined;
 mod context;
 mod cut;
 mod date_text;

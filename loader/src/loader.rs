@@ -9,6 +9,7 @@ use terra_reader::{Source, sidecar};
 use terra_warehouse::{Action, Snapshot, Warehouse};
 
 use crate::balance::{self, BalanceOptions};
+use crate::confined;
 use crate::context::{Config, Context, Resources};
 use crate::cut::SourceCutter;
 use crate::edit::{self, EditOptions};
@@ -62,6 +63,13 @@ impl Loader {
         base: Option<&Snapshot>,
     ) -> Result<Delivery, Error> {
         table::find(paths, tables, base, &self.resources)
+    }
+
+    /// As [`Self::find_with_tables`] for one folder that somebody else has filled. Nothing in it leads to any other file or
+    /// URL. Its own tables and STAC items give its files settings, and `tables` rank above those.
+    pub fn find_confined(&self, paths: &[PathBuf], tables: &[PathBuf]) -> Result<Delivery, Error> {
+        let [folder] = paths else { return Err(Error::ConfinedToNoFolder) };
+        confined::find(folder, tables, &self.resources)
     }
 
     /// Reads every polygon in a GeoJSON file.
@@ -136,6 +144,8 @@ impl Loader {
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
         let context = Context::for_samples(&self.resources, monitor).after(delivery.scratch.as_ref());
+        let limited = base.map(|base| context.limited(base)).transpose()?.flatten();
+        let base = limited.as_deref().or(base);
         let (plan, _) = load_and_edit::plan(&delivery, options, Purpose::DryRun, base, &context)?;
         plan::preview(plan, options.shard, base, &context)
     }
@@ -152,7 +162,7 @@ impl Loader {
     /// Says what [`Self::edit`] would do, or fails as that would.
     pub fn preview_edit(&self, base: &Snapshot, options: &EditOptions, monitor: &Monitor) -> Result<Summary, Error> {
         let context = Context::for_samples(&self.resources, monitor);
-        plan::preview(edit::plan(options, base, &context)?, None, Some(base), &context)
+        preview(base, &context, |base| edit::plan(options, base, &context))
     }
 
     /// It reads no scene's file.
@@ -167,7 +177,7 @@ impl Loader {
     /// Says what [`Self::rename`] would do, or fails as that would.
     pub fn preview_rename(&self, base: &Snapshot, rename: &Rename, monitor: &Monitor) -> Result<Summary, Error> {
         let context = Context::for_samples(&self.resources, monitor);
-        plan::preview(rename::plan(rename, base, &context)?, None, Some(base), &context)
+        preview(base, &context, |base| rename::plan(rename, base, &context))
     }
 
     /// Loads what is due in a watched folder. It may make several commits, and those stay if a later one fails.
@@ -192,7 +202,7 @@ impl Loader {
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
         let context = Context::new(&self.resources, monitor);
-        plan::preview(realign::plan(options, base, &context)?, None, Some(base), &context)
+        preview(base, &context, |base| realign::plan(options, base, &context))
     }
 
     /// Balances all of a layer's scenes or takes their balance away, or else fails.
@@ -217,7 +227,7 @@ impl Loader {
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
         let context = Context::new(&self.resources, monitor);
-        plan::preview(balance::plan(options, base, self.scene_cutter(), &context)?, None, Some(base), &context)
+        preview(base, &context, |base| balance::plan(options, base, self.scene_cutter(), &context))
     }
 
     pub fn withdraw(
@@ -241,6 +251,17 @@ impl Loader {
         monitor: &Monitor,
     ) -> Result<Summary, Error> {
         let context = Context::new(&self.resources, monitor);
-        plan::preview(withdraw::plan(withdrawal, base)?, None, Some(base), &context)
+        preview(base, &context, |base| withdraw::plan(withdrawal, base))
     }
+}
+
+/// The dry run of a change to stored scenes.
+fn preview(
+    base: &Snapshot,
+    context: &Context,
+    make_plan: impl FnOnce(&Snapshot) -> Result<Plan, Error>,
+) -> Result<Summary, Error> {
+    let limited = context.limited(base)?;
+    let base = limited.as_deref().unwrap_or(base);
+    plan::preview(make_plan(base)?, None, Some(base), context)
 }

@@ -25,7 +25,7 @@ impl PrivatePaths {
         let mut themes = HashMap::new();
         for (key, theme) in lines.iter().filter_map(|line| line.split_once(' ')) {
             let theme: ThemeName = theme.parse()?;
-            if base.is_private(&theme) {
+            if base.is_private(&theme) && base.is_own(&theme) {
                 themes.insert(key.to_owned(), theme);
             }
         }

@@ -116,6 +116,9 @@ pub fn select(selectors: &[PathBuf], theme: Option<&ThemeName>, base: &Snapshot)
     let mut seen = BTreeSet::new();
     for text in selectors {
         let mut scenes: Vec<Scene> = Selector::parse(text, base)?.scenes(base)?.collect::<Result<_, _>>()?;
+        if !scenes.iter().all(|scene| base.is_own(&scene.layer.theme)) {
+            return Err(Error::NoSuchScene(without_secrets(text).display().to_string()));
+        }
         if let Some(wanted) = theme
             && let Some(found) = scenes.first().map(|scene| scene.layer.theme.clone())
         {

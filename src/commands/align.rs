@@ -39,7 +39,7 @@ pub struct Arguments {
 }
 
 pub fn run(Command::Align(arguments): Command, context: &Context) -> Result<Outcome> {
-    let loader = arguments.machine.loader()?;
+    let loader = arguments.machine.loader_for(context)?;
     let warehouse = Warehouse::open(&context.warehouse)?;
     let options =
         AlignOptions { selectors: arguments.selectors, reference: arguments.to, guards: guards(arguments.force) };

@@ -37,7 +37,7 @@ pub struct Arguments {
 }
 
 pub fn run(Command::Balance(arguments): Command, context: &Context) -> Result<Outcome> {
-    let loader = arguments.machine.loader()?;
+    let loader = arguments.machine.loader_for(context)?;
     let warehouse = Warehouse::open(&context.warehouse)?;
     let colours = match arguments.reference {
         Some(reference) => Colours::Matching(reference),

@@ -79,7 +79,7 @@ impl Arguments {
 }
 
 pub fn run(Command::Edit(arguments): Command, context: &Context) -> Result<Outcome> {
-    let loader = arguments.scenes.machine.loader()?;
+    let loader = arguments.scenes.machine.loader_for(context)?;
     let options = arguments.options(&loader)?;
     let detail = arguments.scenes.detail();
     let warehouse = Warehouse::open(&context.warehouse)?;

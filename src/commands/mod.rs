@@ -24,9 +24,9 @@ mod withdraw;
 
 use std::io::{ErrorKind, Write};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use serde::Serialize;
-use terra_warehouse::{Location, Warehouse};
+use terra_warehouse::{Location, ProjectName, Warehouse};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
@@ -64,6 +64,9 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, context: &Context) -> Result<Outcome> {
+        let changes_scenes =
+            matches!(self, Self::Load(_) | Self::Edit(_) | Self::Align(_) | Self::Balance(_) | Self::Withdraw(_));
+        ensure!(changes_scenes || context.only_project.is_none(), "this command cannot keep to --only-project");
         match self {
             Self::Load(command) => load::run(command, context),
             Self::Align(command) => align::run(command, context),
@@ -93,7 +96,7 @@ pub enum Outcome {
 }
 
 /// The options that every command takes.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Context {
     /// The warehouse to use
     #[arg(long, global = true, env = "TERRA_WAREHOUSE", default_value = "warehouse", value_name = "DIR")]
@@ -101,6 +104,10 @@ pub struct Context {
     /// Report as JSON
     #[arg(long, global = true)]
     pub json: bool,
+    /// Change only this project's themes, and see no other private ones, as the console does for an uploader. It may be
+    /// repeated. Only for load, edit, align, balance and withdraw
+    #[arg(long, global = true, value_name = "NAME", hide_short_help = true)]
+    pub only_project: Option<Vec<ProjectName>>,
     /// Whether `--warehouse` was typed, so that a suggested command needs it too.
     #[arg(skip)]
     pub is_warehouse_typed: bool,

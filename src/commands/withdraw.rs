@@ -29,7 +29,7 @@ pub fn run(Command::Withdraw(arguments): Command, context: &Context) -> Result<O
     let Arguments { theme, scenes } = arguments;
     let withdrawal = Withdrawal { selectors: scenes.selectors.clone(), theme, guards: scenes.guards() };
     let detail = scenes.detail();
-    let loader = scenes.machine.loader()?;
+    let loader = scenes.machine.loader_for(context)?;
     let warehouse = Warehouse::open(&context.warehouse)?;
     if scenes.dry_run {
         let summary = Bar::during(|monitor| loader.preview_withdrawal(&warehouse.snapshot(), &withdrawal, monitor))?;

@@ -100,6 +100,7 @@ fn layers_named(name: &str, base: &Snapshot) -> Result<Vec<Layer>, Error> {
     };
     match layers.first().and_then(|layer| base.theme(&layer.theme)).map(|summary| &summary.theme) {
         None => Err(Error::NoSuchLayer(name.to_owned())),
+        Some(theme) if !base.is_own(&theme.name) => Err(Error::BeyondProjects(theme.name.clone())),
         Some(theme) if theme.kind != Kind::Photo => {
             Err(Error::NotPhotos { theme: theme.name.clone(), kind: theme.kind })
         }

@@ -24,6 +24,7 @@ use terra_reader::gdal::{PartFinder, Vrt};
 use terra_reader::{Folders, Scratch, Source, extension_of, without_secrets};
 
 pub use self::again::StoredFiles;
+pub use self::catalog::use_catalogs_among;
 use self::file_types::FileType;
 pub use self::file_types::{Found, is_named_as_picture};
 use self::listing::Listing;
@@ -34,6 +35,7 @@ pub use self::remote::require_known_sidecars;
 use self::sidecars::Siblings;
 pub use self::sidecars::{PlacerKind, Registrar, Sidecars};
 pub use self::tables::{FromTables, RowEdit, pictures_under};
+pub use self::walk::is_hidden;
 use crate::report::{Error, Rejected, Rejection, SkipReason, Skipped};
 use crate::scene::Supplied;
 

@@ -136,6 +136,9 @@ pub fn plan(
     context: &Context,
 ) -> Result<(Plan, Assumptions), Error> {
     options.settings.check_suit_pictures(delivery.files.len())?;
+    if let Some(base) = base {
+        project::require_own_names(delivery, options, base)?;
+    }
     let mut plan = plan_of_no_file(delivery, options);
     let reference = options.align_to.as_deref().map(|name| Reference::named(name, base)).transpose()?;
     let reads_all = purpose == Purpose::Commit && options.shard.is_none();

@@ -8,13 +8,31 @@ use std::collections::BTreeSet;
 use terra_grid::ThemeName;
 use terra_warehouse::{ProjectName, Snapshot, ThemeAccess, ThemeUpdate};
 
+use super::LoadOptions;
 use super::outcome::Outcome;
 use crate::context::Context;
+use crate::find::Delivery;
 use crate::inspect::product::{ORTHO, Product};
 use crate::inspect::{self, Header};
 use crate::plan::{Edit, Plan, ThemeChange};
 use crate::report::{Error, Rejection};
 use crate::scene::{Basis, LoadedScene, Settings, Subject};
+
+/// A load that is limited to some projects names only the themes that those have. It could otherwise try names, to
+/// learn which of them are taken.
+pub fn require_own_names(delivery: &Delivery, options: &LoadOptions, base: &Snapshot) -> Result<(), Error> {
+    if !base.is_limited() {
+        return Ok(());
+    }
+    if !options.project.as_ref().is_some_and(|project| base.is_own_project(project)) {
+        return Err(Error::NoOwnProject);
+    }
+    let in_rows = delivery.files.iter().filter_map(|file| file.supplied.as_ref()?.settings.theme.as_ref());
+    match options.settings.theme.iter().chain(in_rows).find(|theme| !base.is_own(theme)) {
+        Some(other) => Err(Error::BeyondProjects(other.clone())),
+        None => Ok(()),
+    }
+}
 
 pub struct Project<'a> {
     name: &'a ProjectName,
@@ -95,6 +113,9 @@ impl<'a> Project<'a> {
 
     fn require_unused(&self, theme: &ThemeName) -> Result<(), Error> {
         let Some((base, access)) = self.stored else { return Ok(()) };
+        if base.is_anothers(theme)? {
+            return Err(Error::BeyondProjects(theme.clone()));
+        }
         if let Some(found) = access.project_of(theme) {
             return Err(Error::OtherProject { theme: theme.clone(), found: found.clone(), wanted: self.name.clone() });
         }

@@ -16,13 +16,14 @@ use super::parts::{self, SceneState, ShardParts};
 use super::passes::StagedCut;
 use super::shard::{Shard, ShardArea};
 use super::summary::{SceneAction, SceneReport, Summary, add_cut_log, notes_on, summarise};
-use super::{originals, restack, uncover};
+use super::{limit, originals, restack, uncover};
 use crate::context::Context;
 use crate::private_paths;
 use crate::report::{Error, Note, NoteKind, Progress, Rejected};
 
 /// Works out which of a plan's edits need cutting, and whether they can be cut.
 pub(super) fn settle(plan: &mut Plan, base: &Snapshot, context: &Context) -> Result<(), Error> {
+    limit::guard(plan, base)?;
     originals::drop_unwanted(plan, context)?;
     restack::spare_unmoved(plan, base)?;
     plan.carries = Arc::new(Carries::of(&plan.edits, base)?);
@@ -33,6 +34,8 @@ pub(super) fn settle(plan: &mut Plan, base: &Snapshot, context: &Context) -> Res
 pub struct Transaction<'a> {
     context: &'a Context<'a>,
     change: Change,
+    /// As much of the change's first base as the loader may see.
+    base: Arc<Snapshot>,
     /// What each mirror can take. `None` where there is no telling.
     pub(crate) room_bytes: Option<u64>,
     started: Instant,
@@ -52,12 +55,13 @@ impl<'a> Transaction<'a> {
     /// Waits for any other change that holds the warehouse.
     pub fn begin(warehouse: &Warehouse, context: &'a Context<'a>) -> Result<Self, Error> {
         let change = warehouse.begin(|| context.monitor.report(Progress::Waiting))?;
-        Ok(Self { context, room_bytes: change.room_bytes(), change, started: Instant::now() })
+        let base = context.limited(change.base())?.unwrap_or_else(|| Arc::clone(change.base()));
+        Ok(Self { context, room_bytes: change.room_bytes(), change, base, started: Instant::now() })
     }
 
     /// What to plan against.
     pub fn base(&self) -> Arc<Snapshot> {
-        Arc::clone(self.change.base())
+        Arc::clone(&self.base)
     }
 
     pub(super) fn change(&self) -> &Change {
@@ -127,7 +131,7 @@ impl<'a> Transaction<'a> {
     /// `None` if there is room, or no telling.
     fn check_room(&self, plan: &Plan) -> Result<Option<RoomCheck>, Error> {
         let Some(room_bytes) = self.room_bytes else { return Ok(None) };
-        RoomCheck::of(plan, self.change.base(), room_bytes, self.context)
+        RoomCheck::of(plan, &self.base, room_bytes, self.context)
     }
 
     fn require_room(&self, room: Option<RoomCheck>, cut: &StagedCut) -> Result<(), Error> {
@@ -167,7 +171,8 @@ impl<'a> Transaction<'a> {
         }
         let mut summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.skipped, plan.notes);
         add_cut_log(&mut summary, cut.log());
-        summary.original_bytes = originals::bytes_added(cut.changes(), self.change.base())?;
+        summary.original_bytes = originals::bytes_added(cut.changes(), &self.base)?;
+        let unseen_bytes = self.bytes_kept_by_others(&cut, summary.original_bytes)?;
         summary.carried_tiles = plan.carries.size(self.change.base())?.tiles;
         summary.alignments = plan.alignments;
         summary.balances = plan.balances;
@@ -186,7 +191,7 @@ impl<'a> Transaction<'a> {
                     let is_recorded = committed.id != self.change.base().id();
                     summary.commit = is_recorded.then_some(committed.id);
                     summary.mirror_problems = committed.mirror_problems;
-                    summary.cost.bytes = committed.bytes;
+                    summary.cost.bytes = committed.bytes + unseen_bytes;
                     summary.cost.seconds = self.started.elapsed().as_secs_f64();
                     return Ok(summary);
                 }
@@ -202,6 +207,15 @@ impl<'a> Transaction<'a> {
                 }
             }
         }
+    }
+
+    /// Each content is stored once. A loader that is limited to some projects counts its originals in full, so that the
+    /// figure does not tell that another project has the same file.
+    fn bytes_kept_by_others(&self, cut: &StagedCut, counted_bytes: u64) -> Result<u64, Error> {
+        if !self.base.is_limited() {
+            return Ok(0);
+        }
+        Ok(counted_bytes - originals::bytes_added(cut.changes(), self.change.base())?)
     }
 
     fn mark_for_recut(&self, cut: &mut StagedCut, holes: &BTreeSet<PathBuf>) -> Result<(), Error> {

@@ -27,6 +27,7 @@ mod commit;
 mod cost;
 mod edit;
 mod ids;
+mod limit;
 mod merge;
 mod nearby;
 mod originals;

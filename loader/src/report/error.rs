@@ -70,6 +70,14 @@ pub enum Error {
     NameWasPrivate(ThemeName),
     #[error("theme {theme} is in the project {found}, not {wanted}")]
     OtherProject { theme: ThemeName, found: ProjectName, wanted: ProjectName },
+    #[error("theme {0} is not in any project that this change may touch")]
+    BeyondProjects(ThemeName),
+    #[error("a load that is limited to some projects must go into one of them")]
+    NoOwnProject,
+    #[error("theme {0} is public, and a change that is limited to some projects cannot publish private scenes")]
+    PublishingWithinProjects(ThemeName),
+    #[error("a confined load is of one folder")]
+    ConfinedToNoFolder,
     #[error("a project is made of whole themes, and this table corrects scenes")]
     ProjectForListedScenes,
     #[error("theme {theme} has scenes already, and is not in the project {project}")]

@@ -38,6 +38,10 @@ impl Supplied {
         Self { supplier, settings, fields, other_themes: BTreeSet::new(), is_private: false, beneath: None }
     }
 
+    pub fn statement(&self) -> Statement {
+        Statement { settings: self.settings.clone(), fields: self.fields.clone(), is_private: self.is_private }
+    }
+
     /// What a catalog or a tile index says.
     pub fn not_by_person(&self) -> Option<&Self> {
         if self.supplier == Supplier::Table { self.beneath.as_deref() } else { Some(self) }

@@ -168,13 +168,19 @@ fn add(by_theme: &mut ByTheme, place: &RowPlace, statement: Statement) -> Result
     Ok(())
 }
 
+/// A row ranks above any that an earlier table has given the file, cell by cell.
 fn with_each(file: SceneFile, by_theme: ByTheme) -> impl Iterator<Item = SceneFile> {
-    let themes: BTreeSet<ThemeName> = by_theme.keys().flatten().cloned().collect();
-    by_theme.into_iter().map(move |(theme, (_, Statement { settings, fields, is_private }))| {
+    let earlier = file.supplied.as_deref().filter(|supplied| supplied.supplier == Supplier::Table);
+    let earlier_statement = earlier.map(Supplied::statement).unwrap_or_default();
+    let beneath = earlier.map_or(&file.supplied, |row| &row.beneath).clone();
+    let mut themes: BTreeSet<ThemeName> = by_theme.keys().flatten().cloned().collect();
+    themes.extend(earlier.iter().flat_map(|row| row.other_themes.clone()));
+    by_theme.into_values().map(move |(_, statement)| {
+        let Statement { settings, fields, is_private } = statement.over(&earlier_statement);
         let supplied = Supplied {
-            other_themes: themes.iter().filter(|other| Some(*other) != theme.as_ref()).cloned().collect(),
+            other_themes: themes.iter().filter(|other| Some(*other) != settings.theme.as_ref()).cloned().collect(),
             is_private,
-            beneath: file.supplied.clone(),
+            beneath: beneath.clone(),
             ..Supplied::new(Supplier::Table, settings, fields)
         };
         SceneFile { supplied: Some(Arc::new(supplied)), ..file.clone() }

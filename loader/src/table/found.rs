@@ -1,4 +1,4 @@
-//! The tables that lie in a watched folder. Nobody has chosen them, so each speaks only for the files that were found
+//! The tables that lie in a watched or uploaded folder. Nobody has chosen them, so each speaks only for the files that were found
 //! under its own folder, and brings in no other.
 
 use std::collections::HashMap;
@@ -11,7 +11,7 @@ use super::names::{Names, NamesByFolder};
 use super::rows::{Meant, Rows};
 use super::sheet::Sheet;
 use crate::context::Resources;
-use crate::find::Delivery;
+use crate::find::{Delivery, in_real_folder};
 use crate::report::{Error, Rejected, Rejection};
 
 /// Excel and LibreOffice keep such a file beside a table that is open.
@@ -64,5 +64,26 @@ pub fn apply_found(
         unread.is_none()
     });
     rows.apply(delivery, Meant::FilesUnderItsFolder);
+    Ok(())
+}
+
+/// A table that a person has made for some of the files under `root`, to rank above those that were found there. Its cells
+/// may also bring in the files of its own folder.
+pub fn apply_answers(
+    table: &Path,
+    root: &Path,
+    delivery: &mut Delivery,
+    may_read: &dyn Fn(&Path) -> bool,
+    resources: &Resources,
+) -> Result<(), Error> {
+    let table = Source::File(in_real_folder(table).unwrap_or_else(|| table.to_owned()));
+    let may_read = |file: &Path| may_read(file) || file.parent() == table.path().parent();
+    let names = Names::of(delivery.all_paths().map(Path::to_owned).collect());
+    let as_if_in_root = root.join(table.name());
+    let locator = Locator::new(&as_if_in_root, Scope::Only(&names));
+    let sheets = Sheet::read_all(&table, |_| true, &locator, &resources.scratch);
+    let mut rows = Rows::new(&may_read, resources);
+    rows.add(&table, sheets.map_err(|cause| Error::file(table.path(), cause))?, &locator, None)?;
+    rows.apply(delivery, Meant::SomeFiles);
     Ok(())
 }

@@ -22,6 +22,7 @@ use crate::report::{Error, Note, NoteKind, Rejected, Rejection};
 pub enum Meant {
     EveryFile,
     FilesUnderItsFolder,
+    SomeFiles,
 }
 
 pub struct Rows<'a> {
@@ -96,6 +97,7 @@ impl<'a> Rows<'a> {
             let path = file.source.path();
             let (is_meant, restriction) = match meant {
                 Meant::EveryFile => (!self.folders.is_empty(), restrictions.values().next()),
+                Meant::SomeFiles => (false, None),
                 Meant::FilesUnderItsFolder => (
                     path.ancestors().any(|folder| self.folders.contains(folder)),
                     path.ancestors().find_map(|folder| restrictions.get(folder)),

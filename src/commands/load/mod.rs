@@ -36,7 +36,7 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
 }
 
 pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
-    let loader = options.machine.loader()?;
+    let loader = options.machine.loader_for(context)?;
     let resolved = options.resolve(&loader)?;
     let existing = existing_warehouse(context)?;
     let delivery = options.find(&loader, existing.as_ref().map(Warehouse::snapshot).as_deref())?;
@@ -46,7 +46,7 @@ pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
 }
 
 fn preview_load(options: &Options, context: &Context) -> Result<Outcome> {
-    let loader = options.machine.loader()?;
+    let loader = options.machine.loader_for(context)?;
     let resolved = options.resolve(&loader)?;
     let base = existing_warehouse(context)?.map(|warehouse| warehouse.snapshot());
     let delivery = options.find(&loader, base.as_deref())?;

@@ -12,6 +12,7 @@ use terra_warehouse::{ProjectName, Snapshot};
 
 use super::report::Detail;
 
+use crate::commands::Context;
 use crate::commands::setting_flags::SettingFlags;
 
 /// What to load, and the automatic choices to override. Each scene remembers these.
@@ -25,6 +26,10 @@ pub struct Options {
     /// Give each file the settings and fields of its row in this CSV, .xlsx or tile index. A row ranks above the flags
     #[arg(long, value_name = "FILE")]
     table: Vec<PathBuf>,
+    /// Read only the plain files in one folder, such as an upload: no link, nor any file or URL that they name. Its own
+    /// tables and STAC items are used
+    #[arg(long)]
+    confined: bool,
     /// The theme to load into [default: the kind]
     #[arg(long)]
     theme: Option<ThemeName>,
@@ -64,6 +69,9 @@ impl Options {
 
     /// A table that is given with no paths says itself what to load.
     pub(super) fn find(&self, loader: &Loader, base: Option<&Snapshot>) -> Result<Delivery> {
+        if self.confined {
+            return Ok(loader.find_confined(&self.paths, &self.table)?);
+        }
         let (paths, tables) =
             if self.paths.is_empty() { (&self.table, &self.paths) } else { (&self.paths, &self.table) };
         Ok(loader.find_with_tables(paths, tables, base)?)
@@ -100,8 +108,16 @@ pub struct Machine {
 
 impl Machine {
     pub fn loader(&self) -> Result<Loader> {
-        let mut config =
-            Config { datum_grids: self.grids.clone(), gdal_folders: self.gdal_folders(), ..Config::default() };
+        self.loader_with(Config::default())
+    }
+
+    /// One that keeps to any `--only-project`.
+    pub fn loader_for(&self, context: &Context) -> Result<Loader> {
+        self.loader_with(Config { only_projects: context.only_project.clone(), ..Config::default() })
+    }
+
+    fn loader_with(&self, config: Config) -> Result<Loader> {
+        let mut config = Config { datum_grids: self.grids.clone(), gdal_folders: self.gdal_folders(), ..config };
         if let Some(threads) = number_in::<NonZeroUsize>("RAYON_NUM_THREADS") {
             config.threads = threads;
         }

@@ -124,7 +124,7 @@ pub fn sync(warehouse: &Warehouse, destination: &Location, context: &Context) ->
     // Each command that is suggested must name the warehouse that has the problem.
     let is_at_source = |problem: &MirrorProblem| matches!(problem, MirrorProblem::DamagedAtSource { .. });
     let (at_source, at_destination): (Vec<_>, Vec<_>) = synced.mirror_problems.into_iter().partition(is_at_source);
-    let there = Context { warehouse: destination.clone(), is_warehouse_typed: true, ..*context };
+    let there = Context { warehouse: destination.clone(), is_warehouse_typed: true, ..context.clone() };
     Ok(warn_of(&at_destination, &there).max(warn_of(&at_source, context)))
 }
 

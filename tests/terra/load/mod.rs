@@ -4,6 +4,7 @@
 
 mod changes;
 mod collars;
+mod confined;
 mod dates;
 mod file_names;
 mod fill;

@@ -1,5 +1,6 @@
 //! The warehouse as of one commit. Absent is `Ok(None)`; what exists but cannot be read intact is an error.
 
+mod limited;
 mod originals;
 mod stale;
 
@@ -12,6 +13,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use terra_grid::{Layer, Scale, Square, ThemeName, TileKey, Zone};
 
+use self::limited::Limit;
 pub use self::originals::{OriginalReader, OriginalStore};
 use crate::catalog::squares::{self, SegmentEntry};
 use crate::catalog::tree::{self, Catalog};
@@ -47,6 +49,8 @@ pub struct Snapshot {
     pins: Arc<Vec<Guard>>,
     /// `None` unless there are, or may be, later commits out of reach.
     stale: Option<(Doubt, Staleness)>,
+    /// `None` if it shows every project.
+    limit: Option<Limit>,
 }
 
 /// A local file that was checked against its hash and will never change.
@@ -72,7 +76,24 @@ impl Snapshot {
             theme_access: OnceLock::new(),
             pins: Arc::new(pins),
             stale: None,
+            limit: None,
         }))
+    }
+
+    /// Another view of the same commit.
+    fn with_themes(&self, themes: Vec<ThemeSummary>, stale: Option<(Doubt, Staleness)>) -> Self {
+        Self {
+            id: self.id,
+            commit: self.commit.clone(),
+            themes,
+            original_totals: self.original_totals,
+            mirrors: self.mirrors.clone(),
+            checked_attachments: Mutex::default(),
+            theme_access: OnceLock::new(),
+            pins: self.pins.clone(),
+            stale,
+            limit: None,
+        }
     }
 
     pub(crate) fn catalog(&self) -> Catalog<'_> {
@@ -168,11 +189,19 @@ impl Snapshot {
     }
 
     pub fn scene(&self, id: SceneId) -> Result<Option<Scene>> {
-        self.catalog().get(&scenes::record_key(id))
+        let scene: Option<Scene> = self.catalog().get(&scenes::record_key(id))?;
+        Ok(scene.filter(|scene| self.shows(scene)))
     }
 
     /// Withheld themes are left out. It is an error if the query asks for no other.
     pub fn scenes(&self, query: &SceneQuery) -> Result<Vec<Scene>> {
+        if !self.is_limited() {
+            return self.served_scenes(query);
+        }
+        self.within_limit(query).map_or(Ok(Vec::new()), |query| self.served_scenes(&query))
+    }
+
+    fn served_scenes(&self, query: &SceneQuery) -> Result<Vec<Scene>> {
         if self.staleness().is_none_or(|staleness| staleness.withheld.is_empty()) {
             return query.run(self.catalog(), &self.themes);
         }
@@ -219,7 +248,7 @@ impl Snapshot {
     }
 
     pub fn scenes_at_path(&self, path: &Path) -> Result<Vec<Scene>> {
-        scenes::indexed(self.catalog(), &scenes::path_prefix(path))
+        Ok(self.own_among(scenes::indexed(self.catalog(), &scenes::path_prefix(path))?))
     }
 
     /// The ids of the scenes anywhere under a folder or zip, and perhaps of some others. It reads no record.
@@ -233,10 +262,10 @@ impl Snapshot {
     }
 
     pub fn scenes_with_hash(&self, hash: &str) -> Result<Vec<Scene>> {
-        scenes::indexed(self.catalog(), &scenes::content_prefix(hash))
+        Ok(self.own_among(scenes::indexed(self.catalog(), &scenes::content_prefix(hash))?))
     }
 
-    /// Reads no scene's record.
+    /// Reads no scene's record, so it counts those beyond any limit too.
     pub fn count_scenes_with_hash(&self, hash: &str) -> Result<usize> {
         Ok(scenes::ids(self.catalog(), &scenes::content_prefix(hash))?.len())
     }

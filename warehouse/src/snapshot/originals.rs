@@ -41,9 +41,9 @@ impl Snapshot {
         OriginalStore { mirrors: self.mirrors.clone(), catalog: self.commit.contents.catalog }
     }
 
-    /// Whether any scene keeps a file with this content.
+    /// Whether any scene keeps a file with this content. One that is limited to some projects never tells.
     pub fn keeps_content(&self, hash: &str) -> Result<bool> {
-        Ok(originals::pieces(self.catalog(), hash)?.is_some())
+        Ok(!self.is_limited() && originals::pieces(self.catalog(), hash)?.is_some())
     }
 
     pub fn original_totals(&self) -> OriginalTotals {

@@ -1,8 +1,7 @@
 //! A snapshot of mirrors that lack later changes: it hides what those have hidden, and withholds what they took away.
 
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
-use parking_lot::Mutex;
 use terra_grid::ThemeName;
 
 use super::Snapshot;
@@ -17,17 +16,7 @@ impl Snapshot {
             theme.private = self.commit.private_themes.contains(&theme.name) || doubt.hides(&theme.name);
         }
         let staleness = doubt.staleness(self.id, &themes);
-        Arc::new(Self {
-            id: self.id,
-            commit: self.commit.clone(),
-            themes,
-            original_totals: self.original_totals,
-            mirrors: self.mirrors.clone(),
-            checked_attachments: Mutex::default(),
-            theme_access: OnceLock::new(),
-            pins: self.pins.clone(),
-            stale: Some((doubt, staleness)),
-        })
+        Arc::new(self.with_themes(themes, Some((doubt, staleness))))
     }
 
     pub(crate) fn doubt(&self) -> Option<&Doubt> {

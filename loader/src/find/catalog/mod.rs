@@ -7,8 +7,10 @@
 //! | `walk` | Follows children and pages, within limits |
 //! | `assets` | Chooses an item's pictures |
 //! | `item` | Gives an item's date, credit, coordinate system and fields |
+//! | `confined` | Uses the items that lie in a delivery, for its own files alone |
 
 mod assets;
+mod confined;
 mod document;
 mod item;
 mod place;
@@ -19,8 +21,9 @@ use std::sync::Arc;
 use terra_network::Extras;
 use terra_reader::{Scratch, extension_of};
 
+pub use self::confined::use_catalogs_among;
 pub use self::place::Place;
-use self::walk::Walk;
+use self::walk::{Reach, Walk};
 use super::file_types::is_known_by_name;
 use super::remote::SidecarSearch;
 use crate::report::{CatalogFault, Rejected, Rejection};
@@ -56,7 +59,7 @@ pub fn read(place: &Place, scratch: &Scratch) -> Result<Option<Contents>, Reject
         fetched => fetched?,
     };
     match fetched {
-        Some(root) if root.is_stac() => Walk::from_root(root, scratch).map(Some),
+        Some(root) if root.is_stac() => Walk::from_root(root, Reach::Anywhere, scratch).map(Some),
         Some(_) if matches!(place, Place::Remote(_)) => Err(CatalogFault::NotStac.into()),
         _ => Ok(None),
     }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 use terra_network::{Extras, Link};
-use terra_reader::{Error, Scratch, Source, is_url};
+use terra_reader::{Error, Scratch, Source, is_url, resolve_reference};
 
 use super::document::Document;
 use crate::find::listing::in_real_folder;
@@ -70,10 +70,14 @@ impl Place {
 
 /// The standard has links escaped, and most programs write a local one as a plain path.
 fn local_path(href: &str, document: &Path) -> PathBuf {
-    let href = href.strip_prefix("file://").unwrap_or(href).replace('\\', "/");
+    let href = href.strip_prefix("file://").unwrap_or(href);
     let folder = document.parent().unwrap_or(document);
-    let as_written = folder.join(&href);
-    if as_written.exists() { as_written } else { folder.join(&*percent_decode_str(&href).decode_utf8_lossy()) }
+    let as_written = resolve_reference(href, folder);
+    if as_written.exists() {
+        as_written
+    } else {
+        resolve_reference(&percent_decode_str(href).decode_utf8_lossy(), folder)
+    }
 }
 
 impl Fetched {

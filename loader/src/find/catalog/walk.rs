@@ -4,6 +4,7 @@
 //! rejected whole.
 
 use std::collections::{HashMap, HashSet};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
 
@@ -28,7 +29,16 @@ type Credit = Option<Arc<str>>;
 /// The first item that needs it has it fetched.
 type CollectionCredit = OnceLock<Result<Credit, Rejection>>;
 
+/// The documents that a walk may fetch.
+#[derive(Clone, Copy)]
+pub enum Reach<'a> {
+    Anywhere,
+    /// Each of these files is read by itself, so no link to a child is followed.
+    Only(&'a HashSet<&'a Path>),
+}
+
 pub struct Walk<'a> {
+    reach: Reach<'a>,
     scratch: &'a Scratch,
     entries: AtomicUsize,
     /// By the place of a collection.
@@ -50,8 +60,8 @@ struct Yield {
 }
 
 impl<'a> Walk<'a> {
-    pub fn from_root(root: Fetched, scratch: &'a Scratch) -> Result<Contents, Rejection> {
-        let walk = Self { scratch, entries: AtomicUsize::new(0), credits: Mutex::default() };
+    pub fn from_root(root: Fetched, reach: Reach<'a>, scratch: &'a Scratch) -> Result<Contents, Rejection> {
+        let walk = Self { reach, scratch, entries: AtomicUsize::new(0), credits: Mutex::default() };
         let mut visited = HashSet::from([root.place.clone()]);
         let mut level = vec![walk.read(root, None)?];
         let mut contents = Contents::default();
@@ -63,7 +73,7 @@ impl<'a> Walk<'a> {
                 visits.extend(found.visits.into_iter().filter(|visit| visited.insert(visit.place.clone())));
             }
             walk.count(visits.len())?;
-            if visits.is_empty() {
+            if visits.is_empty() || matches!(reach, Reach::Only(_)) {
                 return Ok(contents);
             }
             level = visits.into_par_iter().with_max_len(1).map(|visit| walk.visit(visit)).collect();
@@ -78,6 +88,11 @@ impl<'a> Walk<'a> {
 
     fn fetch(&self, place: &Place, extras: &Extras) -> Result<Fetched, Rejection> {
         self.count(0)?;
+        if let Reach::Only(files) = self.reach
+            && !matches!(place, Place::Local(path) if files.contains(path.as_path()))
+        {
+            return Err(terra_reader::Error::PartOutOfReach { name: "another document".to_owned() }.into());
+        }
         Ok(place.fetch(extras, self.scratch)?.ok_or(CatalogFault::NotStac)?)
     }
 

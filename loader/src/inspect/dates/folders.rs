@@ -20,6 +20,8 @@ const SORTING_WORDS: &str = "odm orthophoto orthophotos ortho orthos orthomosaic
     tile geo tif tiff tifs tiffs jpg jpeg jp png cog rgb rgbi rgbir cir images imagery raster rasters";
 /// These hold a folder for each person.
 const HOMES: [&str; 2] = ["/home", "/Users"];
+/// The console keeps each delivery in a folder that has an id for its name, and this after it.
+const UPLOAD_EXTENSION: &str = "upload";
 
 /// The nearest first.
 pub fn clues(path: &Path, siblings: Option<&Siblings>, today: Vintage) -> Vec<Clue> {
@@ -27,7 +29,7 @@ pub fn clues(path: &Path, siblings: Option<&Siblings>, today: Vintage) -> Vec<Cl
     let mut distance = 0;
     // The names of the folders passed on the way up, the nearest to the file first.
     let mut below: Vec<Words> = Vec::new();
-    for folder in path.ancestors().skip(1).take_while(|folder| !is_home(folder) && !is_web_host(folder)) {
+    for folder in path.ancestors().skip(1).take_while(|folder| may_be_named_for_imagery(folder)) {
         let Some(name) = name_of(folder) else { break };
         let words = Words::of(&name);
         let mut mentions = if is_made_by_handling(&name, &words) { Vec::new() } else { date_text::find(&words, today) };
@@ -58,6 +60,11 @@ pub fn clues(path: &Path, siblings: Option<&Siblings>, today: Vintage) -> Vec<Cl
         below.push(words);
     }
     clues
+}
+
+/// Those above one that is not are passed over too.
+fn may_be_named_for_imagery(folder: &Path) -> bool {
+    !is_home(folder) && !is_web_host(folder) && folder.extension().is_none_or(|extension| extension != UPLOAD_EXTENSION)
 }
 
 fn is_home(folder: &Path) -> bool {
