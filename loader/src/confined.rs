@@ -5,6 +5,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use terra_reader::{Scratch, Source, is_zip, zip_members};
 use walkdir::WalkDir;
@@ -35,6 +36,10 @@ pub fn find(folder: &Path, answers: &[PathBuf], resources: &Resources) -> Result
     table::apply_found(&tables_among(&files, &scratch), &mut delivery, &is_within, resources)?;
     for answer in answers {
         table::apply_answers(answer, &root, &mut delivery, &is_within, resources)?;
+    }
+    // Whoever filled the folder does not know that it will be deleted.
+    for row in delivery.files.iter_mut().flat_map(|file| &mut file.supplied) {
+        Arc::make_mut(row).settings.keep_originals = None;
     }
 
     if delivery.files.is_empty() && delivery.rejects.is_empty() {

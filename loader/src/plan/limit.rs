@@ -8,7 +8,7 @@ use terra_warehouse::{Privacy, Snapshot};
 use super::edit::{Edit, Plan, ThemeChange};
 use crate::report::Error;
 
-/// Fails if the plan changes any other theme, or shows anything that is private.
+/// Fails if the plan changes any other theme, or who may see any scene.
 pub fn guard(plan: &Plan, base: &Snapshot) -> Result<(), Error> {
     if !base.is_limited() {
         return Ok(());
@@ -26,13 +26,17 @@ pub fn guard(plan: &Plan, base: &Snapshot) -> Result<(), Error> {
         return Err(Error::BeyondProjects(other.clone()));
     }
 
+    let is_public = |theme: &&ThemeName| base.theme(theme).is_some_and(|summary| !summary.theme.private);
+    if let Some(public) = plan.make_private.iter().find(is_public) {
+        return Err(Error::PrivacyWithinProjects(public.clone()));
+    }
     let will_be_private = |theme: &ThemeName| base.is_private(theme) || plan.make_private.contains(theme);
     for edit in &plan.edits {
         if let [Some(from), Some(to)] = themes_of(edit)
             && base.is_private(from)
             && !will_be_private(to)
         {
-            return Err(Error::PublishingWithinProjects(to.clone()));
+            return Err(Error::PrivacyWithinProjects(to.clone()));
         }
     }
     Ok(())

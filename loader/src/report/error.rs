@@ -74,8 +74,8 @@ pub enum Error {
     BeyondProjects(ThemeName),
     #[error("a load that is limited to some projects must go into one of them")]
     NoOwnProject,
-    #[error("theme {0} is public, and a change that is limited to some projects cannot publish private scenes")]
-    PublishingWithinProjects(ThemeName),
+    #[error("theme {0} is public, and a change that is limited to some projects cannot alter who sees a scene")]
+    PrivacyWithinProjects(ThemeName),
     #[error("a confined load is of one folder")]
     ConfinedToNoFolder,
     #[error("a project is made of whole themes, and this table corrects scenes")]

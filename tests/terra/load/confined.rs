@@ -90,12 +90,17 @@ fn a_confined_folder_s_own_tables_and_items_count_and_answers_rank_above_them() 
     for (place, name) in (1..).zip(["listed.tif", "answered.tif", "described.tif", "bare.tif", "2018/filed.tif"]) {
         photo(&terra, &path(name), place);
     }
-    fs::write(terra.path(&path("frames.csv")), "file,date,roll\nlisted.tif,1957,4\nanswered.tif,1958,5\n").unwrap();
+    fs::write(
+        terra.path(&path("frames.csv")),
+        "file,date,roll,keep-originals\nlisted.tif,1957,4,no\nanswered.tif,1958,5,no\n",
+    )
+    .unwrap();
     let downloaded = item("2019-07-04", "https://example.invalid/2019/described.tif", "../collection.json");
     fs::write(terra.path(&path("described.json")), downloaded).unwrap();
     fs::write(terra.path("answers.csv"), "file,date\nanswered.tif,1961\n").unwrap();
 
-    terra.ok(&["load", "--confined", folder, "--table", "answers.csv"]);
+    terra.ok(&["load", "--confined", folder, "--table", "answers.csv", "--keep-originals"]);
+    terra.ok(&["originals", "photo@1957", "--to", "back"]);
     let expected =
         ["answered.tif 1961", "bare.tif undated", "described.tif 2019-07-04", "filed.tif 2018", "listed.tif 1957"];
     assert_eq!(dates(&terra), expected);
@@ -162,12 +167,13 @@ fn a_project_s_changes_touch_no_public_theme_and_publish_nothing() {
     terra.ok(&["load", "closed", "--project", "acme", "--private"]);
     let before = terra.json(&["scenes"]);
 
-    let refused: [&[&str]; 8] = [
+    let refused: [&[&str]; 9] = [
         &["withdraw", "photo"],
         &["edit", "photo", "--vintage", "1999"],
         &["balance", "photo"],
         &["edit", "acme-open", "--theme", "photo"],
         &["edit", "acme-ortho", "--theme", "acme-open", "--publish"],
+        &["edit", "acme-open", "--private"],
         &["load", "--confined", "open"],
         &["theme", "acme-ortho", "--public"],
         &["undo"],
