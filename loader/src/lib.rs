@@ -24,6 +24,8 @@
 //! | `balance/` | Evens out the colours of photos and finds their seams, as a command and for scenes that join them |
 //! | `load/`, `edit/`, `realign`, `rename`, `withdraw` | The commands: each makes a plan |
 //! | `load_and_edit` | Joins a load and the corrections in its tables into one plan |
+//! | `scans/` | A scene's own pixels and a trial fit, for placing it by hand |
+//! | `review/` | The thumbnails of a dry run |
 //! | `watch/` | Tells what has arrived in a watched folder, and loads it |
 //! | `loader` | The entry points |
 //!
@@ -75,7 +77,9 @@ mod private_paths;
 mod realign;
 mod rename;
 mod report;
+mod review;
 mod sampling;
+mod scans;
 mod scene;
 mod selector;
 mod table;
@@ -103,6 +107,8 @@ pub use report::{
     CalibrationFault, CatalogFault, Error, Monitor, Note, NoteKind, Outlier, PlacementFault, Progress, Rejected,
     Rejection, SettingName, SkipReason, Skipped,
 };
+pub use review::{Thumbnails, UnplacedPicture};
+pub use scans::{Lattice, MarkedPoint, PointResidual, SCAN_TILE_PIXELS, ScanPlacement, Scans, Trial};
 pub use scene::{
     AlphaBand, Bands, Basis, Calibration, CollarMode, CrsDefinition, Cutline, Finding, Findings, GivenPoints,
     GroundSize, Nodata, RoughPlace, Settings, Shift, StretchRange, Subject,

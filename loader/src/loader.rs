@@ -22,6 +22,8 @@ use crate::plan::{self, Plan, ShardRun, StillHolds, Summary, Transaction};
 use crate::realign::{self, AlignOptions};
 use crate::rename::{self, Rename};
 use crate::report::{Error, Monitor};
+use crate::review::{self, Thumbnails};
+use crate::scans::Scans;
 use crate::scene::Cutline;
 use crate::selector;
 use crate::table;
@@ -47,6 +49,11 @@ impl Loader {
     /// For drawing a stored scene by itself.
     pub fn scene_cutter(&self) -> Box<dyn SceneCutter> {
         Box::new(SourceCutter::new(Arc::clone(&self.resources)))
+    }
+
+    /// For placing stored scenes by hand.
+    pub fn scans(&self) -> Scans {
+        Scans::new(Arc::clone(&self.resources))
     }
 
     /// Lists the scenes in some files, zips, folders and tables. Fails if there is nothing to load.
@@ -146,8 +153,12 @@ impl Loader {
         let context = Context::for_samples(&self.resources, monitor).after(delivery.scratch.as_ref());
         let limited = base.map(|base| context.limited(base)).transpose()?.flatten();
         let base = limited.as_deref().or(base);
-        let (plan, _) = load_and_edit::plan(&delivery, options, Purpose::DryRun, base, &context)?;
-        plan::preview(plan, options.shard, base, &context)
+        let (mut plan, _) = load_and_edit::plan(&delivery, options, Purpose::DryRun, base, &context)?;
+        let thumbnails = match &options.thumbnail_folder {
+            Some(folder) => review::draw(&mut plan, &delivery, &options.settings, folder, &context)?,
+            None => Thumbnails::default(),
+        };
+        Ok(Summary { thumbnails, ..plan::preview(plan, options.shard, base, &context)? })
     }
 
     /// Corrects all the selected scenes, or fails with [`Error::Refused`].

@@ -119,7 +119,12 @@ impl Drawable {
     }
 
     /// `window` is in the pixels of the picture when it has been halved so many times.
-    fn read_reduced<P: Sample>(&self, window: Rect, halvings: u32, context: &Context) -> Result<Raster<P>, Rejection> {
+    pub fn read_reduced<P: Sample>(
+        &self,
+        window: Rect,
+        halvings: u32,
+        context: &Context,
+    ) -> Result<Raster<P>, Rejection> {
         let reader = self.reader(context);
         let fill = self.recipe.fill.removed()?;
         let rows = (MIN_PIECE_ROWS >> halvings).max(1);

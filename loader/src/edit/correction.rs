@@ -28,7 +28,7 @@ impl Correction {
         self.unset.contains(&setting) || self.resets && !KEPT_BY_RESET.contains(&setting)
     }
 
-    pub(super) fn settings_after(&self, before: &Settings) -> Settings {
+    pub(crate) fn settings_after(&self, before: &Settings) -> Settings {
         let mut kept = before.clone();
         for setting in SettingName::ALL.into_iter().filter(|setting| self.drops(*setting)) {
             kept.unset(setting);

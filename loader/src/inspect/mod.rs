@@ -14,7 +14,7 @@ mod meaning;
 mod neatline;
 mod original;
 mod own_position;
-mod position;
+pub mod position;
 mod registered;
 mod samples;
 mod stated_neatline;

@@ -52,6 +52,7 @@ mod stretches;
 mod supplied;
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
@@ -96,6 +97,8 @@ pub struct LoadOptions {
     pub guards: Guards,
     /// Cuts only this part of the load's ground. The load is published once every shard has run.
     pub shard: Option<Shard>,
+    /// A dry run draws each scene into this folder.
+    pub thumbnail_folder: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

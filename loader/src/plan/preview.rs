@@ -1,5 +1,6 @@
 //! Says what carrying a plan out would do.
 
+use terra_grid::ThemeName;
 use terra_warehouse::Snapshot;
 
 use super::commit::settle;
@@ -39,6 +40,17 @@ pub fn preview(
     let scenes = plan.edits.iter().map(report).collect();
     plan.notes.extend(notes_on(&plan.holes));
     let summary = summarise(scenes, &plan.unchanged, plan.rejects, plan.skipped, plan.notes);
-    Summary { cost, original_bytes, carried_tiles, alignments: plan.alignments, balances: plan.balances, ..summary }
-        .for_intent(plan.intent)
+    let is_private =
+        |theme: &&ThemeName| plan.make_private.contains(*theme) || base.is_some_and(|base| base.is_private(theme));
+    let private_themes = summary.scenes.iter().map(|scene| &scene.layer().theme).filter(is_private).cloned().collect();
+    Summary {
+        cost,
+        original_bytes,
+        carried_tiles,
+        alignments: plan.alignments,
+        balances: plan.balances,
+        private_themes,
+        ..summary
+    }
+    .for_intent(plan.intent)
 }

@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Serialize;
-use terra_grid::{Layer, Scale, Zone};
+use terra_grid::{Bounds, Kind, Layer, Scale, ThemeName, Zone};
 use terra_warehouse::{CommitId, MirrorProblem, Placed, SceneId};
 
 use super::edit::Intent;
 use crate::align::Alignment;
 use crate::cut::{Cost, CutLog};
 use crate::report::{Balanced, Error, Note, NoteKind, Rejected, Skipped};
-use crate::scene::{Description, Findings, LoadedScene, Revision, Shift};
+use crate::review::Thumbnails;
+use crate::scene::{Description, Findings, LoadedScene, Revision, Shift, footprint};
 
 #[derive(Debug, Default)]
 pub struct Summary {
@@ -36,6 +37,9 @@ pub struct Summary {
     pub commit: Option<CommitId>,
     /// The numbers of the shards without which this one's part cannot be published.
     pub waiting_for_shards: Vec<usize>,
+    /// For a dry run, the themes of its scenes that would be private after it.
+    pub private_themes: BTreeSet<ThemeName>,
+    pub thumbnails: Thumbnails,
 }
 
 impl Summary {
@@ -122,6 +126,23 @@ impl SceneReport {
 
     pub fn placed(&self) -> Placed {
         self.description.placed
+    }
+
+    pub fn kind(&self) -> Kind {
+        self.description.kind
+    }
+
+    pub fn resolution_m(&self) -> f64 {
+        self.description.resolution_m
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.description.footprint.bounds
+    }
+
+    /// The rings of each of its polygons, in longitude and latitude.
+    pub fn footprint(&self) -> Vec<Vec<Vec<[f64; 2]>>> {
+        self.description.footprint.outline.iter().map(|polygon| footprint::rings(&polygon.clone().into())).collect()
     }
 
     /// The native scale.

@@ -14,6 +14,11 @@ pub enum Progress {
         done: u64,
         files: u64,
     },
+    /// A dry run is drawing thumbnails.
+    Previewing {
+        done: u64,
+        files: u64,
+    },
     /// Counted in frames and flights.
     Matching {
         done: u64,

@@ -258,6 +258,11 @@ impl Rejection {
         public.to_string()
     }
 
+    /// Whether a rough centre and a resolution are all that it needs to be placed.
+    pub fn lacks_position(&self) -> bool {
+        matches!(self, Self::MissingGeotransform | Self::Placement(PlacementFault::NoDpi | PlacementFault::Row(_)))
+    }
+
     /// Whether the same file may load later, as when its disk is back or GDAL has been installed.
     pub(crate) fn may_pass(&self) -> bool {
         use terra_reader::Error::{GdalBroken, Io, NeedsDriver, NeedsGdal, Unconfined};

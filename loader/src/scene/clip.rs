@@ -39,12 +39,16 @@ impl Clip {
         ZoneClip(rings)
     }
 
+    pub fn in_degrees(&self) -> ZoneClip {
+        ZoneClip(self.rings().to_vec())
+    }
+
     pub fn in_zone(&self, zone: Zone, resolution_m: f64) -> Result<ZoneClip, terra_grid::Error> {
         Ok(ZoneClip(footprint::rings_in_zone(&self.polygons(), zone, resolution_m)?))
     }
 }
 
-/// A clip on a plane: one zone's eastings and northings, or a scene's pixels.
+/// A clip on a plane: one zone's eastings and northings, a scene's pixels, or degrees.
 pub struct ZoneClip(Vec<Ring>);
 
 impl ZoneClip {

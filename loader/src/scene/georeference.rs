@@ -235,6 +235,14 @@ impl PixelTransform<'_> {
         }
     }
 
+    /// Of a point in the scene's own system, with any shift.
+    pub fn lon_lat_of(&self, coordinates: [f64; 2]) -> [f64; 2] {
+        let mut point = [coordinates];
+        self.to_wgs84.apply(&mut point);
+        self.georeference.shift.apply(&mut point);
+        point[0]
+    }
+
     /// Where the scene's shift takes a point of its own system.
     pub fn shifted(&self, coordinates: [f64; 2]) -> [f64; 2] {
         let mut point = [coordinates];

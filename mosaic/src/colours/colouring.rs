@@ -1,6 +1,7 @@
 //! Gives each number its colour.
 
 use terra_raster::{Picture, Pixel, Rgba, Values};
+use terra_warehouse::Measure;
 
 use super::{Ramp, ValueRange};
 use crate::LengthUnit;
@@ -12,6 +13,9 @@ const LEVEL_GROUND_SHADE: u32 = 181;
 /// Light that reaches every slope, on the hillshade's scale. Colours can be told apart in the deepest shadow.
 const AMBIENT_LIGHT: u32 = 130;
 
+/// The least range that a ramp is spread over.
+const MIN_SPAN: f64 = 1e-6;
+
 /// All that decides a number's colour.
 #[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub struct Colouring {
@@ -22,8 +26,15 @@ pub struct Colouring {
 }
 
 impl Colouring {
+    /// The usual colours of values, over their usual range.
+    pub fn of_measure(measure: &Measure) -> Self {
+        let [low, high] = measure.range;
+        let range = ValueRange::spanning(low, high, MIN_SPAN);
+        Self { ramp: Ramp::of_quantity(measure.quantity.as_deref()), range, unit: LengthUnit::default() }
+    }
+
     /// A number beyond the range has the colour of the nearer end.
-    pub(crate) fn paint(&self, values: &Values) -> Picture {
+    pub fn paint(&self, values: &Values) -> Picture {
         let colours = self.ramp.colours(RAMP_COLOURS);
         let last = RAMP_COLOURS - 1;
         let [low, high] = self.range.ends().map(|end| end * self.unit.metres());

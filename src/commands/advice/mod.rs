@@ -5,6 +5,7 @@
 pub mod loader;
 mod mosaic;
 mod position;
+pub mod question;
 mod reader;
 pub mod tileserver;
 pub mod warehouse;

@@ -5,8 +5,10 @@ mod progress;
 pub mod report;
 pub mod shards;
 
+use std::path::PathBuf;
+
 use anyhow::Result;
-use terra_loader::Summary;
+use terra_loader::{LoadOptions, Summary};
 use terra_warehouse::Warehouse;
 
 pub use self::options::{Machine, Options, guards};
@@ -25,13 +27,16 @@ pub enum Command {
         /// Say what would be loaded and why, from headers and samples, and change nothing
         #[arg(long)]
         dry_run: bool,
+        /// In a dry run, also draw each scene into this folder, as --json then names it. That reads every pixel
+        #[arg(long, value_name = "DIR", requires = "dry_run")]
+        thumbnails: Option<PathBuf>,
     },
 }
 
 pub fn run(command: Command, context: &Context) -> Result<Outcome> {
     match command {
-        Command::Load { options, dry_run: false } => load(&options, context),
-        Command::Load { options, dry_run: true } => preview_load(&options, context),
+        Command::Load { options, dry_run: false, .. } => load(&options, context),
+        Command::Load { options, dry_run: true, thumbnails } => preview_load(&options, thumbnails, context),
     }
 }
 
@@ -45,13 +50,14 @@ pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
     finish(&summary, context, report::outcome(&summary, options.detail()), options.detail())
 }
 
-fn preview_load(options: &Options, context: &Context) -> Result<Outcome> {
+fn preview_load(options: &Options, thumbnail_folder: Option<PathBuf>, context: &Context) -> Result<Outcome> {
     let loader = options.machine.loader_for(context)?;
-    let resolved = options.resolve(&loader)?;
+    let resolved = LoadOptions { thumbnail_folder, ..options.resolve(&loader)? };
     let base = existing_warehouse(context)?.map(|warehouse| warehouse.snapshot());
     let delivery = options.find(&loader, base.as_deref())?;
     let summary = Bar::during(|monitor| loader.preview_load(base.as_deref(), delivery, &resolved, monitor))?;
-    finish(&summary, context, report::planned_load(&summary, options.detail()), options.detail())
+    let text = report::planned_load(&summary, options.detail());
+    finish_with(&report::Json::for_review(&summary), &summary, context, text, options.detail())
 }
 
 fn existing_warehouse(context: &Context) -> Result<Option<Warehouse>> {
@@ -62,6 +68,16 @@ fn existing_warehouse(context: &Context) -> Result<Option<Warehouse>> {
 }
 
 pub fn finish(summary: &Summary, context: &Context, text: String, detail: Detail) -> Result<Outcome> {
+    finish_with(&report::Json::of(summary), summary, context, text, detail)
+}
+
+fn finish_with(
+    json: &report::Json,
+    summary: &Summary,
+    context: &Context,
+    text: String,
+    detail: Detail,
+) -> Result<Outcome> {
     if !summary.rejects.is_empty() {
         context.warn(&printable_lines(report::reject_lines(&summary.rejects, detail)));
     }
@@ -70,7 +86,7 @@ pub fn finish(summary: &Summary, context: &Context, text: String, detail: Detail
     if !doubts.is_empty() {
         context.warn(&printable_lines(doubts));
     }
-    context.report(&report::Json::of(summary), || text)?;
+    context.report(json, || text)?;
     let outcome = advice::warehouse::warn_of(&summary.mirror_problems, context);
     Ok(if is_whole { outcome } else { Outcome::DoneWithFaults })
 }

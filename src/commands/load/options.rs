@@ -87,6 +87,7 @@ impl Options {
             align_to: self.align.clone(),
             guards: guards(self.force),
             shard: self.shard,
+            thumbnail_folder: None,
         })
     }
 }

@@ -6,6 +6,7 @@ use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use terra_loader::{Monitor, Progress};
 
 const INSPECTING: &str = "Reading {wide_bar} {human_pos}/{human_len} scenes, {eta} left";
+const PREVIEWING: &str = "Drawing {wide_bar} {human_pos}/{human_len} thumbnails, {eta} left";
 const MATCHING: &str = "Matching {wide_bar} {human_pos}/{human_len}, {eta} left";
 const BALANCING: &str = "Balancing {wide_bar} {percent}%, {eta} left";
 const COPYING: &str = "Copying originals {wide_bar} {decimal_bytes}/{decimal_total_bytes}, {eta} left";
@@ -31,6 +32,7 @@ impl Bar {
         match progress {
             Progress::Waiting => self.bar.suspend(crate::commands::text::announce_wait),
             Progress::Inspecting { done, files } => self.show_step(INSPECTING, done, files),
+            Progress::Previewing { done, files } => self.show_step(PREVIEWING, done, files),
             Progress::Matching { done, groups } => self.show_step(MATCHING, done, groups),
             Progress::Balancing { done, steps } => self.show_step(BALANCING, done, steps),
             Progress::CopyingOriginals { done, bytes } => self.show_step(COPYING, done, bytes),

@@ -7,12 +7,13 @@ use terra_warehouse::{CommitId, MirrorProblem, Placed, SceneId};
 
 use super::alignments::AlignmentJson;
 use super::decisions;
+use super::review::{RejectReview, SceneReview};
 use crate::commands::advice;
 
 #[derive(Serialize)]
 pub struct Json<'a> {
     scenes: Vec<SceneJson<'a>>,
-    rejects: Vec<FileJson>,
+    rejects: Vec<RejectJson<'a>>,
     skipped: Vec<FileJson>,
     notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -46,6 +47,16 @@ struct SceneJson<'a> {
     zones: &'a [Zone],
     #[serde(serialize_with = "decisions_by_subject")]
     decisions: &'a SceneReport,
+    #[serde(flatten)]
+    review: Option<SceneReview<'a>>,
+}
+
+#[derive(Serialize)]
+struct RejectJson<'a> {
+    path: String,
+    cause: String,
+    #[serde(flatten)]
+    review: Option<RejectReview<'a>>,
 }
 
 #[derive(Serialize)]
@@ -55,6 +66,18 @@ struct FileJson {
 }
 
 impl<'a> Json<'a> {
+    /// For the dry run of a load.
+    pub fn for_review(summary: &'a Summary) -> Self {
+        let mut json = Self::of(summary);
+        for (json, scene) in json.scenes.iter_mut().zip(&summary.scenes) {
+            json.review = Some(SceneReview::of(scene, summary));
+        }
+        for (json, rejected) in json.rejects.iter_mut().zip(&summary.rejects) {
+            json.review = Some(RejectReview::of(rejected, summary));
+        }
+        json
+    }
+
     pub fn of(summary: &'a Summary) -> Self {
         let scene_json = |scene: &'a SceneReport| SceneJson {
             action: scene.action,
@@ -67,10 +90,12 @@ impl<'a> Json<'a> {
             scale: scene.scale(),
             zones: scene.zones(),
             decisions: scene,
+            review: None,
         };
-        let reject_json = |rejected: &Rejected| FileJson {
+        let reject_json = |rejected: &Rejected| RejectJson {
             path: rejected.path.display().to_string(),
             cause: advice::loader::rejection(rejected),
+            review: None,
         };
         let skipped_json =
             |file: &Skipped| FileJson { path: file.path.display().to_string(), cause: file.reason.to_string() };

@@ -6,6 +6,7 @@ mod decisions;
 pub mod edits;
 mod files;
 mod json;
+mod review;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
