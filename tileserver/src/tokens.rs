@@ -8,7 +8,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use terra_grid::ThemeName;
-use terra_warehouse::{Change, ProjectName, Snapshot, ThemeKey};
+use terra_warehouse::{Change, OverlayName, ProjectName, Snapshot, StoredOverlay, ThemeKey};
 
 const SETTING: &str = "tokens";
 const FORMAT_VERSION: u32 = 1;
@@ -38,7 +38,9 @@ pub enum TokenError {
 pub struct Grant {
     /// By their keys, so that a token follows a theme through a rename.
     pub themes: Vec<ThemeKey>,
-    /// All the themes that these have, now or later.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub overlays: Vec<OverlayName>,
+    /// All the themes and overlays that these have, now or later.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub projects: Vec<ProjectName>,
     /// Sees every theme, the status details and the metrics.
@@ -64,6 +66,11 @@ pub struct Token {
 impl Token {
     pub(crate) fn unlocks(&self, theme: &ThemeName) -> bool {
         self.grant.operator || self.unlocked.contains(theme)
+    }
+
+    pub fn unlocks_overlay(&self, overlay: &StoredOverlay) -> bool {
+        let has_project = overlay.access.project.as_ref().is_some_and(|project| self.grant.projects.contains(project));
+        self.grant.operator || has_project || self.grant.overlays.contains(&overlay.name)
     }
 
     pub fn has_expired(&self, now: Timestamp) -> bool {

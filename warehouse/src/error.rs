@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use terra_grid::ThemeName;
 
 use crate::problem::MirrorProblem;
+use crate::{OverlayName, ProjectName};
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -68,12 +69,18 @@ pub enum Error {
     NothingToUndo,
     #[error("change {number} can no longer be undone, because what it replaced is no longer kept")]
     PastUndo { number: u64 },
-    #[error("nothing to redo: only an undo can be, and only until scenes or places are changed again")]
+    #[error("nothing to redo: only an undo can be, and only until scenes, overlays or places are changed again")]
     NothingToRedo,
     #[error("change {number} can no longer be redone, because what it stored is no longer kept")]
     PastRedo { number: u64 },
     #[error("that would bring back scenes that were private, into {theme}, which has been made public since")]
     WouldPublish { theme: ThemeName },
+    #[error("that would bring back a private version of the overlay {overlay}, which more people may see now")]
+    WouldPublishOverlay {
+        overlay: OverlayName,
+        /// That of the private version.
+        project: Option<ProjectName>,
+    },
     #[error("there is no theme {theme}")]
     UnknownTheme { theme: ThemeName },
     #[error(
@@ -94,12 +101,14 @@ pub enum Error {
 /// What was done on the destination of a sync, and still holds there.
 #[derive(Debug, thiserror::Error)]
 pub enum OwnChange {
-    #[error("scenes or places")]
+    #[error("scenes, overlays or places")]
     Contents,
     #[error("tokens, projects or downloads were changed there")]
     Tokens,
     #[error("{theme} was made {} there", if *is_private { "private" } else { "public" })]
     Privacy { theme: ThemeName, is_private: bool },
+    #[error("the privacy or project of the overlay {overlay} was changed there")]
+    OverlayAccess { overlay: OverlayName },
 }
 
 /// What a folder was named for.

@@ -38,6 +38,8 @@ pub struct Project<'a> {
     name: &'a ProjectName,
     /// `None` before there is a warehouse.
     stored: Option<(&'a Snapshot, &'a ThemeAccess)>,
+    /// Whether it has a private theme or overlay.
+    is_private: bool,
 }
 
 /// The theme that a new file goes into.
@@ -58,7 +60,8 @@ impl Sorted {
 impl<'a> Project<'a> {
     pub fn read(name: &'a ProjectName, base: Option<&'a Snapshot>) -> Result<Self, Error> {
         let stored = base.map(|base| base.theme_access().map(|access| (base, access))).transpose()?;
-        Ok(Self { name, stored })
+        let is_private = base.map_or(Ok(false), |base| base.is_project_private(name))?;
+        Ok(Self { name, stored, is_private })
     }
 
     /// The theme of the first of these scenes that is in the project. A file's picture comes before any index of it.
@@ -85,9 +88,9 @@ impl<'a> Project<'a> {
 
     /// Whether this theme will be private, even if the load does not say so.
     pub fn hides(&self, theme: &ThemeName) -> bool {
-        let Some((base, access)) = self.stored else { return false };
+        let Some((base, _)) = self.stored else { return false };
         let is_new = base.theme(theme).is_none();
-        base.is_private(theme) || is_new && access.themes_in(self.name).any(|other| base.is_private(other))
+        base.is_private(theme) || is_new && self.is_private
     }
 
     /// Puts the themes of the plan's scenes into the project, and gives them. With no scenes, the project still gets one

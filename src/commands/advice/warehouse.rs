@@ -25,6 +25,10 @@ pub fn advice(error: &anyhow::Error) -> Option<String> {
         Error::Unwitnessed { .. } => "make room or mend the disk, and run `terra status`",
         Error::PastRedo { .. } => "load the files again",
         Error::WouldPublish { theme } => return Some(format!("first run `terra theme {theme} --private`")),
+        Error::WouldPublishOverlay { overlay, project } => {
+            let project = project.as_ref().map(ToString::to_string).unwrap_or_default();
+            return Some(format!("first run `terra overlay access {overlay} --private --project \"{project}\"`"));
+        }
         Error::UnknownTheme { .. } => "`terra status` lists the themes",
         Error::Diverged { change, .. } => return Some(to_take_back(change)),
         Error::WouldWorsenBackup { .. } => "run `terra scrub --from DEST`, and then sync again",
@@ -50,6 +54,9 @@ fn to_take_back(change: &OwnChange) -> String {
         OwnChange::Contents => "take them back there: terra --warehouse DEST undo".to_owned(),
         OwnChange::Tokens => {
             "revoke its own there, and here those that it revoked, with `terra token revoke`".to_owned()
+        }
+        OwnChange::OverlayAccess { overlay } => {
+            format!("do the same here with `terra overlay access {overlay}`, or take it back there")
         }
         OwnChange::Privacy { theme, is_private } => {
             let flag = if *is_private { "--private" } else { "--public" };

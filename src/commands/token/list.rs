@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use terra_grid::ThemeName;
 use terra_tileserver::{Token, Tokens};
-use terra_warehouse::{ProjectName, Snapshot, ThemeKeys};
+use terra_warehouse::{OverlayName, ProjectName, Snapshot, ThemeKeys};
 
 use crate::commands::Context;
 use crate::commands::text::moment;
@@ -19,6 +19,7 @@ struct Listing<'a> {
 struct Listed<'a> {
     name: &'a str,
     themes: Vec<ThemeName>,
+    overlays: &'a [OverlayName],
     projects: &'a [ProjectName],
     operator: bool,
     created: Timestamp,
@@ -47,6 +48,7 @@ impl<'a> Listed<'a> {
         Self {
             name: &token.name,
             themes: token.grant.themes.iter().filter_map(|key| keys.theme_with(key)).collect(),
+            overlays: &token.grant.overlays,
             projects: &token.grant.projects,
             operator: token.grant.operator,
             created: token.created,
@@ -56,8 +58,10 @@ impl<'a> Listed<'a> {
     }
 
     fn line(&self) -> String {
+        let overlays = self.overlays.iter().map(|overlay| format!("overlay {overlay}"));
         let projects = self.projects.iter().map(|project| format!("project {project}"));
-        let opened: Vec<String> = self.themes.iter().map(ThemeName::to_string).chain(projects).collect();
+        let opened: Vec<String> =
+            self.themes.iter().map(ThemeName::to_string).chain(overlays).chain(projects).collect();
         let unlocks = if self.operator { "everything (operator)".to_owned() } else { opened.join(", ") };
         let expiry = match self.expires {
             Some(expires) if self.expired => format!("; EXPIRED {}", moment(expires)),

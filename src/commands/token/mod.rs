@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 use terra_grid::ThemeName;
 use terra_tileserver::{Grant, PublicUrl, Tokens};
-use terra_warehouse::{Action, ProjectName, Report, Snapshot, ThemeAccess, Warehouse};
+use terra_warehouse::{Action, OverlayName, ProjectName, Report, Snapshot, ThemeAccess, Warehouse};
 
 use super::advice::warehouse::warn_of;
 use super::text::{announce_wait, moment};
@@ -42,11 +42,14 @@ pub struct NewToken {
     /// A private theme that it unlocks; repeat for more
     #[arg(long, group = "grant", value_delimiter = ',')]
     theme: Vec<ThemeName>,
-    /// A project whose themes it unlocks, later ones too; repeat for more
+    /// A private overlay that it unlocks; repeat for more
+    #[arg(long, group = "grant", value_delimiter = ',')]
+    overlay: Vec<OverlayName>,
+    /// A project whose themes and overlays it unlocks, later ones too; repeat for more
     #[arg(long, group = "grant", value_delimiter = ',')]
     project: Vec<ProjectName>,
     /// Unlock every theme, the status details and the metrics
-    #[arg(long, group = "grant", conflicts_with_all = ["theme", "project"])]
+    #[arg(long, group = "grant", conflicts_with_all = ["theme", "overlay", "project"])]
     operator: bool,
     /// How long it works, as in 30d or "6 months", or its last day [default: until it is revoked]
     #[arg(long, value_name = "WHEN", value_parser = |text: &str| expiry::parse(text, Timestamp::now()))]
@@ -103,11 +106,14 @@ fn grant(new: &NewToken, snapshot: &Snapshot) -> Result<Grant> {
     for theme in &new.theme {
         require_private(snapshot, theme)?;
     }
+    for overlay in &new.overlay {
+        require_private_overlay(snapshot, overlay)?;
+    }
     for project in &new.project {
         require_private_project(snapshot, access, project)?;
     }
     let themes = new.theme.iter().map(|theme| access.keys.key_of(theme)).collect();
-    Ok(Grant { themes, projects: new.project.clone(), operator: new.operator })
+    Ok(Grant { themes, overlays: new.overlay.clone(), projects: new.project.clone(), operator: new.operator })
 }
 
 /// A token for a public theme would let its maker believe that the theme was guarded.
@@ -124,9 +130,24 @@ fn require_private(snapshot: &Snapshot, name: &ThemeName) -> Result<()> {
     }
 }
 
+fn require_private_overlay(snapshot: &Snapshot, name: &OverlayName) -> Result<()> {
+    match snapshot.overlay(name) {
+        None => bail!("there is no overlay {name}; import it first, with --name {name} --private"),
+        Some(overlay) if !overlay.access.private => bail!(
+            "the overlay {name} is public, so anyone can see it without a token; \
+             make it private with `terra overlay access {name} --private`"
+        ),
+        Some(_) => Ok(()),
+    }
+}
+
 fn require_private_project(snapshot: &Snapshot, access: &ThemeAccess, project: &ProjectName) -> Result<()> {
-    if access.themes_in(project).any(|theme| snapshot.is_private(theme)) {
+    if snapshot.is_project_private(project)? {
         return Ok(());
+    }
+    let overlays = snapshot.overlays();
+    if let Some(overlay) = overlays.iter().find(|overlay| overlay.access.project.as_ref() == Some(project)) {
+        return require_private_overlay(snapshot, &overlay.name);
     }
     match access.themes_in(project).next() {
         None => bail!("there is no project {project}; load it first, with --project {project} --private"),

@@ -2,6 +2,7 @@
 
 pub mod checkpoint;
 mod originals;
+mod overlays;
 mod part;
 mod rebase;
 mod room;

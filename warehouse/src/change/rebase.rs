@@ -34,14 +34,18 @@ impl Staged {
         Ok(Overlap { squares: self.overtaken.iter().cloned().collect(), scenes, former_base })
     }
 
-    /// Settings, attachments, kinds and details are replaced whole, and the staged ones were worked out from the old base.
+    /// Settings, attachments, overlays, kinds and details are replaced whole, and the staged ones were worked out from
+    /// the old base.
     fn cannot_be_merged(&self, old: &Snapshot, new: &Snapshot) -> bool {
         let setting_changed =
             self.settings.keys().any(|name| old.commit.settings.get(name) != new.commit.settings.get(name));
         let attachment_changed = self.attachments.keys().any(|name| old.attachment_id(name) != new.attachment_id(name));
         let kind_differs =
             self.kinds.iter().any(|(name, kind)| new.theme(name).is_some_and(|summary| summary.theme.kind != *kind));
-        setting_changed || attachment_changed || kind_differs || !self.details.is_empty()
+        let mut overlays = self.overlay_records.keys().chain(self.overlay_access.keys());
+        let overlay_changed = overlays
+            .any(|name| old.overlay(name) != new.overlay(name) || old.overlay_access(name) != new.overlay_access(name));
+        setting_changed || attachment_changed || overlay_changed || kind_differs || !self.details.is_empty()
     }
 
     /// The themes in which any square or scene is staged.

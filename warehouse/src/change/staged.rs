@@ -14,7 +14,7 @@ use crate::catalog::summary::{self, LayerChange};
 use crate::catalog::tree::Edits;
 use crate::format::commit::Commit;
 use crate::theme::details::ThemeDetails;
-use crate::{Digest, LogEntry, Privacy, Result, Scene, SceneId, Snapshot};
+use crate::{Digest, LogEntry, Opaque, OverlayAccess, OverlayName, Privacy, Result, Scene, SceneId, Snapshot, overlay};
 
 /// A square's new segment, or `None` to empty it.
 pub type StagedSquares = BTreeMap<(Layer, Square), Option<SegmentEntry>>;
@@ -43,6 +43,9 @@ pub struct Staged {
     pub privacy: BTreeMap<ThemeName, Privacy>,
     pub details: BTreeMap<ThemeName, ThemeDetails>,
     pub attachments: BTreeMap<String, Digest>,
+    /// An overlay's new record, or `None` to remove the overlay.
+    pub overlay_records: BTreeMap<OverlayName, Option<Opaque>>,
+    pub overlay_access: BTreeMap<OverlayName, OverlayAccess>,
     pub settings: BTreeMap<String, Digest>,
     /// For settings that are sets of lines: by the setting's name, then by line.
     pub setting_lines: BTreeMap<String, BTreeMap<String, LineEdit>>,
@@ -61,6 +64,12 @@ impl Staged {
                 Privacy::Public => commit.private_themes.remove(theme),
             };
         }
+        for (name, _) in self.overlay_records.iter().filter(|(_, record)| record.is_none()) {
+            commit.contents.attachments.remove(&overlay::key(name));
+        }
+        for (name, access) in &self.overlay_access {
+            commit.overlay_access.set(name.clone(), access.clone());
+        }
     }
 
     /// The catalog entries that differ from the base's. What they amount to goes in `log`.
@@ -69,6 +78,7 @@ impl Staged {
         let mut layers = LayerChanges::new();
         self.edit_kinds(&mut draft)?;
         self.edit_details(&mut draft)?;
+        self.edit_overlay_records(&mut draft)?;
         self.edit_squares(&mut draft, &mut layers, log)?;
         self.edit_scenes(base, &mut draft, &mut layers, log)?;
         for (layer, change) in layers {
@@ -98,6 +108,20 @@ impl Staged {
             let key = ThemeDetails::catalog_key(theme);
             if draft.get::<ThemeDetails>(&key)?.unwrap_or_default() != *details {
                 draft.set(key, details);
+            }
+        }
+        Ok(())
+    }
+
+    fn edit_overlay_records(&self, draft: &mut DraftCatalog) -> Result<()> {
+        for (name, record) in &self.overlay_records {
+            let key = overlay::key(name);
+            if draft.get::<Opaque>(&key)? == *record {
+                continue;
+            }
+            match record {
+                Some(record) => draft.set(key, record),
+                None => draft.remove(key),
             }
         }
         Ok(())

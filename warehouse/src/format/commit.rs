@@ -13,6 +13,7 @@ use super::FORMAT;
 use super::action::Action;
 use super::file::{FileId, FileRole};
 use super::log::{LogEntry, Report};
+use crate::overlay::access::OverlayAccessList;
 use crate::{Digest, Error};
 
 /// A commit's place in the log and its hash, written `12-HASH`. Number 0 is the empty warehouse, and has no file.
@@ -68,6 +69,9 @@ pub struct Commit {
     pub settings: BTreeMap<String, Digest>,
     /// Undo leaves these alone too. A name stays here even while its theme has no scenes.
     pub private_themes: BTreeSet<ThemeName>,
+    /// And these.
+    #[serde(default, skip_serializing_if = "OverlayAccessList::is_empty")]
+    pub overlay_access: OverlayAccessList,
     /// The parent of the change that undo would take back.
     pub undo_to: Option<CommitId>,
     /// The parent of the undo that redo would take back.
@@ -87,6 +91,7 @@ impl Commit {
             contents: CommitContents::default(),
             settings: BTreeMap::new(),
             private_themes: BTreeSet::new(),
+            overlay_access: OverlayAccessList::default(),
             undo_to: None,
             redo_to: None,
             edits: None,
@@ -96,7 +101,9 @@ impl Commit {
 
     /// Whether the two agree in what undo leaves alone.
     pub fn has_settings_of(&self, other: &Self) -> bool {
-        self.settings == other.settings && self.private_themes == other.private_themes
+        self.settings == other.settings
+            && self.private_themes == other.private_themes
+            && self.overlay_access == other.overlay_access
     }
 
     /// Makes this new commit the one that undo takes back next, unless it only changes tokens or privacy.
@@ -118,6 +125,7 @@ impl Commit {
             contents: self.contents.clone(),
             settings: self.settings.clone(),
             private_themes: self.private_themes.clone(),
+            overlay_access: self.overlay_access.clone(),
             undo_to: self.undo_to,
             redo_to: self.redo_to,
             edits: None,

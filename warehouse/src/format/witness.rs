@@ -11,6 +11,8 @@ use terra_grid::ThemeName;
 use super::FORMAT;
 use super::commit::CommitId;
 use crate::Digest;
+use crate::overlay::OverlayFiles;
+use crate::overlay::access::OverlayAccessList;
 
 /// A mirror that is further behind than this serves no theme by itself. Each takes about 100 bytes.
 pub const MAX_RECENT_COMMITS: usize = 500;
@@ -25,6 +27,11 @@ pub struct Witness {
     pub commit: CommitId,
     pub settings: BTreeMap<String, WitnessedSetting>,
     pub private_themes: BTreeSet<ThemeName>,
+    #[serde(default, skip_serializing_if = "OverlayAccessList::is_empty")]
+    pub overlay_access: OverlayAccessList,
+    /// An overlay with any other file has been replaced or removed.
+    #[serde(default, skip_serializing_if = "OverlayFiles::is_empty")]
+    pub overlays: OverlayFiles,
     /// The end of the log, oldest first. The last is `commit`.
     pub recent: Vec<WitnessedCommit>,
     /// The commit that a writer is publishing, or was when it stopped.
@@ -64,6 +71,8 @@ impl Witness {
             commit: CommitId::default(),
             settings: BTreeMap::new(),
             private_themes: BTreeSet::new(),
+            overlay_access: OverlayAccessList::default(),
+            overlays: OverlayFiles::new(),
             recent: vec![WitnessedCommit { id: CommitId::default(), reduced: BTreeSet::new() }],
             proposed: None,
             side_commits: Vec::new(),

@@ -8,7 +8,7 @@ use crate::format::file::FileRole;
 use crate::format::witness::Witness;
 use crate::session::Session;
 use crate::witness::staleness::Doubt;
-use crate::{Action, Error, Report, Result};
+use crate::{Action, Error, OverlayAccess, Report, Result};
 
 /// Makes the session's head the latest commit, after a further one if the witness's tokens or privacy differ.
 ///
@@ -29,8 +29,9 @@ pub fn give_up_later_commits(session: &mut Session, doubt: &Doubt) -> Result<Vec
     report.notes.extend(
         withheld.iter().map(|theme| format!("made {theme} private, because those changes had taken pixels from it")),
     );
-    report.public_notes = report.notes.clone();
     let mut commit = survivor.child(id, report);
+    restrict_overlays(doubt, witness, &mut commit);
+    commit.log.report.public_notes = commit.log.report.notes.clone();
     commit.private_themes.extend(witness.private_themes.iter().chain(&withheld).cloned());
     restore_settings(session, witness, &mut commit)?;
 
@@ -40,6 +41,23 @@ pub fn give_up_later_commits(session: &mut Session, doubt: &Doubt) -> Result<Vec
         session.publish(&commit)?.ok_or(Error::Conflict)?;
     }
     Ok(withheld.into_iter().collect())
+}
+
+/// Gives overlays their latest privacy. One that the lost changes replaced or removed may hold what they took from view,
+/// so it is made private, and taken out of its project.
+fn restrict_overlays(doubt: &Doubt, witness: &Witness, commit: &mut Commit) {
+    let names: Vec<_> = commit.overlay_access.names().chain(witness.overlay_access.names()).cloned().collect();
+    for name in names {
+        let access = doubt.overlay_access(&name, commit.overlay_access.of(&name));
+        commit.overlay_access.set(name, access);
+    }
+    for (name, file) in commit.overlay_files() {
+        if doubt.withholds_overlay(&name, file) {
+            let note = format!("made the overlay {name} private, because those changes had replaced or removed it");
+            commit.log.report.notes.push(note);
+            commit.overlay_access.set(name, OverlayAccess { private: true, project: None });
+        }
+    }
 }
 
 /// A setting that the witness has no copy of is dropped: no token is better than a revoked one.

@@ -44,7 +44,7 @@ impl Loss {
         let what = match file.role {
             FileRole::Segment => "tiles that are no longer served, and are kept for undo until gc removes them",
             FileRole::Original => "a piece of an original that is kept only for undo, until gc removes it",
-            FileRole::Attachment => "the gazetteer or a setting",
+            FileRole::Attachment => "the gazetteer, an overlay or a setting",
             FileRole::Catalog => "a part of the catalog",
             FileRole::Edits | FileRole::Commit | FileRole::Progress | FileRole::Checkpoint => "a part of the log",
         };

@@ -88,6 +88,7 @@ fn reverting_commit(
     action: Action,
 ) -> Result<Commit> {
     require_nothing_published(&session.mirrors, latest, target)?;
+    require_no_overlay_published(latest, target)?;
     let mut commit = latest.child(session.head.commit, Report::new(action));
     commit.contents = target.contents.clone();
     keep_renamed_themes_private(&session.mirrors, latest, &mut commit)?;
@@ -122,6 +123,18 @@ fn require_nothing_published(mirrors: &Mirrors, latest: &Commit, target: &Commit
             }
             Ok(())
         })?;
+    }
+    Ok(())
+}
+
+/// Fails if going to `target` would bring back a private overlay under a name that more people see now.
+fn require_no_overlay_published(latest: &Commit, target: &Commit) -> Result<()> {
+    let now = latest.overlay_files();
+    for (overlay, file) in target.overlay_files() {
+        let then = target.overlay_access.of(&overlay);
+        if now.get(&overlay) != Some(&file) && latest.overlay_access.of(&overlay).is_wider_than(&then) {
+            return Err(Error::WouldPublishOverlay { overlay, project: then.project });
+        }
     }
     Ok(())
 }

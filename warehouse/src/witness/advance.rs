@@ -24,6 +24,8 @@ pub fn witness_of(mirrors: &Mirrors, head: &Head, previous: Option<&Witness>) ->
         warehouse: head.warehouse,
         commit: head.commit,
         settings: settings_of(mirrors, &commit, previous),
+        overlays: commit.overlay_files(),
+        overlay_access: commit.overlay_access,
         private_themes: commit.private_themes,
         recent: recent_commits(mirrors, head.commit, previous),
         proposed: None,

@@ -8,7 +8,7 @@ use serde::Serialize;
 use terra_grid::ThemeName;
 
 use crate::format::witness::Witness;
-use crate::{CommitId, ThemeSummary};
+use crate::{CommitId, Digest, OverlayAccess, OverlayName, ThemeSummary};
 
 /// Why a commit cannot be served as it stands.
 #[derive(Clone, PartialEq)]
@@ -43,6 +43,21 @@ impl Doubt {
     pub fn hides(&self, theme: &ThemeName) -> bool {
         match self {
             Self::Behind(witness) => witness.private_themes.contains(theme),
+            Self::Unvouched => true,
+        }
+    }
+
+    /// Who may see an overlay, of which the doubted commit says `own`.
+    pub fn overlay_access(&self, name: &OverlayName, own: OverlayAccess) -> OverlayAccess {
+        let Self::Behind(witness) = self else { return OverlayAccess { private: true, project: None } };
+        let latest = witness.overlay_access.of(name);
+        OverlayAccess { private: own.private || latest.private, ..latest }
+    }
+
+    /// Whether the overlay whose file has this hash has been, or may have been, replaced or removed since.
+    pub fn withholds_overlay(&self, name: &OverlayName, file: Digest) -> bool {
+        match self {
+            Self::Behind(witness) => witness.overlays.get(name) != Some(&file),
             Self::Unvouched => true,
         }
     }

@@ -48,6 +48,12 @@ impl Fork {
                 return Ok(Some(OwnChange::Privacy { theme: theme.clone(), is_private }));
             }
         }
+        for overlay in latest.overlay_access.names().chain(base.overlay_access.names()) {
+            let access = latest.overlay_access.of(overlay);
+            if access != base.overlay_access.of(overlay) && access != synced.overlay_access.of(overlay) {
+                return Ok(Some(OwnChange::OverlayAccess { overlay: overlay.clone() }));
+            }
+        }
         let keeps_tokens = latest.settings == base.settings
             || self.source_has_had_settings_of(&latest, source)?
             || (base.settings.is_empty() && self.has_revoked_all_own_tokens(&destination.mirrors)?);
