@@ -30,7 +30,9 @@ export default defineConfig({
     chunkSizeWarningLimit: 700,
     license: { fileName: "licenses.txt" },
     reportCompressedSize: false,
-    rolldownOptions: { input: ["index.html", "scene.html", "status.html"].map((page) => join(app, page)) },
+    rolldownOptions: {
+      input: ["index.html", "admin.html", "scene.html", "status.html"].map((page) => join(app, page)),
+    },
   },
   server: {
     // `npm run dev` draws on a running `terra serve`.

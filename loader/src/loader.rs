@@ -31,6 +31,7 @@ use crate::watch::{self, Leftovers, Pass};
 use crate::withdraw::{self, Withdrawal};
 
 /// Makes changes to warehouses. Each change is one commit, or fails and changes nothing.
+#[derive(Clone)]
 pub struct Loader {
     resources: Arc<Resources>,
 }

@@ -1,5 +1,6 @@
 //! One module per group of commands, and what they all share.
 
+pub mod actor;
 pub mod advice;
 mod align;
 mod balance;

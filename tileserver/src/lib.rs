@@ -7,6 +7,7 @@
 //! | `http` | Connections, and the one function that every request passes through |
 //! | `routes` | The list of routes, and the OpenAPI document |
 //! | `protocols` | Handlers for what GIS clients speak: tiles, XYZ, WMS, WMTS, OGC API, STAC and TerraServer |
+//! | `admin` | Handlers for the console, which all need a token |
 //! | `api` | Handlers for Terra's own JSON, monitoring and the web map's files |
 //! | `access` | The warehouse and every cache, behind the only types through which a handler can reach them |
 //! | `runtime` | Worker threads, limits and counters |
@@ -17,6 +18,8 @@
 
 #[expect(clippy::disallowed_types, reason = "it stands between the handlers and the warehouse")]
 mod access;
+#[forbid(clippy::disallowed_types)]
+mod admin;
 #[forbid(clippy::disallowed_types)]
 mod api;
 mod config;
@@ -33,14 +36,18 @@ mod tokens;
 use std::io;
 use std::net::{SocketAddr, TcpListener};
 
-pub use config::{Advice, Config, FeaturedError, FeaturedPlaces, PublicUrl};
-pub use tokens::{Grant, Token, TokenError, Tokens};
+pub use config::{
+    Advice, Config, ConsoleConfig, FeaturedError, FeaturedPlaces, NoConsole, PublicUrl, SceneDescriber, SceneDetails,
+};
+pub use tokens::{Grant, Minted, Revocation, Role, Token, TokenError, Tokens};
 
 /// Where a server can be reached, once it is handling requests and signals.
 pub struct Listening {
     pub address: SocketAddr,
     /// The status page, with a token that shows its details and the metrics until this server stops.
     pub operator_url: String,
+    /// The console's address, or why there is none. It holds a token if [`ConsoleConfig::admits_starter`].
+    pub console_url: Result<String, NoConsole>,
 }
 
 /// Answers requests until SIGINT or SIGTERM, then lets the replies under way finish.
@@ -52,7 +59,7 @@ pub struct Listening {
 ///
 /// use terra_loader::Loader;
 /// use terra_mosaic::SceneTiles;
-/// use terra_tileserver::{Advice, Config, FeaturedPlaces, serve};
+/// use terra_tileserver::{Advice, Config, FeaturedPlaces, NoConsole, serve};
 /// use terra_warehouse::Warehouse;
 ///
 /// let folder = tempfile::tempdir()?;
@@ -70,6 +77,7 @@ pub struct Listening {
 ///     max_connections: 100,
 ///     timeout: Duration::from_secs(30),
 ///     access_log: false,
+///     console: Err(NoConsole::TurnedOff),
 ///     advice: Advice::default(),
 /// };
 /// std::thread::spawn(move || serve(listener, warehouse, config, |_| {}));
@@ -99,7 +107,7 @@ pub fn serve(
         let listener = tokio::net::TcpListener::from_std(listener)?;
         let stop = http::stop_signal()?;
         gate.start_background_work();
-        let listening = Listening { address, operator_url: gate.operator_url() };
+        let listening = Listening { address, operator_url: gate.operator_url(), console_url: gate.console_url() };
         let dispatcher = http::Dispatcher::new(gate, routes::router());
         on_ready(listening);
         http::serve(listener, dispatcher, stop).await;

@@ -23,10 +23,10 @@ use utoipa::openapi::{Info, OpenApi, SecurityRequirement, Server};
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
-use crate::access::RequestContext;
-use crate::api;
+use crate::access::{RequestContext, is_admin_path};
 use crate::protocols::{ogc, stac, terraserver, tiles, wms, wmts, xyz};
 use crate::reply::OPENAPI;
+use crate::{admin, api};
 
 pub fn router() -> Router {
     // People end the addresses that they paste with a slash as often as not.
@@ -41,6 +41,7 @@ pub fn router() -> Router {
 
 fn documented_routes() -> OpenApiRouter {
     OpenApiRouter::new()
+        .merge(admin::routes())
         .routes(routes!(api::themes::themes))
         .routes(routes!(api::vintages::vintages))
         .routes(routes!(api::areas::areas))
@@ -110,6 +111,13 @@ fn document() -> OpenApi {
     let anonymous = SecurityRequirement::default();
     let token_in = |scheme| SecurityRequirement::new(scheme, Vec::<String>::new());
     document.security = Some(vec![anonymous, token_in("header"), token_in("query")]);
+    for (_, item) in document.paths.paths.iter_mut().filter(|(path, _)| is_admin_path(path)) {
+        let reads = [&mut item.get, &mut item.head, &mut item.options];
+        let writes = [&mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
+        for operation in reads.into_iter().chain(writes).flatten() {
+            operation.security = Some(vec![token_in("header")]);
+        }
+    }
     document
 }
 

@@ -16,7 +16,11 @@ const SETTING_PREFIXES: [&str; 4] = ["AWS_", "TERRA_S3_", "XDG_CACHE_HOME", "HOM
 
 /// A folder, or `s3://BUCKET/PREFIX`.
 #[derive(Clone)]
-pub struct Location(NamedPlace);
+pub struct Location {
+    place: NamedPlace,
+    /// Whom the log names for the changes that are made through this.
+    pub actor: Option<String>,
+}
 
 #[derive(Clone)]
 enum NamedPlace {
@@ -43,12 +47,12 @@ impl Location {
             }
         }
         let url = format!("s3://{}", bucket_and_prefix.trim_end_matches('/'));
-        Ok(Self(NamedPlace::Bucket { url, settings }))
+        Ok(Self { place: NamedPlace::Bucket { url, settings }, actor: None })
     }
 
     /// The folder, unless the warehouse is in a bucket.
     pub fn path(&self) -> Option<&Path> {
-        match &self.0 {
+        match &self.place {
             NamedPlace::Folder(path) => Some(path),
             NamedPlace::Bucket { .. } => None,
         }
@@ -61,7 +65,7 @@ impl Location {
     }
 
     pub(crate) fn backend(&self) -> Result<Backend> {
-        match &self.0 {
+        match &self.place {
             NamedPlace::Folder(path) => Ok(Backend::Folder(folder_on_disk(path)?)),
             NamedPlace::Bucket { url, settings } => Ok(Backend::Bucket(Arc::new(Bucket::connect(url, settings)?))),
         }
@@ -84,7 +88,7 @@ fn folder_on_disk(path: &Path) -> Result<WarehouseFolder> {
 
 impl From<&Path> for Location {
     fn from(path: &Path) -> Self {
-        Self(NamedPlace::Folder(path.to_owned()))
+        Self { place: NamedPlace::Folder(path.to_owned()), actor: None }
     }
 }
 
@@ -105,7 +109,7 @@ impl FromStr for Location {
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        match &self.0 {
+        match &self.place {
             NamedPlace::Folder(path) => path.display().fmt(f),
             NamedPlace::Bucket { url, .. } => url.fmt(f),
         }

@@ -1,6 +1,7 @@
 //! Opening a warehouse, following its head, and waiting for the right to write to it.
 
-use std::path::PathBuf;
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -31,7 +32,11 @@ const MAX_LEASE_RETRY: Duration = Duration::from_secs(3);
 
 /// Cheap to clone. Every call but [`Self::snapshot`] may block.
 #[derive(Clone)]
-pub struct Warehouse(Arc<OpenWarehouse>);
+pub struct Warehouse {
+    open: Arc<OpenWarehouse>,
+    /// Whom the log names for the changes that are made through this handle.
+    actor: Option<Arc<str>>,
+}
 
 struct OpenWarehouse {
     /// `None` in a bucket.
@@ -52,10 +57,20 @@ pub(crate) struct LocalWarehouse {
 
 impl Warehouse {
     pub fn open(location: &Location) -> Result<Self> {
-        match location.backend()? {
-            Backend::Folder(folder) => Self::open_folder(folder),
-            Backend::Bucket(bucket) => Self::open_bucket(location, bucket),
-        }
+        let warehouse = match location.backend()? {
+            Backend::Folder(folder) => Self::open_folder(folder)?,
+            Backend::Bucket(bucket) => Self::open_bucket(location, bucket)?,
+        };
+        Ok(Self { actor: location.actor.as_deref().map(Arc::from), ..warehouse })
+    }
+
+    /// A handle whose changes are logged as this person's.
+    pub fn acting_as(&self, actor: &str) -> Self {
+        Self { open: self.open.clone(), actor: Some(actor.into()) }
+    }
+
+    pub fn actor(&self) -> Option<&str> {
+        self.actor.as_deref()
     }
 
     /// Makes a warehouse whose first mirrors are at `mirrors`, with the rest inside it.
@@ -100,13 +115,14 @@ impl Warehouse {
     fn open_mirrors(mirrors: Vec<Arc<Mirror>>, local: Option<LocalWarehouse>) -> Result<Self> {
         let mirrors = Arc::new(Mirrors::new(mirrors, local.as_ref().map(|local| local.folder.clone())));
         let empty = Snapshot::open(&mirrors, CommitId::default(), READER_TIMEOUT)?;
-        let warehouse = Self(Arc::new(OpenWarehouse {
+        let open = Arc::new(OpenWarehouse {
             local,
             mirrors,
             scrub_progress: Mutex::default(),
             snapshot: RwLock::new(empty),
             refreshing: Mutex::default(),
-        }));
+        });
+        let warehouse = Self { open, actor: None };
         let heads = warehouse.follow_head()?;
         if warehouse.needs_new_witness(&heads) {
             // A reader works without one for as long as two mirrors are up.
@@ -116,21 +132,37 @@ impl Warehouse {
     }
 
     pub(crate) fn mirrors(&self) -> &Arc<Mirrors> {
-        &self.0.mirrors
+        &self.open.mirrors
     }
 
     pub(crate) fn local(&self) -> Option<&LocalWarehouse> {
-        self.0.local.as_ref()
+        self.open.local.as_ref()
     }
 
     /// How far this process has got with a scrub in the background, if one is under way.
     pub(crate) fn scrub_progress(&self) -> &Mutex<Option<ScrubProgress>> {
-        &self.0.scrub_progress
+        &self.open.scrub_progress
     }
 
     /// Whether the mirrors are directories, and not a bucket.
     pub fn is_local(&self) -> bool {
         self.local().is_some()
+    }
+
+    /// The folder that holds its manifest, unless it is in a bucket.
+    pub fn own_folder(&self) -> Option<&Path> {
+        Some(&self.local()?.folder.root)
+    }
+
+    /// Whether its storage denies this process the right to write. A mirror that is merely down does not count.
+    pub fn is_read_only(&self) -> bool {
+        if let Some(local) = self.local() {
+            return local.folder.is_read_only();
+        }
+        self.mirrors().all().iter().any(|bucket| {
+            let lease = bucket.call(HUNG_AFTER, |store| store.try_lock(Access::Shared).map(drop));
+            lease.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+        })
     }
 
     /// The real paths of its own folder and its mirrors. It touches no mirror, since one may be frozen.
@@ -148,7 +180,7 @@ impl Warehouse {
 
     /// The latest commit that this handle has seen. It does no I/O.
     pub fn snapshot(&self) -> Arc<Snapshot> {
-        self.0.snapshot.read().clone()
+        self.open.snapshot.read().clone()
     }
 
     /// Up to `limit` changes, newest first.
@@ -168,7 +200,7 @@ impl Warehouse {
     /// The heads are read again after each move, because only a commit that is still the head once it is pinned is safe
     /// from gc. A commit that cannot be opened gets one more try, after its catalog has been remade from the log.
     pub(crate) fn follow_head(&self) -> Result<QuorumRead> {
-        let _refreshing = self.0.refreshing.lock();
+        let _refreshing = self.open.refreshing.lock();
         let mut failed_commit = None;
         loop {
             let heads = self.read_heads(READER_TIMEOUT)?;
@@ -203,7 +235,7 @@ impl Warehouse {
             None => Snapshot::open(self.mirrors(), id, READER_TIMEOUT)?,
         };
         // `shown` outlives the lock, so the old snapshot's pins are not closed while readers wait.
-        *self.0.snapshot.write() = snapshot.clone();
+        *self.open.snapshot.write() = snapshot.clone();
         drop(shown);
         self.mirrors().close_segments();
         Ok(snapshot)
@@ -211,7 +243,7 @@ impl Warehouse {
 
     /// Moves the snapshot on to the head that a writer holds.
     pub(crate) fn follow_session(&self, session: &Session) -> Result<Arc<Snapshot>> {
-        let _refreshing = self.0.refreshing.lock();
+        let _refreshing = self.open.refreshing.lock();
         self.move_snapshot_to(session.head.commit, None)
     }
 
@@ -271,7 +303,10 @@ impl Warehouse {
     }
 
     pub(crate) fn session(&self, access: Access, on_wait: impl FnOnce()) -> Result<Session> {
-        let mut locked = self.lock(access, on_wait)?;
+        self.open_session(self.lock(access, on_wait)?)
+    }
+
+    pub(crate) fn open_session(&self, mut locked: Locked) -> Result<Session> {
         locked.heads.leave_lost_heads_for_scrub();
         Session::open(self.mirrors().clone(), locked)
     }

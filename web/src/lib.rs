@@ -8,6 +8,8 @@
 pub const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
     img-src 'self' blob:; font-src 'self'; connect-src 'self'; base-uri 'none'; form-action 'none'";
 
+const CONSOLE_PAGE: &str = "admin.html";
+
 static FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/files.rs"));
 
 /// One file of the map.
@@ -19,9 +21,12 @@ pub struct Asset {
     pub gzip: Option<&'static [u8]>,
     /// Its name holds a hash of its content, so it may be cached for ever.
     pub immutable: bool,
+    /// It is the console's page, which no other page may frame.
+    pub is_console: bool,
 }
 
-/// The file at a URL path, given without its leading slash: `""` is the map, and `"status"` and `"scene"` are pages.
+/// The file at a URL path, given without its leading slash: `""` is the map, and `"admin"`, `"status"` and `"scene"`
+/// are pages.
 ///
 /// ```
 /// let map = terra_web::asset("").unwrap();
@@ -32,6 +37,7 @@ pub fn asset(path: &str) -> Option<Asset> {
     let path = match path {
         "" => "index.html",
         "status" => "status.html",
+        "admin" => CONSOLE_PAGE,
         "scene" => "scene.html",
         path => path,
     };
@@ -50,6 +56,7 @@ pub fn asset(path: &str) -> Option<Asset> {
         bytes: file(path, "")?,
         gzip: file(path, ".gz"),
         immutable: path.starts_with("assets/"),
+        is_console: path == CONSOLE_PAGE,
     })
 }
 
@@ -73,7 +80,7 @@ mod tests {
 
     #[test]
     fn pages_are_never_cached_for_ever() {
-        for path in ["", "status"] {
+        for path in ["", "status", "admin"] {
             let page = asset(path).unwrap();
             assert!(page.content_type.starts_with("text/html") && !page.immutable, "{path:?}");
         }

@@ -1,5 +1,7 @@
 //! `terra serve`.
 
+mod console;
+mod scene_details;
 mod watch;
 
 use std::net::{Ipv4Addr, SocketAddr, TcpListener, ToSocketAddrs};
@@ -64,6 +66,8 @@ pub struct Options {
     #[arg(long)]
     access_log: bool,
     #[command(flatten)]
+    console: console::Options,
+    #[command(flatten)]
     watching: watch::Options,
     #[command(flatten, next_help_heading = LOADING)]
     load: load::Options,
@@ -102,9 +106,10 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
     let listener = TcpListener::bind(options.listen)
         .with_context(|| format!("cannot listen on {}; pick another address with --listen", options.listen))?;
     let outcome = if options.load.paths.is_empty() { Outcome::Done } else { load::load(&options.load, context)? };
-    // Only a load or a watcher makes a warehouse. An empty one at a mistyped or unmounted path would report itself ready.
-    let warehouse =
-        if watched.is_some() { context.open_or_create_warehouse()? } else { Warehouse::open(&context.warehouse)? };
+    // An empty warehouse at a mistyped or unmounted path would report itself ready. So one is made only for a watcher,
+    // or for a person who is told so and is given the console to fill it with.
+    let may_create = watched.is_some() || options.console.admits_starter(context);
+    let warehouse = if may_create { context.open_or_create_warehouse()? } else { Warehouse::open(&context.warehouse)? };
 
     let loader = options.load.machine.loader()?;
     let datum_grids = loader.datum_grids().clone();
@@ -113,6 +118,7 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
     start_log(context.json);
     let start_watcher = |folder| Watcher::start(folder, options.watching.settle, warehouse.clone());
     let _watcher = watched.map(start_watcher).transpose()?;
+    let console = options.console.open(&warehouse, &loader, context);
     let config = Config {
         cache_bytes: options.cache.as_u64() - scene_tile_bytes,
         max_age: Duration::from_secs(options.max_age.into()),
@@ -124,12 +130,14 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
         max_connections: options.max_connections as usize,
         timeout: Duration::from_secs(options.timeout.into()),
         access_log: options.access_log,
+        console,
         advice: advice::tileserver::IN_REPLIES,
     };
-    terra_tileserver::serve(listener, warehouse, config, |Listening { address, operator_url }| {
+    terra_tileserver::serve(listener, warehouse, config, |Listening { address, operator_url, console_url }| {
         let serving = Serving { url: format!("http://{address}/"), operator_url };
         // A server has no need of its standard output, so it goes on without one.
-        let _ = context.report(&serving, || serving.text());
+        let _ = context
+            .report(&serving, || format!("{}\n{}", serving.text(), options.console.announcement(console_url, context)));
     })?;
     Ok(outcome)
 }
@@ -138,6 +146,13 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
 fn only_with_sources(argument: clap::Arg) -> clap::Arg {
     let is_for_loading = argument.get_help_heading() == Some(LOADING) && argument.get_env().is_none();
     if is_for_loading { argument.requires(SOURCES) } else { argument }
+}
+
+/// Where a server keeps its files if its warehouse is in a bucket, and so has no folder.
+fn state_folder() -> Result<PathBuf> {
+    let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
+    let state = state.or_else(|| Some(std::env::home_dir()?.join(".local/state"))).context("set XDG_STATE_HOME")?;
+    Ok(state.join("terra"))
 }
 
 fn start_log(as_json: bool) {

@@ -1,31 +1,29 @@
-//! `terra token`: the tokens that unlock private themes.
+//! `terra token`: the tokens that unlock private themes and the console.
 
 mod expiry;
 mod list;
-
-use std::time::Instant;
 
 use anyhow::{Result, bail};
 use jiff::Timestamp;
 use serde::Serialize;
 use terra_grid::ThemeName;
-use terra_tileserver::{Grant, PublicUrl, Tokens};
-use terra_warehouse::{Action, OverlayName, ProjectName, Report, Snapshot, ThemeAccess, Warehouse};
+use terra_tileserver::{Grant, PublicUrl, Revocation, Role, Token, Tokens};
+use terra_warehouse::{OverlayName, ProjectName, Snapshot, Warehouse};
 
 use super::advice::warehouse::warn_of;
-use super::text::{announce_wait, moment};
+use super::text::{announce_wait, moment, shell_word};
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
 pub enum Command {
-    /// Make, list and revoke the tokens that unlock private themes
+    /// Make, list and revoke the tokens that unlock private themes and the console
     #[command(subcommand)]
     Token(TokenCommand),
 }
 
 #[derive(clap::Subcommand)]
 pub enum TokenCommand {
-    /// Make a token, and print it with a link to the map. Only its hash is kept, so it cannot be shown again
+    /// Make a token, and print it with a link. Only its hash is kept, so it cannot be shown again
     Create(NewToken),
     /// List the tokens and what they unlock
     List,
@@ -48,7 +46,13 @@ pub struct NewToken {
     /// A project whose themes and overlays it unlocks, later ones too; repeat for more
     #[arg(long, group = "grant", value_delimiter = ',')]
     project: Vec<ProjectName>,
-    /// Unlock every theme, the status details and the metrics
+    /// Let it upload to its projects in the console, and manage and share them. They need not exist yet
+    #[arg(long, requires = "project", conflicts_with_all = ["theme", "overlay", "operator"])]
+    uploader: bool,
+    /// Unlock only the status details and the metrics, as for a scraper
+    #[arg(long, group = "grant", conflicts_with_all = ["theme", "overlay", "project", "operator"])]
+    monitor: bool,
+    /// Unlock every theme, the status details and the metrics, and let it change everything in the console
     #[arg(long, group = "grant", conflicts_with_all = ["theme", "overlay", "project"])]
     operator: bool,
     /// How long it works, as in 30d or "6 months", or its last day [default: until it is revoked]
@@ -62,6 +66,7 @@ pub struct NewToken {
 #[derive(Serialize)]
 struct Created<'a> {
     name: &'a str,
+    role: Role,
     token: &'a str,
     link: String,
     expires: Option<Timestamp>,
@@ -76,32 +81,59 @@ pub fn run(Command::Token(command): Command, context: &Context) -> Result<Outcom
     let warehouse = Warehouse::open(&context.warehouse)?;
     match command {
         TokenCommand::Create(new) => create(&new, &warehouse, context),
-        TokenCommand::Revoke { name } => {
-            let ((), outcome) =
-                change(&warehouse, context, Action::RevokeToken, |_, tokens| Ok(tokens.revoke(&name)?))?;
-            context.report(&Revoked { revoked: &name }, || format!("Revoked {name}"))?;
-            Ok(outcome)
-        }
-        TokenCommand::List => list::report(&warehouse.snapshot(), context).map(|()| Outcome::Done),
+        TokenCommand::Revoke { name } => revoke(&name, &warehouse, context),
+        TokenCommand::List => list::report(&warehouse, context).map(|()| Outcome::Done),
     }
 }
 
 fn create(new: &NewToken, warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
-    let (token, outcome) = change(warehouse, context, Action::CreateToken, |snapshot, tokens| {
-        Ok(tokens.create(&new.name, grant(new, snapshot)?, new.expires)?)
-    })?;
-    let link = format!("{}/?token={token}", new.public_url.as_str());
-    let created = Created { name: &new.name, token: &token, link, expires: new.expires };
-    context.report(&created, || token.clone())?;
+    let change = warehouse.begin(announce_wait)?;
+    let minted = Token::mint(&new.name, grant(new, change.base())?, new.expires, warehouse.actor())?;
+    let committed = Tokens::add(change, minted.token.clone())?;
+    let outcome = warn_of(&committed.mirror_problems, context);
+
+    let role = minted.token.grant.role;
+    let link = minted.link(new.public_url.as_str());
+    let created = Created { name: &new.name, role, token: &minted.secret, link, expires: new.expires };
+    context.report(&created, || minted.secret.clone())?;
     // Standard output holds the token alone, for scripts to capture.
     if !context.json {
+        let page = match role {
+            Role::Viewer => "map",
+            Role::Monitor => "status page",
+            Role::Uploader | Role::Operator => "console",
+        };
         let until = new.expires.map(|expires| format!(", until {}", moment(expires))).unwrap_or_default();
-        context.warn(&format!("Link to the map{until}: {}", created.link));
+        context.warn(&format!("Link to the {page}{until}: {}", created.link));
+        if role == Role::Operator {
+            context.warn("This token can change everything. For a metrics scraper, make one with --monitor instead.");
+        }
     }
     Ok(outcome)
 }
 
+fn revoke(name: &str, warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
+    let revocation = Revocation::announce(warehouse, Tokens::read(&warehouse.snapshot())?.named(name)?)?;
+    let committed = revocation.commit(|| {
+        if warehouse.is_local() {
+            eprintln!("The token has stopped working. That is yet to be logged.");
+        }
+        announce_wait();
+    })?;
+    context.report(&Revoked { revoked: name }, || format!("Revoked {name}"))?;
+    Ok(warn_of(&committed.mirror_problems, context))
+}
+
 fn grant(new: &NewToken, snapshot: &Snapshot) -> Result<Grant> {
+    if new.operator {
+        return Ok(Grant::operator());
+    }
+    if new.monitor {
+        return Ok(Grant::monitor());
+    }
+    if new.uploader {
+        return Ok(Grant::uploader(new.project.clone()));
+    }
     let access = snapshot.theme_access()?;
     for theme in &new.theme {
         require_private(snapshot, theme)?;
@@ -109,11 +141,33 @@ fn grant(new: &NewToken, snapshot: &Snapshot) -> Result<Grant> {
     for overlay in &new.overlay {
         require_private_overlay(snapshot, overlay)?;
     }
-    for project in &new.project {
-        require_private_project(snapshot, access, project)?;
+    let mut grant = Grant::viewer(new.project.clone(), snapshot)?;
+    grant.themes = new.theme.iter().map(|theme| access.keys.key_of(theme)).collect();
+    grant.overlays = new.overlay.clone();
+    Ok(grant)
+}
+
+/// The command that makes a token like one that the console has made.
+pub fn creating_command(token: &Token) -> String {
+    let mut words = vec!["terra token create".to_owned()];
+    match token.grant.role {
+        Role::Viewer => {}
+        role => words.push(format!("--{role}")),
     }
-    let themes = new.theme.iter().map(|theme| access.keys.key_of(theme)).collect();
-    Ok(Grant { themes, overlays: new.overlay.clone(), projects: new.project.clone(), operator: new.operator })
+    words.extend(token.grant.projects.iter().map(|project| format!("--project {project}")));
+    words.extend(token.expires.map(|expires| format!("--expires {expires:.0}")));
+    words.push(name_argument(&token.name));
+    words.join(" ")
+}
+
+pub fn revoking_command(token: &Token) -> String {
+    format!("terra token revoke {}", name_argument(&token.name))
+}
+
+/// It must come last.
+fn name_argument(name: &str) -> String {
+    let end_of_flags = if name.starts_with('-') { "-- " } else { "" };
+    format!("{end_of_flags}{}", shell_word(name))
 }
 
 /// A token for a public theme would let its maker believe that the theme was guarded.
@@ -139,38 +193,4 @@ fn require_private_overlay(snapshot: &Snapshot, name: &OverlayName) -> Result<()
         ),
         Some(_) => Ok(()),
     }
-}
-
-fn require_private_project(snapshot: &Snapshot, access: &ThemeAccess, project: &ProjectName) -> Result<()> {
-    if snapshot.is_project_private(project)? {
-        return Ok(());
-    }
-    let overlays = snapshot.overlays();
-    if let Some(overlay) = overlays.iter().find(|overlay| overlay.access.project.as_ref() == Some(project)) {
-        return require_private_overlay(snapshot, &overlay.name);
-    }
-    match access.themes_in(project).next() {
-        None => bail!("there is no project {project}; load it first, with --project {project} --private"),
-        Some(theme) => bail!(
-            "the themes of {project} are public, so anyone can see them without a token; \
-             make each private, as with `terra theme {theme} --private`"
-        ),
-    }
-}
-
-/// Edits the tokens in one commit, and gives what `edit` does.
-fn change<T>(
-    warehouse: &Warehouse,
-    context: &Context,
-    action: Action,
-    edit: impl FnOnce(&Snapshot, &mut Tokens) -> Result<T>,
-) -> Result<(T, Outcome)> {
-    let started = Instant::now();
-    let change = warehouse.begin(announce_wait)?;
-    let mut tokens = Tokens::read(change.base())?;
-    let edited = edit(change.base(), &mut tokens)?;
-    tokens.write(&change)?;
-    let report = Report { seconds: started.elapsed().as_secs_f64(), ..Report::new(action) };
-    let committed = change.commit(report)?;
-    Ok((edited, warn_of(&committed.mirror_problems, context)))
 }

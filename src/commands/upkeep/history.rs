@@ -53,6 +53,9 @@ fn title(entry: &LogEntry) -> String {
     if let Some(number) = entry.undoes.or(entry.redoes) {
         title += &format!(" of {number}");
     }
+    if let Some(actor) = &entry.by {
+        title += &format!(" by {actor}");
+    }
     if entry.tiles > 0 {
         title += &format!(", {} stored", count(entry.tiles, "tile"));
     }

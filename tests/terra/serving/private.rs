@@ -140,7 +140,9 @@ fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
     std::fs::write(terra.path("names.csv"), "name,lon,lat\nThe mill,-92.999,43\n").unwrap();
     terra.ok(&["places", "import", "names.csv"]);
     let server = terra.serve(&["--public-url", "https://maps.example.org", "--featured", "featured.geojson"]);
-    let routes: Vec<String> = server.json("/openapi.json")["paths"].as_object().unwrap().keys().cloned().collect();
+    let mut routes: Vec<String> = server.json("/openapi.json")["paths"].as_object().unwrap().keys().cloned().collect();
+    // The console's routes have a walk of their own.
+    routes.retain(|route| !route.starts_with("/api/admin"));
     let ask = |authorization: &str| ask_everything(&server, &routes, scene.as_str().unwrap(), authorization);
     let anonymous_before = ask(ANONYMOUS);
     let other_before = ask(&other);

@@ -15,6 +15,7 @@ use terra_mosaic::{Cancellation, Renderer, Selection};
 use terra_warehouse::{Scene, SceneQuery, ThemeSummary};
 use tokio::time::Instant;
 
+use super::credential::Credential;
 use super::layer::VisibleLayer;
 use super::state::health::Health;
 use super::state::{ServerState, SnapshotCache};
@@ -27,23 +28,25 @@ use crate::tokens::Token;
 /// 2 s that monitors are promised.
 pub(super) const MAX_MONITORING_WAIT: Duration = Duration::from_millis(1500);
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Role {
-    Viewer,
-    /// Sees how the server is: the status details and the metrics.
-    Operator,
-}
-
 /// Who is asking, and at which address.
 pub(super) struct Client {
-    pub role: Role,
-    /// One of the warehouse's. Nothing else unlocks a private theme.
+    /// Nothing else unlocks a private theme.
     pub token: Option<Token>,
-    /// A client that sends its token in the query needs it in every link too.
-    pub secret_in_query: Option<String>,
+    /// How it showed that it has that token.
+    pub credential: Option<Credential>,
     pub uri: Uri,
     pub host: Option<HeaderValue>,
     pub asked_at: Instant,
+}
+
+impl Client {
+    /// A client that sends its token in the query needs it in every link too.
+    fn secret_in_query(&self) -> Option<&str> {
+        match &self.credential {
+            Some(Credential::Query(secret)) => Some(secret),
+            _ => None,
+        }
+    }
 }
 
 #[derive(Clone)]
@@ -91,6 +94,11 @@ impl RequestContext {
     /// It stops drawing when the client goes.
     pub(super) fn renderer(&self) -> Renderer {
         self.state().renderer.cancelled_by(self.cancellation())
+    }
+
+    /// Whether it comes from a browser that is signed in to the console, and has no other token.
+    pub fn is_signed_in(&self) -> bool {
+        matches!(self.client().credential, Some(Credential::Cookie(_)))
     }
 
     /// Every visible theme, whole.
@@ -215,14 +223,14 @@ impl RequestContext {
     /// The full URL of a path, which may have a query.
     pub fn url(&self, path: impl Display) -> String {
         let url = format!("{}{path}", self.base_url());
-        let Some(secret) = &self.client().secret_in_query else { return url };
+        let Some(secret) = self.client().secret_in_query() else { return url };
         let separator = if url.contains('?') { '&' } else { '?' };
         format!("{url}{separator}token={secret}")
     }
 
     /// The full URL of a path with no query, ready for a client to append its parameters.
     pub fn url_prefix(&self, path: &str) -> String {
-        let separator = if self.client().secret_in_query.is_some() { '&' } else { '?' };
+        let separator = if self.client().secret_in_query().is_some() { '&' } else { '?' };
         format!("{}{separator}", self.url(path))
     }
 

@@ -8,22 +8,24 @@ use std::time::Duration;
 use axum::http::request::Parts;
 use axum::http::{HeaderMap, HeaderValue, Method, header};
 use axum::response::Response;
-use jiff::Timestamp;
 use terra_warehouse::Warehouse;
 use tokio::time::Instant;
 
-use super::context::{Client, MAX_MONITORING_WAIT, RequestContext, Role};
+use super::admin::Admin;
+use super::context::{Client, MAX_MONITORING_WAIT, RequestContext};
+use super::credential::Credential;
 use super::state::{Audience, ServerState, SnapshotCache};
-use crate::config::Config;
+use crate::config::{Config, NoConsole};
 use crate::reply::{ApiError, Result};
-use crate::request::Params;
 use crate::runtime::Runtime;
-use crate::tokens::{self, Token};
+use crate::tokens::{Revocation, Token};
 
 /// How often an idle server moves on to the newest commit. Until it does, `gc` spares whatever the old one needs.
 const FOLLOW_INTERVAL: Duration = Duration::from_millis(250);
 /// The routes that must answer soon, whatever storage does.
 const MONITORING_PATHS: [&str; 4] = ["/health", "/ready", "/metrics", "/api/status"];
+const FOREIGN_PAGE: &str = "the console takes requests only from its own pages; \
+    a server behind a proxy must be given its public URL";
 
 /// Only the dispatcher holds this, so no handler can admit a request of its own making.
 pub struct Gate(Arc<ServerState>);
@@ -51,12 +53,22 @@ impl Gate {
 
     /// The status page, with the token that shows its details for as long as this server runs.
     pub fn operator_url(&self) -> String {
-        format!("{}/status?token={}", self.0.exposure.base_url(None), self.0.link_token.secret())
+        self.0.own_links.status.link(&self.0.exposure.base_url(None))
+    }
+
+    pub fn console_url(&self) -> Result<String, NoConsole> {
+        let console = self.0.config.console.as_ref().map_err(|cause| *cause)?;
+        let base_url = self.0.exposure.starters_url();
+        Ok(if console.admits_starter { self.0.own_links.starter.link(&base_url) } else { format!("{base_url}/admin") })
     }
 
     /// Follows new commits, and opens the gazetteer so that neither the server's start nor the first search waits.
     pub fn start_background_work(&self) {
         tokio::spawn(follow_commits(self.0.clone()));
+        if self.0.config.console.is_ok() {
+            // A server or a command may have been stopped while one waited.
+            Revocation::waiting(&self.0.warehouse).into_iter().for_each(Revocation::commit_in_background);
+        }
         let state = self.0.clone();
         std::thread::spawn(move || {
             // A failure is logged, and the first search tries again.
@@ -90,45 +102,57 @@ impl Admitted<'_> {
 
     /// Fails if the request bears a token that is not known, or if it is not known who may see what.
     pub async fn into_context(self) -> Result<RequestContext> {
-        // A lone mirror with no witness may lack a theme's privacy or a token's revocation, so it serves nothing.
-        let is_access_unknown = self.commit.snapshot.staleness().is_some_and(|stale| stale.witnessed.is_none());
-        if is_access_unknown && !self.is_monitoring() {
-            return Err(ApiError::Storage);
-        }
-        let headers = &self.head.headers;
-        let secret_in_query = secret_in_query(self.head);
-        let secret = secret_in_query.as_deref().or_else(|| secret_in_header(headers));
-        let (role, token) = self.identify(secret).await?;
-        let client = Client {
-            role,
-            token,
-            secret_in_query,
-            uri: self.head.uri.clone(),
-            host: headers.get(header::HOST).cloned(),
-            asked_at: self.asked_at,
+        let credential = Credential::for_viewing(self.head, self.state);
+        let token = match self.identify(credential.as_ref()).await {
+            // A browser sends its cookie unasked, and must still see what is public.
+            Err(ApiError::UnknownToken | ApiError::ExpiredToken)
+                if matches!(credential, Some(Credential::Cookie(_))) =>
+            {
+                return Ok(self.context(None, None));
+            }
+            token => token?,
         };
-        Ok(RequestContext::new(self.state.clone(), self.commit, client))
+        Ok(self.context(credential, token))
+    }
+
+    /// Fails unless the request is an operator's or an uploader's, and no other origin's page made it.
+    pub async fn into_admin(self) -> Result<Admin> {
+        let credential = Credential::for_console(self.head, self.state);
+        if let Err(cause) = self.state.config.console {
+            return Err(credential.map_or(ApiError::NoConsole(cause), |_| ApiError::Forbidden(cause.reason())));
+        }
+        let credential = credential.ok_or(ApiError::NotSignedIn)?;
+        let token = self.identify(Some(&credential)).await?.ok_or(ApiError::NotSignedIn)?;
+
+        let own_page = self.state.exposure.own_page(&self.head.headers);
+        let is_unproven_write = matches!(credential, Credential::Cookie(_)) && !self.head.method.is_safe();
+        if self.state.exposure.is_from_foreign_page(&self.head.headers) || (is_unproven_write && own_page.is_none()) {
+            return Err(ApiError::Forbidden(FOREIGN_PAGE));
+        }
+        Admin::new(self.context(Some(credential), Some(token.clone())), token, own_page)
+    }
+
+    fn context(self, credential: Option<Credential>, token: Option<Token>) -> RequestContext {
+        let host = self.head.headers.get(header::HOST).cloned();
+        let client = Client { token, credential, uri: self.head.uri.clone(), host, asked_at: self.asked_at };
+        RequestContext::new(self.state.clone(), self.commit, client)
     }
 
     fn is_monitoring(&self) -> bool {
         MONITORING_PATHS.contains(&self.head.uri.path())
     }
 
-    /// The one place that decides who counts as an operator. Where a request comes from has no say, because a proxy on
-    /// this machine makes everyone's come from here.
-    async fn identify(&self, secret: Option<&str>) -> Result<(Role, Option<Token>)> {
-        let Some(secret) = secret else { return Ok((Role::Viewer, None)) };
-        if self.state.link_token.matches(secret) {
-            return Ok((Role::Operator, None));
+    /// The one place that decides whose a request is. Where it comes from has no say, because a proxy on this machine
+    /// makes everyone's come from here.
+    async fn identify(&self, credential: Option<&Credential>) -> Result<Option<Token>> {
+        // A lone mirror with no witness may lack a theme's privacy or a token's revocation, so it serves nothing.
+        let is_access_unknown = self.commit.snapshot.staleness().is_some_and(|stale| stale.witnessed.is_none());
+        if is_access_unknown && !self.is_monitoring() {
+            return Err(ApiError::Storage);
         }
+        let Some(credential) = credential else { return Ok(None) };
         let max_wait = if self.is_monitoring() { MAX_MONITORING_WAIT } else { self.state.config.timeout };
-        let tokens = self.commit.tokens(self.asked_at + max_wait).await?;
-        let token = tokens.find(secret).ok_or(ApiError::UnknownToken)?;
-        if token.has_expired(Timestamp::now()) {
-            return Err(ApiError::ExpiredToken);
-        }
-        let role = if token.grant.operator { Role::Operator } else { Role::Viewer };
-        Ok((role, Some(token.clone())))
+        credential.token(self.state, &self.commit, self.asked_at + max_wait).await.map(Some)
     }
 }
 
@@ -146,18 +170,4 @@ async fn follow_commits(state: Arc<ServerState>) {
         state.cutouts.evict();
         tokio::time::sleep(FOLLOW_INTERVAL).await;
     }
-}
-
-/// A proxy or a client may send credentials of its own under the same name, so only Terra's prefix makes a secret.
-fn secret_in_query(head: &Parts) -> Option<String> {
-    let params = Params::of(&head.uri);
-    let secret = params.get("token")?;
-    if tokens::has_prefix(secret) { Some(secret.to_owned()) } else { None }
-}
-
-fn secret_in_header(headers: &HeaderMap) -> Option<&str> {
-    let authorization = headers.get(header::AUTHORIZATION)?.to_str().ok()?;
-    let (scheme, secret) = authorization.split_once(' ')?;
-    let secret = secret.trim();
-    if scheme.eq_ignore_ascii_case("bearer") && tokens::has_prefix(secret) { Some(secret) } else { None }
 }

@@ -9,12 +9,15 @@
 //! | [`VisibleLayer`] | The context | One visible theme or vintage: its summary, scenes and pixels |
 //! | [`OfferedFile`] | The context | A kept file of a visible scene, if its theme allows downloads and it hides no ground |
 //! | [`Operator`] | A context that has that role | The mirrors, the log and the metrics |
+//! | [`Admin`] | The gate, under `/api/admin` only | An operator or an uploader, with the themes, scenes, changes and links of their own projects |
 //!
 //! So a hidden theme gives exactly the answers of one that was never loaded. A handler that needs something new from
 //! the warehouse gets a new method on one of these.
 
+mod admin;
 mod colours;
 mod context;
+mod credential;
 mod cutouts;
 mod drawing;
 mod exposure;
@@ -27,6 +30,7 @@ pub mod pictures;
 mod scheduling;
 mod state;
 
+pub use admin::{Admin, ListedToken, OwnChange, OwnScene, OwnTheme, SceneFilter, is_admin_path};
 pub use context::RequestContext;
 pub use cutouts::{Cutout, CutoutEncoding};
 pub use drawing::PictureContent;

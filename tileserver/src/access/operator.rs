@@ -3,16 +3,17 @@
 use prometheus_client::metrics::counter::Counter;
 use terra_warehouse::{LogEntry, Status, ThemeSummary};
 
-use super::context::{RequestContext, Role};
+use super::context::RequestContext;
 use super::state::health::Health;
 use super::state::timed_read::Unread;
 use crate::reply::{ApiError, Result};
 use crate::runtime::Runtime;
+use crate::tokens::Role;
 
 /// As many as anyone reads on a status page.
 const MAX_LOG_ENTRIES: usize = 50;
 
-/// Proof that a request is an operator's. The gate decides who is one.
+/// Proof that a request is an operator's or a monitor's.
 pub struct Operator(RequestContext);
 
 /// How the cache of encoded pictures is doing.
@@ -25,15 +26,17 @@ pub struct CacheCounts {
 
 impl Operator {
     pub fn of(context: &RequestContext) -> Result<Self> {
-        match context.client().role {
-            Role::Operator => Ok(Self(context.clone())),
-            Role::Viewer => Err(ApiError::OperatorOnly { advice: context.advice().operator_token }),
+        match context.client().token.as_ref().map(|token| token.grant.role) {
+            Some(Role::Operator | Role::Monitor) => Ok(Self(context.clone())),
+            Some(Role::Uploader | Role::Viewer) | None => {
+                Err(ApiError::OperatorOnly { advice: context.advice().operator_token })
+            }
         }
     }
 
-    /// Whether it came by the server's own link, whose token unlocks no theme.
+    /// Whether its token unlocks no theme, like that of the server's own link.
     pub fn has_link_token(&self) -> bool {
-        self.0.client().token.is_none()
+        self.0.client().token.as_ref().is_some_and(|token| !token.grant.every_theme)
     }
 
     /// Private ones too.

@@ -31,7 +31,9 @@ pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Respon
         // The page's URL may hold a token.
         (header::REFERRER_POLICY, "no-referrer"),
     ];
-    Ok((headers, content_encoding, [(header::ETAG, entity_tag(body))], body).into_response())
+    // Another site's frame could trick a person into pressing the console's buttons.
+    let framing = asset.is_console.then_some([(header::X_FRAME_OPTIONS, "DENY")]);
+    Ok((headers, framing, content_encoding, [(header::ETAG, entity_tag(body))], body).into_response())
 }
 
 fn accepts_gzip(encodings: &HeaderValue) -> bool {

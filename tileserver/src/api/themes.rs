@@ -15,6 +15,10 @@ use crate::reply::{ApiError, Result};
 pub struct Themes {
     /// Changes when these themes do. It is not the commit's number, which would tell of loads into private themes.
     revision: String,
+    /// True for a browser that is signed in to the console.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    signed_in: bool,
     themes: Vec<ListedTheme>,
 }
 
@@ -65,7 +69,7 @@ struct VintageZone {
 pub async fn themes(context: RequestContext) -> Result<Json<Themes>> {
     let themes: Vec<_> = context.themes().map(|theme| describe_theme(&theme)).collect();
     let json = serde_json::to_vec(&themes).map_err(ApiError::internal)?;
-    Ok(Json(Themes { revision: format!("{:016x}", xxh3_64(&json)), themes }))
+    Ok(Json(Themes { revision: format!("{:016x}", xxh3_64(&json)), signed_in: context.is_signed_in(), themes }))
 }
 
 fn describe_theme(theme: &VisibleLayer) -> ListedTheme {

@@ -1,5 +1,6 @@
 //! What the operator sets when the server starts.
 
+mod console;
 mod featured;
 mod public_url;
 
@@ -10,6 +11,7 @@ use terra_grid::{DatumGrids, TileMatrixSet};
 use terra_mosaic::SceneTiles;
 use terra_warehouse::MirrorStatus;
 
+pub use console::{ConsoleConfig, NoConsole, SceneDescriber, SceneDetails};
 pub use featured::{FeaturedError, FeaturedPlace, FeaturedPlaces};
 pub use public_url::PublicUrl;
 
@@ -30,6 +32,7 @@ pub struct Config {
     /// How long a client may stay idle, take over a request's head or leave a reply unread.
     pub timeout: Duration,
     pub access_log: bool,
+    pub console: Result<ConsoleConfig, NoConsole>,
     pub advice: Advice,
 }
 

@@ -12,6 +12,12 @@ impl PublicUrl {
     pub fn as_str(&self) -> &str {
         &self.0
     }
+
+    /// The scheme and authority, and then the path, which may be empty.
+    pub(crate) fn origin_and_path(&self) -> (&str, &str) {
+        let path_start = self.0.match_indices('/').nth(2).map_or(self.0.len(), |(index, _)| index);
+        self.0.split_at(path_start)
+    }
 }
 
 impl FromStr for PublicUrl {

@@ -8,21 +8,22 @@ use std::net::SocketAddr;
 use axum::Router;
 use axum::body::Body;
 use axum::http::request::Parts;
-use axum::http::{HeaderMap, HeaderValue, Method, Request, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, HeaderValue, Method, Request, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use hyper::body::Incoming;
 use tokio::time::Instant;
 use tower_service::Service as _;
 
-use crate::access::{Gate, RequestContext};
+use crate::access::{Admin, Gate, RequestContext, is_admin_path};
 use crate::protocols::tiles::{self, TilePath};
 use crate::reply::Result;
 use crate::request::Params;
 use crate::runtime::Service;
-use crate::tokens;
+use crate::tokens::secret;
 
 /// A day, the most that browsers allow.
 const PREFLIGHT_MAX_AGE_SECONDS: &str = "86400";
+const RESOURCE_POLICY: HeaderName = HeaderName::from_static("cross-origin-resource-policy");
 
 pub struct Dispatcher {
     pub(super) gate: Gate,
@@ -48,7 +49,7 @@ impl Dispatcher {
         let known_tags = head.headers.get(header::IF_NONE_MATCH).cloned();
         let mut logged = None;
         if self.gate.config().access_log {
-            let path = tokens::redact(head.uri.path()).to_owned();
+            let path = secret::redact(head.uri.path()).to_owned();
             logged = Some(LoggedRequest { method: head.method.clone(), path });
         }
 
@@ -58,7 +59,9 @@ impl Dispatcher {
             *response.body_mut() = Body::empty();
             response.headers_mut().remove(header::CONTENT_LENGTH);
         }
-        self.gate.add_cors_headers(origin, response.headers_mut());
+        if !response.headers().contains_key(RESOURCE_POLICY) {
+            self.gate.add_cors_headers(origin, response.headers_mut());
+        }
 
         let duration = started.elapsed();
         self.gate.runtime().requests.record(service, response.status(), duration);
@@ -74,6 +77,13 @@ impl Dispatcher {
             Ok(admitted) => admitted,
             Err(refusal) => return refusal.into_response(),
         };
+        if is_admin_path(head.uri.path()) {
+            let admin = admitted.into_admin().await;
+            let mut response = self.route_admin(admin, head, body).await.into_response();
+            response.headers_mut().insert(header::CACHE_CONTROL, HeaderValue::from_static("private, no-store"));
+            keep_from_other_origins(response.headers_mut());
+            return response;
+        }
         if head.method == Method::OPTIONS {
             return preflight();
         }
@@ -82,6 +92,7 @@ impl Dispatcher {
         }
 
         let context = admitted.into_context().await;
+        let is_signed_in = context.as_ref().is_ok_and(RequestContext::is_signed_in);
         // The router would add a sixth to the cost of reading a stored tile.
         let mut response = if head.method == Method::GET
             && let Some(path) = TilePath::split(head.uri.path())
@@ -93,7 +104,21 @@ impl Dispatcher {
             self.route(head, body).await.into_response()
         };
         keep_private_by_default(response.headers_mut());
+        if is_signed_in && depends_on_client(response.headers()) {
+            keep_from_other_origins(response.headers_mut());
+        }
         response
+    }
+
+    /// A refused request's body is never read, and its path never looked up.
+    async fn route_admin(&self, admin: Result<Admin>, mut head: Parts, body: Incoming) -> Result<Response> {
+        head.extensions.insert(admin?);
+        if head.method != Method::PATCH {
+            return self.route(head, body).await;
+        }
+        // It is part of an upload, which its handler streams to disk.
+        let request = Request::from_parts(head, Body::new(body));
+        Ok(self.router.clone().call(request).await.into_response())
     }
 
     async fn route(&self, head: Parts, body: Incoming) -> Result<Response> {
@@ -114,6 +139,21 @@ fn keep_private_by_default(headers: &mut HeaderMap) {
         policy.insert(HeaderValue::from_static("private, no-cache"));
         headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
     }
+}
+
+/// Public pictures and the map's files are the same for everyone.
+fn depends_on_client(headers: &HeaderMap) -> bool {
+    let policy = headers.get(header::CACHE_CONTROL).map_or(&[][..], HeaderValue::as_bytes);
+    policy.starts_with(b"private") || policy == b"no-store"
+}
+
+/// A browser sends the cookie for pages on other ports and subdomains too, and may not say so. With these, such a page
+/// can neither show the reply nor find it in the browser's cache.
+fn keep_from_other_origins(headers: &mut HeaderMap) {
+    headers.insert(RESOURCE_POLICY, HeaderValue::from_static("same-origin"));
+    headers.insert(header::X_FRAME_OPTIONS, HeaderValue::from_static("DENY"));
+    headers.insert(header::X_CONTENT_TYPE_OPTIONS, HeaderValue::from_static("nosniff"));
+    headers.append(header::VARY, HeaderValue::from_static("Cookie"));
 }
 
 fn preflight() -> Response {

@@ -9,6 +9,8 @@ use serde::Serialize;
 use terra_mosaic::{ErrorKind, Parameter};
 use utoipa::ToSchema;
 
+use crate::config::NoConsole;
+
 /// Long enough for a queue to drain or a mirror to fail over.
 pub const RETRY_AFTER_SECONDS: &str = "2";
 
@@ -37,6 +39,17 @@ pub enum ApiError {
     ExpiredToken,
     #[error("this needs an operator's token; {advice}")]
     OperatorOnly { advice: &'static str },
+    #[error("this needs an operator's or an uploader's token")]
+    NotSignedIn,
+    #[error("{}", .0.reason())]
+    NoConsole(NoConsole),
+    /// The words must not depend on anything that the caller may not see.
+    #[error("{0}")]
+    Forbidden(&'static str),
+    #[error("{0}")]
+    Conflict(String),
+    #[error("another change to the warehouse is under way; try again when it has finished")]
+    Locked,
     #[error("this server answers only to localhost; {advice}")]
     ForeignHost { advice: &'static str },
     /// The cause names files, so it goes to the log and never into the reply.
@@ -59,6 +72,10 @@ pub struct Problem {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     parameter: Option<&'static str>,
+    /// True if no token would help, because this server has no console.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    #[schema(required = false)]
+    no_console: bool,
 }
 
 impl ApiError {
@@ -81,7 +98,10 @@ impl ApiError {
             Self::Missing(_) | Self::Invalid { .. } | Self::OutsideMatrix { .. } => StatusCode::BAD_REQUEST,
             Self::NoTheme | Self::NoImagery | Self::NothingToMeasure | Self::NotFound(_) => StatusCode::NOT_FOUND,
             Self::UnknownToken | Self::ExpiredToken | Self::OperatorOnly { .. } => StatusCode::UNAUTHORIZED,
-            Self::ForeignHost { .. } => StatusCode::FORBIDDEN,
+            Self::NotSignedIn | Self::NoConsole(_) => StatusCode::UNAUTHORIZED,
+            Self::ForeignHost { .. } | Self::Forbidden(_) => StatusCode::FORBIDDEN,
+            Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::Locked => StatusCode::LOCKED,
             Self::Storage | Self::Overloaded | Self::Cancelled => StatusCode::SERVICE_UNAVAILABLE,
             Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
         }
@@ -106,7 +126,8 @@ impl ApiError {
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         let status = self.status();
-        let problem = Problem { error: self.to_string(), parameter: self.parameter() };
+        let no_console = matches!(self, Self::NoConsole(_));
+        let problem = Problem { error: self.to_string(), parameter: self.parameter(), no_console };
         let mut response = (status, Json(problem)).into_response();
         let headers = response.headers_mut();
         if status.is_server_error() {

@@ -33,8 +33,8 @@ use crate::snapshot::tiles_of;
 use crate::storage::Access;
 use crate::theme::details::ThemeDetails;
 use crate::{
-    CommitId, Error, MirrorCondition, MirrorProblem, Privacy, Report, Result, Scene, SceneId, Snapshot, Theme, Tile,
-    Warehouse,
+    CommitId, Error, MirrorCondition, MirrorProblem, Privacy, ProjectName, Report, Result, Scene, SceneId, Snapshot,
+    Theme, Tile, Warehouse,
 };
 
 /// Holds the mirrors' locks. Dropping it publishes nothing.
@@ -69,7 +69,16 @@ impl Warehouse {
     /// Starts a change, once any other writer has finished and the mirrors that lag have caught up.
     /// In a bucket, changes wait only for gc. `on_wait` is called if there is a wait.
     pub fn begin(&self, on_wait: impl FnOnce()) -> Result<Change> {
-        let session = self.session(Access::Shared, on_wait)?;
+        self.begin_in(self.session(Access::Shared, on_wait)?)
+    }
+
+    /// As [`Self::begin`], but `None` where that would wait for another writer.
+    pub fn try_begin(&self) -> Result<Option<Change>> {
+        let Some(locked) = self.try_lock(Access::Shared)? else { return Ok(None) };
+        self.begin_in(self.open_session(locked)?).map(Some)
+    }
+
+    fn begin_in(&self, session: Session) -> Result<Change> {
         let base = self.follow_session(&session)?;
         Ok(Change {
             warehouse: self.clone(),
@@ -173,6 +182,10 @@ impl Change {
 
     pub(crate) fn set_privacy(&self, theme: ThemeName, privacy: Privacy) {
         self.staged.lock().privacy.insert(theme, privacy);
+    }
+
+    pub(crate) fn join_project(&self, theme: ThemeName, project: ProjectName) {
+        self.staged.lock().joined_projects.insert(theme, project);
     }
 
     pub(crate) fn set_details(&self, theme: ThemeName, details: ThemeDetails) {
@@ -279,6 +292,8 @@ impl Change {
         let parent = &self.base.commit;
         let mut commit = parent.child(self.base.id(), report);
         let edits = staged.catalog_edits(&self.base, &mut commit.log)?;
+        commit.log.by = self.warehouse.actor().map(str::to_owned);
+        commit.log.projects = self.projects_of(&commit.log, &staged.joined_projects)?;
         if !edits.is_empty() {
             let mut store_node = |file| Ok(self.put_within_room(FileRole::Catalog, file)?.digest);
             commit.contents.catalog = self.base.catalog().apply(&edits, &mut store_node)?;

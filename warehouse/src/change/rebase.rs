@@ -83,8 +83,7 @@ pub fn scenes_changed(
     let mut scenes = BTreeSet::new();
     for step in mirrors.history(new.id()).take(later_commits) {
         let (_, commit) = step?;
-        let logged = commit.log.added.iter().chain(&commit.log.updated).chain(&commit.log.removed);
-        scenes.extend(logged.filter(|scene| is_wanted(scene)).map(|scene| scene.id));
+        scenes.extend(commit.log.scenes().filter(|scene| is_wanted(scene)).map(|scene| scene.id));
     }
     Ok(scenes.into_iter().collect())
 }

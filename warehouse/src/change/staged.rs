@@ -13,6 +13,7 @@ use crate::catalog::squares::{self, SegmentEntry};
 use crate::catalog::summary::{self, LayerChange};
 use crate::catalog::tree::Edits;
 use crate::format::commit::Commit;
+use crate::theme::access::ThemeProjects;
 use crate::theme::details::ThemeDetails;
 use crate::{Digest, LogEntry, Opaque, OverlayAccess, OverlayName, Privacy, Result, Scene, SceneId, Snapshot, overlay};
 
@@ -49,6 +50,8 @@ pub struct Staged {
     pub settings: BTreeMap<String, Digest>,
     /// For settings that are sets of lines: by the setting's name, then by line.
     pub setting_lines: BTreeMap<String, BTreeMap<String, LineEdit>>,
+    /// The themes that `setting_lines` puts into a project, for the log.
+    pub joined_projects: ThemeProjects,
     pub attached_bytes: u64,
 }
 

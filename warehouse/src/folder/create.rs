@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use super::manifest::{MANIFEST_FILE, Manifest};
-use super::{LEDGER_FOLDER, WarehouseFolder};
+use super::{CONSOLE_FOLDER, LEDGER_FOLDER, REVOCATIONS_FOLDER, WarehouseFolder};
 use crate::format::head::Head;
 use crate::format::witness::Witness;
 use crate::mirrors::MIRROR_COUNT;
@@ -15,7 +15,8 @@ use crate::witness::file::{WITNESS_FILE, WITNESS_RESERVE_FILE, WitnessFile};
 use crate::{Error, FolderUse, Result};
 
 /// What a warehouse's folder holds apart from mirrors.
-const OWN_FILES: [&str; 5] = [MANIFEST_FILE, WITNESS_FILE, WITNESS_RESERVE_FILE, DAMAGE_FILE, LEDGER_FOLDER];
+const OWN_FILES: [&str; 7] =
+    [MANIFEST_FILE, WITNESS_FILE, WITNESS_RESERVE_FILE, DAMAGE_FILE, LEDGER_FOLDER, CONSOLE_FOLDER, REVOCATIONS_FOLDER];
 
 impl WarehouseFolder {
     /// The first mirrors go at `named`, and the rest inside the folder. Mirrors that are in use are attached as they

@@ -1,4 +1,4 @@
-//! How much more a warehouse in a folder can take.
+//! Whether a warehouse in a folder can be written, and how much more it can take.
 
 use super::WarehouseFolder;
 use crate::mirrors::MIRROR_COUNT;
@@ -9,7 +9,8 @@ use crate::storage::DiskSpace;
 impl WarehouseFolder {
     /// The size of the largest change that would fit. `None` where there is no telling.
     pub fn free_bytes(&self) -> Option<u64> {
-        let disks = self.writable_disks()?;
+        let mut disks = self.mirror_disks()?;
+        disks.retain(|disk| disk.writable);
         let mut free_for_each_mirror = Vec::new();
         for disk in &disks {
             let mirrors_on_disk = disks.iter().filter(|other| other.device == disk.device).count();
@@ -20,8 +21,15 @@ impl WarehouseFolder {
         free_for_each_mirror.into_iter().nth_back(1)
     }
 
-    /// One entry for each mirror that can be written, or that would be made.
-    fn writable_disks(&self) -> Option<Vec<DiskSpace>> {
+    /// A change needs the folder itself, for the witness, and two mirrors.
+    pub fn is_read_only(&self) -> bool {
+        let disks = self.mirror_disks().unwrap_or_default();
+        let read_only_mirrors = disks.iter().filter(|disk| !disk.writable).count();
+        read_only_mirrors > 1 || self.disk.space(&self.root).is_ok_and(|disk| !disk.writable)
+    }
+
+    /// One entry for each mirror that answers, or that would be made.
+    fn mirror_disks(&self) -> Option<Vec<DiskSpace>> {
         let Some(manifest) = self.manifest().ok()? else {
             let nearest = self.root.ancestors().find_map(|folder| self.disk.space(folder).ok())?;
             return Some(vec![nearest; MIRROR_COUNT]);
@@ -32,6 +40,6 @@ impl WarehouseFolder {
             store.space()
         });
         let answers = calls.gather(HUNG_AFTER).into_iter().flatten();
-        Some(answers.flatten().filter(|disk| disk.writable).collect())
+        Some(answers.flatten().collect())
     }
 }

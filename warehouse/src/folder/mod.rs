@@ -22,6 +22,10 @@ use crate::{Digest, Error, Result};
 
 /// Within the warehouse's folder, where watchers remember what they have dealt with. The warehouse does not read it.
 pub const LEDGER_FOLDER: &str = "watched";
+/// Within the warehouse's folder, where a server keeps the console's sign-ins, uploads and jobs.
+pub const CONSOLE_FOLDER: &str = "console";
+/// Within the warehouse's folder, where revocations of tokens wait for another writer to finish.
+pub const REVOCATIONS_FOLDER: &str = "revoked";
 /// Another process that holds the folder's lock is done within a few disk syncs.
 const LOCK_RETRY: Duration = Duration::from_millis(10);
 

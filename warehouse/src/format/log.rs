@@ -1,10 +1,13 @@
 //! What a commit tells people about its change.
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
-use terra_grid::Layer;
+use terra_grid::{Layer, ThemeName};
 
 use super::action::Action;
+use crate::ProjectName;
 use crate::scene::{Scene, SceneId};
 
 /// What a writer says about its change.
@@ -63,12 +66,18 @@ impl From<&Scene> for LoggedScene {
 pub struct LogEntry {
     pub number: u64,
     pub time: Timestamp,
+    /// Who made it. Entries that an earlier Terra logged lack it.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub by: Option<String>,
     #[serde(flatten)]
     pub report: Report,
     pub added: Vec<LoggedScene>,
     /// Scenes that kept their id but whose record changed.
     pub updated: Vec<LoggedScene>,
     pub removed: Vec<LoggedScene>,
+    /// The projects that those scenes' themes were in at the time. A theme's name may pass to another project later.
+    #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]
+    pub projects: BTreeMap<ThemeName, ProjectName>,
     /// How many tiles are in the segments that the change wrote.
     pub tiles: u64,
     /// How much it wrote to each mirror.
@@ -81,15 +90,22 @@ pub struct LogEntry {
 }
 
 impl LogEntry {
+    /// Those that it added, updated or removed.
+    pub fn scenes(&self) -> impl Iterator<Item = &LoggedScene> {
+        self.added.iter().chain(&self.updated).chain(&self.removed)
+    }
+
     /// An entry for a change that is made now, and has stored nothing yet.
     pub(crate) fn new(number: u64, report: Report) -> Self {
         Self {
             number,
             time: Timestamp::now(),
+            by: None,
             report,
             added: Vec::new(),
             updated: Vec::new(),
             removed: Vec::new(),
+            projects: BTreeMap::new(),
             tiles: 0,
             bytes: 0,
             undoes: None,

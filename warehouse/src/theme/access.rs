@@ -8,12 +8,14 @@ use terra_grid::ThemeName;
 
 use super::details::{ThemeKey, ThemeKeys};
 use super::project::ProjectName;
-use crate::{Change, Result, Snapshot};
+use crate::{Change, LogEntry, Result, Snapshot};
 
 /// A line for each theme that is in a project: its key, then the project.
 const PROJECTS: &str = "projects";
 /// A line with the key of each theme whose originals may be downloaded.
 const OFFERED_ORIGINALS: &str = "offered-originals";
+
+pub(crate) type ThemeProjects = BTreeMap<ThemeName, ProjectName>;
 
 /// Whether those who see a theme may download its scenes' kept files.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,7 +27,7 @@ pub enum Downloads {
 /// It covers themes that have no scenes too.
 pub struct ThemeAccess {
     pub keys: ThemeKeys,
-    projects: BTreeMap<ThemeName, ProjectName>,
+    projects: ThemeProjects,
     offered_originals: BTreeSet<ThemeName>,
 }
 
@@ -48,6 +50,11 @@ impl ThemeAccess {
 
     pub fn project_of(&self, theme: &ThemeName) -> Option<&ProjectName> {
         self.projects.get(theme)
+    }
+
+    /// Every project that has a theme.
+    pub fn projects(&self) -> BTreeSet<&ProjectName> {
+        self.projects.values().collect()
     }
 
     /// In order of name.
@@ -74,8 +81,22 @@ impl Change {
         }
         if let Some(project) = project {
             self.add_to_setting(PROJECTS, format!("{key} {project}"));
+            self.join_project(theme.clone(), project.clone());
         }
         Ok(())
+    }
+
+    /// The project of each theme that `entry` has scenes of, given those that this change has `joined` to one.
+    pub(crate) fn projects_of(&self, entry: &LogEntry, joined: &ThemeProjects) -> Result<ThemeProjects> {
+        let themes: BTreeSet<&ThemeName> = entry.scenes().map(|scene| &scene.layer.theme).collect();
+        let mut projects = ThemeProjects::new();
+        for theme in themes {
+            let former = self.base().theme_access()?.project_of(theme);
+            if let Some(project) = joined.get(theme).or(former) {
+                projects.insert(theme.clone(), project.clone());
+            }
+        }
+        Ok(projects)
     }
 
     pub(super) fn set_downloads(&self, theme: &ThemeName, downloads: Downloads) -> Result<()> {

@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::catalog::scenes;
 use crate::format::commit::Commit;
+use crate::format::head::Head;
 use crate::mirrors::Mirrors;
 use crate::session::Session;
 use crate::storage::Access;
@@ -21,25 +22,49 @@ pub struct Reverted {
     pub mirror_problems: Vec<MirrorProblem>,
 }
 
+/// The changes that undo would take back and that redo would put back, if they were run now.
+pub struct Reversible {
+    pub undo: Option<LogEntry>,
+    pub redo: Option<LogEntry>,
+}
+
+/// An undo or a redo that is yet to be made.
+struct Reversal {
+    /// The commit whose contents it restores.
+    target_id: CommitId,
+    /// What it takes back: for a redo, that is the undo.
+    reversed: LogEntry,
+    /// The change that people know it by.
+    change: LogEntry,
+}
+
 impl Warehouse {
+    /// It waits for no writer.
+    pub fn reversible(&self) -> Result<Reversible> {
+        let head = self.follow_head()?.head;
+        let change_of = |reversal: Result<Reversal>| match reversal {
+            Ok(reversal) => Ok(Some(reversal.change)),
+            Err(Error::NothingToUndo | Error::NothingToRedo) => Ok(None),
+            Err(Error::PastUndo { .. } | Error::PastRedo { .. }) => Ok(None),
+            Err(error) => Err(error),
+        };
+        let undo = change_of(next_undo(self.mirrors(), &head))?;
+        let redo = change_of(next_redo(self.mirrors(), &head))?;
+        Ok(Reversible { undo, redo })
+    }
+
     /// Takes back the last change that has not been taken back already. Settings and privacy stay as they are.
     pub fn undo(&self, on_wait: impl FnOnce()) -> Result<Reverted> {
         let session = self.session(Access::Shared, on_wait)?;
         let started = Instant::now();
         let latest = self.mirrors().commit(session.head.commit)?;
-        let target_id = latest.undo_to.ok_or(Error::NothingToUndo)?;
-        // The change to take back is the one that followed the commit to go back to.
-        let number = target_id.number + 1;
-        if number < session.head.undo_floor {
-            return Err(Error::PastUndo { number });
-        }
-        let change = log_entry(self.mirrors(), session.head.commit, number)?;
+        let Reversal { target_id, change, reversed } = next_undo(self.mirrors(), &session.head)?;
         let target = self.mirrors().commit(target_id)?;
 
-        let mut commit = reverting_commit(&session, &latest, &target, &change, Action::Undo)?;
+        let mut commit = reverting_commit(&session, &latest, &target, &reversed, Action::Undo)?;
         commit.undo_to = target.undo_to;
         commit.redo_to = Some(session.head.commit);
-        commit.log.undoes = Some(number);
+        commit.log.undoes = Some(change.number);
         self.publish_reversal(session, commit, change, started)
     }
 
@@ -48,19 +73,13 @@ impl Warehouse {
         let session = self.session(Access::Shared, on_wait)?;
         let started = Instant::now();
         let latest = self.mirrors().commit(session.head.commit)?;
-        let target_id = latest.redo_to.ok_or(Error::NothingToRedo)?;
-        let undo = log_entry(self.mirrors(), session.head.commit, target_id.number + 1)?;
-        let number = undo.undoes.ok_or(Error::NothingToRedo)?;
-        if undo.number < session.head.undo_floor {
-            return Err(Error::PastRedo { number });
-        }
-        let change = log_entry(self.mirrors(), target_id, number)?;
+        let Reversal { target_id, change, reversed } = next_redo(self.mirrors(), &session.head)?;
         let target = self.mirrors().commit(target_id)?;
 
-        let mut commit = reverting_commit(&session, &latest, &target, &undo, Action::Redo)?;
+        let mut commit = reverting_commit(&session, &latest, &target, &reversed, Action::Redo)?;
         commit.undo_to = Some(session.head.commit);
         commit.redo_to = target.redo_to;
-        commit.log.redoes = Some(number);
+        commit.log.redoes = Some(change.number);
         self.publish_reversal(session, commit, change, started)
     }
 
@@ -71,12 +90,35 @@ impl Warehouse {
         change: LogEntry,
         started: Instant,
     ) -> Result<Reverted> {
+        commit.log.by = self.actor().map(str::to_owned);
         commit.log.report.seconds = started.elapsed().as_secs_f64();
         let commit = session.publish(&commit)?.ok_or(Error::Conflict)?;
         // The change is made whether or not it can be read back now.
         let _ = self.follow_session(&session);
         Ok(Reverted { commit, change, mirror_problems: session.problems() })
     }
+}
+
+fn next_undo(mirrors: &Mirrors, head: &Head) -> Result<Reversal> {
+    let target_id = mirrors.commit(head.commit)?.undo_to.ok_or(Error::NothingToUndo)?;
+    // The change to take back is the one that followed the commit to go back to.
+    let number = target_id.number + 1;
+    if number < head.undo_floor {
+        return Err(Error::PastUndo { number });
+    }
+    let change = log_entry(mirrors, head.commit, number)?;
+    Ok(Reversal { target_id, reversed: change.clone(), change })
+}
+
+fn next_redo(mirrors: &Mirrors, head: &Head) -> Result<Reversal> {
+    let target_id = mirrors.commit(head.commit)?.redo_to.ok_or(Error::NothingToRedo)?;
+    let undo = log_entry(mirrors, head.commit, target_id.number + 1)?;
+    let number = undo.undoes.ok_or(Error::NothingToRedo)?;
+    if undo.number < head.undo_floor {
+        return Err(Error::PastRedo { number });
+    }
+    let change = log_entry(mirrors, target_id, number)?;
+    Ok(Reversal { target_id, reversed: undo, change })
 }
 
 /// A child of `latest` with the contents of `target`, which differ from its own by the change `reversed`.
@@ -94,6 +136,7 @@ fn reverting_commit(
     keep_renamed_themes_private(&session.mirrors, latest, &mut commit)?;
     commit.log.added = reversed.removed.clone();
     commit.log.removed = reversed.added.clone();
+    commit.log.projects = reversed.projects.clone();
     // Each is logged with the layer that it is in now, since that is the one which loses pixels.
     let catalog = session.mirrors.catalog(latest);
     for logged in &reversed.updated {

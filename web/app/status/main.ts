@@ -2,6 +2,7 @@
 
 import "../styles/base.css";
 import "../styles/controls.css";
+import "../styles/feedback.css";
 import "../styles/page.css";
 import "../styles/status.css";
 

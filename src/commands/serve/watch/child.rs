@@ -96,6 +96,7 @@ impl Passes {
 fn spawn() -> io::Result<Child> {
     let mut command = Command::new(OWN_PROGRAM);
     command.arg0("terra").args(std::env::args_os().skip(1)).env(IS_PASS_VARIABLE, "true");
+    command.env(crate::commands::actor::VARIABLE, "the watched folder");
     // Ctrl-C then reaches only the server, which lets the pass tidy up.
     command.process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()

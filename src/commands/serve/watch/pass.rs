@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context as _, Result};
+use anyhow::Result;
 use terra_loader::{Error, HeldBack, Leftovers, Mark, Monitor, Pass, PassEvent, Progress, Rejected};
 use terra_warehouse::{LEDGER_FOLDER, Location, Warehouse};
 
@@ -64,10 +64,8 @@ fn ledger_path(warehouse: &Location, root: &Path) -> Result<PathBuf> {
     if let Some(own_folder) = warehouse.path() {
         return Ok(own_folder.join(LEDGER_FOLDER).join(format!("{}.json", Mark::of_path(root))));
     }
-    let state = std::env::var_os("XDG_STATE_HOME").map(PathBuf::from);
-    let state = state.or_else(|| Some(std::env::home_dir()?.join(".local/state"))).context("set XDG_STATE_HOME")?;
     let name = Mark::of_path(root).and(warehouse.to_string());
-    Ok(state.join("terra").join(LEDGER_FOLDER).join(format!("{name}.json")))
+    Ok(crate::commands::serve::state_folder()?.join(LEDGER_FOLDER).join(format!("{name}.json")))
 }
 
 fn blame_for(error: &anyhow::Error) -> Blame {

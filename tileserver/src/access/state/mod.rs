@@ -4,8 +4,12 @@ pub mod areas;
 mod cutout_cache;
 mod gazetteer;
 pub mod health;
+pub mod own_links;
 pub mod picture_cache;
 pub mod reflown;
+pub mod revoked;
+pub mod scene_list;
+pub mod sign_ins;
 mod snapshot_cache;
 pub mod timed_read;
 mod url_index;
@@ -24,11 +28,13 @@ use terra_warehouse::Warehouse;
 use super::exposure::Exposure;
 use crate::config::Config;
 use crate::runtime::Runtime;
-use crate::tokens::LinkToken;
 use cutout_cache::CutoutCache;
 use gazetteer::OpenGazetteer;
 use health::HealthCheck;
+use own_links::OwnLinks;
 use picture_cache::PictureCache;
+use revoked::RevokedTokens;
+use sign_ins::SignIns;
 pub use snapshot_cache::SnapshotCache;
 
 /// Decoded pixels get one part in this many of the cache, and encoded pictures the rest.
@@ -37,7 +43,10 @@ const CACHE_PARTS: u64 = 4;
 pub struct ServerState {
     pub config: Config,
     pub exposure: Exposure,
-    pub link_token: LinkToken,
+    pub own_links: OwnLinks,
+    /// `None` where there is no console.
+    pub sign_ins: Option<SignIns>,
+    pub revoked: Arc<RevokedTokens>,
     pub runtime: Runtime,
     pub warehouse: Warehouse,
     pub health: HealthCheck,
@@ -67,7 +76,9 @@ impl ServerState {
         let commit = SnapshotCache::new(warehouse.snapshot(), config.cache_bytes);
         Ok(Self {
             exposure: Exposure::new(address, config.public_url.clone()),
-            link_token: LinkToken::new()?,
+            own_links: OwnLinks::new().map_err(io::Error::other)?,
+            sign_ins: config.console.as_ref().ok().map(|console| SignIns::open(&console.folder)).transpose()?,
+            revoked: RevokedTokens::follow(&warehouse),
             runtime: Runtime::start(config.max_connections, !warehouse.is_local())?,
             warehouse,
             health: HealthCheck::new(),

@@ -12,6 +12,7 @@ use tokio::time::Instant;
 
 use super::areas::{self, ImageryArea};
 use super::reflown::{self, ReflownScene};
+use super::scene_list::{self, SceneEntry};
 use super::timed_read::{KeptRead, Unread};
 use super::url_index::UrlIndex;
 use super::word_index::WordIndex;
@@ -35,6 +36,7 @@ pub struct SnapshotCache {
     reflown_scenes: Cache<Selection, Arc<[ReflownScene]>>,
     whole_ranges: Cache<Selection, ValueRange>,
     footprint_indexes: Cache<ThemeName, Arc<Footprints>>,
+    scene_lists: Cache<ThemeName, Arc<[SceneEntry]>>,
     word_indexes: Cache<ThemeName, Arc<WordIndex>>,
 }
 
@@ -50,6 +52,7 @@ impl SnapshotCache {
             reflown_scenes: Cache::new(MAX_MEMO_LAYERS),
             whole_ranges: Cache::new(MAX_MEMO_LAYERS),
             footprint_indexes: Cache::new(MAX_MEMO_LAYERS),
+            scene_lists: Cache::new(MAX_INDEXED_THEMES),
             word_indexes: Cache::new(MAX_INDEXED_THEMES),
         }
     }
@@ -91,6 +94,12 @@ impl SnapshotCache {
     pub fn word_index(&self, theme: &ThemeName) -> Result<Arc<WordIndex>> {
         let make = || Ok(Arc::new(WordIndex::of(theme, &self.snapshot)?));
         self.word_indexes.try_get_with_by_ref(theme, make).map_err(Arc::unwrap_or_clone)
+    }
+
+    /// Blocks.
+    pub fn scene_list(&self, theme: &ThemeName) -> Result<Arc<[SceneEntry]>> {
+        let make = || Ok(scene_list::of(theme, &self.snapshot)?.into());
+        self.scene_lists.try_get_with_by_ref(theme, make).map_err(Arc::unwrap_or_clone)
     }
 
     /// What the gazetteer asks whether a place has imagery of a theme.

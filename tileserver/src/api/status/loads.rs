@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use serde::Serialize;
-use terra_warehouse::{LogEntry, Reject, Report};
+use terra_warehouse::{Action, LogEntry, Reject, Report};
 use utoipa::ToSchema;
 
 /// Of one load's notes, and of its rejects.
@@ -45,6 +45,10 @@ pub fn load_row(entry: &LogEntry) -> LoadRow {
 }
 
 fn public_notes(report: &Report) -> Vec<String> {
+    // The note is the token's name, which may be a client's.
+    if matches!(report.action, Action::CreateToken | Action::RevokeToken) {
+        return Vec::new();
+    }
     if report.public_notes.is_empty() && !report.notes.is_empty() {
         return vec![NO_PUBLIC_NOTES.to_owned()];
     }
@@ -60,8 +64,6 @@ fn reject_row(reject: &Reject) -> RejectRow {
 
 #[cfg(test)]
 mod tests {
-    use terra_warehouse::Action;
-
     use super::*;
 
     #[test]

@@ -28,7 +28,7 @@ pub struct StatusPage {
     themes: Vec<ThemeSize>,
     /// Whether the request is an operator's. If not, `problems`, `mirrors`, `scrub` and `loads` are left out.
     details: bool,
-    /// Whether the request's token is that of the server's own link, which unlocks no theme.
+    /// Whether the request's token unlocks no theme, as that of the server's own link and a monitor's do not.
     link_token: bool,
     /// What is wrong with the warehouse as a whole.
     #[serde(skip_serializing_if = "Option::is_none")]

@@ -1,0 +1,25 @@
+//! The console's routes, which are all under `/api/admin`.
+//!
+//! The dispatcher refuses any request there that is not an operator's or an uploader's, before it reads the body. A
+//! handler takes an `Admin`, and asks that what is theirs. `tests/terra/console/walk.rs` tries every route as those who
+//! must get nothing, and fails on one that it does not know.
+
+mod history;
+mod links;
+mod paging;
+mod scenes;
+mod session;
+mod themes;
+
+use utoipa_axum::router::OpenApiRouter;
+use utoipa_axum::routes;
+
+pub fn routes() -> OpenApiRouter {
+    OpenApiRouter::new()
+        .routes(routes!(session::session, session::sign_in, session::sign_out))
+        .routes(routes!(themes::themes))
+        .routes(routes!(scenes::scenes))
+        .routes(routes!(history::history))
+        .routes(routes!(links::list, links::make))
+        .routes(routes!(links::revoke))
+}
