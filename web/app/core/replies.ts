@@ -23,8 +23,10 @@ export type Theme = Schemas["Theme"];
 export type Timeline = Schemas["Timeline"];
 export type Volumes = Schemas["Volumes"];
 
-/** A route of Terra's own JSON, without its `/api/`. */
-export type Route = keyof paths extends infer Path ? (Path extends `/api/${infer Name}` ? Name : never) : never;
+type ApiRoute = keyof paths extends infer Path ? (Path extends `/api/${infer Name}` ? Name : never) : never;
+
+/** A route of Terra's own JSON, without its `/api/`. The console calls its own routes another way. */
+export type Route = Exclude<ApiRoute, `admin/${string}`>;
 
 type Responses<R extends Route> = paths[`/api/${R}`]["get"]["responses"];
 type Body<Response> = Response extends { content: infer Content } ? Content[Exclude<keyof Content, "text/csv">] : never;
