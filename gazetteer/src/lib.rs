@@ -54,4 +54,6 @@ pub use database::ATTACHMENT;
 pub use error::{DatabaseError, Error, FilePart, Rejection, RejectionCause};
 pub use gazetteer::Gazetteer;
 pub use import::{CommittedImport, FileFormat, FileReport, Import, Imported};
+pub use limits::MAX_QUERY_CHARS;
 pub use query::{Filter, Footprints, Imagery, Place, ReverseOrder, ReverseSearch, Search};
+pub use text::words as fold_words;

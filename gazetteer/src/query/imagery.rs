@@ -57,7 +57,8 @@ impl<'a> Imagery<'a> {
         self.themes.iter().any(|theme| self.theme_covers(theme, point, Evidence::OutlinesAlone))
     }
 
-    pub(crate) fn themes_at(&self, point: [f64; 2]) -> Vec<ThemeName> {
+    /// The themes that have a scene over a point. Call `check` after it.
+    pub fn themes_at(&self, point: [f64; 2]) -> Vec<ThemeName> {
         let covering = self.themes.iter().filter(|theme| self.theme_covers(theme, point, Evidence::TilesIfNeeded));
         covering.map(|theme| theme.footprints.theme().clone()).collect()
     }
@@ -77,7 +78,7 @@ impl<'a> Imagery<'a> {
     }
 
     /// Fails if any answer so far was "no" only because the warehouse could not be read.
-    pub(crate) fn check(&self) -> Result<(), Error> {
+    pub fn check(&self) -> Result<(), Error> {
         match self.failure.take() {
             Some(error) => Err(error),
             None => Ok(()),

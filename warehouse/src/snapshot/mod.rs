@@ -287,6 +287,12 @@ impl Snapshot {
         Ok(Some(Attachment { id, path }))
     }
 
+    /// For a reader that has found an attachment damaged. It is checked again when next asked for, and so comes from
+    /// another mirror.
+    pub fn distrust_attachment(&self, id: Digest) {
+        self.checked_attachments.lock().remove(&id);
+    }
+
     /// What [`crate::Change::attach_setting`] last stored, even if that was after this commit.
     pub fn setting(&self, name: &str) -> Result<Option<Bytes>> {
         let digest = match self.doubt() {

@@ -1,0 +1,163 @@
+//! Takes features one at a time, and writes an overlay's file. The same features always give the same bytes.
+
+use std::path::Path;
+
+use geo::Geometry;
+use rayon::prelude::*;
+use terra_grid::Bounds;
+
+use crate::definition::{Definition, Field, FieldKind, GeometryKind, Summary};
+use crate::error::Error;
+use crate::file::{BlockWriter, Directory, FEATURES_PER_BLOCK, FeatureRecord, Gzipped};
+use crate::geometry::{Shape, mercator, shapes_of};
+use crate::search::SearchIndex;
+use crate::tiles::{MAX_ZOOM, Piece, Quadtree};
+use crate::value::{Row, Value};
+
+/// Several times the parcels of the largest state. They are all in memory until the file is written.
+const MAX_FEATURES: usize = 50_000_000;
+/// A feature can be told from its neighbours once it is this many tile units across: 8 pixels of a 256-pixel tile.
+const DETAIL_UNITS: f64 = 128.0;
+
+pub struct Builder {
+    writer: BlockWriter,
+    definition: Definition,
+    searched_columns: Vec<usize>,
+    /// For each field, `None` until it has had a value.
+    field_kinds: Vec<Option<FieldKind>>,
+    /// In order of id. A feature has one for each kind of geometry in it.
+    pieces: Vec<Piece>,
+    /// Each feature's, in world units.
+    label_points: Vec<[f64; 2]>,
+}
+
+impl Builder {
+    pub fn create(path: &Path, definition: Definition) -> Result<Self, Error> {
+        Ok(Self {
+            searched_columns: definition.searched_columns()?,
+            writer: BlockWriter::create(path)?,
+            field_kinds: vec![None; definition.fields.len()],
+            definition,
+            pieces: Vec::new(),
+            label_points: Vec::new(),
+        })
+    }
+
+    /// Adds a feature in degrees of WGS 84, with a value for each published field, and returns its id. Ids count from 1.
+    pub fn add(&mut self, geometry: &Geometry, values: &[Value]) -> Result<u64, Error> {
+        assert_eq!(values.len(), self.field_kinds.len(), "a feature has one value for each published field");
+        if self.label_points.len() == MAX_FEATURES {
+            return Err(Error::TooManyFeatures { max: MAX_FEATURES });
+        }
+        let shapes = shapes_of(geometry)?;
+        for (kind, value) in self.field_kinds.iter_mut().zip(values) {
+            *kind = value.kind().max(*kind);
+        }
+        self.label_points.push(shapes[0].label_point());
+        let id = self.label_points.len() as u32;
+        let mut label_point = self.label_points.last().copied();
+        for shape in shapes {
+            self.pieces.push(Piece::whole(id, Row::pack(values), shape, label_point.take()));
+        }
+        Ok(id.into())
+    }
+
+    pub fn finish(self) -> Result<Summary, Error> {
+        let summary = self.summary().ok_or(Error::NoFeatures)?;
+        let Self { mut writer, definition, searched_columns, pieces, label_points, .. } = self;
+
+        let features = pieces.chunk_by(|a, b| a.id == b.id).zip(label_points);
+        let features: Vec<_> = features.map(|(pieces, label_point)| WholeFeature { pieces, label_point }).collect();
+        let (search_index, blocks) = rayon::join(
+            || (!searched_columns.is_empty()).then(|| search_index(&features, &searched_columns)),
+            || features.par_chunks(FEATURES_PER_BLOCK).map(feature_blocks).collect::<Vec<_>>(),
+        );
+        drop(features);
+        let search_index = search_index.map(|index| writer.append(index)).transpose()?;
+        let mut records = Vec::new();
+        let mut geometries = Vec::new();
+        for block in blocks {
+            records.push(writer.append(block.records)?);
+            geometries.push(writer.append(block.geometries)?);
+        }
+
+        let quadtree = Quadtree::grow(pieces, &definition).try_map(|block| writer.append(block))?;
+        let directory = Directory { definition, summary, records, geometries, quadtree, search_index };
+        writer.finish(Gzipped::of(&directory))?;
+        Ok(directory.summary)
+    }
+
+    /// `None` if there are no features.
+    fn summary(&self) -> Option<Summary> {
+        let each_bounds = self.pieces.iter().map(|piece| mercator::bounds(&piece.outline.extent));
+        let bounds = each_bounds.reduce(|all, bounds| Bounds::union(&all, &bounds))?;
+        let of_kind = |kind| self.pieces.iter().filter(move |piece| piece.outline.shape.kind == kind);
+        let kinds = [GeometryKind::Point, GeometryKind::Line, GeometryKind::Polygon];
+        let geometry = kinds.into_iter().max_by_key(|&kind| of_kind(kind).count())?;
+        let field = |(name, kind): (&String, &Option<FieldKind>)| Field {
+            name: name.clone(),
+            kind: kind.unwrap_or(FieldKind::String),
+            searched: self.definition.searched.contains(name),
+        };
+        Some(Summary {
+            features: self.label_points.len() as u64,
+            geometry,
+            bounds,
+            fields: self.definition.fields.iter().zip(&self.field_kinds).map(field).collect(),
+            detail_zoom: detail_zoom(geometry, of_kind(geometry).collect()),
+        })
+    }
+}
+
+/// By the median size of lines or polygons, and by the spacing that points would have if they were spread evenly.
+fn detail_zoom(kind: GeometryKind, mut pieces: Vec<&Piece>) -> u8 {
+    let count = pieces.len();
+    let typical_size = if kind == GeometryKind::Point {
+        let extent = pieces.iter().fold(pieces[0].outline.extent, |all, piece| all.union(&piece.outline.extent));
+        extent.width().max(extent.height()) / (count as f64).sqrt()
+    } else {
+        pieces.select_nth_unstable_by(count / 2, |a, b| a.size.total_cmp(&b.size)).1.size.into()
+    };
+    if typical_size == 0.0 {
+        return 0;
+    }
+    let levels_to_spare = (typical_size / DETAIL_UNITS).log2().floor() as u8;
+    MAX_ZOOM.saturating_sub(levels_to_spare)
+}
+
+struct WholeFeature<'a> {
+    pieces: &'a [Piece],
+    label_point: [f64; 2],
+}
+
+impl WholeFeature<'_> {
+    fn record(&self) -> FeatureRecord {
+        let first = &self.pieces[0];
+        let extent = self.pieces.iter().fold(first.outline.extent, |all, piece| all.union(&piece.outline.extent));
+        FeatureRecord { extent, label_point: self.label_point, row: first.row.clone() }
+    }
+
+    fn shapes(&self) -> Vec<&Shape> {
+        self.pieces.iter().map(|piece| &piece.outline.shape).collect()
+    }
+}
+
+struct FeatureBlocks {
+    records: Gzipped,
+    geometries: Gzipped,
+}
+
+fn feature_blocks(features: &[WholeFeature]) -> FeatureBlocks {
+    FeatureBlocks {
+        records: Gzipped::of(&features.iter().map(WholeFeature::record).collect::<Vec<_>>()),
+        geometries: Gzipped::of(&features.iter().map(WholeFeature::shapes).collect::<Vec<_>>()),
+    }
+}
+
+fn search_index(features: &[WholeFeature], columns: &[usize]) -> Gzipped {
+    let entries = features.iter().map(|feature| {
+        let position = mercator::to_degrees(mercator::wrapped(feature.label_point));
+        (feature.pieces[0].row.texts(columns), position)
+    });
+    Gzipped::of(&SearchIndex::build(entries))
+}

@@ -1,0 +1,79 @@
+//! What was typed, as the numbers of the index's words.
+
+use std::ops::Range;
+
+use super::index::SortedTexts;
+use super::spellings;
+use super::words::{Follows, Word, starts_an_ordinal_ending};
+
+/// A shorter number after a street's name is part of that name, as in "County Road 4", and not a postcode.
+const MIN_POSTCODE_DIGITS: usize = 5;
+
+/// One word of a query.
+pub struct Term {
+    /// `None` if no feature has this word.
+    pub word: Option<u32>,
+    /// The words that it may be the start of. Only the last term has any.
+    pub completions: Vec<Range<u32>>,
+    pub is_number: bool,
+    /// It may be the start of the ending of "5th", which is not indexed, so a feature need not have it.
+    pub is_optional: bool,
+}
+
+impl Term {
+    fn finished(word: &Word, known: &SortedTexts) -> Self {
+        let number = known.place_of(&word.standard).map(|place| place as u32);
+        Self { word: number, completions: Vec::new(), is_number: word.is_number(), is_optional: false }
+    }
+
+    fn unfinished(word: &Word, known: &SortedTexts) -> Self {
+        let abbreviated = spellings::completions(&word.written).filter_map(|standard| known.place_of(standard));
+        let mut completions = vec![known.starting_with(&word.written)];
+        completions.extend(abbreviated.map(|place| place..place + 1));
+        Self {
+            completions: completions.into_iter().map(|places| places.start as u32..places.end as u32).collect(),
+            is_optional: starts_an_ordinal_ending(word),
+            ..Self::finished(word, known)
+        }
+    }
+
+    pub fn may_become(&self, word: u32) -> bool {
+        self.completions.iter().any(|words| words.contains(&word))
+    }
+
+    /// Every word that it matches, its own first.
+    pub fn words(&self) -> impl Iterator<Item = Range<u32>> {
+        self.word.map(|word| word..word + 1).into_iter().chain(self.completions.iter().cloned())
+    }
+}
+
+/// The terms of a query whose last word may still be being typed.
+pub fn terms_as_typed(words: &[Word], known: &SortedTexts) -> Vec<Term> {
+    let Some((last, earlier)) = words.split_last() else { return Vec::new() };
+    let mut terms = finished_terms(earlier, known);
+    terms.push(Term::unfinished(last, known));
+    // "Apt 4, 123 Main St" is indexed with its unit last.
+    if words[0].follows == Follows::UnitWord && words.len() > 2 {
+        let unit_words = 1 + words[1..].iter().take_while(|word| word.follows == Follows::Run).count();
+        terms.rotate_left(unit_words);
+    }
+    terms
+}
+
+pub fn finished_terms(words: &[Word], known: &SortedTexts) -> Vec<Term> {
+    words.iter().map(|word| Term::finished(word, known)).collect()
+}
+
+/// The shorter forms of an address, longest first. People add a unit, a town or a postcode that an overlay may not hold.
+pub fn shortened_addresses(words: &[Word]) -> impl Iterator<Item = &[Word]> {
+    let may_start_an_addition = |word: &Word| match word.follows {
+        Follows::UnitWord => true,
+        Follows::Run => false,
+        Follows::Space => !word.is_number() || word.written.len() >= MIN_POSTCODE_DIGITS,
+    };
+    // A direction alone does not name a street.
+    let is_address =
+        |words: &&[Word]| words[0].is_number() && words.iter().any(|word| !word.is_number() && word.standard.len() > 1);
+    let ends = (2..words.len()).rev().filter(move |&end| may_start_an_addition(&words[end]));
+    ends.map(move |end| &words[..end]).filter(is_address)
+}

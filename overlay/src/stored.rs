@@ -1,0 +1,45 @@
+//! What the warehouse's catalog says of each overlay. None of it needs the overlay's file.
+
+use serde::{Deserialize, Serialize};
+use terra_warehouse::{Error, Snapshot, StoredOverlay};
+
+use crate::Summary;
+
+/// What a person said of an overlay. The next import changes only what it names.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Settings {
+    pub title: Option<String>,
+    pub credit: Option<String>,
+    /// As `#rrggbb`. Without one, the map chooses.
+    pub colour: Option<String>,
+    /// The fields that search looks in, in the order in which a hit is titled.
+    pub search: Vec<String>,
+    /// The fields that are published besides the searched ones and the label.
+    pub fields: Vec<String>,
+    /// The field that the map writes beside each feature.
+    pub label: Option<String>,
+    /// Which of a file's several layers it is.
+    pub layer: Option<String>,
+    /// For a file that names no coordinate system.
+    pub crs: Option<String>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Record {
+    pub settings: Settings,
+    /// The name of the imported file. It is not public.
+    pub source: String,
+    pub summary: Summary,
+}
+
+impl Record {
+    pub fn read(snapshot: &Snapshot, overlay: &StoredOverlay) -> Result<Self, Error> {
+        snapshot.overlay_record(&overlay.name)
+    }
+
+    /// Its title, or else its name.
+    pub fn title<'a>(&'a self, overlay: &'a StoredOverlay) -> &'a str {
+        self.settings.title.as_deref().unwrap_or(overlay.name.as_str())
+    }
+}

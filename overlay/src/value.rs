@@ -1,0 +1,109 @@
+//! The values of a feature's fields, and the packed row in which they are kept.
+
+use std::borrow::Cow;
+
+use serde::{Deserialize, Serialize};
+
+use crate::definition::FieldKind;
+
+/// It serialises as a plain JSON value.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Value {
+    Null,
+    Text(String),
+    Integer(i64),
+    Real(f64),
+    Boolean(bool),
+}
+
+impl Value {
+    pub(crate) fn kind(&self) -> Option<FieldKind> {
+        match self {
+            Self::Null => None,
+            Self::Text(_) => Some(FieldKind::String),
+            Self::Integer(_) | Self::Real(_) => Some(FieldKind::Number),
+            Self::Boolean(_) => Some(FieldKind::Boolean),
+        }
+    }
+}
+
+/// A value within a [`Row`]. The order of the variants is part of the file's format.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub(crate) enum Cell<'a> {
+    Null,
+    Text(&'a str),
+    Integer(i64),
+    Real(f64),
+    Boolean(bool),
+}
+
+impl<'a> Cell<'a> {
+    fn of(value: &'a Value) -> Self {
+        match *value {
+            Value::Text(ref text) => Self::Text(text),
+            Value::Integer(number) => Self::Integer(number),
+            Value::Real(number) if number.is_finite() => Self::Real(number),
+            Value::Boolean(truth) => Self::Boolean(truth),
+            Value::Null | Value::Real(_) => Self::Null,
+        }
+    }
+
+    pub fn to_value(self) -> Value {
+        match self {
+            Self::Null => Value::Null,
+            Self::Text(text) => Value::Text(text.to_owned()),
+            Self::Integer(number) => Value::Integer(number),
+            Self::Real(number) => Value::Real(number),
+            Self::Boolean(truth) => Value::Boolean(truth),
+        }
+    }
+
+    /// As a person would type it in a search. A house number that was stored as 123.0 is "123".
+    pub fn to_text(self) -> Cow<'a, str> {
+        match self {
+            Self::Null | Self::Boolean(_) => Cow::Borrowed(""),
+            Self::Text(text) => Cow::Borrowed(text.trim()),
+            Self::Integer(number) => Cow::Owned(number.to_string()),
+            Self::Real(number) => Cow::Owned(number.to_string()),
+        }
+    }
+}
+
+/// One feature's cells, end to end. It takes a fraction of the memory of their values.
+#[derive(Clone, Serialize, Deserialize)]
+pub(crate) struct Row(Box<[u8]>);
+
+impl Row {
+    pub fn pack(values: &[Value]) -> Self {
+        let mut bytes = Vec::with_capacity(64);
+        for value in values {
+            bytes = postcard::to_extend(&Cell::of(value), bytes).expect("a cell can always be written to memory");
+        }
+        Self(bytes.as_slice().into())
+    }
+
+    pub fn byte_count(&self) -> usize {
+        self.0.len()
+    }
+
+    pub fn cells(&self) -> impl Iterator<Item = Cell<'_>> {
+        self.cells_with_bytes().map(|(cell, _)| cell)
+    }
+
+    /// Two cells are the same value if they have the same bytes.
+    pub fn cells_with_bytes(&self) -> impl Iterator<Item = (Cell<'_>, &[u8])> {
+        let mut unread = &self.0[..];
+        std::iter::from_fn(move || {
+            let (cell, rest) = postcard::take_from_bytes(unread).ok()?;
+            let bytes = &unread[..unread.len() - rest.len()];
+            unread = rest;
+            Some((cell, bytes))
+        })
+    }
+
+    /// The text of these columns, in this order.
+    pub fn texts(&self, columns: &[usize]) -> Vec<Cow<'_, str>> {
+        columns.iter().filter_map(|&column| self.cells().nth(column)).map(Cell::to_text).collect()
+    }
+}
