@@ -46,15 +46,27 @@ impl Gazetteer {
         if search.text.chars().count() > MAX_QUERY_CHARS {
             return Err(Error::QueryTooLong);
         }
-        let points = coordinates::parse(search.text);
-        if points.is_empty() {
+        let mut places = self.at_home_coordinates(search, imagery)?;
+        for point in coordinates::parse(search.text) {
+            places.push(Place::at_coordinates(point, coordinates::written(point), self.caption(point)?, imagery));
+        }
+        if places.is_empty() {
             return self.find(imagery, |indexes| query::search_by_name(indexes, search, filter, imagery));
         }
-        let mut places = Vec::new();
-        for &point in points.iter().take(search.limit) {
-            places.push(Place::at_coordinates(point, self.caption(point)?, imagery));
-        }
+        places.truncate(search.limit);
         imagery.check()?;
+        Ok(places)
+    }
+
+    /// Where the text can be read in several ways, those that have imagery come first.
+    fn at_home_coordinates(&self, search: &Search, imagery: &Imagery) -> Result<Vec<Place>, Error> {
+        let Some(home) = search.home else { return Ok(Vec::new()) };
+        let mut places = Vec::new();
+        for reading in home.read(search.text) {
+            let name = home.written(reading.coordinates);
+            places.push(Place::at_coordinates(reading.point, name, self.caption(reading.point)?, imagery));
+        }
+        places.sort_by_key(|place| place.themes.is_empty());
         Ok(places)
     }
 

@@ -24,7 +24,7 @@
 //! Import { paths: &[towns], credit: None }.write(None, &database)?;
 //! let gazetteer = Gazetteer::open(&database)?;
 //!
-//! let search = Search { text: "rokford, ia", near: None, limit: 1 };
+//! let search = Search { text: "rokford, ia", near: None, limit: 1, home: None };
 //! let places = gazetteer.search(&search, &Filter::default(), &Imagery::default())?;
 //! assert_eq!(places[0].label, "Rockford, Iowa, United States");
 //! # Ok::<(), Box<dyn std::error::Error>>(())
@@ -49,7 +49,7 @@ mod sphere;
 mod tests;
 mod text;
 
-pub use coordinates::{Axis, parse_angle};
+pub use coordinates::{Axis, HomeSystem, parse_angle};
 pub use database::ATTACHMENT;
 pub use error::{DatabaseError, Error, FilePart, Rejection, RejectionCause};
 pub use gazetteer::Gazetteer;

@@ -4,6 +4,7 @@ pub mod actor;
 pub mod advice;
 mod align;
 mod balance;
+mod clearable;
 mod edit;
 mod export;
 mod load;
@@ -16,6 +17,7 @@ mod scenes;
 mod selected_scenes;
 mod serve;
 mod setting_flags;
+mod site;
 mod terrain;
 mod text;
 mod theme;
@@ -60,6 +62,8 @@ pub enum Command {
     #[command(flatten)]
     Token(token::Command),
     #[command(flatten)]
+    Site(site::Command),
+    #[command(flatten)]
     Manuals(manuals::Command),
 }
 
@@ -83,6 +87,7 @@ impl Command {
             Self::Upkeep(command) => upkeep::run(command, context),
             Self::Theme(command) => theme::run(command, context),
             Self::Token(command) => token::run(command, context),
+            Self::Site(command) => site::run(command, context),
             Self::Manuals(command) => manuals::run(command, context),
         }
     }

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context as _, Result, anyhow};
 use serde::Serialize;
-use terra_gazetteer::{CommittedImport, Filter, Gazetteer, Imagery, Import, Place, Search};
-use terra_grid::Bounds;
+use terra_gazetteer::{CommittedImport, Filter, Gazetteer, HomeSystem, Imagery, Import, Place, Search};
+use terra_grid::{Bounds, DatumGrids};
 use terra_warehouse::Warehouse;
 
 use super::advice::warehouse::warn_of;
@@ -63,6 +63,9 @@ pub struct SearchArgs {
     /// Only places that have imagery
     #[arg(long)]
     imagery: bool,
+    /// The datum grids that you load and serve with, for coordinates in the site's home system
+    #[arg(long, env = "TERRA_GRIDS", value_name = "DIR")]
+    grids: Option<PathBuf>,
 }
 
 /// What `places search --json` prints.
@@ -138,7 +141,9 @@ fn search(args: SearchArgs, context: &Context) -> Result<Outcome> {
     let gazetteer = Gazetteer::of(&snapshot)?;
     let mut words = vec![args.text];
     words.extend(args.more);
-    let search = Search { text: &words.join(" "), near: args.near, limit: args.limit.into() };
+    let grids = args.grids.as_deref().map(DatumGrids::in_folder).unwrap_or_default();
+    let home = snapshot.site()?.home_crs()?.map(|crs| HomeSystem::new(crs.using(&grids)));
+    let search = Search { text: &words.join(" "), near: args.near, limit: args.limit.into(), home: home.as_ref() };
     let filter = Filter { bounds: args.bbox, kinds: args.kind, only_with_imagery: args.imagery };
     let report = SearchReport {
         notice: if gazetteer.is_empty() { Some(HOW_TO_IMPORT) } else { None },

@@ -9,6 +9,7 @@ use terra_warehouse::{
 };
 
 use super::advice::warehouse::warn_of;
+use super::clearable::{OrNothing, or_nothing};
 use super::load::{Bar, Machine};
 use super::text::{announce_wait, printable_lines};
 use super::{Context, Outcome};
@@ -46,14 +47,6 @@ pub struct Arguments {
     dry_run: bool,
     #[command(flatten)]
     machine: Machine,
-}
-
-/// A flag's value, or `None` if that was empty.
-#[derive(Clone)]
-struct OrNothing<T>(Option<T>);
-
-fn or_nothing<T: std::str::FromStr>(text: &str) -> Result<OrNothing<T>, T::Err> {
-    Ok(OrNothing(if text.trim().is_empty() { None } else { Some(text.parse()?) }))
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

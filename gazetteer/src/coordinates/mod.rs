@@ -1,12 +1,15 @@
-//! Coordinates as people paste them: decimal degrees, degrees-minutes-seconds, UTM and MGRS.
+//! Coordinates as people paste them: decimal degrees, degrees-minutes-seconds, UTM, MGRS and a site's home system.
 
 mod degrees;
 mod grid_reference;
+mod home_system;
 mod lexer;
 mod mgrs;
+mod number_pair;
 mod utm;
 
 pub use degrees::parse_angle;
+pub use home_system::HomeSystem;
 pub use lexer::Axis;
 
 /// The `[lon, lat]` points that the text can mean, likeliest first. Empty if it is not coordinates.
@@ -16,6 +19,13 @@ pub fn parse(text: &str) -> Vec<[f64; 2]> {
     }
     let points = grid_reference::parse(text);
     if points.is_empty() { degrees::parse_pair(text) } else { points }
+}
+
+/// As in `40.68920° N, 74.04450° W`.
+pub fn written([lon, lat]: [f64; 2]) -> String {
+    let north_or_south = if lat < 0.0 { 'S' } else { 'N' };
+    let east_or_west = if lon < 0.0 { 'W' } else { 'E' };
+    format!("{:.5}° {north_or_south}, {:.5}° {east_or_west}", lat.abs(), lon.abs())
 }
 
 #[cfg(test)]

@@ -59,10 +59,12 @@ impl Place {
     }
 
     /// A point that was typed. Its name is its coordinates, and its label adds the caption.
-    pub(crate) fn at_coordinates([lon, lat]: [f64; 2], caption: Option<String>, imagery: &Imagery) -> Self {
-        let north_or_south = if lat < 0.0 { 'S' } else { 'N' };
-        let east_or_west = if lon < 0.0 { 'W' } else { 'E' };
-        let name = format!("{:.5}° {north_or_south}, {:.5}° {east_or_west}", lat.abs(), lon.abs());
+    pub(crate) fn at_coordinates(
+        [lon, lat]: [f64; 2],
+        name: String,
+        caption: Option<String>,
+        imagery: &Imagery,
+    ) -> Self {
         let label = match caption {
             Some(caption) => format!("{name} ({caption})"),
             None => name.clone(),

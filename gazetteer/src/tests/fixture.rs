@@ -48,7 +48,7 @@ impl Fixture {
     }
 
     pub fn search_with(&self, text: &str, near: Option<[f64; 2]>, filter: &Filter) -> Vec<Place> {
-        self.gazetteer.search(&Search { text, near, limit: 10 }, filter, &Imagery::default()).unwrap()
+        self.gazetteer.search(&Search { text, near, limit: 10, home: None }, filter, &Imagery::default()).unwrap()
     }
 
     pub fn search(&self, text: &str) -> Vec<Place> {

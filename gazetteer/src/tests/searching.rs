@@ -113,7 +113,7 @@ fn query_text_is_only_text() {
         assert!(world.labels(text).is_empty(), "{text}");
     }
     assert_eq!(world.labels("\"Paris\"*"), world.labels("Paris"));
-    let long = Search { text: &"é".repeat(201), near: None, limit: 1 };
+    let long = Search { text: &"é".repeat(201), near: None, limit: 1, home: None };
     assert!(matches!(world.gazetteer.search(&long, &Filter::default(), &Imagery::default()), Err(Error::QueryTooLong)));
 }
 
@@ -158,7 +158,7 @@ fn skipping_blocks_never_loses_a_better_answer() {
 
 #[test]
 fn the_largest_limit_gives_every_match() {
-    let search = Search { text: "Springfield", near: None, limit: usize::MAX };
+    let search = Search { text: "Springfield", near: None, limit: usize::MAX, home: None };
     let places = Fixture::world().gazetteer.search(&search, &Filter::default(), &Imagery::default()).unwrap();
     assert_eq!(places.len(), 3);
 }

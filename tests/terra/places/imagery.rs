@@ -75,7 +75,7 @@ fn imagery_is_found_among_thousands_of_scenes_in_one_town() {
         let row = random.u32(..SQUARES);
         let lon = square(column, row).west() + SQUARE_DEGREES / 2.0;
         let lat = square(column, row).south() + SQUARE_DEGREES / 2.0;
-        let search = Search { text: &format!("{lat:.5} N {lon:.5} E"), near: None, limit: 1 };
+        let search = Search { text: &format!("{lat:.5} N {lon:.5} E"), near: None, limit: 1, home: None };
         let found = Gazetteer::default().search(&search, &Filter::default(), &imagery).unwrap();
         let has_imagery = !found[0].themes.is_empty();
         assert_eq!(has_imagery, is_dark(column, row), "{column}, {row}");

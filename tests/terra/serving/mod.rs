@@ -17,6 +17,7 @@ mod private;
 mod projects;
 mod raw;
 mod refusals;
+mod site;
 mod stac;
 mod stale;
 mod starting;

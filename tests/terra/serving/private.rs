@@ -16,7 +16,7 @@ const RING: &str = "-92.9995,42.9995,-92.9985,42.9995,-92.999,43.0003";
 /// An empty user name and password, and so no token.
 const ANONYMOUS: &str = "Basic Og==";
 /// Routes whose replies never depend on what is loaded.
-const CONSTANT: [&str; 9] = [
+const CONSTANT: [&str; 12] = [
     "/health",
     "/ready",
     "/metrics",
@@ -26,6 +26,9 @@ const CONSTANT: [&str; 9] = [
     "/stac/conformance",
     "/api/utm",
     "/api/lonlat",
+    "/api/site",
+    "/api/site/logo",
+    "/api/site/coordinates",
 ];
 
 /// Requests to a route of the OpenAPI document, aimed straight at the secret scene.

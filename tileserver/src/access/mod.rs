@@ -28,6 +28,7 @@ mod operator;
 mod originals;
 pub mod pictures;
 mod scheduling;
+mod site;
 mod state;
 
 pub use admin::{Admin, ListedToken, OwnChange, OwnScene, OwnTheme, SceneFilter, is_admin_path};
@@ -38,6 +39,7 @@ pub use gate::Gate;
 pub use layer::{VisibleLayer, ZoneCoverage};
 pub use operator::Operator;
 pub use originals::OfferedFile;
+pub use site::{PublicSite, VisibleView};
 pub use state::areas::{ImageryArea, MAX_AREAS};
 pub use state::health::Health;
 pub use state::timed_read::Unread;

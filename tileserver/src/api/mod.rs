@@ -12,6 +12,7 @@ pub mod originals;
 pub mod places;
 pub mod scene_search;
 pub mod scenes;
+pub mod site;
 pub mod static_files;
 pub mod status;
 pub mod terrain;

@@ -90,10 +90,12 @@ pub async fn search(context: RequestContext, params: Params) -> Result<Response>
     let limit = limit(&params)?;
     let near = params.read("near", near)?;
     let find = move |context: &RequestContext| {
+        let home = context.home_system()?;
+        let search = Search { text: params.get("q").unwrap_or_default(), near, limit, home: home.as_deref() };
         context.ask_gazetteer(|gazetteer, imagery| {
             let places = match params.get("q") {
                 None if filter.bounds.is_some() => gazetteer.most_important(limit, &filter, imagery)?,
-                text => gazetteer.search(&Search { text: text.unwrap_or_default(), near, limit }, &filter, imagery)?,
+                _ => gazetteer.search(&search, &filter, imagery)?,
             };
             Ok(GeoJsonReply(PlaceCollection::new(context, gazetteer, places)).into_response())
         })

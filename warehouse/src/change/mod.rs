@@ -209,13 +209,21 @@ impl Change {
 
     /// Stores a copy of a file under `name`, in place of any before it.
     pub fn attach(&self, name: &str, path: &Path) -> Result<()> {
-        let bytes = std::fs::read(path).map_err(Error::io(path))?;
+        self.attach_bytes(name, std::fs::read(path).map_err(Error::io(path))?.into())
+    }
+
+    /// As [`Self::attach`], for what is in memory.
+    pub(crate) fn attach_bytes(&self, name: &str, bytes: bytes::Bytes) -> Result<()> {
         let size = bytes.len() as u64;
-        let digest = self.put_within_room(FileRole::Attachment, bytes.into())?.digest;
+        let digest = self.put_within_room(FileRole::Attachment, bytes)?.digest;
         let mut staged = self.staged.lock();
         staged.attachments.insert(name.to_owned(), digest);
         staged.attached_bytes += size;
         Ok(())
+    }
+
+    pub(crate) fn detach(&self, name: &str) {
+        self.staged.lock().detached.insert(name.to_owned());
     }
 
     /// Stores something small that undo must never take back, such as the list of tokens.

@@ -39,7 +39,8 @@ impl Staged {
     fn cannot_be_merged(&self, old: &Snapshot, new: &Snapshot) -> bool {
         let setting_changed =
             self.settings.keys().any(|name| old.commit.settings.get(name) != new.commit.settings.get(name));
-        let attachment_changed = self.attachments.keys().any(|name| old.attachment_id(name) != new.attachment_id(name));
+        let mut attachments = self.attachments.keys().chain(&self.detached);
+        let attachment_changed = attachments.any(|name| old.attachment_id(name) != new.attachment_id(name));
         let kind_differs =
             self.kinds.iter().any(|(name, kind)| new.theme(name).is_some_and(|summary| summary.theme.kind != *kind));
         let mut overlays = self.overlay_records.keys().chain(self.overlay_access.keys());

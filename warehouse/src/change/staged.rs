@@ -53,6 +53,8 @@ pub struct Staged {
     /// The themes that `setting_lines` puts into a project, for the log.
     pub joined_projects: ThemeProjects,
     pub attached_bytes: u64,
+    /// The names of the attachments to take away.
+    pub detached: BTreeSet<String>,
 }
 
 impl Staged {
@@ -60,6 +62,7 @@ impl Staged {
     pub fn apply_to_commit(&self, commit: &mut Commit) {
         commit.log.bytes += self.attached_bytes;
         commit.contents.attachments.extend(self.attachments.clone());
+        commit.contents.attachments.retain(|name, _| !self.detached.contains(name));
         commit.settings.extend(self.settings.clone());
         for (theme, privacy) in &self.privacy {
             match privacy {

@@ -28,6 +28,8 @@ pub enum Action {
     MakePrivate,
     /// Renamed a theme, or set its title, project or downloads.
     ChangeTheme,
+    /// Set the site's title, logo, first view, units or home system.
+    ChangeSite,
     /// Went on from mirrors that lacked later changes, with the tokens and privacy that those had set.
     AcceptLoss,
     /// An action that a later Terra logged, and this one does not know.
@@ -55,6 +57,7 @@ impl Action {
         Self::MakePublic,
         Self::MakePrivate,
         Self::ChangeTheme,
+        Self::ChangeSite,
         Self::AcceptLoss,
     ];
 
@@ -78,6 +81,7 @@ impl Action {
             Self::MakePublic => "make public",
             Self::MakePrivate => "make private",
             Self::ChangeTheme => "change theme",
+            Self::ChangeSite => "change site",
             Self::AcceptLoss => "accept loss",
             Self::Other(text) => text,
         }

@@ -45,6 +45,7 @@ pub struct Snapshot {
     mirrors: Arc<Mirrors>,
     checked_attachments: Mutex<HashMap<Digest, PathBuf>>,
     theme_access: OnceLock<ThemeAccess>,
+    site: OnceLock<crate::Site>,
     /// Shared locks on the commit's file, by which gc knows that it is being read.
     pins: Arc<Vec<Guard>>,
     /// `None` unless there are, or may be, later commits out of reach.
@@ -74,6 +75,7 @@ impl Snapshot {
             mirrors: mirrors.clone(),
             checked_attachments: Mutex::default(),
             theme_access: OnceLock::new(),
+            site: OnceLock::new(),
             pins: Arc::new(pins),
             stale: None,
             limit: None,
@@ -90,6 +92,7 @@ impl Snapshot {
             mirrors: self.mirrors.clone(),
             checked_attachments: Mutex::default(),
             theme_access: OnceLock::new(),
+            site: OnceLock::new(),
             pins: self.pins.clone(),
             stale,
             limit: None,
@@ -130,6 +133,15 @@ impl Snapshot {
         }
         let access = ThemeAccess::read(self)?;
         Ok(self.theme_access.get_or_init(|| access))
+    }
+
+    /// Only the first call reads anything.
+    pub fn site(&self) -> Result<&crate::Site> {
+        if let Some(site) = self.site.get() {
+            return Ok(site);
+        }
+        let site = crate::Site::read(self)?;
+        Ok(self.site.get_or_init(|| site))
     }
 
     /// The zones in which a layer has scenes. It is empty if there is no such layer.
@@ -291,6 +303,11 @@ impl Snapshot {
     /// another mirror.
     pub fn distrust_attachment(&self, id: Digest) {
         self.checked_attachments.lock().remove(&id);
+    }
+
+    /// For one that is small enough to hold in memory.
+    pub(crate) fn attachment_bytes(&self, name: &str) -> Result<Option<Bytes>> {
+        self.attachment_id(name).map(|id| self.mirrors.read(FileRole::Attachment.file(id))).transpose()
     }
 
     /// What [`crate::Change::attach_setting`] last stored, even if that was after this commit.

@@ -40,6 +40,8 @@ pub struct Search<'a> {
     /// Places near this longitude and latitude rank higher.
     pub near: Option<[f64; 2]>,
     pub limit: usize,
+    /// The system of coordinates that name none.
+    pub home: Option<&'a crate::HomeSystem>,
 }
 
 /// Best first.

@@ -1,11 +1,11 @@
 //! One commit, with what has been worked out from it. The next commit drops it all, so nothing is ever invalidated.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use geo::MultiPolygon;
 use moka::sync::Cache;
-use terra_gazetteer::Footprints;
-use terra_grid::{ThemeName, Vintage};
+use terra_gazetteer::{Footprints, HomeSystem};
+use terra_grid::{DatumGrids, ThemeName, Vintage};
 use terra_mosaic::{Renderer, Selection, ValueRange};
 use terra_warehouse::{LogEntry, Snapshot, ThemeSummary};
 use tokio::time::Instant;
@@ -30,6 +30,7 @@ pub struct SnapshotCache {
     /// The latest changes up to this commit, newest first.
     pub log: KeptRead<Vec<LogEntry>>,
     tokens: KeptRead<Tokens>,
+    home_system: OnceLock<Option<Arc<HomeSystem>>>,
     // Each memo's values are made here from the key's own layer, so no layer's entry can tell of another.
     footprints: Cache<Selection, Arc<MultiPolygon>>,
     areas: Cache<Selection, Arc<[ImageryArea]>>,
@@ -47,6 +48,7 @@ impl SnapshotCache {
             public_urls: UrlIndex::new(cache_bytes),
             log: KeptRead::new(),
             tokens: KeptRead::new(),
+            home_system: OnceLock::new(),
             footprints: Cache::new(MAX_MEMO_LAYERS),
             areas: Cache::new(MAX_MEMO_LAYERS),
             reflown_scenes: Cache::new(MAX_MEMO_LAYERS),
@@ -60,6 +62,12 @@ impl SnapshotCache {
     pub async fn tokens(&self, deadline: Instant) -> Result<&Tokens, Unread> {
         let snapshot = self.snapshot.clone();
         self.tokens.get(deadline, move || Tokens::read(&snapshot).map_err(ApiError::storage)).await
+    }
+
+    /// `grids` are the server's, and so the same at each call. Blocks.
+    pub fn home_system(&self, grids: &DatumGrids) -> Result<Option<Arc<HomeSystem>>> {
+        let crs = self.snapshot.site()?.home_crs()?;
+        Ok(self.home_system.get_or_init(|| crs.map(|crs| Arc::new(HomeSystem::new(crs.using(grids))))).clone())
     }
 
     /// A layer's whole footprint, unsimplified. Blocks.

@@ -17,6 +17,7 @@ use crate::reply::schema::Bbox;
 use crate::reply::{ApiError, Problem, Result};
 use crate::request::style::StyleParameters;
 use crate::request::{Params, crs};
+use crate::runtime::Lane;
 pub use plan::MAX_SQUARE_PIXELS;
 use plan::{CutoutFormat, CutoutParameters, CutoutPlan, MAX_PIXELS, MAX_SIDE_PIXELS};
 
@@ -70,17 +71,18 @@ fn too_large(context: &RequestContext, params: &Params, plan: &CutoutPlan) -> Ap
 }
 
 /// The file's name, and its place as OGC API - Maps gives it.
-fn download_headers(plan: &CutoutPlan) -> [(&'static str, String); 5] {
+fn download_headers(plan: &CutoutPlan) -> Vec<(&'static str, String)> {
     let name = plan.layer.selection().to_string().replace('@', "-");
-    let code = plan.view.crs.code().unwrap_or_default();
     let edges = crs::edges_in_axis_order(&plan.view.crs, plan.view.extent);
-    [
+    let mut headers = vec![
         ("content-disposition", format!("attachment; filename=\"{name}{}\"", plan.format.extension())),
-        ("content-crs", format!("<{}>", crs::uri(code))),
         ("content-bbox", edges.map(|edge| edge.to_string()).join(",")),
         ("accept-ranges", "bytes".to_owned()),
         ("access-control-expose-headers", EXPOSED_HEADERS.to_owned()),
-    ]
+    ];
+    // A home system may have no code.
+    headers.extend(plan.view.crs.code().map(|code| ("content-crs", format!("<{}>", crs::uri(code)))));
+    headers
 }
 
 async fn file(context: &RequestContext, plan: CutoutPlan, wanted: Wanted) -> Result<Response> {
@@ -109,6 +111,9 @@ struct CutoutSize {
     /// In that system: least east, least north, greatest east, greatest north.
     #[schema(value_type = Bbox)]
     extent: [f64; 4],
+    /// The longitude and latitude of each corner, clockwise from the first pixel's. Those off the Earth are left out.
+    #[schema(value_type = Vec<Vec<f64>>)]
+    corners: Vec<[f64; 2]>,
     /// An estimate.
     bytes: u64,
     allowed: bool,
@@ -128,18 +133,31 @@ struct CutoutSize {
 pub async fn size(context: RequestContext, params: Params) -> Result<Response> {
     let Some(plan) = CutoutPlan::of(&context, &params).await? else { return params.no_imagery() };
     let View { width, height, extent: Extent { min_x, min_y, max_x, max_y }, .. } = plan.view;
+    let view = plan.view.clone();
+    let corners = context.run(Lane::Small, move |_| corners(&view)).await?;
     let size = CutoutSize {
         width,
         height,
         resolution_m: plan.view.resolution_m(),
         crs: plan.view.crs.to_string(),
         extent: [min_x, min_y, max_x, max_y],
+        corners,
         bytes: (f64::from(width) * f64::from(height) * bytes_per_pixel(&plan)) as u64,
         allowed: plan.is_allowed(),
         max_pixels: MAX_PIXELS,
         finest_resolution_m: plan.finest_resolution_m(),
     };
     Ok(Json(size).into_response())
+}
+
+fn corners(view: &View) -> Result<Vec<[f64; 2]>> {
+    let right = f64::from(view.width);
+    let bottom = f64::from(view.height);
+    let mut corners = Vec::new();
+    for [column, row] in [[0.0, 0.0], [right, 0.0], [right, bottom], [0.0, bottom]] {
+        corners.extend(view.lon_lat(column, row)?);
+    }
+    Ok(corners)
 }
 
 fn bytes_per_pixel(plan: &CutoutPlan) -> f64 {

@@ -1,5 +1,6 @@
 //! Reads a request for a cutout, and works out its pixels and whether they are within the limits.
 
+use terra_grid::Crs;
 use terra_mosaic::{Area, Framing, View};
 use terra_tile::PictureFormat;
 use utoipa::IntoParams;
@@ -34,7 +35,7 @@ pub struct CutoutParameters {
     height: Option<u32>,
     /// A pixel's side in the system's own unit, or as `0.5m` or `50cm`. Default: the finest native scale there.
     resolution: Option<String>,
-    /// `EPSG:N`. Default: the area's UTM zone.
+    /// `EPSG:N`, or `home` for the site's home system. Default: the area's UTM zone.
     crs: Option<String>,
     /// `tif` (the default), `jpg`, `png` or `webp`; or `wld` for the world file that places those.
     format: Option<String>,
@@ -87,7 +88,7 @@ impl CutoutPlan {
         let height = params.count("height", MAX_SIDE_PIXELS)?;
         let framing = Framing {
             area: area(params, width, height)?,
-            crs: params.read("crs", |text| crs::parse("crs", text))?.map(|crs| crs.using(context.datum_grids())),
+            crs: system(context, params).await?,
             resolution: params.optional("resolution")?,
         };
         let frame = move |_: &RequestContext| {
@@ -123,6 +124,16 @@ impl CutoutPlan {
         let for_longest_side = width.max(height) / f64::from(MAX_SIDE_PIXELS);
         for_area.max(for_longest_side)
     }
+}
+
+async fn system(context: &RequestContext, params: &Params) -> Result<Option<Crs>> {
+    let Some(text) = params.get("crs") else { return Ok(None) };
+    if !text.eq_ignore_ascii_case("home") {
+        return Ok(Some(crs::parse("crs", text)?.using(context.datum_grids())));
+    }
+    let home = context.run(Lane::Small, RequestContext::home_system).await?;
+    let home = home.ok_or_else(|| ApiError::invalid("crs", "this site has no home system"))?;
+    Ok(Some(home.crs().clone()))
 }
 
 fn area(params: &Params, width: Option<u32>, height: Option<u32>) -> Result<Area> {

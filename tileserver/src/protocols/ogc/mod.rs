@@ -11,6 +11,8 @@ use utoipa::ToSchema;
 use super::metadata::collection::Conformance;
 use super::metadata::link::Link;
 use crate::access::RequestContext;
+use crate::reply::Result;
+use crate::runtime::Lane;
 
 /// What the names of OGC's own link relations begin with.
 const RELATION: &str = "http://www.opengis.net/def/rel/ogc/1.0";
@@ -31,14 +33,16 @@ const CONFORMS_TO: [&str; 12] = [
 
 #[derive(Serialize, ToSchema)]
 pub struct LandingPage {
-    title: &'static str,
-    description: &'static str,
+    title: String,
+    description: String,
     links: Vec<Link>,
 }
 
 /// The OGC API landing page
 #[utoipa::path(get, path = "/ogc", tag = "OGC", operation_id = "ogcLanding", responses((status = 200, body = LandingPage)))]
-pub async fn landing(context: RequestContext) -> Json<LandingPage> {
+pub async fn landing(context: RequestContext) -> Result<Json<LandingPage>> {
+    let site = context.run(Lane::Small, RequestContext::site).await?;
+    let description = site.about.unwrap_or_else(|| "Aerial photos, topo maps and relief, as map tiles".to_owned());
     let links = vec![
         Link::to_json(&context, "self", "/ogc"),
         Link::to_openapi(&context),
@@ -48,7 +52,7 @@ pub async fn landing(context: RequestContext) -> Json<LandingPage> {
         Link::to_json(&context, format_args!("{RELATION}/data"), "/ogc/collections"),
         Link::to_json(&context, format_args!("{RELATION}/tiling-schemes"), "/ogc/tileMatrixSets"),
     ];
-    Json(LandingPage { title: "Terra", description: "Aerial photos, topo maps and relief, as map tiles", links })
+    Ok(Json(LandingPage { title: site.title, description, links }))
 }
 
 /// The OGC API conformance classes

@@ -14,7 +14,8 @@ use utoipa::ToSchema;
 use super::metadata::collection::Conformance;
 use super::metadata::link::Link;
 use crate::access::{RequestContext, VisibleLayer};
-use crate::reply::GEO_JSON;
+use crate::reply::{GEO_JSON, Result};
+use crate::runtime::Lane;
 
 const STAC_VERSION: &str = "1.0.0";
 const CONFORMS_TO: [&str; 6] = [
@@ -31,8 +32,8 @@ pub struct StacCatalog {
     r#type: &'static str,
     stac_version: &'static str,
     id: &'static str,
-    title: &'static str,
-    description: &'static str,
+    title: String,
+    description: String,
     #[serde(rename = "conformsTo")]
     conforms_to: Vec<&'static str>,
     links: Vec<Link>,
@@ -40,7 +41,8 @@ pub struct StacCatalog {
 
 /// The STAC catalog
 #[utoipa::path(get, path = "/stac", tag = "STAC", operation_id = "stacLanding", responses((status = 200, body = StacCatalog)))]
-pub async fn landing(context: RequestContext) -> Json<StacCatalog> {
+pub async fn landing(context: RequestContext) -> Result<Json<StacCatalog>> {
+    let site = context.run(Lane::Small, RequestContext::site).await?;
     let search_by = |method| Link { method: Some(method), ..Link::new(&context, "search", GEO_JSON, "/stac/search") };
     let mut links = vec![
         Link::to_json(&context, "self", "/stac"),
@@ -52,15 +54,15 @@ pub async fn landing(context: RequestContext) -> Json<StacCatalog> {
         search_by("POST"),
     ];
     links.extend(context.themes().map(|theme| Link::to_json(&context, "child", collection_path(&theme))));
-    Json(StacCatalog {
+    Ok(Json(StacCatalog {
         r#type: "Catalog",
         stac_version: STAC_VERSION,
         id: "terra",
-        title: "Terra",
-        description: "The scenes in this Terra warehouse",
+        title: site.title,
+        description: site.about.unwrap_or_else(|| "The scenes in this Terra warehouse".to_owned()),
         conforms_to: CONFORMS_TO.to_vec(),
         links,
-    })
+    }))
 }
 
 /// The STAC conformance classes

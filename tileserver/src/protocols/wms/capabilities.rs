@@ -10,9 +10,10 @@ use super::get_feature_info::INFO_FORMATS;
 use super::map_request::{MAX_LAYERS, MAX_SIDE_PIXELS, NamedLayer};
 use super::styles::WmsStyle;
 use super::version::Version;
-use crate::access::{RequestContext, VisibleLayer};
+use crate::access::{PublicSite, RequestContext, VisibleLayer};
 use crate::protocols::metadata::matrix_sets::{self, ListedSet};
 use crate::protocols::metadata::time_dimension::{self, CURRENT};
+use crate::reply::Result;
 use crate::reply::xml::{Attributes, XLINK, Xml};
 use crate::request::crs;
 
@@ -23,13 +24,20 @@ const MAP_FORMATS: [&str; 4] = ["image/png", "image/jpeg", "image/webp", "image/
 struct Capabilities {
     version: Version,
     url: String,
+    site: PublicSite,
     /// Any EPSG system works, but a list of thousands would help nobody, so only these sets' systems are listed.
     sets: Vec<ListedSet>,
+    /// The site's home system is listed too, if it has a code and is not one of those.
+    home_crs: Option<Crs>,
 }
 
 /// Blocks.
-pub fn reply(context: &RequestContext, path: &str, version: Version, layers: &[NamedLayer]) -> Response {
-    let capabilities = Capabilities { version, url: context.url_prefix(path), sets: ListedSet::all(context) };
+pub fn reply(context: &RequestContext, path: &str, version: Version, layers: &[NamedLayer]) -> Result<Response> {
+    let sets = ListedSet::all(context);
+    let needs_listing =
+        |crs: &Crs| crs.code().is_some() && sets.iter().all(|listed| listed.set.crs().code() != crs.code());
+    let home_crs = context.home_system()?.map(|home| home.crs().clone()).filter(needs_listing);
+    let capabilities = Capabilities { version, url: context.url_prefix(path), site: context.site()?, sets, home_crs };
     let mut xml = Xml::new();
     let root = version.pick("WMT_MS_Capabilities", "WMS_Capabilities");
     if version == Version::V1_1_1 {
@@ -54,7 +62,7 @@ pub fn reply(context: &RequestContext, path: &str, version: Version, layers: &[N
             xml.parent("Layer", &[], |xml| capabilities.root_layer(xml, layers));
         });
     });
-    xml.reply(capabilities.media_type())
+    Ok(xml.reply(capabilities.media_type()))
 }
 
 impl Capabilities {
@@ -64,7 +72,10 @@ impl Capabilities {
 
     fn service(&self, xml: &mut Xml) {
         xml.text("Name", self.version.pick("OGC:WMS", "WMS"));
-        xml.text("Title", "Terra");
+        xml.text("Title", &self.site.title);
+        if let Some(about) = &self.site.about {
+            xml.text("Abstract", about);
+        }
         online_resource(xml, &self.url);
         if self.version == Version::V1_3_0 {
             xml.text("LayerLimit", MAX_LAYERS);
@@ -83,7 +94,7 @@ impl Capabilities {
     }
 
     fn root_layer(&self, xml: &mut Xml, layers: &[NamedLayer]) {
-        xml.text("Title", "Terra");
+        xml.text("Title", &self.site.title);
         let crs_key = self.version.crs_key();
         xml.text(crs_key, Crs::web_mercator());
         xml.text(crs_key, Crs::wgs84());
@@ -94,6 +105,9 @@ impl Capabilities {
             if *set.crs() != Crs::web_mercator() {
                 xml.text(crs_key, set.crs());
             }
+        }
+        if let Some(crs) = &self.home_crs {
+            xml.text(crs_key, crs);
         }
         let bounds = layers.iter().map(|named| named.layer.bounds()).reduce(|a, b| a.union(&b));
         self.geographic_box(xml, bounds.unwrap_or(Bounds::WORLD));

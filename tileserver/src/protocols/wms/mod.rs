@@ -62,7 +62,7 @@ impl Endpoint {
     async fn capabilities(self, context: &RequestContext, version: Version) -> Result<Response> {
         let by_own_name = |layer: VisibleLayer| NamedLayer { name: layer.theme_name().to_string(), layer };
         let layers = self.aliases.unwrap_or_else(|| context.themes().map(by_own_name).collect());
-        let write = move |context: &RequestContext| Ok(capabilities::reply(context, self.path, version, &layers));
+        let write = move |context: &RequestContext| capabilities::reply(context, self.path, version, &layers);
         context.run(Lane::Catalog, write).await
     }
 }

@@ -11,6 +11,7 @@ use super::units::ClientUnits;
 use crate::access::{RequestContext, VisibleLayer};
 use crate::protocols::metadata::matrix_sets::{self, ListedSet};
 use crate::protocols::metadata::time_dimension::{self, CURRENT};
+use crate::reply::Result;
 use crate::reply::picture::media_type;
 use crate::reply::xml::{Attributes, XLINK, Xml};
 use crate::request::crs;
@@ -25,14 +26,18 @@ struct LayerInSet<'a> {
 }
 
 /// Blocks.
-pub fn document(context: &RequestContext, units: ClientUnits) -> Xml {
+pub fn document(context: &RequestContext, units: ClientUnits) -> Result<Xml> {
+    let site = context.site()?;
     let sets = ListedSet::all(context);
     let mut xml = Xml::new();
     let attributes: Attributes =
         &[("xmlns", &NAMESPACE), ("xmlns:ows", &OWS), ("xmlns:xlink", &XLINK), ("version", &VERSION)];
     xml.parent("Capabilities", attributes, |xml| {
         xml.parent("ows:ServiceIdentification", &[], |xml| {
-            xml.text("ows:Title", "Terra");
+            xml.text("ows:Title", &site.title);
+            if let Some(about) = &site.about {
+                xml.text("ows:Abstract", about);
+            }
             xml.text("ows:ServiceType", "OGC WMTS");
             xml.text("ows:ServiceTypeVersion", VERSION);
         });
@@ -54,7 +59,7 @@ pub fn document(context: &RequestContext, units: ClientUnits) -> Xml {
         });
         xml.empty("ServiceMetadataURL", &[("xlink:href", &context.url("/wmts/WMTSCapabilities.xml"))]);
     });
-    xml
+    Ok(xml)
 }
 
 fn operation(xml: &mut Xml, name: &str, url: &str) {

@@ -24,7 +24,7 @@ const OWS: &str = "http://www.opengis.net/ows/1.1";
     responses((status = 200, content_type = XML)))]
 pub async fn capabilities(context: RequestContext, headers: HeaderMap) -> Result<Response> {
     let units = ClientUnits::of(&headers);
-    context.run(Lane::Catalog, move |context| Ok(capabilities::document(context, units).reply(XML))).await
+    context.run(Lane::Catalog, move |context| Ok(capabilities::document(context, units)?.reply(XML))).await
 }
 
 /// WMTS by key-value pairs
