@@ -3,6 +3,7 @@
 use std::io;
 
 use crate::format::Format;
+use crate::vectors::BadShape;
 
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
@@ -48,8 +49,14 @@ pub enum Error {
     Utf16Grid,
     #[error("Terra cannot read this spreadsheet; save it as CSV, or as .xlsx with no password")]
     UnreadSpreadsheet,
-    #[error("Terra reads shapes from .geojson, .gpkg, .shp, .kml and .kmz files, and from zips of them")]
+    #[error("Terra reads shapes from .geojson, .gpkg, .shp, .kml, .kmz and .csv files, and from zips of them")]
     UnreadVectors,
+    #[error("it holds no vector layer: no shapefile, GeoJSON, GeoPackage features, KML or table of points")]
+    NoVectorLayer,
+    #[error("it has no columns that place its points; head them longitude and latitude, or x and y")]
+    NoPointColumns,
+    #[error("feature {row}: {cause}")]
+    BadFeature { row: u64, cause: BadShape },
     #[error("it is not GeoJSON: {0}")]
     NotGeoJson(String),
 

@@ -12,7 +12,7 @@
 //! | `gdal/` | All other formats, converted by GDAL's own programs in a sandbox. [`open_scene`] chooses between the two. |
 //! | `sidecar/` | World files, `.prj` and `.aux.xml` |
 //! | `tables/` | CSV, workbooks and the attributes of vector files, as rows of text |
-//! | `vectors/` | The lines and polygons of GeoJSON, GeoPackages, shapefiles and KML |
+//! | `vectors/` | The features of shapefiles, GeoJSON, GeoPackages, KML and tables of points |
 //! | `control_points/` | Places in a picture whose ground is known, from QGIS, ArcGIS and Allmaps |
 //! | `point_pairs/` | Tables of points whose place is known in two systems |
 //! | `datum_grids` | PROJ-data's GeoTIFF grids, converted for a PROJ that has no TIFF reader |

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use terra_grid::Crs;
 
 use self::columns::Columns;
-use self::numbers::DecimalMark;
+pub(crate) use self::numbers::DecimalMark;
 use crate::tables::delimited::{DELIMITERS, rows, with_plain_line_ends};
 use crate::tables::{MAX_TITLE_ROWS, Row};
 

@@ -44,9 +44,14 @@ pub fn check_columns(columns: usize) -> Result<()> {
 }
 
 pub fn bytes_of(file: &dyn RangeReader) -> Result<Vec<u8>> {
+    check_size(file)?;
+    file.read_at(0, file.size())
+}
+
+pub fn check_size(file: &dyn RangeReader) -> Result<()> {
     match file.size() {
         0 => Err(Error::Empty),
-        size @ ..=MAX_FILE_BYTES => file.read_at(0, size),
+        1..=MAX_FILE_BYTES => Ok(()),
         _ => Err(Error::PastLimit(format!("a table may hold {} MiB", MAX_FILE_BYTES >> 20))),
     }
 }

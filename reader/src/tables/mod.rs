@@ -2,11 +2,9 @@
 //!
 //! It does not know what the columns mean. The caller says which rows look like headings.
 
+mod attributes;
 pub(crate) mod budget;
-pub(crate) mod dbf;
 pub(crate) mod delimited;
-mod geojson;
-pub(crate) mod geopackage;
 #[cfg(test)]
 mod tests;
 mod workbook;
@@ -120,9 +118,9 @@ pub fn read(source: &Source, known: KnownHeadings, scratch: &Scratch) -> Result<
         TableFormat::Delimited => delimited::read(&text_of(source, scratch)?, known, budget),
         TableFormat::Workbook => workbook::read(&budget::bytes_of(&*source.open(scratch)?)?, known, budget),
         TableFormat::OtherSpreadsheet => Err(Error::UnreadSpreadsheet),
-        TableFormat::Shapefile => dbf::read(source, known, budget, scratch),
-        TableFormat::GeoJson => geojson::read(&text_of(source, scratch)?, known, budget),
-        TableFormat::GeoPackage => geopackage::read(&*source.open(scratch)?, known, budget),
+        TableFormat::Shapefile | TableFormat::GeoJson | TableFormat::GeoPackage => {
+            attributes::read(source, known, budget, scratch)
+        }
     })
 }
 

@@ -1,40 +1,236 @@
-//! The features of GeoJSON, which may be one feature or a bare geometry.
+//! GeoJSON: a collection, one feature, a bare geometry, or a feature on each line.
 
-use geo::Geometry;
-use geojson::GeoJson;
-use geojson::feature::Id;
-use serde_json::Value;
-use terra_grid::Crs;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::sync::Arc;
 
-use super::{FeatureLayer, name_among};
-use crate::{Error, Result};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use geo::{Coord, Geometry, GeometryCollection, LineString, MultiLineString, MultiPoint, MultiPolygon, Point, Polygon};
+use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde_json::value::RawValue;
 
-pub fn read(text: &str) -> Result<FeatureLayer> {
-    let not_geojson = |cause: &dyn ToString| Error::NotGeoJson(cause.to_string());
-    let json: Value = serde_json::from_str(text).map_err(|cause| not_geojson(&cause))?;
-    // QGIS and ogr2ogr write a projected layer as it is, and name its system in this member.
-    let crs = json.pointer("/crs/properties/name").and_then(Value::as_str).map(Crs::parse).transpose()?;
-    let parsed = match GeoJson::from_json_value(json).map_err(|cause| not_geojson(&cause))? {
-        GeoJson::FeatureCollection(collection) => collection.features,
-        GeoJson::Feature(feature) => vec![feature],
-        GeoJson::Geometry(geometry) => vec![geometry.into()],
-    };
+use super::feature::{BadShape, Feature, Field, FieldType, FoundFields, Value};
+use super::files::Purpose;
+use super::json_stream::{JsonStream, without_position};
+use super::layer::{FeatureSource, Layer, StatedCrs, Visit, Wanted};
+use crate::sources::RangeStream;
+use crate::{RangeReader, Result};
 
-    let mut features = Vec::new();
-    for feature in parsed {
-        let Some(geometry) = &feature.geometry else { continue };
-        let geometry = Geometry::try_from(geometry).map_err(|cause| not_geojson(&cause))?;
-        let attributes = feature.properties_iter().map(|(heading, value)| (heading.as_str(), shown(value)));
-        let id = if let Some(Id::String(id)) = &feature.id { Some(id.clone()) } else { None };
-        features.push((name_among(attributes).or(id), geometry));
-    }
-    Ok(FeatureLayer { crs, features })
+/// The field for a feature's own `id`, where that is text and no property has the name.
+const ID_FIELD: &str = "id";
+
+struct GeoJson(Arc<dyn RangeReader>);
+
+#[derive(Deserialize)]
+struct RawFeature<'a> {
+    #[serde(borrow)]
+    geometry: Option<&'a RawValue>,
+    /// Only a bare geometry has these.
+    #[serde(alias = "geometries")]
+    coordinates: Option<IgnoredAny>,
+    #[serde(borrow)]
+    properties: Option<&'a RawValue>,
+    #[serde(borrow)]
+    id: Option<&'a RawValue>,
+    stac_version: Option<IgnoredAny>,
 }
 
-fn shown(value: &Value) -> String {
-    match value {
-        Value::String(text) => text.clone(),
-        Value::Number(number) => number.to_string(),
-        _ => String::new(),
+#[derive(Deserialize, PartialEq, Eq, PartialOrd, Ord)]
+struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
+
+#[derive(Deserialize)]
+struct RawGeometry<'a> {
+    #[serde(rename = "type", borrow)]
+    kind: Cow<'a, str>,
+    #[serde(borrow)]
+    coordinates: Option<&'a RawValue>,
+    #[serde(default, borrow)]
+    geometries: Vec<RawGeometry<'a>>,
+}
+
+/// It may have a height and a measure.
+#[derive(Deserialize)]
+struct Position(f64, f64, #[serde(default)] IgnoredAny, #[serde(default)] IgnoredAny);
+
+pub fn open(file: Arc<dyn RangeReader>, purpose: Purpose) -> Result<Layer> {
+    let source = GeoJson(file);
+    let mut found = FoundFields::default();
+    let mut has_text_ids = false;
+    let mut is_catalog = false;
+    let crs = source.each_feature(&mut |text| {
+        let Ok(feature) = serde_json::from_slice::<RawFeature>(text) else { return Ok(()) };
+        has_text_ids |= feature.text_id().is_some();
+        is_catalog |= feature.stac_version.is_some();
+        feature.properties().iter().try_for_each(|(Name(name), json)| found.add(name, type_of(json)))
+    })?;
+
+    let has_id_field = has_text_ids && !found.has(ID_FIELD);
+    let mut fields = found.into_fields();
+    fields.extend(has_id_field.then(|| Field { is_key: true, ..Field::new(ID_FIELD, FieldType::Text) }));
+    // A STAC catalog's items name their files among their assets, and are no rows of a table.
+    if is_catalog && purpose == Purpose::Attributes {
+        fields.clear();
     }
+    Ok(Layer::new(fields, crs, source))
+}
+
+impl GeoJson {
+    /// Gives the text of each feature, and then tells the system.
+    fn each_feature(&self, visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<StatedCrs> {
+        let mut decoding = DecodeReaderBytesBuilder::new();
+        decoding.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+        let mut json = JsonStream::new(decoding.build(RangeStream::whole(&*self.0)));
+        let mut crs = StatedCrs::Degrees;
+        while json.peek()?.is_some() {
+            json.expect(b'{')?;
+            let mut other_members = Vec::new();
+            let mut is_collection = false;
+            while !json.take(b'}')? {
+                let name = json.value()?.to_vec();
+                json.expect(b':')?;
+                if name == br#""features""# {
+                    is_collection = true;
+                    json.expect(b'[')?;
+                    while !json.take(b']')? {
+                        visit(json.value()?)?;
+                        json.take(b',')?;
+                    }
+                } else if name == br#""crs""# {
+                    crs = legacy_crs(json.value()?).unwrap_or(crs);
+                } else {
+                    other_members.push([name.as_slice(), b":", json.value()?].concat());
+                }
+                json.take(b',')?;
+            }
+            if !is_collection {
+                visit(&[b"{", other_members.join(&b',').as_slice(), b"}"].concat())?;
+            }
+        }
+        Ok(crs)
+    }
+}
+
+/// QGIS and ogr2ogr write a projected layer as it is, and name its system in this member.
+fn legacy_crs(member: &[u8]) -> Option<StatedCrs> {
+    let member: serde_json::Value = serde_json::from_slice(member).ok()?;
+    let properties = member.as_object()?.get("properties");
+    let name = properties.and_then(|properties| properties["name"].as_str()).map(str::to_owned);
+    let code = properties.and_then(|properties| properties["code"].as_u64()).map(|code| format!("EPSG:{code}"));
+    // It may link to a file or a URL instead, which is not followed.
+    Some(name.or(code).map_or(StatedCrs::Unstated, StatedCrs::Named))
+}
+
+impl FeatureSource for GeoJson {
+    fn read(&self, fields: &[Field], wanted: Wanted, visit: Visit) -> Result<()> {
+        let places = wanted.places_by_name(fields);
+        let id_place = wanted.fields.iter().position(|&field| fields[field].is_key);
+        let mut row = 0;
+        self.each_feature(&mut |text| {
+            row += 1;
+            let mut values = vec![Value::Null; wanted.fields.len()];
+            let feature = match serde_json::from_slice::<RawFeature>(text) {
+                Ok(feature) => feature,
+                Err(_) => return visit(Feature { row, shape: Err(BadShape::malformed("it is no feature")), values }),
+            };
+            for (Name(name), json) in feature.properties() {
+                if let Some(&place) = places.get(&*name) {
+                    values[place] = value(json);
+                }
+            }
+            if let Some((place, id)) = id_place.zip(feature.text_id()) {
+                values[place] = value(id);
+            }
+            let shape = match feature.geometry {
+                Some(json) if wanted.shapes => shape(json.get().as_bytes()),
+                None if wanted.shapes && feature.coordinates.is_some() => shape(text),
+                _ => Err(BadShape::Missing),
+            };
+            visit(Feature { row, shape, values })
+        })?;
+        Ok(())
+    }
+}
+
+impl<'a> RawFeature<'a> {
+    /// In order of name.
+    fn properties(&self) -> BTreeMap<Name<'a>, &'a RawValue> {
+        self.properties.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
+    }
+
+    fn text_id(&self) -> Option<&'a RawValue> {
+        self.id.filter(|id| id.get().starts_with('"'))
+    }
+}
+
+/// A list or an object is text, and so is a whole number that is too long for 64 bits.
+fn type_of(json: &RawValue) -> Option<FieldType> {
+    let text = json.get();
+    match text.bytes().next()? {
+        b'n' => None,
+        b't' | b'f' => Some(FieldType::Boolean),
+        b'"' | b'[' | b'{' => Some(FieldType::Text),
+        _ if text.contains(['.', 'e', 'E']) => Some(FieldType::Real),
+        _ if text.parse::<i64>().is_ok() => Some(FieldType::Integer),
+        _ => Some(FieldType::Text),
+    }
+}
+
+fn value(json: &RawValue) -> Value {
+    let text = json.get();
+    match type_of(json) {
+        None => Value::Null,
+        Some(FieldType::Boolean) => Value::Boolean(text == "true"),
+        Some(FieldType::Integer) => text.parse().map_or(Value::Null, Value::Integer),
+        Some(FieldType::Real) => text.parse().map_or(Value::Null, Value::real),
+        Some(FieldType::Text) => match serde_json::from_str(text) {
+            Ok(Name(unquoted)) => Value::text(&unquoted),
+            Err(_) => Value::text(text),
+        },
+    }
+}
+
+fn shape(json: &[u8]) -> Result<Geometry, BadShape> {
+    geometry(&serde_json::from_slice(json).map_err(|cause| BadShape::Malformed(without_position(&cause)))?)
+}
+
+fn geometry(raw: &RawGeometry) -> Result<Geometry, BadShape> {
+    Ok(match &*raw.kind {
+        "Point" => point(raw.coordinates()?).into(),
+        "MultiPoint" => MultiPoint(each(raw.coordinates()?, point)).into(),
+        "LineString" => line(raw.coordinates()?).into(),
+        "MultiLineString" => MultiLineString(each(raw.coordinates()?, line)).into(),
+        "Polygon" => polygon(raw.coordinates()?).into(),
+        "MultiPolygon" => MultiPolygon(each(raw.coordinates()?, polygon)).into(),
+        "GeometryCollection" => {
+            let members = raw.geometries.iter().map(geometry).collect::<Result<_, _>>()?;
+            Geometry::GeometryCollection(GeometryCollection(members))
+        }
+        _ => return Err(BadShape::Unsupported("of a type that GeoJSON lacks")),
+    })
+}
+
+impl<'a> RawGeometry<'a> {
+    fn coordinates<T: Deserialize<'a>>(&self) -> Result<T, BadShape> {
+        let json = self.coordinates.ok_or(BadShape::Missing)?;
+        let misfit = |_| BadShape::Malformed(format!("its coordinates are not those of a {}", self.kind));
+        serde_json::from_str(json.get()).map_err(misfit)
+    }
+}
+
+fn each<T, Shape>(items: Vec<T>, convert: fn(T) -> Shape) -> Vec<Shape> {
+    items.into_iter().map(convert).collect()
+}
+
+fn point(Position(x, y, ..): Position) -> Point {
+    Point(Coord { x, y })
+}
+
+fn line(positions: Vec<Position>) -> LineString {
+    positions.into_iter().map(point).collect()
+}
+
+fn polygon(rings: Vec<Vec<Position>>) -> Polygon {
+    let mut rings = rings.into_iter().map(line);
+    Polygon::new(rings.next().unwrap_or_else(LineString::empty), rings.collect())
 }

@@ -1,42 +1,142 @@
-//! The paths and polygons of KML's placemarks, as Google Earth saves them.
+//! The placemarks of KML, as one layer. Links to other files are not followed.
 
-use geo::{Coord, Geometry, GeometryCollection, LineString, Polygon};
-use roxmltree::{Document, Node};
+use std::io::BufReader;
+use std::sync::Arc;
 
-use super::FeatureLayer;
-use crate::{Error, Result};
+use encoding_rs::{Encoding, UTF_8};
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use quick_xml::Reader;
+use quick_xml::escape::resolve_xml_entity;
+use quick_xml::events::{BytesRef, Event};
 
-pub fn read(text: &str) -> Result<FeatureLayer> {
-    let document = Document::parse(text).map_err(Error::corrupt)?;
-    let mut features = Vec::new();
-    for placemark in within(document.root(), "Placemark") {
-        let mut members = Vec::new();
-        for path in within(placemark, "LineString") {
-            members.push(Geometry::from(line(path)?));
-        }
-        for polygon in within(placemark, "Polygon") {
-            let Some(outer) = within(polygon, "outerBoundaryIs").next() else { continue };
-            let holes = within(polygon, "innerBoundaryIs").flat_map(|inner| within(inner, "LinearRing"));
-            members.push(Polygon::new(line(outer)?, holes.map(line).collect::<Result<_>>()?).into());
-        }
-        let name = placemark.children().find(|child| child.has_tag_name("name")).and_then(|name| name.text());
-        let name = name.map(|name| name.trim().to_owned()).filter(|name| !name.is_empty());
-        features.push((name, Geometry::GeometryCollection(GeometryCollection(members))));
+use super::feature::{Feature, Field, FieldType, FoundFields, Value};
+use super::layer::{FeatureSource, Layer, StatedCrs, Visit, Wanted};
+use super::placemark::Placemark;
+use crate::sources::RangeStream;
+use crate::{Error, RangeReader, Result};
+
+/// Of elements. Google Earth's folders are seldom ten deep.
+const MAX_NESTING: usize = 100;
+const MAX_DECLARATION_BYTES: u64 = 200;
+
+struct Kml(Arc<dyn RangeReader>);
+
+/// An element that has begun and not ended.
+struct Open {
+    tag: String,
+    /// Its `name` attribute, or else the text of its `name` element.
+    name: Option<String>,
+}
+
+/// Its fields are `name`, `description`, `folder` and those of its extended data. All are text.
+pub fn open(file: Arc<dyn RangeReader>) -> Result<Layer> {
+    let source = Kml(file);
+    let mut found = FoundFields::default();
+    source.each_placemark(&mut |placemark| {
+        placemark.fields.iter().try_for_each(|(name, _)| found.add(name, Some(FieldType::Text)))
+    })?;
+    Ok(Layer::new(found.into_fields(), StatedCrs::Degrees, source))
+}
+
+impl FeatureSource for Kml {
+    fn read(&self, fields: &[Field], wanted: Wanted, visit: Visit) -> Result<()> {
+        let places = wanted.places_by_name(fields);
+        let mut row = 0;
+        self.each_placemark(&mut |placemark| {
+            row += 1;
+            let mut values = vec![Value::Null; wanted.fields.len()];
+            for (name, text) in &placemark.fields {
+                if let Some(&place) = places.get(name.as_str()) {
+                    values[place] = Value::text(text);
+                }
+            }
+            visit(Feature { row, shape: placemark.shape(), values })
+        })
     }
-    Ok(FeatureLayer { crs: None, features })
 }
 
-fn within<'a, 'input>(node: Node<'a, 'input>, tag: &'static str) -> impl Iterator<Item = Node<'a, 'input>> {
-    node.descendants().filter(move |descendant| descendant.has_tag_name(tag))
+impl Kml {
+    fn each_placemark(&self, visit: &mut dyn FnMut(Placemark) -> Result<()>) -> Result<()> {
+        let mut decoding = DecodeReaderBytesBuilder::new();
+        decoding.encoding(Some(self.declared_encoding().unwrap_or(UTF_8))).bom_override(true);
+        let mut reader = Reader::from_reader(BufReader::new(decoding.build(RangeStream::whole(&*self.0))));
+        reader.config_mut().expand_empty_elements = true;
+
+        let mut buffer = Vec::new();
+        let mut open: Vec<Open> = Vec::new();
+        let mut text = String::new();
+        let mut placemark: Option<Placemark> = None;
+        loop {
+            buffer.clear();
+            match reader.read_event_into(&mut buffer).map_err(Error::corrupt)? {
+                Event::Start(start) => {
+                    if open.len() == MAX_NESTING {
+                        return Err(Error::PastLimit(format!("KML may be nested {MAX_NESTING} deep")));
+                    }
+                    let tag = String::from_utf8_lossy(start.local_name().as_ref()).into_owned();
+                    let name = start.try_get_attribute("name").ok().flatten();
+                    let name =
+                        name.and_then(|name| Some(name.decode_and_unescape_value(reader.decoder()).ok()?.into_owned()));
+                    match &mut placemark {
+                        Some(placemark) => placemark.begin(&tag),
+                        None if tag == "Placemark" => placemark = Some(Placemark::in_folder(folder_of(&open))),
+                        None => {}
+                    }
+                    open.push(Open { tag, name });
+                    text.clear();
+                }
+                Event::Text(piece) => text += &String::from_utf8_lossy(&piece),
+                Event::CData(piece) => text += &String::from_utf8_lossy(&piece),
+                Event::GeneralRef(reference) => text += &resolved(&reference),
+                Event::End(_) => {
+                    let Some(ended) = open.pop() else { continue };
+                    if let Some(whole) = placemark.take_if(|_| ended.tag == "Placemark") {
+                        visit(whole)?;
+                    } else if let Some(parent) = open.last_mut() {
+                        end(ended, parent, &text, placemark.as_mut());
+                    }
+                    text.clear();
+                }
+                Event::Eof if open.is_empty() => return Ok(()),
+                Event::Eof => return Err(Error::Truncated),
+                _ => {}
+            }
+        }
+    }
+
+    fn declared_encoding(&self) -> Option<&'static Encoding> {
+        let start = self.0.read_at(0, self.0.size().min(MAX_DECLARATION_BYTES)).ok()?;
+        let Ok(Event::Decl(declaration)) = Reader::from_reader(start.as_slice()).read_event() else { return None };
+        Encoding::for_label(&declaration.encoding()?.ok()?).map(Encoding::output_encoding)
+    }
 }
 
-fn line(node: Node) -> Result<LineString> {
-    let text = within(node, "coordinates").next().and_then(|coordinates| coordinates.text()).unwrap_or_default();
-    // Spaces part the points, but people also put them after the commas within one.
-    let text = text.split(',').map(str::trim).collect::<Vec<_>>().join(",");
-    let corner = |point: &str| {
-        let mut numbers = point.split(',').map(|number| number.parse().ok());
-        Some(Coord { x: numbers.next()??, y: numbers.next()?? })
+/// Passes on the text of an element that has ended.
+fn end(ended: Open, parent: &mut Open, text: &str, placemark: Option<&mut Placemark>) {
+    let Some(placemark) = placemark else {
+        if ended.tag == "name" {
+            parent.name = Some(text.trim().to_owned());
+        }
+        return;
     };
-    text.split_whitespace().map(|point| corner(point).ok_or_else(|| Error::NotANumber(point.to_owned()))).collect()
+    match (parent.tag.as_str(), ended.tag.as_str()) {
+        ("Placemark", "name" | "description") => placemark.add_field(Some(ended.tag), text),
+        ("Data", "value") => placemark.add_field(parent.name.clone(), text),
+        (_, "SimpleData") => placemark.add_field(ended.name, text),
+        (_, tag) => placemark.end(tag, text),
+    }
+}
+
+/// The name of the innermost folder.
+fn folder_of(open: &[Open]) -> Option<&str> {
+    open.iter().rfind(|element| element.tag == "Folder")?.name.as_deref()
+}
+
+/// An entity that the file defines for itself stays as it is written.
+fn resolved(reference: &BytesRef) -> String {
+    if let Ok(Some(character)) = reference.resolve_char_ref() {
+        return character.into();
+    }
+    let name = String::from_utf8_lossy(reference);
+    resolve_xml_entity(&name).map_or_else(|| format!("&{name};"), str::to_owned)
 }

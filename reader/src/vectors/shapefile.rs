@@ -1,88 +1,210 @@
-//! The lines or polygons of a shapefile, with the names in its `.dbf` and the system in its `.prj`.
+//! A shapefile: the shapes in its `.shp`, in the order of its `.shx`, with its `.dbf`, `.cpg` and `.prj`.
 
-use std::collections::HashMap;
+use std::io::{BufReader, Cursor, ErrorKind, Read};
+use std::sync::Arc;
 
-use geo::{Contains, Coord, Geometry, LineString, MultiLineString, MultiPolygon, Polygon, Winding};
+use geo::{Coord, Geometry, LineString, MultiLineString, MultiPoint, Point};
+use shapefile::record::traits::HasXY;
+use shapefile::{PolygonRing, ReadableShape, Shape, ShapeReader};
 
-use super::{FeatureLayer, name_among};
-use crate::tables::budget::bytes_of;
-use crate::tables::dbf::beside;
-use crate::{Error, Result, Scratch, Source, sidecar, tables};
+use super::dbf::Dbf;
+use super::feature::{BadShape, Feature, Field};
+use super::layer::{FeatureSource, Layer, StatedCrs, Visit, Wanted};
+use super::rings;
+use crate::sources::RangeStream;
+use crate::{Error, RangeReader, Result, Scratch, Source, extension_of, sidecar};
 
-const FILE_CODE: [u8; 4] = [0, 0, 0x27, 0x0a];
-const FILE_HEADER_BYTES: usize = 100;
-const RECORD_HEADER_BYTES: usize = 8;
-/// Within a record, after its type and its box.
-const COUNTS_OFFSET: usize = 36;
-/// The types with heights or measures are 10 or 20 more, and start with the same bytes.
-const POLYLINE: usize = 3;
-const POLYGON: usize = 5;
+/// Of the `.shp` and of the `.shx`.
+const FILE_HEADER_BYTES: u64 = 100;
+/// A record's header, and an entry of the `.shx`, are each two big-endian numbers.
+const PAIR_BYTES: u64 = 8;
+/// Lengths and offsets count these.
+const WORD_BYTES: u64 = 2;
 
-pub fn read(shp: &Source, scratch: &Scratch) -> Result<FeatureLayer> {
-    let bytes = bytes_of(&*shp.open(scratch)?)?;
-    if !bytes.starts_with(&FILE_CODE) {
-        return Err(Error::corrupt("it is not a shapefile"));
-    }
-    let prj = beside(shp, "prj", scratch).map(|prj| sidecar::read_text(&prj, scratch)).transpose()?;
-    let crs = prj.as_deref().map(sidecar::prj).transpose()?;
-    let mut names = names_by_record(shp, scratch)?;
-
-    let mut features = Vec::new();
-    let mut rest = bytes.get(FILE_HEADER_BYTES..).ok_or(Error::Truncated)?;
-    let mut number = 0;
-    while let Some((&[.., a, b, c, d], after_header)) = rest.split_first_chunk::<RECORD_HEADER_BYTES>() {
-        let record_bytes = 2 * u32::from_be_bytes([a, b, c, d]) as usize;
-        let (record, after) = after_header.split_at_checked(record_bytes).ok_or(Error::Truncated)?;
-        rest = after;
-        number += 1;
-        let geometry = match number_at(record, 0).ok_or(Error::Truncated)? % 10 {
-            POLYLINE => Geometry::from(MultiLineString(parts(record).ok_or(Error::Truncated)?)),
-            POLYGON => Geometry::from(polygons(parts(record).ok_or(Error::Truncated)?)),
-            _ => continue,
-        };
-        features.push((names.remove(&number), geometry));
-    }
-    Ok(FeatureLayer { crs, features })
+struct Shapefile {
+    /// `None` if only the attributes are read.
+    shapes: Option<Shapes>,
+    dbf: Option<Dbf>,
 }
 
-fn names_by_record(shp: &Source, scratch: &Scratch) -> Result<HashMap<u64, String>> {
-    let Some(dbf) = beside(shp, "dbf", scratch) else { return Ok(HashMap::new()) };
-    let mut names = HashMap::new();
-    for table in tables::read(&dbf, &<[String]>::len, scratch)? {
-        for row in table.rows {
-            let name = name_among(table.headings.iter().map(String::as_str).zip(row.cells));
-            names.extend(name.map(|name| (row.line, name)));
-        }
+struct Shapes {
+    shp: Arc<dyn RangeReader>,
+    /// Where the last record ends.
+    end: u64,
+    /// An editor puts a changed shape at the end of the `.shp`, and leaves the old one there. Only this tells.
+    shx: Option<Arc<dyn RangeReader>>,
+}
+
+pub fn open(source: &Source, shp: Arc<dyn RangeReader>, scratch: &Scratch) -> Result<Layer> {
+    let reader = ShapeReader::new(RangeStream::whole(&*shp)).map_err(|_| Error::corrupt("it is not a shapefile"))?;
+    let end = u64::from(reader.header().file_length.cast_unsigned()) * WORD_BYTES;
+    drop(reader);
+    if end > shp.size() {
+        return Err(Error::Truncated);
     }
-    Ok(names)
-}
-
-fn number_at(record: &[u8], offset: usize) -> Option<usize> {
-    Some(u32::from_le_bytes(*record.get(offset..)?.first_chunk()?) as usize)
-}
-
-fn parts(record: &[u8]) -> Option<Vec<LineString>> {
-    let part_count = number_at(record, COUNTS_OFFSET)?;
-    let point_count = number_at(record, COUNTS_OFFSET + 4)?;
-    let start_of = |part: usize| {
-        if part < part_count { number_at(record, COUNTS_OFFSET + 8 + 4 * part) } else { Some(point_count) }
+    let shx = beside(source, "shx", scratch)?.map(|(_, shx)| shx);
+    let dbf = dbf_of(source, scratch)?;
+    let crs = match beside(source, "prj", scratch)? {
+        Some((prj, _)) => StatedCrs::Named(sidecar::read_text(&prj, scratch)?),
+        None => StatedCrs::Unstated,
     };
-    let (numbers, _) = record.get(COUNTS_OFFSET + 8 + 4 * part_count..)?.as_chunks::<8>();
-    let (points, _) = numbers.as_chunks::<2>();
-    let corner = |&[x, y]: &[[u8; 8]; 2]| Coord { x: f64::from_le_bytes(x), y: f64::from_le_bytes(y) };
-    let part = |part: usize| Some(points.get(start_of(part)?..start_of(part + 1)?)?.iter().map(corner).collect());
-    (0..part_count).map(part).collect()
+    let fields = dbf.as_ref().map(Dbf::fields).unwrap_or_default();
+    Ok(Layer::new(fields, crs, Shapefile { shapes: Some(Shapes { shp, end, shx }), dbf }))
 }
 
-/// Outer rings run clockwise. One that runs the other way is a hole, unless it lies in none of them.
-fn polygons(rings: Vec<LineString>) -> MultiPolygon {
-    let (outer, holes): (Vec<_>, Vec<_>) = rings.into_iter().partition(Winding::is_cw);
-    let mut polygons: Vec<Polygon> = outer.into_iter().map(|ring| Polygon::new(ring, Vec::new())).collect();
-    for hole in holes {
-        match polygons.iter_mut().find(|polygon| hole.coords().any(|corner| polygon.contains(corner))) {
-            Some(polygon) => polygon.interiors_push(hole),
-            None => polygons.push(Polygon::new(hole, Vec::new())),
+/// `source` is the `.shp` or the `.dbf`.
+pub fn open_attributes(source: &Source, scratch: &Scratch) -> Result<Layer> {
+    let dbf = dbf_of(source, scratch)?.ok_or_else(|| Error::MissingPart { name: "its .dbf".to_owned() })?;
+    Ok(Layer::new(dbf.fields(), StatedCrs::Unstated, Shapefile { shapes: None, dbf: Some(dbf) }))
+}
+
+fn dbf_of(source: &Source, scratch: &Scratch) -> Result<Option<Dbf>> {
+    let file = if extension_of(source.path()) == "dbf" {
+        source.open(scratch)?
+    } else {
+        let Some((_, file)) = beside(source, "dbf", scratch)? else { return Ok(None) };
+        file
+    };
+    let code_page = beside(source, "cpg", scratch)?.map(|(cpg, _)| sidecar::read_text(&cpg, scratch)).transpose()?;
+    Dbf::open(file, code_page.as_deref()).map(Some)
+}
+
+/// The sidecar with this extension, in lower or upper case, and its bytes. An empty one counts as none.
+fn beside(source: &Source, extension: &str, scratch: &Scratch) -> Result<Option<(Source, Arc<dyn RangeReader>)>> {
+    for spelling in [extension.to_owned(), extension.to_uppercase()] {
+        let path = source.path().with_extension(spelling);
+        let sidecar = source.with_file_name(path.file_name().unwrap_or_default());
+        match sidecar.open(scratch) {
+            Ok(bytes) if bytes.size() > 0 => return Ok(Some((sidecar, bytes))),
+            Ok(_) | Err(Error::Io { kind: ErrorKind::NotFound, .. }) => {}
+            // A bucket that may not be listed denies a file that it lacks.
+            Err(error) if source.is_remote() && !error.may_pass() => {}
+            Err(error) => return Err(error),
         }
     }
-    MultiPolygon(polygons)
+    Ok(None)
+}
+
+impl FeatureSource for Shapefile {
+    fn read(&self, _fields: &[Field], wanted: Wanted, visit: Visit) -> Result<()> {
+        let mut shapes = self.shapes.as_ref().filter(|_| wanted.shapes).map(ShapeRecords::new);
+        let mut records = self.dbf.as_ref().map(Dbf::records);
+        let record_count = self.dbf.as_ref().map(|dbf| dbf.record_count);
+        for row in 1.. {
+            let has_record = record_count.map(|count| row <= count);
+            let shape = match &mut shapes {
+                Some(shapes) => shapes.next_shape()?,
+                None => has_record.unwrap_or(false).then_some(Err(BadShape::Missing)),
+            };
+            if has_record.is_some_and(|has_record| has_record != shape.is_some()) {
+                return Err(Error::corrupt("its .shp and its .dbf have different numbers of records"));
+            }
+            let Some(shape) = shape else { break };
+            let values = match &mut records {
+                Some(records) => records.next_values(wanted.fields)?,
+                None => Some(Vec::new()),
+            };
+            if let Some(values) = values {
+                visit(Feature { row, shape, values })?;
+            }
+        }
+        Ok(())
+    }
+}
+
+type Stream<'a> = BufReader<RangeStream<&'a dyn RangeReader>>;
+
+/// Each record is parsed by itself, so a damaged one spoils no other.
+struct ShapeRecords<'a> {
+    shapes: &'a Shapes,
+    shp: Stream<'a>,
+    /// Of `shp`.
+    position: u64,
+    index: Option<Stream<'a>>,
+    record: Vec<u8>,
+}
+
+impl<'a> ShapeRecords<'a> {
+    fn new(shapes: &'a Shapes) -> Self {
+        let after_header =
+            |file: &'a Arc<dyn RangeReader>| RangeStream::buffered(&**file, FILE_HEADER_BYTES..file.size());
+        let index = shapes.shx.as_ref().map(after_header);
+        Self { shapes, shp: after_header(&shapes.shp), position: FILE_HEADER_BYTES, index, record: Vec::new() }
+    }
+
+    /// `None` after the last.
+    fn next_shape(&mut self) -> Result<Option<Result<Geometry, BadShape>>> {
+        let start = match &mut self.index {
+            Some(index) => match read_pair(index) {
+                Ok([offset, _]) => offset * WORD_BYTES,
+                Err(Error::Truncated) => return Ok(None),
+                Err(error) => return Err(error),
+            },
+            None if self.position + PAIR_BYTES > self.shapes.end => return Ok(None),
+            None => self.position,
+        };
+        if start < FILE_HEADER_BYTES {
+            return Ok(Some(Err(BadShape::Missing)));
+        }
+        self.shp.seek_relative(start.cast_signed() - self.position.cast_signed())?;
+        let [_number, words] = read_pair(&mut self.shp)?;
+        self.position = start + PAIR_BYTES;
+
+        let length = words * WORD_BYTES;
+        if self.position + length > self.shapes.shp.size() {
+            let cause = BadShape::malformed("it runs past the end of the file");
+            return if self.index.is_some() { Ok(Some(Err(cause))) } else { Err(Error::Truncated) };
+        }
+        self.record.resize(length as usize, 0);
+        self.shp.read_exact(&mut self.record)?;
+        self.position += length;
+        let shape = Shape::read_from(&mut Cursor::new(&self.record), i32::try_from(length).unwrap_or(i32::MAX));
+        Ok(Some(shape.map_err(|_| BadShape::malformed("its record is damaged")).and_then(geometry)))
+    }
+}
+
+fn read_pair(stream: &mut Stream) -> Result<[u64; 2]> {
+    let mut pair = [[0; 4]; 2];
+    stream.read_exact(pair.as_flattened_mut())?;
+    Ok(pair.map(|number| u32::from_be_bytes(number).into()))
+}
+
+/// Heights and measures are dropped.
+fn geometry(shape: Shape) -> Result<Geometry, BadShape> {
+    Ok(match shape {
+        Shape::NullShape => return Err(BadShape::Missing),
+        Shape::Multipatch(_) => return Err(BadShape::Unsupported("a multipatch")),
+        Shape::Point(point) => Point(corner(&point)).into(),
+        Shape::PointM(point) => Point(corner(&point)).into(),
+        Shape::PointZ(point) => Point(corner(&point)).into(),
+        Shape::Multipoint(shape) => points(shape.points()),
+        Shape::MultipointM(shape) => points(shape.points()),
+        Shape::MultipointZ(shape) => points(shape.points()),
+        Shape::Polyline(shape) => lines(shape.parts()),
+        Shape::PolylineM(shape) => lines(shape.parts()),
+        Shape::PolylineZ(shape) => lines(shape.parts()),
+        Shape::Polygon(shape) => polygons(shape.rings()),
+        Shape::PolygonM(shape) => polygons(shape.rings()),
+        Shape::PolygonZ(shape) => polygons(shape.rings()),
+    })
+}
+
+fn corner(point: &impl HasXY) -> Coord {
+    Coord { x: point.x(), y: point.y() }
+}
+
+fn line(points: &[impl HasXY]) -> LineString {
+    points.iter().map(corner).collect()
+}
+
+fn points(points: &[impl HasXY]) -> Geometry {
+    MultiPoint(line(points).into_points()).into()
+}
+
+fn lines(parts: &[Vec<impl HasXY>]) -> Geometry {
+    MultiLineString(parts.iter().map(|part| line(part)).collect()).into()
+}
+
+fn polygons(rings: &[PolygonRing<impl HasXY>]) -> Geometry {
+    rings::polygons(rings.iter().map(|ring| line(ring.points())).collect()).into()
 }

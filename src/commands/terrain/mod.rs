@@ -12,7 +12,7 @@ use anyhow::{Context as _, Result};
 use terra_loader::Loader;
 use terra_mosaic::terrain::{Region, Terrain, Threads, Transect};
 use terra_mosaic::{Cancellation, Selection};
-use terra_reader::vectors::{self, Feature};
+use terra_reader::vectors::named::{self, NamedShape};
 use terra_reader::{Scratch, Source};
 use terra_warehouse::{Snapshot, Warehouse};
 
@@ -75,9 +75,9 @@ impl<'a> Inputs<'a> {
         Transect::all_in(&self.features(file)?).map_err(printable).with_context(|| file.display().to_string())
     }
 
-    fn features(&self, file: &Path) -> Result<Vec<Feature>> {
+    fn features(&self, file: &Path) -> Result<Vec<NamedShape>> {
         let scratch = Scratch::in_folder(std::env::temp_dir());
-        let features = vectors::read(&Source::at(file), self.loader.datum_grids(), &scratch);
+        let features = named::read(&Source::at(file), self.loader.datum_grids(), &scratch);
         features.map_err(printable).with_context(|| file.display().to_string())
     }
 }

@@ -3,7 +3,7 @@
 use axum::body::Bytes;
 use geo::{Geometry, LineString, Polygon};
 use terra_mosaic::terrain::{Region, TerrainError, Transect};
-use terra_reader::vectors::{self, Feature};
+use terra_reader::vectors::named::{NamedShape, from_geojson};
 
 use crate::access::RequestContext;
 use crate::reply::{ApiError, Result};
@@ -43,7 +43,7 @@ fn corners(params: &Params, key: &'static str) -> Result<Option<LineString>> {
     })
 }
 
-fn named(params: &Params, geometry: Option<Geometry>) -> Option<Feature> {
+fn named(params: &Params, geometry: Option<Geometry>) -> Option<NamedShape> {
     geometry.map(|geometry| (params.get("name").map(str::to_owned), geometry))
 }
 
@@ -51,16 +51,15 @@ fn named(params: &Params, geometry: Option<Geometry>) -> Option<Feature> {
 async fn checked<T: Send + 'static>(
     context: &RequestContext,
     key: &'static str,
-    in_query: Option<Feature>,
+    in_query: Option<NamedShape>,
     body: Bytes,
-    check: fn(&[Feature]) -> Result<Vec<T>, TerrainError>,
+    check: fn(&[NamedShape]) -> Result<Vec<T>, TerrainError>,
 ) -> Result<Vec<T>> {
     let read = move |context: &RequestContext| match in_query {
         Some(_) if !body.is_empty() => Err(ApiError::invalid(key, "give the shape in the query or the body, not both")),
         Some(feature) => check(&[feature]).map_err(|cause| ApiError::invalid(key, cause)),
         None => {
-            let text = String::from_utf8_lossy(&body);
-            let features = vectors::from_geojson(text.trim_start_matches('\u{feff}'), context.datum_grids());
+            let features = from_geojson(&body, context.datum_grids());
             check(&features.map_err(|cause| ApiError::invalid("body", cause))?)
                 .map_err(|cause| ApiError::invalid("body", cause))
         }
