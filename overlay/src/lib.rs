@@ -5,6 +5,7 @@
 //! | `geometry/` | Shapes in Web Mercator: from degrees, clipped, simplified and made valid |
 //! | `tiles/` | The quadtree of clipped features, and the drawing of one tile |
 //! | `search/` | Parcel numbers, addresses and names |
+//! | `import/` | From a vector file to an overlay in the warehouse |
 //! | `file/` | The blocks in which all that is stored |
 //!
 //! ```
@@ -29,6 +30,7 @@ mod definition;
 mod error;
 mod file;
 mod geometry;
+pub mod import;
 mod overlay;
 mod search;
 mod stored;

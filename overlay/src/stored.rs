@@ -19,10 +19,14 @@ pub struct Settings {
     pub fields: Vec<String>,
     /// The field that the map writes beside each feature.
     pub label: Option<String>,
+    /// Whether a person chose `label`, or chose to have none. Otherwise each import chooses anew.
+    pub is_label_given: bool,
     /// Which of a file's several layers it is.
     pub layer: Option<String>,
-    /// For a file that names no coordinate system.
+    /// The coordinate system to use in place of any that the file names.
     pub crs: Option<String>,
+    /// What the file said of its own system, when `crs` was given.
+    pub overruled_crs: Option<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

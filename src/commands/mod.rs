@@ -11,6 +11,7 @@ mod load;
 mod manuals;
 mod originals;
 mod output_file;
+mod overlay;
 mod places;
 mod position_flags;
 mod scenes;
@@ -52,6 +53,8 @@ pub enum Command {
     #[command(flatten)]
     Places(places::Command),
     #[command(flatten)]
+    Overlay(overlay::Command),
+    #[command(flatten)]
     Export(export::Command),
     #[command(flatten)]
     Terrain(terrain::Command),
@@ -82,6 +85,7 @@ impl Command {
             Self::Withdraw(command) => withdraw::run(command, context),
             Self::Serve(command) => serve::run(*command, context),
             Self::Places(command) => places::run(command, context),
+            Self::Overlay(command) => overlay::run(command, context),
             Self::Export(command) => export::run(command, context),
             Self::Terrain(command) => terrain::run(command, context),
             Self::Upkeep(command) => upkeep::run(command, context),

@@ -4,6 +4,7 @@
 
 pub mod loader;
 mod mosaic;
+mod overlay;
 mod position;
 pub mod question;
 mod reader;
@@ -19,6 +20,6 @@ pub fn explain(error: &anyhow::Error) -> String {
 }
 
 fn advice(error: &anyhow::Error) -> Option<String> {
-    let advisers = [warehouse::advice, loader::advice, mosaic::advice, tileserver::advice];
+    let advisers = [warehouse::advice, loader::advice, mosaic::advice, overlay::advice, tileserver::advice];
     advisers.iter().find_map(|advise| advise(error))
 }

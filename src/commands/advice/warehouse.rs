@@ -77,6 +77,9 @@ fn as_warehouse_error<'a>(error: &'a (dyn std::error::Error + 'static)) -> Optio
     if let Some(terra_gazetteer::Error::Warehouse(wrapped)) = error.downcast_ref() {
         return Some(wrapped);
     }
+    if let Some(terra_overlay::import::Error::Warehouse(wrapped)) = error.downcast_ref() {
+        return Some(wrapped);
+    }
     if let Some(terra_tileserver::TokenError::Warehouse(wrapped)) = error.downcast_ref() {
         return Some(wrapped);
     }
