@@ -37,7 +37,8 @@ use std::io;
 use std::net::{SocketAddr, TcpListener};
 
 pub use config::{
-    Advice, Config, ConsoleConfig, FeaturedError, FeaturedPlaces, NoConsole, PublicUrl, SceneDescriber, SceneDetails,
+    Advice, Config, ConsoleConfig, FeaturedError, FeaturedPlaces, NoConsole, Opening, PublicUrl, SceneDescriber,
+    SceneDetails,
 };
 pub use tokens::{Grant, Minted, Revocation, Role, Token, TokenError, Tokens};
 
@@ -74,6 +75,7 @@ pub struct Listening {
 ///     datum_grids: Default::default(),
 ///     scene_tiles: SceneTiles::new(Loader::new(&Default::default())?.scene_cutter(), 8 << 20).into(),
 ///     featured: FeaturedPlaces::default(),
+///     opening: None,
 ///     max_connections: 100,
 ///     timeout: Duration::from_secs(30),
 ///     access_log: false,

@@ -18,6 +18,7 @@ mod stack;
 mod stored_tile;
 mod terrarium;
 mod tile_source;
+mod visible;
 mod work;
 mod zone_plan;
 mod zone_raster;

@@ -8,8 +8,8 @@ pub mod shards;
 use std::path::PathBuf;
 
 use anyhow::Result;
-use terra_loader::{LoadOptions, Summary};
-use terra_warehouse::Warehouse;
+use terra_loader::{LoadOptions, SceneAction, Summary};
+use terra_warehouse::{SceneId, Warehouse};
 
 pub use self::options::{Machine, Options, guards};
 pub use self::progress::Bar;
@@ -35,19 +35,28 @@ pub enum Command {
 
 pub fn run(command: Command, context: &Context) -> Result<Outcome> {
     match command {
-        Command::Load { options, dry_run: false, .. } => load(&options, context),
+        Command::Load { options, dry_run: false, .. } => Ok(load(&options, context)?.outcome),
         Command::Load { options, dry_run: true, thumbnails } => preview_load(&options, thumbnails, context),
     }
 }
 
-pub fn load(options: &Options, context: &Context) -> Result<Outcome> {
+pub struct Loaded {
+    pub outcome: Outcome,
+    /// Those of the files that were given, whether or not they were loaded before.
+    pub scenes: Vec<SceneId>,
+}
+
+pub fn load(options: &Options, context: &Context) -> Result<Loaded> {
     let loader = options.machine.loader_for(context)?;
     let resolved = options.resolve(&loader)?;
     let existing = existing_warehouse(context)?;
     let delivery = options.find(&loader, existing.as_ref().map(Warehouse::snapshot).as_deref())?;
     let warehouse = existing.map_or_else(|| context.open_or_create_warehouse(), Ok)?;
     let summary = Bar::during(|monitor| loader.load(&warehouse, delivery, &resolved, monitor))?;
-    finish(&summary, context, report::outcome(&summary, options.detail()), options.detail())
+    let outcome = finish(&summary, context, report::outcome(&summary, options.detail()), options.detail())?;
+    let given =
+        summary.scenes.iter().filter(|scene| !matches!(scene.action, SceneAction::Recut | SceneAction::Withdrawn));
+    Ok(Loaded { outcome, scenes: given.filter_map(|scene| scene.id).collect() })
 }
 
 fn preview_load(options: &Options, thumbnail_folder: Option<PathBuf>, context: &Context) -> Result<Outcome> {

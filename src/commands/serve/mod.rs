@@ -1,6 +1,7 @@
 //! `terra serve`.
 
 mod console;
+mod opening;
 mod scene_details;
 mod watch;
 
@@ -105,7 +106,11 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
     };
     let listener = TcpListener::bind(options.listen)
         .with_context(|| format!("cannot listen on {}; pick another address with --listen", options.listen))?;
-    let outcome = if options.load.paths.is_empty() { Outcome::Done } else { load::load(&options.load, context)? };
+    let load::Loaded { outcome, scenes } = if options.load.paths.is_empty() {
+        load::Loaded { outcome: Outcome::Done, scenes: Vec::new() }
+    } else {
+        load::load(&options.load, context)?
+    };
     // An empty warehouse at a mistyped or unmounted path would report itself ready. So one is made only for a watcher,
     // or for a person who is told so and is given the console to fill it with.
     let may_create = watched.is_some() || options.console.admits_starter(context);
@@ -127,6 +132,7 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
         datum_grids,
         scene_tiles: SceneTiles::new(loader.scene_cutter(), scene_tile_bytes).into(),
         featured,
+        opening: opening::opening(&scenes, &warehouse.snapshot())?,
         max_connections: options.max_connections as usize,
         timeout: Duration::from_secs(options.timeout.into()),
         access_log: options.access_log,

@@ -73,7 +73,7 @@ fn a_running_server_follows_an_import_and_its_undo() {
     };
     let coordinates = server.json("/api/places?q=15T+500000+4760815");
     assert_eq!(coordinates["features"][0]["properties"]["name"], "43.00000° N, 93.00000° W");
-    assert!(coordinates["notice"].as_str().unwrap().contains("terra places import"));
+    assert!(coordinates["notice"].as_str().unwrap().contains("No place names are imported"));
 
     fs::write(terra.path("towns.csv"), TOWNS).unwrap();
     terra.ok(&["places", "import", "towns.csv"]);

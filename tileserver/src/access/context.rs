@@ -19,7 +19,7 @@ use super::credential::Credential;
 use super::layer::VisibleLayer;
 use super::state::health::Health;
 use super::state::{ServerState, SnapshotCache};
-use crate::config::{Advice, FeaturedPlace};
+use crate::config::{Advice, FeaturedPlace, Opening};
 use crate::reply::{ApiError, Result};
 use crate::request::Params;
 use crate::tokens::Token;
@@ -245,6 +245,20 @@ impl RequestContext {
 
     pub fn advice(&self) -> &Advice {
         &self.state().config.advice
+    }
+
+    /// Only an operator can run commands, so anyone else is told whom to ask.
+    pub fn advice_for_caller(&self) -> Advice {
+        let advice = *self.advice();
+        if super::Operator::of(self).is_ok() { advice } else { advice.for_visitors() }
+    }
+
+    /// Where the map should open, if the operator named some scenes and the request may see them.
+    pub fn opening(&self) -> Option<&Opening> {
+        let is_visible = |opening: &&Opening| {
+            self.vintages(&opening.layer).is_ok_and(|layer| layer.bounds().intersects(&opening.bounds))
+        };
+        self.state().config.opening.as_ref().filter(is_visible)
     }
 
     /// The one rule of who sees which theme. Each comes with its place among all of the commit's.

@@ -16,15 +16,18 @@ use super::drawing::PictureContent;
 use super::layer::VisibleLayer;
 use super::pictures;
 use crate::reply::download::{Download, Wanted};
-use crate::reply::{ApiError, Result, picture};
+use crate::reply::{ApiError, Result, picture, placed_picture};
 use crate::runtime::Lane;
 
 const GEOTIFF: &str = "image/tiff";
+const ZIP: &str = "application/zip";
 
 #[derive(Clone, Copy, Hash)]
 pub enum CutoutEncoding {
     GeoTiff,
     Picture(PictureFormat),
+    /// A picture with the sidecars that place it.
+    Zipped(PictureFormat),
 }
 
 #[derive(Clone)]
@@ -48,7 +51,7 @@ impl Cutout {
             (Wanted::Whole, CutoutEncoding::Picture(format)) => {
                 pictures::reply_to_extend(context, self.content(), format.into()).await?.ok_or(ApiError::NoImagery)
             }
-            (Wanted::Whole, CutoutEncoding::GeoTiff) => {
+            (Wanted::Whole, CutoutEncoding::GeoTiff | CutoutEncoding::Zipped(_)) => {
                 self.in_its_lane(context, |context, cutout| send(context, &cutout.draw(context)?, &Wanted::Whole)).await
             }
             (wanted, _) => self.reply_from_cache(context, wanted).await,
@@ -100,6 +103,7 @@ impl Cutout {
         (self.layer.quantity(), self.layer.unit()).hash(&mut hasher);
         (self.layer.style(), self.layer.styled()?.colouring()).hash(&mut hasher);
         self.encoding.hash(&mut hasher);
+        self.layer.file_stem().hash(&mut hasher);
         Ok(hasher.digest128())
     }
 
@@ -124,6 +128,11 @@ impl Cutout {
             CutoutEncoding::Picture(format) => {
                 let encoded = self.content().render(&context.renderer(), format.into())?.ok_or(ApiError::NoImagery)?;
                 Ok(Download::new(encoded.bytes, picture::media_type(encoded.format)))
+            }
+            CutoutEncoding::Zipped(format) => {
+                let encoded = self.content().render(&context.renderer(), format.into())?.ok_or(ApiError::NoImagery)?;
+                let file = placed_picture::zipped(&self.layer.file_stem(), &encoded, &self.view)?;
+                Ok(Download::new(file.into(), ZIP))
             }
         }
     }

@@ -52,6 +52,11 @@ impl VisibleLayer {
         &self.selection.theme
     }
 
+    /// Its name as that of a file, without an extension.
+    pub fn file_stem(&self) -> String {
+        self.selection.to_string().replace('@', "-")
+    }
+
     /// Its name for people: the theme's title and any date or, if the theme has no title, its name in URLs.
     pub fn title(&self) -> String {
         let Some(title) = &self.theme_summary().title else { return self.selection.to_string() };
@@ -213,6 +218,12 @@ impl VisibleLayer {
     /// The system and pixels of a cutout.
     pub fn frame(&self, framing: &Framing) -> Result<View> {
         Ok(terra_mosaic::frame(self.snapshot(), &self.selection, framing)?)
+    }
+
+    /// Its vintages that show in a view when it lies beneath the opaque layers `above`, the oldest first.
+    pub fn visible_vintages(&self, above: &[Self], view: &View) -> Result<Vec<Vintage>> {
+        let above: Vec<&Selection> = above.iter().map(Self::selection).collect();
+        Ok(self.context.renderer().visible_vintages(self.snapshot(), &self.selection, &above, view)?)
     }
 
     pub fn has_tile(&self, key: TileKey) -> Result<bool> {

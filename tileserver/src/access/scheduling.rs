@@ -125,7 +125,7 @@ fn too_much_work(context: &RequestContext) -> ApiError {
         "drawing this would be more work than reading {} stored tiles, which is the limit; \
          ask for fewer layers, one vintage or a smaller area, or {}",
         MAX_WORK.tiles,
-        context.advice().export
+        context.advice_for_caller().export
     );
     ApiError::invalid("bbox", cause)
 }

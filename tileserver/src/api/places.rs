@@ -58,7 +58,7 @@ impl PlaceCollection {
     fn new(context: &RequestContext, gazetteer: &Gazetteer, places: Vec<Place>) -> Self {
         let mut notice = None;
         if gazetteer.is_empty() {
-            let advice = context.advice().import_places;
+            let advice = context.advice_for_caller().import_places;
             notice = Some(format!("No place names are imported yet, so only coordinates can be found. {advice}"));
         }
         Self { notice, places: FeatureCollection::new(places.into_iter().map(PlaceFeature::new).collect()) }

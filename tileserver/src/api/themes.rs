@@ -20,6 +20,19 @@ pub struct Themes {
     #[schema(required = false)]
     signed_in: bool,
     themes: Vec<ListedTheme>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    opening: Option<OpeningView>,
+}
+
+/// What the server was started to show, among other imagery.
+#[derive(Serialize, ToSchema)]
+struct OpeningView {
+    layer: String,
+    #[schema(value_type = Bbox)]
+    bounds: Bounds,
+    /// The finest native scale there.
+    scale: u32,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -69,7 +82,17 @@ struct VintageZone {
 pub async fn themes(context: RequestContext) -> Result<Json<Themes>> {
     let themes: Vec<_> = context.themes().map(|theme| describe_theme(&theme)).collect();
     let json = serde_json::to_vec(&themes).map_err(ApiError::internal)?;
-    Ok(Json(Themes { revision: format!("{:016x}", xxh3_64(&json)), signed_in: context.is_signed_in(), themes }))
+    let opening = context.opening().map(|opening| OpeningView {
+        layer: opening.layer.clone(),
+        bounds: opening.bounds,
+        scale: opening.finest_scale.get().into(),
+    });
+    Ok(Json(Themes {
+        revision: format!("{:016x}", xxh3_64(&json)),
+        signed_in: context.is_signed_in(),
+        themes,
+        opening,
+    }))
 }
 
 fn describe_theme(theme: &VisibleLayer) -> ListedTheme {

@@ -2,6 +2,7 @@
 
 mod console;
 mod featured;
+mod opening;
 mod public_url;
 
 use std::sync::Arc;
@@ -13,6 +14,7 @@ use terra_warehouse::MirrorStatus;
 
 pub use console::{ConsoleConfig, NoConsole, SceneDescriber, SceneDetails};
 pub use featured::{FeaturedError, FeaturedPlace, FeaturedPlaces};
+pub use opening::Opening;
 pub use public_url::PublicUrl;
 
 pub struct Config {
@@ -28,6 +30,7 @@ pub struct Config {
     /// Draws a scene by itself from its source.
     pub scene_tiles: Arc<SceneTiles>,
     pub featured: FeaturedPlaces,
+    pub opening: Option<Opening>,
     pub max_connections: usize,
     /// How long a client may stay idle, take over a request's head or leave a reply unread.
     pub timeout: Duration,
@@ -51,6 +54,17 @@ pub struct Advice {
     pub lost_files: &'static str,
     /// What is wrong with a mirror, and the remedy. It must name no folder.
     pub mirror: fn(&MirrorStatus) -> Option<String>,
+}
+
+impl Advice {
+    /// For the replies that anyone may get.
+    pub(crate) fn for_visitors(self) -> Self {
+        Self {
+            export: "ask whoever runs this site for an export",
+            import_places: "Whoever runs this site can add them.",
+            ..self
+        }
+    }
 }
 
 /// Plain words, with no flag or command.

@@ -5,6 +5,7 @@ mod error;
 pub mod geo_json;
 pub mod legend;
 pub mod picture;
+pub mod placed_picture;
 pub mod public_text;
 mod scene;
 pub mod schema;

@@ -19,6 +19,10 @@ export const span = (className: string, ...children: Child[]): HTMLElement => el
 export const note = (...children: Child[]): HTMLElement => el("p", { className: "note" }, ...children);
 export const icon = (shape: IconNode): SVGElement => createElement(shape, { "aria-hidden": "true", class: "icon" });
 
+/** The server's words. What it sets between backticks is shown as code. */
+export const withCode = (text: string): Child[] =>
+  text.split(/`([^`]+)`/).map((piece, index) => (index % 2 === 1 ? el("code", {}, piece) : piece));
+
 export function button(label: string, onclick: () => void, shape?: IconNode, className = "button"): HTMLButtonElement {
   return el("button", { type: "button", name: label, className, onclick }, shape && icon(shape), label);
 }

@@ -1,7 +1,7 @@
 // The parts of the status page: problems, mirrors, the scrub, size by theme, and past loads with their rejects.
 
 import { HardDrive } from "lucide";
-import { type Child, div, el, icon, note, span } from "../core/dom";
+import { type Child, div, el, icon, note, span, withCode } from "../core/dom";
 import * as format from "../core/format";
 import type { Load, Mirror, Status } from "../core/replies";
 
@@ -15,11 +15,7 @@ export const verdict = (tone: Tone, text: string): HTMLElement => span(`verdict 
 const when = (time: string): string =>
   new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
-/** Shows what is between backticks, which is a command, as code. */
-function sentence(text: string): HTMLElement {
-  const pieces = format.capitalised(text).split("`");
-  return note(...pieces.map((piece, index) => (index % 2 === 1 ? el("code", {}, piece) : piece)));
-}
+const sentence = (text: string): HTMLElement => note(...withCode(format.capitalised(text)));
 
 export const warning = (text: string): HTMLElement => div("warning", sentence(text));
 
@@ -87,6 +83,11 @@ export function sizes(themes: Status["themes"]): HTMLElement {
   return section("Themes", table, note(`${total} of tiles on each mirror`));
 }
 
+function filesOf({ files, scenes_added, scenes_updated, scenes_removed }: Load): string {
+  const more = scenes_added + scenes_updated + scenes_removed - files.length;
+  return more > 0 ? `${files.join(", ")} and ${format.number(more)} more` : files.join(", ");
+}
+
 function load(row: Load): HTMLElement {
   const { time, action, scenes_added, scenes_updated, scenes_removed, seconds, notes, rejects } = row;
   const summary = format.facts(
@@ -95,7 +96,9 @@ function load(row: Load): HTMLElement {
     scenes_removed > 0 && `${format.count(scenes_removed, "scene")} removed`,
     `${format.number(seconds, 1)} s`,
   );
-  const rejected = rejects.map(({ file, cause }) => el("li", {}, el("code", {}, file), span("detail", cause)));
+  const rejected = rejects.map(({ file, cause }) =>
+    el("li", {}, el("code", {}, file), span("detail", ...withCode(cause))),
+  );
   return el(
     "li",
     {},
@@ -106,7 +109,8 @@ function load(row: Load): HTMLElement {
       rejects.length > 0 && verdict("bad", `${format.number(rejects.length)} rejected`),
       el("time", { dateTime: time, className: "detail" }, when(time)),
     ),
-    ...notes.map((text) => note(text)),
+    row.files.length > 0 && note(format.facts(row.themes.join(", "), filesOf(row))),
+    ...notes.map(sentence),
     rejected.length > 0 && el("ul", { className: "rejects" }, ...rejected),
   );
 }

@@ -31,6 +31,9 @@ pub struct Volumes {
     #[serde(flatten)]
     pub area: MeasuredArea,
     pub warnings: Vec<String>,
+    /// The sentence at the end of a warning that names a command.
+    #[serde(skip)]
+    remedy: Option<String>,
     pub polygons: Vec<RegionVolume>,
 }
 
@@ -73,7 +76,8 @@ impl Volumes {
         let area_m2 = total(|polygon| Some(polygon.area.area_m2));
         let measured_m2 = total(|polygon| Some(polygon.area.measured_m2));
         let mut warnings: Vec<String> = polygons.iter().filter_map(RegionVolume::lack_of_data).collect();
-        warnings.extend(offset_warning(layer, base, &polygons));
+        let offset = offset_warning(layer, base, &polygons);
+        warnings.extend(offset.iter().map(|OffsetWarning { fault, remedy }| format!("{fault} {remedy}")));
         Self {
             theme: layer.to_string(),
             base: base.to_string(),
@@ -84,8 +88,18 @@ impl Volumes {
             uncertainty_m3: uncertainty_m3.map(thousandths),
             area: MeasuredArea::new(area_m2, measured_m2),
             warnings,
+            remedy: offset.map(|warning| warning.remedy),
             polygons,
         }
+    }
+
+    /// For a reader who can run none.
+    pub fn without_commands(mut self) -> Self {
+        let Some(remedy) = self.remedy.take() else { return self };
+        for warning in &mut self.warnings {
+            *warning = warning.replace(&remedy, "Whoever loaded them can align them.");
+        }
+        self
     }
 }
 
@@ -123,8 +137,13 @@ impl RegionVolume {
     }
 }
 
+struct OffsetWarning {
+    fault: String,
+    remedy: String,
+}
+
 /// One warning serves for all the polygons, since they share their surveys.
-fn offset_warning(layer: &Selection, base: &Base, polygons: &[RegionVolume]) -> Option<String> {
+fn offset_warning(layer: &Selection, base: &Base, polygons: &[RegionVolume]) -> Option<OffsetWarning> {
     let offset = polygons.iter().filter_map(|polygon| Some((polygon, polygon.surroundings?)));
     let offset = offset.filter(|(_, around)| around.is_offset);
     let base = base.layer()?;
@@ -142,10 +161,10 @@ fn offset_warning(layer: &Selection, base: &Base, polygons: &[RegionVolume]) -> 
         None if around.offset_m > 0.0 => format!("{:.2} m above", around.offset_m),
         None => format!("{:.2} m below", -around.offset_m),
     };
-    Some(format!(
-        "The surveys are offset: {place}, {layer} lies {how} {base}, and the volumes include that. \
-         `terra align {layer} --to {base}` brings them together."
-    ))
+    Some(OffsetWarning {
+        fault: format!("The surveys are offset: {place}, {layer} lies {how} {base}, and the volumes include that."),
+        remedy: format!("`terra align {layer} --to {base}` brings them together."),
+    })
 }
 
 /// The newest of a layer's dates that were used.

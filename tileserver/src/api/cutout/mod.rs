@@ -13,6 +13,7 @@ use utoipa::ToSchema;
 
 use crate::access::{Cutout, CutoutEncoding, RequestContext};
 use crate::reply::download::{Download, Wanted};
+use crate::reply::placed_picture::world_file;
 use crate::reply::schema::Bbox;
 use crate::reply::{ApiError, Problem, Result};
 use crate::request::style::StyleParameters;
@@ -62,7 +63,7 @@ pub async fn cutout(context: RequestContext, params: Params, method: Method, hea
 fn too_large(context: &RequestContext, params: &Params, plan: &CutoutPlan) -> ApiError {
     let View { width, height, .. } = plan.view;
     let finest_m = plan.finest_resolution_m();
-    let export = context.advice().export;
+    let export = context.advice_for_caller().export;
     let cause = format!(
         "{width} by {height} pixels is past the limit of {MAX_PIXELS} pixels and {MAX_SIDE_PIXELS} to a side; \
          ask for less, or for resolution={finest_m}m, or {export}"
@@ -72,7 +73,7 @@ fn too_large(context: &RequestContext, params: &Params, plan: &CutoutPlan) -> Ap
 
 /// The file's name, and its place as OGC API - Maps gives it.
 fn download_headers(plan: &CutoutPlan) -> Vec<(&'static str, String)> {
-    let name = plan.layer.selection().to_string().replace('@', "-");
+    let name = plan.layer.file_stem();
     let edges = crs::edges_in_axis_order(&plan.view.crs, plan.view.extent);
     let mut headers = vec![
         ("content-disposition", format!("attachment; filename=\"{name}{}\"", plan.format.extension())),
@@ -91,15 +92,6 @@ async fn file(context: &RequestContext, plan: CutoutPlan, wanted: Wanted) -> Res
         CutoutFormat::WorldFile => Download::new(world_file(&view).into(), PLAIN_TEXT).reply(&wanted, Ok),
         CutoutFormat::Drawn(encoding) => Cutout { layer, view, encoding }.reply(context, wanted).await,
     }
-}
-
-/// A world file gives the middle of the top left pixel.
-fn world_file(view: &View) -> String {
-    let pixel_width = view.extent.width() / f64::from(view.width);
-    let pixel_height = view.extent.height() / f64::from(view.height);
-    let x = view.extent.min_x + pixel_width / 2.0;
-    let y = view.extent.max_y - pixel_height / 2.0;
-    format!("{pixel_width}\n0\n0\n{}\n{x}\n{y}\n", -pixel_height)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -161,8 +153,12 @@ fn corners(view: &View) -> Result<Vec<[f64; 2]>> {
 }
 
 fn bytes_per_pixel(plan: &CutoutPlan) -> f64 {
-    let is_lossy =
-        matches!(plan.format, CutoutFormat::Drawn(CutoutEncoding::Picture(PictureFormat::Jpeg | PictureFormat::WebP)));
+    let is_lossy = match plan.format {
+        CutoutFormat::Drawn(CutoutEncoding::Picture(format) | CutoutEncoding::Zipped(format)) => {
+            format != PictureFormat::Png
+        }
+        CutoutFormat::Drawn(CutoutEncoding::GeoTiff) | CutoutFormat::WorldFile => false,
+    };
     if !is_lossy {
         LOSSLESS_BYTES
     } else if plan.layer.kind() == Kind::Topo {

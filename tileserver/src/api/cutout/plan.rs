@@ -38,6 +38,7 @@ pub struct CutoutParameters {
     /// `EPSG:N`, or `home` for the site's home system. Default: the area's UTM zone.
     crs: Option<String>,
     /// `tif` (the default), `jpg`, `png` or `webp`; or `wld` for the world file that places those.
+    /// `jpg.zip` or `png.zip` is the picture with its world file and coordinate system.
     format: Option<String>,
     /// `204` gives that status in place of 404 where there is no imagery.
     empty: Option<u16>,
@@ -54,9 +55,11 @@ impl CutoutFormat {
         match params.keyword("format").as_deref() {
             None | Some("tif" | "tiff" | "geotiff") => Ok(Self::Drawn(CutoutEncoding::GeoTiff)),
             Some("wld") => Ok(Self::WorldFile),
+            Some("jpg.zip") => Ok(Self::Drawn(CutoutEncoding::Zipped(PictureFormat::Jpeg))),
+            Some("png.zip") => Ok(Self::Drawn(CutoutEncoding::Zipped(PictureFormat::Png))),
             Some(name) => match picture::format_named(name) {
                 None | Some(PictureFormat::JpegOrPng) => {
-                    Err(ApiError::invalid("format", "expected tif, jpg, png, webp or wld"))
+                    Err(ApiError::invalid("format", "expected tif, jpg, png, webp, jpg.zip, png.zip or wld"))
                 }
                 Some(format) => Ok(Self::Drawn(CutoutEncoding::Picture(format))),
             },
@@ -68,6 +71,7 @@ impl CutoutFormat {
         match self {
             Self::Drawn(CutoutEncoding::GeoTiff) => ".tif",
             Self::Drawn(CutoutEncoding::Picture(format)) => picture::extension(format),
+            Self::Drawn(CutoutEncoding::Zipped(_)) => ".zip",
             Self::WorldFile => ".wld",
         }
     }

@@ -1,5 +1,6 @@
 //! Past changes, for the status page. It names no folder, so it shows only the words that were written to be public.
 
+use std::collections::BTreeSet;
 use std::path::Path;
 
 use serde::Serialize;
@@ -8,6 +9,7 @@ use utoipa::ToSchema;
 
 /// Of one load's notes, and of its rejects.
 const MAX_LINES: usize = 1000;
+const MAX_FILES: usize = 5;
 const NO_PUBLIC_CAUSE: &str = "the cause may name folders, so it is only in the warehouse's log";
 const NO_PUBLIC_NOTES: &str = "its notes may name folders, so they are only in the warehouse's log";
 
@@ -16,6 +18,10 @@ const NO_PUBLIC_NOTES: &str = "its notes may name folders, so they are only in t
 pub struct LoadRow {
     time: String,
     action: String,
+    /// Those of the scenes that were added, updated or removed.
+    themes: BTreeSet<String>,
+    /// The names of the first five of those scenes.
+    files: Vec<String>,
     scenes_added: usize,
     scenes_updated: usize,
     scenes_removed: usize,
@@ -32,9 +38,12 @@ struct RejectRow {
 }
 
 pub fn load_row(entry: &LogEntry) -> LoadRow {
+    let scenes = entry.added.iter().chain(&entry.updated).chain(&entry.removed);
     LoadRow {
         time: entry.time.to_string(),
         action: entry.report.action.to_string(),
+        themes: scenes.clone().map(|scene| scene.layer.theme.to_string()).collect(),
+        files: scenes.take(MAX_FILES).map(|scene| scene.name.clone()).collect(),
         scenes_added: entry.added.len(),
         scenes_updated: entry.updated.len(),
         scenes_removed: entry.removed.len(),

@@ -7,7 +7,7 @@ use utoipa::IntoParams;
 
 use super::answer::AnswerFormat;
 use super::shape;
-use crate::access::RequestContext;
+use crate::access::{Operator, RequestContext};
 use crate::reply::{Problem, Result};
 use crate::request::Params;
 
@@ -60,6 +60,9 @@ pub async fn by_post(context: RequestContext, params: Params, body: Bytes) -> Re
     let format = AnswerFormat::of(&params)?;
     let layer = context.layer(params.text("theme")?)?;
     let regions = shape::regions(&context, &params, body).await?;
-    let volumes = context.volume(&layer, params.get("base"), regions).await;
+    let mut volumes = context.volume(&layer, params.get("base"), regions).await;
+    if Operator::of(&context).is_err() {
+        volumes = volumes.map(Volumes::without_commands);
+    }
     format.reply(&context, &params, "volumes", volumes, Volumes::to_csv)
 }
