@@ -6,13 +6,14 @@ import "./styles/map.css";
 import "./styles/panels.css";
 import "./styles/colours.css";
 import "./styles/phone.css";
+import "./styles/time.css";
 import "./styles/print.css";
 
 import { coloursField } from "./colours/choices";
 import { drawLegends } from "./colours/legend-entries";
 import { followLegends } from "./colours/legends";
 import { onUse, startWhen } from "./core/on-use";
-import { isPrinting, showsGrid, themes } from "./core/state";
+import { isTokenRefused, revision, showsGrid, themes } from "./core/state";
 import { startCaption } from "./features/caption";
 import { followCatalog, followVintagesInView } from "./features/catalog";
 import { contoursField, interval } from "./features/contours-field";
@@ -33,6 +34,7 @@ import { announceLoading } from "./map/loading";
 import { drawNames } from "./map/names";
 import { shapeFields } from "./measure/link-fields";
 import { shape } from "./measure/shape";
+import { startBrowserPrint } from "./print/browser";
 
 const layersPanel = onUse(async () => {
   const [layers, contours] = await Promise.all([import("./features/layers"), import("./features/contours")]);
@@ -65,6 +67,7 @@ function startFirstView(): void {
   startControls();
   startScaleBar();
   startCaption();
+  startBrowserPrint();
 }
 
 function startTheRestOnUse(): void {
@@ -88,19 +91,14 @@ function startTheRestOnUse(): void {
     () => showsGrid.value,
     async () => (await import("./map/utm-grid")).drawUtmGrid(),
   );
-  startWhen(
-    [isPrinting],
-    () => isPrinting.value,
-    async () => (await import("./features/print")).startPrintView(),
-  );
-  startWhen(
-    [themes],
-    () => themes.value.length === 0,
-    async () => (await import("./features/welcome")).startWelcome(),
-  );
 }
 
 startSearch([]);
+startWhen(
+  [themes, revision, isTokenRefused],
+  () => isTokenRefused.value || (revision.value !== null && themes.value.length === 0),
+  async () => (await import("./features/welcome")).startWelcome(),
+);
 followCatalog(() => {
   startFirstView();
   startTheRestOnUse();

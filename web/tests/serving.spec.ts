@@ -16,14 +16,11 @@ test("an empty warehouse says how to load, shows a load at once, and tells of an
   let server = await serve(warehouse);
   try {
     await atlas.open("", server.url);
-    await expect(page.getByText("terra load FOLDER")).toBeVisible();
+    await expect(page.getByRole("link", { name: "Open the console" })).toBeVisible();
     await atlas.isAccessible();
 
     terra(warehouse, ["load", writeScene(info.outputPath("scene.tif"), ["red", "green", "blue", "yellow"])]);
     await atlas.shows([-40, -40, "red"], [40, -40, "green"], [-40, 40, "blue"], [40, 40, "yellow"]);
-    await page.getByRole("combobox", { name: /Search/ }).fill("paris");
-    await expect(page.getByRole("search")).toContainText("terra places import");
-    await page.keyboard.press("Escape");
 
     atlas.expected = /net::ERR_/;
     await server.stop();
@@ -50,6 +47,7 @@ test("the status page shows mirrors, the scrub, sizes and rejects", async ({ atl
   await expect(page.getByRole("region", { name: "Scrub" })).toContainText("check");
   await expect(page.getByRole("row", { name: /^photo photo 3 [\d,]+ [\d.]+ [kM]B$/ })).toBeVisible();
   await expect(page.getByRole("region", { name: "Loads" })).toContainText(/1 rejected.*broken\.tif/);
+  await expect(page.getByRole("region", { name: "Loads" })).toContainText("topo · sheet.tif");
   await atlas.isAccessible();
 });
 

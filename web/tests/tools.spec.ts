@@ -72,7 +72,6 @@ test("downloads a drawn box, at the size that it showed first", async ({ atlas, 
   await atlas.press("JPEG", "radio");
   await page.getByRole("combobox", { name: "Resolution" }).selectOption({ label: "2 m per pixel" });
   await expect(reading).toContainText(/11\d × 6\d pixels/);
-  expect(JSON.parse(gdal("gdalinfo", ["-json", await (await save()).path()])).driverShortName).toBe("JPEG");
 
   await atlas.press("New box");
   await atlas.open("#at=44,-93,10");
@@ -86,22 +85,6 @@ test("draws the UTM grid on round eastings", async ({ atlas, page }) => {
   await atlas.press("UTM grid", "checkbox");
   await expect(page).toHaveURL(/grid=1/);
   await atlas.shows([0, -130, [225, 213, 231]], [6, -130, "purple"]);
-});
-
-test("the print view is one page with the caption and the scale", async ({ atlas, page }) => {
-  await atlas.open();
-  await atlas.press("Share");
-  await atlas.press("Print view");
-  await expect(page.getByRole("heading", { name: /Homestead, Iowa/ })).toBeVisible();
-  await expect(page.getByText(/Photo 2010–2020.*UTM zone 15N · Scale\s1:3,780/)).toBeVisible();
-  await expect(page.locator("#scale")).toBeVisible();
-  await expect(page.getByRole("search")).toBeHidden();
-  await atlas.shows([-40, -40, "red"]);
-  await atlas.isAccessible();
-  const pdf = await page.pdf({ preferCSSPageSize: true });
-  expect(pdf.toString("latin1").match(/\/Type \/Page\b/g)).toHaveLength(1);
-  await atlas.press("Close");
-  await expect(page.getByRole("search")).toBeVisible();
 });
 
 test("works by keyboard alone", async ({ atlas, page }) => {

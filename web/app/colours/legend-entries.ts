@@ -5,9 +5,7 @@ import { addToLegend } from "../core/legend";
 import { base, datesCompared, label } from "../core/selection";
 import { watch } from "../core/signal";
 import { layers, themes } from "../core/state";
-import { legends, type ShownLegend } from "./legends";
-
-const heading = ({ title, unit }: ShownLegend): string => (unit === null ? title : `${title} (${unit})`);
+import { legendHeading, legends, type ShownLegend } from "./legends";
 
 export function rampBar({ colours }: ShownLegend): HTMLElement {
   const bar = div("ramp");
@@ -25,7 +23,7 @@ const entry = (legend: ShownLegend): HTMLElement =>
   el(
     "figure",
     {},
-    el("figcaption", {}, heading(legend)),
+    el("figcaption", {}, legendHeading(legend)),
     rampBar(legend),
     div("ends", ...legend.labels.map((text) => span("", text.replace(/^-/, "−")))),
     ...legend.selections.map(layerName),

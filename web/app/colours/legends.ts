@@ -5,7 +5,7 @@ import type { Legend } from "../core/replies";
 import { holdsHeights, shown, vintagesOf } from "../core/selection";
 import { ask, type Query } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
-import { camera, layers, revision, scenesAlone, swipe, units } from "../core/state";
+import { camera, layers, revision, scenesAlone, swipe, timelineMotion, units } from "../core/state";
 import { complain } from "../core/toast";
 import { viewBounds } from "../map/map";
 import { colourChoices, isColoured, type Range, rampOf, rangeOf, subjectOf } from "./choices";
@@ -23,6 +23,8 @@ export interface ShownLegend extends Legend {
 
 /** The top layer's first. */
 export const legends = new Signal<ShownLegend[]>([]);
+
+export const legendHeading = ({ title, unit }: Legend): string => (unit === null ? title : `${title} (${unit})`);
 
 export const legendOf = (selection: string): ShownLegend | undefined =>
   isColoured(selection) ? legends.value.find(({ subject }) => subject === subjectOf(selection)) : undefined;
@@ -50,6 +52,10 @@ async function askLegend(selections: string[], signal: AbortSignal): Promise<Sho
   if (range !== "view") {
     return complete(await askFor(first, { range: range && scaled(range, 1 / (lengthUnit?.metres ?? 1)) }));
   }
+  // Through a time-lapse a colour keeps its meaning, and each date's tiles are fetched ahead in it.
+  const held = timelineMotion.value === "still" ? undefined : legendOf(first);
+  if (held && held.lengthUnit?.symbol === lengthUnit?.symbol) return complete(held);
+
   const fitted = await Promise.all(selections.map((selection) => askFor(selection, { bbox: viewBounds() })));
   const [only] = fitted;
   if (only && fitted.length === 1) return complete(only);
@@ -65,7 +71,7 @@ export function followLegends(): void {
     const drawn = shown().filter((selection) => isColoured(selection) && vintagesOf(selection).length > 0);
     coloured.set([...new Set(drawn)].reverse());
   });
-  watch([coloured, colourChoices, camera, units, revision], () =>
+  watch([coloured, colourChoices, camera, units, revision, timelineMotion], () =>
     run(async (signal) => {
       const subjects = [...new Set(coloured.value.map(subjectOf))];
       const groups = subjects.map((subject) => coloured.value.filter((selection) => subjectOf(selection) === subject));

@@ -3,7 +3,7 @@
 import type { LonLat } from "../core/bounds";
 import { div, span } from "../core/dom";
 import * as format from "../core/format";
-import { datesCompared, holdsHeights, inputsOf, label } from "../core/selection";
+import { datesCompared, holdsHeights, inputsOf } from "../core/selection";
 import { ask, NO_CONTENT } from "../core/server";
 import { legendOf } from "./legends";
 
@@ -41,13 +41,13 @@ function figure({ selection, value, unit }: Readout, units: format.Units): strin
   return `${written(value / metres, { minimumFractionDigits: HEIGHT_DECIMALS, maximumFractionDigits: HEIGHT_DECIMALS })} ${symbol}`;
 }
 
-export function readoutElement(readout: Readout, units: format.Units): HTMLElement {
+export function readoutElement(readout: Readout, name: string, units: format.Units): HTMLElement {
   const [before, after] = readout.sides.map((side) => figure(side, units));
   return div(
     "reading readout",
     span("detail", legendOf(readout.selection)?.title),
     span("figure", format.capitalised(figure(readout, units))),
     before && after && span("sides", `From ${before} to ${after}`),
-    span("detail", label(readout.selection)),
+    span("detail", name),
   );
 }

@@ -12,6 +12,7 @@ export type Legend = Schemas["Legend"];
 export type Load = Schemas["Load"];
 export type MeasuredArea = Schemas["MeasuredArea"];
 export type Mirror = Schemas["Mirror"];
+export type OpeningView = Schemas["OpeningView"];
 export type Place = Schemas["PlaceCollection"]["features"][number];
 export type Problem = Schemas["Problem"];
 export type Profiles = Schemas["Profiles"];

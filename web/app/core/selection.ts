@@ -6,6 +6,8 @@ import type { SceneRecord, Theme, Timeline } from "./replies";
 import { alone, boundsOf } from "./scene";
 import { inView, layers, scenesAlone, swipe, themes } from "./state";
 
+const MAX_LISTED_DATES = 12;
+
 export const themeName = (selection: string): string => selection.replace(/@.*/, "");
 export const sceneId = (selection: string): string | undefined => /@([0-9a-f]{16})$/.exec(selection)?.[1];
 
@@ -86,13 +88,14 @@ export const vintagesInView = (selection: string): string[] => timelineOf(select
 /** The vintages on screen, with a year in place of flights that cover different ground. */
 export const stepsInView = (selection: string): string[] => timelineOf(selection)?.steps ?? [];
 
-/** Whom to credit for what a selection shows on screen. */
-export function creditsInView(selection: string): string[] {
+/** Whom to credit for what a selection shows on screen; given the vintages that are `visible`, for those alone. */
+export function creditsInView(selection: string, visible?: string[]): string[] {
   const scene = sceneOf(selection);
   if (scene) return scene.properties.attribution === null ? [] : [scene.properties.attribution];
   const byVintage = timelineOf(selection)?.attributions ?? {};
   return inputsOf(selection)
     .flatMap(vintagesOf)
+    .filter(({ vintage }) => !visible || datesCompared(selection) || visible.includes(vintage))
     .flatMap(({ vintage }) => byVintage[vintage] ?? []);
 }
 
@@ -106,6 +109,14 @@ export function label(selection: string): string {
   const vintage = vintageName(selection);
   const name = sceneOf(selection)?.properties.name;
   return format.facts(themeLabel(themeName(selection)), vintage && format.vintage(vintage), name);
+}
+
+/** As `label`, but naming the vintages, oldest first, that the selection is known to show. */
+export function datedLabel(selection: string, vintages: string[]): string {
+  if (vintages.length === 0 || datesCompared(selection) || sceneId(selection)) return label(selection);
+  const dates = vintages.map(format.vintage);
+  const span = `${dates.length} dates, from ${dates.at(0) ?? ""} to ${dates.at(-1) ?? ""}`;
+  return format.facts(themeLabel(themeName(selection)), dates.length > MAX_LISTED_DATES ? span : dates.join(", "));
 }
 
 /** Every theme and vintage, and whatever else is on show, for a menu. */

@@ -8,6 +8,14 @@ export type Query = Record<string, string | number | readonly number[] | undefin
 export const NO_CONTENT = 204;
 const UNAUTHORIZED = 401;
 const NOT_FOUND = 404;
+const UNAVAILABLE = 503;
+
+// A server that is paused or cut off may never answer, so every request has a time limit.
+const ANSWER_SECONDS = 60;
+/** For drawing and measuring, which the server may take a minute over once their turn has come. */
+export const WORK_SECONDS = 180;
+/** For a large file on a slow link. */
+const FILE_SECONDS = 1800;
 
 /** The server gave no answer at all, as opposed to a refusal. */
 export class UnreachableError extends Error {
@@ -15,6 +23,13 @@ export class UnreachableError extends Error {
     super("The server is not answering.", { cause });
   }
 }
+
+/** The server is overloaded, or cannot read its storage just now. */
+class UnavailableError extends Error {}
+
+/** Whether asking again later may succeed. */
+export const isTemporary = (error: unknown): boolean =>
+  error instanceof UnreachableError || error instanceof UnavailableError;
 
 /** The server does not know the request's token. */
 export class UnknownTokenError extends Error {}
@@ -36,17 +51,26 @@ export function url(path: string, query: Query = {}): string {
   return new URL(".", location.href).href + path + (search && `?${search}`);
 }
 
+function unreachable(cause: unknown): never {
+  throw new UnreachableError(cause);
+}
+
 /** Fails with a message that is fit to show. */
-export async function request(address: string, signal?: AbortSignal, posted?: Blob): Promise<Response> {
-  const response = await fetch(address, { signal, method: posted ? "POST" : "GET", body: posted }).catch(
-    (cause: unknown) => {
-      throw new UnreachableError(cause);
-    },
+export async function request(
+  address: string,
+  signal?: AbortSignal,
+  posted?: Blob,
+  seconds = posted ? WORK_SECONDS : ANSWER_SECONDS,
+): Promise<Response> {
+  const limited = AbortSignal.any(signal ? [signal, timeLimit(seconds)] : [timeLimit(seconds)]);
+  const response = await fetch(address, { signal: limited, method: posted ? "POST" : "GET", body: posted }).catch(
+    unreachable,
   );
   if (response.ok) return response;
   // An error that is not JSON comes from a proxy in front of a server that is down.
   if (!response.headers.get("content-type")?.includes("json")) throw new UnreachableError();
-  const problem = (await response.json()) as Problem;
+  const problem = (await response.json().catch(unreachable)) as Problem;
+  if (response.status === UNAVAILABLE) throw new UnavailableError(problem.error);
   if (response.status === NOT_FOUND) throw new NotFoundError(problem.error);
   throw response.status === UNAUTHORIZED ? new UnknownTokenError(problem.error) : new Error(problem.error);
 }
@@ -54,9 +78,18 @@ export async function request(address: string, signal?: AbortSignal, posted?: Bl
 export async function readJson<T>(address: string, signal?: AbortSignal, posted?: Blob): Promise<T> {
   const response = await request(address, signal, posted);
   if (response.status === NO_CONTENT) return undefined as T;
-  return (await response.json().catch((cause: unknown) => {
-    throw new UnreachableError(cause);
-  })) as T;
+  return (await response.json().catch(unreachable)) as T;
+}
+
+/** It is empty where the server has nothing to send. */
+export async function readFile(
+  address: string,
+  signal?: AbortSignal,
+  posted?: Blob,
+  seconds = FILE_SECONDS,
+): Promise<Blob> {
+  const response = await request(address, signal, posted, seconds);
+  return response.blob().catch(unreachable);
 }
 
 export const ask = <R extends Route>(route: R, query?: Query, signal?: AbortSignal, posted?: Blob): Promise<Reply<R>> =>
@@ -83,7 +116,7 @@ export function reasonOf(error: unknown): string {
   return text.endsWith(".") ? text : `${text}.`;
 }
 
-/** For a poll. A server that is paused still takes connections, so only a time limit shows that it has stopped. */
+/** A poll passes a shorter one than requests have by themselves, to notice an outage soon. */
 export const timeLimit = (seconds: number): AbortSignal => AbortSignal.timeout(seconds * 1000);
 
 /** Runs `task` now, and again a while after each run ends, but not while the page is hidden. */

@@ -1,3 +1,5 @@
+import { isTemporary } from "./server";
+
 /** A piece of plain data that tells its watchers when it changes. */
 export class Signal<T> {
   #value: T;
@@ -38,15 +40,28 @@ export function watch(signals: Pick<Signal<unknown>, "listen">[], effect: () => 
   effect();
 }
 
+type Task = (signal: AbortSignal) => Promise<void>;
+
+/** For each runner whose last task failed because the server was down or busy, what runs that task again. */
+const unanswered = new Map<object, () => void>();
+
+/** To be called whenever the server is known to answer, so that the page catches up after an outage. */
+export function retryUnanswered(): void {
+  for (const retry of [...unanswered.values()]) retry();
+}
+
 /** Makes a runner under which each task aborts the one before, so that a slow reply never replaces a newer one. */
-export function latestOnly(onError: (error: unknown) => void): (task: (signal: AbortSignal) => Promise<void>) => void {
+export function latestOnly(onError: (error: unknown) => void): (task: Task) => void {
   let running: AbortController | undefined;
-  return (task) => {
+  return function run(task) {
+    unanswered.delete(run);
     running?.abort();
     running = new AbortController();
     const { signal } = running;
     task(signal).catch((error: unknown) => {
-      if (!signal.aborted) onError(error);
+      if (signal.aborted) return;
+      if (isTemporary(error)) unanswered.set(run, () => run(task));
+      onError(error);
     });
   };
 }

@@ -2,7 +2,7 @@
 
 import type { LonLat } from "./bounds";
 import type { Units } from "./format";
-import type { Area, SceneRecord, Theme, Timeline } from "./replies";
+import type { Area, OpeningView, SceneRecord, Theme, Timeline } from "./replies";
 import { Signal } from "./signal";
 
 /** Where the map looks. `scale` is the grid's, but may be fractional: 10 is one metre of ground per CSS pixel. */
@@ -27,6 +27,10 @@ export interface Swipe {
 /** What the warehouse holds. */
 export const revision = new Signal<string | null>(null);
 export const themes = new Signal<Theme[]>([]);
+/** What the server was started to show, among other imagery. */
+export const opening = new Signal<OpeningView | null>(null);
+/** Whether the page's token has expired or been revoked. */
+export const isTokenRefused = new Signal(false);
 export const areas = new Signal<Area[]>([]);
 /** The scenes that are shown by themselves, once their records have come. */
 export const scenesAlone = new Signal<SceneRecord[]>([]);
@@ -48,7 +52,10 @@ export const units = new Signal<Units>("metric");
 export type PanelName = "places" | "layers" | "measure" | "download" | "share" | "here";
 export const panel = new Signal<PanelName | null>(null);
 
+/** Whether the print view is open. */
 export const isPrinting = new Signal(false);
+/** While the timeline moves, the dates that it passes are not steps for Back. */
+export const timelineMotion = new Signal<"still" | "playing" | "dragged">("still");
 
 /** Such as "7 km SW of Rockford, Iowa, United States". */
 export const caption = new Signal("");

@@ -1,8 +1,8 @@
 // Brief messages, seen and announced.
 
-import { part } from "./dom";
+import { fill, part, withCode } from "./dom";
 import { capitalised } from "./format";
-import { messageOf, UnreachableError } from "./server";
+import { messageOf, UnknownTokenError, UnreachableError } from "./server";
 
 const SHOWN_MS = 4000;
 let timer: number | undefined;
@@ -11,12 +11,12 @@ export function toast(message: string): void {
   const element = part("toast");
   // The server's messages start in lower case.
   const text = capitalised(message);
-  if (element.textContent !== text) element.textContent = text;
+  if (element.textContent !== text.replaceAll("`", "")) fill(element, ...withCode(text));
   clearTimeout(timer);
   timer = setTimeout(() => element.replaceChildren(), SHOWN_MS);
 }
 
-/** For failures in the background. A server that is down has a standing banner of its own. */
+/** For failures in the background. A server that is down, and a link that has lapsed, have standing notices. */
 export function complain(error: unknown): void {
-  if (!(error instanceof UnreachableError)) toast(messageOf(error));
+  if (!(error instanceof UnreachableError || error instanceof UnknownTokenError)) toast(messageOf(error));
 }

@@ -12,8 +12,18 @@ import { FINEST_BASEMAP_SCALE } from "../map/basemap";
 /** Farther out than this, no one town says where the map is. */
 const COARSEST_CAPTION_SCALE = 20;
 
+/** The imagery's credits, and those of whatever else is drawn. */
+export function creditLine(imagery: string[]): string {
+  const basemap = camera.value.scale >= FINEST_BASEMAP_SCALE && "Natural Earth";
+  return format.facts(...new Set(imagery), ...nameCredits.value, basemap);
+}
+
 export function startCaption(): void {
-  const run = latestOnly(complain);
+  // The last place's name would be wrong for this one.
+  const run = latestOnly((error) => {
+    caption.set("");
+    complain(error);
+  });
   watch([camera, revision], () =>
     run(async (signal) => {
       const { center, scale } = camera.value;
@@ -28,9 +38,7 @@ export function startCaption(): void {
   });
 
   watch([layers, swipe, scenesAlone, inView, nameCredits, camera], () => {
-    const imagery = shown().flatMap(creditsInView);
-    const basemap = camera.value.scale >= FINEST_BASEMAP_SCALE && "Natural Earth";
-    const text = format.facts(...new Set(imagery), ...nameCredits.value, basemap);
+    const text = creditLine(shown().flatMap((selection) => creditsInView(selection)));
     fill(part("credits"), text && el("span", { title: text }, text));
   });
 }

@@ -2,9 +2,9 @@
 
 import { part } from "../core/dom";
 import { exists } from "../core/selection";
-import { ask, messageOf, poll, timeLimit, UnreachableError } from "../core/server";
-import { latestOnly, watch } from "../core/signal";
-import { areas, camera, revision, inView, layers, swipe, themes } from "../core/state";
+import { ask, isTemporary, poll, reasonOf, timeLimit, UnknownTokenError } from "../core/server";
+import { latestOnly, retryUnanswered, watch } from "../core/signal";
+import { areas, camera, revision, inView, isTokenRefused, layers, opening, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
 import { viewBounds } from "../map/map";
 import { openOnImagery } from "./link";
@@ -19,6 +19,7 @@ export function followCatalog(onFirst: () => void): void {
 
   async function refresh(): Promise<void> {
     const reply = await ask("themes", {}, timeLimit(MAX_WAIT_SECONDS));
+    opening.set(reply.opening ?? null);
     if (!isFirst && reply.revision === revision.value) return;
     areas.set((await ask("areas")).areas);
     themes.set(reply.themes);
@@ -37,15 +38,22 @@ export function followCatalog(onFirst: () => void): void {
     let message = "";
     try {
       await refresh();
+      isTokenRefused.set(false);
+      retryUnanswered();
     } catch (error) {
-      message = error instanceof UnreachableError ? `${error.message} Trying again…` : messageOf(error);
+      if (error instanceof UnknownTokenError) isTokenRefused.set(true);
+      else message = isTemporary(error) ? `${reasonOf(error)} Trying again…` : reasonOf(error);
     }
     if (banner.textContent !== message) banner.textContent = message;
   });
 }
 
 export function followVintagesInView(): void {
-  const run = latestOnly(complain);
+  // The last view's dates would be wrong for this one.
+  const run = latestOnly((error) => {
+    inView.set(null);
+    complain(error);
+  });
   watch([camera, revision], () =>
     run(async (signal) => inView.set((await ask("vintages", { bbox: viewBounds() }, signal)).themes)),
   );

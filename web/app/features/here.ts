@@ -7,7 +7,8 @@ import { button, div, el, fill, note } from "../core/dom";
 import type { Scene } from "../core/replies";
 import { ask, messageOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
-import { revision, layers, pin, swipe } from "../core/state";
+import { revision, pin } from "../core/state";
+import { layersAtPin, scenesAtPin } from "./at-pin";
 import { numbersAtPin } from "./numbers-here";
 import type { Panel } from "./panels";
 import { type SceneList, sceneList } from "./scene-list";
@@ -42,7 +43,8 @@ export function herePanel(): Panel {
 
   // The list is not drawn again for a change of layers, which would lose its filters and its place.
   let list: SceneList | undefined;
-  watch([layers, swipe], () => list?.update());
+  watch([layersAtPin, scenesAtPin], () => list?.update());
+  info.listen(() => scenesAtPin.set(info.value?.scenes ?? null));
 
   watch([pin, info], () => {
     if (!pin.value) return;

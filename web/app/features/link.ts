@@ -6,11 +6,25 @@ import { askRecord } from "../core/scene";
 import { base, draws, exists, sceneId, themeOf } from "../core/selection";
 import type { Area } from "../core/replies";
 import { Signal, watch } from "../core/signal";
-import { areas, type Camera, camera, jumps, layers, panel, pin, showsGrid, showsNames, swipe } from "../core/state";
+import {
+  areas,
+  type Camera,
+  camera,
+  isPrinting,
+  jumps,
+  layers,
+  opening,
+  panel,
+  pin,
+  showsGrid,
+  showsNames,
+  swipe,
+  timelineMotion,
+} from "../core/state";
 import { toast } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { look } from "../map/map";
-import { framingArea } from "../map/travel";
+import { framing, framingArea } from "../map/travel";
 import { framingScene } from "./scenes-alone";
 
 const KIND_ORDER = ["photo", "topo", "relief", "values"];
@@ -68,11 +82,29 @@ function withFraction(text: string, defaultFraction: number): { selection: strin
   return { selection, fraction: clamp(fraction, 0, 1) };
 }
 
-/** Shows the largest area of the most photographic kind; or, given a camera, the best theme that is there. */
+/** Whoever has a token was sent it for the private imagery. */
+const isPrivate = (selection: string): boolean => themeOf(selection)?.private === true;
+
+/** What `terra serve PATH` named, unless the token has other imagery. False if there is nothing of the kind to show. */
+function openOnServedPaths(): boolean {
+  const served = opening.value;
+  if (!served || (!isPrivate(served.layer) && areas.value.some(({ theme }) => isPrivate(theme)))) return false;
+  layers.set([{ selection: served.layer, opacity: 1 }]);
+  look(framing(served.bounds, served.scale - 1));
+  return true;
+}
+
+/** Shows the largest area of the most photographic kind, a token's own first; or, given a camera, the best theme there. */
 export function openOnImagery(wanted?: Camera): void {
+  if (!wanted && layers.value.length === 0 && openOnServedPaths()) return;
   const isThere = ({ bounds }: Area): boolean => !!wanted && intersects(bounds, [...wanted.center, ...wanted.center]);
   const kindOf = (area: Area): number => KIND_ORDER.indexOf(themeOf(area.theme)?.kind ?? "");
-  const ranked = areas.value.toSorted((a, b) => Number(isThere(b)) - Number(isThere(a)) || kindOf(a) - kindOf(b));
+  const ranked = areas.value.toSorted(
+    (a, b) =>
+      Number(isThere(b)) - Number(isThere(a)) ||
+      Number(isPrivate(b.theme)) - Number(isPrivate(a.theme)) ||
+      kindOf(a) - kindOf(b),
+  );
   if (layers.value.length === 0 && ranked[0]) layers.set([{ selection: ranked[0].theme, opacity: 1 }]);
   const area = ranked.find(({ theme, vintages }) => draws(base(), theme, vintages));
   look(wanted ?? (area ? framingArea(area) : camera.value));
@@ -126,19 +158,25 @@ export function followLink(featureFields: LinkField[]): void {
     isRoaming = false;
   };
   const record = (): void => {
-    timer = undefined;
     if (fragment(featureFields) === location.hash) return;
     const isChoice = choices() !== lastChoices;
     write(isRoaming && !isChoice);
     isRoaming = !isChoice;
   };
+  // A time-lapse and the print view are each one step for Back. The link is written as they begin and end.
+  const recordIfFree = (): void => {
+    timer = undefined;
+    if (timelineMotion.value === "still" && !isPrinting.value) record();
+  };
+  timelineMotion.listen(record);
+  isPrinting.listen(record);
 
   adopt();
   addEventListener("popstate", adopt);
   const featureSignals = featureFields.flatMap(({ signals }) => signals);
   watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames, ...featureSignals], () => {
     // Even a choice waits for the end of the task, since one action may set the pin, the layers and the camera in turn.
-    if (choices() === lastChoices) timer ??= setTimeout(record, MIN_INTERVAL_MS);
-    else setTimeout(record);
+    if (choices() === lastChoices) timer ??= setTimeout(recordIfFree, MIN_INTERVAL_MS);
+    else setTimeout(recordIfFree);
   });
 }

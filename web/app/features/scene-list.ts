@@ -5,7 +5,9 @@ import { type Choice, div, el, fill, icon, note, select, span } from "../core/do
 import * as format from "../core/format";
 import type { Scene } from "../core/replies";
 import { alone, firstFields, HOW_PLACED, isRough, previewUrl, recordUrl } from "../core/scene";
-import { draws, label, sceneId, showAsBase, shown, themeLabel } from "../core/selection";
+import { label, themeLabel } from "../core/selection";
+import { showOn } from "../map/sides";
+import { scenesShown, sideOfPin } from "./at-pin";
 
 const MAX_UNFILTERED = 4;
 const THUMBNAIL_PIXELS = 160;
@@ -22,11 +24,6 @@ const vintageOf = ({ properties }: Scene): string => `${properties.theme}@${prop
 
 const yearOf = ({ properties }: Scene): string =>
   format.years([properties.captured ?? properties.vintage]) || "Undated";
-
-function isDrawnBy(selection: string, scene: Scene): boolean {
-  if (sceneId(selection)) return alone(scene) === selection;
-  return draws(selection, scene.properties.theme, [scene.properties.vintage]);
-}
 
 function mentions({ properties }: Scene, text: string): boolean {
   const all = [properties.name, properties.attribution, ...Object.entries(properties.fields).flat()].join(" ");
@@ -47,8 +44,8 @@ function card(scene: Scene, isOnTop: boolean, badge: HTMLElement): HTMLElement {
     isRough(scene) && el("span", { className: "detail rough", title: HOW_PLACED.rough }, "Roughly placed"),
     fields !== "" && span("detail file", fields),
   );
-  const show = (): void => showAsBase(isOnTop ? vintageOf(scene) : alone(scene));
-  const showAlone = (): void => showAsBase(alone(scene));
+  const show = (): void => showOn(sideOfPin(), isOnTop ? vintageOf(scene) : alone(scene));
+  const showAlone = (): void => showOn(sideOfPin(), alone(scene));
   const picture = el("img", { loading: "lazy", alt: "", src: previewUrl(scene, THUMBNAIL_PIXELS) });
   const byItself = { ariaLabel: `Show ${name} by itself`, title: "Show it by itself", onclick: showAlone };
   const record = { ariaLabel: `Record of ${name}`, title: "Its record", href: recordUrl(scene) };
@@ -75,8 +72,8 @@ export function sceneList(scenes: Scene[]): SceneList {
     return { scene, badge, item: card(scene, isOnTop, badge) };
   });
   const update = (): void => {
-    const visible = shown().map((selection) => scenes.find((scene) => isDrawnBy(selection, scene)));
-    for (const { scene, badge } of rows) badge.hidden = !visible.includes(scene);
+    const visible = scenesShown().map(({ id }) => id);
+    for (const { scene, badge } of rows) badge.hidden = !visible.includes(scene.id);
   };
   update();
 

@@ -1,7 +1,7 @@
 // Search as you type: an ARIA combobox over the gazetteer and the scenes.
 
 import { Search, X } from "lucide";
-import { div, el, fill, icon, iconButton, part, span } from "../core/dom";
+import { div, el, fill, icon, iconButton, part, span, withCode } from "../core/dom";
 import { ask, messageOf } from "../core/server";
 import { latestOnly } from "../core/signal";
 import { camera, pin } from "../core/state";
@@ -76,7 +76,7 @@ export function startSearch(finders: Finder[]): void {
       list,
       ...found.map((result, index) => Object.assign(option(result, index), { onclick: () => choose(result) })),
     );
-    message.textContent = text;
+    fill(message, ...withCode(text));
     show(document.activeElement === input);
   }
 

@@ -1,48 +1,29 @@
 // The timeline of the vintages on screen, which gives way to a hint where there are none.
 
-import { CalendarDays, ChevronLeft, ChevronRight, Columns2, Diff, Image, Navigation, X } from "lucide";
+import { Columns2, Diff, Image, Navigation, X } from "lucide";
 import { getDistance } from "ol/sphere";
 import { dateMenus, defaultDifference, laterDate } from "../colours/difference";
-import { button, type Child, type Choice, el, fill, icon, iconButton, part, radios, span } from "../core/dom";
+import { button, type Child, div, el, fill, icon, iconButton, part, span } from "../core/dom";
 import * as format from "../core/format";
 import type { SceneRecord } from "../core/replies";
 import { dateOf, HOW_PLACED, isRough, ONLY_STORED_PART, recordUrl } from "../core/scene";
 import {
   base,
   datesCompared,
-  draws,
   sceneId,
   sceneOf,
   showAsBase,
   shown,
-  stepsInView,
   themeLabel,
   themeName,
-  vintageName,
   vintagesInView,
 } from "../core/selection";
 import { watch } from "../core/signal";
-import { areas, camera, inView, layers, scenesAlone, swipe } from "../core/state";
+import { areas, camera, inView, layers, scenesAlone, swipe, timelineMotion } from "../core/state";
 import { goToArea } from "../map/travel";
-
-/** The step that stands for the date on show: its own, else the newest that shares a vintage on screen with it. */
-function currentStep(): string | undefined {
-  const date = vintageName(base());
-  const theme = themeName(base());
-  const dates = stepsInView(base());
-  if (date === undefined || dates.includes(date)) return date;
-  const onShow = vintagesInView(base()).filter((vintage) => draws(base(), theme, [vintage]));
-  return dates.findLast((step) => draws(`${theme}@${step}`, theme, onShow));
-}
-
-/** What a swipe starts with: the step before the one on show, else the next, else another theme. */
-function defaultComparison(): string | undefined {
-  const dates = stepsInView(base());
-  const at = vintageName(base()) ? dates.indexOf(currentStep() ?? "") : dates.length - 1;
-  const other = dates[at - 1] ?? dates[at + 1];
-  if (other) return `${themeName(base())}@${other}`;
-  return inView.value?.find(({ name }) => name !== themeName(base()))?.name;
-}
+import { defaultComparison } from "../time/comparison";
+import { animationButton, playButton } from "../time/play-controls";
+import { dateSlider, needsSlider, stopControls } from "../time/stops";
 
 function compareButton(): Child {
   const selection = defaultComparison();
@@ -61,34 +42,6 @@ const differenceBar = (): Child[] => [
   dateMenus(base(), showAsBase),
   iconButton("Show one date", X, () => showAsBase(laterDate(base()))),
 ];
-
-function steps(dates: string[]): Child[] {
-  const theme = themeName(base());
-  const isLatest = vintageName(base()) === undefined;
-  const current = isLatest ? theme : `${theme}@${currentStep() ?? ""}`;
-  const choices = dates.map((date): Choice => [`${theme}@${date}`, format.vintage(date)]);
-  choices.push([theme, "Latest"]);
-  const at = choices.findIndex(([selection]) => selection === current);
-  if (dates.length === 1 && at >= 0) {
-    const vintages = vintagesInView(base());
-    const [only = ""] = vintages.length === 1 ? vintages : dates;
-    return only === "undated" ? [] : [span("only", icon(CalendarDays), only)];
-  }
-  const step = (label: string, shape: typeof ChevronLeft, to: Choice | undefined): HTMLElement =>
-    // Not `disabled`, which would throw the keyboard's focus off the timeline at either end.
-    Object.assign(
-      iconButton(label, shape, () => to && showAsBase(to[0])),
-      { ariaDisabled: String(!to) },
-    );
-  // "Latest" looks just like the newest vintage wherever that has imagery, so one step back passes over it.
-  const older = isLatest ? Math.max(at - 2, 0) : at - 1;
-  return [
-    at < 0 && span("hint", `No ${format.vintage(vintageName(base()) ?? "")} imagery here`),
-    step("Older", ChevronLeft, choices[older]),
-    radios("Vintage", choices, current, showAsBase),
-    step("Newer", ChevronRight, choices[at + 1]),
-  ];
-}
 
 function sceneBar(scene: SceneRecord): Child[] {
   const { name, theme, vintage } = scene.properties;
@@ -115,17 +68,40 @@ function wayToImagery(): Child[] {
   return [span("hint", "No imagery here"), button("Go to the nearest", goToNearest, Navigation, "button quiet")];
 }
 
+type Bar = "none" | "scene" | "blank" | "difference" | "dates";
+
+function barOnShow(): Bar {
+  if (sceneOf(base())) return "scene";
+  if (!inView.value || layers.value.length === 0 || sceneId(base())) return "none";
+  if (!swipe.value && shown().every((selection) => vintagesInView(selection).length === 0)) return "blank";
+  return datesCompared(base()) ? "difference" : "dates";
+}
+
+function controlsOf(bar: Bar): Child[] {
+  const scene = sceneOf(base());
+  if (scene) return [...sceneBar(scene), compareButton()];
+  if (bar === "blank") return wayToImagery();
+  if (bar === "difference") return [...differenceBar(), swipe.value && compareButton()];
+  return bar === "dates" ? [...stopControls(), changeButton(), compareButton()] : [];
+}
+
 export function startTimeline(): void {
-  const bar = part("timeline");
-  watch([layers, inView, swipe, scenesAlone], () => {
-    const dates = stepsInView(base());
-    const isBlank = shown().every((selection) => vintagesInView(selection).length === 0);
-    const scene = sceneOf(base());
-    if (scene) fill(bar, ...sceneBar(scene), compareButton());
-    else if (!inView.value || layers.value.length === 0 || sceneId(base())) fill(bar);
-    else if (isBlank && !swipe.value) fill(bar, ...wayToImagery());
-    else if (datesCompared(base())) fill(bar, ...differenceBar(), swipe.value && compareButton());
-    else fill(bar, ...(dates.length > 0 ? steps(dates) : []), changeButton(), compareButton());
-    bar.querySelector(":checked")?.parentElement?.scrollIntoView({ block: "nearest", inline: "center" });
-  });
+  const holder = part("timeline");
+  const slider = dateSlider();
+  // These are made anew at each date. The rest stay, since they are used while the date changes.
+  const controls = div("controls");
+  holder.append(playButton(), controls, animationButton());
+  controls.onpointerdown = () => timelineMotion.set("still");
+  watch([timelineMotion], () => (holder.dataset.motion = timelineMotion.value));
+
+  function update(): void {
+    const bar = barOnShow();
+    fill(controls, ...controlsOf(bar));
+    holder.hidden = !controls.hasChildNodes();
+    if (bar !== "dates" || !needsSlider()) slider.element.remove();
+    else if (!slider.element.isConnected) holder.prepend(slider.element);
+    slider.update();
+    controls.querySelector(":checked")?.parentElement?.scrollIntoView({ block: "nearest", inline: "center" });
+  }
+  watch([layers, inView, swipe, scenesAlone], update);
 }

@@ -5,6 +5,8 @@ import { div } from "../core/dom";
 const MAX_HOLD_MS = 500;
 const FADE_MS = 180;
 
+export const prefersReducedMotion = (): boolean => matchMedia("(prefers-reduced-motion)").matches;
+
 /** Holds a still of the map over it until what comes next is drawn, so that a change of layer or zone never blinks. */
 export function crossFade(map: OlMap): void {
   const viewport = map.getViewport();
@@ -22,7 +24,8 @@ export function crossFade(map: OlMap): void {
   const release = (): void => {
     unByKey(listeners);
     still.classList.add("fading");
-    still.animate({ opacity: 0 }, { duration: FADE_MS, fill: "forwards" }).onfinish = () => still.remove();
+    const duration = prefersReducedMotion() ? 0 : FADE_MS;
+    still.animate({ opacity: 0 }, { duration, fill: "forwards" }).onfinish = () => still.remove();
   };
   const listeners = [map.once("rendercomplete", release), map.once("pointerdrag", release)];
   viewport?.addEventListener("wheel", release, {

@@ -8,17 +8,20 @@ import { colourChoices } from "../colours/choices";
 import { legends, styleOf } from "../colours/legends";
 import { type Bounds, intersects } from "../core/bounds";
 import { el } from "../core/dom";
+import { pause } from "../core/pause";
 import { finestScale, inputsOf, vintagesOf } from "../core/selection";
-import { NO_CONTENT, pictureUrl, type Query, request, url } from "../core/server";
-import { watch } from "../core/signal";
+import { NO_CONTENT, pictureUrl, type Query, readFile, url, WORK_SECONDS } from "../core/server";
+import { Signal, watch } from "../core/signal";
 import { revision, layers, scenesAlone, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
 import { COARSEST_SCALE, metresPerPixel, TILE_PIXELS, type Zone } from "../core/zone";
 import { crossFade } from "./cross-fade";
 import { Depth } from "./depth";
+import { whollyDrawn } from "./loading";
 import { boundsOf, map, MERCATOR, zone } from "./map";
-import { withRetries } from "./retry";
+import { hasFailedTiles, withRetries } from "./retry";
 
+const RECHECK_MS = 500;
 const NOTHING = el("canvas", { width: 1, height: 1 });
 /** On a dense screen each tile is drawn at half size, from the next finer scale. */
 const DENSITY = devicePixelRatio >= 1.5 ? 2 : 1;
@@ -71,8 +74,8 @@ function sourceFor(selection: string, style: Query, within: Zone | null): ImageT
       const bounds = boundsOf(tileGrid.getTileCoordExtent([level, column, row]), within);
       if (!loaded.some((box) => intersects(box, bounds))) return NOTHING;
       try {
-        const response = await request(address(level, column, row, bounds), signal);
-        return response.status === NO_CONTENT ? NOTHING : await createImageBitmap(await response.blob());
+        const file = await readFile(address(level, column, row, bounds), signal, undefined, WORK_SECONDS);
+        return file.size === 0 ? NOTHING : await createImageBitmap(file);
       } catch (error) {
         // A hole must not pass for "no imagery".
         if (!signal.aborted) complain(error);
@@ -83,12 +86,29 @@ function sourceFor(selection: string, style: Query, within: Zone | null): ImageT
   return withRetries(source);
 }
 
+/** It is drawn wholly transparent, so that its tiles are there when it becomes a layer. */
+const upcoming = new Signal<string | null>(null);
+
+/** Resolves once a selection can be shown with no tile missing. It is kept ready until the signal aborts. */
+export async function preload(selection: string, signal: AbortSignal): Promise<void> {
+  upcoming.set(selection);
+  signal.onabort = () => upcoming.set(null);
+  await whollyDrawn();
+  while (hasFailedTiles() && !signal.aborted) {
+    await pause(RECHECK_MS);
+    await whollyDrawn();
+  }
+}
+
 export function drawImagery(): void {
   let drawn = new Map<string, TileLayer>();
 
-  watch([layers, swipe, zone, revision, themes, scenesAlone, colourChoices, legends], () => {
+  watch([layers, swipe, zone, revision, themes, scenesAlone, colourChoices, legends, upcoming], () => {
     const wanted = layers.value.map((layer) => ({ ...layer, className: "imagery" }));
     if (swipe.value) wanted.push({ selection: swipe.value.selection, opacity: 1, className: "compared" });
+    if (upcoming.value !== null && !layers.value.some(({ selection }) => selection === upcoming.value)) {
+      wanted.push({ selection: upcoming.value, opacity: 0, className: "imagery" });
+    }
 
     const next = new Map<string, TileLayer>();
     for (const [index, { selection, opacity, className }] of wanted.entries()) {

@@ -4,14 +4,20 @@ import { map } from "./map";
 
 const RETRY_MS = 3000;
 
+let failedTiles = 0;
+
+export const hasFailedTiles = (): boolean => failedTiles > 0;
+
 /** Makes a source ask again for each tile that failed, for as long as it is on screen. */
 export function withRetries(source: ImageTile): ImageTile {
-  source.on("tileloaderror", ({ tile }) =>
+  source.on("tileloaderror", ({ tile }) => {
+    failedTiles += 1;
     setTimeout(() => {
+      failedTiles -= 1;
       if (tile.getState() !== TileState.ERROR) return;
       tile.setState(TileState.IDLE);
       map.render();
-    }, RETRY_MS),
-  );
+    }, RETRY_MS);
+  });
   return source;
 }

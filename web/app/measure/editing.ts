@@ -9,11 +9,14 @@ import { Signal, watch } from "../core/signal";
 import { panel } from "../core/state";
 import { map, pointAt } from "../map/map";
 import { onPick } from "../map/picking";
-import { cornersWith, type Handle, handleAt, pixelOf } from "./handles";
-import { type DrawnShape, edit, removeSelectedCorner, rounded, selectedCorner, shape, undo } from "./shape";
+import { pixelOf } from "../map/pixel";
+import { cornersWith, type Handle, handleAt, pixelsApart } from "./handles";
+import { type DrawnShape, edit, isClosed, removeSelectedCorner, rounded, selectedCorner, shape, undo } from "./shape";
 
 const MOUSE_REACH_PIXELS = 9;
 const FINGER_REACH_PIXELS = 20;
+/** A pick that just missed the first corner would add one there, and the outline would then cross itself. */
+const CLOSING_REACH_TIMES = 1.5;
 
 /** The corners while one is being dragged. The shape itself changes, and is measured, when that is put down. */
 const dragged = new Signal<LonLat[] | null>(null);
@@ -24,14 +27,18 @@ export const isEditing = (): boolean => panel.value === "measure";
 
 let reach = MOUSE_REACH_PIXELS;
 
+function closesArea(point: LonLat): boolean {
+  const [first] = shape.value.corners;
+  if (!first || !isClosed(shape.value)) return false;
+  return pixelsApart(pixelOf(first), pixelOf(point)) <= reach * CLOSING_REACH_TIMES;
+}
+
 /** Picking the last corner again finishes a shape, as a double click does. So does picking an area's first. */
 function pickWhileDrawing(point: LonLat): void {
-  const { kind, corners } = shape.value;
+  const { corners } = shape.value;
   const handle = handleAt(shape.value, pixelOf(point), reach / 2);
-  const isLast = handle?.index === corners.length - 1;
-  const isFirstOfArea = kind === "area" && handle?.index === 0;
-  if (isLast || isFirstOfArea) edit({ stage: "finished" });
-  else edit({ corners: [...corners, rounded(point)] });
+  if (handle?.index === corners.length - 1 || closesArea(point)) edit({ stage: "finished" });
+  else if (handle?.index !== 0 || shape.value.kind === "line") edit({ corners: [...corners, rounded(point)] });
 }
 
 function pickWhenFinished(point: LonLat): void {

@@ -2,7 +2,7 @@
 
 import * as format from "../core/format";
 import { saveFile } from "../core/save";
-import { request, url } from "../core/server";
+import { readFile, url } from "../core/server";
 import { units } from "../core/state";
 import { type Figures, queryOf } from "./answer";
 import { geoJson } from "./geojson";
@@ -18,6 +18,6 @@ export const saveShape = (): void => saveFile(`${shapeTitle()}.geojson`, namedSh
 /** The server writes the table, so that it is the same as the command's. */
 export async function saveTable(figures: Figures): Promise<void> {
   const query = { ...queryOf(figures), format: "csv", unit: format.lengthUnit(units.value).symbol };
-  const response = await request(url(`api/${figures.kind}`, query), undefined, namedShape());
-  saveFile(`${shapeTitle()} ${figures.kind}.csv`, await response.blob());
+  const name = `${shapeTitle()} ${figures.kind}.csv`;
+  saveFile(name, await readFile(url(`api/${figures.kind}`, query), undefined, namedShape()));
 }

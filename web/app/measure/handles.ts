@@ -1,8 +1,8 @@
 // The handles by which a shape is edited: one on each corner, and one half way along each edge.
 
 import type { Pixel } from "ol/pixel";
-import { type LonLat, wrap } from "../core/bounds";
-import { map, project, unproject } from "../map/map";
+import type { LonLat } from "../core/bounds";
+import { pixelOf } from "../map/pixel";
 import { closed, legsOf, pointOnLeg } from "./geodesy";
 import { type DrawnShape, isClosed } from "./shape";
 
@@ -14,16 +14,6 @@ export interface Handle {
   /** Its place among the corners. A midpoint takes that place when it becomes one. */
   index: number;
   point: LonLat;
-}
-
-export function pixelOf([lon, lat]: LonLat): Pixel {
-  const view = map.getView();
-  const [centerX = 0, centerY = 0] = view.getCenter() ?? [];
-  const [middleLon] = unproject([centerX, centerY]);
-  const [x = 0, y = 0] = project([wrap(lon, middleLon), lat]);
-  const resolution = view.getResolution() ?? 1;
-  const [width = 0, height = 0] = map.getSize() ?? [];
-  return [width / 2 + (x - centerX) / resolution, height / 2 - (y - centerY) / resolution];
 }
 
 export const pixelsApart = ([ax = 0, ay = 0]: Pixel, [bx = 0, by = 0]: Pixel): number => Math.hypot(ax - bx, ay - by);

@@ -1,7 +1,7 @@
 // The part of the Measure panel that tells what the ground under a finished shape holds.
 
 import { FileSpreadsheet, Printer, Shapes } from "lucide";
-import { button, type Child, div, el, fill, note } from "../core/dom";
+import { button, type Child, div, el, fill, note, withCode } from "../core/dom";
 import { messageOf } from "../core/server";
 import { watch } from "../core/signal";
 import { units } from "../core/state";
@@ -19,19 +19,14 @@ import { isMeasurable } from "./crossing";
 import { shape } from "./shape";
 import { showShape } from "./sight";
 
-/** The server sets a command between backticks. */
-function serverWarning(text: string): HTMLElement {
-  return warning(...text.split("`").map((piece, index) => (index % 2 === 1 ? el("code", {}, piece) : piece)));
-}
-
 function figuresOf(now: Answer | null): Child[] {
   switch (now?.kind) {
     case "volume":
-      return [...volumeFigures(now), ...now.reply.warnings.map(serverWarning)];
+      return [...volumeFigures(now), ...now.reply.warnings.map((text) => warning(...withCode(text)))];
     case "statistics":
       return statisticsFigures(now);
     case "refusal":
-      return [warning(now.reason)];
+      return [warning(...withCode(now.reason))];
     case "profile":
       return [];
     case undefined:

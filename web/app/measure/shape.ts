@@ -41,7 +41,7 @@ export const rounded = ([lon, lat]: LonLat): LonLat => [
 export function edit(change: Partial<DrawnShape>): void {
   const next = { ...shape.value, ...change };
   if (next.corners.length > MAX_CORNERS) {
-    return toast(`A shape on the map has at most ${MAX_CORNERS} corners. The terra command takes larger ones.`);
+    return toast(`A shape on the map has at most ${MAX_CORNERS} corners.`);
   }
   earlier.push({ shape: shape.value, name: shapeName.value });
   selectedCorner.set(null);

@@ -2,18 +2,16 @@
 
 import { boundingExtent, getCenter, getSize } from "ol/extent";
 import { part } from "../core/dom";
+import { camera, isPrinting, units } from "../core/state";
 import { scaleOf } from "../core/zone";
-import { PIXEL_METRES } from "../features/print";
 import { look, map, pointAt, project, size, zone } from "../map/map";
 import { framing } from "../map/travel";
+import { PIXEL_METRES, ratioOf, roundRatioFrom, scaleOfRatio } from "../print/scales";
 import { boundsAround } from "./geodesy";
 import { shape } from "./shape";
 
 /** The ground that shows round the shape. */
 const MARGIN_PIXELS = 28;
-/** Each, times a power of ten, is on a scale rule. */
-const USUAL_SCALES = [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7.5, 10];
-const SMALLEST_RATIO = 10;
 
 /** The map, less strips of so many pixels along its right and its top. */
 interface Room {
@@ -27,17 +25,19 @@ function ratioFor([widthMetres = 0, heightMetres = 0]: number[], { right, top }:
   const across = Math.max(width - right - 2 * MARGIN_PIXELS, 1);
   const up = Math.max(height - top - 2 * MARGIN_PIXELS, 1);
   const metresPerPixel = Math.max(widthMetres / across, heightMetres / up);
-  const tightest = Math.max(metresPerPixel / PIXEL_METRES, SMALLEST_RATIO);
-  const power = 10 ** Math.floor(Math.log10(tightest));
-  return power * (USUAL_SCALES.find((factor) => factor * power >= tightest) ?? 10);
+  return roundRatioFrom(metresPerPixel / PIXEL_METRES, units.value);
 }
 
 export function frameShape(): void {
+  if (!isPrinting.value) return;
   const { corners } = shape.value;
   map.updateSize();
-  // This settles the projection. Web Mercator has no one scale to make round.
+  // This settles the projection.
   look(framing(boundsAround(corners), 0));
-  if (!zone.value) return;
+  if (!zone.value) {
+    const ratio = roundRatioFrom(ratioOf(camera.value.scale), units.value);
+    return look({ center: camera.value.center, scale: scaleOfRatio(ratio) });
+  }
 
   const extent = boundingExtent(corners.map(project));
   const ground = getSize(extent);

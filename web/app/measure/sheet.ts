@@ -2,16 +2,15 @@
 
 import "../styles/sheet.css";
 
-import { type Child, div, el, fill, note, part, span } from "../core/dom";
+import { type Child, div, el, fill, note, span } from "../core/dom";
 import * as format from "../core/format";
 import { holdsHeights } from "../core/selection";
 import { Signal, watch } from "../core/signal";
-import { type Camera, camera, caption, isPrinting, panel, units } from "../core/state";
+import { isPrinting, units } from "../core/state";
 import { withStorage } from "../core/storage";
-import { MAX_PAPER_PIXELS, SCREEN_MARGIN_PIXELS } from "../features/print";
-import { look, map } from "../map/map";
+import { page, pageHead, reportHeading } from "../print/page";
 import { type Answer, answer, isWaiting, type ProfileAnswer } from "./answer";
-import { chart, svg } from "./chart";
+import { chart } from "./chart";
 import { shapeTitle } from "./files";
 import { methodOf } from "./method";
 import { plotOf } from "./profile";
@@ -54,52 +53,29 @@ function signOff(): HTMLElement {
   return div("sign-off", blank("Prepared for", input("Prepared for")), blank("Prepared by", author));
 }
 
-function northArrow(): SVGElement {
-  const needle = svg("path", { d: "M12 17L18 38L12 33L6 38Z" });
-  const letter = svg("text", { x: 12, y: 13, "text-anchor": "middle" }, "N");
-  return svg("svg", { class: "north", width: 24, height: 42, role: "img", "aria-label": "Grid north" }, needle, letter);
-}
-
-/** By the clock on the user's wall, as 2027-01-04. */
-function today(): string {
-  const now = new Date();
-  return [now.getFullYear(), now.getMonth() + 1, now.getDate()].map((part) => String(part).padStart(2, "0")).join("-");
-}
-
 export function startSheet(): void {
   const isOpen = new Signal(false);
-  const title = div("title");
+  const names = signOff();
   const tables = div("sheet-tables");
   const below = div("sheet-method");
-  part("frame").append(northArrow());
-  part("frame").before(div("sheet-head", title, signOff()));
-  part("footer").after(below, tables);
 
-  let before: Camera = camera.value;
-  watch([isPrinting], () => isOpen.set(isPrinting.value && isMeasurable(shape.value) && isShapeInView()));
+  // These run at once, so that the print view lays the page out with them.
+  isPrinting.listen(() => isOpen.set(isPrinting.value && isMeasurable(shape.value) && isShapeInView()));
   isOpen.listen(() => {
-    document.body.classList.toggle("sheet", isOpen.value);
+    page.classList.toggle("sheet", isOpen.value);
+    reportHeading.set(isOpen.value ? { kind: "", title: shapeTitle() } : null);
     if (isOpen.value) {
-      before = camera.value;
-      // The sheet is laid out at the paper's width on any screen, and only its preview shrinks.
-      const zoom = Math.min((document.documentElement.clientWidth - SCREEN_MARGIN_PIXELS) / MAX_PAPER_PIXELS, 1);
-      document.body.style.setProperty("--preview-zoom", String(zoom));
+      pageHead.append(names);
+      page.append(below, tables);
     } else {
-      map.updateSize();
-      look(before);
-      panel.set("measure");
+      for (const element of [names, below, tables]) element.remove();
     }
   });
 
-  watch([isOpen, answer, isWaiting, units, caption], () => {
+  watch([isOpen, answer, isWaiting, units], () => {
     if (!isOpen.value) return;
     const now = isWaiting.value ? null : answer.value;
-    fill(
-      title,
-      span("kicker", now && REPORTS[now.kind]),
-      el("h2", {}, shapeTitle()),
-      span("detail", format.facts(caption.value, `Printed ${today()}`)),
-    );
+    reportHeading.set({ kind: now ? REPORTS[now.kind] : "", title: shapeTitle() });
     if (!now) {
       fill(tables, note("Measuring…"));
       return fill(below);
@@ -109,7 +85,7 @@ export function startSheet(): void {
     fill(below, ...(now.kind === "profile" ? printedChart(now) : []), ...method);
   });
   // Once the text has taken its room, the map has the rest.
-  watch([isOpen, answer], () => {
-    if (isOpen.value) queueMicrotask(frameShape);
+  watch([isOpen, answer, units], () => {
+    if (isOpen.value) requestAnimationFrame(frameShape);
   });
 }

@@ -5,11 +5,11 @@ import { intersects } from "../core/bounds";
 import { part } from "../core/dom";
 import { watch } from "../core/signal";
 import { map, project, size, viewBounds } from "../map/map";
+import { pixelOf } from "../map/pixel";
 import { framing, goTo, isPhone } from "../map/travel";
 import { answer } from "./answer";
 import { isEditing } from "./editing";
 import { boundsAround } from "./geodesy";
-import { pixelOf } from "./handles";
 import { shape } from "./shape";
 
 const MARGIN_PIXELS = 24;

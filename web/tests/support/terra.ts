@@ -24,7 +24,7 @@ export async function serve(warehouse: string, args: string[] = [], listen = "12
   };
   const links = [];
   for await (const line of createInterface(server.stdout)) {
-    links.push(/http:\S+/.exec(line)?.[0] ?? "");
+    links.push(...(/http:\S+/.exec(line) ?? []));
     const [url, operatorUrl] = links;
     if (operatorUrl) return { url, operatorUrl, stop, process: server };
   }
