@@ -2,6 +2,7 @@
 
 mod aligning;
 mod balancing;
+mod console;
 mod editing;
 mod exports;
 mod harness;

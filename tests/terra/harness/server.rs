@@ -15,6 +15,8 @@ pub struct Server {
     pub url: String,
     /// That of the operator's link: it opens the status details and the metrics, but no private theme.
     pub operator_token: String,
+    /// The line that it printed about the console.
+    pub console_line: String,
     agent: ureq::Agent,
 }
 
@@ -22,6 +24,23 @@ pub struct Reply {
     pub status: u16,
     pub headers: ureq::http::HeaderMap,
     pub body: Vec<u8>,
+}
+
+impl Reply {
+    /// Empty if there is none.
+    pub fn header(&self, name: &str) -> &str {
+        self.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    }
+
+    pub fn text(&self) -> String {
+        String::from_utf8_lossy(&self.body).into_owned()
+    }
+
+    #[track_caller]
+    pub fn json(&self, status: u16) -> serde_json::Value {
+        assert_eq!(self.status, status, "{}", self.text());
+        serde_json::from_slice(&self.body).unwrap()
+    }
 }
 
 impl Terra {
@@ -38,8 +57,9 @@ impl Server {
         let url = lines.find_map(|line| Some(line.strip_prefix("Serving on ")?.trim_end_matches('/').to_owned()));
         let url = url.expect("the server stopped before it listened");
         let operator_token = lines.next().unwrap().split_once("?token=").unwrap().1.to_owned();
+        let console_line = lines.next().unwrap();
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        Self { url, operator_token, child, agent }
+        Self { url, operator_token, console_line, child, agent }
     }
 
     pub fn get(&self, path: &str) -> Reply {
@@ -47,11 +67,20 @@ impl Server {
     }
 
     pub fn get_with(&self, path: &str, headers: &[(&str, &str)]) -> Reply {
-        let mut request = self.agent.get(format!("{}{path}", self.url));
+        self.send("GET", path, headers, &[])
+    }
+
+    pub fn send(&self, method: &str, path: &str, headers: &[(&str, &str)], body: &[u8]) -> Reply {
+        let mut request = ureq::http::Request::builder().method(method).uri(format!("{}{path}", self.url));
         for (name, value) in headers {
             request = request.header(*name, *value);
         }
-        let (head, mut body) = request.call().unwrap().into_parts();
+        let response = if matches!(method, "POST" | "PUT" | "PATCH") {
+            self.agent.run(request.body(body).unwrap())
+        } else {
+            self.agent.run(request.body(()).unwrap())
+        };
+        let (head, mut body) = response.unwrap().into_parts();
         Reply {
             status: head.status.as_u16(),
             headers: head.headers,

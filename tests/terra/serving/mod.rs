@@ -72,16 +72,16 @@ fn xyz(zoom: u32, [lon, lat]: [f64; 2]) -> [u32; 3] {
 }
 
 fn header<'a>(reply: &'a Reply, name: &str) -> &'a str {
-    reply.headers.get(name).map_or("", |value| value.to_str().unwrap())
+    reply.header(name)
 }
 
 fn text(reply: &Reply) -> String {
-    String::from_utf8_lossy(&reply.body).into_owned()
+    reply.text()
 }
 
 /// Waits for the server to notice a change that another process made.
 #[track_caller]
-fn eventually(mut has_happened: impl FnMut() -> bool) {
+pub fn eventually(mut has_happened: impl FnMut() -> bool) {
     let started = Instant::now();
     while !has_happened() {
         assert!(started.elapsed() < CHANGE_TIMEOUT, "it never happened");
