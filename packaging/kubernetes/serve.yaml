@@ -26,7 +26,8 @@ spec:
       containers:
         - name: serve
           image: registry.example.org/terra:0.1.0
-          args: [serve, --listen, "0.0.0.0:8080", --public-url, "https://maps.example.org"]
+          # Sign-ins and uploads belong to one server, so replicas have no console.
+          args: [serve, --no-console, --listen, "0.0.0.0:8080", --public-url, "https://maps.example.org"]
           envFrom:
             - configMapRef:
                 name: terra
