@@ -32,6 +32,7 @@ fn main() -> ExitCode {
     let mut cli = Cli::from_arg_matches(&arguments).unwrap_or_else(|error| error.exit());
     cli.context.is_warehouse_typed = arguments.value_source("warehouse") == Some(ValueSource::CommandLine);
     cli.context.warehouse.actor = Some(commands::actor::name());
+    cli.context.warehouse.job = commands::job_process::begin();
     match cli.command.run(&cli.context) {
         Ok(Outcome::Done) => ExitCode::SUCCESS,
         Ok(Outcome::DoneWithFaults) => ExitCode::from(3),

@@ -3,8 +3,14 @@
 use std::ffi::OsStr;
 
 use bytesize::ByteSize;
+use terra_loader::Progress;
+
+use super::job_process;
 
 pub fn announce_wait() {
+    if job_process::monitor().is_some() {
+        return job_process::tell_server(Progress::Waiting);
+    }
     eprintln!("Waiting for another command that is changing the warehouse...");
 }
 

@@ -10,6 +10,7 @@
 //! | `admin` | Handlers for the console, which all need a token |
 //! | `api` | Handlers for Terra's own JSON, monitoring and the web map's files |
 //! | `access` | The warehouse and every cache, behind the only types through which a handler can reach them |
+//! | `intake` | The console's uploads and jobs, and who may see each |
 //! | `runtime` | Worker threads, limits and counters |
 //! | `request`, `reply` | Reading parameters; writing errors, images, GeoJSON and XML |
 //! | `config`, `tokens` | What the operator sets up |
@@ -24,6 +25,8 @@ mod admin;
 mod api;
 mod config;
 mod http;
+#[expect(clippy::disallowed_types, reason = "it decides what each job may touch")]
+mod intake;
 #[forbid(clippy::disallowed_types)]
 mod protocols;
 mod reply;
@@ -35,11 +38,14 @@ mod tokens;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener};
+use std::sync::Arc;
 
 pub use config::{
     Advice, Config, ConsoleConfig, FeaturedError, FeaturedPlaces, NoConsole, Opening, PublicUrl, SceneDescriber,
     SceneDetails,
 };
+pub use intake::deliveries::{FilePath, UploadLimits};
+pub use intake::{Intake, jobs};
 pub use tokens::{Grant, Minted, Revocation, Role, Token, TokenError, Tokens};
 
 /// Where a server can be reached, once it is handling requests and signals.
@@ -103,11 +109,18 @@ pub fn serve(
     listener.set_nonblocking(true)?;
 
     let _upkeep = warehouse.upkeep();
+    let intake = config.console.as_ref().ok().map(|console| Arc::clone(&console.intake));
     let gate = access::Gate::new(warehouse, config, address)?;
     let executor = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
     let served = executor.block_on(async {
         let listener = tokio::net::TcpListener::from_std(listener)?;
-        let stop = http::stop_signal()?;
+        let signal = http::stop_signal()?;
+        intake.iter().for_each(Intake::resume);
+        let stop = async {
+            signal.await;
+            // An upload would hold up the end for as long as its client went on sending.
+            intake.iter().for_each(Intake::stop);
+        };
         gate.start_background_work();
         let listening = Listening { address, operator_url: gate.operator_url(), console_url: gate.console_url() };
         let dispatcher = http::Dispatcher::new(gate, routes::router());

@@ -73,6 +73,8 @@ pub enum Error {
     NothingToRedo,
     #[error("change {number} can no longer be redone, because what it stored is no longer kept")]
     PastRedo { number: u64 },
+    #[error("change {expected} is not the next to be reversed: change {next} is")]
+    OtherChangeIsNext { expected: u64, next: u64 },
     #[error("that would bring back scenes that were private, into {theme}, which has been made public since")]
     WouldPublish { theme: ThemeName },
     #[error("that would bring back a private version of the overlay {overlay}, which more people may see now")]

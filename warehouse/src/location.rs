@@ -20,6 +20,8 @@ pub struct Location {
     place: NamedPlace,
     /// Whom the log names for the changes that are made through this.
     pub actor: Option<String>,
+    /// The id of the console's job that makes them.
+    pub job: Option<String>,
 }
 
 #[derive(Clone)]
@@ -47,7 +49,7 @@ impl Location {
             }
         }
         let url = format!("s3://{}", bucket_and_prefix.trim_end_matches('/'));
-        Ok(Self { place: NamedPlace::Bucket { url, settings }, actor: None })
+        Ok(Self { place: NamedPlace::Bucket { url, settings }, actor: None, job: None })
     }
 
     /// The folder, unless the warehouse is in a bucket.
@@ -88,7 +90,7 @@ fn folder_on_disk(path: &Path) -> Result<WarehouseFolder> {
 
 impl From<&Path> for Location {
     fn from(path: &Path) -> Self {
-        Self { place: NamedPlace::Folder(path.to_owned()), actor: None }
+        Self { place: NamedPlace::Folder(path.to_owned()), actor: None, job: None }
     }
 }
 

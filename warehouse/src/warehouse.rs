@@ -36,6 +36,7 @@ pub struct Warehouse {
     open: Arc<OpenWarehouse>,
     /// Whom the log names for the changes that are made through this handle.
     actor: Option<Arc<str>>,
+    job: Option<Arc<str>>,
 }
 
 struct OpenWarehouse {
@@ -61,16 +62,23 @@ impl Warehouse {
             Backend::Folder(folder) => Self::open_folder(folder)?,
             Backend::Bucket(bucket) => Self::open_bucket(location, bucket)?,
         };
-        Ok(Self { actor: location.actor.as_deref().map(Arc::from), ..warehouse })
+        let actor = location.actor.as_deref().map(Arc::from);
+        Ok(Self { actor, job: location.job.as_deref().map(Arc::from), ..warehouse })
     }
 
     /// A handle whose changes are logged as this person's.
     pub fn acting_as(&self, actor: &str) -> Self {
-        Self { open: self.open.clone(), actor: Some(actor.into()) }
+        Self { open: self.open.clone(), actor: Some(actor.into()), job: None }
     }
 
     pub fn actor(&self) -> Option<&str> {
         self.actor.as_deref()
+    }
+
+    /// Says in a change's log entry who makes it.
+    pub(crate) fn sign(&self, entry: &mut LogEntry) {
+        entry.by = self.actor().map(str::to_owned);
+        entry.job = self.job.as_deref().map(str::to_owned);
     }
 
     /// Makes a warehouse whose first mirrors are at `mirrors`, with the rest inside it.
@@ -122,7 +130,7 @@ impl Warehouse {
             snapshot: RwLock::new(empty),
             refreshing: Mutex::default(),
         });
-        let warehouse = Self { open, actor: None };
+        let warehouse = Self { open, actor: None, job: None };
         let heads = warehouse.follow_head()?;
         if warehouse.needs_new_witness(&heads) {
             // A reader works without one for as long as two mirrors are up.

@@ -3,6 +3,7 @@
 use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
@@ -97,7 +98,7 @@ pub fn guards(force: bool) -> Guards {
 }
 
 /// What every command that cuts or draws tiles needs to know of this machine.
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 pub struct Machine {
     /// A folder of datum grids for PROJ. Export and serve with those that you load with
     #[arg(long, env = "TERRA_GRIDS", value_name = "DIR")]
@@ -131,6 +132,12 @@ impl Machine {
         config.remote_access = remote_access()?;
         let loader = Loader::new(&config);
         if self.grids.is_some() { loader.context("--grids") } else { Ok(loader?) }
+    }
+
+    /// Has a child process use the same.
+    pub fn pass_to(&self, child: &mut Command) {
+        child.envs(self.grids.as_ref().map(|folder| ("TERRA_GRIDS", folder)));
+        child.envs(self.gdal.as_ref().map(|folder| ("TERRA_GDAL", folder)));
     }
 
     /// PATH's relative folders are left out, since a delivery's own folder is often the working one.

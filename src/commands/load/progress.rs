@@ -5,6 +5,8 @@ use std::sync::{Mutex, PoisonError};
 use indicatif::{ProgressBar, ProgressState, ProgressStyle};
 use terra_loader::{Monitor, Progress};
 
+use crate::commands::job_process;
+
 const INSPECTING: &str = "Reading {wide_bar} {human_pos}/{human_len} scenes, {eta} left";
 const PREVIEWING: &str = "Drawing {wide_bar} {human_pos}/{human_len} thumbnails, {eta} left";
 const MATCHING: &str = "Matching {wide_bar} {human_pos}/{human_len}, {eta} left";
@@ -22,6 +24,9 @@ pub struct Bar {
 
 impl Bar {
     pub fn during<T>(work: impl FnOnce(&Monitor) -> T) -> T {
+        if let Some(monitor) = job_process::monitor() {
+            return work(monitor);
+        }
         let bar = Self { bar: ProgressBar::no_length(), template: Mutex::new("") };
         let result = work(&Monitor::new(|progress| bar.show(progress)));
         bar.bar.finish_and_clear();

@@ -10,7 +10,8 @@ use terra_loader::Loader;
 use terra_tileserver::{ConsoleConfig, NoConsole};
 use terra_warehouse::{CONSOLE_FOLDER, Digest, Location, Warehouse};
 
-use super::{scene_details, state_folder};
+use super::{jobs, scene_details, state_folder};
+use crate::commands::load::Machine;
 use crate::commands::{Context, token};
 
 /// Uploads may be private, so only the server's own user may look inside.
@@ -25,6 +26,8 @@ pub struct Options {
     /// Where the console keeps sign-ins, uploads and jobs [default: within the warehouse's folder]
     #[arg(long, value_name = "DIR", conflicts_with = "no_console")]
     console_folder: Option<PathBuf>,
+    #[command(flatten)]
+    jobs: jobs::Options,
 }
 
 impl Options {
@@ -33,7 +36,13 @@ impl Options {
         !self.no_console && !context.json && std::io::stdout().is_terminal()
     }
 
-    pub fn open(&self, warehouse: &Warehouse, loader: &Loader, context: &Context) -> Result<ConsoleConfig, NoConsole> {
+    pub fn open(
+        &self,
+        warehouse: &Warehouse,
+        loader: &Loader,
+        machine: &Machine,
+        context: &Context,
+    ) -> Result<ConsoleConfig, NoConsole> {
         if self.no_console {
             return Err(NoConsole::TurnedOff);
         }
@@ -45,6 +54,7 @@ impl Options {
             NoConsole::NoFolder
         })?;
         Ok(ConsoleConfig {
+            intake: self.jobs.intake(folder.clone(), warehouse, &context.warehouse, machine).into(),
             folder,
             admits_starter: self.admits_starter(context),
             describe_scenes: scene_details::describer(loader.clone()),

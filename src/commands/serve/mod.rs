@@ -1,6 +1,7 @@
 //! `terra serve`.
 
 mod console;
+mod jobs;
 mod opening;
 mod scene_details;
 mod watch;
@@ -123,7 +124,7 @@ pub fn run(Command::Serve(options): Command, context: &Context) -> Result<Outcom
     start_log(context.json);
     let start_watcher = |folder| Watcher::start(folder, options.watching.settle, warehouse.clone());
     let _watcher = watched.map(start_watcher).transpose()?;
-    let console = options.console.open(&warehouse, &loader, context);
+    let console = options.console.open(&warehouse, &loader, &options.load.machine, context);
     let config = Config {
         cache_bytes: options.cache.as_u64() - scene_tile_bytes,
         max_age: Duration::from_secs(options.max_age.into()),

@@ -76,8 +76,8 @@ fn scene_lines(verb: &str, scenes: &[LoggedScene]) -> Vec<String> {
     lines
 }
 
-pub fn undo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
-    let undone = warehouse.undo(announce_wait)?;
+pub fn undo(warehouse: &Warehouse, expected: Option<u64>, context: &Context) -> Result<Outcome> {
+    let undone = warehouse.undo_only(expected, announce_wait)?;
     context.report(&undone, || {
         let change = describe_entry(&undone.change, "");
         format!("Took back this change:\n{change}\nTokens and privacy are as they were. `terra redo` puts it back.")
@@ -85,8 +85,8 @@ pub fn undo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
     Ok(warn_of(&undone.mirror_problems, context))
 }
 
-pub fn redo(warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
-    let redone = warehouse.redo(announce_wait)?;
+pub fn redo(warehouse: &Warehouse, expected: Option<u64>, context: &Context) -> Result<Outcome> {
+    let redone = warehouse.redo_only(expected, announce_wait)?;
     context.report(&redone, || format!("Put back this change:\n{}", describe_entry(&redone.change, "")))?;
     Ok(warn_of(&redone.mirror_problems, context))
 }

@@ -10,6 +10,7 @@ use std::time::Duration;
 use anyhow::Result;
 use terra_warehouse::{Location, Rebuild, Warehouse};
 
+pub use self::history::parse_age;
 use super::{Context, Outcome};
 
 #[derive(clap::Subcommand)]
@@ -29,9 +30,17 @@ pub enum Command {
         limit: Option<usize>,
     },
     /// Take back the last change; again for the one before
-    Undo,
+    Undo {
+        /// Fail unless this is the number of the change to take back, as `terra log` gives it
+        #[arg(long, value_name = "N")]
+        change: Option<u64>,
+    },
     /// Put back what the last undo took; again for the one before
-    Redo,
+    Redo {
+        /// Fail unless this is the number of the change to put back, as `terra log` gives it
+        #[arg(long, value_name = "N")]
+        change: Option<u64>,
+    },
     /// Free the space that no recent change needs
     Gc {
         /// Changes this recent stay undoable, and undos redoable, as in 12h, 30d or 0
@@ -78,8 +87,8 @@ pub fn run(command: Command, context: &Context) -> Result<Outcome> {
         Command::Init { mirror } => status::report(&Warehouse::create(&context.warehouse, &mirror)?, context),
         Command::Status => status::report(&open()?, context),
         Command::Log { limit } => history::log(&open()?, limit, context),
-        Command::Undo => history::undo(&open()?, context),
-        Command::Redo => history::redo(&open()?, context),
+        Command::Undo { change } => history::undo(&open()?, change, context),
+        Command::Redo { change } => history::redo(&open()?, change, context),
         Command::Gc { keep } => history::gc(&open()?, keep, context),
         Command::Scrub { from, accept_loss } => repair::scrub(&open()?, from.as_ref(), accept_loss, context),
         Command::Mirror(MirrorCommand::Rebuild { number, at, accept_loss }) => {

@@ -6,11 +6,10 @@ use cookie::Cookie;
 use jiff::Timestamp;
 use tokio::time::Instant;
 
-use super::state::own_links::STARTER_ID;
 use super::state::{ServerState, SnapshotCache};
 use crate::reply::{ApiError, Result};
 use crate::request::Params;
-use crate::tokens::{Token, secret};
+use crate::tokens::{STARTER_ID, Token, secret};
 
 /// A map in another page's frame sends this parameter, so that it shows only what any visitor would see.
 const FRAMED: &str = "framed";

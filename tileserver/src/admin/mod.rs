@@ -4,12 +4,16 @@
 //! handler takes an `Admin`, and asks that what is theirs. `tests/terra/console/walk.rs` tries every route as those who
 //! must get nothing, and fails on one that it does not know.
 
+mod deliveries;
 mod history;
+mod intake;
+mod jobs;
 mod links;
 mod paging;
 mod scenes;
 mod session;
 mod themes;
+pub mod uploads;
 
 use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
@@ -22,4 +26,13 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(history::history))
         .routes(routes!(links::list, links::make))
         .routes(routes!(links::revoke))
+        .routes(routes!(deliveries::list, uploads::options, uploads::create))
+        .routes(routes!(uploads::offset, uploads::append, uploads::discard))
+        .routes(routes!(deliveries::create))
+        .routes(routes!(deliveries::one, deliveries::discard))
+        .routes(routes!(deliveries::thumbnail))
+        .routes(routes!(jobs::list, jobs::submit))
+        .routes(routes!(jobs::one))
+        .routes(routes!(jobs::cancel))
+        .routes(routes!(jobs::command))
 }

@@ -9,6 +9,7 @@ use serde::Serialize;
 use terra_warehouse::SceneId;
 use utoipa::ToSchema;
 
+use crate::intake::Intake;
 use crate::reply::schema::LonLat;
 use crate::tokens::Token;
 
@@ -17,6 +18,7 @@ pub struct ConsoleConfig {
     pub folder: PathBuf,
     /// Whether the link to the console carries a token of its own, for whoever started the server.
     pub admits_starter: bool,
+    pub intake: Arc<Intake>,
     pub describe_scenes: SceneDescriber,
     /// The command that would make this token.
     pub creating_command: fn(&Token) -> String,

@@ -15,6 +15,7 @@ use tokio::time::Instant;
 use tower_service::Service as _;
 
 use crate::access::{Admin, Gate, RequestContext, is_admin_path};
+use crate::admin::uploads;
 use crate::protocols::tiles::{self, TilePath};
 use crate::reply::Result;
 use crate::request::Params;
@@ -113,12 +114,15 @@ impl Dispatcher {
     /// A refused request's body is never read, and its path never looked up.
     async fn route_admin(&self, admin: Result<Admin>, mut head: Parts, body: Incoming) -> Result<Response> {
         head.extensions.insert(admin?);
-        if head.method != Method::PATCH {
+        if !uploads::is_tus(&head) {
             return self.route(head, body).await;
         }
-        // It is part of an upload, which its handler streams to disk.
+        uploads::apply_method_override(&mut head);
+        // Its handler streams the body to disk.
         let request = Request::from_parts(head, Body::new(body));
-        Ok(self.router.clone().call(request).await.into_response())
+        let mut response = self.router.clone().call(request).await.into_response();
+        uploads::add_version_headers(response.headers_mut());
+        Ok(response)
     }
 
     async fn route(&self, head: Parts, body: Incoming) -> Result<Response> {

@@ -1,6 +1,7 @@
 //! Every way a request can fail, and the one place where that becomes a status.
 
 use std::fmt::Display;
+use std::io;
 
 use axum::Json;
 use axum::http::{HeaderValue, StatusCode, header};
@@ -48,6 +49,16 @@ pub enum ApiError {
     Forbidden(&'static str),
     #[error("{0}")]
     Conflict(String),
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("the server's disk has no room for this; ask its operator to make some")]
+    DiskFull,
+    #[error("the upload stopped coming; ask for its offset, and go on")]
+    Stalled,
+    #[error("this needs the header Tus-Resumable: 1.0.0")]
+    OtherTusVersion,
+    #[error("this needs the header Content-Type: application/offset+octet-stream")]
+    NotFileBytes,
     #[error("another change to the warehouse is under way; try again when it has finished")]
     Locked,
     #[error("this server answers only to localhost; {advice}")]
@@ -100,7 +111,11 @@ impl ApiError {
             Self::UnknownToken | Self::ExpiredToken | Self::OperatorOnly { .. } => StatusCode::UNAUTHORIZED,
             Self::NotSignedIn | Self::NoConsole(_) => StatusCode::UNAUTHORIZED,
             Self::ForeignHost { .. } | Self::Forbidden(_) => StatusCode::FORBIDDEN,
-            Self::Conflict(_) => StatusCode::CONFLICT,
+            Self::Conflict(_) | Self::Stalled => StatusCode::CONFLICT,
+            Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
+            Self::DiskFull => StatusCode::INSUFFICIENT_STORAGE,
+            Self::OtherTusVersion => StatusCode::PRECONDITION_FAILED,
+            Self::NotFileBytes => StatusCode::UNSUPPORTED_MEDIA_TYPE,
             Self::Locked => StatusCode::LOCKED,
             Self::Storage | Self::Overloaded | Self::Cancelled => StatusCode::SERVICE_UNAVAILABLE,
             Self::Internal => StatusCode::INTERNAL_SERVER_ERROR,
@@ -146,6 +161,16 @@ impl IntoResponse for ApiError {
 impl From<terra_warehouse::Error> for ApiError {
     fn from(error: terra_warehouse::Error) -> Self {
         Self::storage(error)
+    }
+}
+
+/// For the console's own files.
+impl From<io::Error> for ApiError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::StorageFull | io::ErrorKind::QuotaExceeded => Self::DiskFull,
+            _ => Self::internal(error),
+        }
     }
 }
 

@@ -18,6 +18,8 @@ use terra_warehouse::{Action, Change, Committed, ProjectName, Report, Snapshot, 
 pub use grant::{Grant, Role};
 pub use revocation::Revocation;
 
+/// Stands for the starter's token in sign-ins and in what they own, which outlast the token itself.
+pub(crate) const STARTER_ID: &str = "starter";
 const SETTING: &str = "tokens";
 const FORMAT_VERSION: u32 = 1;
 /// Of a token's hash, in hex.

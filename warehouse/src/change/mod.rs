@@ -300,7 +300,7 @@ impl Change {
         let parent = &self.base.commit;
         let mut commit = parent.child(self.base.id(), report);
         let edits = staged.catalog_edits(&self.base, &mut commit.log)?;
-        commit.log.by = self.warehouse.actor().map(str::to_owned);
+        self.warehouse.sign(&mut commit.log);
         commit.log.projects = self.projects_of(&commit.log, &staged.joined_projects)?;
         if !edits.is_empty() {
             let mut store_node = |file| Ok(self.put_within_room(FileRole::Catalog, file)?.digest);

@@ -69,6 +69,9 @@ pub struct LogEntry {
     /// Who made it. Entries that an earlier Terra logged lack it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub by: Option<String>,
+    /// The id of the console's job that made it, by which a restarted server knows not to make it again.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub job: Option<String>,
     #[serde(flatten)]
     pub report: Report,
     pub added: Vec<LoggedScene>,
@@ -101,6 +104,7 @@ impl LogEntry {
             number,
             time: Timestamp::now(),
             by: None,
+            job: None,
             report,
             added: Vec::new(),
             updated: Vec::new(),

@@ -55,10 +55,16 @@ impl Warehouse {
 
     /// Takes back the last change that has not been taken back already. Settings and privacy stay as they are.
     pub fn undo(&self, on_wait: impl FnOnce()) -> Result<Reverted> {
+        self.undo_only(None, on_wait)
+    }
+
+    /// As [`Self::undo`], but it fails if a number is given and that change is not the next.
+    pub fn undo_only(&self, expected: Option<u64>, on_wait: impl FnOnce()) -> Result<Reverted> {
         let session = self.session(Access::Shared, on_wait)?;
         let started = Instant::now();
         let latest = self.mirrors().commit(session.head.commit)?;
         let Reversal { target_id, change, reversed } = next_undo(self.mirrors(), &session.head)?;
+        require_expected(&change, expected)?;
         let target = self.mirrors().commit(target_id)?;
 
         let mut commit = reverting_commit(&session, &latest, &target, &reversed, Action::Undo)?;
@@ -70,10 +76,16 @@ impl Warehouse {
 
     /// Puts back what the last undo took, unless the contents have changed since. It can itself be undone.
     pub fn redo(&self, on_wait: impl FnOnce()) -> Result<Reverted> {
+        self.redo_only(None, on_wait)
+    }
+
+    /// As [`Self::redo`], but it fails if a number is given and that change is not the next.
+    pub fn redo_only(&self, expected: Option<u64>, on_wait: impl FnOnce()) -> Result<Reverted> {
         let session = self.session(Access::Shared, on_wait)?;
         let started = Instant::now();
         let latest = self.mirrors().commit(session.head.commit)?;
         let Reversal { target_id, change, reversed } = next_redo(self.mirrors(), &session.head)?;
+        require_expected(&change, expected)?;
         let target = self.mirrors().commit(target_id)?;
 
         let mut commit = reverting_commit(&session, &latest, &target, &reversed, Action::Redo)?;
@@ -90,12 +102,19 @@ impl Warehouse {
         change: LogEntry,
         started: Instant,
     ) -> Result<Reverted> {
-        commit.log.by = self.actor().map(str::to_owned);
+        self.sign(&mut commit.log);
         commit.log.report.seconds = started.elapsed().as_secs_f64();
         let commit = session.publish(&commit)?.ok_or(Error::Conflict)?;
         // The change is made whether or not it can be read back now.
         let _ = self.follow_session(&session);
         Ok(Reverted { commit, change, mirror_problems: session.problems() })
+    }
+}
+
+fn require_expected(next: &LogEntry, expected: Option<u64>) -> Result<()> {
+    match expected {
+        Some(expected) if expected != next.number => Err(Error::OtherChangeIsNext { expected, next: next.number }),
+        _ => Ok(()),
     }
 }
 

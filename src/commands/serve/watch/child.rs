@@ -1,17 +1,15 @@
-//! Runs one pass as a child process, which ends when its standard input closes. So it cannot outlive the server.
+//! Runs one pass as a child process.
 
 use std::io::{self, BufRead, BufReader, Write};
-use std::os::unix::process::CommandExt;
-use std::process::{Child, ChildStdin, Command, Stdio};
+use std::process::{Child, ChildStdin, Stdio};
 use std::sync::{Mutex, PoisonError};
 
 use terra_loader::Leftovers;
 
 use super::messages::{Blame, Reply, Request, TakenFile};
+use crate::commands::child_process;
 
 pub const IS_PASS_VARIABLE: &str = "TERRA_WATCH_PASS";
-/// The server's own program, even after an upgrade has replaced its file.
-const OWN_PROGRAM: &str = "/proc/self/exe";
 
 /// How a pass ended.
 pub enum Ending {
@@ -94,10 +92,6 @@ impl Passes {
 }
 
 fn spawn() -> io::Result<Child> {
-    let mut command = Command::new(OWN_PROGRAM);
-    command.arg0("terra").args(std::env::args_os().skip(1)).env(IS_PASS_VARIABLE, "true");
-    command.env(crate::commands::actor::VARIABLE, "the watched folder");
-    // Ctrl-C then reaches only the server, which lets the pass tidy up.
-    command.process_group(0);
-    command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()
+    let mut command = child_process::command("the watched folder");
+    command.args(std::env::args_os().skip(1)).env(IS_PASS_VARIABLE, "true").stdout(Stdio::piped()).spawn()
 }

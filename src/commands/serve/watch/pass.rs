@@ -3,7 +3,6 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::Result;
 use terra_loader::{Error, HeldBack, Leftovers, Mark, Monitor, Pass, PassEvent, Progress, Rejected};
@@ -13,10 +12,7 @@ use super::messages::{Blame, Reply, Request, TakenFile};
 use super::open_folder;
 use crate::commands::load::report::{self, Detail};
 use crate::commands::text::{count, printable};
-use crate::commands::{Context, advice, load};
-
-/// A load that is cancelled tidies up within moments, unless it is waiting for a lock or a frozen disk.
-pub const TIME_TO_STOP: Duration = Duration::from_secs(3);
+use crate::commands::{Context, advice, child_process, load};
 
 pub fn run(folder: &Path, options: &load::Options, context: &Context) {
     reply(&match load_what_is_due(folder, options, context) {
@@ -33,7 +29,7 @@ fn load_what_is_due(folder: &Path, options: &load::Options, context: &Context) -
     io::stdin().read_line(&mut line)?;
     let Request { settled, selection } = serde_json::from_str(&line)?;
     let monitor = Arc::new(Monitor::new(log_progress));
-    stop_when_input_closes(Arc::clone(&monitor));
+    child_process::stop_when_input_closes(Arc::clone(&monitor));
 
     let warehouse = Warehouse::open(&context.warehouse)?;
     let folder = open_folder(folder, Some(&warehouse))?;
@@ -47,16 +43,6 @@ fn load_what_is_due(folder: &Path, options: &load::Options, context: &Context) -
         on_event: &|event| handle(event, options.detail(), context),
     };
     Ok(loader.make_pass(&warehouse, &pass, &monitor)?)
-}
-
-fn stop_when_input_closes(monitor: Arc<Monitor<'static>>) {
-    std::thread::spawn(move || {
-        let _ = io::copy(&mut io::stdin(), &mut io::sink());
-        monitor.cancel();
-        std::thread::sleep(TIME_TO_STOP);
-        // A change has then happened wholly or not at all, as after a power cut.
-        std::process::exit(1);
-    });
 }
 
 /// In the warehouse's own folder. A bucket has none, so it is then in the user's folder for state.

@@ -11,8 +11,9 @@ use terra_warehouse::Warehouse;
 
 use super::child::Passes;
 use super::messages::Request;
+use super::open_folder;
 use super::schedule::{Schedule, Trouble};
-use super::{open_folder, pass};
+use crate::commands::child_process::TIME_TO_STOP;
 use crate::commands::text::{count, printable};
 
 const POLLS_PER_SETTLE_TIME: u32 = 5;
@@ -58,7 +59,7 @@ impl Drop for Watcher {
         let _ = self.stop.send(());
         self.passes.stop();
         // A frozen share may hold the thread for ever.
-        let _ = self.ended.recv_timeout(pass::TIME_TO_STOP * 2);
+        let _ = self.ended.recv_timeout(TIME_TO_STOP * 2);
     }
 }
 

@@ -9,9 +9,8 @@ use terra_grid::ThemeName;
 use terra_warehouse::{Change, ProjectName, Warehouse};
 
 use super::Admin;
-use crate::access::state::own_links::STARTER_ID;
 use crate::reply::{ApiError, Result};
-use crate::tokens::{Grant, Minted, Revocation, Role, Token, TokenError, Tokens};
+use crate::tokens::{Grant, Minted, Revocation, Role, STARTER_ID, Token, TokenError, Tokens};
 
 /// Long enough for another small change, such as a token's. A load is not waited for.
 const MAX_LOCK_WAIT: Duration = Duration::from_secs(2);

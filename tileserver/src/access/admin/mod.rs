@@ -8,6 +8,7 @@ mod links;
 mod sign_in;
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use axum::extract::FromRequestParts;
 use axum::http::request::Parts;
@@ -125,6 +126,11 @@ impl Admin {
     pub async fn run<T: Send + 'static>(&self, work: impl FnOnce(&Self) -> Result<T> + Send + 'static) -> Result<T> {
         let admin = self.clone();
         self.context().run(Lane::Catalog, move |_| work(&admin)).await
+    }
+
+    /// How long a client may send nothing.
+    pub fn timeout(&self) -> Duration {
+        self.context().state().config.timeout
     }
 
     pub fn console(&self) -> &ConsoleConfig {

@@ -5,9 +5,9 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::Admin;
 use crate::access::credential::{self, Credential};
-use crate::access::state::own_links::STARTER_ID;
 use crate::access::state::sign_ins::SignIn;
 use crate::reply::{ApiError, Result};
+use crate::tokens::STARTER_ID;
 
 const LIFE: SignedDuration = SignedDuration::from_hours(30 * 24);
 /// The starter's token is not stored, so its sign-ins are all that is left of it after a restart.

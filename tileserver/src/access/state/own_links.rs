@@ -1,9 +1,7 @@
 //! The tokens of the links that a server gives when it starts. They live only in its process.
 
-use crate::tokens::{Grant, Minted, Token, TokenError};
+use crate::tokens::{Grant, Minted, STARTER_ID, Token, TokenError};
 
-/// Stands for the starter's token in sign-ins and in what they own, which outlast the token itself.
-pub const STARTER_ID: &str = "starter";
 const STARTER_NAME: &str = "the server's starter";
 
 pub struct OwnLinks {
