@@ -24,7 +24,7 @@ use utoipa_axum::router::OpenApiRouter;
 use utoipa_axum::routes;
 
 use crate::access::{RequestContext, is_admin_path};
-use crate::protocols::{ogc, stac, terraserver, tiles, wms, wmts, xyz};
+use crate::protocols::{ogc, stac, terraserver, tiles, vector_tiles, wms, wmts, xyz};
 use crate::reply::OPENAPI;
 use crate::{admin, api};
 
@@ -65,6 +65,9 @@ fn documented_routes() -> OpenApiRouter {
         .routes(routes!(api::cutout::size))
         .routes(routes!(api::places::search))
         .routes(routes!(api::places::nearest))
+        .routes(routes!(api::overlays::list::list))
+        .routes(routes!(api::overlays::features::one))
+        .routes(routes!(api::overlays::features::at_point))
         .routes(routes!(api::status::status))
         .routes(routes!(api::health::health))
         .routes(routes!(api::health::ready))
@@ -73,6 +76,9 @@ fn documented_routes() -> OpenApiRouter {
         .routes(routes!(tiles::tile))
         .routes(routes!(xyz::tile))
         .routes(routes!(xyz::tile_json))
+        .routes(routes!(vector_tiles::features))
+        .routes(routes!(vector_tiles::labels))
+        .routes(routes!(vector_tiles::tile_json))
         .routes(routes!(wmts::capabilities))
         .routes(routes!(wmts::key_value))
         .routes(routes!(wmts::rest_tile))

@@ -12,6 +12,7 @@ mod exposure;
 mod frozen;
 mod lanes;
 mod operator;
+mod overlays;
 mod placed;
 mod private;
 mod projects;

@@ -1,4 +1,4 @@
-//! Private themes and their tokens.
+//! Private themes, overlays and projects, and their tokens.
 
 use std::collections::BTreeSet;
 use std::fs::File;
@@ -6,6 +6,7 @@ use std::fs::File;
 use serde_json::json;
 use ureq::http::HeaderMap;
 
+use super::overlays::import_lots;
 use super::*;
 
 /// Far from the public scene, and finer, so that its zone, bounds and scale would each give it away.
@@ -31,7 +32,7 @@ const CONSTANT: [&str; 12] = [
     "/api/site/coordinates",
 ];
 
-/// Requests to a route of the OpenAPI document, aimed straight at the secret scene.
+/// Requests to a route of the OpenAPI document, aimed straight at the secret scene and the secret overlay.
 fn requests(route: &str, scene: &str) -> Vec<String> {
     let [z, x, y] = xyz(18, [-92.999, 43.0]);
     let mut path = route.to_owned();
@@ -39,6 +40,8 @@ fn requests(route: &str, scene: &str) -> Vec<String> {
     let is_native = route.starts_with("/tiles");
     for (name, value) in [
         ("theme", if route == "/xyz/{theme}" { "secret.json" } else { "secret" }.to_owned()),
+        ("overlay", if route == "/overlays/{overlay}" { "secret.json" } else { "secret" }.to_owned()),
+        ("feature", "1".to_owned()),
         ("scene", scene.to_owned()),
         ("name", "secret.tif".to_owned()),
         ("scale", "9".to_owned()),
@@ -65,6 +68,10 @@ fn requests(route: &str, scene: &str) -> Vec<String> {
         "bbox=-93.001,42.999,-92.998,43.001&theme=secret&scale=12".to_owned(),
         "q=43,-92.999".to_owned(),
         "q=secret".to_owned(),
+        "q=quarry&project=quarry".to_owned(),
+        "q=770010001".to_owned(),
+        // A public lot matches this too, but less well, so a hidden hit would take its place.
+        "q=9+mill+road&limit=1".to_owned(),
         format!("q={scene}"),
         format!("ids={scene}&collections=secret"),
         format!("REQUEST=GetMap&{map}"),
@@ -110,9 +117,11 @@ fn ask_everything(server: &Server, routes: &[String], scene: &str, authorization
     exchanges
 }
 
+/// The private theme `secret`, in the project `quarry`.
 fn load_secret(terra: &Terra) {
     SECRET.relief(&terra.path("secret.tif"), |x, y| (x + y) as f32);
-    terra.ok(&["load", "secret.tif", "--theme", "secret", "--vintage", "1999", "--private", "--keep-originals"]);
+    let options = ["--project", "quarry", "--vintage", "1999", "--private", "--keep-originals"];
+    terra.ok(&[&["load", "secret.tif", "--theme", "secret"][..], &options].concat());
     terra.ok(&["theme", "secret", "--originals", "allow"]);
 }
 
@@ -121,7 +130,7 @@ fn token(terra: &Terra, name: &str) -> String {
 }
 
 #[test]
-fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
+fn no_route_answers_a_stranger_differently_once_a_private_project_is_loaded() {
     // A scene's id comes from its content, so a rehearsal tells what it will be.
     let rehearsal = Terra::new();
     load_secret(&rehearsal);
@@ -133,7 +142,12 @@ fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
     // Public heights, so that the secret ones can be asked for as a base, or beside them in a profile.
     Scene::default().relief(&terra.path("valley.tif"), |x, _| x as f32);
     terra.ok(&["load", "valley.tif", "--theme", "valley", "--vintage", "2021"]);
-    let other = format!("Bearer {}", token(&terra, "other"));
+    import_lots(&terra, "lots", &[["11-001-0001", "9 Mill Rd North"]], &[]);
+    import_lots(&terra, "mine", &[["22-001-0001", "5 Own St"]], &["--private"]);
+    load(&terra, "rival.tif", Scene::default(), &["--project", "rival", "--private"]);
+    // It has a grant of every kind, but none to the secrets.
+    let grants = ["other", "--theme", "other", "--overlay", "mine", "--project", "rival"];
+    let other = format!("Bearer {}", super::projects::token(&terra, &grants));
     let place = json!({
         "type": "Feature",
         "properties": {"name": "The site", "theme": "secret"},
@@ -151,24 +165,49 @@ fn no_route_answers_a_stranger_differently_once_a_private_theme_is_loaded() {
     let other_before = ask(&other);
 
     load_secret(&terra);
-    let owner = format!("Bearer {}", token(&terra, "secret"));
+    let secret_lots = [["77-001-0001", "9 Mill Rd"]];
+    import_lots(&terra, "secret", &secret_lots, &["--project", "quarry", "--private"]);
+    // A token for a theme opens no overlay of the same name.
+    import_lots(&terra, "other", &secret_lots, &["--private"]);
+    let owner = format!("Bearer {}", super::projects::token(&terra, &["owner", "--project", "quarry"]));
     eventually(|| server.get_with(SECRET_TILE, &[("Authorization", &owner)]).status == 200);
-    // The owner goes first, which fills every cache and shows that the requests do reach the theme.
+    // The owner goes first, which fills every cache and shows that the requests do reach the secrets.
     let mut reached: BTreeSet<String> = CONSTANT.map(String::from).into();
+    let mut opened = Vec::new();
     for (now, before) in ask(&owner).into_iter().zip(&anonymous_before) {
         if now != *before {
             assert!(now.headers["cache-control"].to_str().unwrap().starts_with("private"), "{}", now.path);
+            if now.status == 200 {
+                opened.push(now.path);
+            }
             reached.insert(now.route);
         }
     }
     let missed: Vec<_> = routes.iter().filter(|route| !reached.contains(*route)).collect();
-    assert!(missed.is_empty(), "no request reaches the private theme through {missed:?}");
+    assert!(missed.is_empty(), "no request reaches anything private through {missed:?}");
+    let scene = scene.as_str().unwrap();
+    let scene_view = format!("/xyz/secret@{scene}/");
+    let original = format!("/api/scenes/{scene}/original");
+    for start in [&scene_view, &original, "/overlays/secret/18/", "/api/places?q=770010001", "/api/places?q=9+mill"] {
+        assert!(opened.iter().any(|path| path.starts_with(start)), "the owner got nothing private from {start}");
+    }
 
-    for (authorization, exchanges_before) in [(ANONYMOUS, anonymous_before), (&other, other_before)] {
+    for (authorization, exchanges_before) in [(ANONYMOUS, &anonymous_before), (&other, &other_before)] {
         for (now, before) in ask(authorization).into_iter().zip(exchanges_before) {
-            assert!(now == before, "{}: {}", now.path, String::from_utf8_lossy(&now.body));
+            assert!(now == *before, "{}: {}", now.path, String::from_utf8_lossy(&now.body));
         }
     }
+
+    // The comparison can fail: once the overlay is public, a stranger's answers change on each route that has it.
+    terra.ok(&["overlay", "access", "secret", "--public"]);
+    eventually(|| server.get("/overlays/secret.json").status == 200);
+    let has_overlays = |route: &String| route.contains("/overlays") || route == "/api/places";
+    let overlay_routes: Vec<String> = routes.iter().filter(|route| has_overlays(route)).cloned().collect();
+    let before = anonymous_before.iter().filter(|exchange| has_overlays(&exchange.route));
+    let now = ask_everything(&server, &overlay_routes, scene, ANONYMOUS);
+    let changed: BTreeSet<&String> =
+        now.iter().zip(before).filter(|(now, before)| now != before).map(|(now, _)| &now.route).collect();
+    assert_eq!(changed, overlay_routes.iter().collect());
 }
 
 #[test]

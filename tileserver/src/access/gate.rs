@@ -62,7 +62,7 @@ impl Gate {
         Ok(if console.admits_starter { self.0.own_links.starter.link(&base_url) } else { format!("{base_url}/admin") })
     }
 
-    /// Follows new commits, and opens the gazetteer so that neither the server's start nor the first search waits.
+    /// Follows new commits, and opens what is searched so that neither the server's start nor the first search waits.
     pub fn start_background_work(&self) {
         tokio::spawn(follow_commits(self.0.clone()));
         if self.0.config.console.is_ok() {
@@ -73,6 +73,7 @@ impl Gate {
         std::thread::spawn(move || {
             // A failure is logged, and the first search tries again.
             let _ = state.gazetteer.open(&state.newest_commit().snapshot);
+            state.overlays.open_searched(&state.newest_commit().snapshot);
         });
     }
 

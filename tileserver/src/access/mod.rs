@@ -7,6 +7,7 @@
 //! |---|---|---|
 //! | [`RequestContext`] | The [`Gate`], as a handler's argument | One commit, less the private themes that the request has no token for: its themes, scenes and places |
 //! | [`VisibleLayer`] | The context | One visible theme or vintage: its summary, scenes and pixels |
+//! | [`VisibleOverlay`] | The context | One visible overlay: its description, tiles and features |
 //! | [`OfferedFile`] | The context | A kept file of a visible scene, if its theme allows downloads and it hides no ground |
 //! | [`Operator`] | A context that has that role | The mirrors, the log and the metrics |
 //! | [`Admin`] | The gate, under `/api/admin` only | An operator or an uploader, with the themes, scenes, changes and links of their own projects |
@@ -26,6 +27,7 @@ mod layer;
 mod measuring;
 mod operator;
 mod originals;
+mod overlays;
 pub mod pictures;
 mod scheduling;
 mod site;
@@ -39,6 +41,7 @@ pub use gate::Gate;
 pub use layer::{VisibleLayer, ZoneCoverage};
 pub use operator::Operator;
 pub use originals::OfferedFile;
+pub use overlays::{OverlayDescription, VisibleOverlay};
 pub use site::{PublicSite, VisibleView};
 pub use state::areas::{ImageryArea, MAX_AREAS};
 pub use state::health::Health;

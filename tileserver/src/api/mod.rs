@@ -9,6 +9,7 @@ pub mod health;
 pub mod legend;
 pub mod metrics;
 pub mod originals;
+pub mod overlays;
 pub mod places;
 pub mod scene_search;
 pub mod scenes;

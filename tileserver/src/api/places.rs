@@ -6,6 +6,7 @@ use terra_gazetteer::{Filter, Gazetteer, Place, ReverseOrder, ReverseSearch, Sea
 use terra_grid::{Bounds, ThemeName};
 use utoipa::ToSchema;
 
+use super::overlays::search::{FeatureReference, Found, SearchedOverlays, add_imagery, merge};
 use crate::access::RequestContext;
 use crate::reply::geo_json::{Feature, FeatureCollection, GeoJsonReply, PointGeometry};
 use crate::reply::{ApiError, GEO_JSON, Problem, Result};
@@ -52,28 +53,34 @@ struct PlaceProperties {
     #[serde(skip_serializing_if = "Option::is_none")]
     #[schema(nullable = false)]
     distance_m: Option<f64>,
+    /// For a place of the kind `feature`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    #[schema(nullable = false)]
+    overlay: Option<FeatureReference>,
 }
 
 impl PlaceCollection {
-    fn new(context: &RequestContext, gazetteer: &Gazetteer, places: Vec<Place>) -> Self {
-        let mut notice = None;
-        if gazetteer.is_empty() {
-            let advice = context.advice_for_caller().import_places;
-            notice = Some(format!("No place names are imported yet, so only coordinates can be found. {advice}"));
-        }
-        Self { notice, places: FeatureCollection::new(places.into_iter().map(PlaceFeature::new).collect()) }
+    fn new(places: impl IntoIterator<Item = impl Into<Found>>, notice: Option<String>) -> Self {
+        let features = places.into_iter().map(|place| PlaceFeature::new(place.into()));
+        Self { notice, places: FeatureCollection::new(features.collect()) }
     }
 }
 
+/// `findable` is what can be found without names.
+fn notice(context: &RequestContext, gazetteer: &Gazetteer, findable: &str) -> Option<String> {
+    let advice = context.advice_for_caller().import_places;
+    gazetteer.is_empty().then(|| format!("No place names are imported yet, so only {findable} can be found. {advice}"))
+}
+
 impl PlaceFeature {
-    fn new(place: Place) -> Self {
+    fn new(Found { place, feature: overlay }: Found) -> Self {
         let Place { id, name, label, kind, lon, lat, population, zoom, themes, credit, distance_m } = place;
-        let properties = PlaceProperties { name, label, kind, population, zoom, themes, credit, distance_m };
+        let properties = PlaceProperties { name, label, kind, population, zoom, themes, credit, distance_m, overlay };
         Self(Feature::new(PointGeometry::new([lon, lat]), properties).with_id(id))
     }
 }
 
-/// Places by name or coordinates, or the most important ones in a box
+/// Places by name or coordinates, and features by their searched fields; or the most important places in a box
 #[utoipa::path(get, path = "/api/places", tag = "Places",
     params(
         ("q" = Option<String>, Query, description = "What has been typed so far, up to 200 characters"),
@@ -92,12 +99,18 @@ pub async fn search(context: RequestContext, params: Params) -> Result<Response>
     let find = move |context: &RequestContext| {
         let home = context.home_system()?;
         let search = Search { text: params.get("q").unwrap_or_default(), near, limit, home: home.as_deref() };
+        let overlays = SearchedOverlays::of(context)?;
+        let mut features = overlays.search(&search, &filter)?;
+        let findable = if overlays.is_empty() { "coordinates" } else { "coordinates and the features of overlays" };
         context.ask_gazetteer(|gazetteer, imagery| {
             let places = match params.get("q") {
                 None if filter.bounds.is_some() => gazetteer.most_important(limit, &filter, imagery)?,
                 _ => gazetteer.search(&search, &filter, imagery)?,
             };
-            Ok(GeoJsonReply(PlaceCollection::new(context, gazetteer, places)).into_response())
+            add_imagery(&mut features, &filter, imagery);
+            imagery.check()?;
+            let found = merge(search.text, places, features, limit);
+            Ok(GeoJsonReply(PlaceCollection::new(found, notice(context, gazetteer, findable))).into_response())
         })
     };
     context.run(Lane::Small, find).await
@@ -132,7 +145,8 @@ pub async fn nearest(context: RequestContext, params: Params) -> Result<Response
     let search = ReverseSearch { point, radius_m, order, limit: limit(&params)? };
     let find = move |context: &RequestContext| {
         context.ask_gazetteer(|gazetteer, imagery| {
-            let places = PlaceCollection::new(context, gazetteer, gazetteer.reverse(&search, &filter, imagery)?);
+            let notice = notice(context, gazetteer, "coordinates");
+            let places = PlaceCollection::new(gazetteer.reverse(&search, &filter, imagery)?, notice);
             Ok(GeoJsonReply(NearestPlaces { caption: gazetteer.caption(point)?, places }).into_response())
         })
     };

@@ -1,10 +1,11 @@
 //! The web map's files, for any path that no other route takes.
 
-use axum::http::{HeaderMap, HeaderValue, Method, StatusCode, Uri, header};
+use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
 use axum::response::{IntoResponse, Response};
 
 use crate::reply::picture::entity_tag;
 use crate::reply::{ApiError, Result};
+use crate::request::accepts_gzip;
 
 /// For a file whose name holds a hash of its content.
 const CACHE_FOR_A_YEAR: &str = "public, max-age=31536000, immutable";
@@ -17,7 +18,7 @@ pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Respon
     let mut body = asset.bytes;
     let mut content_encoding = None;
     if let Some(gzip) = asset.gzip
-        && request.get(header::ACCEPT_ENCODING).is_some_and(accepts_gzip)
+        && accepts_gzip(&request)
     {
         body = gzip;
         content_encoding = Some([(header::CONTENT_ENCODING, "gzip")]);
@@ -34,12 +35,4 @@ pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Respon
     // Another site's frame could trick a person into pressing the console's buttons.
     let framing = asset.is_console.then_some([(header::X_FRAME_OPTIONS, "DENY")]);
     Ok((headers, framing, content_encoding, [(header::ETAG, entity_tag(body))], body).into_response())
-}
-
-fn accepts_gzip(encodings: &HeaderValue) -> bool {
-    encodings.to_str().unwrap_or_default().split(',').any(|encoding| {
-        let (name, weight) = encoding.split_once(';').unwrap_or((encoding, ""));
-        let is_refused = weight.trim().trim_start_matches("q=").parse() == Ok(0.0);
-        name.trim() == "gzip" && !is_refused
-    })
 }

@@ -6,6 +6,7 @@ pub mod ogc;
 pub mod stac;
 pub mod terraserver;
 pub mod tiles;
+pub mod vector_tiles;
 pub mod wms;
 pub mod wmts;
 pub mod xyz;

@@ -3,24 +3,21 @@
 use axum::Json;
 use axum::extract::Path;
 use axum::response::Response;
-use serde::Serialize;
-use terra_grid::web_mercator::{MAX_LATITUDE, TILE_PIXELS};
+use terra_grid::web_mercator::TILE_PIXELS;
 use terra_grid::{Kind, TileMatrixSet};
 use terra_mosaic::View;
 use terra_tile::PictureFormat;
-use utoipa::ToSchema;
+use tilejson::TileJSON;
 
 use super::metadata::matrix_sets;
+use super::metadata::tile_json::{TileJson, TileSet};
 use crate::access::{PictureContent, RequestContext, VisibleLayer, pictures};
-use crate::reply::schema::Bbox;
-use crate::reply::{ApiError, Problem, Result, picture, xml};
+use crate::reply::{ApiError, Problem, Result, picture};
 use crate::request::Params;
 use crate::request::params::{parse, split_extension};
 use crate::request::style::{self, StyleParameters};
 
 const TERRARIUM: &str = "terrarium";
-/// A map opens at the zoom at which the layer is up to this many tiles across.
-const OPENING_TILES: f64 = 2.0;
 
 /// A Web Mercator tile
 #[utoipa::path(get, path = "/xyz/{theme}/{z}/{x}/{y}", tag = "Tiles", operation_id = "xyzTile",
@@ -75,29 +72,6 @@ fn wants_heights(layer: &VisibleLayer, params: &Params) -> Result<bool> {
     }
 }
 
-/// TileJSON 3.0.
-#[derive(Serialize, ToSchema)]
-pub struct TileJson {
-    tilejson: &'static str,
-    name: String,
-    tiles: [String; 1],
-    /// MapLibre takes tiles to be 512 pixels unless it is told.
-    #[serde(rename = "tileSize")]
-    tile_size: u32,
-    minzoom: u8,
-    maxzoom: u8,
-    #[schema(value_type = Bbox)]
-    bounds: [f64; 4],
-    /// Longitude, latitude and zoom.
-    center: (f64, f64, u8),
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    attribution: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    #[schema(nullable = false)]
-    encoding: Option<&'static str>,
-}
-
 /// TileJSON for a theme
 #[utoipa::path(get, path = "/xyz/{theme}", tag = "Tiles", operation_id = "tileJson",
     params(
@@ -108,7 +82,7 @@ pub struct TileJson {
     ),
     responses((status = 200, body = TileJson)),
 )]
-pub async fn tile_json(context: RequestContext, Path(file): Path<String>, params: Params) -> Result<Json<TileJson>> {
+pub async fn tile_json(context: RequestContext, Path(file): Path<String>, params: Params) -> Result<Json<TileJSON>> {
     let name = file.strip_suffix(".json").ok_or(ApiError::NotFound("page"))?;
     let layer = context.layer(name)?.in_style(style::read(&params)?)?;
     let encoding = if wants_heights(&layer, &params)? { Some(TERRARIUM) } else { None };
@@ -120,28 +94,17 @@ pub async fn tile_json(context: RequestContext, Path(file): Path<String>, params
             if query.is_empty() { extension.to_owned() } else { format!("{extension}?{query}") }
         }
     };
-    let maxzoom = matrix_sets::finest_level(&TileMatrixSet::web_mercator(), &layer).unwrap_or(0);
-    let [west, south, east, north] = layer.bounds().uncrossed().edges();
-    Ok(Json(TileJson {
-        tilejson: "3.0.0",
-        name: layer.title(),
-        tiles: [context.url(format_args!("/xyz/{}/{{z}}/{{x}}/{{y}}{ending}", layer.selection()))],
-        tile_size: TILE_PIXELS,
-        minzoom: 0,
-        maxzoom,
-        bounds: [west, south.max(-MAX_LATITUDE), east, north.min(MAX_LATITUDE)],
-        center: opening_view(&layer, maxzoom),
-        // Clients put this into their pages as HTML.
-        attribution: layer.credit().map(|credit| xml::escape(&credit)),
-        encoding,
-    }))
-}
-
-/// TileJSON's `center`.
-fn opening_view(layer: &VisibleLayer, maxzoom: u8) -> (f64, f64, u8) {
-    let extent = layer.bounds().unwrapped();
-    let [unwrapped_lon, lat] = extent.centre();
-    let lon = if unwrapped_lon > 180.0 { unwrapped_lon - 360.0 } else { unwrapped_lon };
-    let tiles_round_the_world = OPENING_TILES * 360.0 / extent.width().max(extent.height());
-    (lon, lat, tiles_round_the_world.log2().clamp(0.0, maxzoom.into()) as u8)
+    let tile_set = TileSet {
+        title: layer.title(),
+        url: context.url(format_args!("/xyz/{}/{{z}}/{{x}}/{{y}}{ending}", layer.selection())),
+        bounds: layer.bounds(),
+        max_zoom: matrix_sets::finest_level(&TileMatrixSet::web_mercator(), &layer).unwrap_or(0),
+        credit: layer.credit(),
+    };
+    let mut document = tile_set.into_tile_json();
+    document.other.insert("tileSize".to_owned(), TILE_PIXELS.into());
+    if let Some(encoding) = encoding {
+        document.other.insert("encoding".to_owned(), encoding.into());
+    }
+    Ok(Json(document))
 }

@@ -28,6 +28,9 @@ pub enum ApiError {
     /// Also the answer for a private theme, so it must not depend on whether the theme exists.
     #[error("no such theme or vintage; /api/themes lists them")]
     NoTheme,
+    /// Likewise for a private overlay.
+    #[error("no such overlay; /api/overlays lists them")]
+    NoOverlay,
     #[error("no imagery here")]
     NoImagery,
     #[error("there is no data there to measure")]
@@ -107,7 +110,9 @@ impl ApiError {
     pub fn status(&self) -> StatusCode {
         match self {
             Self::Missing(_) | Self::Invalid { .. } | Self::OutsideMatrix { .. } => StatusCode::BAD_REQUEST,
-            Self::NoTheme | Self::NoImagery | Self::NothingToMeasure | Self::NotFound(_) => StatusCode::NOT_FOUND,
+            Self::NoTheme | Self::NoOverlay | Self::NoImagery | Self::NothingToMeasure | Self::NotFound(_) => {
+                StatusCode::NOT_FOUND
+            }
             Self::UnknownToken | Self::ExpiredToken | Self::OperatorOnly { .. } => StatusCode::UNAUTHORIZED,
             Self::NotSignedIn | Self::NoConsole(_) => StatusCode::UNAUTHORIZED,
             Self::ForeignHost { .. } | Self::Forbidden(_) => StatusCode::FORBIDDEN,

@@ -9,7 +9,7 @@ use axum::response::{IntoResponse, Response};
 use geo::{LineString, MultiPolygon, Polygon};
 use serde::Serialize;
 use terra_grid::Bounds;
-use utoipa::openapi::schema::{Array, ObjectBuilder, Type};
+use utoipa::openapi::schema::{AdditionalProperties, Array, ObjectBuilder, Type};
 use utoipa::openapi::{RefOr, Schema};
 use utoipa::{PartialSchema, ToSchema};
 
@@ -112,6 +112,29 @@ impl PartialSchema for MultiPolygonGeometry {
         let ring = Array::new(LonLat::schema());
         let polygon = Array::new(ring);
         geometry_schema("MultiPolygon", Array::new(polygon).into())
+    }
+}
+
+/// Of any of GeoJSON's types.
+#[derive(Serialize)]
+pub struct AnyGeometry(geojson::Geometry);
+
+impl AnyGeometry {
+    pub fn new(geometry: &geo::Geometry) -> Self {
+        Self(geojson::Value::from(geometry).into())
+    }
+}
+
+impl ToSchema for AnyGeometry {}
+
+impl PartialSchema for AnyGeometry {
+    fn schema() -> RefOr<Schema> {
+        ObjectBuilder::new()
+            .description(Some("A GeoJSON geometry of any type"))
+            .property("type", ObjectBuilder::new().schema_type(Type::String))
+            .required("type")
+            .additional_properties(Some(AdditionalProperties::FreeForm(true)))
+            .into()
     }
 }
 

@@ -1,9 +1,11 @@
 //! Reads what a request asks for. Every error names the parameter that is wrong.
 
 pub mod crs;
+mod encodings;
 pub mod params;
 mod period;
 pub mod style;
 
+pub use encodings::accepts_gzip;
 pub use params::Params;
 pub use period::Period;

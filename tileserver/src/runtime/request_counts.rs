@@ -13,7 +13,7 @@ use prometheus_client::metrics::MetricType;
 use prometheus_client::metrics::counter::Counter;
 
 /// The first parts of paths. The last takes every other path.
-const SERVICES: [&str; 8] = ["tiles", "xyz", "wmts", "wms", "ogc", "stac", "api", "other"];
+const SERVICES: [&str; 9] = ["tiles", "xyz", "overlays", "wmts", "wms", "ogc", "stac", "api", "other"];
 /// Any other status is counted with the first of its hundred.
 const STATUSES: [u16; 10] = [200, 204, 300, 304, 400, 401, 403, 404, 500, 503];
 /// The histogram's upper bounds, from a cached tile to the largest map.

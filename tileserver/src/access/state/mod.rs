@@ -4,6 +4,7 @@ pub mod areas;
 mod cutout_cache;
 mod gazetteer;
 pub mod health;
+mod overlays;
 pub mod own_links;
 pub mod picture_cache;
 pub mod reflown;
@@ -31,6 +32,7 @@ use crate::runtime::Runtime;
 use cutout_cache::CutoutCache;
 use gazetteer::OpenGazetteer;
 use health::HealthCheck;
+use overlays::OpenOverlays;
 use own_links::OwnLinks;
 use picture_cache::PictureCache;
 use revoked::RevokedTokens;
@@ -51,6 +53,7 @@ pub struct ServerState {
     pub warehouse: Warehouse,
     pub health: HealthCheck,
     pub gazetteer: OpenGazetteer,
+    pub overlays: OpenOverlays,
     /// It caches pixels by their content, so it serves every commit.
     pub renderer: Renderer,
     /// `None` where caching is off.
@@ -83,6 +86,7 @@ impl ServerState {
             warehouse,
             health: HealthCheck::new(),
             gazetteer: OpenGazetteer::default(),
+            overlays: OpenOverlays::new(),
             renderer: Renderer::new(pixel_bytes),
             pictures: if picture_bytes > 0 { Some(PictureCache::new(picture_bytes)) } else { None },
             cutouts: CutoutCache::new(),
@@ -103,6 +107,7 @@ impl ServerState {
         // Another thread may have moved on while this one waited for the lock.
         let newest = self.warehouse.snapshot();
         if !Arc::ptr_eq(&commit.snapshot, &newest) {
+            self.overlays.keep_only_those_of(&newest);
             *commit = Arc::new(SnapshotCache::new(newest, self.config.cache_bytes));
             self.config.scene_tiles.cutter.close_sources();
         }

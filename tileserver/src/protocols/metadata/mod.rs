@@ -3,4 +3,5 @@
 pub mod collection;
 pub mod link;
 pub mod matrix_sets;
+pub mod tile_json;
 pub mod time_dimension;
