@@ -42,7 +42,7 @@ use std::sync::Arc;
 
 pub use config::{
     Advice, Config, ConsoleConfig, FeaturedError, FeaturedPlaces, NoConsole, Opening, PublicUrl, SceneDescriber,
-    SceneDetails,
+    SceneDetails, scans,
 };
 pub use intake::deliveries::{FilePath, UploadLimits};
 pub use intake::{Intake, jobs};

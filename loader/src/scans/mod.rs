@@ -12,7 +12,7 @@ use std::sync::Arc;
 use lru::LruCache;
 use parking_lot::Mutex;
 use terra_adjust::Model;
-use terra_raster::Picture;
+use terra_raster::webp;
 use terra_warehouse::{Scene, SceneId, Snapshot};
 
 use self::pixels::OpenScan;
@@ -60,19 +60,21 @@ impl Scans {
         })
     }
 
-    /// A square of the picture when it has been halved so many times, with its border and margins. `None` beyond it.
+    /// A square of the picture when it has been halved so many times, with its border and margins, as WebP. `None`
+    /// beyond it.
     pub fn tile(
         &self,
         base: &Snapshot,
         scene: &Scene,
         halvings: u32,
         [column, row]: [u32; 2],
-    ) -> Result<Option<Picture>, Error> {
+    ) -> Result<Option<Vec<u8>>, Error> {
         let monitor = Monitor::default();
         let context = Context::new(&self.resources, &monitor);
         let tile = self.open(base, scene, &context)?.tile(halvings, [column, row], &context);
         // A reader that has failed goes on failing.
-        tile.inspect_err(|_| _ = self.open.lock().pop(&scene.id))
+        let tile = tile.inspect_err(|_| _ = self.open.lock().pop(&scene.id))?;
+        Ok(tile.as_ref().map(webp::encode).transpose()?)
     }
 
     /// Places the scene as an edit with these points and this model would. The inner error is that edit's refusal.

@@ -10,7 +10,7 @@ use terra_loader::Loader;
 use terra_tileserver::{ConsoleConfig, NoConsole};
 use terra_warehouse::{CONSOLE_FOLDER, Digest, Location, Warehouse};
 
-use super::{jobs, scene_details, state_folder};
+use super::{jobs, scans, scene_details, state_folder};
 use crate::commands::load::Machine;
 use crate::commands::{Context, token};
 
@@ -58,6 +58,7 @@ impl Options {
             folder,
             admits_starter: self.admits_starter(context),
             describe_scenes: scene_details::describer(loader.clone()),
+            scans: Box::new(scans::Placer(loader.scans())),
             creating_command: token::creating_command,
             revoking_command: token::revoking_command,
         })

@@ -3,6 +3,7 @@
 mod console;
 mod jobs;
 mod opening;
+mod scans;
 mod scene_details;
 mod watch;
 

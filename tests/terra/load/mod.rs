@@ -20,6 +20,7 @@ mod races;
 mod rejects;
 mod relief;
 mod reports;
+mod review;
 mod shards;
 mod stretches;
 mod through_gdal;

@@ -10,6 +10,7 @@ mod intake;
 mod jobs;
 mod links;
 mod paging;
+mod scans;
 mod scenes;
 mod session;
 mod themes;
@@ -23,6 +24,9 @@ pub fn routes() -> OpenApiRouter {
         .routes(routes!(session::session, session::sign_in, session::sign_out))
         .routes(routes!(themes::themes))
         .routes(routes!(scenes::scenes))
+        .routes(routes!(scans::placement))
+        .routes(routes!(scans::pixels))
+        .routes(routes!(scans::fit))
         .routes(routes!(history::history))
         .routes(routes!(links::list, links::make))
         .routes(routes!(links::revoke))

@@ -9,6 +9,7 @@ use serde::Serialize;
 use terra_warehouse::SceneId;
 use utoipa::ToSchema;
 
+use super::scans::ScanPlacer;
 use crate::intake::Intake;
 use crate::reply::schema::LonLat;
 use crate::tokens::Token;
@@ -20,6 +21,7 @@ pub struct ConsoleConfig {
     pub admits_starter: bool,
     pub intake: Arc<Intake>,
     pub describe_scenes: SceneDescriber,
+    pub scans: Box<dyn ScanPlacer>,
     /// The command that would make this token.
     pub creating_command: fn(&Token) -> String,
     pub revoking_command: fn(&Token) -> String,

@@ -4,6 +4,7 @@ mod console;
 mod featured;
 mod opening;
 mod public_url;
+pub mod scans;
 
 use std::sync::Arc;
 use std::time::Duration;

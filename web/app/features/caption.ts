@@ -7,7 +7,7 @@ import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { camera, caption, revision, inView, layers, nameCredits, scenesAlone, swipe } from "../core/state";
 import { complain } from "../core/toast";
-import { FINEST_BASEMAP_SCALE } from "../map/basemap";
+import { FINEST_BASEMAP_SCALE } from "../map/basemap-tile";
 
 /** Farther out than this, no one town says where the map is. */
 const COARSEST_CAPTION_SCALE = 20;

@@ -83,7 +83,7 @@ function sourceFor(selection: string, style: Query, within: Zone | null): ImageT
       }
     },
   });
-  return withRetries(source);
+  return withRetries(source, map);
 }
 
 /** It is drawn wholly transparent, so that its tiles are there when it becomes a layer. */

@@ -1,6 +1,6 @@
+import type OlMap from "ol/Map";
 import TileState from "ol/TileState";
 import type ImageTile from "ol/source/ImageTile";
-import { map } from "./map";
 
 const RETRY_MS = 3000;
 
@@ -9,7 +9,7 @@ let failedTiles = 0;
 export const hasFailedTiles = (): boolean => failedTiles > 0;
 
 /** Makes a source ask again for each tile that failed, for as long as it is on screen. */
-export function withRetries(source: ImageTile): ImageTile {
+export function withRetries(source: ImageTile, map: OlMap): ImageTile {
   source.on("tileloaderror", ({ tile }) => {
     failedTiles += 1;
     setTimeout(() => {

@@ -5,6 +5,7 @@
 mod catalog;
 mod history;
 mod links;
+mod scans;
 mod sign_in;
 
 use std::sync::Arc;

@@ -110,6 +110,9 @@ impl ServerState {
             self.overlays.keep_only_those_of(&newest);
             *commit = Arc::new(SnapshotCache::new(newest, self.config.cache_bytes));
             self.config.scene_tiles.cutter.close_sources();
+            if let Ok(console) = &self.config.console {
+                console.scans.close_sources();
+            }
         }
         commit.clone()
     }

@@ -67,7 +67,7 @@ pub struct JobSummary {
     pub state: JobState,
     /// The command that would do the same.
     pub command: String,
-    #[serde(skip_deserializing)]
+    #[serde(default)]
     #[schema(required)]
     pub progress: Option<JobProgress>,
     /// Why it failed.

@@ -25,7 +25,7 @@ pub enum JobStep {
     Committing,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, ToSchema)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize, ToSchema)]
 pub struct JobProgress {
     step: JobStep,
     done: u64,

@@ -1,0 +1,76 @@
+// What the commands that change scenes print under `--json`, which is a job's report.
+
+import type { MultiPolygon } from "geojson";
+import type { Bounds } from "../../core/bounds";
+
+export interface ReportedScene {
+  action: "added" | "replaced" | "moved" | "relinked" | "updated" | "recut" | "unchanged" | "withdrawn";
+  id: string | null;
+  path: string;
+  theme: string;
+  vintage: string;
+  placed: "file" | "points" | "rough" | "matched";
+}
+
+export interface ReportedFile {
+  path: string;
+  cause: string;
+}
+
+export interface Alignment {
+  paths: string[];
+  outcome: "placed" | "moved" | "in_place" | "not_matched";
+  cause?: string;
+  error_m?: number;
+}
+
+export interface SceneReport<Scene = ReportedScene, Reject = ReportedFile> {
+  scenes: Scene[];
+  rejects: Reject[];
+  skipped: ReportedFile[];
+  notes: string[];
+  alignments?: Alignment[];
+  /** For a dry run, an estimate. */
+  seconds: number;
+}
+
+export interface Finding {
+  subject: string;
+  basis: "given" | "read" | "guessed";
+  answer: string;
+  reason: string;
+}
+
+export interface ReviewedScene extends ReportedScene {
+  kind: string;
+  private: boolean;
+  resolution_m: number;
+  bounds: Bounds;
+  footprint: MultiPolygon;
+  findings: Finding[];
+  thumbnail: string | null;
+}
+
+/** The settings that a line of text answers. */
+export type TypedSetting = "date" | "crs" | "theme" | "kind" | "bands" | "z_units";
+
+export interface Question {
+  setting: TypedSetting | "place" | "force";
+  text: string;
+  choices: { value: string; label: string }[];
+}
+
+export interface ReviewedReject extends ReportedFile {
+  problem: string;
+  question: Question | null;
+  size: [width: number, height: number] | null;
+  thumbnail: string | null;
+}
+
+/** Of a load's dry run. */
+export type Review = SceneReport<ReviewedScene, ReviewedReject>;
+
+export const isSceneReport = (report: unknown): report is SceneReport =>
+  typeof report === "object" && report !== null && "scenes" in report && "rejects" in report;
+
+export const fileName = (path: string): string => path.slice(path.lastIndexOf("/") + 1);

@@ -1,0 +1,155 @@
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Page } from "@playwright/test";
+import { expect, type Office, test } from "./support/office";
+import { gdal } from "./support/terra";
+import { MARKUP, writeScene } from "./support/world";
+
+const WITHOUT_SYSTEM = [`${MARKUP} 2020-06-01`, "east 2020-06-01"];
+
+function flightFolder(parent: string) {
+  const folder = join(parent, "Acme Quarry");
+  mkdirSync(folder, { recursive: true });
+  const ortho = writeScene(join(folder, "ortho_2020-06-01.tif"), ["red", "green", "blue", "yellow"]);
+  rmSync(`${ortho}.ppm`);
+  return { folder, ortho };
+}
+
+const chooseFolder = (page: Page, folder: string) => page.locator("input[name=folder]").setInputFiles(folder);
+
+/** What the server has of the only delivery. */
+async function receivedBytes({ page, url }: Office) {
+  const { deliveries } = await (
+    await page.request.get(`${url}api/admin/uploads`, { headers: { Origin: new URL(url).origin } })
+  ).json();
+  return deliveries[0]?.received_bytes ?? 0;
+}
+
+test("a flight goes from a folder to a client's link, and two files share one answer", async ({
+  office,
+  page,
+}, info) => {
+  const { folder } = flightFolder(info.outputDir);
+  for (const [index, name] of WITHOUT_SYSTEM.entries()) {
+    const scene = writeScene(info.outputPath("tile.tif"), [index ? "teal" : "pink"]);
+    gdal("gdal_translate", [
+      "-outsize",
+      300,
+      300,
+      "--config",
+      "GDAL_PAM_ENABLED",
+      "NO",
+      scene,
+      join(folder, `${name}.png`),
+    ]);
+    writeFileSync(join(folder, `${name}.pgw`), `1 0 0 -1 ${501_000 + 400 * index} 4761000`);
+  }
+  await office.signIn();
+  await office.open("upload");
+  await office.isAccessible();
+  await chooseFolder(page, folder);
+
+  const question = page.getByRole("listitem").filter({ hasText: "Which coordinate system is it in?" });
+  await expect(question).toContainText(`${MARKUP} 2020-06-01.png`);
+  await expect(page.getByLabel("Client or project")).toHaveValue("acme-quarry");
+  const card = page.getByRole("listitem").filter({ hasText: "ortho_2020-06-01.tif" });
+  await expect(card).toContainText("Date: 2020-06-01, from its name");
+  await expect(card).toContainText("Private");
+  await office.map.scrollIntoViewIfNeeded();
+  await office.shows([-40, -40, "red"], [40, -40, "green"], [-40, 40, "blue"], [40, 40, "yellow"]);
+  await office.isAccessible();
+  expect(JSON.parse(office.terra(["scenes", "--json"])).scenes).toEqual([]);
+
+  office.expected = /status of 400/;
+  await question.getByLabel("Coordinate system").fill("the usual");
+  await office.press("Answer");
+  await expect(question.getByRole("alert")).toBeVisible();
+  await question.getByLabel("Coordinate system").fill("EPSG:32615");
+  await office.press("Answer");
+  await expect(page.getByRole("heading", { name: "3 scenes ready" })).toBeVisible();
+  await page.reload();
+  await office.press("Publish 3 scenes");
+
+  await expect(page.getByRole("heading", { name: "Acme Quarry is published" })).toBeVisible();
+  await expect(page.getByRole("link", { name: "Open in the map" })).toHaveAttribute(
+    "href",
+    /#layers=acme-quarry-ortho@2020-06-01$/,
+  );
+  await office.isAccessible();
+  await page.getByLabel("Who it is for").fill("Acme Ltd");
+  await office.press("Make link");
+  const link = new URL((await page.getByRole("dialog").locator("code").first().textContent()) ?? "");
+  await office.press("Done");
+  const themesSeen = async (search: string) =>
+    (await (await fetch(`${office.url}api/themes${search}`)).json()).themes.map(({ name }) => name);
+  await expect.poll(() => themesSeen(link.search)).toEqual(["acme-quarry-ortho"]);
+  expect(await themesSeen("")).toEqual([]);
+
+  await office.choose("Jobs");
+  const job = page.getByRole("list", { name: "Jobs" }).getByRole("listitem").first();
+  await job.getByText("Results").click();
+  await expect(job).toContainText("3 scenes added to acme-quarry-ortho, 2020-06-01");
+  await expect(job).toContainText("terra load");
+  await office.isAccessible();
+});
+
+test("an upload goes on after a cut network, a restart and two reloads, and keeps the very file", async ({
+  office,
+  page,
+  context,
+}, info) => {
+  test.skip(office.isPhone, "the layout plays no part");
+  const { folder, ortho } = flightFolder(info.outputDir);
+  office.expected = /ERR_(INTERNET_DISCONNECTED|CONNECTION|EMPTY_RESPONSE)|status of 40[49]|status of 423/;
+  const offsets: number[] = [];
+  page.on(
+    "request",
+    (request) => request.method() === "PATCH" && offsets.push(Number(request.headers()["upload-offset"])),
+  );
+  await office.signIn(office.token("pilot", "--uploader", "--project", "acme"));
+  await office.open("upload");
+
+  const network = await context.newCDPSession(page);
+  const setLine = (uploadThroughput: number, offline = false) =>
+    network.send("Network.emulateNetworkConditions", { offline, latency: 0, downloadThroughput: -1, uploadThroughput });
+  const goesOn = async () => {
+    const before = await receivedBytes(office);
+    await expect.poll(() => receivedBytes(office), { intervals: [100] }).toBeGreaterThan(before);
+  };
+  await network.send("Network.enable");
+  await setLine(400_000);
+  await chooseFolder(page, folder);
+  await goesOn();
+
+  await setLine(400_000, true);
+  await expect(page.getByText("The connection is lost")).toBeVisible();
+  await setLine(400_000);
+  await goesOn();
+  await office.restart();
+  await goesOn();
+
+  // The browser has a copy of so small an upload, and needs no help.
+  await page.reload();
+  await expect(page.getByRole("progressbar")).toBeVisible();
+  await goesOn();
+
+  await page.evaluate(
+    () =>
+      new Promise((done) => {
+        const opening = indexedDB.open("terra-uploads");
+        opening.onsuccess = () =>
+          (opening.result.transaction("copies", "readwrite").objectStore("copies").clear().onsuccess = done);
+      }),
+  );
+  await page.reload();
+  await expect(page.getByText("Choose the same folder or files again")).toBeVisible();
+  await office.isAccessible();
+  await setLine(-1);
+  await page.locator("input[name=files]").setInputFiles(ortho);
+  await office.press("Publish 1 scene");
+  await expect(page.getByRole("heading", { name: "is published" })).toBeVisible();
+
+  expect(offsets.filter((offset) => offset === 0)).toHaveLength(1);
+  office.terra(["originals", "acme-ortho", "--to", info.outputPath("restored")]);
+  expect(readFileSync(info.outputPath("restored", "ortho_2020-06-01.tif")).equals(readFileSync(ortho))).toBe(true);
+});
