@@ -6,12 +6,15 @@ import "./styles/map.css";
 import "./styles/panels.css";
 import "./styles/colours.css";
 import "./styles/phone.css";
+import "./styles/brand.css";
+import "./styles/masthead.css";
 import "./styles/time.css";
 import "./styles/print.css";
 
 import { coloursField } from "./colours/choices";
 import { drawLegends } from "./colours/legend-entries";
 import { followLegends } from "./colours/legends";
+import { isEmbedded } from "./core/embed";
 import { onUse, startWhen } from "./core/on-use";
 import { isTokenRefused, revision, showsGrid, themes } from "./core/state";
 import { startCaption } from "./features/caption";
@@ -19,6 +22,7 @@ import { followCatalog, followVintagesInView } from "./features/catalog";
 import { contoursField, interval } from "./features/contours-field";
 import { startControls } from "./features/controls";
 import { followLink } from "./features/link";
+import { startMasthead } from "./features/masthead";
 import { startPanels } from "./features/panels";
 import { startPin } from "./features/pin";
 import { startScaleBar } from "./features/scale-bar";
@@ -93,6 +97,12 @@ function startTheRestOnUse(): void {
   );
 }
 
+startMasthead();
+startWhen(
+  [],
+  () => isEmbedded,
+  async () => (await import("./features/embedded")).startEmbedded(),
+);
 startSearch([]);
 startWhen(
   [themes, revision, isTokenRefused],

@@ -9,6 +9,8 @@ import "./styles/parts.css";
 
 import { fill, part } from "../core/dom";
 import { UnreachableError } from "../core/server";
+import { readSite } from "../core/site";
+import { showBrand } from "./brand";
 import { hideMenu, showMenu } from "./menu";
 import { showPage } from "./router";
 import { onSignedOut } from "./server/call";
@@ -77,3 +79,5 @@ onSignedOut((refusal) => {
 });
 addEventListener("hashchange", () => void follow());
 void follow();
+// Terra's own name stands until the site's is known.
+readSite().then(showBrand, () => undefined);

@@ -18,6 +18,7 @@ export type Problem = Schemas["Problem"];
 export type Profiles = Schemas["Profiles"];
 export type Scene = Schemas["SceneFeature"];
 export type SceneRecord = Schemas["SceneRecord"];
+export type Site = Schemas["Site"];
 export type Statistics = Schemas["Statistics"];
 export type Status = Schemas["Status"];
 export type Theme = Schemas["Theme"];

@@ -45,9 +45,8 @@ export function wholeView(selection: string): Bounds {
 }
 
 /** What the file will hold: the drawn box, squared up in the file's own system. */
-export function outline({ extent, crs }: CutoutSize): Shape {
+export function outline({ extent, crs, corners }: CutoutSize): Shape {
   if (crs === DEGREES) return { geometry: fromExtent(extent), style: BOX };
-  const [corners = []] = fromExtent(extent).transform(crs, DEGREES).getCoordinates();
-  const ring = corners.map(([lon = 0, lat = 0]) => [wrap(lon, corners[0]?.[0]), lat]);
+  const ring = [...corners, ...corners.slice(0, 1)].map(([lon = 0, lat = 0]) => [wrap(lon, corners[0]?.[0]), lat]);
   return { geometry: new Polygon([ring]), style: BOX };
 }

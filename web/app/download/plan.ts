@@ -1,13 +1,16 @@
 // Asks the server how large a download would be, and at which resolutions it can be had.
 
-import { type Bounds, DEGREE_M, widthOf } from "../core/bounds";
+import { type Bounds, centerOf, DEGREE_M, widthOf } from "../core/bounds";
 import type { CutoutSize } from "../core/replies";
 import { finestScale, label, vintagesOf } from "../core/selection";
 import { ask, NO_CONTENT, type Query } from "../core/server";
+import { homeCoordinates } from "../core/site";
 import { metresPerPixel } from "../core/zone";
 
 /** The server will not even give the size of a picture much wider than this. */
 const MAX_SIZED_PIXELS = 2 ** 30;
+/** A wider box is too much for a regional system. */
+const MAX_HOME_DEGREES = 20;
 const OFFERED_HALVINGS = [0, 1, 2, 3];
 
 /** A JPEG comes in a zip, with the files that place it. */
@@ -17,6 +20,8 @@ export interface CutoutRequest {
   selection: string;
   bbox: Bounds;
   format: FileFormat;
+  /** The home system is used only where it reaches. */
+  system: "home" | "utm";
   /** In metres. Null for the finest that is allowed. */
   resolution: number | null;
 }
@@ -31,6 +36,8 @@ export interface Cutout {
   resolutions: number[];
   /** Whether the imagery has a finer resolution still, at which the box is too large. */
   isReduced: boolean;
+  /** Whether the site's home system reaches the box. */
+  isAtHome: boolean;
 }
 
 export type Plan = Cutout | { refusal: string };
@@ -51,7 +58,10 @@ export async function planFor(request: CutoutRequest, signal: AbortSignal): Prom
   const askSize = (query: Query): Promise<CutoutSize | undefined> =>
     ask("cutout/size", { ...query, empty: NO_CONTENT }, signal);
 
-  const nativeQuery = { theme: selection, bbox, format, resolution: firstResolution(request) };
+  const [middle] = widthOf(bbox) > MAX_HOME_DEGREES ? [] : await homeCoordinates([centerOf(bbox)], signal);
+  const isAtHome = Boolean(middle);
+  const crs = isAtHome && request.system === "home" ? "home" : undefined;
+  const nativeQuery = { theme: selection, bbox, format, crs, resolution: firstResolution(request) };
   const native = await askSize(nativeQuery);
   if (!native) return { refusal };
 
@@ -62,7 +72,7 @@ export async function planFor(request: CutoutRequest, signal: AbortSignal): Prom
   const isNative = resolution === native.resolution_m;
   const query = isNative ? nativeQuery : { ...nativeQuery, resolution: inMetres(resolution) };
   const size = isNative ? native : await askSize(query);
-  return size ? { request, query, size, resolution, resolutions, isReduced: !native.allowed } : { refusal };
+  return size ? { request, query, size, resolution, resolutions, isReduced: !native.allowed, isAtHome } : { refusal };
 }
 
 export function fileName({ selection, format }: CutoutRequest): string {

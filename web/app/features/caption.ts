@@ -5,6 +5,7 @@ import * as format from "../core/format";
 import { creditsInView, shown } from "../core/selection";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
+import { site } from "../core/site";
 import { camera, caption, revision, inView, layers, nameCredits, scenesAlone, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { FINEST_BASEMAP_SCALE } from "../map/basemap-tile";
@@ -32,9 +33,9 @@ export function startCaption(): void {
       caption.set(reply?.caption ?? "");
     }),
   );
-  watch([caption], () => {
+  watch([caption, site], () => {
     part("caption").textContent = caption.value;
-    document.title = format.facts(caption.value, "Terra");
+    document.title = format.facts(caption.value, site.value.title);
   });
 
   watch([layers, swipe, scenesAlone, inView, nameCredits, camera], () => {

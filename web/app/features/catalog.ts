@@ -4,6 +4,7 @@ import { part } from "../core/dom";
 import { exists } from "../core/selection";
 import { ask, isTemporary, poll, reasonOf, timeLimit, UnknownTokenError } from "../core/server";
 import { latestOnly, retryUnanswered, watch } from "../core/signal";
+import { refreshSite } from "../core/site";
 import { areas, camera, revision, inView, isTokenRefused, layers, opening, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
 import { viewBounds } from "../map/map";
@@ -21,7 +22,8 @@ export function followCatalog(onFirst: () => void): void {
     const reply = await ask("themes", {}, timeLimit(MAX_WAIT_SECONDS));
     opening.set(reply.opening ?? null);
     if (!isFirst && reply.revision === revision.value) return;
-    areas.set((await ask("areas")).areas);
+    const [found] = await Promise.all([ask("areas"), refreshSite()]);
+    areas.set(found.areas);
     themes.set(reply.themes);
     revision.set(reply.revision);
     if (isFirst) {

@@ -23,6 +23,7 @@ import { saveFile } from "../core/save";
 import { base, holdsHeights, label } from "../core/selection";
 import { readFile, reasonOf, url } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
+import { site } from "../core/site";
 import { inView, layers, panel, revision, swipe } from "../core/state";
 import { toast } from "../core/toast";
 import { boxOf, outline, wholeView } from "../download/box";
@@ -51,6 +52,7 @@ const HEIGHT_UNITS: Choice[] = [
 const box = new Signal<Bounds | null>(null);
 const side = new Signal<Side>("right");
 const fileFormat = new Signal<FileFormat>("tif");
+const system = new Signal<CutoutRequest["system"]>("home");
 const resolution = new Signal<number | null>(null);
 const heightUnit = new Signal("m");
 const request = new Signal<CutoutRequest | null>(null);
@@ -103,6 +105,14 @@ function beforeTheBox(): Child[] {
   ];
 }
 
+function systemMenu(): HTMLElement {
+  const choices: Choice[] = [
+    ["home", site.value.crs?.name ?? ""],
+    ["utm", "UTM"],
+  ];
+  return select("Coordinate system", choices, system.value, (value) => system.set(value === "utm" ? "utm" : "home"));
+}
+
 function options(cutout: Cutout): HTMLElement {
   const choices = cutout.resolutions.map((metres): Choice => [
     String(metres),
@@ -112,6 +122,7 @@ function options(cutout: Cutout): HTMLElement {
     "actions spread",
     radios("Format", FORMATS, fileFormat.value, (value) => fileFormat.set(value === "tif" ? "tif" : "jpg.zip")),
     select("Resolution", choices, String(cutout.resolution), (value) => resolution.set(Number(value))),
+    cutout.isAtHome && systemMenu(),
     savesHeights(cutout.request) &&
       select("Unit of heights", HEIGHT_UNITS, heightUnit.value, (unit) => heightUnit.set(unit)),
   );
@@ -164,9 +175,10 @@ function startDragBox(): void {
 }
 
 function followRequest(): void {
-  watch([box, side, fileFormat, resolution, layers, swipe], () => {
+  watch([box, side, fileFormat, system, resolution, layers, swipe], () => {
     const selection = baseOn(side.value);
-    request.set(box.value && { selection, bbox: box.value, format: fileFormat.value, resolution: resolution.value });
+    const file = { format: fileFormat.value, system: system.value, resolution: resolution.value };
+    request.set(box.value && { selection, bbox: box.value, ...file });
   });
 
   const settle = (result: Plan | null): void => {
@@ -174,7 +186,7 @@ function followRequest(): void {
     isPlanning.set(false);
   };
   const run = latestOnly((error) => settle({ refusal: reasonOf(error) }));
-  watch([request, revision], () =>
+  watch([request, revision, site], () =>
     run(async (signal) => {
       isPlanning.set(true);
       settle(request.value && (await planFor(request.value, signal)));

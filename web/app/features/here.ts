@@ -9,6 +9,7 @@ import { ask, messageOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { revision, pin } from "../core/state";
 import { layersAtPin, scenesAtPin } from "./at-pin";
+import { homeReadout } from "./home-readout";
 import { numbersAtPin } from "./numbers-here";
 import type { Panel } from "./panels";
 import { type SceneList, sceneList } from "./scene-list";
@@ -23,6 +24,7 @@ interface PointInfo {
 export function herePanel(): Panel {
   const body = div("body");
   const numbers = numbersAtPin();
+  const home = homeReadout();
   const info = new Signal<PointInfo | null>(null);
   const run = latestOnly((error) => info.set({ scenes: [], failure: messageOf(error) }));
 
@@ -55,6 +57,7 @@ export function herePanel(): Panel {
       body,
       name && el("p", { className: "lead" }, name),
       numbers,
+      home,
       ...notations(pin.value.point).map(([notation, text]) => copyable(notation, text)),
       failure && note(failure),
       ...(scenes && !failure

@@ -1,6 +1,7 @@
 // Keeps the view in the URL: #at=LAT,LON,SCALE&layers=photo@2021,relief:0.4&swipe=photo@2009:0.5&pin=LAT,LON&grid=1
 
 import { clamp, intersects, type LonLat } from "../core/bounds";
+import { isEmbedded } from "../core/embed";
 import type { LinkField } from "../core/link-field";
 import { askRecord } from "../core/scene";
 import { base, draws, exists, sceneId, themeOf } from "../core/selection";
@@ -25,6 +26,7 @@ import { toast } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { look } from "../map/map";
 import { framing, framingArea } from "../map/travel";
+import { firstView } from "./first-view";
 import { framingScene } from "./scenes-alone";
 
 const KIND_ORDER = ["photo", "topo", "relief", "values"];
@@ -96,7 +98,13 @@ function openOnServedPaths(): boolean {
 
 /** Shows the largest area of the most photographic kind, a token's own first; or, given a camera, the best theme there. */
 export function openOnImagery(wanted?: Camera): void {
-  if (!wanted && layers.value.length === 0 && openOnServedPaths()) return;
+  const isUnchosen = !wanted && layers.value.length === 0;
+  const operators = isUnchosen ? firstView() : undefined;
+  if (operators) {
+    layers.set(operators.layers);
+    return openOnImagery(operators.camera);
+  }
+  if (isUnchosen && openOnServedPaths()) return;
   const isThere = ({ bounds }: Area): boolean => !!wanted && intersects(bounds, [...wanted.center, ...wanted.center]);
   const kindOf = (area: Area): number => KIND_ORDER.indexOf(themeOf(area.theme)?.kind ?? "");
   const ranked = areas.value.toSorted(
@@ -147,7 +155,8 @@ export function followLink(featureFields: LinkField[]): void {
   let timer: number | undefined;
 
   const write = (replaces: boolean): void => {
-    if (replaces) history.replaceState(null, "", fragment(featureFields));
+    // An iframe's history is that of the page around it.
+    if (replaces || isEmbedded) history.replaceState(null, "", fragment(featureFields));
     else history.pushState(null, "", fragment(featureFields));
     lastChoices = choices();
     link.set(location.href);

@@ -2,15 +2,24 @@
 
 import ScaleLine from "ol/control/ScaleLine";
 import { div, fill, part, radios } from "../core/dom";
-import { watch } from "../core/signal";
+import type { Units } from "../core/format";
+import { Signal, watch } from "../core/signal";
+import { site } from "../core/site";
 import { units } from "../core/state";
 import { withStorage } from "../core/storage";
 import { map } from "../map/map";
 
 const STORAGE_KEY = "terra.units";
+/** How each choice is stored. A plain "metric" is none: version 0.1.0 stored that for every visitor. */
+const STORED: Record<Units, string> = { metric: "metric by choice", us: "us" };
 
-function choose(value: string | null): void {
-  units.set(value === "us" ? "us" : "metric");
+/** The visitor's own, which rank above the site's. */
+const chosen = new Signal<Units | null>(null);
+
+function choose(value: string): void {
+  const choice = value === "us" ? "us" : "metric";
+  chosen.set(choice);
+  withStorage((storage) => storage.setItem(STORAGE_KEY, STORED[choice]));
 }
 
 export function unitsSwitch(): HTMLElement {
@@ -29,10 +38,13 @@ export function startScaleBar(): void {
   map.addControl(line);
   holder.onclick = () => choose(units.value === "us" ? "metric" : "us");
 
-  withStorage((storage) => choose(storage.getItem(STORAGE_KEY)));
+  withStorage((storage) => {
+    const stored = storage.getItem(STORAGE_KEY);
+    chosen.set((["metric", "us"] as const).find((choice) => STORED[choice] === stored) ?? null);
+  });
+  watch([chosen, site], () => units.set(chosen.value ?? site.value.units ?? "metric"));
   watch([units], () => {
     line.setUnits(units.value);
     holder.title = `Switch to ${units.value === "us" ? "metric" : "US"} units`;
-    withStorage((storage) => storage.setItem(STORAGE_KEY, units.value));
   });
 }

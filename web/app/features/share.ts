@@ -4,22 +4,27 @@ import { Printer } from "lucide";
 import { legends, styleOf } from "../colours/legends";
 import { copyable } from "../core/copyable";
 import { button, div, el, fill, note } from "../core/dom";
-import { base } from "../core/selection";
+import { base, shown, themeOf } from "../core/selection";
 import { hasToken, url } from "../core/server";
 import { watch } from "../core/signal";
+import { site } from "../core/site";
 import { layers } from "../core/state";
+import { embedCode } from "./embed-code";
 import { link } from "./link";
 import type { Panel } from "./panels";
 import { openPrintView } from "./print";
 
 export function sharePanel(): Panel {
   const body = div("body stacked");
-  watch([link, layers, legends], () =>
+  watch([link, layers, legends, site], () =>
     fill(
       body,
       copyable("Link to this view", link.value),
       hasToken && note("These links hold your token. Whoever has one can see your private imagery."),
       div("actions", button("Print view", openPrintView, Printer)),
+      el("h3", {}, "Put it in a web page"),
+      copyable("Embed code", embedCode(link.value)),
+      shown().some((selection) => themeOf(selection)?.private) && note("Its readers will see only public imagery."),
       el("h3", {}, "Use in QGIS or ArcGIS"),
       note("In QGIS, add a WMS/WMTS connection. In ArcGIS Pro, choose Connections, Server, New WMTS Server."),
       copyable("WMTS", url("wmts/WMTSCapabilities.xml")),

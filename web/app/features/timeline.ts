@@ -85,6 +85,15 @@ function controlsOf(bar: Bar): Child[] {
   return bar === "dates" ? [...stopControls(), changeButton(), compareButton()] : [];
 }
 
+/** `scrollIntoView` would also scroll the page that an embedded map is in. */
+function centreChosenStop(controls: HTMLElement): void {
+  const stop = controls.querySelector(":checked")?.parentElement;
+  const line = stop?.parentElement;
+  if (!stop || !line) return;
+  const fromLeft = stop.getBoundingClientRect().left - line.getBoundingClientRect().left;
+  line.scrollLeft += fromLeft - (line.clientWidth - stop.offsetWidth) / 2;
+}
+
 export function startTimeline(): void {
   const holder = part("timeline");
   const slider = dateSlider();
@@ -101,7 +110,7 @@ export function startTimeline(): void {
     if (bar !== "dates" || !needsSlider()) slider.element.remove();
     else if (!slider.element.isConnected) holder.prepend(slider.element);
     slider.update();
-    controls.querySelector(":checked")?.parentElement?.scrollIntoView({ block: "nearest", inline: "center" });
+    centreChosenStop(controls);
   }
   watch([layers, inView, swipe, scenesAlone], update);
 }

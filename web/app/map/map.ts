@@ -5,7 +5,6 @@ import OlMap from "ol/Map";
 import View from "ol/View";
 import type { Coordinate } from "ol/coordinate";
 import type { Extent } from "ol/extent";
-import { defaults as defaultInteractions } from "ol/interaction/defaults";
 import { transform } from "ol/proj";
 import { around, type Bounds, clamp, cosLatitude, type LonLat, wrap } from "../core/bounds";
 import { part } from "../core/dom";
@@ -14,6 +13,7 @@ import { Signal } from "../core/signal";
 import { type Camera, camera, themes } from "../core/state";
 import { metresPerPixel, scaleOf, type Zone, zoneAt } from "../core/zone";
 import { crossFade } from "./cross-fade";
+import { gestures } from "./gestures";
 
 export const MERCATOR = "EPSG:3857";
 /** At this scale a wide screen spans about half a zone. */
@@ -38,7 +38,7 @@ export const zone = new Signal<Zone | null>(null);
 export const map = new OlMap({
   target: part("map"),
   controls: [],
-  interactions: defaultInteractions({ altShiftDragRotate: false, pinchRotate: false, onFocusOnly: false }),
+  interactions: gestures(),
   maxTilesLoading: 24,
   moveTolerance: 4,
 });

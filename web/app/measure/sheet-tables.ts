@@ -1,17 +1,15 @@
 // The right-hand column of the printed sheet: the figures, what they were measured on, and where the corners are.
 
-import { transform } from "ol/proj";
-import { centerOf } from "../core/bounds";
 import { type Child, div, el, note } from "../core/dom";
 import * as format from "../core/format";
 import { datesCompared, inputsOf, label, themeLabel, themeName, vintagesOf } from "../core/selection";
 import { units } from "../core/state";
-import { zoneAt } from "../core/zone";
 import { type Answer, type Figures, type ProfileAnswer, underShape, type VolumeAnswer } from "./answer";
 import { BASE_NAMES } from "./area-controls";
 import { extremes } from "./chart";
+import { type CornerGrid, inUtm } from "./corner-grid";
 import { percent, type Row, rows, statisticsFigures, volumeFigures, warning } from "./figures";
-import { areaOf, boundsAround, closed, lengthOf } from "./geodesy";
+import { areaOf, closed, lengthOf } from "./geodesy";
 import { cellSize } from "./method";
 import { MAX_NUMBERED_CORNERS } from "./outline";
 import { lineOf, penOf, surveyLabel, swatch } from "./profile";
@@ -112,30 +110,29 @@ function figuresOf(answer: Answer): Child[] {
   }
 }
 
-/** In one zone, even where the shape crosses into the next. */
-function cornerTables({ kind, corners }: DrawnShape): Child[] {
+function cornerTables({ kind, corners }: DrawnShape, home: CornerGrid | null): Child[] {
   const noun = kind === "area" ? "corner" : "point";
-  const zone = zoneAt(centerOf(boundsAround(corners)));
-  if (!zone || corners.length > MAX_NUMBERED_CORNERS) {
+  const grid = home ?? inUtm(corners);
+  if (!grid || corners.length > MAX_NUMBERED_CORNERS) {
     return [heading(format.capitalised(`${noun}s`)), note(`${format.count(corners.length, noun)}, not listed here.`)];
   }
-  const lines = corners.map((corner, index) => [
+  const lines = grid.coordinates.map((corner, index) => [
     String(index + 1),
-    ...transform(corner, "EPSG:4326", zone.crs).map((metres) => metres.toFixed(2)),
+    ...corner.map((value) => value.toFixed(2)),
   ]);
   const half = Math.ceil(lines.length / 2);
   const parts = lines.length > CORNERS_IN_ONE_TABLE ? [lines.slice(0, half), lines.slice(half)] : [lines];
   return [
-    heading(format.capitalised(`${noun}s (WGS 84, UTM zone ${zone.name}, metres)`)),
-    div("corners", ...parts.map((part) => table(["No.", "Easting", "Northing"], part))),
+    heading(format.capitalised(`${noun}s (${grid.name})`)),
+    div("corners", ...parts.map((part) => table(["No.", ...grid.axes], part))),
   ];
 }
 
-export function sheetTables(drawn: DrawnShape, answer: Answer): Child[] {
+export function sheetTables(drawn: DrawnShape, answer: Answer, home: CornerGrid | null): Child[] {
   return [
     ...figuresOf(answer),
     heading(answer.kind === "refusal" ? "Size" : "Measured on"),
     rows([...(answer.kind === "refusal" ? [] : surveyRows(answer)), ...sizeRows(drawn)]),
-    ...cornerTables(drawn),
+    ...cornerTables(drawn, home),
   ];
 }

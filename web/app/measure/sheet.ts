@@ -5,12 +5,14 @@ import "../styles/sheet.css";
 import { type Child, div, el, fill, note, span } from "../core/dom";
 import * as format from "../core/format";
 import { holdsHeights } from "../core/selection";
-import { Signal, watch } from "../core/signal";
+import { latestOnly, Signal, watch } from "../core/signal";
+import { site } from "../core/site";
 import { isPrinting, units } from "../core/state";
 import { withStorage } from "../core/storage";
 import { page, pageHead, reportHeading } from "../print/page";
 import { type Answer, answer, isWaiting, type ProfileAnswer } from "./answer";
 import { chart } from "./chart";
+import { type CornerGrid, inHomeSystem } from "./corner-grid";
 import { shapeTitle } from "./files";
 import { methodOf } from "./method";
 import { plotOf } from "./profile";
@@ -72,7 +74,17 @@ export function startSheet(): void {
     }
   });
 
-  watch([isOpen, answer, isWaiting, units], () => {
+  // Until the server has answered, and if it cannot, the corners are in UTM.
+  const homeCorners = new Signal<CornerGrid | null>(null);
+  const run = latestOnly(() => undefined);
+  watch([isOpen, shape, site], () =>
+    run(async (signal) => {
+      homeCorners.set(null);
+      if (isOpen.value) homeCorners.set(await inHomeSystem(shape.value.corners, signal));
+    }),
+  );
+
+  watch([isOpen, answer, isWaiting, units, homeCorners], () => {
     if (!isOpen.value) return;
     const now = isWaiting.value ? null : answer.value;
     reportHeading.set({ kind: now ? REPORTS[now.kind] : "", title: shapeTitle() });
@@ -80,7 +92,7 @@ export function startSheet(): void {
       fill(tables, note("Measuring…"));
       return fill(below);
     }
-    fill(tables, ...sheetTables(shape.value, now));
+    fill(tables, ...sheetTables(shape.value, now, homeCorners.value));
     const method = [el("h3", {}, "Method"), el("p", {}, methodOf(now).join(" "))];
     fill(below, ...(now.kind === "profile" ? printedChart(now) : []), ...method);
   });

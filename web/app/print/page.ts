@@ -2,9 +2,11 @@
 // Letter. The live map and its legend move into it, so whatever is drawn on the map is printed.
 
 import { Navigation2 } from "lucide";
+import { letterhead } from "../core/brand";
 import { div, el, fill, icon, part, span } from "../core/dom";
 import * as format from "../core/format";
 import { Signal } from "../core/signal";
+import { site } from "../core/site";
 import { caption } from "../core/state";
 import { aboutMap } from "./about";
 
@@ -20,12 +22,13 @@ export const typedTitle = new Signal("");
 export const reportHeading = new Signal<ReportHeading | null>(null);
 
 const title = div("title");
+const owner = div("owner");
 const about = div("about");
 const north = el("div", { className: "north", role: "img", ariaLabel: "Grid north" }, "N", icon(Navigation2));
 /** The line round the map. It fills `mapRoom` unless it is given a size. */
 export const neatline = div("neatline", north);
 export const mapRoom = div("map-room", neatline);
-export const pageHead = div("head", title);
+export const pageHead = div("head", owner, title);
 export const page = el("section", { id: "paper", ariaLabel: "Printed page" }, pageHead, mapRoom, about);
 
 /** These keep the places of the map and the legend while they are away. */
@@ -49,6 +52,7 @@ export function describePage(ratio: number): void {
     el("h2", {}, heading),
     span("detail", format.facts(heading !== caption.value && caption.value, `Printed ${today()}`)),
   );
+  fill(owner, letterhead(site.value));
   fill(about, ...aboutMap(ratio));
   // The words depend on the map's size, and the map has the room that they leave. If they could shrink, it might never settle.
   about.style.minHeight = `${about.offsetHeight}px`;

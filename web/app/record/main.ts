@@ -2,17 +2,20 @@
 
 import "../styles/base.css";
 import "../styles/controls.css";
+import "../styles/brand.css";
 import "../styles/page.css";
 import "../styles/record.css";
 
 import { Download, Map as MapIcon } from "lucide";
 import { centerOf } from "../core/bounds";
+import { letterhead, showInTab } from "../core/brand";
 import { copyable } from "../core/copyable";
 import { type Child, div, el, fill, icon, note, part } from "../core/dom";
 import * as format from "../core/format";
-import type { SceneRecord } from "../core/replies";
+import type { SceneRecord, Site } from "../core/replies";
 import { alone, askRecord, boundsOf, dateOf, HOW_PLACED, ONLY_STORED_PART, previewUrl } from "../core/scene";
 import { ask, messageOf, NotFoundError, url } from "../core/server";
+import { readSite } from "../core/site";
 import { citation, isAboutRights, permanentLink, rights } from "./citation";
 
 const PREVIEW_PIXELS = 1200;
@@ -62,9 +65,18 @@ function downloads(scene: SceneRecord): HTMLElement {
   );
 }
 
-function show(scene: SceneRecord, collection: string): void {
+/** Under the site's own name, the page has no need of Terra's mark. */
+function showSite(site: Site): void {
+  showInTab(site);
+  const head = letterhead(site);
+  if (!head) return;
+  document.querySelector("header img")?.remove();
+  document.querySelector("header")?.prepend(head);
+}
+
+function show(scene: SceneRecord, collection: string, site: Site): void {
   const { name } = scene.properties;
-  document.title = format.facts(name, "Terra");
+  document.title = format.facts(name, site.title);
   fill(part("name"), name);
   const onMap = `${url("")}#layers=${alone(scene)}`;
   fill(part("back"), el("a", { className: "button primary", href: onMap }, icon(MapIcon), "Show on the map"));
@@ -93,9 +105,10 @@ function show(scene: SceneRecord, collection: string): void {
 
 async function start(): Promise<void> {
   const id = new URLSearchParams(location.search).get("id") ?? "";
-  const [scene, { themes }] = await Promise.all([askRecord(id), ask("themes")]);
+  const [scene, { themes }, site] = await Promise.all([askRecord(id), ask("themes"), readSite()]);
+  showSite(site);
   const theme = themes.find(({ name }) => name === scene.properties.theme);
-  show(scene, theme?.title ?? scene.properties.theme);
+  show(scene, theme?.title ?? scene.properties.theme, site);
 }
 
 start().catch((error: unknown) => {
