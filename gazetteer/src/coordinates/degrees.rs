@@ -106,8 +106,13 @@ fn one_angle(mut lexemes: &[Lexeme]) -> Option<Angle> {
         lexemes = rest;
     }
 
+    // A pair is never cut at a hyphen, or a parcel's number would be a point.
+    if matches!(lexemes, [Lexeme::Hyphen, ..] | [.., Lexeme::Hyphen]) {
+        return None;
+    }
+
     let mut numbers = Vec::new();
-    for lexeme in lexemes {
+    for lexeme in lexemes.iter().filter(|&&lexeme| lexeme != Lexeme::Hyphen) {
         let Lexeme::Number(number) = *lexeme else { return None };
         numbers.push(number);
     }

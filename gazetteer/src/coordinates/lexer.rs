@@ -37,6 +37,8 @@ pub enum Lexeme<'a> {
         sign: Option<Sign>,
     },
     Separator,
+    /// Between degrees, minutes and seconds, as in 40-46-38.6N.
+    Hyphen,
 }
 
 /// What a comma between two digits is.
@@ -65,8 +67,15 @@ pub fn lexemes(mut text: &str, comma: Comma) -> Option<Vec<Lexeme<'_>>> {
         let length = match first {
             '0'..='9' | '-' | '+' | '.' => {
                 let length = number_length(text, comma);
-                lexemes.push(Lexeme::Number(&text[..length]));
-                length
+                let (number, rest) = text.split_at(length);
+                lexemes.push(Lexeme::Number(number));
+                let is_whole = !number.contains(['.', ',']);
+                if is_whole && matches!(rest.as_bytes(), [b'-', b'0'..=b'9', ..]) {
+                    lexemes.push(Lexeme::Hyphen);
+                    length + "-".len()
+                } else {
+                    length
+                }
             }
             'a'..='z' => {
                 let length = text.bytes().take_while(u8::is_ascii_lowercase).count();

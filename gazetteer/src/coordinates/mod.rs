@@ -1,6 +1,7 @@
 //! Coordinates as people paste them: decimal degrees, degrees-minutes-seconds, UTM, MGRS and a site's home system.
 
 mod degrees;
+mod digit_groups;
 mod grid_reference;
 mod home_system;
 mod lexer;
@@ -58,7 +59,22 @@ mod tests {
             "40d41m21.1sN 74d02m40.2sW",
             "N40° 41.352' W074° 02.670'",
             "404121N 0740240W",
+            "40-41-21.1N 74-02-40.2W",
+            "N40-41.352 W074-02.670",
+            "40-41-21,1 N; 74-02-40,2 W",
+            "40-41-21.1, -74-02-40.2",
+            "40.6892-74.0445",
             "18T 580736 4504695",
+            "18 580736 4504695",
+            "zone 18: 580,736 E, 4,504,695 N",
+            "580736E 4504695N, zone 18",
+            "18T 580,736 4,504,695",
+            "18T 580,736.2, 4,504,695.4",
+            "18T 580.736,2 4.504.695,4",
+            "18T 580736,2; 4504695,4",
+            "18T 580 736 4 504 695",
+            "18T 580\u{202f}736 4\u{202f}504\u{202f}695",
+            "18T 580’736 4’504’695",
             "18N 580736 4504695",
             "UTM zone 18 T 580736mE 4504695mN",
             "18T E 580736.2, N 4504695.4",
@@ -84,6 +100,7 @@ mod tests {
         let latitudes = |text| parse(text).iter().map(|point| point[1].round()).collect::<Vec<_>>();
         assert_eq!(latitudes("12S 400000 3700000"), [33.0, -57.0]);
         assert_eq!(latitudes("56S 334900 6252300"), [-34.0]);
+        assert_eq!(latitudes("56 334900 6252300"), [56.0, -34.0]);
         assert_eq!(latitudes("56H 334900 6252300"), [-34.0]);
         assert_eq!(latitudes("56HLH3490052300"), [-34.0]);
     }
@@ -106,6 +123,10 @@ mod tests {
             "18C 580736 9504695",
             "1e5 2",
             "1 2 3",
+            "12-34",
+            "16-05-10-001.000",
+            "12-34-56-12-34-56",
+            "12 345678 001",
         ] {
             assert!(parse(text).is_empty(), "{text}");
         }

@@ -1,4 +1,4 @@
-//! UTM references on WGS 84: a zone, a latitude band or hemisphere, an easting and a northing.
+//! UTM references on WGS 84: a zone, perhaps a latitude band or hemisphere, an easting and a northing.
 
 use std::ops::Range;
 
@@ -16,9 +16,11 @@ const BAND_TOLERANCE_DEGREES: f64 = 0.1;
 /// No zone reaches beyond these.
 const EASTINGS_M: Range<f64> = 100_000.0..900_000.0;
 const MAX_NORTHING_M: f64 = 10_000_000.0;
+/// With no letter after the zone, a smaller last number is likelier the end of a parcel's number.
+const MIN_NORTHING_WITHOUT_LETTER_M: f64 = 100_000.0;
 
 /// The points that a reference can mean, likeliest first. `None` if `fields` is not an easting and a northing.
-pub fn parse(zone: &str, letter: &str, fields: &[&str]) -> Option<Vec<[f64; 2]>> {
+pub fn parse(zone: &str, letter: Option<&str>, fields: &[&str]) -> Option<Vec<[f64; 2]>> {
     let mut numbers = Vec::new();
     for &field in fields {
         let is_label = matches!(field, "M" | "E" | "N" | "ME" | "MN");
@@ -36,12 +38,17 @@ pub fn parse(zone: &str, letter: &str, fields: &[&str]) -> Option<Vec<[f64; 2]>>
     let metres = [easting, northing];
     let mut points = Vec::new();
     match letter {
-        "N" | "NORTH" => points.extend(to_lon_lat(zone, Hemisphere::North, metres)),
-        "S" | "SOUTH" => {
+        Some("N" | "NORTH") => points.extend(to_lon_lat(zone, Hemisphere::North, metres)),
+        Some(letter @ ("S" | "SOUTH")) => {
             points.extend(point_in_band(zone, letter, metres));
             points.extend(to_lon_lat(zone, Hemisphere::South, metres));
         }
-        _ => points.extend(point_in_band(zone, letter, metres)),
+        Some(band) => points.extend(point_in_band(zone, band, metres)),
+        None if northing < MIN_NORTHING_WITHOUT_LETTER_M => return None,
+        None => {
+            points.extend(to_lon_lat(zone, Hemisphere::North, metres));
+            points.extend(to_lon_lat(zone, Hemisphere::South, metres));
+        }
     }
     Some(points)
 }

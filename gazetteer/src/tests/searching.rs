@@ -4,7 +4,10 @@ use std::cmp::Reverse;
 
 use terra_grid::Bounds;
 
-use super::{fixture::Fixture, samples::geonames};
+use super::{
+    fixture::Fixture,
+    samples::{geonames, gnis},
+};
 use crate::{Error, Filter, Imagery, Search};
 
 #[test]
@@ -92,6 +95,33 @@ fn nearness_boosts_a_place_but_not_from_far_off() {
     let world = Fixture::world();
     for (near, population) in [([-95.5, 33.7], 24_782), ([-111.0, 40.0], 2_138_551)] {
         assert_eq!(world.search_with("Paris", Some(near), &Filter::default())[0].population, Some(population));
+    }
+}
+
+#[test]
+fn nearness_counts_for_a_misspelled_name_too() {
+    let towns = "Brandon||27.938|-82.286|US|FL||103483\nBrandon||43.595|-96.572|US|SD||9856";
+    let fixture = Fixture::with(&[("cities.txt", &geonames(towns))]);
+    let populations = |text, near| -> Vec<u32> {
+        fixture.search_with(text, near, &Filter::default()).iter().filter_map(|place| place.population).collect()
+    };
+    for text in ["Brandn", "Barndn"] {
+        assert_eq!(populations(text, Some([-96.57, 43.59])), [9_856, 103_483], "{text}");
+        assert_eq!(populations(text, None), [103_483], "{text}");
+    }
+}
+
+#[test]
+fn a_state_comes_before_its_namesakes_unless_the_map_is_on_one() {
+    let features = "
+        State of Utah|Civil|Utah|Sanpete|039|39.324|-111.678
+        Utahna|Populated Place|Utah|Salt Lake|035|40.739|-111.924
+        Utah|Populated Place|Illinois|Warren|187|40.984|-90.488";
+    let fixture = Fixture::with(&[("gnis.txt", &gnis(features))]);
+    for (near, name) in
+        [(None, "State of Utah"), (Some([-111.924, 40.739]), "State of Utah"), (Some([-90.49, 40.98]), "Utah")]
+    {
+        assert_eq!(fixture.search_with("Utah", near, &Filter::default())[0].name, name, "{near:?}");
     }
 }
 

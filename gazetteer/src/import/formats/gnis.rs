@@ -25,6 +25,9 @@ const MAP_NAME_IMPORTANCE: Score = 40;
 /// The Board on Geographic Names has had to rule on its name.
 const BOARD_DECISION_IMPORTANCE: Score = 15;
 
+/// A state ranks as one of the median population would.
+const TYPICAL_STATE_POPULATION: u32 = 4_500_000;
+
 /// The feature class of states, counties and townships.
 const CIVIL_CLASS: &str = "Civil";
 
@@ -95,7 +98,8 @@ impl GnisColumns {
             // A state's row gives the county that its centre is in.
             address.county.clear();
         }
-        let importance = kind::importance(&kind, 0) + self.added_importance(row, position);
+        let likely_population = if state_name.is_some() { TYPICAL_STATE_POPULATION } else { 0 };
+        let importance = kind::importance(&kind, likely_population) + self.added_importance(row, position);
         let alternates = state_name.into_iter().collect();
         staging.add(dataset, PlaceRow { id, name, alternates, kind, address, position, population: 0, importance })
     }

@@ -3,6 +3,7 @@
 use rayon::prelude::*;
 
 use crate::{
+    kind,
     records::{Dataset, Record, Records},
     score::Score,
     text,
@@ -72,7 +73,7 @@ pub fn sorted_keys(records: &Records) -> Vec<NameKey> {
         .par_iter()
         .enumerate()
         .flat_map_iter(|(number, record)| {
-            let keys = keys_of(record, records.dataset(record));
+            let keys = keys_of(record, records.dataset(record), records.kind(record));
             keys.into_iter().map(move |(text, name_type)| NameKey::new(text, number as u32, name_type))
         })
         .collect();
@@ -81,7 +82,7 @@ pub fn sorted_keys(records: &Records) -> Vec<NameKey> {
 }
 
 /// Each distinct key, with the best type of name that gives it.
-fn keys_of(record: &Record, dataset: &Dataset) -> Vec<(String, NameType)> {
+fn keys_of(record: &Record, dataset: &Dataset, place_kind: &str) -> Vec<(String, NameType)> {
     let mut keys = Vec::new();
     let mut add = |words: &[String], max_expansions: usize, name_type: NameType| {
         for key in text::spellings(words, max_expansions) {
@@ -107,11 +108,23 @@ fn keys_of(record: &Record, dataset: &Dataset) -> Vec<(String, NameType)> {
     let is_geonames = *dataset == Dataset::GeoNames;
     for name in record.other_names() {
         let is_romanised = is_geonames && name.is_ascii() && name.starts_with(|first: char| first.is_ascii_lowercase());
-        let name_type = if is_romanised { NameType::Romanised } else { NameType::Alternate };
+        let name_type = if is_romanised {
+            NameType::Romanised
+        } else if is_short_name(name, record, place_kind) {
+            NameType::Main
+        } else {
+            NameType::Alternate
+        };
         add(&text::words(name), OTHER_NAME_EXPANSIONS, name_type);
     }
 
     keys.sort_unstable();
     keys.dedup_by(|(later, _), (first, _)| later == first);
     keys
+}
+
+/// Whether this is what people call a region or a country whose main name is formal: "Utah" for the "State of Utah".
+fn is_short_name(name: &str, record: &Record, place_kind: &str) -> bool {
+    let is_division = place_kind == kind::REGION || place_kind == kind::COUNTRY;
+    is_division && record.name.strip_suffix(name).is_some_and(|title| title.ends_with(" of "))
 }

@@ -88,7 +88,7 @@ fn rank_matches<'a>(
     for (at, typed_key) in text::spellings(&interpretation.name, max_expansions).iter().enumerate() {
         let letters = spelling::letter_count(typed_key);
         let Some(typo_cost) = spelling::typo_cost(letters, typos) else { continue };
-        let mut hypothesis = Hypothesis { interpretation, cost: interpretation.cost + typo_cost, letters, has_typos };
+        let mut hypothesis = Hypothesis { interpretation, cost: interpretation.cost + typo_cost, letters, typos };
         let is_written_out = at > 0;
         if is_written_out && ends_in_abbreviation {
             hypothesis.cost += FINAL_ABBREVIATION_COST;

@@ -4,13 +4,13 @@
 //! the list of candidates is full, its last score sets the rank that a posting needs even with every boost. Whole
 //! blocks of postings below that rank are skipped unread, which is what keeps a one-letter query quick.
 
-use std::{cmp::Reverse, ops::Range};
+use std::{cmp::Reverse, mem, ops::Range};
 
 use super::{interpretation::Interpretation, numbers::NumberCheck, qualifier::WHOLE_AS_UNFINISHED_COST};
 use crate::{
     database::Indexes,
     error::Error,
-    index::{AdminArea, BLOCK_POSTINGS, NamePartition, Posting},
+    index::{AdminArea, BLOCK_POSTINGS, NamePartition, Posting, trie::MAX_TYPOS},
     query::{
         filter::{Filter, PostingFilter},
         imagery::Imagery,
@@ -36,7 +36,8 @@ const MAX_LATITUDE_FOR_LON_TEST: f64 = 55.0;
 
 /// Text this short says little about which place is meant.
 const MAX_VAGUE_LETTERS: usize = 2;
-/// A guess at what was meant is noise unless it scores within this of the best match, before boosts.
+/// A guess at what was meant is noise unless it scores within this of the best match, before boosts. Its own boosts
+/// count against matches with as many typos, so that a small town nearby is not lost to a large namesake far away.
 const GUESS_MARGIN: Score = 100;
 /// Below any real score, with room to subtract from.
 const NO_SCORE: Score = Score::MIN / 2;
@@ -49,17 +50,21 @@ pub struct Hypothesis<'a> {
     pub cost: Score,
     /// In the typed name.
     pub letters: usize,
-    pub has_typos: bool,
+    pub typos: usize,
 }
 
 impl Hypothesis<'_> {
+    fn has_typos(&self) -> bool {
+        self.typos > 0
+    }
+
     pub fn with_added_cost(self, cost: Score) -> Self {
         Self { cost: self.cost + cost, ..self }
     }
 
     /// Boosts count for half where the text says little, or every nearby ditch would match.
     fn weigh_boost(&self, boost: Score) -> Score {
-        if self.has_typos || self.letters <= MAX_VAGUE_LETTERS { boost / 2 } else { boost }
+        if self.has_typos() || self.letters <= MAX_VAGUE_LETTERS { boost / 2 } else { boost }
     }
 }
 
@@ -68,8 +73,16 @@ pub struct Candidate<'a> {
     pub score: Score,
     pub interpretation: &'a Interpretation,
     score_before_boosts: Score,
-    /// The match needs a typo, or an unlikely meaning of a qualifier.
-    is_guess: bool,
+    certainty: Certainty,
+}
+
+#[derive(Clone, Copy)]
+enum Certainty {
+    AsTyped,
+    /// A guess that needs an unlikely meaning of a qualifier.
+    UnlikelyQualifier,
+    /// A guess that needs this many typos.
+    Misspelled(usize),
 }
 
 impl Candidate<'_> {
@@ -90,7 +103,8 @@ pub struct Ranking<'a> {
     capacity: usize,
     /// Best first, one for each place.
     candidates: Vec<Candidate<'a>>,
-    max_score_before_boosts: Score,
+    /// For each number of typos, the best among the matches with so many.
+    max_scores_before_boosts: [Score; MAX_TYPOS + 1],
 }
 
 impl<'a> Ranking<'a> {
@@ -111,7 +125,7 @@ impl<'a> Ranking<'a> {
             imagery_boost: if imagery.is_empty() { 0 } else { IMAGERY_BOOST },
             capacity,
             candidates: Vec::new(),
-            max_score_before_boosts: NO_SCORE,
+            max_scores_before_boosts: [NO_SCORE; MAX_TYPOS + 1],
         }
     }
 
@@ -120,17 +134,30 @@ impl<'a> Ranking<'a> {
         self.candidates.get(self.capacity - 1).map_or(NO_SCORE, |last| last.score)
     }
 
-    /// The score before boosts that a guess needs to be shown.
-    fn min_guess_score(&self) -> Score {
-        self.max_score_before_boosts - GUESS_MARGIN
+    /// What a guess must score to be shown beside the matches with at most so many typos.
+    fn min_guess_score(&self, typos: usize) -> Score {
+        self.max_scores_before_boosts[..=typos].iter().copied().fold(NO_SCORE, Score::max) - GUESS_MARGIN
+    }
+
+    fn is_worth_showing(&self, candidate: &Candidate) -> bool {
+        match candidate.certainty {
+            Certainty::AsTyped => true,
+            Certainty::UnlikelyQualifier => candidate.score_before_boosts >= self.min_guess_score(MAX_TYPOS),
+            Certainty::Misspelled(typos) => {
+                candidate.score_before_boosts >= self.min_guess_score(typos - 1)
+                    && candidate.score >= self.min_guess_score(MAX_TYPOS)
+            }
+        }
     }
 
     /// The rank that a posting needs to become a candidate by this hypothesis, even with every boost.
     pub fn min_rank(&self, hypothesis: &Hypothesis) -> Score {
         let nearness_boost = if self.near.is_some() { MAX_NEARNESS_BOOST } else { 0 };
-        let mut min_before_boosts = self.min_score() - hypothesis.weigh_boost(nearness_boost + self.imagery_boost);
-        if hypothesis.has_typos {
-            min_before_boosts = min_before_boosts.max(self.min_guess_score());
+        let max_boost = hypothesis.weigh_boost(nearness_boost + self.imagery_boost);
+        let mut min_before_boosts = self.min_score() - max_boost;
+        if hypothesis.has_typos() {
+            min_before_boosts = min_before_boosts.max(self.min_guess_score(hypothesis.typos - 1));
+            min_before_boosts = min_before_boosts.max(self.min_guess_score(MAX_TYPOS) - max_boost);
         }
         min_before_boosts + hypothesis.cost
     }
@@ -172,8 +199,16 @@ impl<'a> Ranking<'a> {
         if self.imagery.is_outlined_at(posting.position()) {
             score += imagery_boost;
         }
-        let is_guess = hypothesis.has_typos || area_cost >= WHOLE_AS_UNFINISHED_COST;
-        Some(Candidate { posting: *posting, score, interpretation, score_before_boosts, is_guess })
+        let certainty = if hypothesis.has_typos() {
+            Certainty::Misspelled(hypothesis.typos)
+        } else if area_cost >= WHOLE_AS_UNFINISHED_COST {
+            Certainty::UnlikelyQualifier
+        } else {
+            Certainty::AsTyped
+        };
+        let candidate = Candidate { posting: *posting, score, interpretation, score_before_boosts, certainty };
+        // One that will be dropped must not take another's place meanwhile.
+        Some(candidate).filter(|candidate| self.is_worth_showing(candidate))
     }
 
     /// A place can match by several names and hypotheses. Only its best match is kept.
@@ -184,10 +219,11 @@ impl<'a> Ranking<'a> {
             return;
         }
         // This reads the database, so it comes after every other test.
-        if !self.number_check.admits(place, hypothesis.interpretation, hypothesis.has_typos) {
+        if !self.number_check.admits(place, hypothesis.interpretation, hypothesis.has_typos()) {
             return;
         }
-        self.max_score_before_boosts = self.max_score_before_boosts.max(candidate.score_before_boosts);
+        let max_score = &mut self.max_scores_before_boosts[hypothesis.typos];
+        *max_score = candidate.score_before_boosts.max(*max_score);
         self.candidates.retain(|other| other.posting.place != place);
         self.candidates.insert(at, candidate);
         self.candidates.truncate(self.capacity);
@@ -195,10 +231,10 @@ impl<'a> Ranking<'a> {
 
     /// The candidates, best first, without the guesses that a better match has made pointless.
     pub fn finish(mut self) -> Result<Vec<Candidate<'a>>, Error> {
-        let min_guess_score = self.min_guess_score();
-        self.candidates.retain(|candidate| !candidate.is_guess || candidate.score_before_boosts >= min_guess_score);
+        let mut candidates = mem::take(&mut self.candidates);
+        candidates.retain(|candidate| self.is_worth_showing(candidate));
         self.number_check.finish()?;
-        Ok(self.candidates)
+        Ok(candidates)
     }
 }
 
