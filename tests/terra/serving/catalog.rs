@@ -27,6 +27,15 @@ fn themes_areas_vintages_and_coverage_agree_with_what_was_loaded() {
     let areas = &server.json("/api/areas")["areas"];
     assert_eq!(column(areas, "/vintages"), json!([["2015", "2021"], ["2015"]]));
     assert_eq!(column(areas, "/scale"), json!([10, 11]));
+    let [far_lon, far_lat] = degrees(&server, "12N", 440_100.0, 4_509_900.0);
+    for (query, scales, total) in [
+        (format!("near={far_lon},{far_lat}"), json!([11, 10]), 2),
+        (format!("bbox={far_lon},{far_lat},{far_lon},{far_lat}"), json!([11]), 1),
+        ("offset=1".to_owned(), json!([11]), 2),
+    ] {
+        let found = server.json(&format!("/api/areas?{query}"));
+        assert_eq!((column(&found["areas"], "/scale"), &found["total"]), (scales, &json!(total)), "{query}");
+    }
 
     for (easting, names, vintages) in [
         (420_100.0, json!(["photo.tif"]), json!([["2021"]])),

@@ -205,9 +205,14 @@ impl VisibleLayer {
         self.context.commit().footprint(&self.selection)
     }
 
-    /// Its separate areas of imagery, those with most scenes first, found once for each commit.
+    /// Its separate areas of imagery, the widest first, found once for each commit.
     pub fn areas(&self) -> Result<Arc<[ImageryArea]>> {
         self.context.commit().areas(&self.selection, self.vintages().map(|summary| summary.vintage))
+    }
+
+    /// A point on the finest imagery of one of its areas, near the middle.
+    pub fn center_of(&self, area: &ImageryArea) -> Result<[f64; 2]> {
+        area.center(self.snapshot())
     }
 
     /// Its scenes whose ground a later vintage of it has too, found once for each commit.

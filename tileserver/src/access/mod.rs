@@ -43,7 +43,7 @@ pub use operator::Operator;
 pub use originals::OfferedFile;
 pub use overlays::{OverlayDescription, VisibleOverlay};
 pub use site::{PublicSite, VisibleView};
-pub use state::areas::{ImageryArea, MAX_AREAS};
+pub use state::areas::ImageryArea;
 pub use state::health::Health;
 pub use state::timed_read::Unread;
 pub use state::word_index::Words;

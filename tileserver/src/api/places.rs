@@ -167,7 +167,7 @@ fn filter(params: &Params) -> Result<Filter> {
     Ok(Filter { bounds: params.bounds()?, kinds, only_with_imagery })
 }
 
-fn near(text: &str) -> Result<[f64; 2]> {
+pub(super) fn near(text: &str) -> Result<[f64; 2]> {
     let refusal = || ApiError::invalid("near", "expected longitude,latitude in degrees");
     let (lon, lat) = text.split_once(',').ok_or_else(refusal)?;
     let lon = params::number("near", lon)?;
