@@ -8,6 +8,7 @@ target=$(cd "$root" && realpath -m "${CARGO_TARGET_DIR:-target}")
 say() { printf '==> %s\n' "$*" >&2; }
 fail() { printf 'error: %s\n' "$*" >&2; exit 1; }
 have() { command -v "$1" >/dev/null; }
+is_ubuntu() { grep -qs '^ID.*ubuntu' /etc/os-release; }
 as_root() { if ((EUID == 0)); then "$@"; else sudo "$@"; fi; }
 
 apt_install() {
@@ -157,14 +158,30 @@ need_kubernetes_schema() {
     "$cache/python/bin/pip" install --quiet kubernetes-validate==1.37.0
 }
 
-# The map's linters and browser tests, with Chromium.
+# The map's linters and browser tests, with Chromium and Firefox.
 need_web_tools() {
     if [[ ! $root/web/node_modules/.package-lock.json -nt $root/web/package-lock.json ]]; then
         say "Installing the map's test tools with npm into web/node_modules"
         npm --prefix "$root/web" ci --ignore-scripts --no-audit --no-fund --loglevel=error
     fi
+    need_chromium
+    need_firefox
+}
+
+need_firefox() {
+    [[ -n ${FIREFOX:-} ]] || have firefox-esr && return
+    if is_ubuntu; then
+        # Ubuntu's own Firefox is a snap too, and it has no firefox-esr.
+        conda_install "$cache/firefox" firefox
+        export FIREFOX=$cache/firefox/bin/firefox
+    else
+        apt_install firefox-esr
+    fi
+}
+
+need_chromium() {
     [[ -n ${CHROMIUM:-} ]] || have chromium && return
-    if grep -qs '^ID.*ubuntu' /etc/os-release; then
+    if is_ubuntu; then
         # Ubuntu's own Chromium is a snap, which does not run in containers.
         [[ -x $(cd "$root/web" && node -p 'require("@playwright/test").chromium.executablePath()') ]] && return
         say "Installing Playwright's Chromium, and its libraries with apt"

@@ -1,7 +1,7 @@
 import { expect, test } from "./support/atlas";
 import { HOME, MARKUP } from "./support/world";
 
-test("search finds places as they are typed, marks those with imagery, and goes there", async ({
+test("search finds places as they are typed, marks those with imagery, and goes there @firefox", async ({
   atlas,
   page,
   isMobile,

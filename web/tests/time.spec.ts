@@ -3,7 +3,10 @@ import { expect, test } from "./support/atlas";
 import { serve, terra } from "./support/terra";
 import { type Colour, HOME, writeScene } from "./support/world";
 
-test("the timeline steps through the vintages in view, and Back retraces the steps", async ({ atlas, page }) => {
+test("the timeline steps through the vintages in view, and Back retraces the steps @firefox", async ({
+  atlas,
+  page,
+}) => {
   await atlas.open();
   const stops = page.getByRole("radiogroup", { name: "Vintage" }).locator("label");
   await expect(stops).toHaveText(["2010", "2020", "Latest"]);
@@ -63,7 +66,7 @@ test("the timeline has one step for a survey's days, and one for each flight of 
   }
 });
 
-test("a swipe compares two vintages or themes, and its link brings it back", async ({ atlas, page }) => {
+test("a swipe compares two vintages or themes, and its link brings it back @firefox", async ({ atlas, page }) => {
   await atlas.open();
   await atlas.press("Compare");
   await atlas.shows([-50, -80, "purple"], [50, -80, "green"]);

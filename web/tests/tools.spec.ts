@@ -29,7 +29,7 @@ test("a click tells what is here, as PROJ would", async ({ atlas, context, page 
   await expect(page).not.toHaveURL(/pin=/);
 });
 
-test("measures distance and area on the ground, in either units", async ({ atlas, page }) => {
+test("measures distance and area on the ground, in either units @firefox", async ({ atlas, page }) => {
   await atlas.open();
   await atlas.press("Measure");
   const reading = atlas.panel.getByRole("status");

@@ -4,6 +4,9 @@ import AxeBuilder from "@axe-core/playwright";
 import { test as plain, expect, type Locator, type Page } from "@playwright/test";
 import { type Colour, COLOURS, HOME } from "./world";
 
+/** Before a screenshot in Firefox, Playwright adds the style sheet `body {}`, which the page's policy refuses by this hash. */
+const SCREENSHOT_STYLE = "sha256-YjaKGiklmzC6wjXA513HAMmzus8VE61XCOT+SmwNZWA=";
+
 export class Atlas {
   readonly requests: string[] = [];
   readonly errors: string[] = [];
@@ -19,7 +22,9 @@ export class Atlas {
   ) {
     this.map = page.getByRole("application");
     this.panel = page.locator("#panel");
-    page.on("pageerror", (error) => this.errors.push(String(error.stack)));
+    page.on("pageerror", (error) => {
+      if (!error.message.includes(SCREENSHOT_STYLE)) this.errors.push(String(error.stack));
+    });
     page.on("dialog", (dialog) => this.errors.push(`dialog: ${dialog.message()}`));
     page.on("console", (message) => {
       if (message.type() !== "error" || this.expected?.test(message.text())) return;
