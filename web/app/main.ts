@@ -21,6 +21,7 @@ import { startCaption } from "./features/caption";
 import { followCatalog, followVintagesInView } from "./features/catalog";
 import { contoursField, interval } from "./features/contours-field";
 import { startControls } from "./features/controls";
+import { startKeys } from "./features/keys";
 import { followLink } from "./features/link";
 import { startMasthead } from "./features/masthead";
 import { startPanels } from "./features/panels";
@@ -31,6 +32,7 @@ import { startSearch } from "./features/search";
 import { startSwipe } from "./features/swipe";
 import { startThemeSwitch } from "./features/theme-switch";
 import { startTimeline } from "./features/timeline";
+import { drawAreaDots } from "./map/area-dots";
 import { drawBasemap } from "./map/basemap";
 import { drawCoverage } from "./map/coverage";
 import { drawImagery } from "./map/imagery";
@@ -59,12 +61,14 @@ function startFirstView(): void {
 
   drawBasemap();
   drawCoverage();
+  drawAreaDots();
   drawImagery();
   drawNames();
   drawLegends();
   announceLoading();
 
   startPin();
+  startKeys();
   startThemeSwitch();
   startTimeline();
   startSwipe();

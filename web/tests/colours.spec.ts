@@ -58,7 +58,7 @@ test("colour relief, change and values have a legend and a readout, and stay in 
     await atlas.press("Layers");
     await page.getByRole("textbox", { name: "Low end of Relief" }).fill("-7,5");
     await page.keyboard.press("Enter");
-    await expect(page).toHaveURL(/layers=relief@2020\.\.2021&colours=relief,relief\.change::-7\.5:4$/);
+    await expect(page).toHaveURL(/layers=relief@2020\.\.2021&pin=43,-93&colours=relief,relief\.change::-7\.5:4$/);
     await page.reload();
     await expect(legend).toContainText("−7.5−1.75+4");
 

@@ -1,9 +1,9 @@
 // One scene: its name as a layer, its addresses, and how it is described.
 
-import type { Bounds } from "./bounds";
+import type { Bounds, LonLat } from "./bounds";
 import * as format from "./format";
 import type { Scene, SceneRecord } from "./replies";
-import { readJson, url } from "./server";
+import { ask, readJson, url } from "./server";
 
 export const ONLY_STORED_PART = "Its file is out of reach, so what other scenes hide of it is missing.";
 
@@ -25,6 +25,12 @@ export const dateOf = ({ properties }: Scene): string => format.vintage(properti
 
 export const askRecord = (id: string, signal?: AbortSignal): Promise<SceneRecord> =>
   readJson(url(`api/scenes/${encodeURIComponent(id)}`), signal);
+
+/** Within each theme, the one on top first. */
+export async function askScenesAt([lon, lat]: LonLat, signal: AbortSignal): Promise<Scene[]> {
+  const features: { properties: object }[] = (await ask("coverage", { lon, lat }, signal)).features;
+  return features.filter((feature): feature is Scene => "vintage" in feature.properties);
+}
 
 export const recordUrl = (scene: Scene): string => url("scene", { id: scene.id });
 

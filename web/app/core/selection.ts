@@ -2,7 +2,7 @@
 
 import type { Choice } from "./dom";
 import * as format from "./format";
-import type { SceneRecord, Theme, Timeline } from "./replies";
+import type { Scene, SceneRecord, Theme, Timeline } from "./replies";
 import { alone, boundsOf } from "./scene";
 import { inView, layers, scenesAlone, swipe, themes } from "./state";
 
@@ -59,6 +59,11 @@ function narrowedTo(scene: SceneRecord, vintage: Theme["vintages"][number]): The
 /** Whether a selection draws any of these vintages of a theme. */
 export const draws = (selection: string, theme: string, vintages: string[]): boolean =>
   themeName(selection) === theme && vintagesOf(selection).some(({ vintage }) => vintages.includes(vintage));
+
+export function drawsScene(selection: string, scene: Scene): boolean {
+  if (sceneId(selection)) return alone(scene) === selection;
+  return draws(selection, scene.properties.theme, [scene.properties.vintage]);
+}
 
 /** What may follow a theme's `@`, newest first: each vintage, under each year that has several. */
 export function datesOf(theme: string): string[] {
@@ -151,3 +156,15 @@ export function showAsBase(selection: string): void {
   const otherThemes = stacked.filter((layer) => themeName(layer.selection) !== themeName(selection));
   layers.set([{ selection, opacity }, ...otherThemes]);
 }
+
+/** Shows a selection in its theme's layer, wherever in the stack that is. A theme that has none becomes the bottom layer. */
+export function showInStack(selection: string): void {
+  const at = layers.value.findIndex((layer) => themeName(layer.selection) === themeName(selection));
+  if (at < 0) showAsBase(selection);
+  else layers.set(layers.value.map((layer, index) => (index === at ? { ...layer, selection } : layer)));
+}
+
+const KIND_ORDER = ["photo", "topo", "relief", "values"];
+
+/** Lower for a theme that looks more like the ground. */
+export const kindRank = (theme: string): number => KIND_ORDER.indexOf(themeOf(theme)?.kind ?? "");

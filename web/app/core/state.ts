@@ -46,6 +46,8 @@ export const layers = new Signal<Layer[]>([]);
 export const swipe = new Signal<Swipe | null>(null);
 export const pin = new Signal<{ point: LonLat; name?: string } | null>(null);
 export const showsGrid = new Signal(false);
+/** The outlines of where each theme has imagery. */
+export const showsOutlines = new Signal(true);
 export const showsNames = new Signal(true);
 export const units = new Signal<Units>("metric");
 

@@ -19,7 +19,7 @@ export function surveysOf(here: Timeline[]): string[] {
 }
 
 /** An undated vintage counts as older than any other. */
-const timeOf = (vintage: string): number => Date.parse(vintage === "undated" ? "0001" : vintage);
+export const timeOf = (vintage: string): number => Date.parse(vintage === "undated" ? "0001" : vintage);
 
 /** The newest vintage here that a selection draws. */
 export function newestVintage(selection: string, here: Timeline[]): string | undefined {

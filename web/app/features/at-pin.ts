@@ -1,8 +1,7 @@
 // What lies under the pin, and which of it the map shows there.
 
 import type { Scene } from "../core/replies";
-import { alone } from "../core/scene";
-import { draws, sceneId } from "../core/selection";
+import { drawsScene } from "../core/selection";
 import { Signal, watch } from "../core/signal";
 import { camera, type Layer, layers, pin, swipe } from "../core/state";
 import { layersOn, type Side, sideOf } from "../map/sides";
@@ -18,10 +17,7 @@ export const scenesAtPin = new Signal<Scene[] | null>(null);
 
 /** The scene that a selection draws at the pin. */
 export function sceneDrawnBy(selection: string): Scene | undefined {
-  return scenesAtPin.value?.find((scene) => {
-    if (sceneId(selection)) return alone(scene) === selection;
-    return draws(selection, scene.properties.theme, [scene.properties.vintage]);
-  });
+  return scenesAtPin.value?.find((scene) => drawsScene(selection, scene));
 }
 
 /** Those that can be seen at the pin: each layer's, down to the first opaque one. */

@@ -1,4 +1,5 @@
-// Names the nearest place in the page's title and under the map, and credits what is on screen.
+// Names the place that was found, or else the nearest one, in the page's title and under the map.
+// Credits what is on screen.
 
 import { el, fill, part } from "../core/dom";
 import * as format from "../core/format";
@@ -6,9 +7,11 @@ import { creditsInView, shown } from "../core/selection";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { site } from "../core/site";
-import { camera, caption, revision, inView, layers, nameCredits, scenesAlone, swipe } from "../core/state";
+import { camera, caption, revision, inView, layers, nameCredits, pin, scenesAlone, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { FINEST_BASEMAP_SCALE } from "../map/basemap-tile";
+import { isOnMap } from "../map/pixel";
+import { visibleCenter } from "../map/travel";
 
 /** Farther out than this, no one town says where the map is. */
 const COARSEST_CAPTION_SCALE = 20;
@@ -25,11 +28,12 @@ export function startCaption(): void {
     caption.set("");
     complain(error);
   });
-  watch([camera, revision], () =>
+  watch([camera, revision, pin], () =>
     run(async (signal) => {
-      const { center, scale } = camera.value;
-      const query = { lon: center[0], lat: center[1], limit: 1 };
-      const reply = scale <= COARSEST_CAPTION_SCALE ? await ask("places/nearest", query, signal) : undefined;
+      if (pin.value?.name && isOnMap(pin.value.point)) return caption.set(pin.value.name);
+      const [lon, lat] = visibleCenter();
+      const isNearEnough = camera.value.scale <= COARSEST_CAPTION_SCALE;
+      const reply = isNearEnough ? await ask("places/nearest", { lon, lat, limit: 1 }, signal) : undefined;
       caption.set(reply?.caption ?? "");
     }),
   );

@@ -8,7 +8,7 @@ import { refreshSite } from "../core/site";
 import { areas, camera, revision, inView, isTokenRefused, layers, opening, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
 import { viewBounds } from "../map/map";
-import { openOnImagery } from "./link";
+import { openOnImagery } from "./opening";
 
 const POLL_SECONDS = 2;
 /** On a slow link, the poll may wait behind a screenful of tiles. */

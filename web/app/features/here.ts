@@ -5,6 +5,7 @@ import { copyable } from "../core/copyable";
 import { notations } from "../core/coordinates";
 import { button, div, el, fill, note } from "../core/dom";
 import type { Scene } from "../core/replies";
+import { askScenesAt } from "../core/scene";
 import { ask, messageOf } from "../core/server";
 import { latestOnly, Signal, watch } from "../core/signal";
 import { revision, pin } from "../core/state";
@@ -33,12 +34,10 @@ export function herePanel(): Panel {
       info.set(null);
       if (!pin.value) return;
       const at = { lon: pin.value.point[0], lat: pin.value.point[1] };
-      const [nearest, coverage] = await Promise.all([
+      const [nearest, scenes] = await Promise.all([
         ask("places/nearest", { ...at, limit: 1 }, signal),
-        ask("coverage", at, signal),
+        askScenesAt(pin.value.point, signal),
       ]);
-      const features: { properties: object }[] = coverage.features;
-      const scenes = features.filter((feature): feature is Scene => "vintage" in feature.properties);
       info.set({ caption: nearest.caption, scenes });
     }),
   );

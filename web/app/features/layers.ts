@@ -8,7 +8,7 @@ import { button, checkbox, type Choice, div, el, fill, iconButton, note, select,
 import * as format from "../core/format";
 import { datesCompared, datesOf, holdsNumbers, sceneOf, themeLabel, themeName, vintageName } from "../core/selection";
 import { Signal, watch } from "../core/signal";
-import { inView, type Layer, layers, scenesAlone, showsGrid, showsNames, themes } from "../core/state";
+import { inView, type Layer, layers, scenesAlone, showsGrid, showsNames, showsOutlines, themes } from "../core/state";
 import type { Panel } from "./panels";
 
 const STACKED_OPACITY = 0.5;
@@ -85,7 +85,7 @@ export function layersPanel(overlays: HTMLElement[]): Panel {
     for (const { updateColours } of rows) updateColours();
   });
 
-  watch([selections, themes, scenesAlone, showsGrid, showsNames], () => {
+  watch([selections, themes, scenesAlone, showsGrid, showsNames, showsOutlines], () => {
     rows = layers.value.map(row);
     const unused = themes.value.filter(
       ({ name }) => !layers.value.some((layer) => themeName(layer.selection) === name),
@@ -100,6 +100,7 @@ export function layersPanel(overlays: HTMLElement[]): Panel {
       unused.length > 0 && div("actions", ...unused.map(({ name }) => button(themeLabel(name), () => add(name), Plus))),
       el("h3", {}, "On the map"),
       checkbox("Place names", showsNames.value, (on) => showsNames.set(on)),
+      checkbox("Coverage outlines", showsOutlines.value, (on) => showsOutlines.set(on)),
       checkbox("UTM grid", showsGrid.value, (on) => showsGrid.set(on)),
       ...overlays,
     );

@@ -1,41 +1,40 @@
 // Keeps the view in the URL: #at=LAT,LON,SCALE&layers=photo@2021,relief:0.4&swipe=photo@2009:0.5&pin=LAT,LON&grid=1
 
-import { clamp, intersects, type LonLat } from "../core/bounds";
+import { centerOf, clamp, type LonLat } from "../core/bounds";
 import { isEmbedded } from "../core/embed";
-import type { LinkField } from "../core/link-field";
+import { type LinkField, numberIn } from "../core/link-field";
 import { askRecord } from "../core/scene";
-import { base, draws, exists, sceneId, themeOf } from "../core/selection";
-import type { Area } from "../core/replies";
+import { base, exists, sceneId } from "../core/selection";
 import { Signal, watch } from "../core/signal";
 import {
-  areas,
   type Camera,
   camera,
   isPrinting,
   jumps,
   layers,
-  opening,
   panel,
   pin,
   showsGrid,
   showsNames,
+  showsOutlines,
   swipe,
   timelineMotion,
 } from "../core/state";
 import { toast } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { look } from "../map/map";
-import { framing, framingArea } from "../map/travel";
-import { firstView } from "./first-view";
+import { framing } from "../map/travel";
+import { framingPoint, openOnImagery } from "./opening";
 import { framingScene } from "./scenes-alone";
 
-const KIND_ORDER = ["photo", "topo", "relief", "values"];
 /** Safari refuses more than 100 changes to the history in 10 seconds, which a dragged slider would make. */
 const MIN_INTERVAL_MS = 150;
 
 /** Beyond any that the map can show; it then comes as near as it can. */
 const MIN_SCALE = -4;
 const MAX_SCALE = 28;
+/** A longer name is none that a search gave. */
+const MAX_PLACE_CHARACTERS = 400;
 
 export const link = new Signal(location.href);
 
@@ -60,8 +59,10 @@ function fragment(featureFields: LinkField[]): string {
     stack.length > 0 && `layers=${stack.join(",")}`,
     swipe.value && `swipe=${swipe.value.selection}:${trimmed(swipe.value.position, 3)}`,
     pin.value && `pin=${point(pin.value.point, 7)}`,
+    pin.value?.name && `place=${escaped(pin.value.name)}`,
     showsGrid.value && "grid=1",
     !showsNames.value && "names=0",
+    !showsOutlines.value && "outlines=0",
     ...featureFields.map(written),
   ]
     .filter(Boolean)
@@ -73,7 +74,7 @@ const choices = (): string =>
   JSON.stringify([jumps.value, layers.value.map((layer) => layer.selection), swipe.value?.selection, pin.value?.point]);
 
 function numbers(text: string | null | undefined, count: number): number[] | undefined {
-  const values = text ? text.split(",").map(Number) : [];
+  const values = text ? text.replace(/,\s*$/, "").split(",").map(numberIn) : [];
   return values.length === count && values.every(Number.isFinite) ? values : undefined;
 }
 
@@ -84,38 +85,23 @@ function withFraction(text: string, defaultFraction: number): { selection: strin
   return { selection, fraction: clamp(fraction, 0, 1) };
 }
 
-/** Whoever has a token was sent it for the private imagery. */
-const isPrivate = (selection: string): boolean => themeOf(selection)?.private === true;
-
-/** What `terra serve PATH` named, unless the token has other imagery. False if there is nothing of the kind to show. */
-function openOnServedPaths(): boolean {
-  const served = opening.value;
-  if (!served || (!isPrivate(served.layer) && areas.value.some(({ theme }) => isPrivate(theme)))) return false;
-  layers.set([{ selection: served.layer, opacity: 1 }]);
-  look(framing(served.bounds, served.scale - 1));
-  return true;
+function pinIn(fields: URLSearchParams): typeof pin.value {
+  const [lat = NaN, lon = NaN] = numbers(fields.get("pin"), 2) ?? [];
+  const isOnEarth = Math.abs(lat) <= 90 && Math.abs(lon) <= 180;
+  const name = Array.from(fields.get("place") ?? "").slice(0, MAX_PLACE_CHARACTERS);
+  return isOnEarth ? { point: [lon, lat], name: name.join("") || undefined } : null;
 }
 
-/** Shows the largest area of the most photographic kind, a token's own first; or, given a camera, the best theme there. */
-export function openOnImagery(wanted?: Camera): void {
-  const isUnchosen = !wanted && layers.value.length === 0;
-  const operators = isUnchosen ? firstView() : undefined;
-  if (operators) {
-    layers.set(operators.layers);
-    return openOnImagery(operators.camera);
-  }
-  if (isUnchosen && openOnServedPaths()) return;
-  const isThere = ({ bounds }: Area): boolean => !!wanted && intersects(bounds, [...wanted.center, ...wanted.center]);
-  const kindOf = (area: Area): number => KIND_ORDER.indexOf(themeOf(area.theme)?.kind ?? "");
-  const ranked = areas.value.toSorted(
-    (a, b) =>
-      Number(isThere(b)) - Number(isThere(a)) ||
-      Number(isPrivate(b.theme)) - Number(isPrivate(a.theme)) ||
-      kindOf(a) - kindOf(b),
-  );
-  if (layers.value.length === 0 && ranked[0]) layers.set([{ selection: ranked[0].theme, opacity: 1 }]);
-  const area = ranked.find(({ theme, vintages }) => draws(base(), theme, vintages));
-  look(wanted ?? (area ? framingArea(area) : camera.value));
+/** Where the link says to look or, failing that, at what it marks. */
+function cameraIn(fields: URLSearchParams, featureFields: LinkField[]): Camera | undefined {
+  const [lat, lon = 0, scale] = numbers(fields.get("at"), 3) ?? numbers(fields.get("at"), 2) ?? [];
+  if (lat !== undefined && scale !== undefined)
+    return { center: [lon, lat], scale: clamp(scale, MIN_SCALE, MAX_SCALE) };
+  if (lat !== undefined) return framingPoint([lon, lat]);
+  const bounds = featureFields.map((field) => field.bounds?.()).find((bounds) => bounds !== undefined);
+  // Half of the screen, since a panel will open beside it.
+  if (bounds) return { center: centerOf(bounds), scale: framing(bounds, MIN_SCALE).scale + 1 };
+  return pin.value ? framingPoint(pin.value.point) : undefined;
 }
 
 function restore(featureFields: LinkField[]): void {
@@ -130,18 +116,17 @@ function restore(featureFields: LinkField[]): void {
   swipe.set(exists(compared.selection) ? { selection: compared.selection, position: compared.fraction } : null);
   showsGrid.set(fields.get("grid") === "1");
   showsNames.set(fields.get("names") !== "0");
+  showsOutlines.set(fields.get("outlines") !== "0");
   for (const { name, read } of featureFields) read(fields.get(name) ?? undefined);
 
-  const [pinLat, pinLon] = numbers(fields.get("pin"), 2) ?? [];
-  const isPinned = pinLat !== undefined && pinLon !== undefined && Math.abs(pinLat) <= 90 && Math.abs(pinLon) <= 180;
-  pin.set(isPinned ? { point: [pinLon, pinLat] } : null);
-  if (isPinned && panel.value === null) panel.set("here");
+  pin.set(pinIn(fields));
+  if (pin.value && panel.value === null) panel.set("here");
 
-  const [lat, lon = 0, scale = 0] = numbers(fields.get("at"), 3) ?? [];
-  openOnImagery(lat === undefined ? undefined : { center: [lon, lat], scale: clamp(scale, MIN_SCALE, MAX_SCALE) });
+  const wanted = cameraIn(fields, featureFields);
+  openOnImagery(wanted);
   const id = sceneId(base());
   // A scene that is missing is reported when its record is asked for again, to draw it.
-  if (lat === undefined && id)
+  if (!wanted && id)
     askRecord(id).then(
       (scene) => look(framingScene(scene)),
       () => undefined,
@@ -183,7 +168,7 @@ export function followLink(featureFields: LinkField[]): void {
   adopt();
   addEventListener("popstate", adopt);
   const featureSignals = featureFields.flatMap(({ signals }) => signals);
-  watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames, ...featureSignals], () => {
+  watch([camera, jumps, layers, swipe, pin, showsGrid, showsNames, showsOutlines, ...featureSignals], () => {
     // Even a choice waits for the end of the task, since one action may set the pin, the layers and the camera in turn.
     if (choices() === lastChoices) timer ??= setTimeout(recordIfFree, MIN_INTERVAL_MS);
     else setTimeout(recordIfFree);

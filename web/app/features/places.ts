@@ -1,6 +1,7 @@
 // The Places panel: the operator's featured places, then every loaded area, each with a thumbnail.
 
 import { fromLonLat } from "ol/proj";
+import { mayHaveMoreAreas } from "../core/areas";
 import {
   type Bounds,
   centerOf,
@@ -13,13 +14,13 @@ import {
   widthOf,
   wrap,
 } from "../core/bounds";
-import { div, el, fill, note, span } from "../core/dom";
+import { button, div, el, fill, note, span } from "../core/dom";
 import * as format from "../core/format";
-import { base, exists, finestScale, showAsBase, themeLabel, vintagesOf } from "../core/selection";
+import { exists, finestScale, showInStack, themeLabel, themeName, vintagesOf } from "../core/selection";
 import type { Area, Featured } from "../core/replies";
 import { ask, pictureUrl } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { areas, revision, panel } from "../core/state";
+import { areas, layers, revision, panel } from "../core/state";
 import { complain } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { MERCATOR } from "../map/map";
@@ -77,7 +78,10 @@ function featuredCard({ bbox, geometry, properties: { name, description, theme }
   const scale = area?.scale ?? (selection ? finestScale(vintagesOf(selection)) : DEFAULT_SCALE);
   const picture = selection ? thumbnail(selection, geometry.coordinates, bounds, scale) : undefined;
   return card(picture, [span("name", name), span("detail", description)], () => {
-    if (selection && selection !== base()) showAsBase(selection);
+    // A place that names no vintage keeps the one on show, if that has imagery there.
+    const isShown = (layer: string): boolean =>
+      selection === themeName(layer) && vintagesOf(layer).some((vintage) => intersects(vintage.bounds, bounds));
+    if (selection && !layers.value.some((layer) => isShown(layer.selection))) showInStack(selection);
     goTo(framing(bounds, scale));
   });
 }
@@ -121,16 +125,34 @@ export function placesPanel(): Panel {
     observer.observe(element);
   };
 
+  /** The button that adds the next page of cards. */
+  function moreAreas(list: HTMLElement): HTMLElement {
+    const addPage = async (signal: AbortSignal): Promise<void> => {
+      const page = await ask("areas", { offset: list.childElementCount }, signal);
+      const cards = page.areas.map((area) => areaCard(area, whenSeen));
+      list.append(...cards);
+      cards[0]?.querySelector("button")?.focus();
+      holder.hidden = list.childElementCount >= page.total;
+    };
+    const holder = div(
+      "actions",
+      button("More areas", () => run(addPage)),
+    );
+    return holder;
+  }
+
   watch([areas, revision], () =>
     run(async (signal) => {
       const featured = (await ask("featured", {}, signal)).features.map(featuredCard);
       observer.disconnect();
       const loaded = areas.value.map((area) => areaCard(area, whenSeen));
       const list = (cards: HTMLElement[]): HTMLElement => el("ul", { className: "cards" }, ...cards);
+      const areaList = list(loaded);
       fill(
         body,
         ...(featured.length > 0 ? [el("h3", {}, "Featured"), list(featured), el("h3", {}, "Loaded areas")] : []),
-        loaded.length > 0 ? list(loaded) : note("Each area that you load is listed here."),
+        loaded.length > 0 ? areaList : note("Each area that you load is listed here."),
+        mayHaveMoreAreas() && moreAreas(areaList),
       );
     }),
   );

@@ -5,7 +5,7 @@ import { type Choice, div, el, fill, icon, note, select, span } from "../core/do
 import * as format from "../core/format";
 import type { Scene } from "../core/replies";
 import { alone, firstFields, HOW_PLACED, isRough, previewUrl, recordUrl } from "../core/scene";
-import { label, themeLabel } from "../core/selection";
+import { label, showInStack, themeLabel } from "../core/selection";
 import { showOn } from "../map/sides";
 import { scenesShown, sideOfPin } from "./at-pin";
 
@@ -31,6 +31,11 @@ function mentions({ properties }: Scene, text: string): boolean {
   return words.every((word) => all.toLowerCase().includes(word));
 }
 
+function showAtPin(selection: string): void {
+  if (sideOfPin() === "left") showOn("left", selection);
+  else showInStack(selection);
+}
+
 /** A click shows the scene's vintage if the scene is on top there, and otherwise the scene by itself. */
 function card(scene: Scene, isOnTop: boolean, badge: HTMLElement): HTMLElement {
   const { name, captured, vintage, resolution_m, attribution } = scene.properties;
@@ -44,8 +49,8 @@ function card(scene: Scene, isOnTop: boolean, badge: HTMLElement): HTMLElement {
     isRough(scene) && el("span", { className: "detail rough", title: HOW_PLACED.rough }, "Roughly placed"),
     fields !== "" && span("detail file", fields),
   );
-  const show = (): void => showOn(sideOfPin(), isOnTop ? vintageOf(scene) : alone(scene));
-  const showAlone = (): void => showOn(sideOfPin(), alone(scene));
+  const show = (): void => showAtPin(isOnTop ? vintageOf(scene) : alone(scene));
+  const showAlone = (): void => showAtPin(alone(scene));
   const picture = el("img", { loading: "lazy", alt: "", src: previewUrl(scene, THUMBNAIL_PIXELS) });
   const byItself = { ariaLabel: `Show ${name} by itself`, title: "Show it by itself", onclick: showAlone };
   const record = { ariaLabel: `Record of ${name}`, title: "Its record", href: recordUrl(scene) };

@@ -1,13 +1,13 @@
 // What a search finds: places and scenes, and where each leads.
 
 import { Building2, Crosshair, type IconNode, Image, MapPin, Mountain, Waves } from "lucide";
-import { part } from "../core/dom";
 import * as format from "../core/format";
 import type { Place, Scene } from "../core/replies";
 import { dateOf, firstFields, isRough } from "../core/scene";
-import { base, finestScale, sceneId, showAsBase, themeLabel, themeName, vintagesOf } from "../core/selection";
-import { panel, pin } from "../core/state";
-import { goTo, isPhone, scaleOfZoom } from "../map/travel";
+import { themeLabel } from "../core/selection";
+import { panel } from "../core/state";
+import { scaleOfZoom } from "../map/travel";
+import { arriveAt } from "./arrival";
 import { goToScene } from "./scenes-alone";
 
 const FIELDS_SHOWN = 2;
@@ -29,20 +29,9 @@ export interface Result {
 /** Finds more results for a text, which is never empty. */
 export type Finder = (q: string, signal: AbortSignal) => Promise<Result[]>;
 
-function goToPlace({ geometry, properties: { label, zoom, themes, kind } }: Place): void {
+function goToPlace({ geometry, properties: { label, zoom, kind } }: Place): void {
   const point = geometry.coordinates;
-  const [covering] = themes;
-  if (sceneId(base())) showAsBase(themeName(base()));
-  if (covering && !themes.includes(themeName(base()))) showAsBase(covering);
-  // Come no closer than the imagery there can bear.
-  const closest = covering ? finestScale(vintagesOf(base())) - 1 : -Infinity;
-  pin.set({ point, name: kind === "coordinates" ? undefined : label });
-  panel.set(isPhone() ? null : "here");
-  // Once the panel has opened or closed, it is known which part of the map is left to see.
-  queueMicrotask(() => {
-    goTo({ center: point, scale: Math.max(scaleOfZoom(zoom, point), closest) });
-    part("panel").focus({ preventScroll: true });
-  });
+  arriveAt({ point, name: kind === "coordinates" ? undefined : label, scale: scaleOfZoom(zoom, point) });
 }
 
 export function placeResult(place: Place): Result {

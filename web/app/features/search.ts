@@ -5,6 +5,7 @@ import { div, el, fill, icon, iconButton, part, span, withCode } from "../core/d
 import { ask, messageOf } from "../core/server";
 import { latestOnly } from "../core/signal";
 import { camera, pin } from "../core/state";
+import { isTyping } from "./keys";
 import { type Finder, placeResult, type Result, sceneResult } from "./search-results";
 
 const PLACES = 7;
@@ -77,6 +78,7 @@ export function startSearch(finders: Finder[]): void {
       ...found.map((result, index) => Object.assign(option(result, index), { onclick: () => choose(result) })),
     );
     fill(message, ...withCode(text));
+    if (activeIndex === 0) dropdown.scrollTop = 0;
     show(document.activeElement === input);
   }
 
@@ -112,7 +114,11 @@ export function startSearch(finders: Finder[]): void {
   }
 
   input.oninput = () => search();
-  input.onfocus = () => search();
+  input.onfocus = () => {
+    // The next search is typed over the last.
+    input.select();
+    search();
+  };
   input.onblur = () => show(false);
   // The input keeps the focus, or the list would close before the click lands.
   dropdown.onmousedown = (event) => event.preventDefault();
@@ -129,11 +135,12 @@ export function startSearch(finders: Finder[]): void {
       const step = dropdown.hidden ? 0 : direction;
       active = (active + step + results.length) % Math.max(results.length, 1);
       show(true);
+      list.children[active]?.scrollIntoView({ block: "nearest" });
     } else return;
     event.preventDefault();
   };
   addEventListener("keydown", (event) => {
-    if (event.key !== "/" || event.target === input) return;
+    if (event.key !== "/" || isTyping(event)) return;
     event.preventDefault();
     input.focus();
   });

@@ -1,8 +1,8 @@
 // The timeline of the vintages on screen, which gives way to a hint where there are none.
 
 import { Columns2, Diff, Image, Navigation, X } from "lucide";
-import { getDistance } from "ol/sphere";
 import { dateMenus, defaultDifference, laterDate } from "../colours/difference";
+import { nearestArea } from "../core/areas";
 import { button, type Child, div, el, fill, icon, iconButton, part, span } from "../core/dom";
 import * as format from "../core/format";
 import type { SceneRecord } from "../core/replies";
@@ -19,7 +19,8 @@ import {
   vintagesInView,
 } from "../core/selection";
 import { watch } from "../core/signal";
-import { areas, camera, inView, layers, scenesAlone, swipe, timelineMotion } from "../core/state";
+import { camera, inView, layers, scenesAlone, swipe, timelineMotion } from "../core/state";
+import { complain } from "../core/toast";
 import { goToArea } from "../map/travel";
 import { defaultComparison } from "../time/comparison";
 import { animationButton, playButton } from "../time/play-controls";
@@ -61,9 +62,7 @@ function wayToImagery(): Child[] {
     return [span("hint", `No ${themeLabel(themeName(base()))} here`), show];
   }
   const goToNearest = (): void => {
-    const away = (center: number[]): number => getDistance(center, camera.value.center);
-    const [nearest] = areas.value.toSorted((a, b) => away(a.center) - away(b.center));
-    if (nearest) goToArea(nearest);
+    nearestArea(camera.value.center).then((area) => area && goToArea(area), complain);
   };
   return [span("hint", "No imagery here"), button("Go to the nearest", goToNearest, Navigation, "button quiet")];
 }

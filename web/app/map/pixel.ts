@@ -14,3 +14,9 @@ export function pixelOf([lon, lat]: LonLat): Pixel {
   const [width = 0, height = 0] = map.getSize() ?? [];
   return [width / 2 + (x - centerX) / resolution, height / 2 - (y - centerY) / resolution];
 }
+
+export function isOnMap(point: LonLat): boolean {
+  const [x = NaN, y = NaN] = pixelOf(point);
+  const [width = 0, height = 0] = map.getSize() ?? [];
+  return x >= 0 && x <= width && y >= 0 && y <= height;
+}

@@ -2,9 +2,9 @@
 
 import { type Bounds, centerOf, cosLatitude, DEGREE_M, heightOf, type LonLat, widthOf } from "../core/bounds";
 import { part } from "../core/dom";
-import { base, draws, showAsBase } from "../core/selection";
+import { draws, showInStack } from "../core/selection";
 import type { Area } from "../core/replies";
-import { type Camera, jumps, swipe } from "../core/state";
+import { type Camera, jumps, layers, swipe } from "../core/state";
 import { scaleOf } from "../core/zone";
 import { look, map, pointAt, size } from "./map";
 
@@ -25,15 +25,24 @@ function hiddenPixels(): { left: number; bottom: number } {
   return isPhone() ? { left: 0, bottom: offsetHeight } : { left: offsetWidth, bottom: 0 };
 }
 
+/** The point that is so many pixels right of and below the map's middle. */
+function offMiddle(right: number, down: number): LonLat {
+  const [x = 0, y = 0] = map.getView().getCenter() ?? [];
+  const resolution = map.getView().getResolution() ?? 0;
+  return pointAt([x + right * resolution, y - down * resolution]);
+}
+
+/** The middle of the part of the map that can be seen. */
+export function visibleCenter(): LonLat {
+  const { left, bottom } = hiddenPixels();
+  return offMiddle(left / 2, -bottom / 2);
+}
+
 /** Puts a camera's centre in the middle of the part of the map that can be seen. */
 export function goTo(target: Camera): void {
   look(target);
   const { left, bottom } = hiddenPixels();
-  if (left || bottom) {
-    const [x = 0, y = 0] = map.getView().getCenter() ?? [];
-    const resolution = map.getView().getResolution() ?? 0;
-    look({ ...target, center: pointAt([x - (left / 2) * resolution, y - (bottom / 2) * resolution]) });
-  }
+  if (left || bottom) look({ ...target, center: offMiddle(-left / 2, bottom / 2) });
   jumps.set(jumps.value + 1);
 }
 
@@ -57,8 +66,9 @@ export function framing(bounds: Bounds, closestScale: number): Camera {
 export const framingArea = (area: Area): Camera => framing(area.bounds, area.scale - 1);
 
 export function goToArea(area: Area): void {
-  if (!draws(base(), area.theme, area.vintages)) showAsBase(area.theme);
-  swipe.set(null);
+  const drawsArea = (selection: string): boolean => draws(selection, area.theme, area.vintages);
+  if (!layers.value.some(({ selection }) => drawsArea(selection))) showInStack(area.theme);
+  if (swipe.value && !drawsArea(swipe.value.selection)) swipe.set(null);
   goTo(framingArea(area));
 }
 

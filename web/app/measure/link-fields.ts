@@ -1,14 +1,12 @@
 // The shape in the link: area=LAT,LON;LAT,LON;...&name=Dune&surface=relief@2019&base=relief@2018, or line=...&profiles=...
 
-import type { LonLat } from "../core/bounds";
-import type { LinkField } from "../core/link-field";
+import { around, type Bounds, type LonLat, wrap } from "../core/bounds";
+import { type LinkField, numberIn } from "../core/link-field";
 import { holdsHeights, holdsNumbers, themeName } from "../core/selection";
 import { panel } from "../core/state";
 import { toast } from "../core/toast";
 import { type Base, baseText, chosenBase, chosenProfiles, chosenSurface, EDGE_BASES, MAX_PROFILES } from "./question";
 import { fewestCorners, MAX_CORNERS, MAX_NAME_CHARACTERS, rounded, shape, type ShapeKind, shapeName } from "./shape";
-
-const numberIn = (text: string): number => (text.trim() === "" ? NaN : Number(text));
 
 function cornerIn(text: string): LonLat | undefined {
   const [lat = NaN, lon = NaN, ...rest] = text.split(",").map(numberIn);
@@ -37,7 +35,11 @@ function cornersField(kind: ShapeKind): LinkField {
     shape.set({ kind, corners, stage: corners.length >= fewestCorners(kind) ? "finished" : "drawing" });
     if (corners.length > 0 && panel.value === null) panel.set("measure");
   };
-  return { name: kind, signals: [shape], write, read };
+  const bounds = (): Bounds | undefined => {
+    const { corners } = shape.value;
+    return corners.length > 0 ? around(corners.map(([lon, lat]) => [wrap(lon, corners[0]?.[0]), lat])) : undefined;
+  };
+  return { name: kind, signals: [shape], write, read, bounds };
 }
 
 /** A survey that is not on this server stays chosen, so that it is refused and no other's figures take its place. */

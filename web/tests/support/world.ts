@@ -38,13 +38,15 @@ export function writeScene(path: string, quarters: Colour[], crs = "EPSG:32615",
   return path;
 }
 
-function writeNames(path: string) {
-  const towns = [
-    ["Rockford", 43.05219, -92.94853, "IA", 844],
-    ["Rockford", 42.27113, -89.094, "IL", 148_278],
-    ["Homestead", 43.003, -92.996, "IA", 120],
-    [`Zed ${MARKUP}`, 10, 10, "IA", 50],
-  ];
+const TOWNS = [
+  ["Rockford", 43.05219, -92.94853, "IA", 844],
+  ["Rockford", 42.27113, -89.094, "IL", 148_278],
+  ["Homestead", 43.003, -92.996, "IA", 120],
+  [`Zed ${MARKUP}`, 10, 10, "IA", 50],
+];
+
+/** A GeoNames file, from each US town's name, latitude, longitude, state and population. */
+export function writeNames(path: string, towns = TOWNS) {
   const rows = towns.map(([name, lat, lon, state, people], index) =>
     [
       index + 1,
