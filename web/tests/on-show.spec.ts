@@ -88,7 +88,7 @@ test("a continent can be downloaded, as the whole view or as a box", async ({ at
   expect(size[0]).toBeGreaterThan(2000);
 });
 
-test("an area closes on a pick beside its first corner, and stays when another panel opens", async ({ atlas }) => {
+test("an area closes on a pick beside its first corner", async ({ atlas }) => {
   await atlas.open();
   await atlas.press("Measure");
   await atlas.press("Area", "radio");
@@ -101,9 +101,18 @@ test("an area closes on a pick beside its first corner, and stays when another p
   ])
     await atlas.pick(right, down);
   await expect(atlas.panel.getByRole("status").first()).toContainText("1 ha");
+});
+
+test("a measurement stays when another panel opens", async ({ atlas }) => {
+  await atlas.open();
+  await atlas.press("Measure");
+  await expect(atlas.panel).toContainText("Pick two");
+  await atlas.pick(0, -50);
+  await atlas.pick(100, -50);
+  await expect(atlas.panel).toContainText("100 m");
   await atlas.press("Layers");
   await atlas.press("Measure");
-  await expect(atlas.panel.getByRole("status").first()).toContainText("1 ha");
+  await expect(atlas.panel).toContainText("100 m");
 });
 
 test.describe("on a site with two surveys and no place names", () => {

@@ -51,13 +51,13 @@ test("the print view is one page, with a title, a true round scale and the dates
 });
 
 test("the browser's own Print gives one page of the view, at a true round scale", async ({ atlas, page }) => {
-  const dates = page.waitForEvent("requestfinished", (request) => request.url().includes("extent="));
   await atlas.open(`#at=${HOME},12.4&grid=1`);
-
-  await dates;
-  await page.evaluate(() => dispatchEvent(new Event("beforeprint")));
   const paper = page.getByRole("region", { name: "Printed page" });
-  await expect(paper).toContainText(/Photo · 2020.*Scale 1:\d+,[05]00/);
+  // The dates are asked for a moment after the map comes to rest.
+  await expect(async () => {
+    await page.evaluate(() => ["afterprint", "beforeprint"].map((name) => dispatchEvent(new Event(name))));
+    expect(await page.locator("body").innerText()).toMatch(/Photo · 2020[^]*Scale 1:\d+,[05]00/);
+  }).toPass({ timeout: 15_000, intervals: [300] });
   const [, ratio] = /1:([\d,]+)/.exec(await paper.innerText()) ?? [];
   await expectTrueScale(atlas, Number(ratio.replace(",", "")));
   await page.evaluate(() => dispatchEvent(new Event("afterprint")));

@@ -2,15 +2,17 @@
 
 use super::*;
 
+pub fn post(server_url: &str, path: &str, file: &std::path::Path) -> Value {
+    let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
+    let reply = agent.post(format!("{server_url}{path}")).send(std::fs::read(file).unwrap());
+    serde_json::from_reader(reply.unwrap().into_body().as_reader()).unwrap()
+}
+
 #[test]
 fn the_routes_answer_as_the_commands_do() {
     let terra = surveyed(ON_A_MERIDIAN);
     let server = terra.serve(&[]);
-    let posted = |path: &str, file: &str| -> Value {
-        let agent: ureq::Agent = ureq::Agent::config_builder().proxy(None).build().into();
-        let reply = agent.post(format!("{}{path}", server.url)).send(std::fs::read(terra.path(file)).unwrap());
-        serde_json::from_reader(reply.unwrap().into_body().as_reader()).unwrap()
-    };
+    let posted = |path: &str, file: &str| post(&server.url, path, &terra.path(file));
     assert_eq!(
         posted("/api/volume?theme=relief@2021&base=relief@2020", "area.geojson"),
         terra.json(&["volume", "relief@2021", "--base", "relief@2020", "--area", "area.geojson"])

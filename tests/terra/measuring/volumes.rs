@@ -148,6 +148,11 @@ fn the_ground_around_gives_the_uncertainty_and_shows_an_offset() {
     let raised = volume(&terra, "relief@2022", "relief@2020");
     assert_near(&raised["polygons"][0]["surroundings"]["offset_m"], 0.4, 0.02);
     assert!(raised["warnings"][0].as_str().unwrap().contains("`terra align relief@2022 --to relief@2020`"));
+    let server = terra.serve(&[]);
+    let path = "/api/volume?theme=relief@2022&base=relief@2020";
+    let for_visitor = super::routes::post(&server.url, path, &terra.path("area.geojson")).to_string();
+    assert!(for_visitor.contains("The surveys are offset"), "{for_visitor}");
+    assert!(!for_visitor.contains("terra align"), "{for_visitor}");
     let shifted = &volume(&terra, "relief@2023", "relief@2020")["polygons"][0]["surroundings"];
     assert_near(&shifted["shift_m"][0], -2.0, 0.1);
     assert_near(&shifted["shift_m"][1], 0.0, 0.1);

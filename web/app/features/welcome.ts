@@ -26,6 +26,7 @@ export function startWelcome(): void {
   const card = part("welcome");
   watch([themes, isTokenRefused], () => {
     card.hidden = themes.value.length > 0 && !isTokenRefused.value;
+    if (isTokenRefused.value) part("map").ariaBusy = "false";
     fill(card, ...(isTokenRefused.value ? deadLink() : noImagery()));
   });
 }

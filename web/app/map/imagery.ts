@@ -12,7 +12,7 @@ import { pause } from "../core/pause";
 import { finestScale, inputsOf, vintagesOf } from "../core/selection";
 import { NO_CONTENT, pictureUrl, type Query, readFile, url, WORK_SECONDS } from "../core/server";
 import { Signal, watch } from "../core/signal";
-import { revision, layers, scenesAlone, swipe, themes } from "../core/state";
+import { isPrinting, revision, layers, scenesAlone, swipe, themes } from "../core/state";
 import { complain } from "../core/toast";
 import { COARSEST_SCALE, metresPerPixel, TILE_PIXELS, type Zone } from "../core/zone";
 import { crossFade } from "./cross-fade";
@@ -23,8 +23,8 @@ import { hasFailedTiles, withRetries } from "./retry";
 
 const RECHECK_MS = 500;
 const NOTHING = el("canvas", { width: 1, height: 1 });
-/** On a dense screen each tile is drawn at half size, from the next finer scale. */
-const DENSITY = devicePixelRatio >= 1.5 ? 2 : 1;
+/** On a dense screen, and for paper, each tile is drawn at half size, from the next finer scale. */
+const density = (): number => (devicePixelRatio >= 1.5 || isPrinting.value ? 2 : 1);
 
 /** A tile's URL from its place in OpenLayers' grid, whose rows count southward. */
 type Address = (level: number, column: number, row: number, bounds: Bounds) => string;
@@ -40,8 +40,8 @@ function utmTiles(selection: string, style: Query, within: Zone): Tiles {
   const scales = Array.from({ length: COARSEST_SCALE + 1 }, (_, level) => COARSEST_SCALE - level).filter(
     (scale) => scale !== doubled,
   );
-  const resolutions = scales.map((scale) => metresPerPixel(scale) * DENSITY);
-  const tileGrid = new TileGrid({ origin: [0, 0], resolutions, tileSize: TILE_PIXELS / DENSITY });
+  const resolutions = scales.map((scale) => metresPerPixel(scale) * density());
+  const tileGrid = new TileGrid({ origin: [0, 0], resolutions, tileSize: TILE_PIXELS / density() });
   const address: Address = (level, x, row, bounds) => {
     const y = -1 - row;
     if (x >= 0 && y >= 0 && intersects(bounds, within.bounds)) {
@@ -55,7 +55,7 @@ function utmTiles(selection: string, style: Query, within: Zone): Tiles {
 }
 
 function mercatorTiles(selection: string, style: Query): Tiles {
-  const suffix = DENSITY === 2 ? "@2x" : "";
+  const suffix = density() === 2 ? "@2x" : "";
   const address: Address = (z, x, y) =>
     url(`xyz/${selection}/${z}/${x}/${y}${suffix}`, { ...style, empty: NO_CONTENT });
   return { tileGrid: createXYZ({ maxZoom: 22 }), address };
@@ -103,7 +103,7 @@ export async function preload(selection: string, signal: AbortSignal): Promise<v
 export function drawImagery(): void {
   let drawn = new Map<string, TileLayer>();
 
-  watch([layers, swipe, zone, revision, themes, scenesAlone, colourChoices, legends, upcoming], () => {
+  watch([layers, swipe, zone, revision, themes, scenesAlone, colourChoices, legends, upcoming, isPrinting], () => {
     const wanted = layers.value.map((layer) => ({ ...layer, className: "imagery" }));
     if (swipe.value) wanted.push({ selection: swipe.value.selection, opacity: 1, className: "compared" });
     if (upcoming.value !== null && !layers.value.some(({ selection }) => selection === upcoming.value)) {
@@ -114,7 +114,7 @@ export function drawImagery(): void {
     for (const [index, { selection, opacity, className }] of wanted.entries()) {
       const style = styleOf(selection);
       if (vintagesOf(selection).length === 0 || !style) continue;
-      const key = [className, selection, JSON.stringify(style), zone.value?.name, revision.value].join(" ");
+      const key = [className, selection, JSON.stringify(style), zone.value?.name, revision.value, density()].join(" ");
       const layer =
         next.get(key) ??
         drawn.get(key) ??

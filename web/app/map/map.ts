@@ -12,7 +12,7 @@ import { finestScale } from "../core/selection";
 import { Signal } from "../core/signal";
 import { type Camera, camera, themes } from "../core/state";
 import { metresPerPixel, scaleOf, type Zone, zoneAt } from "../core/zone";
-import { crossFade } from "./cross-fade";
+import { crossFade, prefersReducedMotion } from "./cross-fade";
 import { gestures } from "./gestures";
 
 export const MERCATOR = "EPSG:3857";
@@ -119,7 +119,7 @@ export function zoomBy(steps: 1 | -1): void {
   const next = Math.round(scale - steps * ZOOM_STEP_SCALES);
   view.cancelAnimations();
   const resolution = view.getConstrainedResolution((view.getResolution() ?? 1) * 2 ** (next - scale));
-  view.animate({ resolution, duration: matchMedia("(prefers-reduced-motion)").matches ? 0 : ZOOM_MS });
+  view.animate({ resolution, duration: prefersReducedMotion() ? 0 : ZOOM_MS });
 }
 
 map.on("moveend", () => {

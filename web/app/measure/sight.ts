@@ -4,6 +4,7 @@ import { boundingExtent, buffer, containsCoordinate, type Extent } from "ol/exte
 import { intersects } from "../core/bounds";
 import { part } from "../core/dom";
 import { watch } from "../core/signal";
+import { prefersReducedMotion } from "../map/cross-fade";
 import { map, project, size, viewBounds } from "../map/map";
 import { pixelOf } from "../map/pixel";
 import { framing, goTo, isPhone } from "../map/travel";
@@ -47,7 +48,7 @@ function uncover(): void {
   if (!isEditing() || shape.value.stage !== "finished" || !isShapeInView() || !isCovered()) return;
   const view = map.getView();
   const extent = boundingExtent(shape.value.corners.map(project));
-  const duration = matchMedia("(prefers-reduced-motion)").matches ? 0 : SLIDE_MS;
+  const duration = prefersReducedMotion() ? 0 : SLIDE_MS;
   view.fit(extent, { padding: padding(), minResolution: view.getResolution(), duration });
 }
 

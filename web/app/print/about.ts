@@ -48,6 +48,11 @@ export function aboutMap(ratio: number): Child[] {
       el("p", { className: "detail" }, format.facts(`Centre ${decimal(camera.value.center)}`, system)),
       el("p", { className: "detail" }, creditLine(credits)),
     ),
-    div("scale", span("name", `Scale ${scaleName(ratio, units.value)}`), scaleBar(ratio)),
+    div(
+      "scale",
+      span("name", `Scale ${scaleName(ratio, units.value)}`),
+      span("detail", "when printed at 100%"),
+      scaleBar(ratio),
+    ),
   ];
 }

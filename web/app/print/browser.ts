@@ -4,6 +4,7 @@
 import { part } from "../core/dom";
 import { camera, isPrinting, timelineMotion, units } from "../core/state";
 import { size } from "../map/map";
+import { LIGHT, palette } from "../map/palette";
 import { describePage, mapRoom, neatline, page, removePage, showPage } from "./page";
 import { ratioOf, roundRatioFrom } from "./scales";
 import { followVisibleLayers } from "./visible";
@@ -19,6 +20,7 @@ function layOut(): void {
   const [width, height] = size();
   const onScreen = ratioOf(camera.value.scale);
   setSize(part("frame"), width, height);
+  neatline.classList.toggle("dark", palette.value !== LIGHT);
   showPage(height > width ? "portrait" : "landscape");
 
   // The words come first, since the map has the room that they leave.
@@ -37,6 +39,7 @@ function putBack(): void {
   for (const { style } of [part("frame"), neatline]) {
     for (const property of ["width", "height", "scale"]) style.removeProperty(property);
   }
+  neatline.classList.remove("dark");
   removePage();
 }
 

@@ -31,6 +31,10 @@ export const mapRoom = div("map-room", neatline);
 export const pageHead = div("head", owner, title);
 export const page = el("section", { id: "paper", ariaLabel: "Printed page" }, pageHead, mapRoom, about);
 
+/** No selector can apply to `@page`, so the rule that turns the paper is written here. */
+const paperStyle = new CSSStyleSheet();
+document.adoptedStyleSheets = [paperStyle];
+
 /** These keep the places of the map and the legend while they are away. */
 const framePlace = new Comment();
 const legendPlace = new Comment();
@@ -59,6 +63,7 @@ export function describePage(ratio: number): void {
 }
 
 export function turnPage(orientation: Orientation): void {
+  paperStyle.replaceSync(`@page { size: ${orientation} }`);
   document.body.dataset.page = orientation;
   about.style.minHeight = "";
 }
@@ -80,4 +85,5 @@ export function removePage(): void {
   page.remove();
   document.body.classList.remove("printing");
   delete document.body.dataset.page;
+  paperStyle.replaceSync("");
 }

@@ -10,7 +10,7 @@ const INCHES_IN_A_FOOT = 12;
 const INCHES_IN_A_MILE = 63_360;
 
 /** Those of a metric scale rule, times each power of ten. */
-const METRIC_FACTORS = [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 7.5];
+const METRIC_FACTORS = [1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7.5];
 const METRIC_POWERS = [1, 2, 3, 4, 5, 6, 7, 8];
 /** Those of an engineer's rule, and of US topographic maps. */
 const FEET_TO_AN_INCH = [

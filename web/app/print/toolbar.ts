@@ -23,6 +23,9 @@ function titleField(): HTMLElement {
   const input = el("input", { type: "text", name: "Title", ariaLabel: "Title", autocomplete: "off" });
   input.maxLength = MAX_TITLE_CHARACTERS;
   input.oninput = () => typedTitle.set(input.value);
+  typedTitle.listen(() => {
+    if (input.value !== typedTitle.value) input.value = typedTitle.value;
+  });
   watch([caption, reportHeading], () => (input.placeholder = `Title: ${defaultTitle()}`));
   return input;
 }

@@ -17,7 +17,7 @@ import {
 } from "../core/state";
 import { map } from "../map/map";
 import { isPhone } from "../map/travel";
-import { describePage, page, removePage, reportHeading, showPage, turnPage, typedTitle } from "./page";
+import { defaultTitle, describePage, page, removePage, reportHeading, showPage, turnPage, typedTitle } from "./page";
 import { currentRatio, keepScaleRound } from "./round-scale";
 import { orientation, toolbar } from "./toolbar";
 import { visibleLayersAnswer } from "./visible";
@@ -30,6 +30,9 @@ const PAPER_PIXEL_RATIO = 2;
 /** The entry that the print view adds to the history is left by going back, which takes a moment. */
 let stage: "closed" | "open" | "closing" = "closed";
 let panelBefore: PanelName | null = null;
+/** A typed title is offered again only for a page of the same place or shape. */
+const typedTitles = new Map<string, string>();
+let subject = "";
 
 const tools = toolbar(leave);
 
@@ -51,6 +54,8 @@ function leave(): void {
 function close(): void {
   if (stage === "closed") return;
   stage = "closed";
+  typedTitles.set(subject, typedTitle.value);
+  typedTitle.set("");
   tools.remove();
   page.style.removeProperty("--preview-zoom");
   removePage();
@@ -69,6 +74,8 @@ export function open(): void {
   timelineMotion.set("still");
   isPrinting.set(true);
   history.pushState(HISTORY_STATE, "", location.href);
+  subject = defaultTitle();
+  typedTitle.set(typedTitles.get(subject) ?? "");
 
   document.body.append(tools);
   showPage(orientation.value);

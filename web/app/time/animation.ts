@@ -17,10 +17,10 @@ const notice = el("p", { id: "saving" });
 
 /** Gives the encoder one message, and waits for the bytes that it adds to the file. */
 function encode(encoder: Worker, message: EncoderMessage, signal: AbortSignal): Promise<BlobPart> {
-  signal.throwIfAborted();
   return new Promise((resolve, reject) => {
-    signal.onabort = () => reject(new Error("cancelled"));
-    encoder.onerror = () => reject(new Error("the animation could not be encoded"));
+    const fail = (): void => reject(new Error("the animation could not be encoded"));
+    if (signal.aborted) return fail();
+    signal.onabort = fail;
     encoder.onmessage = ({ data }: MessageEvent<BlobPart>) => resolve(data);
     encoder.postMessage(message, [message.frame.data.buffer]);
   });
@@ -29,16 +29,16 @@ function encode(encoder: Worker, message: EncoderMessage, signal: AbortSignal): 
 async function gif(board: Storyboard, signal: AbortSignal): Promise<Blob> {
   const encoder = new Worker(new URL("./gif-worker.ts", import.meta.url), { type: "module" });
   // If its script cannot be fetched, that may be reported before any frame is sent.
-  const failure = new Promise<never>((_, reject) => {
-    encoder.addEventListener("error", () => reject(new Error("the animation's encoder did not load")));
-  });
+  const failed = new AbortController();
+  encoder.onerror = () => failed.abort();
+  const stopped = AbortSignal.any([signal, failed.signal]);
   const count = board.dates.length;
   const pieces: BlobPart[] = [];
   try {
     for await (const frame of drawFrames(board, signal)) {
       const isLast = pieces.length === count - 1;
       const delayMs = msPerDate(count) * (isLast ? LAST_FRAME_TIMES : 1);
-      pieces.push(await Promise.race([encode(encoder, { frame, delayMs, isLast }, signal), failure]));
+      pieces.push(await encode(encoder, { frame, delayMs, isLast }, stopped));
       bar.value = pieces.length;
     }
   } finally {

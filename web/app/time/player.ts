@@ -7,6 +7,7 @@ import { inView, layers, swipe, timelineMotion } from "../core/state";
 import { complain } from "../core/toast";
 import { prefersReducedMotion } from "../map/cross-fade";
 import { preload } from "../map/imagery";
+import { whollyDrawn } from "../map/loading";
 import { canPlay } from "./play-controls";
 import { currentStep, msPerDate, stepSelections } from "./steps";
 
@@ -23,6 +24,13 @@ function nextStep(): string | undefined {
   return at < 0 ? undefined : steps[at + 1];
 }
 
+/** The last date's picture is held over the map until that is drawn, which must not wait for the next date's tiles. */
+async function prepare(selection: string, signal: AbortSignal): Promise<void> {
+  await whollyDrawn();
+  signal.throwIfAborted();
+  await preload(selection, signal);
+}
+
 export function startPlayer(): void {
   /** What the player last put on the map. Anything else there is the user's choice, which stops it. */
   let shown = base();
@@ -32,7 +40,7 @@ export function startPlayer(): void {
     let holdMs = 0;
     let next = nextStep() ?? stepSelections()[0];
     while (next !== undefined) {
-      await Promise.all([preload(next, signal), pause(holdMs)]);
+      await Promise.all([prepare(next, signal), pause(holdMs)]);
       signal.throwIfAborted();
       shown = next;
       showAsBase(next);

@@ -76,8 +76,8 @@ export function dateSlider(): DateSlider {
     if (selection !== undefined) showAsBase(selection);
   };
   input.onpointerdown = () => timelineMotion.set("dragged");
-  for (const event of ["pointerup", "touchend", "blur"]) {
-    input.addEventListener(event, () => {
+  for (const event of ["pointerup", "touchend", "touchcancel"]) {
+    addEventListener(event, () => {
       if (timelineMotion.value === "dragged") timelineMotion.set("still");
     });
   }
