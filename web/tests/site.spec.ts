@@ -113,6 +113,7 @@ test("the code from Share embeds a map that leaves its page alone", async ({ atl
   await expect(frame.getByRole("application")).toHaveAttribute("aria-busy", "false");
   await expect(page.locator("iframe")).toHaveAttribute("title", TITLE);
   await expect(page.locator("input")).toBeFocused();
+  await expect(frame.getByRole("navigation")).toBeHidden();
   await expect(fullMap).toHaveAttribute("href", `${server.url}#at=43,-93,10&layers=photo`);
   expect(await scrolled()).toBe(0);
 

@@ -12,6 +12,7 @@ const METRE_SCALE: f64 = 10.0;
 const ZOOM_0_PIXEL_M: f64 = 156_543.034;
 /// Beyond any that the map can show.
 const SCALES: std::ops::RangeInclusive<f64> = -4.0..=28.0;
+const NO_OVERLAYS: &str = "none";
 
 #[derive(clap::Args)]
 pub struct ViewFlags {
@@ -21,7 +22,7 @@ pub struct ViewFlags {
     /// The layers that it opens with, bottom first, as in photo@2021,relief:0.4
     #[arg(long, value_name = "LAYER[:OPACITY],...")]
     layers: Option<String>,
-    /// The overlays that it opens with
+    /// The overlays that it opens with, or none [default: all]
     #[arg(long, value_name = "NAME,...")]
     overlays: Option<String>,
 }
@@ -49,7 +50,7 @@ impl ViewFlags {
             update.layers = Some(items(&list).map(|text| layer(text, snapshot)).collect::<Result<_>>()?);
         }
         if let Some(list) = overlay_list {
-            update.overlays = Some(items(&list).map(|text| overlay(text, snapshot)).collect::<Result<_>>()?);
+            update.overlays = Some(overlays(list.trim(), snapshot)?);
         }
         Ok(())
     }
@@ -75,6 +76,7 @@ impl Link {
             match &*name {
                 "at" => link.at = Some(camera(&value).with_context(|| format!("the link has at={value}"))?),
                 "layers" => link.layers = value.into_owned(),
+                "overlays" if value.is_empty() => link.overlays = NO_OVERLAYS.to_owned(),
                 "overlays" => link.overlays = value.into_owned(),
                 _ => {}
             }
@@ -132,6 +134,15 @@ fn layer(text: &str, snapshot: &Snapshot) -> Result<ViewLayer> {
     };
     let part = whole_name.split_once('@').map(|(_, part)| part.to_owned());
     Ok(ViewLayer::new(snapshot.theme_access()?.keys.key_of(&theme), part, opacity))
+}
+
+/// `None`, which is all of them, for an empty list.
+fn overlays(list: &str, snapshot: &Snapshot) -> Result<Option<Vec<OverlayName>>> {
+    match list {
+        "" => Ok(None),
+        _ if list.eq_ignore_ascii_case(NO_OVERLAYS) => Ok(Some(Vec::new())),
+        _ => items(list).map(|text| overlay(text, snapshot)).collect::<Result<_>>().map(Some),
+    }
 }
 
 fn overlay(text: &str, snapshot: &Snapshot) -> Result<OverlayName> {

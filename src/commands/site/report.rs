@@ -24,7 +24,7 @@ pub struct SiteReport {
 struct ViewReport {
     at: Option<Camera>,
     layers: Vec<LayerReport>,
-    overlays: Vec<String>,
+    overlays: Option<Vec<String>>,
     /// Its themes that are private, or no longer loaded. Those who cannot see them all are not shown the view.
     hidden_themes: Vec<ThemeName>,
 }
@@ -94,7 +94,7 @@ impl ViewReport {
         Ok(Self {
             at: view.at,
             layers,
-            overlays: view.overlays.iter().map(ToString::to_string).collect(),
+            overlays: view.overlays.as_ref().map(|names| names.iter().map(ToString::to_string).collect()),
             hidden_themes,
         })
     }
@@ -109,9 +109,7 @@ impl ViewReport {
         if !self.layers.is_empty() {
             fields.push(format!("layers={}", self.layers.iter().map(with_opacity).collect::<Vec<_>>().join(",")));
         }
-        if !self.overlays.is_empty() {
-            fields.push(format!("overlays={}", self.overlays.join(",")));
-        }
+        fields.extend(self.overlays.as_ref().map(|names| format!("overlays={}", names.join(","))));
         if fields.is_empty() { None } else { Some(format!("#{}", fields.join("&"))) }
     }
 }

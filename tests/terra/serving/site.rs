@@ -107,6 +107,13 @@ fn the_first_view_comes_from_a_link_follows_a_rename_and_is_as_private_as_its_th
     let moved = terra.json(&["site", "--view", "40.5 N, 112 W"]);
     assert_eq!([&moved["view"]["at"]["lat"], &moved["view"]["layers"]], [&json!(40.5), &layers]);
 
+    std::fs::write(terra.path("points.csv"), "name,lon,lat\nThe mill,-112,40.5\n").unwrap();
+    terra.ok(&["overlay", "import", "points.csv", "--name", "mills"]);
+    terra.ok(&["overlay", "import", "points.csv", "--name", "owners", "--private"]);
+    terra.ok(&["site", "--overlays", "owners,mills"]);
+    eventually(|| !server.json("/api/site")["view"]["overlays"].is_null());
+    assert_eq!(server.json("/api/site")["view"]["overlays"], json!(["mills"]));
+
     terra.ok(&["theme", "ortho", "--private"]);
     terra.run(&["site"]).exits(0).says("ortho is not public");
     let token = terra.ok(&["token", "create", "client", "--theme", "ortho"]);

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bytes::Bytes;
 use terra_gazetteer::HomeSystem;
-use terra_warehouse::{Camera, LogoFormat, OverlayName, Site, Units};
+use terra_warehouse::{Camera, LogoFormat, Site, Units};
 
 use super::context::RequestContext;
 use crate::reply::{ApiError, Result};
@@ -25,7 +25,7 @@ pub struct VisibleView {
     pub at: Option<Camera>,
     /// Each one's name and opacity, bottom first.
     pub layers: Vec<(String, f64)>,
-    pub overlays: Vec<String>,
+    pub overlays: Option<Vec<String>>,
 }
 
 /// Each of these blocks.
@@ -50,7 +50,7 @@ impl RequestContext {
     }
 
     /// A view that names a theme is as private as that theme, since its place would tell where the imagery is.
-    /// A hidden overlay is only left out.
+    /// A hidden overlay is only left out, unless the view names nothing else.
     pub fn first_view(&self) -> Result<VisibleView> {
         let view = &self.stored_site()?.view;
         let keys = &self.commit().snapshot.theme_access()?.keys;
@@ -65,15 +65,13 @@ impl RequestContext {
                 Err(error) => return Err(error),
             }
         }
-        let visible_overlays = view.overlays.iter().filter(|name| self.sees_overlay(name));
-        let overlays: Vec<String> = visible_overlays.map(ToString::to_string).collect();
-        let is_only_of_hidden_overlays = view.layers.is_empty() && overlays.is_empty() && !view.overlays.is_empty();
-        Ok(VisibleView { at: view.at.filter(|_| !is_only_of_hidden_overlays), layers, overlays })
-    }
-
-    fn sees_overlay(&self, name: &OverlayName) -> bool {
-        let Some(overlay) = self.commit().snapshot.overlay(name) else { return false };
-        !overlay.access.private || self.client().token.as_ref().is_some_and(|token| token.unlocks_overlay(&overlay))
+        let Some(named) = &view.overlays else { return Ok(VisibleView { at: view.at, layers, overlays: None }) };
+        let overlays: Vec<_> =
+            named.iter().filter(|name| self.overlay(name.as_str()).is_ok()).map(ToString::to_string).collect();
+        if view.layers.is_empty() && overlays.is_empty() && !named.is_empty() {
+            return Ok(VisibleView::default());
+        }
+        Ok(VisibleView { at: view.at, layers, overlays: Some(overlays) })
     }
 
     fn stored_site(&self) -> Result<&Site> {

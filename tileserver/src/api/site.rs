@@ -50,7 +50,9 @@ struct FirstView {
     at: Option<ViewCamera>,
     /// Bottom first.
     layers: Vec<ViewLayer>,
-    overlays: Vec<String>,
+    /// Those that are switched on. Null is all of them.
+    #[schema(required)]
+    overlays: Option<Vec<String>>,
 }
 
 #[derive(Serialize, ToSchema)]

@@ -12,7 +12,8 @@ pub struct FirstView {
     pub at: Option<Camera>,
     /// Bottom first.
     pub layers: Vec<ViewLayer>,
-    pub overlays: Vec<OverlayName>,
+    /// Those that are switched on. `None` is all of them.
+    pub overlays: Option<Vec<OverlayName>>,
 }
 
 /// Where the map looks.

@@ -9,7 +9,7 @@ use super::{LOGO_ATTACHMENT, SITE_ATTACHMENT, Site, Units};
 use crate::format::to_json;
 use crate::{Action, Change, Committed, OverlayName, Report, Result, Title};
 
-/// Whatever is `None` stays as it is. `Some(None)`, or an empty list, takes a setting away.
+/// Whatever is `None` stays as it is. `Some(None)`, or an empty list of layers, takes a setting away.
 #[derive(Clone, Debug, Default)]
 pub struct SiteUpdate {
     pub title: Option<Option<Title>>,
@@ -17,7 +17,7 @@ pub struct SiteUpdate {
     pub logo: Option<Option<Logo>>,
     pub at: Option<Option<Camera>>,
     pub layers: Option<Vec<ViewLayer>>,
-    pub overlays: Option<Vec<OverlayName>>,
+    pub overlays: Option<Option<Vec<OverlayName>>>,
     pub units: Option<Option<Units>>,
     pub crs: Option<Option<Crs>>,
 }

@@ -12,7 +12,7 @@ export const site = new Signal<Site>({
   about: null,
   logo_version: null,
   units: null,
-  view: { at: null, layers: [], overlays: [] },
+  view: { at: null, layers: [], overlays: null },
   crs: null,
 });
 
@@ -39,10 +39,14 @@ export function viewFragment({ at, layers, overlays }: Site["view"]): string {
   const fields = [
     at && `at=${at.lat},${at.lon},${at.scale}`,
     stack.length > 0 && `layers=${stack.join(",")}`,
-    overlays.length > 0 && `overlays=${overlays.join(",")}`,
+    overlays && `overlays=${overlays.join(",")}`,
   ].filter(Boolean);
   return fields.length > 0 ? `#${fields.join("&")}` : "";
 }
+
+/** With its unit, which many names give already, as in "NAD83 / Iowa North (ftUS)". */
+export const systemName = ({ name, unit }: NonNullable<Site["crs"]>): string =>
+  unit === null || /\((m|ft|ftUS)\)$/.test(name) ? name : `${name} (${unit})`;
 
 /** Each point's two coordinates in the home system, or null if it is far outside that. Empty if there is no such system. */
 export async function homeCoordinates(points: LonLat[], signal?: AbortSignal): Promise<(number[] | null)[]> {

@@ -2,9 +2,8 @@
 
 import { copyable } from "../core/copyable";
 import { div, fill, note } from "../core/dom";
-import * as format from "../core/format";
 import { latestOnly, watch } from "../core/signal";
-import { homeCoordinates, site } from "../core/site";
+import { homeCoordinates, site, systemName } from "../core/site";
 import { pin } from "../core/state";
 import { complain } from "../core/toast";
 
@@ -19,7 +18,7 @@ export function homeReadout(): HTMLElement {
       if (!crs || !coordinates) return;
       // With no separators, as other programs read them.
       const text = coordinates.map((value, axis) => `${value.toFixed(2)} ${crs.axes[axis] ?? ""}`).join(", ");
-      fill(holder, copyable("Local grid", text), note(format.facts(crs.name, crs.unit)));
+      fill(holder, copyable("Grid", text), note(systemName(crs)));
     }),
   );
   return holder;

@@ -2,8 +2,7 @@
 
 import { transform } from "ol/proj";
 import { centerOf, type LonLat } from "../core/bounds";
-import * as format from "../core/format";
-import { homeCoordinates, site } from "../core/site";
+import { homeCoordinates, site, systemName } from "../core/site";
 import { zoneAt } from "../core/zone";
 import { boundsAround } from "./geodesy";
 
@@ -29,7 +28,7 @@ export async function inHomeSystem(corners: LonLat[], signal: AbortSignal): Prom
   const coordinates = (await homeCoordinates(corners, signal)).filter((point) => point !== null);
   if (!crs || coordinates.length < corners.length) return null;
   return {
-    name: format.facts(crs.name, crs.unit),
+    name: systemName(crs),
     axes: crs.axes.map((axis) => AXIS_NAMES[axis] ?? axis),
     coordinates,
   };
