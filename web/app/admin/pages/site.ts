@@ -1,0 +1,1 @@
+export { show } from "../manage/site";
