@@ -98,7 +98,7 @@ test("a scan with no position is pointed at, placed by points where GDAL puts it
   await office.open("upload");
   await page.locator("input[name=files]").setInputFiles(scans);
 
-  await office.press("Point on the map");
+  await office.press("Place all 2 pictures anyway");
   await centreOn(office, [330, 280]);
   await page.getByLabel("Its width on the ground").fill("620");
   await office.isAccessible();
@@ -162,18 +162,19 @@ test("a scan with no position is pointed at, placed by points where GDAL puts it
   const gcps = fits.at(-1)?.points.flatMap(({ pixel }, index) => ["-gcp", ...pixel, ...utmOf(marked[index])]) ?? [];
   const byGdal = gdal(
     "gdaltransform",
-    [...gcps, "-order", 1, "-s_srs", UTM, "-t_srs", "EPSG:4326", "-output_xy"],
+    [...gcps, "-order", 1, "-output_xy"],
     CORNERS.map((corner) => `${corner.join(" ")}\n`).join(""),
   );
   const placed = sceneNamed(office, "a_1950.png");
   expect(placed.placed).toBe("points");
+  const inUtm = byGdal
+    .trim()
+    .split("\n")
+    .map((line) => line.split(" ").map(Number));
   expect(
     cornerErrorM(
       placed.corners,
-      byGdal
-        .trim()
-        .split("\n")
-        .map((line) => line.split(" ").map(Number)),
+      inUtm.map(([east, north]) => toLonLat(UTM, east, north)),
     ),
   ).toBeLessThan(0.1);
   expect(cornerErrorM(placed.corners, CORNERS.map(lonLatOf))).toBeLessThan(8);

@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Page } from "@playwright/test";
-import { expect, type Office, test } from "./support/office";
-import { gdal } from "./support/terra";
+import { openLine } from "./support/line";
+import { expect, test } from "./support/office";
+import { gdal, serve } from "./support/terra";
 import { MARKUP, writeScene } from "./support/world";
 
 const WITHOUT_SYSTEM = [`${MARKUP} 2020-06-01`, "east 2020-06-01"];
@@ -16,14 +17,6 @@ function flightFolder(parent: string) {
 }
 
 const chooseFolder = (page: Page, folder: string) => page.locator("input[name=folder]").setInputFiles(folder);
-
-/** What the server has of the only delivery. */
-async function receivedBytes({ page, url }: Office) {
-  const { deliveries } = await (
-    await page.request.get(`${url}api/admin/uploads`, { headers: { Origin: new URL(url).origin } })
-  ).json();
-  return deliveries[0]?.received_bytes ?? 0;
-}
 
 test("a flight goes from a folder to a client's link, and two files share one answer", async ({
   office,
@@ -96,7 +89,6 @@ test("a flight goes from a folder to a client's link, and two files share one an
 test("an upload goes on after a cut network, a restart and two reloads, and keeps the very file", async ({
   office,
   page,
-  context,
 }, info) => {
   test.skip(office.isPhone, "the layout plays no part");
   const { folder, ortho } = flightFolder(info.outputDir);
@@ -106,30 +98,36 @@ test("an upload goes on after a cut network, a restart and two reloads, and keep
     "request",
     (request) => request.method() === "PATCH" && offsets.push(Number(request.headers()["upload-offset"])),
   );
-  await office.signIn(office.token("pilot", "--uploader", "--project", "acme"));
+  const token = await office.token("pilot", "--uploader", "--project", "acme");
+  const direct = office.url;
+  const line = await openLine(direct);
+  Object.assign(office, { url: line.url, origin: new URL(line.url).origin });
+  await office.signIn(token);
   await office.open("upload");
 
-  const network = await context.newCDPSession(page);
-  const setLine = (uploadThroughput: number, offline = false) =>
-    network.send("Network.emulateNetworkConditions", { offline, latency: 0, downloadThroughput: -1, uploadThroughput });
   const goesOn = async () => {
-    const before = await receivedBytes(office);
-    await expect.poll(() => receivedBytes(office), { intervals: [100] }).toBeGreaterThan(before);
+    line.allowedBytes = 600_000;
+    await expect.poll(() => line.allowedBytes, { intervals: [100] }).toBeLessThanOrEqual(0);
   };
-  await network.send("Network.enable");
-  await setLine(400_000);
+  const reload = async () => {
+    // A line that is holding an upload does not notice that its browser has gone.
+    line.cut();
+    line.isCut = false;
+    await page.reload();
+  };
   await chooseFolder(page, folder);
   await goesOn();
 
-  await setLine(400_000, true);
+  line.cut();
   await expect(page.getByText("The connection is lost")).toBeVisible();
-  await setLine(400_000);
+  line.isCut = false;
   await goesOn();
-  await office.restart();
+  await office.server.stop();
+  office.server = await serve(office.warehouse, [], new URL(direct).host);
   await goesOn();
 
   // The browser has a copy of so small an upload, and needs no help.
-  await page.reload();
+  await reload();
   await expect(page.getByRole("progressbar")).toBeVisible();
   await goesOn();
 
@@ -141,14 +139,16 @@ test("an upload goes on after a cut network, a restart and two reloads, and keep
           (opening.result.transaction("copies", "readwrite").objectStore("copies").clear().onsuccess = done);
       }),
   );
-  await page.reload();
+  await reload();
   await expect(page.getByText("Choose the same folder or files again")).toBeVisible();
   await office.isAccessible();
-  await setLine(-1);
+  line.allowedBytes = Infinity;
   await page.locator("input[name=files]").setInputFiles(ortho);
   await office.press("Publish 1 scene");
   await expect(page.getByRole("heading", { name: "is published" })).toBeVisible();
 
+  line.close();
+  expect(offsets.at(-1)).toBeGreaterThan(1_000_000);
   expect(offsets.filter((offset) => offset === 0)).toHaveLength(1);
   office.terra(["originals", "acme-ortho", "--to", info.outputPath("restored")]);
   expect(readFileSync(info.outputPath("restored", "ortho_2020-06-01.tif")).equals(readFileSync(ortho))).toBe(true);

@@ -42,6 +42,13 @@ pub enum SkipReason {
     Withdrawn,
 }
 
+impl SkipReason {
+    /// Whether it may be a picture that would be loaded if a person said where it is.
+    pub(crate) fn lacks_position(self) -> bool {
+        matches!(self, Self::Preview | Self::SmallWithNoPosition | Self::CameraPhoto)
+    }
+}
+
 impl fmt::Display for SkipReason {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         f.write_str(match self {

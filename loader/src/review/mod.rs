@@ -16,9 +16,10 @@ use terra_grid::Layer;
 use terra_raster::{Picture, webp};
 use xxhash_rust::xxh3::xxh3_128;
 
+use self::unplaced::Unplaced;
 use crate::align::Drawable;
 use crate::context::Context;
-use crate::find::{Delivery, SceneFile};
+use crate::find::Delivery;
 use crate::plan::{Edit, Plan, SceneReport};
 use crate::report::{Error, Progress, Rejected};
 use crate::scene::Settings;
@@ -34,12 +35,12 @@ pub struct Thumbnails {
     unplaced: HashMap<PathBuf, UnplacedPicture>,
 }
 
-/// A picture that was rejected because nothing says where it is.
+/// A picture that was rejected or skipped because nothing says where it is.
 #[derive(Debug)]
 pub struct UnplacedPicture {
     /// Width and height, in pixels.
     pub size: [u32; 2],
-    /// Of all of it, as it lies in its file. `None` if more than its position is in doubt.
+    /// Of all of it, as it lies in its file. `None` if more than its position is in doubt, or if many were skipped.
     pub thumbnail: Option<String>,
 }
 
@@ -49,8 +50,8 @@ impl Thumbnails {
         self.scenes.get(&(scene.path().to_owned(), scene.layer().clone())).map(String::as_str)
     }
 
-    pub fn unplaced(&self, rejected: &Rejected) -> Option<&UnplacedPicture> {
-        self.unplaced.get(&rejected.path)
+    pub fn unplaced(&self, path: &Path) -> Option<&UnplacedPicture> {
+        self.unplaced.get(path)
     }
 }
 
@@ -90,9 +91,10 @@ pub fn draw(
     folder: &Path,
     context: &Context,
 ) -> Result<Thumbnails, Error> {
-    let unplaced_files = unplaced::files(&plan.rejects, delivery);
+    let unplaced_files = unplaced::files(plan, delivery);
     let files = plan.edits.len() + unplaced_files.len();
-    let side = SIDES_BY_FILES.into_iter().find(|(max_files, _)| files <= *max_files);
+    let pictures = plan.edits.len() + unplaced_files.iter().filter(|file| file.gets_thumbnail).count();
+    let side = SIDES_BY_FILES.into_iter().find(|(max_files, _)| pictures <= *max_files);
     let album = Album { folder, side_pixels: side.map_or(MIN_SIDE_PIXELS, |(_, pixels)| pixels) };
 
     let done = AtomicU64::new(0);
@@ -125,10 +127,10 @@ pub fn draw(
         }
     }
 
-    let of_unplaced = |file: &&SceneFile| {
+    let of_unplaced = |one: &Unplaced| {
         begin_one()?;
-        let picture = unplaced::picture(file, settings, &album, context)?;
-        Ok(picture.map(|picture| (file.source.path().to_owned(), picture)))
+        let picture = unplaced::picture(one, settings, &album, context)?;
+        Ok(picture.map(|picture| (one.file.source.path().to_owned(), picture)))
     };
     let pictures: Result<Vec<_>, Error> =
         context.in_pool(|| unplaced_files.par_iter().with_max_len(1).map(of_unplaced).collect());

@@ -29,7 +29,8 @@ def delivery():
     # 180° is at about 819,450 E there.
     write_turned("delivery/fiji_2021-06-14.tif", (818500, 0.8, -0.6, 8118000, -0.6, -0.8), 32760)
     write_turned("delivery/03-04-2021/doubtful.tif", (430000, 1, 0, 4510000, 0, -1), 32612)
-    gdal.GetDriverByName("PNG").CreateCopy("delivery/scan.png", gdal.GetDriverByName("MEM").Create("", 300, 200, 3))
+    gdal.GetDriverByName("PNG").CreateCopy("delivery/scan.png", gdal.GetDriverByName("MEM").Create("", 1300, 200, 3))
+    gdal.GetDriverByName("PNG").CreateCopy("delivery/small.png", gdal.GetDriverByName("MEM").Create("", 30, 20, 3))
 
 
 def share_unlike_gdal(path, thumbnail, west, south, east, north):

@@ -38,7 +38,8 @@ fn a_review_draws_each_scene_as_gdal_does_and_asks_each_reject_one_question() {
     assert_eq!(doubtful["question"]["setting"], "date");
     assert_eq!(doubtful["question"]["choices"][1]["value"], "2021-04-03");
     assert_eq!(scan["question"]["setting"], "place");
-    assert_eq!(scan["size"], json!([300, 200]));
+    assert_eq!(scan["size"], json!([1300, 200]));
+    assert_eq!(reviewed["skipped"][0]["size"], json!([30, 20]));
 
     assert_eq!(review(&terra, &[])["scenes"][0]["private"], false);
 }
@@ -59,5 +60,5 @@ fn a_review_rejects_a_file_whose_pixels_cannot_all_be_read() {
     assert_eq!(terra.json(&["load", "delivery", "--dry-run"])["rejects"], json!([]), "samples miss the damage");
     let reviewed = review(&terra, &[]);
     assert_eq!(reviewed["scenes"], json!([]));
-    assert!(reviewed["rejects"][0]["problem"].as_str().unwrap().contains("corrupt"), "{reviewed}");
+    assert_eq!(reviewed["rejects"][0]["problem"], "the file is truncated; copy or download it again");
 }

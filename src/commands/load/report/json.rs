@@ -7,14 +7,14 @@ use terra_warehouse::{CommitId, MirrorProblem, Placed, SceneId};
 
 use super::alignments::AlignmentJson;
 use super::decisions;
-use super::review::{RejectReview, SceneReview};
+use super::review::{RejectReview, SceneReview, UnplacedReview};
 use crate::commands::advice;
 
 #[derive(Serialize)]
 pub struct Json<'a> {
     scenes: Vec<SceneJson<'a>>,
     rejects: Vec<RejectJson<'a>>,
-    skipped: Vec<FileJson>,
+    skipped: Vec<SkippedJson<'a>>,
     notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     alignments: Vec<AlignmentJson<'a>>,
@@ -60,9 +60,11 @@ struct RejectJson<'a> {
 }
 
 #[derive(Serialize)]
-struct FileJson {
+struct SkippedJson<'a> {
     path: String,
     cause: String,
+    #[serde(flatten)]
+    review: Option<UnplacedReview<'a>>,
 }
 
 impl<'a> Json<'a> {
@@ -74,6 +76,9 @@ impl<'a> Json<'a> {
         }
         for (json, rejected) in json.rejects.iter_mut().zip(&summary.rejects) {
             json.review = Some(RejectReview::of(rejected, summary));
+        }
+        for (json, skipped) in json.skipped.iter_mut().zip(&summary.skipped) {
+            json.review = Some(UnplacedReview::of(&skipped.path, summary));
         }
         json
     }
@@ -97,8 +102,11 @@ impl<'a> Json<'a> {
             cause: advice::loader::rejection(rejected),
             review: None,
         };
-        let skipped_json =
-            |file: &Skipped| FileJson { path: file.path.display().to_string(), cause: file.reason.to_string() };
+        let skipped_json = |file: &Skipped| SkippedJson {
+            path: file.path.display().to_string(),
+            cause: file.reason.to_string(),
+            review: None,
+        };
         Self {
             scenes: summary.scenes.iter().map(scene_json).collect(),
             rejects: summary.rejects.iter().map(reject_json).collect(),

@@ -1,5 +1,7 @@
 //! What the JSON of a load's dry run has besides, so that it can be reviewed on a map and answered in a form.
 
+use std::path::Path;
+
 use serde::Serialize;
 use terra_grid::{Bounds, Kind};
 use terra_loader::{Basis, Rejected, SceneReport, Subject, Summary};
@@ -41,7 +43,13 @@ pub struct RejectReview<'a> {
     /// The cause, with no flag and no other file's folder.
     problem: String,
     question: Option<Question>,
-    /// These two are for a picture that has no position.
+    #[serde(flatten)]
+    picture: UnplacedReview<'a>,
+}
+
+/// Only a picture that has no position has these.
+#[derive(Serialize)]
+pub struct UnplacedReview<'a> {
     size: Option<[u32; 2]>,
     thumbnail: Option<&'a str>,
 }
@@ -78,8 +86,14 @@ impl<'a> RejectReview<'a> {
             Some(remedy) => format!("{cause}; {remedy}"),
             None => cause,
         };
-        let picture = summary.thumbnails.unplaced(rejected);
+        Self { problem, question, picture: UnplacedReview::of(&rejected.path, summary) }
+    }
+}
+
+impl<'a> UnplacedReview<'a> {
+    pub fn of(path: &Path, summary: &'a Summary) -> Self {
+        let picture = summary.thumbnails.unplaced(path);
         let thumbnail = picture.and_then(|picture| picture.thumbnail.as_deref());
-        Self { problem, question, size: picture.map(|picture| picture.size), thumbnail }
+        Self { size: picture.map(|picture| picture.size), thumbnail }
     }
 }

@@ -20,8 +20,8 @@ const KIND_ORDER = ["photo", "topo", "relief", "values"];
 const CLOSEST_FRAMING_M = 0.02;
 
 interface Wishes {
-  /** Of this theme, only another vintage will do. */
-  avoided?: { theme: string; vintage: string };
+  /** Of their themes, only other vintages will do. */
+  avoided?: { theme: string; vintage: string }[];
   preferred?: string;
 }
 
@@ -47,13 +47,14 @@ export class SmallMap extends Pane {
   }
 
   /** Shows the most photographic layer that has imagery in `bounds`. */
-  async showBestImagery(bounds: Bounds, { avoided, preferred = "" }: Wishes = {}): Promise<void> {
+  async showBestImagery(bounds: Bounds, { avoided = [], preferred = "" }: Wishes = {}): Promise<void> {
     await this.#readThemes();
     const isThere = (vintage: Theme["vintages"][number]): boolean => intersects(vintage.bounds, bounds);
     const byKind = this.#themes.toSorted((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
     const layers = byKind.flatMap(({ name, vintages }) => {
-      if (name !== avoided?.theme) return vintages.some(isThere) ? [name] : [];
-      const others = vintages.filter((other) => isThere(other) && other.vintage !== avoided.vintage);
+      const unfit = avoided.filter(({ theme }) => theme === name).map(({ vintage }) => vintage);
+      if (unfit.length === 0) return vintages.some(isThere) ? [name] : [];
+      const others = vintages.filter((other) => isThere(other) && !unfit.includes(other.vintage));
       return others.toReversed().map(({ vintage }) => `${name}@${vintage}`);
     });
     const isPreferredThere = layers.includes(preferred) || layers.includes(themeName(preferred));

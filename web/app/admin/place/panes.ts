@@ -9,7 +9,7 @@ import { pointAt, project } from "../map/mercator";
 import type { Pane } from "../map/pane";
 import { addSearch } from "../map/search";
 import { SmallMap } from "../map/small-map";
-import type { OwnScene } from "../server/catalog";
+import { type OwnScene, readScenes } from "../server/catalog";
 import type { Lattice, ScanPlacement } from "../server/scans";
 import type { Draft } from "./draft";
 import { type Look, Marks } from "./marks";
@@ -19,6 +19,7 @@ import { inPane, pixelAt, scanPane } from "./scan-pane";
 import { Warp } from "./warp";
 
 const FIRST_OPACITY_PERCENT = 50;
+const MAX_ROUGH_NEIGHBOURS = 200;
 
 /** The next frame is most likely placed against the same imagery. */
 let lastReference = "";
@@ -61,7 +62,7 @@ export class Panes {
     this.map.element.append(el("label", { className: "opacity surface" }, "Scan's opacity", this.#opacity));
     addSearch(this.map);
     this.map.frame(this.#warp.extent());
-    this.map.showBestImagery(scene.bounds, { avoided: scene, preferred: lastReference }).catch(complain);
+    this.#showReference(scene).catch(complain);
     this.map.onImagery(() => (lastReference = this.map.imagery));
     this.element = div("panes", this.#scanPane.element, this.map.element);
   }
@@ -95,6 +96,12 @@ export class Panes {
   dispose(): void {
     this.#scanPane.dispose();
     this.map.dispose();
+  }
+
+  /** Neither the scan itself nor another rough one is anything to place it on. */
+  async #showReference(scene: OwnScene): Promise<void> {
+    const rough = await readScenes({ placed: "rough", bbox: scene.bounds, limit: MAX_ROUGH_NEIGHBOURS });
+    await this.map.showBestImagery(scene.bounds, { avoided: [scene, ...rough.scenes], preferred: lastReference });
   }
 
   #onMap(ground: LonLat): Coordinate {

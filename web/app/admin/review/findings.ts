@@ -10,6 +10,7 @@ import type { Statement } from "./answers";
 import type { Desk } from "./desk";
 import { questions } from "./questions";
 import { FIRST_SCENES, idOf, sceneCard, summary } from "./scenes";
+import { skippedFiles } from "./skipped";
 
 const FIRST_LINES = 5;
 
@@ -43,7 +44,7 @@ export class Findings {
     const { scenes = [], rejects = [], skipped = [], notes = [] } = review ?? {};
     this.#scenes = scenes;
     this.#listScenes(scenes);
-    const remarks = [...notes.map(reasonOf), ...skipped.map(({ path, cause }) => `${path} is passed over: ${cause}.`)];
+    const remarks = notes.map(reasonOf);
     const remarkList = longList("Notes", remarks, FIRST_LINES, (remark) => el("li", { className: "note" }, remark));
     const needy = `${count(rejects.length, "file")} ${rejects.length === 1 ? "needs" : "need"} you`;
     this.element.ariaBusy = "false";
@@ -53,6 +54,7 @@ export class Findings {
       (statements.length > 0 || isForced) && part("Your answers", this.#said(statements, isForced)),
       scenes.length > 0 &&
         part(`${count(scenes.length, "scene")} ready`, scenes.length > FIRST_SCENES && summary(scenes), this.#cards),
+      skipped.length > 0 && part(`${count(skipped.length, "file")} passed over`, skippedFiles(skipped, this.#desk)),
       remarks.length > 0 && part("Notes", remarkList),
     );
   }

@@ -200,6 +200,7 @@ class DeliveryReview {
     );
     this.#map.show(stacked.map(footprint));
     const bounds = this.#map.boundsOf();
+    this.#map.element.classList.toggle("is-empty", !bounds);
     if (!bounds || String(bounds) === this.#framed) return;
     this.#framed = String(bounds);
     this.#map.frameBounds(bounds);

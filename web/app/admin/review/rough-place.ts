@@ -7,7 +7,7 @@ import { complain } from "../../core/toast";
 import { typedNumber } from "../../core/typed-number";
 import { addSearch } from "../map/search";
 import { SmallMap } from "../map/small-map";
-import { fileName, type ReviewedReject } from "../server/reports";
+import { fileName, type ReviewedFile } from "../server/reports";
 import { dialog } from "../ui/dialog";
 import { field, form, input } from "../ui/form";
 import type { Desk } from "./desk";
@@ -21,7 +21,7 @@ const SHARE_OF_MAP = 0.5;
 /** The next scan is most likely near the last, and like it. */
 let last: { center: number[] | undefined; resolution: number | undefined; imagery: string } | undefined;
 
-export function askRoughPlace(scans: [ReviewedReject, ...ReviewedReject[]], desk: Desk): void {
+export function askRoughPlace(scans: [ReviewedFile, ...ReviewedFile[]], desk: Desk): void {
   const [first] = scans;
   const map = new SmallMap("Map. Put its middle on the middle of the scan.");
   const view = map.map.getView();

@@ -24,10 +24,10 @@ export interface Alignment {
   error_m?: number;
 }
 
-export interface SceneReport<Scene = ReportedScene, Reject = ReportedFile> {
+export interface SceneReport<Scene = ReportedScene, Reject = ReportedFile, Skipped = ReportedFile> {
   scenes: Scene[];
   rejects: Reject[];
-  skipped: ReportedFile[];
+  skipped: Skipped[];
   notes: string[];
   alignments?: Alignment[];
   /** For a dry run, an estimate. */
@@ -60,15 +60,19 @@ export interface Question {
   choices: { value: string; label: string }[];
 }
 
-export interface ReviewedReject extends ReportedFile {
-  problem: string;
-  question: Question | null;
+/** Only a picture that has no position has a size or a thumbnail. */
+export interface ReviewedFile extends ReportedFile {
   size: [width: number, height: number] | null;
   thumbnail: string | null;
 }
 
+export interface ReviewedReject extends ReviewedFile {
+  problem: string;
+  question: Question | null;
+}
+
 /** Of a load's dry run. */
-export type Review = SceneReport<ReviewedScene, ReviewedReject>;
+export type Review = SceneReport<ReviewedScene, ReviewedReject, ReviewedFile>;
 
 export const isSceneReport = (report: unknown): report is SceneReport =>
   typeof report === "object" && report !== null && "scenes" in report && "rejects" in report;
