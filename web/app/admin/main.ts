@@ -8,7 +8,7 @@ import "./styles/shell.css";
 import "./styles/parts.css";
 
 import { fill, part } from "../core/dom";
-import { UnreachableError } from "../core/server";
+import { pageToken, UnreachableError } from "../core/server";
 import { readSite } from "../core/site";
 import { showBrand } from "./brand";
 import { hideMenu, showMenu } from "./menu";
@@ -78,6 +78,8 @@ onSignedOut((refusal) => {
   if (session) askToSignIn(refusal);
 });
 addEventListener("hashchange", () => void follow());
-void follow();
+// Every request of this page would carry a token that is in the query, so the page is opened again without that.
+if (pageToken === undefined) void follow();
+else location.replace(`${location.pathname}#token=${encodeURIComponent(pageToken)}`);
 // Terra's own name stands until the site's is known.
 readSite().then(showBrand, () => undefined);

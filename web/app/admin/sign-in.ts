@@ -21,10 +21,9 @@ interface Prompt {
 
 /** The address is left without it, so that it is in no bookmark or screenshot. */
 export function takeTokenFromAddress(): string | undefined {
-  const inHash = new URLSearchParams(location.hash.slice(1)).get("token");
-  const token = inHash ?? new URLSearchParams(location.search).get("token");
+  const token = new URLSearchParams(location.hash.slice(1)).get("token");
   if (token === null) return undefined;
-  history.replaceState(null, "", location.pathname + (inHash === null ? location.hash : ""));
+  history.replaceState(null, "", location.pathname);
   return TOKEN.exec(token)?.[0] ?? token;
 }
 

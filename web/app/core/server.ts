@@ -39,6 +39,8 @@ export class NotFoundError extends Error {}
 
 export const pageToken = new URLSearchParams(location.search).get("token") ?? undefined;
 export const hasToken = pageToken !== undefined;
+/** Tells the server to ignore the console's cookie, so that no other page can show private imagery in a frame. */
+const framed = window.top === window.self ? undefined : 1;
 
 /**
  * The absolute URL of a path on the server. Braces in the path stay as they are, for URL templates.
@@ -46,7 +48,7 @@ export const hasToken = pageToken !== undefined;
  */
 export function url(path: string, query: Query = {}): string {
   const token = "token" in query ? query.token : pageToken;
-  const pairs = Object.entries({ ...query, token }).filter(([, value]) => value !== undefined);
+  const pairs = Object.entries({ ...query, token, framed }).filter(([, value]) => value !== undefined);
   const search = new URLSearchParams(pairs.map(([key, value]) => [key, String(value)])).toString();
   return new URL(".", location.href).href + path + (search && `?${search}`);
 }
@@ -119,9 +121,10 @@ export function reasonOf(error: unknown): string {
 /** A poll passes a shorter one than requests have by themselves, to notice an outage soon. */
 export const timeLimit = (seconds: number): AbortSignal => AbortSignal.timeout(seconds * 1000);
 
-/** Runs `task` now, and again a while after each run ends, but not while the page is hidden. */
-export function poll(seconds: number, task: () => Promise<void>): void {
+/** Runs `task` now, and again a while after each run ends, but not while the page is hidden, nor once `until` aborts. */
+export function poll(seconds: number, task: () => Promise<void>, until?: AbortSignal): void {
   const run = (): void => {
+    if (until?.aborted) return;
     void task().finally(() => setTimeout(() => requestAnimationFrame(run), seconds * 1000));
   };
   run();

@@ -63,3 +63,5 @@ export const timelineMotion = new Signal<"still" | "playing" | "dragged">("still
 export const caption = new Signal("");
 /** The sources of the place names on screen. */
 export const nameCredits = new Signal<string[]>([]);
+/** Whether this browser is signed in to the console, and so may see more than its links would show. */
+export const isSignedIn = new Signal(false);

@@ -5,7 +5,18 @@ import { exists } from "../core/selection";
 import { ask, isTemporary, poll, reasonOf, timeLimit, UnknownTokenError } from "../core/server";
 import { latestOnly, retryUnanswered, watch } from "../core/signal";
 import { refreshSite } from "../core/site";
-import { areas, camera, revision, inView, isTokenRefused, layers, opening, swipe, themes } from "../core/state";
+import {
+  areas,
+  camera,
+  revision,
+  inView,
+  isSignedIn,
+  isTokenRefused,
+  layers,
+  opening,
+  swipe,
+  themes,
+} from "../core/state";
 import { complain } from "../core/toast";
 import { viewBounds } from "../map/map";
 import { openOnImagery } from "./opening";
@@ -20,6 +31,7 @@ export function followCatalog(onFirst: () => void): void {
 
   async function refresh(): Promise<void> {
     const reply = await ask("themes", {}, timeLimit(MAX_WAIT_SECONDS));
+    isSignedIn.set(reply.signed_in ?? false);
     opening.set(reply.opening ?? null);
     if (!isFirst && reply.revision === revision.value) return;
     const [found] = await Promise.all([ask("areas"), refreshSite()]);

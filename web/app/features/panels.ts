@@ -1,10 +1,10 @@
 // The rail of tabs, and the one panel that they open: beside the map on a desktop, below it on a phone.
 
-import { Activity, Download, type IconNode, Layers, MapPinned, Ruler, Share2, X } from "lucide";
+import { Activity, Download, type IconNode, Layers, MapPinned, Ruler, Settings2, Share2, X } from "lucide";
 import { button, div, el, fill, icon, iconButton, note, part } from "../core/dom";
 import { url } from "../core/server";
 import { watch } from "../core/signal";
-import { panel, type PanelName } from "../core/state";
+import { isSignedIn, panel, type PanelName } from "../core/state";
 
 const TABS: { name: PanelName; label: string; shape: IconNode }[] = [
   { name: "places", label: "Places", shape: MapPinned },
@@ -27,8 +27,12 @@ export function startPanels(loaders: Record<PanelName, PanelLoader>): void {
   const tabs = new Map(
     TABS.map(({ name, label, shape }) => [name, button(label, () => toggle(name), shape, "tab")] as const),
   );
-  const status = el("a", { href: url("status"), className: "tab" }, icon(Activity), "Status");
-  fill(part("rail"), ...tabs.values(), status);
+  const exit = el("a", { className: "tab" });
+  fill(part("rail"), ...tabs.values(), exit);
+  watch([isSignedIn], () => {
+    exit.href = url(isSignedIn.value ? "admin" : "status");
+    fill(exit, ...(isSignedIn.value ? [icon(Settings2), "Console"] : [icon(Activity), "Status"]));
+  });
 
   function toggle(name: PanelName): void {
     if (panel.value === name) return close();

@@ -8,19 +8,25 @@ import { base, shown, themeOf } from "../core/selection";
 import { hasToken, url } from "../core/server";
 import { watch } from "../core/signal";
 import { site } from "../core/site";
-import { layers } from "../core/state";
+import { isSignedIn, layers } from "../core/state";
 import { embedCode } from "./embed-code";
 import { link } from "./link";
 import type { Panel } from "./panels";
 import { openPrintView } from "./print";
 
+function signedInNote(): HTMLElement {
+  const share = el("a", { href: "admin#/share" }, "Make a client's link");
+  return note("You are signed in, so you see private imagery. These links show none to others. ", share, " for that.");
+}
+
 export function sharePanel(): Panel {
   const body = div("body stacked");
-  watch([link, layers, legends, site], () =>
+  watch([link, layers, legends, site, isSignedIn], () =>
     fill(
       body,
       copyable("Link to this view", link.value),
       hasToken && note("These links hold your token. Whoever has one can see your private imagery."),
+      isSignedIn.value && signedInNote(),
       div("actions", button("Print view", openPrintView, Printer)),
       el("h3", {}, "Put it in a web page"),
       copyable("Embed code", embedCode(link.value)),

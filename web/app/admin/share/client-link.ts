@@ -37,7 +37,7 @@ export function clientLinkForm(themes: OwnTheme[], chosen: string | undefined, o
     const wanted = { name: name.value, role: "viewer" as const, projects: [shared], expires: expiry.read() };
     const made = await makeWhenFree(wanted, waiting, outcome.signal);
     const view = firstView(themes.filter((theme) => theme.project === shared));
-    showOnce(made, made.link + view, `see all of the project ${shared}, later flights too`);
+    showOnce(wanted.name, { ...made, link: made.link + view }, `see all of the project ${shared}, later flights too`);
     name.value = "";
     await outcome.onMade();
   }

@@ -46,7 +46,7 @@ export function invite(existingProjects: string[], onMade: () => Promise<void>):
     const wanted = { name: name.value, role, projects: own, expires: expiry.read() };
     const made = await makeWhenFree(wanted, waiting, closed.signal);
     shown.close();
-    showOnce(made, made.link, own.length > 0 ? `upload to ${own.join(", ")}` : "see and change everything");
+    showOnce(made.name, made, own.length > 0 ? `upload to ${own.join(", ")}` : "see and change everything");
     await onMade();
   }
   const fields = [field("Their name", name), div("field", roles, rights), projectsField, ...expiry.fields, waiting];

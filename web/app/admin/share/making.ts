@@ -1,7 +1,8 @@
 // Makes a link, and shows its secret the one time that it can be seen.
 
-import { copyable } from "../../core/copyable";
-import { button, el, fill, note } from "../../core/dom";
+import { Copy } from "lucide";
+import { copyText } from "../../core/copyable";
+import { button, div, el, fill, note } from "../../core/dom";
 import { RefusalError } from "../server/call";
 import { LOCKED, type MadeLink, makeLink, type NewLink } from "../server/links";
 import { sameCommand } from "../ui/command";
@@ -32,16 +33,23 @@ export async function makeWhenFree(link: NewLink, waiting: HTMLElement, signal: 
 export const waitingNote = (): HTMLElement => el("p", { className: "note waiting", role: "status" });
 
 /** `effect` completes "Anyone who has it can". */
-export function showOnce(made: MadeLink, link: string, effect: string): void {
+export function showOnce(holder: string, made: MadeLink, effect: string): void {
   const until = made.expires === null ? "until it is revoked" : `until ${moment(made.expires)}`;
+  const link = el("code", {}, made.link);
+  const outcome = el("span", { className: "note", role: "status" });
+  async function copyLink(): Promise<void> {
+    fill(outcome, (await copyText(link)) ? "Copied" : "It is selected: copy it from there.");
+  }
+  const copy = button("Copy link", () => void copyLink(), Copy, "button primary");
+  const done = button("Done", () => shown.close());
   const shown = dialog(
-    `Link for ${made.name}`,
+    `Link for ${holder.trim()}`,
     el("p", {}, `Anyone who has it can ${effect}, ${until}.`),
-    copyable("Link", link),
+    div("copyable", link),
     note("Copy it now. Terra does not keep it, so it cannot be shown again."),
-    LOCAL_HOST.test(new URL(link).hostname) && note(ONLY_HERE),
+    LOCAL_HOST.test(new URL(made.link).hostname) && note(ONLY_HERE),
     sameCommand(made.command),
-    row(button("Done", () => shown.close(), undefined, "button primary")),
+    row(copy, done, outcome),
   );
-  shown.querySelector<HTMLElement>(".copyable button")?.focus();
+  copy.focus();
 }

@@ -1,7 +1,7 @@
 // The pieces that pages are laid out with.
 
 import type { IconNode } from "lucide";
-import { type Child, div, el, icon, span } from "../../core/dom";
+import { type Child, div, el, icon, span, withCode } from "../../core/dom";
 
 export type Tone = "good" | "bad" | "unknown";
 
@@ -15,7 +15,8 @@ export const row = (...children: Child[]): HTMLElement => div("row", ...children
 export const empty = (shape: IconNode, title: string, ...children: Child[]): HTMLElement =>
   div("empty", icon(shape), el("p", { className: "name" }, title), ...children);
 
-export const problem = (text: string): HTMLElement => el("p", { className: "problem", role: "alert" }, text);
+export const problem = (text: string): HTMLElement =>
+  el("p", { className: "problem", role: "alert" }, ...withCode(text));
 
 export const verdict = (tone: Tone, text: string): HTMLElement => span(`verdict ${tone}`, text);
 

@@ -1,19 +1,13 @@
 // The parts of the status page: problems, mirrors, the scrub, size by theme, and past loads with their rejects.
 
 import { HardDrive } from "lucide";
-import { type Child, div, el, icon, note, span, withCode } from "../core/dom";
-import * as format from "../core/format";
-import type { Load, Mirror, Status } from "../core/replies";
+import { div, el, icon, note, span, withCode } from "../../core/dom";
+import * as format from "../../core/format";
+import type { Load, Mirror, Status } from "../../core/replies";
+import { moment, section, verdict } from "../ui/layout";
 
 /** Whether a report is the server's answer to the latest poll, or an older one. */
 export type Freshness = "current" | "outdated";
-export type Tone = "good" | "bad" | "unknown";
-
-const section = (title: string, ...children: Child[]): HTMLElement =>
-  el("section", { ariaLabel: title }, el("h2", {}, title), ...children);
-export const verdict = (tone: Tone, text: string): HTMLElement => span(`verdict ${tone}`, text);
-const when = (time: string): string =>
-  new Date(time).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const sentence = (text: string): HTMLElement => note(...withCode(format.capitalised(text)));
 
@@ -29,9 +23,9 @@ function mirror(row: Mirror, freshness: Freshness): HTMLElement {
   const lines = [
     row.detail,
     row.lag && `${format.count(row.lag, "commit")} behind`,
-    row.last_repair && `${repairs}, the last on ${when(row.last_repair)}`,
+    row.last_repair && `${repairs}, the last on ${moment(row.last_repair)}`,
     row.free_bytes !== null && `${format.bytes(row.free_bytes)} free`,
-    row.last_scrub && `Scrubbed ${when(row.last_scrub)}`,
+    row.last_scrub && `Scrubbed ${moment(row.last_scrub)}`,
     row.shares_disk_with.length > 0 && `On the same disk as mirror ${row.shares_disk_with.join(" and ")}`,
   ];
   const notes = div("notes", ...lines.flatMap((line) => (line ? [sentence(line)] : [])));
@@ -65,7 +59,7 @@ export function scrub(progress: Status["scrub"]): HTMLElement {
       format.facts(
         counts,
         repaired > 0 && `${format.number(repaired)} repaired in this pass`,
-        finished && `Finished ${when(finished)}`,
+        finished && `Finished ${moment(finished)}`,
       ),
     ),
   );
@@ -79,7 +73,7 @@ export function sizes(themes: Status["themes"]): HTMLElement {
     return el("tr", {}, el("th", { scope: "row" }, name), ...cells.map((text) => el("td", {}, text)));
   });
   const total = format.bytes(themes.reduce((sum, theme) => sum + theme.bytes, 0));
-  const table = el("table", {}, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...rows));
+  const table = el("table", { className: "sizes" }, el("thead", {}, el("tr", {}, ...head)), el("tbody", {}, ...rows));
   return section("Themes", table, note(`${total} of tiles on each mirror`));
 }
 
@@ -107,7 +101,7 @@ function load(row: Load): HTMLElement {
       span("name", action),
       span("detail", summary),
       rejects.length > 0 && verdict("bad", `${format.number(rejects.length)} rejected`),
-      el("time", { dateTime: time, className: "detail" }, when(time)),
+      el("time", { dateTime: time, className: "detail" }, moment(time)),
     ),
     row.files.length > 0 && note(format.facts(row.themes.join(", "), filesOf(row))),
     ...notes.map(sentence),
