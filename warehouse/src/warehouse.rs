@@ -10,7 +10,7 @@ use parking_lot::{Mutex, RwLock};
 use crate::folder::WarehouseFolder;
 use crate::folder::manifest::Manifest;
 use crate::location::Backend;
-use crate::mirrors::calls::Patience;
+use crate::mirrors::calls::{FILE_TIMEOUT, Patience};
 use crate::mirrors::head_reading::HeadReadings;
 use crate::mirrors::mirror::{HUNG_AFTER, Mirror};
 use crate::mirrors::quorum::{HeadBasis, QuorumRead};
@@ -168,7 +168,7 @@ impl Warehouse {
             return local.folder.is_read_only();
         }
         self.mirrors().all().iter().any(|bucket| {
-            let lease = bucket.call(HUNG_AFTER, |store| store.try_lock(Access::Shared).map(drop));
+            let lease = bucket.call(FILE_TIMEOUT, |store| store.try_lock(Access::Shared).map(drop));
             lease.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
         })
     }

@@ -113,10 +113,12 @@ fn create(new: &NewToken, warehouse: &Warehouse, context: &Context) -> Result<Ou
 }
 
 fn revoke(name: &str, warehouse: &Warehouse, context: &Context) -> Result<Outcome> {
-    let revocation = Revocation::announce(warehouse, Tokens::read(&warehouse.snapshot())?.named(name)?)?;
+    let revocation = Revocation::of(Tokens::read(&warehouse.snapshot())?.named(name)?, warehouse);
     let committed = revocation.commit(|| {
-        if warehouse.is_local() {
-            eprintln!("The token has stopped working. That is yet to be logged.");
+        match revocation.announce() {
+            Ok(true) => eprintln!("The token has stopped working. That is yet to be logged."),
+            Ok(false) => {}
+            Err(cause) => eprintln!("The token works until this command ends, because {cause}."),
         }
         announce_wait();
     })?;

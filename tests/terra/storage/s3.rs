@@ -156,6 +156,11 @@ fn keys_that_are_wrong_or_lack_a_right_are_told_apart() {
         let refusal = refusal(&with_variables(prefix, SHARED.s3_port, &keys));
         assert!(refusal.contains(words), "{key}: {refusal}");
     }
+    for (key, is_read_only) in [("reader", true), ("test", false)] {
+        let keys = [("AWS_ACCESS_KEY_ID", key), ("AWS_SECRET_ACCESS_KEY", "test-secret")];
+        let warehouse = Warehouse::open(&with_variables("keys", SHARED.s3_port, &keys)).unwrap();
+        assert_eq!(warehouse.is_read_only(), is_read_only, "{key}");
+    }
 }
 
 /// SeaweedFS gives none of these, so the proxy answers as AWS does.

@@ -1,7 +1,7 @@
 //! The console's routes, which are all under `/api/admin`.
 //!
 //! The dispatcher refuses any request there that is not an operator's or an uploader's, before it reads the body. A
-//! handler takes an `Admin`, and asks that what is theirs. `tests/terra/console/walk.rs` tries every route as those who
+//! handler takes an `Admin`, and asks that what is theirs. `tests/terra/console/walk/` tries every route as those who
 //! must get nothing, and fails on one that it does not know.
 
 mod deliveries;

@@ -1,6 +1,6 @@
 //! Revoking a token without waiting for a load.
 //!
-//! In a folder, a commit must wait for any other writer, perhaps for hours. So a revocation is first a file, named by
+//! In a folder, a commit must wait for any other writer, perhaps for hours. So a revocation may first be a file, named by
 //! the token's id, which every server of that folder obeys. The file goes once the commit is made. In a bucket, writers
 //! do not wait for each other.
 
@@ -12,7 +12,7 @@ use terra_warehouse::{Committed, REVOCATIONS_FOLDER, Warehouse};
 
 use super::{Token, TokenError, Tokens};
 
-/// A revocation that is in force, but not yet committed.
+/// A revocation that is not yet committed.
 pub struct Revocation {
     /// It acts as whoever revoked the token.
     warehouse: Warehouse,
@@ -20,11 +20,15 @@ pub struct Revocation {
 }
 
 impl Revocation {
-    pub fn announce(warehouse: &Warehouse, token: &Token) -> Result<Self, TokenError> {
-        if let Some(folder) = folder_of(warehouse) {
-            record(&folder, token.id(), warehouse.actor().unwrap_or_default()).map_err(TokenError::Unrecorded)?;
-        }
-        Ok(Self { warehouse: warehouse.clone(), token_id: token.id().to_owned() })
+    pub fn of(token: &Token, warehouse: &Warehouse) -> Self {
+        Self { warehouse: warehouse.clone(), token_id: token.id().to_owned() }
+    }
+
+    /// Puts it in force ahead of its commit. False in a bucket, where that cannot be done.
+    pub fn announce(&self) -> Result<bool, TokenError> {
+        let Some(folder) = folder_of(&self.warehouse) else { return Ok(false) };
+        record(&folder, &self.token_id, self.warehouse.actor().unwrap_or_default()).map_err(TokenError::Unrecorded)?;
+        Ok(true)
     }
 
     /// Those that any process has announced.
@@ -42,7 +46,7 @@ impl Revocation {
     }
 
     /// Calls `on_wait` if another writer has to be waited for.
-    pub fn commit(self, on_wait: impl FnOnce()) -> Result<Committed, TokenError> {
+    pub fn commit(&self, on_wait: impl FnOnce()) -> Result<Committed, TokenError> {
         let committed = Tokens::remove(self.warehouse.begin(on_wait)?, &self.token_id)?;
         if let Some(folder) = folder_of(&self.warehouse) {
             // A file that stays only repeats the commit.

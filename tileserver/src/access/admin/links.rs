@@ -87,7 +87,7 @@ impl Admin {
         };
         let expires = expires.into_iter().chain(self.expires()).min();
 
-        let change = self.begin_change()?;
+        let change = self.begin_change_for(&name)?;
         let grant = match role {
             Role::Viewer => Grant::viewer(projects, change.base())?,
             Role::Monitor => Grant::monitor(),
@@ -104,9 +104,8 @@ impl Admin {
         let listed = self.tokens()?.into_iter().find(|listed| listed.id == id).ok_or(ApiError::NotFound("link"))?;
         let state = self.context().state();
         if id != STARTER_ID {
-            let warehouse = self.warehouse();
-            let revocation = Revocation::announce(&warehouse, &listed.token)?;
-            if warehouse.is_local() {
+            let revocation = Revocation::of(&listed.token, &self.warehouse());
+            if revocation.announce()? {
                 revocation.commit_in_background();
             } else {
                 revocation.commit(|| ())?;
@@ -120,11 +119,15 @@ impl Admin {
         self.context().state().warehouse.acting_as(self.name())
     }
 
-    fn begin_change(&self) -> Result<Change> {
+    /// A token of that name that has just been revoked keeps the name until its commit, so that is waited for too.
+    fn begin_change_for(&self, name: &str) -> Result<Change> {
         let warehouse = self.warehouse();
+        let revoked = &self.context().state().revoked;
         let started = Instant::now();
         while started.elapsed() < MAX_LOCK_WAIT {
-            if let Some(change) = warehouse.try_begin()? {
+            if let Some(change) = warehouse.try_begin()?
+                && !Tokens::read(change.base())?.named(name).is_ok_and(|token| revoked.contains(token))
+            {
                 return Ok(change);
             }
             std::thread::sleep(LOCK_RETRY);
