@@ -1,5 +1,6 @@
 //! Who may do what in the console.
 
+mod intake;
 mod links;
 mod reading;
 mod signing_in;

@@ -1,6 +1,7 @@
 //! What the end-to-end tests share: a scratch warehouse with the binary, a server, generated scenes, and GDAL.
 
 mod command;
+mod processes;
 mod scene;
 mod server;
 mod stored;
@@ -12,6 +13,7 @@ use std::process::Command;
 use serde_json::Value;
 
 pub use command::Ran;
+pub use processes::signal;
 pub use scene::{Scene, ground};
 pub use server::{Reply, Server};
 pub use stored::{Stored, Window, difference, drawn};

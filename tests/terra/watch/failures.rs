@@ -1,40 +1,18 @@
 //! Loads that crash, fail or are stopped.
 
-use std::process::Command;
-
-use terra_warehouse::Warehouse;
-
-use super::{Watching, place};
-use crate::harness::{Ran, Terra};
+use super::place;
+use crate::harness::{Terra, signal};
 
 const WAITING: &str = "Waiting for another command";
-
-fn signal(name: &str, process: &str) {
-    Ran::of(Command::new("sh").args(["-c", &format!("kill -{name} {process}")])).exits(0);
-}
-
-/// The process that is making a pass.
-fn child_of(watching: &Watching) -> String {
-    let parent = format!("PPid:\t{}\n", watching.server.child.id());
-    let mut processes = std::fs::read_dir("/proc").unwrap().flatten();
-    let is_child = |process: &std::fs::DirEntry| {
-        std::fs::read_to_string(process.path().join("status")).is_ok_and(|status| status.contains(&parent))
-    };
-    processes.find(is_child).unwrap().file_name().into_string().unwrap()
-}
-
-fn locked_warehouse(terra: &Terra) -> terra_warehouse::Change {
-    Warehouse::open_or_create(&terra.path("warehouse").as_path().into()).unwrap().begin(|| ()).unwrap()
-}
 
 #[test]
 fn the_server_outlives_a_load_that_is_killed_and_tries_it_again() {
     let terra = Terra::new();
-    let lock = locked_warehouse(&terra);
+    let lock = terra.lock_warehouse();
     terra.deliver("2021/a.tif", 1);
     let mut watching = terra.watch(&[]);
     watching.says(WAITING);
-    signal("KILL", &child_of(&watching));
+    signal("KILL", &watching.server.only_child());
     watching.says("SIGKILL");
     assert_eq!(watching.server.get("/health").status, 200);
     drop(lock);
@@ -44,11 +22,11 @@ fn the_server_outlives_a_load_that_is_killed_and_tries_it_again() {
 #[test]
 fn sigterm_ends_the_server_and_its_load() {
     let terra = Terra::new();
-    let lock = locked_warehouse(&terra);
+    let lock = terra.lock_warehouse();
     terra.deliver("2021/a.tif", 1);
     let mut watching = terra.watch(&[]);
     watching.says(WAITING);
-    let child = child_of(&watching);
+    let child = watching.server.only_child();
     signal("TERM", &watching.server.child.id().to_string());
     assert!(watching.server.child.wait().unwrap().success());
     assert!(!std::path::Path::new("/proc").join(child).exists());

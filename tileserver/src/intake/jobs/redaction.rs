@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use crate::intake::deliveries::FILES_FOLDER;
 
-/// The whole value of one of these is a path.
+/// The whole value of one of these may be a path.
 const PATH_KEYS: [&str; 3] = ["path", "source", "file"];
 /// These tell of the whole warehouse, and so of other projects.
 const OPERATORS_KEYS: [&str; 3] = ["commit", "mirrors_down", "degraded"];
@@ -33,7 +33,7 @@ impl Redaction {
             Value::Object(members) => {
                 for (key, member) in members {
                     match member {
-                        Value::String(path) if PATH_KEYS.contains(&key.as_str()) => *path = self.path(path).to_owned(),
+                        Value::String(path) if PATH_KEYS.contains(&key.as_str()) => *path = self.path(path),
                         other => self.report(other),
                     }
                 }
@@ -59,12 +59,14 @@ impl Redaction {
         redacted + rest
     }
 
-    fn path<'a>(&self, path: &'a str) -> &'a str {
-        match self.after_delivery(path) {
-            Some(within) => within.trim_start_matches('/'),
-            None if path.starts_with('/') || path.contains("://") => path.rsplit('/').next().unwrap_or_default(),
-            None => path,
+    fn path(&self, path: &str) -> String {
+        if let Some(within) = self.after_delivery(path) {
+            return within.trim_start_matches('/').to_owned();
         }
+        if path.starts_with('/') || terra_reader::is_url(Path::new(path)) {
+            return path.rsplit('/').next().unwrap_or_default().to_owned();
+        }
+        self.message(path)
     }
 
     /// What follows, if the text begins with the folder of some delivery's files.
