@@ -5,6 +5,7 @@ mod links;
 mod reading;
 mod signing_in;
 mod starting;
+mod walk;
 
 use std::io::Cursor;
 

@@ -19,17 +19,17 @@ use crate::serving::eventually;
 const FILE_BYTES: (&str, &str) = ("Content-Type", "application/offset+octet-stream");
 
 /// One token's requests to one server. Paths are under `/api/admin/`.
-struct Client<'a> {
-    server: &'a Server,
-    token: &'a str,
+pub struct Client<'a> {
+    pub server: &'a Server,
+    pub token: &'a str,
 }
 
 impl Client<'_> {
-    fn call(&self, method: &str, path: &str, body: Value) -> Reply {
+    pub fn call(&self, method: &str, path: &str, body: Value) -> Reply {
         Caller::bearing(self.token).send(self.server, method, &format!("/api/admin/{path}"), &body)
     }
 
-    fn get(&self, path: &str) -> Reply {
+    pub fn get(&self, path: &str) -> Reply {
         self.call("GET", path, Value::Null)
     }
 
@@ -41,7 +41,7 @@ impl Client<'_> {
         caller.send_bytes(self.server, method, &format!("/api/admin/{path}"), body)
     }
 
-    fn announce(&self, length: usize, pairs: &[(&str, &str)]) -> Reply {
+    pub fn announce(&self, length: usize, pairs: &[(&str, &str)]) -> Reply {
         self.tus(
             "POST",
             "uploads",
@@ -61,7 +61,7 @@ impl Client<'_> {
 
     /// Gives the new delivery's id.
     #[track_caller]
-    fn deliver(&self, files: &[(&str, &[u8])]) -> String {
+    pub fn deliver(&self, files: &[(&str, &[u8])]) -> String {
         let delivery = id_of(&self.call("POST", "deliveries", Value::Null).json(201));
         for (path, bytes) in files {
             self.add_file(&delivery, path, bytes);
@@ -111,16 +111,16 @@ impl Client<'_> {
     }
 
     #[track_caller]
-    fn run(&self, request: Value) -> Value {
+    pub fn run(&self, request: Value) -> Value {
         self.ends(&self.submit(request), "done")
     }
 }
 
-fn metadata(pairs: &[(&str, &str)]) -> String {
+pub fn metadata(pairs: &[(&str, &str)]) -> String {
     pairs.iter().map(|(key, value)| format!("{key} {}", BASE64_STANDARD.encode(value))).collect::<Vec<_>>().join(",")
 }
 
-fn id_of(reply: &Value) -> String {
+pub fn id_of(reply: &Value) -> String {
     reply["id"].as_str().unwrap().to_owned()
 }
 
@@ -133,13 +133,13 @@ fn with_operator() -> (Terra, String) {
 }
 
 /// A small GeoTIFF. Each place is beside the one before.
-fn photo(terra: &Terra, place: u32, seed: u32) -> Vec<u8> {
+pub fn photo(terra: &Terra, place: u32, seed: u32) -> Vec<u8> {
     let corner = [SMALL.corner[0] + f64::from(place * SMALL.width), SMALL.corner[1]];
     Scene { corner, ..SMALL }.photo(&terra.path("made.tif"), ground(seed));
     std::fs::read(terra.path("made.tif")).unwrap()
 }
 
-fn load(delivery: &str) -> Value {
+pub fn load(delivery: &str) -> Value {
     json!({"kind": "load", "delivery": delivery, "project": "acme"})
 }
 
