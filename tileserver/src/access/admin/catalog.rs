@@ -69,11 +69,6 @@ impl Admin {
         if self.may_use(theme.project) { Ok(theme) } else { Err(ApiError::NoTheme) }
     }
 
-    /// Fails as for an absent theme, unless it is theirs.
-    pub fn project_of(&self, theme: &ThemeName) -> Result<Option<ProjectName>> {
-        Ok(self.own_theme(theme)?.project.cloned())
-    }
-
     /// Fails as for an absent scene, unless it is theirs.
     pub fn own_scene(&self, id: &str) -> Result<Scene> {
         let scene = self.context().scene(id)?;
