@@ -1,6 +1,6 @@
 """Times Terra and its peers in the same run, and prints one table row per case.
 
-$TERRA_SHARED names the folder of benchmark material. GDAL, MapProxy and Martin are installed on first use under
+$TERRA_SHARED names the folder of benchmark material. GDAL and the other peers are installed on first use under
 ~/.cache/terra; $TERRA_TOOLS (GDAL) and $TERRA_PEERS name other places. Exits 1 if a case misses its target.
 
 With --against, it holds Terra against another Terra binary instead. Exits 1 if their fresh loads store other tiles.
@@ -23,6 +23,7 @@ import gazetteer
 import growth
 import loads
 import originals
+import overlays
 import quality
 import remote
 import serving
@@ -44,6 +45,7 @@ GROUPS = {
     "export": exports.CASES,
     "terrain": terrain.CASES,
     "places": gazetteer.CASES,
+    "overlays": overlays.CASES,
     "upkeep": upkeep.CASES,
     "originals": originals.CASES,
     "align": aligning.CASES,

@@ -6,7 +6,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -41,9 +41,9 @@ class Client:
         self.server_pid = server_pid
         self.connection = http.client.HTTPConnection(address, timeout=REPLY_TIMEOUT_SECONDS)
 
-    def get(self, path: str) -> Reply:
+    def get(self, path: str, headers: Mapping[str, str] | None = None) -> Reply:
         start = time.perf_counter()
-        self.connection.request("GET", path)
+        self.connection.request("GET", path, headers=headers or {})
         reply = self.connection.getresponse()
         body = reply.read()
         seconds = time.perf_counter() - start
