@@ -57,4 +57,4 @@ pub use import::{CommittedImport, FileFormat, FileReport, Import, Imported};
 pub use kind::COORDINATES as COORDINATES_KIND;
 pub use limits::MAX_QUERY_CHARS;
 pub use query::{Filter, Footprints, Imagery, Place, ReverseOrder, ReverseSearch, Search};
-pub use text::words as fold_words;
+pub use text::folded;

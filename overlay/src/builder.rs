@@ -4,11 +4,11 @@ use std::path::Path;
 
 use geo::Geometry;
 use rayon::prelude::*;
-use terra_grid::Bounds;
+use terra_grid::{Bounds, Extent};
 
 use crate::definition::{Definition, Field, FieldKind, GeometryKind, Summary};
 use crate::error::Error;
-use crate::file::{BlockWriter, Directory, FEATURES_PER_BLOCK, FeatureRecord, Gzipped};
+use crate::file::{BlockWriter, Compressed, Directory, FEATURES_PER_BLOCK, FeatureRecord};
 use crate::geometry::{Shape, mercator, shapes_of};
 use crate::search::SearchIndex;
 use crate::tiles::{MAX_ZOOM, Piece, Quadtree};
@@ -68,12 +68,12 @@ impl Builder {
 
         let features = pieces.chunk_by(|a, b| a.id == b.id).zip(label_points);
         let features: Vec<_> = features.map(|(pieces, label_point)| WholeFeature { pieces, label_point }).collect();
-        let (search_index, blocks) = rayon::join(
-            || (!searched_columns.is_empty()).then(|| search_index(&features, &searched_columns)),
-            || features.par_chunks(FEATURES_PER_BLOCK).map(feature_blocks).collect::<Vec<_>>(),
-        );
+        let blocks: Vec<FeatureBlocks> = features.par_chunks(FEATURES_PER_BLOCK).map(feature_blocks).collect();
+        let mut searched_rows = Vec::new();
+        if !searched_columns.is_empty() {
+            searched_rows.extend(features.iter().map(|feature| (feature.pieces[0].row.clone(), feature.label_point)));
+        }
         drop(features);
-        let search_index = search_index.map(|index| writer.append(index)).transpose()?;
         let mut records = Vec::new();
         let mut geometries = Vec::new();
         for block in blocks {
@@ -81,16 +81,21 @@ impl Builder {
             geometries.push(writer.append(block.geometries)?);
         }
 
-        let quadtree = Quadtree::grow(pieces, &definition).try_map(|block| writer.append(block))?;
+        // The index and the coarsest tiles each take one thread.
+        let (quadtree, search_index) = rayon::join(
+            || Quadtree::grow(pieces, &definition),
+            || (!searched_rows.is_empty()).then(|| search_index(&searched_rows, &searched_columns)),
+        );
+        let search_index = search_index.map(|index| writer.append(index)).transpose()?;
+        let quadtree = quadtree.try_map(|block| writer.append(block))?;
         let directory = Directory { definition, summary, records, geometries, quadtree, search_index };
-        writer.finish(Gzipped::of(&directory))?;
+        writer.finish(Compressed::value(&directory))?;
         Ok(directory.summary)
     }
 
     /// `None` if there are no features.
     fn summary(&self) -> Option<Summary> {
-        let each_bounds = self.pieces.iter().map(|piece| mercator::bounds(&piece.outline.extent));
-        let bounds = each_bounds.reduce(|all, bounds| Bounds::union(&all, &bounds))?;
+        let bounds = bounds_of(&self.pieces)?;
         let of_kind = |kind| self.pieces.iter().filter(move |piece| piece.outline.shape.kind == kind);
         let kinds = [GeometryKind::Point, GeometryKind::Line, GeometryKind::Polygon];
         let geometry = kinds.into_iter().max_by_key(|&kind| of_kind(kind).count())?;
@@ -107,6 +112,18 @@ impl Builder {
             detail_zoom: detail_zoom(geometry, of_kind(geometry).collect()),
         })
     }
+}
+
+/// The narrowest box round them, whichever way round the earth that is.
+fn bounds_of(pieces: &[Piece]) -> Option<Bounds> {
+    const STRIPS: usize = 64;
+    // Only a few boxes need to be taken to degrees: one for each strip of the world from north to south.
+    let mut strips: [Option<Extent>; STRIPS] = [None; STRIPS];
+    for extent in pieces.iter().map(|piece| &piece.outline.extent) {
+        let strip = &mut strips[((extent.min_x / mercator::WORLD * STRIPS as f64) as usize).min(STRIPS - 1)];
+        *strip = Some(strip.map_or(*extent, |others| others.union(extent)));
+    }
+    strips.iter().flatten().map(mercator::bounds).reduce(|all, strip| all.union(&strip))
 }
 
 /// By the median size of lines or polygons, and by the spacing that points would have if they were spread evenly.
@@ -143,21 +160,21 @@ impl WholeFeature<'_> {
 }
 
 struct FeatureBlocks {
-    records: Gzipped,
-    geometries: Gzipped,
+    records: Compressed,
+    geometries: Compressed,
 }
 
 fn feature_blocks(features: &[WholeFeature]) -> FeatureBlocks {
     FeatureBlocks {
-        records: Gzipped::of(&features.iter().map(WholeFeature::record).collect::<Vec<_>>()),
-        geometries: Gzipped::of(&features.iter().map(WholeFeature::shapes).collect::<Vec<_>>()),
+        records: Compressed::value(&features.iter().map(WholeFeature::record).collect::<Vec<_>>()),
+        geometries: Compressed::value(&features.iter().map(WholeFeature::shapes).collect::<Vec<_>>()),
     }
 }
 
-fn search_index(features: &[WholeFeature], columns: &[usize]) -> Gzipped {
-    let entries = features.iter().map(|feature| {
-        let position = mercator::to_degrees(mercator::wrapped(feature.label_point));
-        (feature.pieces[0].row.texts(columns), position)
-    });
-    Gzipped::of(&SearchIndex::build(entries))
+/// From each feature's row and label point.
+fn search_index(features: &[(Row, [f64; 2])], columns: &[usize]) -> Compressed {
+    let entries = features
+        .iter()
+        .map(|(row, label_point)| (row.texts(columns), mercator::to_degrees(mercator::wrapped(*label_point))));
+    Compressed::value(&SearchIndex::build(entries))
 }

@@ -47,3 +47,6 @@ pub use search::{Closeness, Hit, Search};
 pub use stored::{Record, Settings};
 pub use tiles::{LABEL_LAYER, MAX_ZOOM, TileAddress};
 pub use value::Value;
+
+/// An import looks up millions of short keys, for which the standard hash is slow.
+type HashMap<K, V> = std::collections::HashMap<K, V, foldhash::fast::RandomState>;

@@ -9,7 +9,7 @@ use terra_grid::{Bounds, Extent};
 
 use crate::definition::{Definition, GeometryKind, Summary};
 use crate::error::Error;
-use crate::file::{Block, BlockReader, Directory, FEATURES_PER_BLOCK, FeatureRecord, Gzipped};
+use crate::file::{Block, BlockReader, Compressed, Directory, FEATURES_PER_BLOCK, FeatureRecord};
 use crate::geometry::{Shape, distance_squared_to_edge, geometry_in_degrees, mercator};
 use crate::search::{Hit, Search, Searcher};
 use crate::tiles::{Node, Piece, TileAddress, draw_features, draw_labels};
@@ -78,24 +78,24 @@ impl Overlay {
             }
             Some(&Node::Leaf(block)) => {
                 let drawn = self.cut_tile(self.blocks.value(block)?, tile, content);
-                Ok(drawn.map(|bytes| if encoding == TileEncoding::Gzip { Gzipped::of_bytes(&bytes).0 } else { bytes }))
+                Ok(drawn.map(|bytes| if encoding == TileEncoding::Gzip { Compressed::tile(&bytes).0 } else { bytes }))
             }
         }
     }
 
     fn stored_tile(&self, block: Block, encoding: TileEncoding) -> Result<Vec<u8>, Error> {
         match encoding {
-            TileEncoding::Plain => self.blocks.bytes(block),
-            TileEncoding::Gzip => Ok(self.blocks.gzipped(block)?.0),
+            TileEncoding::Plain => self.blocks.plain_tile(block),
+            TileEncoding::Gzip => self.blocks.stored_bytes(block),
         }
     }
 
-    fn cut_tile(&self, leaf: Vec<Piece>, tile: TileAddress, content: TileContent) -> Option<Vec<u8>> {
+    fn cut_tile(&self, mut pieces: Vec<Piece>, tile: TileAddress, content: TileContent) -> Option<Vec<u8>> {
         match content {
-            TileContent::Labels => draw_labels(tile, &leaf, self.definition()),
+            TileContent::Labels => draw_labels(tile, &pieces, self.definition()),
             TileContent::Features => {
                 let window = tile.window();
-                let pieces: Vec<Piece> = leaf.into_iter().filter_map(|piece| piece.into_clipped(&window)).collect();
+                pieces.retain_mut(|piece| piece.clip(&window));
                 draw_features(tile, &pieces, self.definition())
             }
         }

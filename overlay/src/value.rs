@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::definition::FieldKind;
 
@@ -71,8 +71,21 @@ impl<'a> Cell<'a> {
 }
 
 /// One feature's cells, end to end. It takes a fraction of the memory of their values.
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub(crate) struct Row(Box<[u8]>);
+
+/// As bytes. A derived form would go a byte at a time.
+impl Serialize for Row {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(&self.0)
+    }
+}
+
+impl<'de> Deserialize<'de> for Row {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Self(<&[u8]>::deserialize(deserializer)?.into()))
+    }
+}
 
 impl Row {
     pub fn pack(values: &[Value]) -> Self {

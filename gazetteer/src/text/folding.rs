@@ -5,6 +5,11 @@ use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 /// The folded words of `text`. Scripts other than Latin keep their own letters, because transliteration would confuse
 /// Paris (巴黎) with Bali.
 pub fn words(text: &str) -> Vec<String> {
+    folded(text).split_ascii_whitespace().map(str::to_owned).collect()
+}
+
+/// The same words, with spaces between them.
+pub fn folded(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     if text.is_ascii() {
         for letter in text.chars() {
@@ -16,7 +21,7 @@ pub fn words(text: &str) -> Vec<String> {
             fold(letter, &mut folded);
         }
     }
-    folded.split_ascii_whitespace().map(str::to_owned).collect()
+    folded
 }
 
 /// The folded words run together, with no abbreviation written out.

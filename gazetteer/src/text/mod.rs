@@ -6,5 +6,5 @@ mod folding;
 mod generic_words;
 
 pub use abbreviations::{is_abbreviation, spellings};
-pub use folding::{key, words};
+pub use folding::{folded, key, words};
 pub use generic_words::is_generic;

@@ -1,4 +1,4 @@
-//! Writes and reads the blocks of an overlay's file. Each is gzip, and is checked whenever it is read.
+//! Writes and reads the blocks of an overlay's file. Each is compressed, and is checked whenever it is read.
 
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
@@ -18,6 +18,8 @@ const FORMAT_VERSION: u32 = 1;
 const HEADER_BYTES: usize = 12;
 /// The directory's offset, length and checksum.
 const TRAILER_BYTES: usize = 24;
+/// Steps between vertices hardly compress, so a slower level would gain little.
+const ZSTD_LEVEL: i32 = -1;
 
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct Block {
@@ -26,28 +28,36 @@ pub struct Block {
     checksum: u64,
 }
 
-/// A block's bytes. Tiles are sent to clients like this, as they are stored.
-pub struct Gzipped(pub Vec<u8>);
+/// A block's bytes.
+pub struct Compressed(pub Vec<u8>);
 
-impl Gzipped {
-    pub fn of_bytes(bytes: &[u8]) -> Self {
+impl Compressed {
+    /// As gzip, so that it can be sent to a client as it is stored.
+    pub fn tile(bytes: &[u8]) -> Self {
         let mut compressor = Compressor::new(CompressionLvl::new(1).expect("1 is a level"));
         let mut gzipped = vec![0; compressor.gzip_compress_bound(bytes.len())];
         let length = compressor.gzip_compress(bytes, &mut gzipped).expect("there is room for the worst case");
         Self(gzipped[..length].to_vec())
     }
 
-    pub fn of(value: &impl Serialize) -> Self {
-        Self::of_bytes(&postcard::to_stdvec(value).expect("stored types can always be written to memory"))
+    /// As postcard in Zstandard, which is several times quicker than gzip both ways.
+    pub fn value(value: &impl Serialize) -> Self {
+        let bytes = postcard::to_stdvec(value).expect("stored types can always be written to memory");
+        let compressed = zstd::bulk::compress(&bytes, ZSTD_LEVEL).expect("there is room for the worst case");
+        Self(compressed.as_slice().into())
     }
+}
 
-    fn inflate(&self) -> Option<Vec<u8>> {
-        // Gzip ends with the length of what it holds.
-        let length = u32::from_le_bytes(*self.0.last_chunk()?);
-        let mut bytes = vec![0; length as usize];
-        Decompressor::new().gzip_decompress(&self.0, &mut bytes).ok()?;
-        Some(bytes)
-    }
+fn gunzip(gzipped: &[u8]) -> Option<Vec<u8>> {
+    // Gzip ends with the length of what it holds.
+    let mut bytes = vec![0; u32::from_le_bytes(*gzipped.last_chunk()?) as usize];
+    Decompressor::new().gzip_decompress(gzipped, &mut bytes).ok()?;
+    Some(bytes)
+}
+
+fn unzstd(compressed: &[u8]) -> Option<Vec<u8>> {
+    let length = zstd::zstd_safe::get_frame_content_size(compressed).ok()??;
+    zstd::bulk::decompress(compressed, length as usize).ok()
 }
 
 pub struct BlockWriter {
@@ -65,14 +75,14 @@ impl BlockWriter {
         Ok(writer)
     }
 
-    pub fn append(&mut self, Gzipped(bytes): Gzipped) -> Result<Block, Error> {
+    pub fn append(&mut self, Compressed(bytes): Compressed) -> Result<Block, Error> {
         let block = Block { offset: self.offset, length: bytes.len() as u64, checksum: xxh3_64(&bytes) };
         self.write(&bytes)?;
         Ok(block)
     }
 
     /// The file is not synced: it is the warehouse's copies of it that must last.
-    pub fn finish(mut self, directory: Gzipped) -> Result<(), Error> {
+    pub fn finish(mut self, directory: Compressed) -> Result<(), Error> {
         let Block { offset, length, checksum } = self.append(directory)?;
         self.write([offset, length, checksum].map(u64::to_le_bytes).as_flattened())?;
         self.file.flush().map_err(|source| io_error(&self.path, source))
@@ -110,17 +120,18 @@ impl BlockReader {
         self.value(Block { offset, length, checksum })
     }
 
-    pub fn gzipped(&self, block: Block) -> Result<Gzipped, Error> {
+    pub fn stored_bytes(&self, block: Block) -> Result<Vec<u8>, Error> {
         let bytes = self.read_at(block.offset, block.length)?;
-        if xxh3_64(&bytes) == block.checksum { Ok(Gzipped(bytes)) } else { Err(self.damaged()) }
+        if xxh3_64(&bytes) == block.checksum { Ok(bytes) } else { Err(self.damaged()) }
     }
 
-    pub fn bytes(&self, block: Block) -> Result<Vec<u8>, Error> {
-        self.gzipped(block)?.inflate().ok_or_else(|| self.damaged())
+    pub fn plain_tile(&self, block: Block) -> Result<Vec<u8>, Error> {
+        gunzip(&self.stored_bytes(block)?).ok_or_else(|| self.damaged())
     }
 
     pub fn value<T: DeserializeOwned>(&self, block: Block) -> Result<T, Error> {
-        postcard::from_bytes(&self.bytes(block)?).map_err(|_| self.damaged())
+        let bytes = unzstd(&self.stored_bytes(block)?).ok_or_else(|| self.damaged())?;
+        postcard::from_bytes(&bytes).map_err(|_| self.damaged())
     }
 
     fn read_at(&self, offset: u64, length: u64) -> Result<Vec<u8>, Error> {

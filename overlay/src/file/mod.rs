@@ -3,5 +3,5 @@
 mod blocks;
 mod directory;
 
-pub use blocks::{Block, BlockReader, BlockWriter, Gzipped};
+pub use blocks::{Block, BlockReader, BlockWriter, Compressed};
 pub use directory::{Directory, FEATURES_PER_BLOCK, FeatureRecord};

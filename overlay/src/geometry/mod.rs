@@ -8,8 +8,9 @@ pub mod mercator;
 mod rings;
 mod shape;
 mod simplify;
+mod stored_shape;
 
 pub use degrees::{geometry_in_degrees, shapes_of};
 pub use rings::valid_rings;
-pub use shape::{Path, Shape, Vertex, distance_squared_to_edge, extent_of, signed_area};
+pub use shape::{Path, Shape, Vertex, distance_squared_to_edge, extent_of, rounded, signed_area};
 pub use simplify::simplify;

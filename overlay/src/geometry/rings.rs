@@ -2,8 +2,6 @@
 //!
 //! Clipping, simplifying and rounding all break those rules, and so do many sources.
 
-use std::collections::HashMap;
-
 use i_overlay::core::fill_rule::FillRule;
 use i_overlay::core::overlay::{IntOverlayOptions, Overlay};
 use i_overlay::core::overlay_rule::OverlayRule;
@@ -11,6 +9,7 @@ use i_overlay::core::solver::Solver;
 use i_overlay::i_float::int::point::IntPoint;
 
 use super::shape::{Path, Vertex, signed_area, turn};
+use crate::HashMap;
 
 /// Up to here, trying each pair of edges is quicker than a sweep.
 const MAX_PAIRWISE_VERTICES: usize = 48;
@@ -45,7 +44,8 @@ fn simple_loops(contour: &[IntPoint]) -> Vec<Path> {
     let path = |points: &[IntPoint]| points.iter().map(|point| [point.x.into(), point.y.into()]).collect::<Path>();
     let mut loops = Vec::new();
     let mut open: Vec<IntPoint> = Vec::with_capacity(contour.len());
-    let mut places = HashMap::with_capacity(contour.len());
+    let mut places = HashMap::default();
+    places.reserve(contour.len());
     for &point in contour {
         let place = *places.entry((point.x, point.y)).or_insert(open.len());
         if place < open.len() {

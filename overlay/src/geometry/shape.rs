@@ -1,6 +1,5 @@
 //! Points, lines or polygons as lists of vertices.
 
-use serde::{Deserialize, Serialize};
 use terra_grid::Extent;
 
 use crate::definition::GeometryKind;
@@ -12,8 +11,7 @@ pub type Vertex = [f64; 2];
 pub type Path = Vec<Vertex>;
 
 /// Rings wind as vector tiles have them: an outer ring's signed area is positive, and its holes follow it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(into = "StoredShape", from = "StoredShape")]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Shape {
     pub kind: GeometryKind,
     pub paths: Vec<Path>,
@@ -113,35 +111,7 @@ pub fn distance_squared_to_edge(point: Vertex, from: Vertex, to: Vertex) -> f64 
     (offset[0] - along * edge[0]).powi(2) + (offset[1] - along * edge[1]).powi(2)
 }
 
-/// Each vertex is the step from the one before it, in whole units, which takes few bytes.
-#[derive(Serialize, Deserialize)]
-struct StoredShape {
-    kind: GeometryKind,
-    paths: Vec<Vec<[i64; 2]>>,
-}
-
-impl From<Shape> for StoredShape {
-    fn from(shape: Shape) -> Self {
-        let mut previous = [0, 0];
-        let mut step_to = |vertex: Vertex| {
-            let rounded = vertex.map(|units| units.round() as i64);
-            let step = [rounded[0] - previous[0], rounded[1] - previous[1]];
-            previous = rounded;
-            step
-        };
-        let paths = shape.paths.into_iter().map(|path| path.into_iter().map(&mut step_to).collect()).collect();
-        Self { kind: shape.kind, paths }
-    }
-}
-
-impl From<StoredShape> for Shape {
-    fn from(stored: StoredShape) -> Self {
-        let mut vertex = [0.0, 0.0];
-        let mut take = |step: [i64; 2]| {
-            vertex = [vertex[0] + step[0] as f64, vertex[1] + step[1] as f64];
-            vertex
-        };
-        let paths = stored.paths.into_iter().map(|path| path.into_iter().map(&mut take).collect()).collect();
-        Self { kind: stored.kind, paths }
-    }
+/// The nearest whole number. Without SSE4, `f64::round` is a call that costs more than all else done to a vertex.
+pub fn rounded(number: f64) -> f64 {
+    (number + 0.5f64.copysign(number)) as i64 as f64
 }

@@ -31,7 +31,7 @@ impl Hit {
         let mut details = Vec::new();
         for (place, phrase) in (0..).zip(phrases(searched_values)) {
             let is_matched = candidate.found.phrases.unbounded_shr(place) & 1 == 1;
-            if is_matched { matched.push(phrase.text) } else { details.push(phrase.text) }
+            if is_matched { matched.push(phrase.text) } else { details.push(phrase.text.into_owned()) }
         }
         let closeness = if candidate.found.is_whole() { Closeness::Whole } else { Closeness::Partial };
         Self { feature, name: matched.join(" "), details, closeness, cost: candidate.found.cost }

@@ -1,14 +1,14 @@
 //! The search index as it is stored: sorted words and keys, and the words of each feature.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
 use std::ops::Range;
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::phrases::{PhraseKind, phrases};
-use super::words::Text;
+use super::words::Folded;
+use crate::HashMap;
 
 /// Limits for a field of prose, which is searched by its opening only.
 const MAX_PHRASE_WORDS: usize = 64;
@@ -38,6 +38,22 @@ pub(super) struct KeyOwner {
     pub phrase: u8,
 }
 
+/// A key, while they are sorted.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    /// Its first bytes, which settle most comparisons with no look at the text.
+    start: u128,
+    text: String,
+    owner: KeyOwner,
+}
+
+impl Key {
+    fn new(text: String, owner: KeyOwner) -> Self {
+        let start = std::array::from_fn(|place| text.as_bytes().get(place).copied().unwrap_or(0));
+        Self { start: u128::from_be_bytes(start), text, owner }
+    }
+}
+
 /// One word of one feature.
 #[derive(Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Occurrence {
@@ -51,16 +67,18 @@ impl SearchIndex {
     pub fn build<'a>(features: impl Iterator<Item = (Vec<Cow<'a, str>>, [f64; 2])>) -> Self {
         let mut index = Self::default();
         // Words are numbered as they are met, and again once they are sorted.
-        let mut numbers: HashMap<String, u32> = HashMap::new();
+        let mut numbers: HashMap<String, u32> = HashMap::default();
         let mut keys = Vec::new();
         for (feature, (values, position)) in (0..).zip(features) {
             for (phrase, content) in (0..).zip(phrases(&values)).take(MAX_PHRASES) {
-                let text = Text::new(&content.text);
-                let short_keys = text.keys().into_iter().filter(|key| key.len() <= MAX_KEY_BYTES);
-                keys.extend(short_keys.map(|key| (key, KeyOwner { feature, phrase })));
-                for word in text.words.into_iter().take(MAX_PHRASE_WORDS) {
+                let text = Folded::new(&content.text);
+                let words = text.words();
+                let short_keys = text.keys(&words).filter(|key| key.len() <= MAX_KEY_BYTES);
+                keys.extend(short_keys.map(|key| Key::new(key, KeyOwner { feature, phrase })));
+                for word in words.into_iter().take(MAX_PHRASE_WORDS) {
                     let next = numbers.len() as u32;
-                    let word = *numbers.entry(word.standard).or_insert(next);
+                    let known = numbers.get(&*word.standard).copied();
+                    let word = known.unwrap_or_else(|| *numbers.entry(word.standard.into_owned()).or_insert(next));
                     let is_in_identifier = content.kind == PhraseKind::Identifier;
                     index.occurrences.push(Occurrence { word, phrase, is_in_identifier });
                 }
@@ -70,8 +88,8 @@ impl SearchIndex {
         }
         index.sort_words(numbers.into_iter().collect());
         keys.par_sort_unstable();
-        index.keys = keys.iter().map(|(key, _)| key.as_str()).collect();
-        index.key_owners = keys.iter().map(|&(_, owner)| owner).collect();
+        index.keys = keys.iter().map(|key| key.text.as_str()).collect();
+        index.key_owners = keys.iter().map(|key| key.owner).collect();
         index
     }
 

@@ -7,8 +7,8 @@ const MAX_HOUSE_NUMBER_DIGITS: usize = 5;
 /// A run of this many letters is a word, which a parcel's number does not have.
 const MIN_WORD_LETTERS: usize = 4;
 
-pub struct Phrase {
-    pub text: String,
+pub struct Phrase<'a> {
+    pub text: Cow<'a, str>,
     pub kind: PhraseKind,
 }
 
@@ -22,7 +22,7 @@ pub enum PhraseKind {
 }
 
 /// A value that is only a house number takes in the values after it: its direction, street, unit and town.
-pub fn phrases(values: &[Cow<str>]) -> Vec<Phrase> {
+pub fn phrases<'a>(values: &'a [Cow<str>]) -> Vec<Phrase<'a>> {
     let mut phrases: Vec<Phrase> = Vec::new();
     let mut is_address_open = false;
     for value in values.iter().filter(|value| !value.is_empty()) {
@@ -36,11 +36,10 @@ pub fn phrases(values: &[Cow<str>]) -> Vec<Phrase> {
         };
         match phrases.last_mut() {
             Some(address) if is_address_open && continues(address) => {
-                address.text.push(' ');
-                address.text.push_str(value);
+                address.text.to_mut().extend([" ", value]);
             }
             _ => {
-                phrases.push(Phrase { text: value.to_string(), kind });
+                phrases.push(Phrase { text: Cow::Borrowed(value), kind });
                 is_address_open = is_bare_number;
             }
         }
@@ -49,12 +48,12 @@ pub fn phrases(values: &[Cow<str>]) -> Vec<Phrase> {
 }
 
 fn kind_of(value: &str) -> PhraseKind {
-    let has_word = value.split(|letter: char| !letter.is_alphabetic()).any(|run| run.len() >= MIN_WORD_LETTERS);
+    let has_word = || value.split(|letter: char| !letter.is_alphabetic()).any(|run| run.len() >= MIN_WORD_LETTERS);
     let digits = value.bytes().filter(u8::is_ascii_digit).count();
     let (first, rest) = value.split_once(' ').unwrap_or((value, ""));
     if is_house_number(first) && (rest.is_empty() || rest.contains(char::is_alphabetic)) {
         PhraseKind::Address
-    } else if digits > MAX_HOUSE_NUMBER_DIGITS && !has_word {
+    } else if digits > MAX_HOUSE_NUMBER_DIGITS && !has_word() {
         PhraseKind::Identifier
     } else {
         PhraseKind::Name

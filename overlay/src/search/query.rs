@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::index::SortedTexts;
 use super::spellings;
-use super::words::{Follows, Word, starts_an_ordinal_ending};
+use super::words::{Follows, Word};
 
 /// A shorter number after a street's name is part of that name, as in "County Road 4", and not a postcode.
 const MIN_POSTCODE_DIGITS: usize = 5;
@@ -32,7 +32,7 @@ impl Term {
         completions.extend(abbreviated.map(|place| place..place + 1));
         Self {
             completions: completions.into_iter().map(|places| places.start as u32..places.end as u32).collect(),
-            is_optional: starts_an_ordinal_ending(word),
+            is_optional: word.starts_an_ordinal_ending(),
             ..Self::finished(word, known)
         }
     }
@@ -65,15 +65,16 @@ pub fn finished_terms(words: &[Word], known: &SortedTexts) -> Vec<Term> {
 }
 
 /// The shorter forms of an address, longest first. People add a unit, a town or a postcode that an overlay may not hold.
-pub fn shortened_addresses(words: &[Word]) -> impl Iterator<Item = &[Word]> {
-    let may_start_an_addition = |word: &Word| match word.follows {
-        Follows::UnitWord => true,
-        Follows::Run => false,
-        Follows::Space => !word.is_number() || word.written.len() >= MIN_POSTCODE_DIGITS,
+pub fn shortened_addresses<'a>(words: &'a [Word<'a>]) -> impl Iterator<Item = &'a [Word<'a>]> {
+    let is_in_street_name = move |place: usize| {
+        let word = &words[place];
+        let is_short_number = word.is_number() && word.written.len() < MIN_POSTCODE_DIGITS;
+        is_short_number && word.follows != Follows::UnitWord && !words[place - 1].is_number()
     };
     // A direction alone does not name a street.
     let is_address =
         |words: &&[Word]| words[0].is_number() && words.iter().any(|word| !word.is_number() && word.standard.len() > 1);
-    let ends = (2..words.len()).rev().filter(move |&end| may_start_an_addition(&words[end]));
-    ends.map(move |end| &words[..end]).filter(is_address)
+    let ends = (2..words.len()).rev().take_while(move |&end| !is_in_street_name(end));
+    let between_words = ends.filter(move |&end| words[end].follows != Follows::Run);
+    between_words.map(move |end| &words[..end]).filter(is_address)
 }

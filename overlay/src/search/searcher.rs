@@ -7,7 +7,7 @@ use terra_grid::Bounds;
 use super::index::SearchIndex;
 use super::matching::Match;
 use super::query::{Term, finished_terms, shortened_addresses, terms_as_typed};
-use super::words::Text;
+use super::words::Folded;
 use crate::definition::GeometryKind;
 
 /// Only the features that have a query's rarest word are looked at, and no more of them than this. A whole phrase is
@@ -69,12 +69,13 @@ impl Searcher {
 
     /// Best first.
     pub fn search(&self, search: &Search, kind: GeometryKind) -> Vec<Candidate> {
-        let text = Text::new(search.text);
-        let mut candidates = self.by_words(&terms_as_typed(&text.words, &self.index.words), search);
-        for key in text.keys() {
+        let text = Folded::new(search.text);
+        let words = text.words();
+        let mut candidates = self.by_words(&terms_as_typed(&words, &self.index.words), search);
+        for key in text.keys(&words) {
             candidates.extend(self.by_key(&key, search));
         }
-        let mut shorter = shortened_addresses(&text.words);
+        let mut shorter = shortened_addresses(&words);
         while candidates.is_empty()
             && let Some(words) = shorter.next()
         {

@@ -1,7 +1,8 @@
 //! The words of addresses that are written in several ways, each with the one spelling under which it is indexed.
 
-use std::collections::HashMap;
 use std::sync::LazyLock;
+
+use crate::HashMap;
 
 /// A standard spelling, which may be two words, and the others.
 type Spellings = (&'static str, &'static [&'static str]);

@@ -49,7 +49,7 @@ fn numbers_and_addresses_are_found_however_they_are_typed() {
         (Some(1), &["123 N. Main St", "123 North Main Street", "123 north main stre", "123 Main St N", "123n main"]),
         (
             Some(1),
-            &["123 N Main St, Grand Rapids, MN 55744", "123 N Main St Apt 2", "123 N Main St ap", "１２３ n main"],
+            &["123 N Main St, Grand Rapids, MN 55744-1234", "123 N Main St Apt 2", "123 N Main St ap", "１２３ n main"],
         ),
         (
             Some(4),

@@ -10,7 +10,7 @@ use super::mvt::{self, TileFeature};
 use super::piece::Piece;
 use super::stand_ins::StandIns;
 use crate::definition::{Definition, GeometryKind};
-use crate::geometry::{Path, Shape, Vertex, extent_of, signed_area, simplify, valid_rings};
+use crate::geometry::{Path, Shape, Vertex, extent_of, rounded, signed_area, simplify, valid_rings};
 
 /// Enough for a stand-in in every cell of two pixels.
 const MAX_FEATURES: usize = 18_000;
@@ -121,28 +121,28 @@ fn whole_feature(tile: TileAddress, piece: &Piece, tolerance: Option<f64>) -> Ti
 /// In whole tile units. `None` if too few vertices are left.
 fn tile_path(tile: TileAddress, kind: GeometryKind, path: &[Vertex], tolerance: Option<f64>) -> Option<Path> {
     let to_tile = tile.transform();
-    let mut rounded = Vec::with_capacity(path.len() + 1);
-    rounded.extend(path.iter().map(|&vertex| to_tile(vertex).map(f64::round)));
+    let mut drawn = Vec::with_capacity(path.len() + 1);
+    drawn.extend(path.iter().map(|&vertex| to_tile(vertex).map(rounded)));
     if kind == GeometryKind::Polygon {
-        rounded.push(rounded[0]);
+        drawn.push(drawn[0]);
     }
-    rounded.dedup();
+    drawn.dedup();
     // Four corners are the fewest that are worth having.
     if let Some(tolerance) = tolerance
-        && rounded.len() > 5
+        && drawn.len() > 5
     {
-        simplify(&mut rounded, tolerance);
-        rounded.dedup();
+        simplify(&mut drawn, tolerance);
+        drawn.dedup();
     }
     let min_vertices = match kind {
         GeometryKind::Point => 1,
         GeometryKind::Line => 2,
         GeometryKind::Polygon => {
-            rounded.pop();
+            drawn.pop();
             3
         }
     };
-    (rounded.len() >= min_vertices).then_some(rounded)
+    (drawn.len() >= min_vertices).then_some(drawn)
 }
 
 /// The least that can be drawn in place of a feature that is too small for this zoom.

@@ -1,12 +1,11 @@
 //! Encodes one layer as a Mapbox vector tile, version 2.1.
 
-use std::collections::HashMap;
-
 use geozero::mvt::tile::{Feature, GeomType, Layer, Value};
 use geozero::mvt::{Message, Tile};
 
 use super::address::TILE_UNITS;
 use super::piece::Piece;
+use crate::HashMap;
 use crate::definition::GeometryKind;
 use crate::geometry::{Shape, Vertex};
 use crate::value::{Cell, Row};
@@ -31,6 +30,7 @@ pub fn encode(layer_name: &str, fields: &[String], features: &[TileFeature]) -> 
         return None;
     }
     let mut values = Values::default();
+    values.places.reserve(features.len());
     let mut encoded = Vec::with_capacity(features.len());
     for (feature, row) in features.iter().zip(rows_that_fit(features)) {
         let geometry_type = match feature.shape.kind {

@@ -1,6 +1,6 @@
 //! The part of a feature that lies in one tile's window, with all that is needed to draw it there.
 
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 use terra_grid::Extent;
 
 use crate::definition::GeometryKind;
@@ -20,8 +20,8 @@ pub struct Piece {
 }
 
 /// A shape with the measures that are asked of it at every zoom.
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(into = "Shape", from = "Shape")]
+#[derive(Clone, Deserialize)]
+#[serde(from = "Shape")]
 pub struct Outline {
     pub shape: Shape,
     pub extent: Extent,
@@ -34,9 +34,9 @@ impl From<Shape> for Outline {
     }
 }
 
-impl From<Outline> for Shape {
-    fn from(outline: Outline) -> Self {
-        outline.shape
+impl Serialize for Outline {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.shape.serialize(serializer)
     }
 }
 
@@ -60,8 +60,14 @@ impl Piece {
         self.outline.extent.intersects(window)
     }
 
-    pub fn into_clipped(self, window: &Extent) -> Option<Self> {
-        if self.is_within(window) { Some(self) } else { self.clipped(window) }
+    /// False if nothing is left.
+    pub fn clip(&mut self, window: &Extent) -> bool {
+        if self.is_within(window) {
+            return true;
+        }
+        let Some(clipped) = self.clipped(window) else { return false };
+        *self = clipped;
+        true
     }
 
     pub fn clipped(&self, window: &Extent) -> Option<Self> {
@@ -74,6 +80,9 @@ impl Piece {
     /// What the window shows of it from other turns of the earth, which is nothing unless it is near 180°.
     pub fn wrapped_copies(&self, window: &Extent) -> Vec<Self> {
         let extent = &self.outline.extent;
+        if extent.max_x - WORLD < window.min_x && extent.min_x + WORLD > window.max_x {
+            return Vec::new();
+        }
         let first_turn = ((window.min_x - extent.max_x) / WORLD).ceil() as i32;
         let last_turn = ((window.max_x - extent.min_x) / WORLD).floor() as i32;
         let copy = |turn: i32| {

@@ -8,7 +8,7 @@ use super::address::TileAddress;
 use super::piece::Piece;
 use super::{draw_features, draw_labels};
 use crate::definition::{Definition, GeometryKind};
-use crate::file::Gzipped;
+use crate::file::Compressed;
 
 /// The most work that a tile is left to do on demand: about 3 ms. The unit is one vertex of a small polygon.
 const MAX_LEAF_WORK: usize = 24_000;
@@ -80,12 +80,12 @@ impl<B> Quadtree<B> {
     }
 }
 
-impl Quadtree<Gzipped> {
+impl Quadtree<Compressed> {
     /// From whole features. The result does not depend on the number of threads.
     pub fn grow(mut pieces: Vec<Piece>, definition: &Definition) -> Self {
         let window = TileAddress::ROOT.window();
         let copies: Vec<Piece> = pieces.iter().flat_map(|piece| piece.wrapped_copies(&window)).collect();
-        pieces = pieces.into_iter().filter_map(|piece| piece.into_clipped(&window)).collect();
+        pieces.retain_mut(|piece| piece.clip(&window));
         pieces.extend(copies);
         let mut nodes = subtree(TileAddress::ROOT, pieces, definition);
         nodes.sort_by_key(|(address, _)| *address);
@@ -93,14 +93,14 @@ impl Quadtree<Gzipped> {
     }
 }
 
-fn subtree(tile: TileAddress, pieces: Vec<Piece>, definition: &Definition) -> Vec<(TileAddress, Node<Gzipped>)> {
+fn subtree(tile: TileAddress, pieces: Vec<Piece>, definition: &Definition) -> Vec<(TileAddress, Node<Compressed>)> {
     if pieces.is_empty() {
         return Vec::new();
     }
     if !is_worth_splitting(tile, &pieces) {
-        return vec![(tile, Node::Leaf(Gzipped::of(&pieces)))];
+        return vec![(tile, Node::Leaf(Compressed::value(&pieces)))];
     }
-    let gzip = |tile: Option<Vec<u8>>| tile.map(|bytes| Gzipped::of_bytes(&bytes));
+    let gzip = |tile: Option<Vec<u8>>| tile.map(|bytes| Compressed::tile(&bytes));
     let (features, labels) =
         rayon::join(|| gzip(draw_features(tile, &pieces, definition)), || gzip(draw_labels(tile, &pieces, definition)));
     let children = split(tile, pieces).into_par_iter();
@@ -140,23 +140,29 @@ fn is_worth_splitting(tile: TileAddress, pieces: &[Piece]) -> bool {
     divisible_work > MAX_LEAF_WORK.max(passing_pieces * WORK_PER_PIECE)
 }
 
-fn split(tile: TileAddress, pieces: Vec<Piece>) -> Vec<(TileAddress, Vec<Piece>)> {
+fn split(tile: TileAddress, mut pieces: Vec<Piece>) -> Vec<(TileAddress, Vec<Piece>)> {
     let children = tile.children();
     let windows = children.map(TileAddress::window);
-    let count_in = |window: Extent| pieces.iter().filter(|piece| piece.reaches(&window)).count();
-    let counts = windows.map(count_in);
+    let mut counts = [0; 4];
+    for piece in &pieces {
+        for (count, window) in counts.iter_mut().zip(&windows) {
+            *count += usize::from(piece.reaches(window));
+        }
+    }
     // At coarse zooms one child has them all, and they need not be moved.
     if let Some(only) = counts.iter().position(|&count| count == counts.iter().sum::<usize>()) {
-        let clipped = pieces.into_iter().filter_map(|piece| piece.into_clipped(&windows[only]));
-        return vec![(children[only], clipped.collect())];
+        pieces.retain_mut(|piece| piece.clip(&windows[only]));
+        return vec![(children[only], pieces)];
     }
     let mut shares = counts.map(Vec::with_capacity);
-    for piece in pieces {
+    for mut piece in pieces {
         let Some(last) = windows.iter().rposition(|window| piece.reaches(window)) else { continue };
         for (share, window) in shares.iter_mut().zip(&windows[..last]) {
             share.extend(piece.clipped(window));
         }
-        shares[last].extend(piece.into_clipped(&windows[last]));
+        if piece.clip(&windows[last]) {
+            shares[last].push(piece);
+        }
     }
     children.into_iter().zip(shares).collect()
 }

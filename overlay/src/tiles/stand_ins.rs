@@ -125,7 +125,8 @@ impl StandIns {
     }
 
     fn cell_at(&self, vertex: Vertex) -> Cell {
-        vertex.map(|units| (units / self.grain).floor() as i32)
+        // A cast rounds toward zero, so the numbers are kept positive for it. It is much quicker than `floor`.
+        vertex.map(|units| (units / self.grain + TILE_UNITS) as i32 - TILE_UNITS as i32)
     }
 
     fn corner(&self, cell: Cell) -> Vertex {

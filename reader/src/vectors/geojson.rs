@@ -5,13 +5,14 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use geo::{Coord, Geometry, GeometryCollection, LineString, MultiLineString, MultiPoint, MultiPolygon, Point, Polygon};
+use geo::{Geometry, GeometryCollection, MultiLineString, MultiPoint, MultiPolygon};
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::value::RawValue;
 
 use super::feature::{BadShape, Feature, Field, FieldType, FoundFields, Value};
 use super::files::Purpose;
+use super::json_coordinates::Coordinates;
 use super::json_stream::{JsonStream, without_position};
 use super::layer::{FeatureSource, Layer, StatedCrs, Visit, Wanted};
 use crate::sources::RangeStream;
@@ -22,10 +23,10 @@ const ID_FIELD: &str = "id";
 
 struct GeoJson(Arc<dyn RangeReader>);
 
+/// `G` is what its geometry is read as.
 #[derive(Deserialize)]
-struct RawFeature<'a> {
-    #[serde(borrow)]
-    geometry: Option<&'a RawValue>,
+struct RawFeature<'a, G> {
+    geometry: Option<G>,
     /// Only a bare geometry has these.
     #[serde(alias = "geometries")]
     coordinates: Option<IgnoredAny>,
@@ -40,26 +41,24 @@ struct RawFeature<'a> {
 struct Name<'a>(#[serde(borrow)] Cow<'a, str>);
 
 #[derive(Deserialize)]
-struct RawGeometry<'a> {
-    #[serde(rename = "type", borrow)]
-    kind: Cow<'a, str>,
-    #[serde(borrow)]
-    coordinates: Option<&'a RawValue>,
-    #[serde(default, borrow)]
-    geometries: Vec<RawGeometry<'a>>,
+struct RawGeometry {
+    #[serde(rename = "type")]
+    kind: String,
+    coordinates: Option<Coordinates>,
+    #[serde(default)]
+    geometries: Vec<RawGeometry>,
 }
 
-/// It may have a height and a measure.
-#[derive(Deserialize)]
-struct Position(f64, f64, #[serde(default)] IgnoredAny, #[serde(default)] IgnoredAny);
+/// Takes a feature, if it can be read, and its text.
+type VisitRaw<'a, G> = &'a mut dyn FnMut(Option<RawFeature<G>>, &[u8]) -> Result<()>;
 
 pub fn open(file: Arc<dyn RangeReader>, purpose: Purpose) -> Result<Layer> {
     let source = GeoJson(file);
     let mut found = FoundFields::default();
     let mut has_text_ids = false;
     let mut is_catalog = false;
-    let crs = source.each_feature(&mut |text| {
-        let Ok(feature) = serde_json::from_slice::<RawFeature>(text) else { return Ok(()) };
+    let crs = source.each_feature::<IgnoredAny>(&mut |feature, _| {
+        let Some(feature) = feature else { return Ok(()) };
         has_text_ids |= feature.text_id().is_some();
         is_catalog |= feature.stac_version.is_some();
         feature.properties().iter().try_for_each(|(Name(name), json)| found.add(name, type_of(json)))
@@ -76,8 +75,8 @@ pub fn open(file: Arc<dyn RangeReader>, purpose: Purpose) -> Result<Layer> {
 }
 
 impl GeoJson {
-    /// Gives the text of each feature, and then tells the system.
-    fn each_feature(&self, visit: &mut dyn FnMut(&[u8]) -> Result<()>) -> Result<StatedCrs> {
+    /// Gives each feature, and then tells the system.
+    fn each_feature<G: DeserializeOwned>(&self, visit: VisitRaw<G>) -> Result<StatedCrs> {
         let mut decoding = DecodeReaderBytesBuilder::new();
         decoding.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
         let mut json = JsonStream::new(decoding.build(RangeStream::whole(&*self.0)));
@@ -93,7 +92,12 @@ impl GeoJson {
                     is_collection = true;
                     json.expect(b'[')?;
                     while !json.take(b']')? {
-                        visit(json.value()?)?;
+                        if let Some((feature, text)) = json.parsed() {
+                            visit(Some(feature), text)?;
+                        } else {
+                            let text = json.value()?;
+                            visit(serde_json::from_slice(text).ok(), text)?;
+                        }
                         json.take(b',')?;
                     }
                 } else if name == br#""crs""# {
@@ -104,7 +108,8 @@ impl GeoJson {
                 json.take(b',')?;
             }
             if !is_collection {
-                visit(&[b"{", other_members.join(&b',').as_slice(), b"}"].concat())?;
+                let text = [b"{", other_members.join(&b',').as_slice(), b"}"].concat();
+                visit(serde_json::from_slice(&text).ok(), &text)?;
             }
         }
         Ok(crs)
@@ -125,34 +130,42 @@ impl FeatureSource for GeoJson {
     fn read(&self, fields: &[Field], wanted: Wanted, visit: Visit) -> Result<()> {
         let places = wanted.places_by_name(fields);
         let id_place = wanted.fields.iter().position(|&field| fields[field].is_key);
-        let mut row = 0;
-        self.each_feature(&mut |text| {
-            row += 1;
+        let values_of = |properties: BTreeMap<Name, &RawValue>, text_id: Option<&RawValue>| {
             let mut values = vec![Value::Null; wanted.fields.len()];
-            let feature = match serde_json::from_slice::<RawFeature>(text) {
-                Ok(feature) => feature,
-                Err(_) => return visit(Feature { row, shape: Err(BadShape::malformed("it is no feature")), values }),
-            };
-            for (Name(name), json) in feature.properties() {
+            for (Name(name), json) in properties {
                 if let Some(&place) = places.get(&*name) {
                     values[place] = value(json);
                 }
             }
-            if let Some((place, id)) = id_place.zip(feature.text_id()) {
+            if let Some((place, id)) = id_place.zip(text_id) {
                 values[place] = value(id);
             }
-            let shape = match feature.geometry {
-                Some(json) if wanted.shapes => shape(json.get().as_bytes()),
-                None if wanted.shapes && feature.coordinates.is_some() => shape(text),
-                _ => Err(BadShape::Missing),
+            values
+        };
+        let mut row = 0;
+        self.each_feature::<RawGeometry>(&mut |feature, text| {
+            row += 1;
+            if let Some(feature) = feature {
+                let shape = match &feature.geometry {
+                    Some(raw) if wanted.shapes => geometry(raw),
+                    None if wanted.shapes && feature.coordinates.is_some() => shape(text),
+                    _ => Err(BadShape::Missing),
+                };
+                return visit(Feature { row, shape, values: values_of(feature.properties(), feature.text_id()) });
+            }
+            // It may be only the geometry that cannot be read.
+            let Ok(feature) = serde_json::from_slice::<RawFeature<&RawValue>>(text) else {
+                let shape = Err(BadShape::malformed("it is no feature"));
+                return visit(Feature { row, shape, values: values_of(BTreeMap::new(), None) });
             };
-            visit(Feature { row, shape, values })
+            let shape = feature.geometry.map_or(Err(BadShape::Missing), |json| shape(json.get().as_bytes()));
+            visit(Feature { row, shape, values: values_of(feature.properties(), feature.text_id()) })
         })?;
         Ok(())
     }
 }
 
-impl<'a> RawFeature<'a> {
+impl<'a, G> RawFeature<'a, G> {
     /// In order of name.
     fn properties(&self) -> BTreeMap<Name<'a>, &'a RawValue> {
         self.properties.and_then(|json| serde_json::from_str(json.get()).ok()).unwrap_or_default()
@@ -196,12 +209,12 @@ fn shape(json: &[u8]) -> Result<Geometry, BadShape> {
 
 fn geometry(raw: &RawGeometry) -> Result<Geometry, BadShape> {
     Ok(match &*raw.kind {
-        "Point" => point(raw.coordinates()?).into(),
-        "MultiPoint" => MultiPoint(each(raw.coordinates()?, point)).into(),
-        "LineString" => line(raw.coordinates()?).into(),
-        "MultiLineString" => MultiLineString(each(raw.coordinates()?, line)).into(),
-        "Polygon" => polygon(raw.coordinates()?).into(),
-        "MultiPolygon" => MultiPolygon(each(raw.coordinates()?, polygon)).into(),
+        "Point" => raw.read(Coordinates::point)?.into(),
+        "MultiPoint" => MultiPoint(raw.read(|points| points.each(Coordinates::point))?).into(),
+        "LineString" => raw.read(Coordinates::line)?.into(),
+        "MultiLineString" => MultiLineString(raw.read(|lines| lines.each(Coordinates::line))?).into(),
+        "Polygon" => raw.read(Coordinates::polygon)?.into(),
+        "MultiPolygon" => MultiPolygon(raw.read(|polygons| polygons.each(Coordinates::polygon))?).into(),
         "GeometryCollection" => {
             let members = raw.geometries.iter().map(geometry).collect::<Result<_, _>>()?;
             Geometry::GeometryCollection(GeometryCollection(members))
@@ -210,27 +223,9 @@ fn geometry(raw: &RawGeometry) -> Result<Geometry, BadShape> {
     })
 }
 
-impl<'a> RawGeometry<'a> {
-    fn coordinates<T: Deserialize<'a>>(&self) -> Result<T, BadShape> {
-        let json = self.coordinates.ok_or(BadShape::Missing)?;
-        let misfit = |_| BadShape::Malformed(format!("its coordinates are not those of a {}", self.kind));
-        serde_json::from_str(json.get()).map_err(misfit)
+impl RawGeometry {
+    fn read<T>(&self, convert: impl Fn(&Coordinates) -> Option<T>) -> Result<T, BadShape> {
+        let misfit = || BadShape::Malformed(format!("its coordinates are not those of a {}", self.kind));
+        convert(self.coordinates.as_ref().ok_or(BadShape::Missing)?).ok_or_else(misfit)
     }
-}
-
-fn each<T, Shape>(items: Vec<T>, convert: fn(T) -> Shape) -> Vec<Shape> {
-    items.into_iter().map(convert).collect()
-}
-
-fn point(Position(x, y, ..): Position) -> Point {
-    Point(Coord { x, y })
-}
-
-fn line(positions: Vec<Position>) -> LineString {
-    positions.into_iter().map(point).collect()
-}
-
-fn polygon(rings: Vec<Vec<Position>>) -> Polygon {
-    let mut rings = rings.into_iter().map(line);
-    Polygon::new(rings.next().unwrap_or_else(LineString::empty), rings.collect())
 }

@@ -2,6 +2,7 @@
 
 use std::io::Read;
 
+use serde::Deserialize;
 use serde::de::IgnoredAny;
 
 use crate::{Error, Result};
@@ -49,6 +50,15 @@ impl<R: Read> JsonStream<R> {
             Some(_) if self.take(mark)? => Ok(()),
             Some(_) => Err(Error::NotGeoJson(format!("a `{}` is missing", char::from(mark)))),
         }
+    }
+
+    /// Takes the next value with its text, in one scan. If it is no `T`, or has not all been read yet, it is left.
+    pub fn parsed<'a, T: Deserialize<'a>>(&'a mut self) -> Option<(T, &'a [u8])> {
+        let rest = &self.window[self.start..];
+        let mut values = serde_json::Deserializer::from_slice(rest).into_iter();
+        let value = values.next()?.ok()?;
+        self.start += values.byte_offset();
+        Some((value, &rest[..values.byte_offset()]))
     }
 
     /// The text of the next value.

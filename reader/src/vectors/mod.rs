@@ -11,6 +11,7 @@ mod feature;
 mod files;
 mod geojson;
 mod geopackage;
+mod json_coordinates;
 mod json_stream;
 mod kml;
 mod layer;

@@ -81,7 +81,10 @@ struct VintageZone {
 #[utoipa::path(get, path = "/api/themes", tag = "Catalog", responses((status = 200, body = Themes)))]
 pub async fn themes(context: RequestContext) -> Result<Json<Themes>> {
     let themes: Vec<_> = context.themes().map(|theme| describe_theme(&theme)).collect();
-    let json = serde_json::to_vec(&themes).map_err(ApiError::internal)?;
+    let mut json = serde_json::to_vec(&themes).map_err(ApiError::internal)?;
+    for overlay in context.overlays() {
+        json.extend(format!("{} {} {}", overlay.name(), overlay.version(), overlay.is_private()).bytes());
+    }
     let opening = context.opening().map(|opening| OpeningView {
         layer: opening.layer.clone(),
         bounds: opening.bounds,
