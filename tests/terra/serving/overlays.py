@@ -48,7 +48,7 @@ def open_zoom(overlay_url, zoom, clip):
 
 
 def worst_vertex(overlay_url, path, samples):
-    """In tile units: how far a sample of the source's vertices are from those of their own features in the finest tiles."""
+    """The farthest, in tile units, that a sampled vertex is from one of its own feature in the finest tiles."""
     source = ogr.Open(path)
     layer = source.GetLayer()
     to_mercator = osr.CoordinateTransformation(layer.GetSpatialRef(), system(3857))
