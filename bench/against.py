@@ -14,7 +14,7 @@ from pathlib import Path
 
 import loads
 from results import duration, table_header, table_row
-from workbench import Command, Workbench, read_through
+from workbench import Command, Workbench, read_through, segment_names
 
 REAL_FILES = "real-files"
 CASES = [*loads.CASES, "16-bit", "jpeg", "png", REAL_FILES]
@@ -45,7 +45,7 @@ class Contender:
         timing = self.bench.run_terra(warehouse, "load", load.path, *load.options)
         self.seconds[-1] += timing.seconds
         self.peak_mb = max(self.peak_mb, timing.peak_mb)
-        segments = {path.name for path in warehouse.glob("mirror-1/segments/*/*.sqlite")}
+        segments = segment_names(warehouse)
         shutil.rmtree(warehouse)
         if not segments:
             sys.exit(f"{self.bench.terra} stored no tiles for {load.path}")

@@ -29,6 +29,7 @@ import remote
 import serving
 import terrain
 import upkeep
+import uploads
 from results import HEADER, Verdict
 from workbench import ROOT, Workbench, build_terra
 
@@ -48,6 +49,7 @@ GROUPS = {
     "overlays": overlays.CASES,
     "upkeep": upkeep.CASES,
     "originals": originals.CASES,
+    "uploads": uploads.CASES,
     "align": aligning.CASES,
     "balance": balancing.CASES,
 }

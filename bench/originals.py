@@ -18,14 +18,19 @@ from workbench import MAX_LOAD_MB, Case, Timing, Workbench, run
 SIDE_PIXELS = 41_000
 
 
-@cache
-def source(bench: Workbench) -> Path:
-    picture = bench.scratch / "original" / "ortho.tif"
+def enlarged(bench: Workbench, folder_name: str, side_pixels: int) -> Path:
+    """The `aligned` scene as one large, uncompressed file."""
+    picture = bench.scratch / folder_name / "ortho.tif"
     picture.parent.mkdir()
-    side = str(round(SIDE_PIXELS * bench.grow))
+    side = str(round(side_pixels * bench.grow))
     options = ["-q", "-outsize", side, side, "-co", "TILED=YES", "-co", "BIGTIFF=YES"]
     run(["gdal_translate", *options, bench.scene_folder("aligned") / "ortho.tif", picture], bench.gdal())
     return picture
+
+
+@cache
+def source(bench: Workbench) -> Path:
+    return enlarged(bench, "original", SIDE_PIXELS)
 
 
 def warehouse(bench: Workbench) -> Path:

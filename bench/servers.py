@@ -51,10 +51,13 @@ class Client:
             sys.exit(f"{path} gave {reply.status}: {body[:200]!r}")
         return Reply(body, seconds)
 
-    def server_peak_mb(self) -> float:
+    def server_mb(self, figure: str = "VmRSS") -> float:
         status = Path(f"/proc/{self.server_pid}/status").read_text()
-        kibibytes = status.split("VmHWM:")[1].split()[0]
+        kibibytes = status.split(f"{figure}:")[1].split()[0]
         return int(kibibytes) * 1024 / 1e6
+
+    def server_peak_mb(self) -> float:
+        return self.server_mb("VmHWM")
 
 
 @contextmanager

@@ -46,6 +46,11 @@ def read_through(folder: Path) -> Path:
     return folder
 
 
+def segment_names(warehouse: Path) -> set[str]:
+    """Each is the hash of some tiles, so two warehouses that were loaded alike have the same."""
+    return {path.name for path in warehouse.glob("mirror-1/segments/*/*.sqlite")}
+
+
 def timed(command: Command, environment: Mapping[str, str] | None = None) -> Timing:
     start = time.perf_counter()
     process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)

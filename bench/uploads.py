@@ -1,0 +1,183 @@
+"""A 2 GB upload through the console's routes, cut twice and with its server killed once, and then its load.
+
+All the while, one client asks for stored tiles. It needs 14 GB of scratch space.
+"""
+
+import base64
+import http.client
+import json
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import originals
+import paths
+import servers
+from results import Result, Verdict, duration
+from workbench import Case, Workbench, segment_names
+
+# Uncompressed, in three bands, this is 2 GB.
+SIDE_PIXELS = 25_820
+THEME = "uploaded"
+MAX_RISE_MB = 100
+MAX_P99_SECONDS = 0.010
+TILES_ASKED = 500
+PAUSE_BETWEEN_TILES_SECONDS = 0.002
+TUS = {"Tus-Resumable": "1.0.0"}
+
+
+@dataclass(frozen=True)
+class Reply:
+    headers: http.client.HTTPMessage
+    body: bytes
+
+
+@dataclass(frozen=True)
+class Uploader:
+    address: str
+    token: str
+
+    def start(self, method: str, path: str, headers: dict[str, str], body: bytes = b"") -> http.client.HTTPConnection:
+        connection = http.client.HTTPConnection(self.address, timeout=servers.REPLY_TIMEOUT_SECONDS)
+        headers = {"Authorization": f"Bearer {self.token}", **headers}
+        connection.request(method, f"/api/admin/{path}", body or None, headers)
+        return connection
+
+    def call(self, method: str, path: str, headers: dict[str, str], body: bytes = b"") -> Reply:
+        return finish(self.start(method, path, headers, body))
+
+    def announce(self, picture: Path) -> Reply:
+        name = base64.b64encode(picture.name.encode()).decode()
+        headers = {**TUS, "Upload-Length": str(picture.stat().st_size), "Upload-Metadata": f"filename {name}"}
+        return self.call("POST", "uploads", headers)
+
+    def send(self, upload: str, picture: Path, share: float) -> http.client.HTTPConnection:
+        """Resumes the upload, and stops sending at this share of the file. The connection stays open."""
+        size = picture.stat().st_size
+        offset = int(self.call("HEAD", upload, TUS).headers["Upload-Offset"])
+        headers = {
+            **TUS,
+            "Content-Type": "application/offset+octet-stream",
+            "Content-Length": str(size - offset),
+            "Upload-Offset": str(offset),
+        }
+        connection = self.start("PATCH", upload, headers)
+        with picture.open("rb") as file:
+            connection.sock.sendfile(file, offset, round(size * share) - offset)
+        return connection
+
+    def run_job(self, request: dict[str, Any]) -> None:
+        job = json.loads(self.call("POST", "jobs", {}, json.dumps(request).encode()).body)
+        while not job["ended"]:
+            job = json.loads(self.call("GET", f"jobs/{job['id']}?wait=true", {}).body)
+        if job["state"] != "done" or job["has_faults"]:
+            sys.exit(f"the load failed: {job['error'] or job['warnings']}")
+
+
+def finish(connection: http.client.HTTPConnection) -> Reply:
+    with closing(connection):
+        reply = connection.getresponse()
+        body = reply.read()
+    if reply.status >= 300:
+        sys.exit(f"the console answered {reply.status}: {body[:200]!r}")
+    return Reply(reply.headers, body)
+
+
+@dataclass
+class Watch:
+    """How the server has fared during one step."""
+
+    tiles: list[str]
+    tile_seconds: list[float] = field(default_factory=list)
+    rise_mb: float = 0
+    seconds: float = 0
+
+    @contextmanager
+    def on(self, client: servers.Client) -> Iterator[None]:
+        # The cache is filled first, so that it does not count as a rise.
+        for tile in self.tiles:
+            client.get(tile)
+        before_mb = client.server_mb()
+        is_over = threading.Event()
+        start = time.perf_counter()
+        with ThreadPoolExecutor(1) as pool:
+            asking = pool.submit(self.ask_for_tiles, client, is_over)
+            try:
+                yield
+            finally:
+                is_over.set()
+            asking.result()
+        self.seconds += time.perf_counter() - start
+        self.rise_mb = max(self.rise_mb, client.server_peak_mb() - before_mb)
+
+    def ask_for_tiles(self, client: servers.Client, is_over: threading.Event) -> None:
+        while not is_over.wait(PAUSE_BETWEEN_TILES_SECONDS):
+            self.tile_seconds.append(client.get(self.tiles[len(self.tile_seconds) % len(self.tiles)]).seconds)
+
+    def p99_seconds(self) -> float:
+        return servers.percentile(self.tile_seconds, 0.99)
+
+    def is_within_targets(self) -> bool:
+        return self.rise_mb < MAX_RISE_MB and self.p99_seconds() < MAX_P99_SECONDS
+
+    def text(self) -> str:
+        return f"{duration(self.seconds)}, memory +{self.rise_mb:.0f} MB, tiles' p99 {duration(self.p99_seconds())}"
+
+
+def warehouse_with_tiles(bench: Workbench, name: str) -> Path:
+    warehouse = bench.scratch / name
+    bench.run_terra(warehouse, "load", bench.scene_folder("aligned"))
+    return warehouse
+
+
+def upload(bench: Workbench) -> Result:
+    picture = originals.enlarged(bench, "upload", SIDE_PIXELS)
+    plain = warehouse_with_tiles(bench, "warehouse-plain")
+    bench.run_terra(plain, "load", picture, "--theme", THEME)
+    warehouse = warehouse_with_tiles(bench, "warehouse-upload")
+    create_token = bench.command(warehouse, "token", "create", "bench", "--operator", "--json")
+    token = json.loads(subprocess.check_output(create_token))["token"]
+    tiles = [f"/tiles/photo/10/12N/{x}/{y}.jpg" for x, y in paths.stored_tiles(bench)[:TILES_ASKED]]
+    uploading = Watch(tiles)
+    loading = Watch(tiles)
+    server = servers.terra(bench, warehouse)
+    os.sync()
+
+    with servers.started(server) as client:
+        uploader = Uploader(client.address, token)
+        with uploading.on(client):
+            announced = uploader.announce(picture).headers
+            location = announced["Location"]
+            uploader.send(location, picture, 0.25).close()
+            # As when a network is lost, the server is not told of this cut.
+            lost = uploader.send(location, picture, 0.5)
+            under_way = uploader.send(location, picture, 0.75)
+        os.kill(client.server_pid, signal.SIGKILL)
+        lost.close()
+        under_way.close()
+    with servers.started(server) as client:
+        uploader = Uploader(client.address, token)
+        with uploading.on(client):
+            finish(uploader.send(location, picture, 1))
+        with loading.on(client):
+            uploader.run_job({"kind": "load", "delivery": announced["Terra-Delivery"], "settings": {"theme": THEME}})
+
+    if segment_names(warehouse) != segment_names(plain):
+        sys.exit("the upload gave other tiles than a plain load of its file")
+    return Result(
+        f"{picture.stat().st_size / 1e9:.2f} GB, same tiles. Upload {uploading.text()}. Load {loading.text()}",
+        target=f"+{MAX_RISE_MB} MB, {duration(MAX_P99_SECONDS)}",
+        verdict=Verdict.of(uploading.is_within_targets() and loading.is_within_targets()),
+    )
+
+
+CASES: dict[str, Case] = {"upload": upload}
