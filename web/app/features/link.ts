@@ -24,7 +24,7 @@ import { toast } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { look } from "../map/map";
 import { framing } from "../map/travel";
-import { framingPoint, openOnImagery } from "./opening";
+import { firstOverlays, framingPoint, openOnImagery } from "./opening";
 import { framingScene } from "./scenes-alone";
 
 /** Safari refuses more than 100 changes to the history in 10 seconds, which a dragged slider would make. */
@@ -105,7 +105,7 @@ function cameraIn(fields: URLSearchParams, featureFields: LinkField[]): Camera |
 }
 
 function restore(featureFields: LinkField[]): void {
-  const fields = new URLSearchParams(location.hash.slice(1));
+  const fields = new URLSearchParams(location.hash.slice(1) || firstOverlays());
   const stack = (fields.get("layers")?.split(",") ?? []).map((text) => withFraction(text, 1));
   const compared = withFraction(fields.get("swipe") ?? "", 0.5);
   const missing = [...stack, compared].map(({ selection }) => selection).find((name) => name && !exists(name));

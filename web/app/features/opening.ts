@@ -2,17 +2,40 @@
 
 import { intersects, type LonLat } from "../core/bounds";
 import type { Area } from "../core/replies";
-import { base, draws, kindRank, themeOf } from "../core/selection";
+import { base, draws, exists, kindRank, themeOf } from "../core/selection";
+import { hasToken } from "../core/server";
+import { site } from "../core/site";
 import { areas, type Camera, camera, layers, opening } from "../core/state";
 import { look } from "../map/map";
 import { framing, framingArea } from "../map/travel";
-import { firstView } from "./first-view";
 
 /** For a link that gives a point and no scale: a few streets, unless the imagery there is coarser or smaller. */
 const POINT_SCALE = 11;
 
 /** Whoever has a token was sent it for the private imagery. */
 const isPrivate = (selection: string): boolean => themeOf(selection)?.private === true;
+
+/** Whether the page's token was sent for private imagery that the site's first view does not show. */
+function isForOtherImagery(): boolean {
+  const hasOwnImagery = hasToken && areas.value.some(({ theme }) => isPrivate(theme));
+  return hasOwnImagery && !site.value.view.layers.some(({ layer }) => isPrivate(layer));
+}
+
+/** The first view's overlays, as a link's field. Empty, which is all of them, if the operator has not said. */
+export function firstOverlays(): string {
+  const { overlays } = site.value.view;
+  return overlays && !isForOtherImagery() ? `overlays=${overlays.join(",")}` : "";
+}
+
+/** What the operator chose with `terra site`. False if there is nothing of the kind to show. */
+function openOnFirstView(): boolean {
+  const { at, layers: stack } = site.value.view;
+  const loaded = stack.filter(({ layer }) => exists(layer));
+  if ((!at && loaded.length === 0) || isForOtherImagery()) return false;
+  layers.set(loaded.map(({ layer, opacity }) => ({ selection: layer, opacity })));
+  openOnImagery(at ? { center: [at.lon, at.lat], scale: at.scale } : undefined);
+  return true;
+}
 
 /** What `terra serve PATH` named, unless the token has other imagery. False if there is nothing of the kind to show. */
 function openOnServedPaths(): boolean {
@@ -26,12 +49,7 @@ function openOnServedPaths(): boolean {
 /** Shows the largest area of the most photographic kind, a token's own first; or, given a camera, the best theme there. */
 export function openOnImagery(wanted?: Camera): void {
   const isUnchosen = !wanted && layers.value.length === 0;
-  const operators = isUnchosen ? firstView() : undefined;
-  if (operators) {
-    layers.set(operators.layers);
-    return openOnImagery(operators.camera);
-  }
-  if (isUnchosen && openOnServedPaths()) return;
+  if (isUnchosen && (openOnFirstView() || openOnServedPaths())) return;
   const isThere = ({ bounds }: Area): boolean => !!wanted && intersects(bounds, [...wanted.center, ...wanted.center]);
   const ranked = areas.value.toSorted(
     (a, b) =>
