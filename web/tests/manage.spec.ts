@@ -120,7 +120,8 @@ test("a long list is paged, found on the map, and changed whole by keyboard", as
   await enter("Balance");
   await dialog.getByLabel("Colours").selectOption({ label: "Go back to the files' own colours" });
   await expect(dialog.locator(".command")).toContainText(/terra balance .*--off/);
-  await previewAnd(dialog, "Balance", /unchanged|No scene/);
+  await dialog.getByLabel("Colours").selectOption({ index: 0 });
+  await previewAnd(dialog, "Balance", /Neighbours differ|No photo overlaps/);
 });
 
 test("a theme is renamed and made private, and the site is given its name", async ({ office, page }) => {

@@ -1,13 +1,13 @@
 // The HTML that puts the present view in another page.
 
-import { el } from "../core/dom";
 import { embeddedLink } from "../core/embed";
 import { site } from "../core/site";
 
-/** The element is never put in this page, so it loads nothing. The browser does the escaping. */
+const ENTITIES: Partial<Record<string, string>> = { "&": "&amp;", '"': "&quot;", "<": "&lt;", ">": "&gt;" };
+
+const escaped = (text: string): string => text.replace(/[&"<>]/g, (mark) => ENTITIES[mark] ?? mark);
+
 export function embedCode(link: string): string {
-  const frame = el("iframe", { src: embeddedLink(link), title: site.value.title, width: "100%", height: "480" });
-  frame.style.border = "0";
-  frame.loading = "lazy";
-  return frame.outerHTML;
+  const identity = `src="${escaped(embeddedLink(link))}" title="${escaped(site.value.title)}"`;
+  return `<iframe ${identity} width="100%" height="480" style="border: 0" loading="lazy"></iframe>`;
 }

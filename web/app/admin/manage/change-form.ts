@@ -144,7 +144,7 @@ class ChangeForm {
     this.#nameButton();
     // A key that is still held down must not confirm it.
     if (this.change.isDestructive) this.otherButton?.focus();
-    this.#submit.scrollIntoView({ block: "nearest" });
+    this.#submit.scrollIntoView({ block: "center" });
   }
 
   /** The job, if it succeeded. Otherwise its failure stays on show. */

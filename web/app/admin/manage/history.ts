@@ -26,8 +26,8 @@ const SCENE_VERBS: Partial<Record<string, [verb: string, preposition: string]>> 
 const OTHER_HEADLINES: Partial<Record<string, string>> = {
   "change site": "Changed the site's settings",
   "change theme": "Changed a theme",
-  "make public": "Made it public",
-  "make private": "Made it private",
+  "make public": "Made a theme public",
+  "make private": "Made a theme private",
   "import places": "Imported place names",
   "import overlay": "Imported an overlay",
   "remove overlay": "Removed an overlay",

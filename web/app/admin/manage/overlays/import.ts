@@ -64,7 +64,7 @@ function fieldTable(rows: HTMLElement[]): HTMLElement {
 }
 
 class OverlayImport {
-  readonly #host = div("");
+  readonly #host = div("change");
   readonly #box = dialog("Import an overlay", this.#host);
   #isImported = false;
 
@@ -151,11 +151,12 @@ class OverlayImport {
 }
 
 function replacement(job: Job): Child[] {
-  const { name, features, fields } = job.report as OverlayReport;
+  const { name, features, fields, private: isPrivate } = job.report as OverlayReport;
   const published = fields.filter((one) => one.published).map((one) => one.name);
   return [
     el("p", {}, `The overlay ${name} would be replaced with ${format.count(features, "feature")}.`),
     note(published.length > 0 ? `It would publish ${published.join(", ")}.` : "It would publish no field."),
+    note(isPrivate ? "It would be private." : "Anyone who can reach this site would see it."),
   ];
 }
 

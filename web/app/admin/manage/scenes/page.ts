@@ -23,6 +23,9 @@ const PAGE_SCENES = 50;
 /** The most that the server lists at once. A whole theme or date may be selected however large it is. */
 const MAX_LISTED_SCENES = 1000;
 
+/** A search that takes longer than this says that it is under way. */
+const PATIENCE_MS = 400;
+
 /** Whether the map moves to the scenes that are found. */
 type Framing = "fit" | "stay";
 
@@ -32,9 +35,12 @@ class ScenesPage {
   readonly #filters: Filters;
   readonly #map = new FootprintMap("The scenes on this page", (id) => this.#pickOnMap(id));
   readonly #results = div("scene-results");
-  readonly #count = el("div", { role: "status", tabIndex: -1 });
+  readonly #count = el("div", { role: "status", tabIndex: -1 }, pager({ text: "" }));
   readonly #bar = el("div", { className: "selection-bar surface", role: "group", ariaLabel: "Selected scenes" });
-  readonly #search = latestOnly((error) => fill(this.#results, problem(reasonOf(error))));
+  readonly #search = latestOnly((error) => {
+    fill(this.#count, pager({ text: "" }));
+    fill(this.#results, problem(reasonOf(error)));
+  });
   #table: SceneTable | undefined;
   #selection = NOTHING;
   #offset: number;
@@ -61,7 +67,6 @@ class ScenesPage {
     const found = div("scenes-found", this.#count, this.#results, this.#bar);
     page.root.classList.add("wide");
     fill(page.root, this.#filters.element, div("scene-finder", div("scene-map", this.#map.element, withinMap), found));
-    this.#find("fit");
   }
 
   #query(): Query {
@@ -77,15 +82,18 @@ class ScenesPage {
   #turnTo(offset: number): void {
     if (this.page.signal.aborted) return;
     this.#offset = offset;
-    this.#find(this.#isWithinMap ? "stay" : "fit");
+    this.find(this.#isWithinMap ? "stay" : "fit");
   }
 
-  #find(framing: Framing): void {
+  find(framing: Framing): void {
     this.#search(async (signal) => {
-      const { total, scenes } = await readScenes(
-        { ...this.#query(), offset: this.#offset, limit: PAGE_SCENES },
-        signal,
+      // The first search after a change reads the whole catalog, which takes some seconds in a large archive.
+      const waiting = setTimeout(
+        () => this.#count.querySelector(".detail")?.replaceChildren("Searching…"),
+        PATIENCE_MS,
       );
+      const query = { ...this.#query(), offset: this.#offset, limit: PAGE_SCENES };
+      const { total, scenes } = await readScenes(query, signal).finally(() => clearTimeout(waiting));
       if (this.page.signal.aborted) return;
       if (scenes.length === 0 && this.#offset > 0) return this.#turnTo(0);
       rememberQuery({ ...this.#filters.query, ...(this.#offset > 0 && { offset: String(this.#offset) }) });
@@ -184,14 +192,14 @@ class ScenesPage {
     readThemes().then(({ themes }) => {
       this.themes = themes;
       this.#filters.offer(themes);
-      this.#find("stay");
+      this.find("stay");
     }, complain);
   };
 }
 
 export async function show(page: Page): Promise<void> {
   const { themes } = await readThemes(page.signal);
-  if (themes.length > 0) return void new ScenesPage(page, themes);
+  if (themes.length > 0) return new ScenesPage(page, themes).find("fit");
   const upload = el("a", { className: "button primary", href: pageLink("upload") }, "Upload imagery");
   fill(page.root, empty(Images, "No scenes yet", note("Each file that is loaded becomes a scene here."), upload));
 }

@@ -14,7 +14,7 @@ const FIELDS_SHOWN = 3;
 
 /** Its corners as a ring, whose longitudes run on past 180° without a jump. */
 export function ringOf({ corners }: OwnScene): LonLat[] {
-  const ring = corners.map(([lon = 0, lat = 0]): LonLat => [wrap(lon, corners[0]?.[0]), lat]);
+  const ring = corners.map(([lon, lat]): LonLat => [wrap(lon, corners[0]?.[0]), lat]);
   return [...ring, ...ring.slice(0, 1)];
 }
 
@@ -103,7 +103,10 @@ export class SceneTable {
     const about = div(
       "text",
       div("title", open, scene.placed === "rough" && span("badge", "Rough")),
-      span("detail on-phone", format.facts(scene.theme, date, scene.private && "private")),
+      span(
+        "detail when-narrow",
+        format.facts(scene.theme, date, format.resolution(scene.resolution_m), scene.private && "private"),
+      ),
       details && span("detail", details),
     );
     const lock = scene.private && el("span", { role: "img", ariaLabel: "Private", title: "Private" }, icon(Lock));
