@@ -37,7 +37,7 @@ test("colour relief, change and values have a legend and a readout, and stay in 
   load("after.tif", [300, 296, 400], "--vintage", "2021");
   load("odd.tif", [10, 25.5, 30], "--kind", "values", "--theme", "odd", "--unit", MARKUP);
   const server = await serve(warehouse);
-  const legend = page.getByRole("region", { name: "Legend" });
+  const legend = page.getByRole("region", { name: "Legend", includeHidden: true });
   try {
     // The high ground in the south is off the screen, so the pit has the whole ramp.
     await atlas.open(`#at=${HOME},10&layers=relief`, server.url);

@@ -5,7 +5,7 @@ import { Fill, Stroke, Style } from "ol/style";
 import { shown, themeName } from "../core/selection";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { camera, isPrinting, revision, layers, showsOutlines, swipe } from "../core/state";
+import { camera, revision, layers, showsOutlines, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { Depth } from "./depth";
@@ -21,11 +21,8 @@ const FAR_OUTLINE = new Style({ stroke: EDGE, fill: new Fill({ color: `${MARK}14
 const NEAR_OUTLINE = new Style({ stroke: EDGE });
 
 export function drawCoverage(): void {
-  const outlines = new Drawing(Depth.coverage);
+  const outlines = new Drawing(Depth.coverage, false, "coverage");
   const run = latestOnly(complain);
-
-  // On a printed plan a dashed line would be taken for a boundary.
-  watch([isPrinting, zone], () => outlines.layer.setVisible(!isPrinting.value || !zone.value));
 
   watch([camera, revision, layers, swipe, showsOutlines], () =>
     run(async (signal) => {

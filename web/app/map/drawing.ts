@@ -20,8 +20,14 @@ export class Drawing {
   #shapes: Shape[] = [];
 
   /** With `declutter`, a label that would overlap an earlier one is left out. */
-  constructor(zIndex: number, declutter = false) {
-    this.layer = new VectorLayer({ source: this.#source, zIndex, declutter, updateWhileInteracting: !declutter });
+  constructor(zIndex: number, declutter = false, className?: string) {
+    this.layer = new VectorLayer({
+      source: this.#source,
+      zIndex,
+      className,
+      declutter,
+      updateWhileInteracting: !declutter,
+    });
     map.addLayer(this.layer);
     watch([zone], () => this.draw(this.#shapes));
   }
