@@ -6,6 +6,7 @@ mod console;
 mod editing;
 mod exports;
 mod harness;
+mod importing;
 mod listing;
 mod load;
 mod measuring;

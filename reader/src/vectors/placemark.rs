@@ -41,9 +41,12 @@ impl Placemark {
 
     /// `text` is what the element held.
     pub fn end(&mut self, tag: &str, text: &str) {
-        if makes_shapes(tag) {
+        if tag == "Point" && self.shapes.ends_with("<Point>") {
+            // The crate panics at a point with no coordinates.
+            self.shapes.truncate(self.shapes.len() - "<Point>".len());
+        } else if makes_shapes(tag) {
             self.shapes += &format!("</{tag}>");
-        } else if tag == "coordinates" {
+        } else if tag == "coordinates" && !text.trim().is_empty() {
             // Spaces part the points, but people also put them after the commas within one.
             let points = text.split(',').map(str::trim).collect::<Vec<_>>().join(",");
             self.shapes += &format!("<coordinates>{}</coordinates>", escape(points));
@@ -56,12 +59,11 @@ impl Placemark {
     }
 
     pub fn shape(&self) -> Result<Geometry, BadShape> {
-        let has_empty_point = ["<Point></Point>", "<Point><coordinates></coordinates>"];
-        if self.shapes.is_empty() || has_empty_point.iter().any(|empty| self.shapes.contains(empty)) {
+        if self.shapes.is_empty() {
             return Err(BadShape::Missing);
         }
-        let parsed = std::panic::catch_unwind(|| format!("<MultiGeometry>{}</MultiGeometry>", self.shapes).parse());
-        let parsed: Kml = parsed.map_err(|_| BadShape::Missing)?.map_err(BadShape::malformed)?;
+        let parsed: Kml =
+            format!("<MultiGeometry>{}</MultiGeometry>", self.shapes).parse().map_err(BadShape::malformed)?;
         let Kml::MultiGeometry(members) = parsed else { return Err(BadShape::Missing) };
         GeometryCollection::try_from(members).map(Geometry::GeometryCollection).map_err(BadShape::malformed)
     }
