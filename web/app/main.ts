@@ -40,11 +40,16 @@ import { announceLoading } from "./map/loading";
 import { drawNames } from "./map/names";
 import { shapeFields } from "./measure/link-fields";
 import { shape } from "./measure/shape";
+import { followOverlays, overlayFields, shownOverlays } from "./overlays/state";
 import { startBrowserPrint } from "./print/browser";
 
 const layersPanel = onUse(async () => {
-  const [layers, contours] = await Promise.all([import("./features/layers"), import("./features/contours")]);
-  return layers.layersPanel([contours.contoursControl()]);
+  const [layers, contours, overlays] = await Promise.all([
+    import("./features/layers"),
+    import("./features/contours"),
+    import("./overlays/switches"),
+  ]);
+  return layers.layersPanel([contours.contoursControl(), overlays.overlaySwitches()]);
 });
 
 const measurePanel = onUse(async () => {
@@ -54,10 +59,11 @@ const measurePanel = onUse(async () => {
 });
 
 function startFirstView(): void {
-  followLink([coloursField, contoursField, ...shapeFields]);
+  followLink([coloursField, contoursField, ...shapeFields, ...overlayFields]);
   followVintagesInView();
   followScenesAlone();
   followLegends();
+  followOverlays();
 
   drawBasemap();
   drawCoverage();
@@ -93,6 +99,11 @@ function startTheRestOnUse(): void {
     [interval],
     () => interval.value !== null,
     async () => (await import("./features/contours")).startContours(),
+  );
+  startWhen(
+    [shownOverlays],
+    () => shownOverlays.value.length > 0,
+    async () => (await import("./overlays/start")).startOverlays(),
   );
   startWhen(
     [showsGrid],

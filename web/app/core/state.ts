@@ -63,5 +63,7 @@ export const timelineMotion = new Signal<"still" | "playing" | "dragged">("still
 export const caption = new Signal("");
 /** The sources of the place names on screen. */
 export const nameCredits = new Signal<string[]>([]);
+/** And those of the overlays. */
+export const overlayCredits = new Signal<string[]>([]);
 /** Whether this browser is signed in to the console, and so may see more than its links would show. */
 export const isSignedIn = new Signal(false);

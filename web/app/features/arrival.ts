@@ -1,6 +1,6 @@
 // Arriving at a point that was searched for: the pin, and a theme, vintage and scale that show it.
 
-import type { LonLat } from "../core/bounds";
+import type { Bounds, LonLat } from "../core/bounds";
 import { part } from "../core/dom";
 import type { Scene } from "../core/replies";
 import { askScenesAt } from "../core/scene";
@@ -16,16 +16,28 @@ import {
   vintageName,
 } from "../core/selection";
 import { latestOnly } from "../core/signal";
-import { layers, panel, pin, swipe } from "../core/state";
+import { type Camera, layers, panel, pin, swipe } from "../core/state";
 import { timeOf } from "../core/surfaces";
 import { complain, toast } from "../core/toast";
-import { goTo, isPhone } from "../map/travel";
+import { framing, goTo, isPhone } from "../map/travel";
 
 export interface Destination {
   point: LonLat;
   name?: string;
   /** The scale that suits it. The map stays farther out where the imagery would be a blur. */
-  scale: number;
+  scale?: number;
+  /** A feature of an overlay is framed whatever the imagery, and chosen as the pin is set. */
+  feature?: { bounds: Bounds; choose: () => void };
+}
+
+/** A house is shown with its neighbours. */
+const CLOSEST_FEATURE_SCALE = 8;
+/** Leaves some ground round a feature. */
+const FEATURE_MARGIN_SCALES = 0.5;
+
+function framingFeature(bounds: Bounds): Camera {
+  const { center, scale } = framing(bounds, CLOSEST_FEATURE_SCALE - FEATURE_MARGIN_SCALES);
+  return { center, scale: scale + FEATURE_MARGIN_SCALES };
 }
 
 /** Within each theme, the one on top first. None if the server does not say, since the map should go there anyway. */
@@ -76,17 +88,18 @@ function showImagery(scenes: Scene[]): void {
 
 const run = latestOnly(complain);
 
-export function arriveAt({ point, name, scale }: Destination): void {
+export function arriveAt({ point, name, scale = 0, feature }: Destination): void {
   run(async (signal) => {
     const scenes = await scenesAt(point, signal);
     showImagery(scenes);
     const sharpScales = layers.value.flatMap(({ selection }) => topScene(selection, scenes)?.properties.scale ?? []);
     const closest = sharpScales.length > 0 ? Math.min(...sharpScales) : -Infinity;
     pin.set({ point, name });
+    feature?.choose();
     panel.set(isPhone() ? null : "here");
     // Once the panel has opened or closed, it is known which part of the map is left to see.
     queueMicrotask(() => {
-      goTo({ center: point, scale: Math.max(scale, closest) });
+      goTo(feature ? framingFeature(feature.bounds) : { center: point, scale: Math.max(scale, closest) });
       // Unless the next search has begun meanwhile.
       if (!part("search").contains(document.activeElement)) part("panel").focus({ preventScroll: true });
     });

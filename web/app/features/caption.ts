@@ -7,7 +7,18 @@ import { creditsInView, shown } from "../core/selection";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
 import { site } from "../core/site";
-import { camera, caption, revision, inView, layers, nameCredits, pin, scenesAlone, swipe } from "../core/state";
+import {
+  camera,
+  caption,
+  revision,
+  inView,
+  layers,
+  nameCredits,
+  overlayCredits,
+  pin,
+  scenesAlone,
+  swipe,
+} from "../core/state";
 import { complain } from "../core/toast";
 import { FINEST_BASEMAP_SCALE } from "../map/basemap-tile";
 import { isOnMap } from "../map/pixel";
@@ -19,7 +30,7 @@ const COARSEST_CAPTION_SCALE = 20;
 /** The imagery's credits, and those of whatever else is drawn. */
 export function creditLine(imagery: string[]): string {
   const basemap = camera.value.scale >= FINEST_BASEMAP_SCALE && "Natural Earth";
-  return format.facts(...new Set(imagery), ...nameCredits.value, basemap);
+  return format.facts(...new Set([...imagery, ...overlayCredits.value]), ...nameCredits.value, basemap);
 }
 
 export function startCaption(): void {
@@ -42,7 +53,7 @@ export function startCaption(): void {
     document.title = format.facts(caption.value, site.value.title);
   });
 
-  watch([layers, swipe, scenesAlone, inView, nameCredits, camera], () => {
+  watch([layers, swipe, scenesAlone, inView, nameCredits, overlayCredits, camera], () => {
     const text = creditLine(shown().flatMap((selection) => creditsInView(selection)));
     fill(part("credits"), text && el("span", { title: text }, text));
   });

@@ -11,6 +11,7 @@ import { latestOnly, Signal, watch } from "../core/signal";
 import { revision, pin } from "../core/state";
 import { layersAtPin, scenesAtPin } from "./at-pin";
 import { homeReadout } from "./home-readout";
+import { fieldsAtPin } from "../overlays/fields-here";
 import { numbersAtPin } from "./numbers-here";
 import type { Panel } from "./panels";
 import { type SceneList, sceneList } from "./scene-list";
@@ -26,6 +27,7 @@ export function herePanel(): Panel {
   const body = div("body");
   const numbers = numbersAtPin();
   const home = homeReadout();
+  const fields = fieldsAtPin();
   const info = new Signal<PointInfo | null>(null);
   const run = latestOnly((error) => info.set({ scenes: [], failure: messageOf(error) }));
 
@@ -55,6 +57,7 @@ export function herePanel(): Panel {
     fill(
       body,
       name && el("p", { className: "lead" }, name),
+      fields,
       numbers,
       home,
       ...notations(pin.value.point).map(([notation, text]) => copyable(notation, text)),

@@ -7,6 +7,7 @@ import { dateOf, firstFields, isRough } from "../core/scene";
 import { themeLabel } from "../core/selection";
 import { panel } from "../core/state";
 import { scaleOfZoom } from "../map/travel";
+import { featureResult } from "../overlays/search-result";
 import { arriveAt } from "./arrival";
 import { goToScene } from "./scenes-alone";
 
@@ -35,6 +36,8 @@ function goToPlace({ geometry, properties: { label, zoom, kind } }: Place): void
 }
 
 export function placeResult(place: Place): Result {
+  const feature = featureResult(place);
+  if (feature) return feature;
   const { name, label, kind, themes } = place.properties;
   const where = label.startsWith(name) ? label.slice(name.length).replace(/^, /, "") : label;
   return {

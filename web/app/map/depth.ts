@@ -3,7 +3,11 @@ export const Depth = {
   basemap: 0,
   coverage: 1,
   imagery: 2,
-  contours: 999,
+  contours: 993,
+  /** Polygons; lines and points take the next two. */
+  overlays: 994,
+  outline: 997,
+  overlayLabels: 998,
   grid: 1000,
   names: 1001,
   areas: 1002,

@@ -10,6 +10,7 @@ import {
   inView,
   isPrinting,
   nameCredits,
+  overlayCredits,
   panel,
   type PanelName,
   timelineMotion,
@@ -98,7 +99,18 @@ orientation.set(isPhone() ? "portrait" : "landscape");
 watch([orientation, reportHeading], whileOpen(fitPreview));
 watch([isPrinting, camera, units], whileOpen(keepScaleRound));
 watch(
-  [isPrinting, camera, units, caption, typedTitle, reportHeading, visibleLayersAnswer, inView, nameCredits],
+  [
+    isPrinting,
+    camera,
+    units,
+    caption,
+    typedTitle,
+    reportHeading,
+    visibleLayersAnswer,
+    inView,
+    nameCredits,
+    overlayCredits,
+  ],
   whileOpen(describe),
 );
 addEventListener("resize", whileOpen(fitPreview));
