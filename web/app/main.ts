@@ -44,12 +44,8 @@ import { followOverlays, overlayFields, shownOverlays } from "./overlays/state";
 import { startBrowserPrint } from "./print/browser";
 
 const layersPanel = onUse(async () => {
-  const [layers, contours, overlays] = await Promise.all([
-    import("./features/layers"),
-    import("./features/contours"),
-    import("./overlays/switches"),
-  ]);
-  return layers.layersPanel([contours.contoursControl(), overlays.overlaySwitches()]);
+  const [layers, contours] = await Promise.all([import("./features/layers"), import("./features/contours")]);
+  return layers.layersPanel([contours.contoursControl()]);
 });
 
 const measurePanel = onUse(async () => {

@@ -127,7 +127,7 @@ test("an overlay is labelled, clicked, switched off and printed", async ({ atlas
   await expect(page.locator("#legend")).toHaveText("Tax parcels");
   await expect(page.locator("#credits")).toContainText("The assessor");
 
-  await atlas.pick(70, -115);
+  await atlas.pick(58, -110);
   const fields = atlas.panel.getByRole("region", { name: "Tax parcels" });
   await expect(fields.locator("dd")).toHaveText(["12-345", "101 N Main St", MARKUP]);
   await expectNear(atlas, [100, -160], MARK);

@@ -9,6 +9,7 @@ import * as format from "../core/format";
 import { datesCompared, datesOf, holdsNumbers, sceneOf, themeLabel, themeName, vintageName } from "../core/selection";
 import { Signal, watch } from "../core/signal";
 import { inView, type Layer, layers, scenesAlone, showsGrid, showsNames, showsOutlines, themes } from "../core/state";
+import { overlaySwitches } from "../overlays/switches";
 import type { Panel } from "./panels";
 
 const STACKED_OPACITY = 0.5;
@@ -70,8 +71,9 @@ function row({ selection }: Layer, index: number): Row {
   return { item, update, updateColours };
 }
 
-/** `overlays` are the controls of what other features draw on the map. Each keeps itself up to date. */
-export function layersPanel(overlays: HTMLElement[]): Panel {
+/** `controls` are those of what other features draw on the map. Each keeps itself up to date. */
+export function layersPanel(controls: HTMLElement[]): Panel {
+  const overlays = overlaySwitches();
   const body = div("body");
   // Redrawing on a change of opacity would take the slider from under the pointer.
   const selections = new Signal<string[]>([]);
@@ -98,11 +100,12 @@ export function layersPanel(overlays: HTMLElement[]): Panel {
         : note("Each theme that you load can be shown or stacked here."),
       unused.length > 0 && el("h3", {}, "Stack on top"),
       unused.length > 0 && div("actions", ...unused.map(({ name }) => button(themeLabel(name), () => add(name), Plus))),
+      overlays,
       el("h3", {}, "On the map"),
       checkbox("Place names", showsNames.value, (on) => showsNames.set(on)),
       checkbox("Coverage outlines", showsOutlines.value, (on) => showsOutlines.set(on)),
       checkbox("UTM grid", showsGrid.value, (on) => showsGrid.set(on)),
-      ...overlays,
+      ...controls,
     );
   });
   return { title: "Layers", body };

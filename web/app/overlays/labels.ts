@@ -95,6 +95,6 @@ export function labelStyle(overlay: Overlay, label: FeatureLike): Style {
   const stroke = new Stroke({ color: `${casingOf(colour)}e6`, width: 3.5 });
   const font = `600 11px ${FONT}`;
   return new Style({
-    text: new Text({ font, fill, stroke, padding: [2, 3, 2, 3], ...(label.get("options") as Options) }),
+    text: new Text({ font, fill, stroke, padding: [1, 2, 1, 2], ...(label.get("options") as Options) }),
   });
 }

@@ -6,7 +6,8 @@ import VectorTileSource from "ol/source/VectorTile";
 import { createXYZ } from "ol/tilegrid";
 import TileGrid from "ol/tilegrid/TileGrid";
 import TileState from "ol/TileState";
-import type VectorTile from "ol/VectorTile";
+import VectorTile from "ol/VectorTile";
+import { centerOf, cosLatitude } from "../core/bounds";
 import type { Overlay } from "../core/replies";
 import { Signal, watch } from "../core/signal";
 import { camera } from "../core/state";
@@ -15,14 +16,21 @@ import { COARSEST_SCALE, metresPerPixel, type Zone } from "../core/zone";
 import { Depth } from "../map/depth";
 import { map, MERCATOR, zone } from "../map/map";
 import { colourOf } from "./colours";
+import { coarsestScaleOf } from "./crowding";
 import { labelsIn, labelStyle } from "./labels";
 import { linesIn, lineStyle } from "./lines";
 import { type Window, zoomOf } from "./source-tiles";
 import { overlays, shownOverlays } from "./state";
 
-const LINE_TILE_PIXELS = 256;
-/** A road is named once in each. */
-const LABEL_TILE_PIXELS = 512;
+interface Tiling {
+  tileSize: number;
+  /** Between two scales, 0 takes the nearer one's tiles, and 1 the coarser one's. */
+  zDirection: number;
+}
+
+const LINE_TILING: Tiling = { tileSize: 256, zDirection: 0 };
+/** A road is named once in each tile. A label that fits its parcel at the coarser scale fits it on screen. */
+const LABEL_TILING: Tiling = { tileSize: 512, zDirection: 1 };
 /** Of the grid in UTM: down to a millimetre. */
 const SCALE_COUNT = COARSEST_SCALE + 1;
 const RETRY_MS = 3000;
@@ -48,7 +56,7 @@ function gridOf(tileSize: number, within: Zone | null): TileGrid {
 
 /** Its tiles lie square to the map, whatever the projection. */
 function sourceOf(
-  tileSize: number,
+  { tileSize, zDirection }: Tiling,
   within: Zone | null,
   featuresIn: (window: Window) => Promise<RenderFeature[]>,
 ): VectorTileSource {
@@ -57,14 +65,15 @@ function sourceOf(
     projection: within?.crs ?? MERCATOR,
     tileGrid,
     wrapX: !within,
-    zDirection: 0,
+    zDirection,
     transition: 0,
     tileUrlFunction: (address) => address.join("/"),
     tileLoadFunction(tile) {
+      if (!(tile instanceof VectorTile)) return;
       const address = tile.getTileCoord();
       const extent = tileGrid.getTileCoordExtent(address);
       featuresIn({ extent, resolution: tileGrid.getResolution(address[0] ?? 0), within }).then(
-        (features) => (tile as VectorTile<RenderFeature>).setFeatures(features),
+        (features) => tile.setFeatures(features),
         (error: unknown) => {
           // A hole must not pass for ground with no features.
           complain(error);
@@ -79,19 +88,23 @@ function sourceOf(
 function layersOf(overlay: Overlay, within: Zone | null): VectorTileLayer[] {
   // An overlay of few features lies over one of many, and its labels win.
   const rarity = 1 / (overlay.features + 1);
+  const groundPerUnit = within ? 1 : cosLatitude(centerOf(overlay.bounds)[1]);
+  const maxResolution = metresPerPixel(coarsestScaleOf(overlay)) / groundPerUnit;
   const lines = new VectorTileLayer({
+    maxResolution,
     className: "overlays",
     zIndex: Depth.overlays + ABOVE[overlay.geometry] + rarity,
-    source: sourceOf(LINE_TILE_PIXELS, within, (window) => linesIn(overlay, window)),
+    source: sourceOf(LINE_TILING, within, (window) => linesIn(overlay, window)),
     style: (feature, resolution) =>
       lineStyle(overlay, feature.get("isDots") === true, zoomOf(resolution, camera.value.center[1], within)),
   });
   if (overlay.label === null) return [lines];
   const labels = new VectorTileLayer({
+    maxResolution,
     zIndex: Depth.overlayLabels + rarity,
     declutter: true,
     renderMode: "vector",
-    source: sourceOf(LABEL_TILE_PIXELS, within, (window) => labelsIn(overlay, window)),
+    source: sourceOf(LABEL_TILING, within, (window) => labelsIn(overlay, window)),
     style: (feature) => labelStyle(overlay, feature),
   });
   return [lines, labels];

@@ -7,12 +7,8 @@ import { Stroke, Style } from "ol/style";
 import { clamp } from "../core/bounds";
 import type { Overlay } from "../core/replies";
 import { casingOf, colourOf } from "./colours";
-import { partsIn, type Window } from "./source-tiles";
-
-/** A dot or a line this far outside a window still reaches into it. */
-const REACH_PIXELS = 12;
-/** With no more features than this, an overlay cannot hide the imagery however far out the map is. */
-const MAX_SPARSE_FEATURES = 2000;
+import { isCrowded } from "./crowding";
+import { partsIn, REACH_PIXELS, type Window } from "./source-tiles";
 
 /** How heavily an overlay is drawn. Widths are in pixels. */
 interface Weight {
@@ -35,9 +31,9 @@ const WEIGHTS: Weight[] = [
 const DETAIL_WEIGHT = 2;
 const LIGHTEST_SPARSE_WEIGHT = 3;
 
-function weightAt({ detail_zoom, features }: Overlay, zoom: number): Weight | undefined {
-  const lightest = features <= MAX_SPARSE_FEATURES ? LIGHTEST_SPARSE_WEIGHT : 0;
-  return WEIGHTS[clamp(Math.round(zoom - detail_zoom) + DETAIL_WEIGHT, lightest, WEIGHTS.length - 1)];
+function weightAt(overlay: Overlay, zoom: number): Weight | undefined {
+  const lightest = isCrowded(overlay) ? 0 : LIGHTEST_SPARSE_WEIGHT;
+  return WEIGHTS[clamp(Math.round(zoom - overlay.detail_zoom) + DETAIL_WEIGHT, lightest, WEIGHTS.length - 1)];
 }
 
 const withOpacity = (colour: string, opacity: number): string =>

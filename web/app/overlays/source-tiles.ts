@@ -3,7 +3,7 @@
 // Each vertex is projected exactly. OpenLayers can reproject vector tiles, but clips each to an upright box, so in UTM
 // the edges along which the server cut its polygons would show.
 
-import { type Extent, getWidth } from "ol/extent";
+import { buffer, type Extent, getWidth } from "ol/extent";
 import MVT from "ol/format/MVT";
 import { clipFlatLineStrings } from "ol/geom/flat/clip";
 import { fromLonLat, getTransform } from "ol/proj";
@@ -24,6 +24,8 @@ const MIN_ENLARGEMENT_ZOOMS = 0.2;
 const KEPT_MARGIN = 1 / 40;
 /** Of a box's side. A box that ends on a tile's edge does not need the next tile. */
 const EDGE_TOLERANCE = 1e-6;
+/** A dot or a line this far outside a window still reaches into it. */
+export const REACH_PIXELS = 8;
 const CACHED_TILES = 256;
 /** The format puts the layer's name among each feature's fields. No field has this name. */
 const LAYER_FIELD = "\0";
@@ -58,7 +60,8 @@ function kindOf(feature: RenderFeature): Part["kind"] {
 }
 
 function partsOf(tile: ArrayBuffer, extent: Extent, labelField: string | null, crs: string): Part[] {
-  const margin = getWidth(extent) * KEPT_MARGIN;
+  // In UTM a window takes in several tiles, and a faint line that two of them held would be twice as strong.
+  const margin = crs === MERCATOR ? getWidth(extent) * KEPT_MARGIN : 0;
   const [left = 0, bottom = 0, right = 0, top = 0] = extent;
   const kept = [left - margin, bottom - margin, right + margin, top + margin];
   const project = getTransform(MERCATOR, crs);
@@ -105,11 +108,8 @@ export interface Window {
 /** What is in the tiles that cover a window. Some of it lies outside. */
 export async function partsIn(overlay: Overlay, content: Content, window: Window): Promise<Part[]> {
   const { extent, resolution, within } = window;
-  const bounds = boundsOf(extent, within);
-  // A dot on the overlay's edge reaches a little beyond its bounds.
-  const reach = widthOf(bounds) * KEPT_MARGIN;
-  if (!intersects([bounds[0] - reach, bounds[1] - reach, bounds[2] + reach, bounds[3] + reach], overlay.bounds))
-    return [];
+  const bounds = boundsOf(buffer(extent, REACH_PIXELS * resolution), within);
+  if (!intersects(bounds, overlay.bounds)) return [];
 
   const z = clamp(
     Math.floor(zoomOf(resolution, centerOf(bounds)[1], within) - MIN_ENLARGEMENT_ZOOMS),

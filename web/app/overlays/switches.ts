@@ -6,6 +6,7 @@ import type { Overlay } from "../core/replies";
 import { watch } from "../core/signal";
 import { framing, goTo } from "../map/travel";
 import { swatch } from "./colours";
+import { coarsestScaleOf } from "./crowding";
 import { isShown, overlays, showOverlay, shownOverlays } from "./state";
 
 /** Half a metre to a pixel: an overlay of one point is shown with its surroundings. */
@@ -17,7 +18,8 @@ function row(overlay: Overlay): HTMLElement {
   toggle.firstElementChild?.after(swatch(overlay));
   const go = (): void => {
     showOverlay(name, true);
-    goTo(framing(bounds, CLOSEST_SCALE));
+    const { center, scale } = framing(bounds, CLOSEST_SCALE);
+    goTo({ center, scale: Math.min(scale, Math.ceil(coarsestScaleOf(overlay)) - 1) });
   };
   return div(
     "overlay-switch",
