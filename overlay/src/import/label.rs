@@ -5,17 +5,10 @@ use geo::dimensions::Dimensions;
 use terra_reader::vectors::{Feature, Layer, Value, Wanted};
 
 use super::Error;
+use super::headings::{Meaning, meaning_of};
 
 /// Their values show whether a field holds addresses.
 const SAMPLE_FEATURES: usize = 500;
-/// Each of these lists is of what a heading may contain, in lower case.
-const NAMES: [&str; 6] = ["name", "title", "label", "nom", "naam", "bezeich"];
-const PARCEL_NUMBERS: [&str; 9] = ["parcel", "pin", "apn", "pid", "lot", "folio", "bbl", "flurst", "parcelle"];
-const PEOPLE: [&str; 8] = ["own", "taxpay", "grantee", "grantor", "tenant", "contact", "firstname", "lastname"];
-const ADDRESSES: [&str; 14] =
-    ["addr", "adr", "add_", "situs", "house", "hse", "haus", "zip", "post", "mail", "city", "unit", "suffix", "prefix"];
-/// On a line these name the street itself. On anything else they are part of its address.
-const STREETS: [&str; 9] = ["street", "st_", "stname", "strname", "str_", "road", "rd_", "strasse", "straße"];
 
 /// `published` are places among the layer's fields, of which the first `searched_count` are searched.
 pub fn choose(layer: &Layer, published: &[usize], searched_count: usize) -> Result<Option<usize>, Error> {
@@ -27,20 +20,20 @@ pub fn choose(layer: &Layer, published: &[usize], searched_count: usize) -> Resu
         |feature: &Feature| feature.shape.as_ref().is_ok_and(|shape| shape.dimensions() == Dimensions::OneDimensional);
     let has_lines = 2 * sample.iter().filter(|feature| is_line(feature)).count() > sample.len();
 
-    let is_headed = |place: usize, words: &[&str]| {
-        let heading = layer.fields[published[place]].name.to_lowercase().replace("town", "").replace("down", "");
-        words.iter().any(|word| heading.contains(word))
+    let meaning_at = |place: usize| match meaning_of(&layer.fields[published[place]].name) {
+        _ if holds_addresses(&sample, place) => Some(Meaning::Address),
+        Some(Meaning::Street) if has_lines => Some(Meaning::Name),
+        Some(Meaning::Street) => Some(Meaning::Address),
+        meaning => meaning,
     };
-    let is_in_address = |place: usize| {
-        is_headed(place, &ADDRESSES) || !has_lines && is_headed(place, &STREETS) || holds_addresses(&sample, place)
-    };
-    let suitable: Vec<usize> =
-        (0..published.len()).filter(|&place| !is_in_address(place) && !is_headed(place, &PEOPLE)).collect();
-    let headed = |words: &[&str]| suitable.iter().copied().find(|&place| is_headed(place, words));
+    let meanings: Vec<Option<Meaning>> = (0..published.len()).map(meaning_at).collect();
+    let searched = &meanings[..searched_count];
+
+    let parcel_number = searched.iter().position(|meaning| *meaning == Some(Meaning::ParcelNumber));
+    let name = meanings.iter().position(|meaning| *meaning == Some(Meaning::Name));
     // Beside part of an address, a field of no known meaning may well be the rest of it.
-    let searches_addresses = (0..searched_count).any(is_in_address);
-    let first_searched = suitable.first().copied().filter(|&place| place < searched_count && !searches_addresses);
-    Ok(headed(&PARCEL_NUMBERS).or(headed(&NAMES)).or(first_searched).map(|place| published[place]))
+    let unknown = searched.iter().position(Option::is_none).filter(|_| !searched.contains(&Some(Meaning::Address)));
+    Ok(parcel_number.or(name).or(unknown).map(|place| published[place]))
 }
 
 fn sample(layer: &Layer, fields: &[usize]) -> Result<Vec<Feature>, Error> {

@@ -8,6 +8,7 @@ mod colour;
 mod error;
 mod features;
 mod fields;
+mod headings;
 mod label;
 mod listing;
 mod placement;

@@ -67,11 +67,12 @@ impl Corners {
         let [x, y] =
             self.0.iter().copied().find(|corner| fits_degrees(corner) == mostly_fit_degrees).unwrap_or_default();
 
-        if system.crs.is_geographic()
-            && !mostly_fit_degrees
-            && matches!(system.basis, Basis::ImpliedByFile | Basis::AssumedDegrees)
-            || system.basis == Basis::AssumedDegrees && self.may_be_a_drawing(&extent)
-        {
+        let lacks_a_system = match system.basis {
+            Basis::Given | Basis::NamedInFile => false,
+            Basis::ImpliedByFile => !mostly_fit_degrees,
+            Basis::AssumedDegrees => !mostly_fit_degrees || self.may_be_a_drawing(&extent),
+        };
+        if lacks_a_system {
             return Err(Misplacement::NotDegrees { x, y }.into());
         }
         let crs = system.crs.to_string();

@@ -1,6 +1,6 @@
 //! The placemarks of KML, as one layer. Links to other files are not followed.
 
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::sync::Arc;
 
 use encoding_rs::{Encoding, UTF_8};
@@ -17,6 +17,7 @@ use crate::{Error, RangeReader, Result};
 
 /// Of elements. Google Earth's folders are seldom ten deep.
 const MAX_NESTING: usize = 100;
+const MAX_PLACEMARK_BYTES: u64 = 256 << 20;
 const MAX_DECLARATION_BYTES: u64 = 200;
 
 struct Kml(Arc<dyn RangeReader>);
@@ -59,7 +60,8 @@ impl Kml {
     fn each_placemark(&self, visit: &mut dyn FnMut(Placemark) -> Result<()>) -> Result<()> {
         let mut decoding = DecodeReaderBytesBuilder::new();
         decoding.encoding(Some(self.declared_encoding().unwrap_or(UTF_8))).bom_override(true);
-        let mut reader = Reader::from_reader(BufReader::new(decoding.build(RangeStream::whole(&*self.0))));
+        let decoded = BufReader::new(decoding.build(RangeStream::whole(&*self.0)));
+        let mut reader = Reader::from_reader(decoded.take(MAX_PLACEMARK_BYTES));
         reader.config_mut().expand_empty_elements = true;
 
         let mut buffer = Vec::new();
@@ -68,7 +70,14 @@ impl Kml {
         let mut placemark: Option<Placemark> = None;
         loop {
             buffer.clear();
-            match reader.read_event_into(&mut buffer).map_err(Error::corrupt)? {
+            if placemark.is_none() && text.is_empty() {
+                reader.get_mut().set_limit(MAX_PLACEMARK_BYTES);
+            }
+            let event = reader.read_event_into(&mut buffer);
+            if reader.get_ref().limit() == 0 {
+                return Err(Error::PastLimit(format!("a placemark may take {} MiB", MAX_PLACEMARK_BYTES >> 20)));
+            }
+            match event.map_err(Error::corrupt)? {
                 Event::Start(start) => {
                     if open.len() == MAX_NESTING {
                         return Err(Error::PastLimit(format!("KML may be nested {MAX_NESTING} deep")));

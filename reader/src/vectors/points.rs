@@ -47,15 +47,14 @@ pub fn open(source: &Source, options: &PointOptions, scratch: &Scratch) -> Resul
     let in_degrees = point_columns::in_degrees(&table.headings).filter(|_| !options.is_projected || on_grid.is_none());
     let columns = in_degrees.or(on_grid).ok_or(Error::NoPointColumns)?;
     let mut rows = table.rows;
-    let is_placed = |row: &Row| columns.iter().any(|&column| !row.cell(column).is_empty());
-    let repeats_headings = |row: &Row| row.cells == table.headings;
-    rows.retain(|row| (is_placed(row) || !row.is_sum()) && !repeats_headings(row));
+    rows.retain(|row| row.cells != table.headings);
 
     let mark = match DecimalMark::of(rows.iter().flat_map(|row| columns.map(|column| row.cell(column)))) {
         // Degrees have no thousands.
         DecimalMark::Unknown if in_degrees.is_some() && has_comma(&rows, columns) => DecimalMark::Comma,
         mark => mark,
     };
+    drop_totals(&mut rows, columns[0], mark);
     let field = |(column, heading): (usize, &String)| Field::new(heading, type_of(&rows, column, mark));
     let fields = table.headings.iter().enumerate().map(field).collect();
     let crs = if in_degrees.is_some() { StatedCrs::Degrees } else { StatedCrs::Unstated };
@@ -63,6 +62,24 @@ pub fn open(source: &Source, options: &PointOptions, scratch: &Scratch) -> Resul
     let mut layer = Layer::new(fields, crs, Points { rows, columns, mark, parse_angle });
     layer.row_noun = TableFormat::of(source.path()).unwrap_or(TableFormat::Delimited).row_noun();
     Ok(layer)
+}
+
+/// Those at the foot of the table. A point may be called Total too, so a row goes only if it has no coordinate in
+/// `column`, or has the sum or the mean of those above.
+fn drop_totals(rows: &mut Vec<Row>, column: usize, mark: DecimalMark) {
+    /// As a fraction: a spreadsheet rounds what it shows.
+    const TOLERANCE: f64 = 1e-6;
+    let coordinate = |row: &Row| mark.read(row.cell(column), row.line).ok();
+    let first_total = rows.iter().rposition(|row| !row.is_sum()).map_or(0, |last_point| last_point + 1);
+    let foot = rows.split_off(first_total);
+    if foot.is_empty() {
+        return;
+    }
+    let sum: f64 = rows.iter().filter_map(coordinate).sum();
+    let totals = [sum, sum / rows.len() as f64];
+    let is_total = |value: f64| totals.iter().any(|total| (value / total - 1.0).abs() < TOLERANCE);
+    let is_point = |row: &Row| !row.cell(column).is_empty() && !coordinate(row).is_some_and(is_total);
+    rows.extend(foot.into_iter().filter(is_point));
 }
 
 fn has_comma(rows: &[Row], columns: Pair) -> bool {

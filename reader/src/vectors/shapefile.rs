@@ -183,9 +183,9 @@ fn geometry(shape: Shape) -> Result<Geometry, BadShape> {
         Shape::Polyline(shape) => lines(shape.parts()),
         Shape::PolylineM(shape) => lines(shape.parts()),
         Shape::PolylineZ(shape) => lines(shape.parts()),
-        Shape::Polygon(shape) => polygons(shape.rings()),
-        Shape::PolygonM(shape) => polygons(shape.rings()),
-        Shape::PolygonZ(shape) => polygons(shape.rings()),
+        Shape::Polygon(shape) => polygons(shape.rings())?,
+        Shape::PolygonM(shape) => polygons(shape.rings())?,
+        Shape::PolygonZ(shape) => polygons(shape.rings())?,
     })
 }
 
@@ -205,6 +205,6 @@ fn lines(parts: &[Vec<impl HasXY>]) -> Geometry {
     MultiLineString(parts.iter().map(|part| line(part)).collect()).into()
 }
 
-fn polygons(rings: &[PolygonRing<impl HasXY>]) -> Geometry {
-    rings::polygons(rings.iter().map(|ring| line(ring.points())).collect()).into()
+fn polygons(rings: &[PolygonRing<impl HasXY>]) -> Result<Geometry, BadShape> {
+    rings::polygons(rings.iter().map(|ring| line(ring.points())).collect()).map(Geometry::from)
 }

@@ -57,7 +57,7 @@ fn rings_are_sorted_whatever_their_order() {
     let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..20 {
         random.shuffle(&mut all);
-        let mut areas: Vec<f64> = rings::polygons(all.clone()).iter().map(Area::unsigned_area).collect();
+        let mut areas: Vec<f64> = rings::polygons(all.clone()).unwrap().iter().map(Area::unsigned_area).collect();
         areas.sort_by(f64::total_cmp);
         assert_eq!(areas, [1.0, 20.0, 36.0]);
     }

@@ -102,6 +102,12 @@ pub fn rebuild(warehouse: &Warehouse, request: &Rebuild, context: &Context) -> R
                  Make those changes again. If it was public, then run `terra theme {theme} --public`."
             );
         }
+        for overlay in &rebuilt.hidden_overlays {
+            text += &format!(
+                "\nThe lost changes had replaced or removed the overlay {overlay}, which is back, so it is private and \
+                 in no project. Make those changes again, and then say who may see it with `terra overlay access`."
+            );
+        }
         if request.accept_loss && is_unvouched(&before) {
             text += &format!("\n{CHECK_ACCESS}");
         }

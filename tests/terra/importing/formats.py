@@ -9,8 +9,8 @@ from osgeo import gdal, ogr, osr
 
 gdal.UseExceptions()
 
-# NAD83(HARN) / Washington South, in US feet.
-STATE_PLANE = 2927
+# NAD83 / Washington South, in US feet. GDAL and Terra agree on that datum's shift.
+STATE_PLANE = 2286
 EAST, NORTH = 1_100_000, 640_000
 FIELDS = {"PIN": ogr.OFTString, "STREET": ogr.OFTString, "ROLL": ogr.OFTInteger64, "ACRES": ogr.OFTReal}
 ROWS = [

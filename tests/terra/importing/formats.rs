@@ -55,7 +55,7 @@ fn every_format_gives_the_same_parcels() {
 fn a_table_of_points_is_read_as_people_save_it() {
     let terra = Terra::new();
     let tables: [(&str, &[&str]); 5] = [
-        ("Name,Depth,Lon,Lat\nSpring,12.5,-93.5,47.25\n", &[]),
+        ("Name,Depth,Lon,Lat\nSpring,12.5,-93.5,47.25\nWell,1,-93.5,47.5\nTotal,13.5,-187,94.75\n", &[]),
         (
             "\u{feff}Wells, 2021\r\n\r\nNAME;DEPTH;Latitude (°N);Longitude (°E)\r\nSpring;12,5;47,25;-93,5\r\n;;;\r\n",
             &[],

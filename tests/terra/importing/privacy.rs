@@ -108,7 +108,7 @@ fn a_stale_mirror_serves_no_overlay_that_was_since_hidden_replaced_or_removed() 
     assert_eq!(names.map(|name| status_of(&server, name, "")), [404, 200, 503, 503]);
     drop(server);
 
-    terra.run(&["mirror", "rebuild", "1", "--accept-loss"]).exits(3);
+    terra.run(&["mirror", "rebuild", "1", "--accept-loss"]).exits(3).says("the overlay replaced, which is back");
     let private = json!({"hidden": true, "kept": false, "removed": true, "replaced": true});
     assert_eq!(terra.of_each_overlay("private"), private);
 }

@@ -7,7 +7,7 @@ use std::time::Instant;
 use serde::Serialize;
 use terra_grid::ThemeName;
 
-use super::accept_loss::give_up_later_commits;
+use super::accept_loss::{Hidden, give_up_later_commits};
 use super::refill::{failed, refill, refused};
 use crate::format::head::Head;
 use crate::mirrors::MIRROR_COUNT;
@@ -18,7 +18,7 @@ use crate::mirrors::quorum::{HeadBasis, QuorumRead};
 use crate::session::Session;
 use crate::session::locks::Locked;
 use crate::storage::{Access, StoredHead, if_found};
-use crate::{CommitId, Error, FolderUse, MirrorProblem, RebuildRefusal, Result, Warehouse};
+use crate::{CommitId, Error, FolderUse, MirrorProblem, OverlayName, RebuildRefusal, Result, Warehouse};
 
 #[derive(Clone, Debug, Default)]
 pub struct Rebuild {
@@ -41,6 +41,8 @@ pub struct Rebuilt {
     pub seconds: f64,
     /// The themes from which the changes that were given up had taken pixels. They are now private.
     pub hidden: Vec<ThemeName>,
+    /// The overlays that those changes had replaced or removed. They are now private, and in no project.
+    pub hidden_overlays: Vec<OverlayName>,
     /// What is wrong with the other mirrors.
     #[serde(rename = "degraded")]
     pub mirror_problems: Vec<MirrorProblem>,
@@ -85,7 +87,7 @@ impl Warehouse {
         local.folder.store_manifest(&manifest)?;
         let hidden = match &doubt {
             Some(doubt) => give_up_later_commits(&mut session, doubt)?,
-            None => Vec::new(),
+            None => Hidden::default(),
         };
         Ok(Rebuilt {
             path: target.path.clone(),
@@ -94,7 +96,8 @@ impl Warehouse {
             files: copied.files,
             bytes: copied.bytes,
             seconds: started.elapsed().as_secs_f64(),
-            hidden,
+            hidden: hidden.themes,
+            hidden_overlays: hidden.overlays,
             mirror_problems: session.problems(),
         })
     }
