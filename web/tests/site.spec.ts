@@ -29,7 +29,10 @@ test.beforeAll(async () => {
   writeFileSync(join(folder, "logo.svg"), LOGO);
   const naming = ["--title", TITLE, "--about", "Every flight since 1937", "--logo", join(folder, "logo.svg")];
   const habits = ["--units", "us", "--crs", STATE_PLANE, "--view", "#at=43.001,-93,9&layers=photo@2010"];
-  terra(warehouse, ["site", ...naming, ...habits]);
+  writeFileSync(join(folder, "points.csv"), "name,lon,lat\nThe mill,-92.998,43.002\n");
+  for (const name of ["mills", "wells"])
+    terra(warehouse, ["overlay", "import", join(folder, "points.csv"), "--name", name]);
+  terra(warehouse, ["site", ...naming, ...habits, "--overlays", "mills"]);
   server = await serve(warehouse);
 });
 
@@ -42,6 +45,7 @@ test("a site opens on its first view, under its own name, and prints with that",
   await atlas.open("", server.url);
   await atlas.shows([0, 0, "purple"]);
   expect(atlas.camera()).toEqual([43.001, -93, 9]);
+  await expect(page).toHaveURL(/overlays=mills(&|$)/);
   await expect(page).toHaveTitle(TITLE);
   await expect(page.getByRole("heading", { level: 1 })).toHaveText(TITLE);
   await expect(page.locator("#brand img")).not.toHaveJSProperty("naturalWidth", 0);
@@ -145,4 +149,8 @@ test("the code from Share embeds a map that leaves its page alone", async ({ atl
   await expect(frame.locator("#gesture-hint")).toHaveText(isMobile ? /two fingers/ : /Ctrl and scroll/);
   await expect.poll(scrolled).toBeGreaterThan(30);
   await expect(fullMap).toHaveAttribute("href", before ?? "");
+
+  const opening = page.context().waitForEvent("page");
+  await fullMap.click();
+  await expect(await opening).toHaveURL(before ?? "");
 });

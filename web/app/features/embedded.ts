@@ -32,7 +32,7 @@ function showHints(): void {
 
 function offerFullMap(): void {
   const label = span("", "Full map");
-  const opener = el("a", { id: "full-map", className: "button", target: "_blank" }, icon(ExternalLink), label);
+  const opener = el("a", { id: "full-map", className: "button" }, icon(ExternalLink), label);
   part("frame").before(opener);
   watch([link, site], () => {
     opener.href = fullMapLink(link.value);
@@ -41,6 +41,8 @@ function offerFullMap(): void {
 }
 
 export function startEmbedded(): void {
+  // A link that was followed in the iframe would be a step in the history of the page around it.
+  document.head.append(el("base", { target: "_blank" }));
   showHints();
   offerFullMap();
 }
