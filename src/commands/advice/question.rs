@@ -138,8 +138,16 @@ pub fn of(cause: &Rejection) -> Option<Question> {
     })
 }
 
-/// What to do about a file that has no question, where its cause does not say.
-pub fn remedy(cause: &Rejection) -> Option<&'static str> {
+/// The cause in words that name no flag. For a file that has no question, they also say what to do.
+pub fn problem(cause: &Rejection) -> String {
+    match remedy(cause).filter(|_| of(cause).is_none()) {
+        Some(remedy) => format!("{}; {remedy}", cause.public_cause()),
+        None => cause.public_cause(),
+    }
+}
+
+/// `None` where the cause says what to do.
+fn remedy(cause: &Rejection) -> Option<&'static str> {
     use terra_reader::Error::{
         GdalBroken, MissingPart, NeedsDriver, NeedsGdal, PartOutOfReach, SeveralRasters, Unconfined, Unsupported,
         UnsupportedColourSpace,

@@ -16,6 +16,8 @@ pub struct Json<'a> {
     rejects: Vec<RejectJson<'a>>,
     skipped: Vec<SkippedJson<'a>>,
     notes: Vec<String>,
+    /// The same, with no flag or command in them.
+    plain_notes: Vec<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     alignments: Vec<AlignmentJson<'a>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
@@ -55,6 +57,8 @@ struct SceneJson<'a> {
 struct RejectJson<'a> {
     path: String,
     cause: String,
+    /// The cause, with no flag and no other file's folder.
+    problem: String,
     #[serde(flatten)]
     review: Option<RejectReview<'a>>,
 }
@@ -100,6 +104,7 @@ impl<'a> Json<'a> {
         let reject_json = |rejected: &Rejected| RejectJson {
             path: rejected.path.display().to_string(),
             cause: advice::loader::rejection(rejected),
+            problem: advice::question::problem(&rejected.cause),
             review: None,
         };
         let skipped_json = |file: &Skipped| SkippedJson {
@@ -112,6 +117,7 @@ impl<'a> Json<'a> {
             rejects: summary.rejects.iter().map(reject_json).collect(),
             skipped: summary.skipped.iter().map(skipped_json).collect(),
             notes: summary.notes.iter().map(advice::loader::note).collect(),
+            plain_notes: summary.notes.iter().map(ToString::to_string).collect(),
             alignments: summary.alignments.iter().map(AlignmentJson::of).collect(),
             balances: &summary.balances,
             steps_in: summary.steps.iter().map(ToString::to_string).collect(),

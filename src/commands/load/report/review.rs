@@ -40,8 +40,6 @@ struct FindingJson<'a> {
 
 #[derive(Serialize)]
 pub struct RejectReview<'a> {
-    /// The cause, with no flag and no other file's folder.
-    problem: String,
     question: Option<Question>,
     #[serde(flatten)]
     picture: UnplacedReview<'a>,
@@ -80,13 +78,7 @@ impl<'a> SceneReview<'a> {
 
 impl<'a> RejectReview<'a> {
     pub fn of(rejected: &Rejected, summary: &'a Summary) -> Self {
-        let question = question::of(&rejected.cause);
-        let cause = rejected.cause.public_cause();
-        let problem = match question::remedy(&rejected.cause).filter(|_| question.is_none()) {
-            Some(remedy) => format!("{cause}; {remedy}"),
-            None => cause,
-        };
-        Self { problem, question, picture: UnplacedReview::of(&rejected.path, summary) }
+        Self { question: question::of(&rejected.cause), picture: UnplacedReview::of(&rejected.path, summary) }
     }
 }
 

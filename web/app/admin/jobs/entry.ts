@@ -29,6 +29,8 @@ const KINDS: Record<string, string> = {
   redo: "Redo",
 };
 
+const SCENE_ID = /^[0-9a-f]{16}$/;
+
 function badge({ state, has_faults }: ListedJob): HTMLElement {
   if (state === "done") return has_faults ? verdict("unknown", "Done in part") : verdict("good", "Done");
   if (state === "failed") return verdict("bad", "Failed");
@@ -74,7 +76,11 @@ export class JobEntry {
     this.#meter.update(job);
     if (job.state === this.#state) return;
     this.#state = job.state;
-    const title = el("h2", {}, `${KINDS[job.kind] ?? job.kind} ${job.subject}`);
+    const title = el(
+      "h2",
+      {},
+      `${KINDS[job.kind] ?? job.kind} ${SCENE_ID.test(job.subject) ? "a scene" : job.subject}`,
+    );
     const about = span("detail", when(job.created), ` · ${facts(job.by, timeTaken(job))}`);
     fill(this.#heading, div("text", title, about), badge(job));
     fill(

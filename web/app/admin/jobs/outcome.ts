@@ -4,7 +4,7 @@ import { div, el } from "../../core/dom";
 import { count, vintage } from "../../core/format";
 import { groupBy } from "../../core/group";
 import { reasonOf } from "../../core/server";
-import type { ReportedScene, SceneReport } from "../server/reports";
+import { fileName, type ReportedScene, type SceneReport } from "../server/reports";
 import { longList } from "../ui/long-list";
 
 const FIRST_LINES = 8;
@@ -23,18 +23,20 @@ const DONE: Record<ReportedScene["action"], string> = {
 export const layerOf = (scene: ReportedScene): string => `${scene.theme}@${scene.vintage}`;
 
 /** Such as "3 scenes added to acme-ortho, 2026-06-14". */
-export function sceneLines(scenes: ReportedScene[]): string[] {
+function sceneLines(scenes: ReportedScene[]): string[] {
   const groups = groupBy(scenes, (scene) => `${DONE[scene.action]} ${scene.theme}, ${vintage(scene.vintage)}`);
-  return [...groups].map(([fate, alike]) => `${count(alike.length, "scene")} ${fate}`);
+  return [...groups].map(
+    ([fate, alike]) => `${alike.length === 1 ? fileName(alike[0].path) : count(alike.length, "scene")} ${fate}`,
+  );
 }
 
-export function outcome({ scenes, rejects, alignments = [], notes }: SceneReport): HTMLElement {
+export function outcome({ scenes, rejects, alignments = [], plain_notes }: SceneReport): HTMLElement {
   const unmatched = alignments.filter(({ outcome }) => outcome === "not_matched");
   const lines = [
     ...sceneLines(scenes),
-    ...rejects.map(({ path, cause }) => `Left out ${path}: ${cause}`),
+    ...rejects.map(({ path, problem }) => `Left out ${path}: ${problem}`),
     ...unmatched.map(({ paths, cause = "" }) => `Not matched: ${paths.join(", ")}: ${cause}`),
-    ...notes.map(reasonOf),
+    ...plain_notes.map(reasonOf),
   ];
   return div(
     "job-outcome",

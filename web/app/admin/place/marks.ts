@@ -1,6 +1,6 @@
 // Numbered points on a pane. They are made by a click or by Enter, and can be dragged.
 
-import Feature from "ol/Feature";
+import Feature, { type FeatureLike } from "ol/Feature";
 import type { Coordinate } from "ol/coordinate";
 import Point from "ol/geom/Point";
 import Translate from "ol/interaction/Translate";
@@ -13,6 +13,9 @@ import type { Pane } from "../map/pane";
 
 const RING_PIXELS = 9;
 const HIT_TOLERANCE_PIXELS = 4;
+
+/** With more in view, as after matching, rings and numbers would hide the picture. */
+const MAX_NUMBERED_IN_VIEW = 30;
 
 export type Look = "plain" | "outlier" | "waiting";
 
@@ -49,12 +52,27 @@ function styleOf(number: number, look: Look): Style[] {
   ];
 }
 
+const DOT = new Style({
+  image: new Circle({ radius: 3, fill: new Fill({ color: COLOURS.plain }), stroke: new Stroke({ color: "#111" }) }),
+});
+
 export class Marks {
   readonly #source = new VectorSource<Feature<Point>>();
 
   constructor(pane: Pane, { onAdd, onMove }: MarkListeners) {
     const { map, surface } = pane;
-    const layer = new VectorLayer({ source: this.#source, zIndex: 1 });
+    let isCrowded = false;
+    const style = (feature: FeatureLike): Style | Style[] => {
+      const look = feature.get("look") as Look;
+      return isCrowded && look === "plain" ? DOT : styleOf(Number(feature.getId()) + 1, look);
+    };
+    const layer = new VectorLayer({ source: this.#source, style, zIndex: 1 });
+    map.on("precompose", ({ frameState }) => {
+      const inView = this.#source.getFeaturesInExtent(frameState?.extent ?? []).length;
+      const wasCrowded = isCrowded;
+      isCrowded = inView > MAX_NUMBERED_IN_VIEW;
+      if (isCrowded !== wasCrowded) layer.changed();
+    });
     const picking = { layerFilter: (other: unknown) => other === layer, hitTolerance: HIT_TOLERANCE_PIXELS };
     map.addLayer(layer);
     map.on("click", ({ pixel, coordinate }) => {
@@ -84,9 +102,7 @@ export class Marks {
       if (!mark) continue;
       const feature = this.#source.getFeatureById(index) ?? this.#add(index);
       feature.getGeometry()?.setCoordinates(mark.at);
-      if (feature.get("look") === mark.look) continue;
       feature.set("look", mark.look);
-      feature.setStyle(styleOf(index + 1, mark.look));
     }
   }
 

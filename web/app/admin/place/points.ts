@@ -22,11 +22,9 @@ export function nextStep({ points, half }: Draft): string {
 export function verdictOn(trial: Trial | undefined): HTMLElement | undefined {
   if (!trial) return undefined;
   if (trial.outcome === "refused") return el("p", { className: "problem" }, reasonOf(trial.cause));
-  return el(
-    "p",
-    { className: "note" },
-    `${reasonOf(trial.description)} A pixel is ${resolution(trial.resolution_m)} of ground.`,
-  );
+  // Its first clause counts the points, which the list shows.
+  const fit = reasonOf(trial.description.replace(/^[^,]*, /, ""));
+  return el("p", { className: "note" }, `${fit} A pixel is ${resolution(trial.resolution_m)} of ground.`);
 }
 
 export function pointList(draft: Draft, onShow: (index: number) => void): HTMLElement {

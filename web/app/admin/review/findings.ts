@@ -41,10 +41,10 @@ export class Findings {
 
   /** Without a review, only what has been said is shown. */
   show(review: Review | undefined, statements: Statement[], isForced: boolean): void {
-    const { scenes = [], rejects = [], skipped = [], notes = [] } = review ?? {};
+    const { scenes = [], rejects = [], skipped = [], plain_notes = [] } = review ?? {};
     this.#scenes = scenes;
     this.#listScenes(scenes);
-    const remarks = notes.map(reasonOf);
+    const remarks = plain_notes.map(reasonOf);
     const remarkList = longList("Notes", remarks, FIRST_LINES, (remark) => el("li", { className: "note" }, remark));
     const needy = `${count(rejects.length, "file")} ${rejects.length === 1 ? "needs" : "need"} you`;
     this.element.ariaBusy = "false";

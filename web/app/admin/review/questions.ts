@@ -29,6 +29,12 @@ export const TYPED: Partial<Record<TypedSetting, { label: string; hint: string }
 export const asValue = (setting: TypedSetting, typed: string): string =>
   setting === "theme" ? asName(typed) || typed.trim() : typed.trim();
 
+/** Whoever wrote `07-08-2026` may not know which of `2026-07-08` and `2026-08-07` they meant. */
+const spelledOut = (label: string): string =>
+  label.replace(/^\d{4}-\d\d-\d\d/, (day) =>
+    new Date(day).toLocaleDateString("en-GB", { dateStyle: "long", timeZone: "UTC" }),
+  );
+
 /** Folders are often flights, so one date is offered for no more than one folder. */
 function kinship({ question, problem, path }: ReviewedReject): string {
   if (!question) return problem.replace(/\d/g, "");
@@ -89,7 +95,7 @@ function answering({ setting, choices }: Question, alike: Alike, desk: Desk): HT
 
   const files = alike.map(({ path }) => path);
   const answer = (value: string): Promise<void> => desk.answer((answers) => answers.set(files, setting, value));
-  const chosen = choices.map(({ value, label }) => button(label, () => void answer(value).catch(complain)));
+  const chosen = choices.map(({ value, label }) => button(spelledOut(label), () => void answer(value).catch(complain)));
   const typed = TYPED[setting];
   const control = input(setting, { required: true, autocomplete: "off" });
   return div(

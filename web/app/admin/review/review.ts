@@ -7,6 +7,7 @@ import { latestOnly } from "../../core/signal";
 import { complain } from "../../core/toast";
 import { duration } from "../jobs/meter";
 import { followJob } from "../jobs/run";
+import { addCaption } from "../map/caption";
 import { type Footprint, FootprintMap } from "../map/footprints";
 import { goTo } from "../page";
 import { type OwnTheme, readThemes } from "../server/catalog";
@@ -48,7 +49,9 @@ export async function showReview(options: ReviewOptions): Promise<void> {
 }
 
 async function earlierRequest({ job }: Delivery, signal: AbortSignal): Promise<LoadRequest | undefined> {
-  const request = job ? (await readJob(job, signal)).request : undefined;
+  // Old jobs are cleared, and the review then begins afresh.
+  const earlier = job ? await readJob(job, signal).catch(() => undefined) : undefined;
+  const request = earlier?.request;
   return request?.kind === "load" ? request : undefined;
 }
 
@@ -86,6 +89,7 @@ class DeliveryReview {
       onSettled: () => this.run(),
     });
     this.#findings = new Findings(this.#desk(), (id) => this.#showOnMap(id));
+    addCaption(this.#map);
     const bar = div("review-bar", this.#progress, this.#publishing);
     const side = div("stack review-side", this.#audience.element, this.#findings.element);
     fill(host, div("review", this.#map.element, side), bar);

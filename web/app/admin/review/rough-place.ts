@@ -5,6 +5,7 @@ import { div, el, note } from "../../core/dom";
 import { count } from "../../core/format";
 import { complain } from "../../core/toast";
 import { typedNumber } from "../../core/typed-number";
+import { addCaption } from "../map/caption";
 import { addSearch } from "../map/search";
 import { SmallMap } from "../map/small-map";
 import { fileName, type ReviewedFile } from "../server/reports";
@@ -15,8 +16,8 @@ import type { Desk } from "./desk";
 /** A click from farther out than this many metres to a pixel also zooms in, and is no answer yet. */
 const COARSEST_POINTING_M = 300;
 const ZOOM_STEP = 3;
-/** Until a width is typed, the picture takes this share of the map's, so that zooming sizes it. */
-const SHARE_OF_MAP = 0.5;
+/** Until a width is typed, the picture takes this share of the map's shorter side, so that zooming sizes it. */
+const SHARE_OF_MAP = 0.65;
 
 /** The next scan is most likely near the last, and like it. */
 let last: { center: number[] | undefined; resolution: number | undefined; imagery: string } | undefined;
@@ -31,13 +32,18 @@ export function askRoughPlace(scans: [ReviewedFile, ...ReviewedFile[]], desk: De
       : el("img", { className: "rough-picture", src: desk.thumbnailUrl(first.thumbnail), alt: "" });
   map.surface.after(picture, div("crosshair"));
   addSearch(map);
+  addCaption(map);
   lookNear(map, desk);
 
   const width = input("width", { inputMode: "decimal", autocomplete: "off" });
   const heading = el("input", { type: "range", name: "heading", min: "-180", max: "180", value: "0" });
   const metresPerScreenPixel = (): number => (view.getResolution() ?? 1) * cosLatitude(map.centre()[1]);
   const shownWidthM = (): number =>
-    Number((SHARE_OF_MAP * map.surface.clientWidth * metresPerScreenPixel()).toPrecision(3));
+    Number(
+      (SHARE_OF_MAP * Math.min(map.surface.clientWidth, map.surface.clientHeight) * metresPerScreenPixel()).toPrecision(
+        3,
+      ),
+    );
   const widthM = (): number => (width.value.trim() === "" ? shownWidthM() : typedNumber(width.value, "m"));
   const draw = (): void => {
     width.placeholder = `${shownWidthM()}, as it is shown`;

@@ -79,7 +79,8 @@ export function sceneCard(scene: ReviewedScene, desk: Desk, onShow: () => void):
     { type: "button", className: "thumbnail", ariaLabel: `Show ${name} on the map`, onclick: onShow },
     src === undefined ? icon(Image) : el("img", { loading: "lazy", src, alt: "" }),
   );
-  const about = format.facts(format.vintage(scene.vintage), scene.theme, format.resolution(scene.resolution_m));
+  const pixel = format.resolution(scene.resolution_m).replace(" ", "\u00a0");
+  const about = format.facts(format.vintage(scene.vintage), scene.theme, pixel);
   const fate = FATES[scene.action];
   const guesses = guessesOf(scene);
   return el(

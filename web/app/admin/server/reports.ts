@@ -17,6 +17,11 @@ export interface ReportedFile {
   cause: string;
 }
 
+export interface ReportedReject extends ReportedFile {
+  /** The cause, for people with no command line. */
+  problem: string;
+}
+
 export interface Alignment {
   paths: string[];
   outcome: "placed" | "moved" | "in_place" | "not_matched";
@@ -24,11 +29,11 @@ export interface Alignment {
   error_m?: number;
 }
 
-export interface SceneReport<Scene = ReportedScene, Reject = ReportedFile, Skipped = ReportedFile> {
+export interface SceneReport<Scene = ReportedScene, Reject = ReportedReject, Skipped = ReportedFile> {
   scenes: Scene[];
   rejects: Reject[];
   skipped: Skipped[];
-  notes: string[];
+  plain_notes: string[];
   alignments?: Alignment[];
   /** For a dry run, an estimate. */
   seconds: number;
@@ -66,8 +71,7 @@ export interface ReviewedFile extends ReportedFile {
   thumbnail: string | null;
 }
 
-export interface ReviewedReject extends ReviewedFile {
-  problem: string;
+export interface ReviewedReject extends ReviewedFile, ReportedReject {
   question: Question | null;
 }
 
