@@ -54,9 +54,10 @@ fn a_plain_tus_client_gets_the_answers_of_the_specification() {
     assert!(!whole.exists());
 }
 
+const SENT_BYTES: usize = 600_000;
+
 /// Sends the start of the rest of a file, and leaves the connection open once the server has written that.
 fn stalled_patch(terra: &Terra, client: &Client, upload: &str, file: &[u8], offset: usize) -> TcpStream {
-    const SENT_BYTES: usize = 600_000;
     let address = client.server.url.trim_start_matches("http://");
     let mut stream = TcpStream::connect(address).unwrap();
     let head = format!(
@@ -104,11 +105,13 @@ fn an_upload_that_is_cut_stalled_and_restarted_gives_the_tiles_of_a_plain_load()
     assert!(after_stop > after_stall + 500_000);
 
     let _killed_midway = stalled_patch(&terra, &boss, upload, &file, after_stop);
+    let delivery = format!("deliveries/{}", created.header("terra-delivery"));
+    eventually(|| boss.get(&delivery).json(200)["received_bytes"] == after_stop + SENT_BYTES);
     drop(server);
     let server = terra.serve(&[]);
     let boss = Client { server: &server, token: &token };
     let after_kill = boss.offset(upload);
-    assert!(after_kill >= after_stop);
+    assert_eq!(after_kill, after_stop + SENT_BYTES);
 
     assert_eq!(boss.append(upload, after_kill, &file[after_kill..]).status, 204);
     boss.run(load(created.header("terra-delivery")));

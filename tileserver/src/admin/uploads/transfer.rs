@@ -2,10 +2,11 @@
 //!
 //! However the request ends, all that came is kept, so a client never sends a byte twice for want of a reply.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use axum::body::{Body, BodyDataStream, HttpBody as _};
 use futures_util::StreamExt as _;
+use tokio::time::{Instant, timeout_at};
 
 use crate::access::Admin;
 use crate::admin::intake::with_stores;
@@ -50,7 +51,8 @@ async fn receive_in_turn(admin: Admin, id: Id, offset: u64, body: Body) -> Resul
     })
     .await?;
     let timeout = admin.timeout();
-    let mut sender = Sender { chunks: body.into_data_stream(), turn, timeout, missing_bytes };
+    let mut sender =
+        Sender { chunks: body.into_data_stream(), turn, timeout, last_heard: Instant::now(), missing_bytes };
     loop {
         let (written, flow) = write_a_while(&mut sender, part).await?;
         let keep = with_stores(&admin, |stores, caller| Ok((stores.deliveries.keep(caller, &written)?, written)));
@@ -91,11 +93,12 @@ struct Sender {
     turn: Turn,
     /// How long it may send nothing.
     timeout: Duration,
+    last_heard: Instant,
     missing_bytes: u64,
 }
 
 impl Sender {
-    /// Reads until the buffer is full, or a chunk comes after `until`.
+    /// Reads until the buffer is full, or `until`.
     async fn fill(&mut self, buffer: &mut Vec<u8>, until: Instant) -> Result<Flow> {
         loop {
             let next = tokio::select! {
@@ -103,14 +106,19 @@ impl Sender {
                 () = self.turn.interrupted() => {
                     return Err(ApiError::Conflict("this request was interrupted; ask for the offset, and go on".into()));
                 }
-                next = tokio::time::timeout(self.timeout, self.chunks.next()) => next,
+                next = timeout_at(until, self.chunks.next()) => next,
             };
-            let Some(chunk) = next.map_err(|_| ApiError::Stalled)? else { return Ok(Flow::Ended) };
-            let chunk = chunk.map_err(|cause| ApiError::invalid("body", cause))?;
+            let chunk = match next {
+                Ok(Some(chunk)) => chunk.map_err(|cause| ApiError::invalid("body", cause))?,
+                Ok(None) => return Ok(Flow::Ended),
+                Err(_) if self.last_heard.elapsed() >= self.timeout => return Err(ApiError::Stalled),
+                Err(_) => return Ok(Flow::GoesOn),
+            };
+            self.last_heard = Instant::now();
             require_fit(chunk.len() as u64, self.missing_bytes)?;
             self.missing_bytes -= chunk.len() as u64;
             buffer.extend_from_slice(&chunk);
-            if buffer.len() >= BUFFER_BYTES || Instant::now() >= until {
+            if buffer.len() >= BUFFER_BYTES {
                 return Ok(Flow::GoesOn);
             }
         }
