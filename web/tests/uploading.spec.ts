@@ -153,3 +153,53 @@ test("an upload goes on after a cut network, a restart and two reloads, and keep
   office.terra(["originals", "acme-ortho", "--to", info.outputPath("restored")]);
   expect(readFileSync(info.outputPath("restored", "ortho_2020-06-01.tif")).equals(readFileSync(ortho))).toBe(true);
 });
+
+test("a review takes a zip's own table, a corrected guess, a missing sidecar and a removal", async ({
+  office,
+  page,
+}, info) => {
+  test.skip(office.isPhone, "the layout plays no part");
+  const { folder, ortho } = flightFolder(info.outputDir);
+  writeFileSync(join(folder, "index.csv"), "file;credit\northo_2020-06-01.tif;County Library\n");
+  gdal("python", ["-m", "zipfile", "-c", info.outputPath("county.zip"), ortho, join(folder, "index.csv")]);
+  const tile = writeScene(info.outputPath("tile.tif"), ["teal"]);
+  gdal("gdal_translate", [
+    "-outsize",
+    1100,
+    1100,
+    "--config",
+    "GDAL_PAM_ENABLED",
+    "NO",
+    tile,
+    info.outputPath("east_2018.png"),
+  ]);
+  writeFileSync(info.outputPath("east_2018.pgw"), "1 0 0 -1 502000 4761000");
+  writeFileSync(info.outputPath("east_2018.prj"), "EPSG:32615");
+  writeFileSync(info.outputPath("broken.tif"), "II*\0");
+  await office.signIn();
+  await office.open("upload");
+  const first = ["county.zip", "east_2018.png", "east_2018.pgw", "broken.tif"];
+  await page.locator("input[name=files]").setInputFiles(first.map((name) => info.outputPath(name)));
+
+  await office.press("Everyone", "radio");
+  await expect(page.getByText("Everyone will see it")).toBeVisible();
+  await office.press("Correct ortho_2020-06-01.tif");
+  await page.getByRole("dialog").getByLabel("Date").fill("14 July 1999");
+  await office.press("Correct it");
+  await expect(page.getByRole("list", { name: "Scenes" })).toContainText("1999-07-14");
+
+  await office.press("Add files");
+  await page.locator("input[name=files]").setInputFiles(info.outputPath("east_2018.prj"));
+  await expect(page.getByRole("heading", { name: "1 file needs you" })).toBeVisible();
+  await office.press("Remove from the upload");
+  await office.press("Remove");
+  await expect(page.getByText(/^Everyone will see it · about/)).toBeVisible();
+  await office.press("Publish 2 scenes");
+
+  await expect(page.getByRole("heading", { name: "is published" })).toBeVisible();
+  const { scenes } = JSON.parse(office.terra(["scenes", "--json"]));
+  expect(scenes).toMatchObject([
+    { name: "ortho_2020-06-01.tif", vintage: "1999-07-14", credit: "County Library", private: false },
+    { name: "east_2018.png", vintage: "2018", private: false },
+  ]);
+});

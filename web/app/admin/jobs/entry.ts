@@ -4,7 +4,7 @@ import { div, el, fill, note, span } from "../../core/dom";
 import { facts } from "../../core/format";
 import { reasonOf } from "../../core/server";
 import { pageLink } from "../page";
-import { hasEnded, type ListedJob, readJob } from "../server/jobs";
+import { hasEnded, type ListedJob, readJob, secondsTaken } from "../server/jobs";
 import { isSceneReport } from "../server/reports";
 import { sameCommand } from "../ui/command";
 import { problem, verdict, when } from "../ui/layout";
@@ -37,8 +37,9 @@ function badge({ state, has_faults }: ListedJob): HTMLElement {
   return verdict("unknown", { queued: "Queued", running: "Running", cancelled: "Cancelled" }[state]);
 }
 
-function timeTaken({ started, ended }: ListedJob): string | false {
-  return !!started && !!ended && `took ${duration((Date.parse(ended) - Date.parse(started)) / 1000)}`;
+function timeTaken(job: ListedJob): string | false {
+  const seconds = secondsTaken(job);
+  return seconds !== undefined && `took ${duration(seconds)}`;
 }
 
 /** The report is fetched only when it is opened, since a large load's is large. */

@@ -2,11 +2,12 @@
 
 import { ListChecks } from "lucide";
 import { div, el, fill, note } from "../../core/dom";
+import { pause } from "../../core/pause";
 import { inBackground } from "../background";
 import { JobEntry } from "../jobs/entry";
 import { type Page, pageLink } from "../page";
 import { hasEnded, type ListedJob, readJobs } from "../server/jobs";
-import { OUT_OF_REACH, patiently, pause } from "../server/patience";
+import { OUT_OF_REACH, patiently } from "../server/patience";
 import { empty } from "../ui/layout";
 
 const BUSY_POLL_MS = 1000;
@@ -52,7 +53,7 @@ export async function show(page: Page): Promise<void> {
   };
   const follow = async (first: ListedJob[]): Promise<void> => {
     for (let jobs = first; !signal.aborted; jobs = await refresh()) {
-      await pause(jobs.every(hasEnded) ? IDLE_POLL_MS : BUSY_POLL_MS, signal);
+      await pause(jobs.every(hasEnded) ? IDLE_POLL_MS : BUSY_POLL_MS);
     }
   };
   inBackground(follow(await refresh()), page);

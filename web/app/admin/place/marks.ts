@@ -86,8 +86,9 @@ export class Marks {
 
     const dragging = new Translate({ layers: [layer], hitTolerance: HIT_TOLERANCE_PIXELS });
     dragging.on("translating", ({ features }) => {
-      for (const feature of features.getArray() as Feature<Point>[]) {
-        onMove(Number(feature.getId()), feature.getGeometry()?.getCoordinates() ?? []);
+      for (const feature of features.getArray()) {
+        const point = feature.getGeometry();
+        if (point instanceof Point) onMove(Number(feature.getId()), point.getCoordinates());
       }
     });
     map.addInteraction(dragging);

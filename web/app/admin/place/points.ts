@@ -32,8 +32,7 @@ export function pointList(draft: Draft, onShow: (index: number) => void): HTMLEl
     draft.trial?.outcome === "fitted" && draft.trial.residuals.length === draft.points.length ? draft.trial : undefined;
   const entry = (index: number): HTMLElement => {
     const residual = fit?.residuals[index];
-    const miss =
-      residual && fit ? `${fixed(residual.pixels, 1)} px · ${resolution(residual.pixels * fit.resolution_m)}` : "";
+    const miss = residual ? `${fixed(residual.pixels, 1)} px · ${resolution(residual.pixels * fit.resolution_m)}` : "";
     const isHalf = index === draft.points.length;
     return el(
       "li",

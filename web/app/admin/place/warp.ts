@@ -2,7 +2,7 @@
 
 import type { Coordinate } from "ol/coordinate";
 import { boundingExtent, type Extent } from "ol/extent";
-import { clamp, type LonLat } from "../../core/bounds";
+import { clamp } from "../../core/bounds";
 import { project } from "../map/mercator";
 import type { Lattice } from "../server/scans";
 import type { Pixel, Scan } from "./scan";
@@ -21,7 +21,7 @@ export class Warp {
   /** It lies in the copy of the world that is nearest to the longitude `near`. */
   constructor(scan: Scan, lattice: Lattice, near: number) {
     this.#scan = scan;
-    this.#places = lattice.map((row) => row.map((place) => project(place as LonLat, near)));
+    this.#places = lattice.map((row) => row.map((place) => project(place, near)));
   }
 
   at([column, row]: Pixel): Coordinate {

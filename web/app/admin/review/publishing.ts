@@ -3,12 +3,12 @@
 import { CircleCheck, Map as MapIcon } from "lucide";
 import { div, el, fill, icon, note } from "../../core/dom";
 import { count } from "../../core/format";
+import { pause } from "../../core/pause";
 import { layerOf, outcome } from "../jobs/outcome";
 import { followJob } from "../jobs/run";
 import { mapLink, type Page, pageLink } from "../page";
 import { type OwnTheme, readThemes } from "../server/catalog";
 import { type Job, readJob } from "../server/jobs";
-import { pause } from "../server/patience";
 import { isSceneReport, type ReportedScene, type SceneReport } from "../server/reports";
 import { clientLinkForm } from "../share/client-link";
 import { sameCommand } from "../ui/command";
@@ -46,7 +46,7 @@ async function themesOf(scenes: ReportedScene[], signal: AbortSignal): Promise<O
   for (let tries = 1; ; tries++) {
     const found = (await readThemes(signal)).themes.filter(({ name }) => names.has(name));
     if (found.length === names.size || tries === CATCH_UP_TRIES) return found;
-    await pause(CATCH_UP_MS, signal);
+    await pause(CATCH_UP_MS);
   }
 }
 

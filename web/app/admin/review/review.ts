@@ -12,7 +12,7 @@ import { type Footprint, FootprintMap } from "../map/footprints";
 import { goTo } from "../page";
 import { type OwnTheme, readThemes } from "../server/catalog";
 import { type Delivery, discardFile, thumbnailUrl } from "../server/deliveries";
-import { cancelJob, type Job, type LoadRequest, readCommand, readJob, submitJob } from "../server/jobs";
+import { cancelJob, type Job, type LoadRequest, readCommand, readJob, secondsTaken, submitJob } from "../server/jobs";
 import type { Review, ReviewedScene } from "../server/reports";
 import { readSession, type Session } from "../server/session";
 import { sameCommand } from "../ui/command";
@@ -144,7 +144,7 @@ class DeliveryReview {
       signal.throwIfAborted();
       this.#dryRun = undefined;
       if (job.state !== "done") throw new Error(job.error ?? "The review was cancelled.");
-      this.#show(job.report as Review, request, command);
+      this.#show(job, request, command);
     });
   }
 
@@ -159,7 +159,10 @@ class DeliveryReview {
     this.#findings.show(undefined, this.#answers.statements(), this.#isForced);
   }
 
-  #show(review: Review, request: LoadRequest, command: string): void {
+  #show(dryRun: Job, request: LoadRequest, command: string): void {
+    const review = dryRun.report as Review;
+    // The report's estimate is for cutting. The load first reads the files again, as the dry run has.
+    const seconds = review.seconds + (secondsTaken(dryRun) ?? 0);
     this.#findings.show(review, this.#answers.statements(), this.#isForced);
     this.#drawMap(review.scenes);
 
@@ -173,7 +176,7 @@ class DeliveryReview {
     const outlook =
       changed.length === 0
         ? facts("There is nothing to publish yet", leftOut)
-        : facts(audience, leftOut, `about ${duration(review.seconds)}`);
+        : facts(audience, leftOut, `about ${duration(seconds)}`);
     fill(this.#progress, div("text", el("span", { role: "status" }, outlook), sameCommand(command)));
 
     const publish = button(

@@ -29,3 +29,7 @@ export const readCommand = async (request: JobRequest, signal?: AbortSignal): Pr
   (await send<{ command: string }>("POST", "commands", request, signal)).command;
 
 export const hasEnded = ({ state }: ListedJob): boolean => state !== "queued" && state !== "running";
+
+/** Undefined until it has ended, or if it never began. */
+export const secondsTaken = ({ started, ended }: ListedJob): number | undefined =>
+  started && ended ? (Date.parse(ended) - Date.parse(started)) / 1000 : undefined;

@@ -1,5 +1,6 @@
 // Waiting for a server that is out of reach, as when the network is lost or the server restarts.
 
+import { pause } from "../../core/pause";
 import { UnreachableError } from "../../core/server";
 import { RefusalError } from "./call";
 
@@ -7,18 +8,6 @@ export const OUT_OF_REACH = "The server is not answering. Trying again…";
 
 export const RETRY_MS = 1500;
 const UNAVAILABLE = 503;
-
-/** Ends early if the signal is aborted. */
-export function pause(milliseconds: number, signal?: AbortSignal): Promise<void> {
-  return new Promise((resolve) => {
-    const end = (): void => {
-      signal?.removeEventListener("abort", end);
-      resolve();
-    };
-    signal?.addEventListener("abort", end);
-    setTimeout(end, milliseconds);
-  });
-}
 
 const mayPass = (error: unknown): boolean =>
   error instanceof UnreachableError || (error instanceof RefusalError && error.status === UNAVAILABLE);
@@ -33,6 +22,6 @@ export async function patiently<T>(call: () => Promise<T>, onWait: () => void, s
       if (!mayPass(error)) throw error;
     }
     onWait();
-    await pause(RETRY_MS, signal);
+    await pause(RETRY_MS);
   }
 }

@@ -1,9 +1,10 @@
 // Sends one file by tus, for as long as it takes the network or the server to come back.
 
 import { DetailedError, Upload } from "tus-js-client";
+import { pause } from "../../core/pause";
 import type { Problem } from "../../core/replies";
 import { uploadsUrl } from "../server/deliveries";
-import { pause, RETRY_MS } from "../server/patience";
+import { RETRY_MS } from "../server/patience";
 import type { PickedFile } from "./picker";
 
 /** Proxies limit the size of a request. */
@@ -52,7 +53,7 @@ export async function sendFile(sending: Sending): Promise<void> {
     }
     await requireReadable(sending.picked.file);
     sending.onWait();
-    await pause(RETRY_MS, sending.signal);
+    await pause(RETRY_MS);
   }
 }
 

@@ -61,12 +61,12 @@ function balanceLines({ balances = [] }: CorrectionReport): HTMLElement[] {
 
 export function scenePreview(job: Job): Child[] {
   const report = job.report as CorrectionReport;
-  const { scenes, alignments, notes, tiles, bytes } = report;
+  const { scenes, alignments, plain_notes, tiles, bytes } = report;
   return [
     ...(alignments ? [shortList(alignments.map(alignmentLine))] : fates(scenes)),
     !alignments && scenes.length === 0 && el("p", {}, "No scene would change."),
     ...balanceLines(report),
-    ...notes.map((text) => note(format.capitalised(text))),
+    ...plain_notes.map((text) => note(format.capitalised(text))),
     note(
       tiles > 0 && `About ${format.count(tiles, "tile")} would be cut (${format.bytes(bytes)}). `,
       "An operator can undo it in History.",
