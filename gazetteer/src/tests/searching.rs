@@ -115,9 +115,9 @@ fn nearness_counts_for_a_misspelled_name_too() {
 fn a_state_comes_before_its_namesakes_unless_the_map_is_on_one() {
     let features = "
         State of Utah|Civil|Utah|Sanpete|039|39.324|-111.678
-        Utahna|Populated Place|Utah|Salt Lake|035|40.739|-111.924
         Utah|Populated Place|Illinois|Warren|187|40.984|-90.488";
-    let fixture = Fixture::with(&[("gnis.txt", &gnis(features))]);
+    let towns = "Utahna||40.739|-111.924|US|UT||600";
+    let fixture = Fixture::with(&[("gnis.txt", &gnis(features)), ("cities.txt", &geonames(towns))]);
     for (near, name) in
         [(None, "State of Utah"), (Some([-111.924, 40.739]), "State of Utah"), (Some([-90.49, 40.98]), "Utah")]
     {

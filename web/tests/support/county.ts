@@ -8,7 +8,7 @@ import { gdal, serve, terra } from "./terra";
 import { COLOURS, writeNames, writeScene } from "./world";
 
 /** The middle of the 250 m site, in zone 15N. It lies in the empty corner of two scenes' box. */
-export const SMALL_SITE = [499_500, 4_761_500] as const;
+export const SMALL_SITE = [500_600, 4_760_100] as const;
 export const PLOTS = 510;
 /** The north-west corner of the plot that is listed last, far from the others. */
 export const LONE_PLOT = [560_000, 4_700_000] as const;
@@ -23,11 +23,11 @@ const TOWNS = [
   ["Westside", 33.661, -95.8, "TX", 5000],
   ["Brandon", 27.938, -82.286, "FL", 103_483],
   ["Brandon", 43.595, -96.572, "SD", 9856],
+  ["Utahna", 40.739, -111.924, "UT", 600],
   ...Array.from({ length: 7 }, (_, index) => ["Springfield", 35 + index, -100, "KS", 1000 + index]),
 ];
 const FEATURES = `feature_id|feature_name|feature_class|state_name|county_name|county_numeric|prim_lat_dec|prim_long_dec
 1|State of Utah|Civil|Utah|Sanpete|039|39.324|-111.678
-2|Utahna|Populated Place|Utah|Salt Lake|035|40.739|-111.924
 `;
 
 /** Copies of one small picture, each with its own world file, 300 m apart. */

@@ -182,6 +182,15 @@ mod tests {
     }
 
     #[test]
+    fn many_scenes_are_gathered_whether_stacked_abutting_or_apart() {
+        for (spacing, areas) in [(0.0, 1), (0.01, 1), (0.02, 50_000)] {
+            let square = |at: u32| (f64::from(at % 250) * spacing, f64::from(at / 250) * spacing, 0.01, 10);
+            let squares: Vec<_> = (0..50_000).map(square).collect();
+            assert_eq!(counts(&squares).len(), areas, "{spacing}");
+        }
+    }
+
+    #[test]
     fn a_small_site_within_a_larger_area_is_its_own() {
         let diagonal = [(0.0, 0.0, 1.0, 10), (1.0, 1.0, 1.0, 10)];
         for (site, expected) in [
