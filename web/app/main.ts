@@ -114,7 +114,7 @@ startWhen(
   () => isEmbedded,
   async () => (await import("./features/embedded")).startEmbedded(),
 );
-startSearch([]);
+startSearch();
 startWhen(
   [themes, revision, isTokenRefused],
   () => isTokenRefused.value || (revision.value !== null && themes.value.length === 0),

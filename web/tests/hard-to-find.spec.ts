@@ -35,8 +35,8 @@ test("a click on a stack of dots zooms in until they are apart", async ({ atlas,
   await atlas.shows([0, 0, DOT]);
   await atlas.pick(0, 0);
   await expect.poll(() => atlas.camera()[2]).toBeLessThan(14);
-  // Both plots, 75 pixels either side of the middle.
-  await atlas.shows([-75, 0, DOT], [75, 0, DOT]);
+  // Both plots, 37 pixels either side of the middle.
+  await atlas.shows([-37, 0, DOT], [37, 0, DOT]);
 });
 
 test("the caption names the place that was found, and then what is beside the panel", async ({

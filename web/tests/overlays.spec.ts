@@ -120,7 +120,7 @@ async function expectNear(atlas: Atlas, [right, down]: number[], colour: number[
   await expect.poll(async () => (await atlas.pixels(around)).some(isLike)).toBe(isThere);
 }
 
-test("an overlay is labelled, clicked, switched off and printed", async ({ atlas, page, isMobile }) => {
+test("an overlay is labelled, clicked, switched off and printed @firefox", async ({ atlas, page, isMobile }) => {
   test.skip(isMobile, "its layout is the panels' own");
   await atlas.open(`${view(10, -200)}&layers=near&overlays=parcels`, server.url);
   await expectNear(atlas, [100, -130], WHITE);
@@ -143,7 +143,7 @@ test("an overlay is labelled, clicked, switched off and printed", async ({ atlas
   await atlas.press("Share");
   await atlas.press("Print view");
   await expect(page.locator("#legend")).toHaveText("Tax parcels");
-  await expect(page.locator("#frame .overlays canvas")).toBeVisible();
+  await expect(page.locator("#frame .overlays canvas").first()).toBeVisible();
 });
 
 test("a feature that is searched for is outlined, also after a reload", async ({ atlas, page, isMobile }) => {

@@ -27,9 +27,6 @@ export interface Result {
   go: () => void;
 }
 
-/** Finds more results for a text, which is never empty. */
-export type Finder = (q: string, signal: AbortSignal) => Promise<Result[]>;
-
 function goToPlace({ geometry, properties: { label, zoom, kind } }: Place): void {
   const point = geometry.coordinates;
   arriveAt({ point, name: kind === "coordinates" ? undefined : label, scale: scaleOfZoom(zoom, point) });

@@ -6,7 +6,7 @@ import { ask, messageOf } from "../core/server";
 import { latestOnly } from "../core/signal";
 import { camera, pin } from "../core/state";
 import { isTyping } from "./keys";
-import { type Finder, placeResult, type Result, sceneResult } from "./search-results";
+import { placeResult, type Result, sceneResult } from "./search-results";
 
 const PLACES = 7;
 const SCENES = 4;
@@ -30,8 +30,7 @@ async function findScenes(q: string, signal: AbortSignal): Promise<Result[]> {
   return (await ask("scenes", { q, limit: SCENES }, signal)).features.map(sceneResult);
 }
 
-/** `finders` give what other features hold. Their results come before the places. */
-export function startSearch(finders: Finder[]): void {
+export function startSearch(): void {
   const input = el("input", {
     type: "search",
     role: "combobox",
@@ -94,11 +93,8 @@ export function startSearch(finders: Finder[]): void {
     const q = input.value.trim();
     clear.hidden = input.value === "";
     run(async (signal) => {
-      const [reply, ...others] = await Promise.all([
-        q ? ask("places", { q, near: camera.value.center, limit: PLACES }, signal) : undefined,
-        ...(q ? finders.map((find) => find(q, signal)) : []),
-      ]);
-      const places = [...others.flat(), ...(reply?.features.map(placeResult) ?? [])];
+      const reply = q ? await ask("places", { q, near: camera.value.center, limit: PLACES }, signal) : undefined;
+      const places = reply?.features.map(placeResult) ?? [];
       // The first search of many scenes takes a while, and places do not wait for it.
       if (places.length > 0) {
         answered = q;

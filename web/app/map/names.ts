@@ -9,7 +9,7 @@ import { shown, themeName, themeOf } from "../core/selection";
 import type { Place } from "../core/replies";
 import { ask } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
-import { camera, revision, layers, nameCredits, showsNames, swipe } from "../core/state";
+import { camera, revision, layers, nameCredits, pin, showsNames, swipe } from "../core/state";
 import { complain } from "../core/toast";
 import { metresPerPixel } from "../core/zone";
 import { Depth } from "./depth";
@@ -50,9 +50,11 @@ function placeLabel({ geometry, properties: { name, kind, population, themes } }
   const font = isTown ? townFont(people) : "500 11.5px";
   const fill = new Fill({ color: text });
   const stroke = new Stroke({ color: halo, width: 3.5 });
+  // The pin stands where the name would be.
+  const offsetY = String(pin.value?.point) === String(geometry.coordinates) ? 14 : -11;
   const style = new Style({
     image: new Circle({ radius: isTown ? 2.5 : 2, fill, stroke: new Stroke({ color: halo, width: 1 }) }),
-    text: new Text({ text: name, font: `${font} ${FONT}`, fill, stroke, offsetY: -11, padding: [10, 14, 10, 14] }),
+    text: new Text({ text: name, font: `${font} ${FONT}`, fill, stroke, offsetY, padding: [10, 14, 10, 14] }),
   });
   return [{ geometry: new Point(geometry.coordinates), style }];
 }
@@ -101,7 +103,7 @@ export function drawNames(): void {
   const drawing = new Drawing(Depth.names, true);
   const run = latestOnly(complain);
 
-  watch([camera, revision, layers, swipe, showsNames, palette], () =>
+  watch([camera, revision, layers, swipe, pin, showsNames, palette], () =>
     run(async (signal) => {
       const [places, countries] = showsNames.value
         ? await Promise.all([placesInView(signal), countryLabels(), document.fonts.ready])
