@@ -32,8 +32,6 @@ export default defineConfig({
     reportCompressedSize: false,
     rolldownOptions: {
       input: ["index.html", "admin.html", "scene.html", "status.html"].map((page) => join(app, page)),
-      // Otherwise each icon that two pages share would be a request of its own.
-      output: { codeSplitting: { groups: [{ name: "icons", test: /node_modules\/lucide\// }] } },
     },
   },
   server: {

@@ -14,14 +14,18 @@ test("the first view fetches at most 250 KB of script and style", async ({ atlas
 
   let sent = 0;
   let raw = 0;
+  const modules = [];
   for (const response of fetched) {
     sent += (await response.request().sizes()).responseBodySize;
-    raw += (await response.body()).length;
+    const { length } = await response.body();
+    raw += length;
+    // An icon that the console shares is a tiny file of its own, and may have a panel's name.
+    if (length > 1000) modules.push(response.url());
   }
   console.log(`First view: ${fetched.length} files, ${sent} bytes as sent, ${raw} raw`);
   expect(sent).toBeGreaterThan(50_000);
   expect(sent).toBeLessThanOrEqual(250_000);
-  expect(fetched.map((response) => response.url()).join()).not.toMatch(/measure|sheet|download|share|places/);
+  expect(modules.join()).not.toMatch(/measure|sheet|download|share|places/);
 });
 
 test("a tool that could not be fetched says so, and comes back with the view", async ({ atlas, page }) => {
