@@ -1,7 +1,7 @@
 // Outlines the feature that was clicked or searched for.
 
 import GeoJSON from "ol/format/GeoJSON";
-import { Circle, Fill, Stroke, Style } from "ol/style";
+import { Circle, Stroke, Style } from "ol/style";
 import type { OverlayFeature } from "../core/replies";
 import { readJson, url } from "../core/server";
 import { latestOnly, watch } from "../core/signal";
@@ -15,12 +15,13 @@ import { chosenFeature } from "./state";
 /** Clear of the pin, which marks the same point. */
 const RING_PIXELS = 15;
 
-function stroked(color: string, width: number, fill?: Fill): Style {
+function stroked(color: string, width: number): Style {
   const stroke = new Stroke({ color, width });
-  return new Style({ stroke, fill, image: new Circle({ radius: RING_PIXELS, stroke }) });
+  return new Style({ stroke, image: new Circle({ radius: RING_PIXELS, stroke }) });
 }
 
-const STYLE = [stroked("#ffffff", 6, new Fill({ color: `${MARK}1f` })), stroked(MARK, 3)];
+/** It has no fill, or a click within a district would tint all the imagery. */
+const STYLE = [stroked("#ffffff", 6), stroked(MARK, 3)];
 
 export function drawOutline(): void {
   const drawing = new Drawing(Depth.outline);
