@@ -51,7 +51,7 @@ impl Builder {
         }
         let shapes = shapes_of(geometry)?;
         for (kind, value) in self.field_kinds.iter_mut().zip(values) {
-            *kind = value.kind().max(*kind);
+            *kind = FieldKind::of(value).max(*kind);
         }
         self.label_points.push(shapes[0].label_point());
         let id = self.label_points.len() as u32;

@@ -3,27 +3,18 @@
 use std::borrow::Cow;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
+pub use terra_reader::vectors::Value;
 
 use crate::definition::FieldKind;
 
-/// It serialises as a plain JSON value.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[serde(untagged)]
-pub enum Value {
-    Null,
-    Text(String),
-    Integer(i64),
-    Real(f64),
-    Boolean(bool),
-}
-
-impl Value {
-    pub(crate) fn kind(&self) -> Option<FieldKind> {
-        match self {
-            Self::Null => None,
-            Self::Text(_) => Some(FieldKind::String),
-            Self::Integer(_) | Self::Real(_) => Some(FieldKind::Number),
-            Self::Boolean(_) => Some(FieldKind::Boolean),
+impl FieldKind {
+    /// `None` for no value.
+    pub(crate) fn of(value: &Value) -> Option<Self> {
+        match value {
+            Value::Null => None,
+            Value::Text(_) => Some(Self::String),
+            Value::Integer(_) | Value::Real(_) => Some(Self::Number),
+            Value::Boolean(_) => Some(Self::Boolean),
         }
     }
 }

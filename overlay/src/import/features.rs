@@ -6,7 +6,7 @@ use std::{mem, panic, thread};
 use geo::{CoordsIter, Geometry};
 use rayon::prelude::*;
 use terra_grid::DatumGrids;
-use terra_reader::vectors::{self, BadShape, Feature, Layer, ToDegrees, Wanted};
+use terra_reader::vectors::{BadShape, Feature, Layer, ToDegrees, Wanted};
 
 use super::Error;
 use super::placement::{Corners, System};
@@ -124,14 +124,10 @@ fn reproject(features: &mut [Feature], system: &System, grids: &DatumGrids) -> R
     Ok(())
 }
 
-fn published(value: vectors::Value) -> Value {
+fn published(value: Value) -> Value {
     match value {
-        vectors::Value::Null => Value::Null,
-        vectors::Value::Text(text) => Value::Text(text),
-        vectors::Value::Integer(number) if number.unsigned_abs() > MAX_EXACT_INTEGER => Value::Text(number.to_string()),
-        vectors::Value::Integer(number) => Value::Integer(number),
-        vectors::Value::Real(number) => Value::Real(number),
-        vectors::Value::Boolean(value) => Value::Boolean(value),
+        Value::Integer(number) if number.unsigned_abs() > MAX_EXACT_INTEGER => Value::Text(number.to_string()),
+        other => other,
     }
 }
 

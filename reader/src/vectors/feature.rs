@@ -44,8 +44,9 @@ impl BadShape {
     }
 }
 
-/// A date is text, as in 2021-06-30.
-#[derive(Clone, Debug, Default, PartialEq)]
+/// A date is text, as in 2021-06-30. It serialises as a plain JSON value.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[serde(untagged)]
 pub enum Value {
     #[default]
     Null,

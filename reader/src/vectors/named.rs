@@ -16,6 +16,8 @@ use crate::{Error, Result, Scratch, Source};
 const STRAIGHT_M: f64 = 500.0;
 /// Fields that name a feature, the best first. They may be the last word of a longer heading.
 const NAME_FIELDS: [&str; 7] = ["name", "title", "label", "pile", "location", "id", "description"];
+/// Each is read for every feature, and anyone may send a shape to a server.
+const MAX_NAMING_FIELDS: usize = 16;
 
 /// A name, if it has one, and a shape.
 pub type NamedShape = (Option<String>, Geometry);
@@ -65,5 +67,5 @@ fn naming_fields(fields: &[Field]) -> Vec<usize> {
     };
     let mut ranked: Vec<_> = (0..fields.len()).filter_map(rank).collect();
     ranked.sort();
-    ranked.into_iter().map(|(.., place)| place).collect()
+    ranked.into_iter().take(MAX_NAMING_FIELDS).map(|(.., place)| place).collect()
 }

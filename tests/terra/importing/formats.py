@@ -106,7 +106,7 @@ def edited_in_place(path):
 
 
 def distance_from_source(path, source="source.gpkg"):
-    """The furthest, in metres, that any of the served shapes in a file strays from its source, and the worst misfit of area."""
+    """Of the served shapes in a file: the largest mean gap from the source, in metres, and the worst misfit of area."""
     back = osr.CoordinateTransformation(system(4326), system(STATE_PLANE))
     worst_m, worst_share = 0, 0
     with ogr.Open(source) as file:
