@@ -43,7 +43,7 @@ pub use builder::Builder;
 pub use definition::{Definition, Field, FieldKind, GeometryKind, Summary};
 pub use error::{BadGeometry, Error};
 pub use overlay::{Feature, Overlay, TileContent, TileEncoding};
-pub use search::{Closeness, Hit, Search};
+pub use search::{Closeness, Hit, Rank, Search};
 pub use stored::{Record, Settings};
 pub use tiles::{LABEL_LAYER, MAX_ZOOM, TileAddress};
 pub use value::Value;

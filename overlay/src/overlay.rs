@@ -155,7 +155,7 @@ impl Overlay {
             let id = u64::from(candidate.feature) + 1;
             let record: FeatureRecord =
                 self.entry(&self.directory.records, id)?.ok_or_else(|| self.blocks.damaged())?;
-            hits.push(Hit::new(&candidate, Feature::new(id, &record), &record.row.texts(&columns)));
+            hits.push(Hit::new(&candidate, Feature::new(id, &record), &record.row.texts(&columns), search));
         }
         Ok(hits)
     }

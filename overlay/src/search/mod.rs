@@ -13,6 +13,6 @@ mod searcher;
 mod spellings;
 mod words;
 
-pub use hit::{Closeness, Hit};
+pub use hit::{Closeness, Hit, Rank};
 pub use index::SearchIndex;
 pub use searcher::{Search, Searcher};

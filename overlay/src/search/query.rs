@@ -5,6 +5,7 @@ use std::ops::Range;
 use super::index::SortedTexts;
 use super::spellings;
 use super::words::{Follows, Word};
+use crate::definition::GeometryKind;
 
 /// A shorter number after a street's name is part of that name, as in "County Road 4", and not a postcode.
 const MIN_POSTCODE_DIGITS: usize = 5;
@@ -77,4 +78,12 @@ pub fn shortened_addresses<'a>(words: &'a [Word<'a>]) -> impl Iterator<Item = &'
     let ends = (2..words.len()).rev().take_while(move |&end| !is_in_street_name(end));
     let between_words = ends.filter(move |&end| words[end].follows != Follows::Run);
     between_words.map(move |end| &words[..end]).filter(is_address)
+}
+
+/// The key of "Deer" for "Deer Lake", and of "10" for "County Road 10". `None` if there is no such word to leave out.
+pub fn key_of_bare_name(words: &[Word], kind: GeometryKind) -> Option<String> {
+    let name: Vec<&Word> = words.iter().filter(|word| !spellings::is_generic(&word.standard)).collect();
+    // Only a road is named by a number. Anything else that has just a number is some lot.
+    let is_name = name.iter().any(|word| !word.is_number()) || (kind == GeometryKind::Line && name.len() == 1);
+    (is_name && name.len() < words.len()).then(|| name.iter().map(|word| &*word.standard).collect())
 }

@@ -4,9 +4,10 @@ use std::ops::Range;
 
 use terra_grid::Bounds;
 
+use super::hit::Rank;
 use super::index::SearchIndex;
 use super::matching::Match;
-use super::query::{Term, finished_terms, shortened_addresses, terms_as_typed};
+use super::query::{Term, finished_terms, key_of_bare_name, shortened_addresses, terms_as_typed};
 use super::words::Folded;
 use crate::definition::GeometryKind;
 
@@ -75,6 +76,9 @@ impl Searcher {
         for key in text.keys(&words) {
             candidates.extend(self.by_key(&key, search));
         }
+        if let Some(key) = key_of_bare_name(&words, kind) {
+            candidates.extend(self.by_key(&key, search).into_iter().filter(|candidate| candidate.found.is_whole()));
+        }
         let mut shorter = shortened_addresses(&words);
         while candidates.is_empty()
             && let Some(words) = shorter.next()
@@ -118,14 +122,10 @@ impl Searcher {
     }
 
     fn best_of(&self, mut candidates: Vec<Candidate>, search: &Search, kind: GeometryKind) -> Vec<Candidate> {
-        let remoteness = |feature: u32| {
-            let Some([near_lon, near_lat]) = search.near else { return 0 };
-            let [lon, lat] = self.index.positions[feature as usize].map(f64::from);
-            let east = ((lon - near_lon + 540.0) % 360.0 - 180.0) * near_lat.to_radians().cos();
-            // The bits of a positive number sort as it does.
-            (east.powi(2) + (lat - near_lat).powi(2)).to_bits()
-        };
-        candidates.sort_by_cached_key(|it| (it.found.cost, remoteness(it.feature), it.feature));
+        candidates.sort_by_cached_key(|candidate| {
+            let position = self.index.positions[candidate.feature as usize].map(f64::from);
+            (Rank::new(candidate.found, position, search.near), candidate.feature)
+        });
 
         let mut best: Vec<Candidate> = Vec::new();
         for candidate in candidates {

@@ -137,6 +137,10 @@ const NUMBERS: &[Spellings] = &[
 const UNIT_WORDS: &[&str] =
     &["apartment", "apt", "unit", "suite", "ste", "sainte", "number", "no", "building", "bldg", "room", "rm"];
 
+/// In their standard spellings. An overlay of lakes or roads often leaves these out of its names.
+const GENERIC_WORDS: &[&str] =
+    &["lk", "pond", "reservoir", "riv", "crk", "park", "trl", "rd", "st", "ave", "co", "state", "hwy", "rte"];
+
 fn pairs() -> impl Iterator<Item = (&'static str, &'static str)> {
     let all = ABBREVIATIONS.iter().chain(NUMBERS);
     all.flat_map(|&(standard, others)| others.iter().map(move |&other| (other, standard)))
@@ -155,4 +159,8 @@ pub fn completions(start: &str) -> impl Iterator<Item = &'static str> {
 
 pub fn is_unit_word(word: &str) -> bool {
     UNIT_WORDS.contains(&word)
+}
+
+pub fn is_generic(standard: &str) -> bool {
+    GENERIC_WORDS.contains(&standard)
 }

@@ -47,6 +47,15 @@ fn a_long_road_of_short_segments_has_no_gaps() {
 }
 
 #[test]
+fn a_sliver_is_in_every_zoom() {
+    let sliver = geo::Rect::new(TOWN, TOWN + coord! { x: 1e-4, y: 1e-6 });
+    let built = build_plain([sliver.into()]);
+    for zoom in 0..=MAX_ZOOM {
+        assert_eq!(built.features(Xyz::at(zoom, sliver.center()))[0].id, Some(1));
+    }
+}
+
+#[test]
 fn stacked_condominiums_are_all_kept_in_a_small_file() {
     let built = build_plain((0..3000).map(|_| square(TOWN.x, TOWN.y, 0.01)));
     assert_eq!(built.features(Xyz::at(MAX_ZOOM, TOWN + coord! { x: 0.005, y: 0.005 })).len(), 3000);

@@ -86,6 +86,14 @@ fn a_road_is_listed_once_and_its_nearest_part_first() {
 }
 
 #[test]
+fn a_lake_is_found_with_or_without_the_word_lake() {
+    let built = table(&["Little Deer Lake", "Deer", "Lake Winnie", "10"]);
+    for (text, id) in [("Deer Lake", Some(2)), ("little deer", Some(1)), ("winnie lk", Some(3)), ("Lake 10", None)] {
+        assert_eq!(best(&built, text), id, "{text}");
+    }
+}
+
+#[test]
 fn every_random_parcel_is_first_for_any_spelling_of_its_number_or_address() {
     let directions = [["N", "North"], ["S.", "south"], ["NE", "Northeast"], ["W", "WEST"]];
     let streets = [["Main", "MAIN"], ["3rd", "Third"], ["St Anne", "Saint Anne"], ["Mt Hope", "Mount Hope"]];

@@ -20,8 +20,6 @@ const GRAINS: [f64; 10] = [16.0, 32.0, 64.0, 128.0, 256.0, 512.0, 1024.0, 2048.0
 /// In tile units. No eye sees it, and it spares most of the vertices of a detailed shore.
 const MIN_TOLERANCE: f64 = 1.0;
 const TOLERANCE_PER_GRAIN: f64 = 0.25;
-/// A feature this many tile units across may be lost to rounding. It is then drawn as a speck.
-const MAX_SPECK_UNITS: f64 = 4.0;
 
 /// The encoded tile, or `None` if it is empty. The pieces are within its window.
 pub fn draw_features(tile: TileAddress, pieces: &[Piece], definition: &Definition) -> Option<Vec<u8>> {
@@ -145,14 +143,15 @@ fn tile_path(tile: TileAddress, kind: GeometryKind, path: &[Vertex], tolerance: 
     (drawn.len() >= min_vertices).then_some(drawn)
 }
 
-/// The least that can be drawn in place of a feature that is too small for this zoom.
+/// The least that can be drawn in place of a feature that is too small or too thin for this zoom.
 fn speck(tile: TileAddress, piece: &Piece) -> Option<Path> {
-    let extent = &piece.outline.extent;
-    if extent.width().max(extent.height()) > MAX_SPECK_UNITS * tile.unit() || !tile.owns(extent.centre()) {
+    let kind = piece.outline.shape.kind;
+    let place = if kind == GeometryKind::Polygon { piece.label_point? } else { piece.outline.shape.paths[0][0] };
+    if !tile.owns(place) {
         return None;
     }
-    let [x, y] = tile.transform()(extent.centre()).map(f64::floor);
-    match piece.outline.shape.kind {
+    let [x, y] = tile.transform()(place).map(f64::floor);
+    match kind {
         GeometryKind::Polygon => Some(vec![[x, y], [x + 1.0, y], [x + 1.0, y + 1.0], [x, y + 1.0]]),
         GeometryKind::Point | GeometryKind::Line => Some(vec![[x, y], [x + 1.0, y]]),
     }

@@ -126,6 +126,12 @@ fn features_are_found_among_places_but_never_label_the_map() {
         assert!(labels(&server, query).is_empty(), "{query}");
     }
     assert!(!server.json("/api/places/nearest?lon=-92.999&lat=43").to_string().contains("Main"));
+
+    // Of equal matches in two overlays, the nearer comes first.
+    import_lots(&terra, "plots", &[["1", "7 Paris Ave"]], &[]);
+    eventually(|| labels(&server, "q=7+paris+ave").len() == 2);
+    assert!(labels(&server, "q=7+paris+ave&near=-93,43")[0].ends_with("plots"));
+    assert!(labels(&server, "q=7+paris+ave&near=-92,43")[0].ends_with("Tax lots"));
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use serde::Serialize;
 use terra_gazetteer::{COORDINATES_KIND, Filter, Imagery, Place};
 use terra_grid::Bounds;
-use terra_overlay::{Closeness, Hit, Search};
+use terra_overlay::{Closeness, Hit, Rank, Search};
 use utoipa::ToSchema;
 
 use crate::access::{OverlayDescription, RequestContext, VisibleOverlay};
@@ -43,7 +43,7 @@ pub struct SearchedOverlays(Vec<(VisibleOverlay, OverlayDescription)>);
 pub struct FoundFeature {
     found: Found,
     closeness: Closeness,
-    cost: u32,
+    rank: Rank,
 }
 
 impl SearchedOverlays {
@@ -77,7 +77,7 @@ impl SearchedOverlays {
             let hits = overlay.ask(|file| file.search(&search))?;
             features.extend(hits.into_iter().map(|hit| FoundFeature::new(overlay, description, hit)));
         }
-        features.sort_by_key(|feature| feature.cost);
+        features.sort_by_key(|feature| feature.rank);
         features.truncate(search.limit);
         Ok(features)
     }
@@ -85,7 +85,7 @@ impl SearchedOverlays {
 
 impl FoundFeature {
     fn new(overlay: &VisibleOverlay, description: &OverlayDescription, hit: Hit) -> Self {
-        let Hit { feature, name, details, closeness, cost } = hit;
+        let Hit { feature, name, details, closeness, rank } = hit;
         let [lon, lat] = feature.label_point;
         let place = Place {
             id: format!("overlay:{}:{}", overlay.name(), feature.id),
@@ -101,7 +101,7 @@ impl FoundFeature {
             distance_m: None,
         };
         let reference = FeatureReference { name: overlay.name().to_owned(), feature: feature.id, bbox: feature.bounds };
-        Self { found: Found { place, feature: Some(reference) }, closeness, cost }
+        Self { found: Found { place, feature: Some(reference) }, closeness, rank }
     }
 }
 
