@@ -239,6 +239,22 @@ mod tests {
     }
 
     #[test]
+    fn a_system_cannot_lead_to_a_grid_outside_the_folder_of_grids() {
+        let elsewhere = folder_with_grid("local.gsb", 36.0);
+        let path = elsewhere.path().join("local.gsb");
+        let crs = Crs::parse(&format!("+proj=longlat +ellps=clrk66 +nadgrids={}", path.display())).unwrap();
+        let latitude_using = |grids: &DatumGrids| {
+            let transform = Transform::between_using(grids, &crs, &Crs::wgs84()).ok()?;
+            transform.point([-100.0, 40.0]).map(|[_, lat]| lat)
+        };
+        assert!(latitude_using(&DatumGrids::default()).is_none_or(|lat| (lat - 40.0).abs() < 1e-3));
+
+        let given = folder_with_grid("local.gsb", 72.0);
+        let lat = latitude_using(&DatumGrids::in_folder(given.path())).unwrap();
+        assert!((lat - 40.02).abs() < 1e-4, "{lat}");
+    }
+
+    #[test]
     fn two_sets_of_grids_and_none_work_side_by_side_on_one_thread() {
         let named_in_the_system = ("+proj=longlat +ellps=clrk66 +nadgrids=local.gsb", "local.gsb");
         let named_in_the_database = ("EPSG:4267", "us_noaa_conus.tif");

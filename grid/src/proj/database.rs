@@ -43,7 +43,7 @@ pub fn search(name: &str, among: Among, name_match: NameMatch) -> Vec<Object> {
     // SAFETY: the context, the name and the one type outlive the call, and the list is new.
     unsafe {
         let list = sys::proj_create_from_name(
-            context.0,
+            context.raw,
             any_authority,
             name.as_ptr(),
             &object_type,
@@ -64,7 +64,7 @@ pub fn geographic_systems_on(authority: &str, datum_code: &str) -> Vec<Object> {
     // SAFETY: the context and the strings outlive the call, and the list is new.
     unsafe {
         let list = sys::proj_query_geodetic_crs_from_datum(
-            context.0,
+            context.raw,
             authority.as_ptr(),
             authority.as_ptr(),
             datum_code.as_ptr(),
@@ -83,7 +83,7 @@ unsafe fn take_objects(context: &Rc<ProjContext>, list: *mut sys::PJ_OBJ_LIST) -
     // SAFETY: as the caller promises. Each object outlives the list.
     unsafe {
         let indexes = 0..sys::proj_list_get_count(list);
-        let objects = indexes.filter_map(|index| Object::own(context, sys::proj_list_get(context.0, list, index)));
+        let objects = indexes.filter_map(|index| Object::own(context, sys::proj_list_get(context.raw, list, index)));
         let objects = objects.collect();
         sys::proj_list_destroy(list);
         objects
@@ -98,7 +98,7 @@ pub fn all_geographic_systems() -> Vec<(u32, Bounds)> {
     let current_only = ptr::null();
     // SAFETY: PROJ gives `count` entries, which are read before the list is destroyed.
     unsafe {
-        let list = sys::proj_get_crs_info_list_from_database(context.0, c"EPSG".as_ptr(), current_only, &mut count);
+        let list = sys::proj_get_crs_info_list_from_database(context.raw, c"EPSG".as_ptr(), current_only, &mut count);
         if list.is_null() {
             return systems;
         }
@@ -128,7 +128,8 @@ pub fn all_geographic_systems() -> Vec<(u32, Bounds)> {
 pub fn epsg_version() -> String {
     let context = ProjContext::using(&DatumGrids::default());
     // SAFETY: the context outlives the call, and the text is copied at once.
-    unsafe { copied(sys::proj_context_get_database_metadata(context.0, c"EPSG.VERSION".as_ptr())) }.unwrap_or_default()
+    unsafe { copied(sys::proj_context_get_database_metadata(context.raw, c"EPSG.VERSION".as_ptr())) }
+        .unwrap_or_default()
 }
 
 /// Metres or radians in the unit with this EPSG code.
@@ -140,7 +141,7 @@ pub fn unit_factor(code: u32) -> Option<f64> {
     // SAFETY: the context and the strings outlive the call, and PROJ skips null out-pointers.
     unsafe {
         sys::proj_uom_get_info_from_database(
-            context.0,
+            context.raw,
             c"EPSG".as_ptr(),
             code.as_ptr(),
             unwanted,

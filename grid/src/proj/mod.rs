@@ -5,6 +5,7 @@
 //! which datum shift it chose.
 
 pub mod database;
+mod files;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -16,7 +17,11 @@ use proj_sys as sys;
 
 use crate::{Bounds, DatumGrids};
 
-struct ProjContext(*mut sys::PJ_CONTEXT);
+struct ProjContext {
+    raw: *mut sys::PJ_CONTEXT,
+    /// PROJ holds a pointer to these.
+    _grids: Rc<DatumGrids>,
+}
 
 thread_local! {
     static WITHOUT_GRIDS: Rc<ProjContext> = Rc::new(ProjContext::new(&DatumGrids::default()));
@@ -45,14 +50,16 @@ impl ProjContext {
         let folder = grids.folder().and_then(|folder| CString::new(folder.as_os_str().as_encoded_bytes()).ok());
         // With a search path set, PROJ looks neither in PROJ_DATA nor in the user's home.
         let search_path = folder.as_deref().unwrap_or(c"/dev/null");
-        // SAFETY: the strings outlive the calls, which copy them.
+        let grids = Rc::new(grids.clone());
+        // SAFETY: the strings and the file API outlive the calls, which copy them. The grids outlive the context.
         unsafe {
             let context = sys::proj_context_create();
             sys::proj_log_level(context, sys::PJ_LOG_LEVEL_PJ_LOG_NONE);
+            sys::proj_context_set_fileapi(context, &files::FILE_API, Rc::as_ptr(&grids).cast_mut().cast());
             sys::proj_context_set_search_paths(context, 1, &search_path.as_ptr());
             sys::proj_context_set_enable_network(context, 0);
             sys::proj_context_set_database_path(context, c"__embedded_proj_db__".as_ptr(), ptr::null(), ptr::null());
-            Self(context)
+            Self { raw: context, _grids: grids }
         }
     }
 }
@@ -60,7 +67,7 @@ impl ProjContext {
 impl Drop for ProjContext {
     fn drop(&mut self) {
         // SAFETY: every object holds its context, so none is left.
-        unsafe { sys::proj_context_destroy(self.0) };
+        unsafe { sys::proj_context_destroy(self.raw) };
     }
 }
 
@@ -120,7 +127,7 @@ impl Object {
     /// A new object that PROJ makes from this one.
     fn derive(&self, call: unsafe extern "C" fn(*mut sys::PJ_CONTEXT, *const sys::PJ) -> *mut sys::PJ) -> Option<Self> {
         // SAFETY: see `Object`.
-        Self::own(&self.context, unsafe { call(self.context.0, self.raw.as_ptr()) })
+        Self::own(&self.context, unsafe { call(self.context.raw, self.raw.as_ptr()) })
     }
 
     pub fn parse(definition: &str) -> Option<Self> {
@@ -132,7 +139,7 @@ impl Object {
         let definition = CString::new(definition).ok()?;
         let context = ProjContext::using(grids);
         // SAFETY: the context and the string outlive the call.
-        Self::own(&context, unsafe { sys::proj_create(context.0, definition.as_ptr()) })
+        Self::own(&context, unsafe { sys::proj_create(context.raw, definition.as_ptr()) })
     }
 
     /// The operations from this system to another, in east, north order. PROJ picks among them point by point.
@@ -142,7 +149,7 @@ impl Object {
         // SAFETY: see `Object`.
         let raw = unsafe {
             sys::proj_create_crs_to_crs_from_pj(
-                self.context.0,
+                self.context.raw,
                 self.raw.as_ptr(),
                 target.raw.as_ptr(),
                 anywhere,
@@ -202,7 +209,7 @@ impl Object {
 
     fn part(&self, index: i32) -> Option<Self> {
         // SAFETY: see `Object`.
-        Self::own(&self.context, unsafe { sys::proj_crs_get_sub_crs(self.context.0, self.raw.as_ptr(), index) })
+        Self::own(&self.context, unsafe { sys::proj_crs_get_sub_crs(self.context.raw, self.raw.as_ptr(), index) })
     }
 
     /// The system without the datum shift that is bound to it.
@@ -243,7 +250,7 @@ impl Object {
         // SAFETY: see `Object`; PROJ skips null out-pointers.
         unsafe {
             sys::proj_cs_get_axis_info(
-                self.context.0,
+                self.context.raw,
                 system.raw.as_ptr(),
                 index,
                 &raw mut name,
@@ -263,7 +270,7 @@ impl Object {
         let [west, south, east, north] = &mut area;
         // SAFETY: see `Object`.
         let found = unsafe {
-            sys::proj_get_area_of_use(self.context.0, self.raw.as_ptr(), west, south, east, north, ptr::null_mut())
+            sys::proj_get_area_of_use(self.context.raw, self.raw.as_ptr(), west, south, east, north, ptr::null_mut())
         };
         if found == 0 {
             return None;
@@ -279,7 +286,7 @@ impl Object {
         // SAFETY: see `Object`.
         let found = unsafe {
             let raw = self.raw.as_ptr();
-            sys::proj_ellipsoid_get_parameters(self.context.0, raw, major, minor, ptr::null_mut(), ptr::null_mut())
+            sys::proj_ellipsoid_get_parameters(self.context.raw, raw, major, minor, ptr::null_mut(), ptr::null_mut())
         };
         if found == 0 { None } else { Some(axes) }
     }
@@ -289,32 +296,32 @@ impl Object {
         let options = [c"MULTILINE=NO".as_ptr(), ptr::null()];
         [sys::PJ_WKT_TYPE_PJ_WKT1_GDAL, sys::PJ_WKT_TYPE_PJ_WKT2_2019].into_iter().find_map(|version| {
             // SAFETY: see `Object`; the options end with a null.
-            unsafe { copied(sys::proj_as_wkt(self.context.0, self.raw.as_ptr(), version, options.as_ptr())) }
+            unsafe { copied(sys::proj_as_wkt(self.context.raw, self.raw.as_ptr(), version, options.as_ptr())) }
         })
     }
 
     pub fn json(&self) -> Option<serde_json::Value> {
         // SAFETY: see `Object`.
-        let text = unsafe { copied(sys::proj_as_projjson(self.context.0, self.raw.as_ptr(), ptr::null())) };
+        let text = unsafe { copied(sys::proj_as_projjson(self.context.raw, self.raw.as_ptr(), ptr::null())) };
         serde_json::from_str(&text?).ok()
     }
 
     pub fn pipeline(&self) -> Option<String> {
         let version = sys::PJ_PROJ_STRING_TYPE_PJ_PROJ_5;
         // SAFETY: see `Object`.
-        unsafe { copied(sys::proj_as_proj_string(self.context.0, self.raw.as_ptr(), version, ptr::null())) }
+        unsafe { copied(sys::proj_as_proj_string(self.context.raw, self.raw.as_ptr(), version, ptr::null())) }
     }
 
     pub fn accuracy_m(&self) -> Option<f64> {
         // SAFETY: see `Object`.
-        let metres = unsafe { sys::proj_coordoperation_get_accuracy(self.context.0, self.raw.as_ptr()) };
+        let metres = unsafe { sys::proj_coordoperation_get_accuracy(self.context.raw, self.raw.as_ptr()) };
         if metres >= 0.0 { Some(metres) } else { None }
     }
 
     /// Whether every grid file that this operation needs can be found.
     pub fn has_its_grids(&self) -> bool {
         // SAFETY: see `Object`.
-        unsafe { sys::proj_coordoperation_is_instantiable(self.context.0, self.raw.as_ptr()) != 0 }
+        unsafe { sys::proj_coordoperation_is_instantiable(self.context.raw, self.raw.as_ptr()) != 0 }
     }
 
     /// The operation that PROJ picked for the latest point.
