@@ -36,7 +36,7 @@ fn random_polygons_are_valid_and_cover_the_same_ground_in_every_tile() {
         let mut random = fastrand::Rng::with_seed(seed);
         let radius = 10f64.powf(-4.0 + 3.0 * random.f64());
         // The last has enough vertices to be split among leaves.
-        let (corners, inner) = if seed == 39 { (7000, 0.995) } else { (random.usize(8..90), 0.5) };
+        let (corners, inner) = if seed == 39 { (11_000, 0.997) } else { (random.usize(8..90), 0.5) };
         let outer = star(&mut random, [inner * radius, radius], corners);
         let holes = if random.bool() { vec![star(&mut random, [0.1 * radius, 0.4 * radius], 9)] } else { Vec::new() };
         let source = Polygon::new(outer, holes);

@@ -10,8 +10,8 @@ use super::{draw_features, draw_labels};
 use crate::definition::{Definition, GeometryKind};
 use crate::file::Compressed;
 
-/// The most work that a tile is left to do on demand: about 3 ms. The unit is one vertex of a small polygon.
-const MAX_LEAF_WORK: usize = 24_000;
+/// The most work that a tile is left to do on demand: about 5 ms. The unit is one vertex of a small polygon.
+const MAX_LEAF_WORK: usize = 48_000;
 const WORK_PER_PIECE: usize = 8;
 const FIELD_BYTES_PER_WORK: usize = 16;
 /// A polygon with holes or many vertices is swept to make it valid, which makes each vertex this much dearer.

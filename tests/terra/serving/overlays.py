@@ -32,7 +32,7 @@ def write_lakes():
         for number in range(100):
             x, y = 450_000 + number % 10 * 500, 5_230_000 + number // 10 * 500
             lake = ogr.Feature(layer.GetLayerDefn())
-            lake.SetGeometry(ogr.CreateGeometryFromWkt(f"POLYGON({ring(x, y, 200, 70)},{ring(x, y, 50, 9)})"))
+            lake.SetGeometry(ogr.CreateGeometryFromWkt(f"POLYGON({ring(x, y, 200, 95)},{ring(x, y, 50, 9)})"))
             lake["NAME"], lake["DEPTH"], lake["OWNER"] = f"Lake {number}", number / 4, "Jane Roe"
             layer.CreateFeature(lake)
 
