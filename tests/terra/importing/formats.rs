@@ -90,7 +90,8 @@ fn bad_rows_are_rejected_and_the_rest_load() {
     fs::write(terra.path("bad.kml"), format!("<kml><Folder>{placemarks}</Folder></kml>")).unwrap();
     fs::write(terra.path("bad.csv"), "Wells\nlat,lon\n47.5,-93.5\n\n0,0\n47.5,\nn/a,n/a\n").unwrap();
 
-    let cases: [(&str, u64, &[(u64, &str)]); 4] = [
+    type RejectedRows<'a> = &'a [(u64, &'a str)];
+    let cases: [(&str, u64, RejectedRows); 4] = [
         ("bad.shp", 3, &[(2, "no geometry"), (4, "no area"), (5, "damaged")]),
         ("bad.geojson", 1, &[(2, "not those of a Point"), (3, "no feature"), (4, "not a place on Earth")]),
         ("bad.kml", 1, &[(1, "here"), (3, "no geometry")]),
