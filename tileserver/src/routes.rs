@@ -31,6 +31,7 @@ use crate::{admin, api};
 pub fn router() -> Router {
     // People end the addresses that they paste with a slash as often as not.
     let other_spellings = Router::new()
+        .route("/admin/", get(api::static_files::to_console))
         .route("/ogc/", get(ogc::landing))
         .route("/stac/", get(stac::landing))
         .route("/wms/", get(wms::service))

@@ -24,7 +24,7 @@ test("an invited uploader makes a client's link, and revokes it", async ({ offic
   await office.choose("Share");
   await office.press("Invite someone");
   const dialog = page.getByRole("dialog");
-  await dialog.getByLabel("Their name").fill("Pat");
+  await dialog.getByLabel("Their name").fill("Pilot");
   await dialog.getByLabel("Projects").fill("ACME; North Quarry");
   await office.press("Make invitation");
   const invitation = await dialog.getByText(/^http/).innerText();
@@ -45,7 +45,7 @@ test("an invited uploader makes a client's link, and revokes it", async ({ offic
   await expect(dialog.getByText("Copied")).toBeVisible();
   const link = await page.evaluate(() => navigator.clipboard.readText());
   await office.press("Done");
-  await expect(page.getByRole("row")).toHaveText([/For/, /acme\/<img.*by Pat.*Sees acme/]);
+  await expect(page.getByRole("row")).toHaveText([/For/, /acme\/<img.*by Pilot.*Sees acme/]);
   await expect(page.locator("body")).not.toContainText("terra_");
   await office.isAccessible();
 
@@ -63,7 +63,7 @@ test("an invited uploader makes a client's link, and revokes it", async ({ offic
 test("a sign-in opens the private map, for no other origin, until it is revoked", async ({ office, page }, info) => {
   test.skip(office.isPhone, "nothing here depends on the layout");
   loadAcme(office, info);
-  await page.goto(`${office.url}admin?token=${await office.token("Pat", "--uploader", "--project", "acme")}`);
+  await page.goto(`${office.url}admin?token=${await office.token("Pilot", "--uploader", "--project", "acme")}`);
   await office.isShown();
   expect(page.url()).not.toContain("terra_");
   await office.restart();
@@ -101,7 +101,7 @@ test("a sign-in opens the private map, for no other origin, until it is revoked"
   await office.press("Console", "link");
   await office.isShown();
   office.expected = /401/;
-  office.terra(["token", "revoke", "Pat"]);
+  office.terra(["token", "revoke", "Pilot"]);
   await expect.poll(async () => (await page.request.get(shown)).status()).toBe(404);
   await office.choose("Share");
   await expect(page.getByRole("alert")).toContainText("Your sign-in has ended");

@@ -61,7 +61,7 @@ fn the_cookie_opens_private_imagery_to_the_servers_own_pages_alone() {
     assert_eq!(themes(&browser, "?framed=1"), "photo");
     assert_eq!(themes(&browser.with("Origin", "http://127.0.0.1:1"), ""), "photo");
     assert_eq!(themes(&browser.with("Sec-Fetch-Site", "same-site"), ""), "photo");
-    for page in ["/admin", "/admin.html"] {
+    for page in ["/admin", "/admin/", "/admin.html"] {
         assert_eq!(server.get(page).header("x-frame-options"), "DENY");
     }
 }

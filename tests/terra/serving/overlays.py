@@ -33,7 +33,7 @@ def write_lakes():
             x, y = 450_000 + number % 10 * 500, 5_230_000 + number // 10 * 500
             lake = ogr.Feature(layer.GetLayerDefn())
             lake.SetGeometry(ogr.CreateGeometryFromWkt(f"POLYGON({ring(x, y, 200, 95)},{ring(x, y, 50, 9)})"))
-            lake["NAME"], lake["DEPTH"], lake["OWNER"] = f"Lake {number}", number / 4, "Jane Roe"
+            lake["NAME"], lake["DEPTH"], lake["OWNER"] = f"Lake {number}", number / 4, "Unlisted Owner"
             layer.CreateFeature(lake)
 
 

@@ -17,7 +17,7 @@ pub(super) fn import_lots(terra: &Terra, name: &str, lots: &[[&str; 2]], options
         let ring = [[west, 42.9998], [east, 42.9998], [east, 43.0002], [west, 43.0002], [west, 42.9998]];
         json!({
             "type": "Feature",
-            "properties": {"PIN": number, "ADDRESS": address, "OWNER": "Jane Roe"},
+            "properties": {"PIN": number, "ADDRESS": address, "OWNER": "Unlisted Owner"},
             "geometry": {"type": "Polygon", "coordinates": [ring]},
         })
     };
@@ -82,7 +82,7 @@ fn an_overlay_is_listed_described_and_asked_for_its_features() {
     for folder in ["lots", "lots/labels"] {
         let tile = server.get(&tile_path(folder, 18));
         assert_eq!(header(&tile, "content-type"), "application/vnd.mapbox-vector-tile");
-        assert!(text(&tile).contains("12-034-0560") && !text(&tile).contains("Jane"));
+        assert!(text(&tile).contains("12-034-0560") && !text(&tile).contains("Unlisted"));
         assert_eq!(server.get_with(&tile_path(folder, 18), &[("If-None-Match", header(&tile, "etag"))]).status, 304);
         let gzipped = server.get_with(&tile_path(folder, 18), &[("Accept-Encoding", "gzip")]);
         assert_eq!((header(&gzipped, "content-encoding"), &gzipped.body[..2]), ("gzip", &[0x1f, 0x8b][..]));
@@ -122,7 +122,7 @@ fn features_are_found_among_places_but_never_label_the_map() {
     for query in ["q=paris&limit=1", "q=paris&kind=place", "q=paris&bbox=-92.995,42,-92,44", "bbox=-94,42,-92,44"] {
         assert_eq!(labels(&server, query), ["Paris"], "{query}");
     }
-    for query in ["q=jane+roe", "q=123+main&imagery=true"] {
+    for query in ["q=unlisted+owner", "q=123+main&imagery=true"] {
         assert!(labels(&server, query).is_empty(), "{query}");
     }
     assert!(!server.json("/api/places/nearest?lon=-92.999&lat=43").to_string().contains("Main"));

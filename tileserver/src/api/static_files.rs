@@ -1,7 +1,7 @@
 //! The web map's files, for any path that no other route takes.
 
 use axum::http::{HeaderMap, Method, StatusCode, Uri, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::{IntoResponse, Redirect, Response};
 
 use crate::reply::picture::entity_tag;
 use crate::reply::{ApiError, Result};
@@ -9,6 +9,11 @@ use crate::request::accepts_gzip;
 
 /// For a file whose name holds a hash of its content.
 const CACHE_FOR_A_YEAR: &str = "public, max-age=31536000, immutable";
+
+/// The console's URLs are relative, so its page works only without a final slash.
+pub async fn to_console() -> Redirect {
+    Redirect::to("../admin")
+}
 
 pub async fn file(method: Method, uri: Uri, request: HeaderMap) -> Result<Response> {
     let asset = uri.path().strip_prefix('/').and_then(terra_web::asset).ok_or(ApiError::NotFound("page"))?;

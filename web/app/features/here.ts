@@ -66,7 +66,7 @@ export function herePanel(): Panel {
         ? [el("h3", {}, "Imagery"), list?.element ?? note("Nothing is loaded at this spot.")]
         : []),
       div(
-        "actions",
+        "actions last",
         button("Remove pin", () => pin.set(null), MapPinOff, "button quiet"),
       ),
     );
