@@ -45,7 +45,7 @@ pub fn find(folder: &Path, answers: &[PathBuf], resources: &Resources) -> Result
     if delivery.files.is_empty() && delivery.rejects.is_empty() {
         return Err(Error::NoImagery { paths: vec![root], skipped: delivery.skipped });
     }
-    Ok(Delivery { scratch: Some(scratch), ..delivery })
+    Ok(Delivery { scratch: Some(scratch), is_confined: true, ..delivery })
 }
 
 #[derive(Default)]

@@ -163,13 +163,20 @@ test("an overlay is imported with only the chosen fields, and removed; places ar
   await office.signIn();
   await office.open("overlays");
   const dialog = page.getByRole("dialog");
-  const upload = (section: string, name: string, text: string) =>
+  const upload = (section: string, files: Record<string, string>) =>
     page
       .getByRole("region", { name: section })
       .locator("input[type=file]")
-      .setInputFiles({ name, mimeType: "text/csv", buffer: Buffer.from(text) });
+      .setInputFiles(
+        Object.entries(files).map(([name, text]) => ({ name, mimeType: "text/csv", buffer: Buffer.from(text) })),
+      );
 
-  await upload("Import an overlay", "Tax Parcels.csv", "PIN,OWNER,ACRES,lon,lat\n91-415-0120,Ann Lee,2.5,-93,43\n");
+  await upload("Import an overlay", {
+    "Hydrants.csv": "ID,lon,lat\n7,-93,43\n",
+    "Tax Parcels.csv": "PIN,OWNER,ACRES,lon,lat\n91-415-0120,Unlisted,2.5,-93,43\n",
+  });
+  await dialog.getByRole("combobox", { name: "File" }).selectOption("Tax Parcels.csv");
+  await press(dialog, "Continue");
   await office.press("Search PIN", "checkbox");
   await office.press("Publish ACRES", "checkbox");
   await office.press("Public", "radio");
@@ -185,7 +192,7 @@ test("an overlay is imported with only the chosen fields, and removed; places ar
   await press(dialog, "Remove");
   await expect(page.getByRole("table")).toHaveCount(0);
 
-  await upload("Import place names", "names.csv", "name,lon,lat\nThe mill,-93,43\nNowhere,-93,143\n");
+  await upload("Import place names", { "names.csv": "name,lon,lat\nThe mill,-93,43\nNowhere,-93,143\n" });
   await press(dialog, "Import");
   await expect(dialog).toContainText(/Search now knows 1 place.*1 row could not be used/);
   expect(json(office, "places", "search", "mill").places[0].name).toBe("The mill");

@@ -66,7 +66,7 @@ test("a flight goes from a folder to a client's link, and two files share one an
   await expect(page.getByRole("heading", { name: "Acme Quarry is published" })).toBeVisible();
   await expect(page.getByRole("link", { name: "Open in the map" })).toHaveAttribute(
     "href",
-    /#layers=acme-quarry-ortho@2020-06-01$/,
+    /#at=4[23]\.\d+,-9[23]\.\d+&layers=acme-quarry-ortho@2020-06-01$/,
   );
   await office.isAccessible();
   await page.getByLabel("Who it is for").fill("Acme Ltd");

@@ -57,6 +57,8 @@ pub struct Delivery {
     pub(crate) from_tables: FromTables,
     /// It has arrived in a watched folder, so no person has chosen its files.
     pub(crate) is_unattended: bool,
+    /// Somebody else has filled its folder.
+    pub(crate) is_confined: bool,
 }
 
 impl Delivery {

@@ -159,6 +159,7 @@ pub fn plan(
         fields: &options.fields,
         project: project.as_ref(),
         hides_themes: options.private,
+        is_confined: delivery.is_confined,
         earlier_versions,
         untouched_files,
         hashing: &hashing,

@@ -84,6 +84,6 @@ pub fn apply_answers(
     let sheets = Sheet::read_all(&table, |_| true, &locator, &resources.scratch);
     let mut rows = Rows::new(&may_read, resources);
     rows.add(&table, sheets.map_err(|cause| Error::file(table.path(), cause))?, &locator, None)?;
-    rows.apply(delivery, Meant::SomeFiles);
+    rows.apply(delivery, Meant::Answers);
     Ok(())
 }

@@ -22,7 +22,8 @@ use crate::report::{Error, Note, NoteKind, Rejected, Rejection};
 pub enum Meant {
     EveryFile,
     FilesUnderItsFolder,
-    SomeFiles,
+    /// Only some. The console writes such a table, so how it was read is no news.
+    Answers,
 }
 
 pub struct Rows<'a> {
@@ -85,7 +86,9 @@ impl<'a> Rows<'a> {
         let (edits, rejects) = self.of_scenes.finish();
         delivery.rejects.extend(rejects.into_iter().chain(held_back));
         delivery.from_tables.edits.extend(edits);
-        delivery.from_tables.notes.splice(..0, self.notes);
+        if !matches!(meant, Meant::Answers) {
+            delivery.from_tables.notes.splice(..0, self.notes);
+        }
     }
 
     /// A file that has no row is loaded with a note, unless a row that leads nowhere would have restricted its file.
@@ -97,7 +100,7 @@ impl<'a> Rows<'a> {
             let path = file.source.path();
             let (is_meant, restriction) = match meant {
                 Meant::EveryFile => (!self.folders.is_empty(), restrictions.values().next()),
-                Meant::SomeFiles => (false, None),
+                Meant::Answers => (false, None),
                 Meant::FilesUnderItsFolder => (
                     path.ancestors().any(|folder| self.folders.contains(folder)),
                     path.ancestors().find_map(|folder| restrictions.get(folder)),

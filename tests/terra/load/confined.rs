@@ -184,3 +184,17 @@ fn a_project_s_changes_touch_no_public_theme_and_publish_nothing() {
     assert_eq!(terra.json(&["scenes"]), before);
     terra.ok(&["edit", "acme-ortho", "--vintage", "2024", "--only-project", "acme"]);
 }
+
+#[test]
+fn a_private_copy_of_a_public_scene_s_gone_file_does_not_rename_that_scene() {
+    for (public_flags, private_flags) in [(&["--keep-originals"][..], &[][..]), (&[][..], &["--confined"][..])] {
+        let terra = Terra::new();
+        photo(&terra, "open/town_2020.tif", 1);
+        terra.ok(&[&["load", "open"], public_flags].concat());
+        fs::rename(terra.path("open/town_2020.tif"), terra.path("closed/merger_site_2020.tif")).unwrap();
+
+        terra.ok(&[&["load", "closed", "--project", "acme", "--private"], private_flags].concat());
+        assert_eq!(terra.json(&["scenes", "photo"])["scenes"][0]["name"], "town_2020.tif");
+        assert_eq!(terra.json(&["scenes", "acme-ortho"])["scenes"][0]["name"], "merger_site_2020.tif");
+    }
+}

@@ -73,6 +73,8 @@ pub struct Identifier<'a> {
     pub project: Option<&'a Project<'a>>,
     /// Whether the load makes its themes private.
     pub hides_themes: bool,
+    /// Whether the delivery is confined, as an upload is, whose files will not stay.
+    pub is_confined: bool,
     pub earlier_versions: EarlierVersions,
     pub untouched_files: UntouchedFiles,
     pub hashing: &'a Hashing,
@@ -171,8 +173,10 @@ impl Identifier<'_> {
             outcomes.iter_mut().for_each(|outcome| sorted.explain(outcome));
         }
 
-        // Scenes of other layers are not this load's business, except that their source has turned up.
-        for Relative { scene, relation } in relatives {
+        // Scenes of other layers are not this load's business, except that their source has turned up. That gives them the
+        // file's name, which may be private. So it is not done for one that has its original, or from an upload.
+        let lacks_source = |relative: &Relative| !relative.scene.description.original.is_kept() && !self.is_confined;
+        for Relative { scene, relation } in relatives.into_iter().filter(lacks_source) {
             let is_in_place = scene.recipe.georeference.file_position() == file.header.file_position;
             let is_taken = outcomes.iter().filter_map(Outcome::stored_scene).any(|taken| taken.id == scene.id);
             if relation == Relation::Moved && is_in_place && !scope::includes(&given.settings, &scene) && !is_taken {

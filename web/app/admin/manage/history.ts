@@ -4,6 +4,8 @@ import { History, Redo2, Undo2 } from "lucide";
 import { button, type Child, div, el, fill, note, span } from "../../core/dom";
 import * as format from "../../core/format";
 import { reasonOf } from "../../core/server";
+import { readSite } from "../../core/site";
+import { showBrand } from "../brand";
 import type { Page } from "../page";
 import { type Change, readHistory } from "../server/catalog";
 import type { JobRequest } from "../server/jobs";
@@ -122,13 +124,18 @@ async function showFrom(page: Page, offset: number): Promise<void> {
   if (changes.length === 0 && offset === 0) {
     return fill(page.root, empty(History, "No changes yet", note("Every change is listed here, with who made it.")));
   }
+  // The change may have been one to the site's name.
+  const onReversed = (): void => {
+    turnTo(0)();
+    readSite(page.signal).then(showBrand, () => undefined);
+  };
   const previous = offset > 0 ? turnTo(offset - PAGE_CHANGES) : undefined;
   const next = more ? turnTo(offset + PAGE_CHANGES) : undefined;
   const text = `${format.number(offset + 1)}–${format.number(offset + changes.length)}, newest first`;
   fill(
     page.root,
     (undo ?? redo) &&
-      div("reversals", undo && reversalCard("undo", undo, turnTo(0)), redo && reversalCard("redo", redo, turnTo(0))),
+      div("reversals", undo && reversalCard("undo", undo, onReversed), redo && reversalCard("redo", redo, onReversed)),
     (previous ?? next) && pager({ text, previous, next }),
     el("ol", { className: "history", ariaLabel: "Changes" }, ...changes.map(entry)),
   );

@@ -20,7 +20,7 @@ function siteForm(site: Site, onDone: () => void): HTMLElement {
   const title = input("title", { value: ownTitle, placeholder: DEFAULT_TITLE, maxLength: 200 });
   const about = textArea("about", { value: site.about ?? "", maxLength: 500, rows: 2 });
   const logo = logoControl(logoUrl(site));
-  const view = input("view", { value: viewFragment(site.view), placeholder: "The largest area of imagery" });
+  const view = input("view", { value: viewFragment(site.view), placeholder: "The largest area of photos" });
   const unitChoices = [
     ["metric", "Metric"],
     ["us", "US: feet, miles and acres"],

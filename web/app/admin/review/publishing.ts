@@ -1,13 +1,15 @@
 // A load as it runs, and then the ways on from it: the map, a client's link, and whatever is left to do.
 
 import { CircleCheck, Map as MapIcon } from "lucide";
+import { around, centerOf } from "../../core/bounds";
 import { div, el, fill, icon, note } from "../../core/dom";
 import { count } from "../../core/format";
 import { pause } from "../../core/pause";
 import { layerOf, outcome } from "../jobs/outcome";
 import { followJob } from "../jobs/run";
+import { ringOf } from "../manage/scenes/table";
 import { mapLink, type Page, pageLink } from "../page";
-import { type OwnTheme, readThemes } from "../server/catalog";
+import { type OwnTheme, readScenes, readThemes } from "../server/catalog";
 import { type Job, readJob } from "../server/jobs";
 import { isSceneReport, type ReportedScene, type SceneReport } from "../server/reports";
 import { clientLinkForm } from "../share/client-link";
@@ -20,6 +22,7 @@ const KIND_ORDER = ["photo", "topo", "relief", "values"];
 /** The server sees a child's commit within a second or so. */
 const CATCH_UP_TRIES = 20;
 const CATCH_UP_MS = 250;
+const DEGREE_DECIMALS = 6;
 
 const link = (label: string, href: string, className = "button"): HTMLElement => el("a", { className, href }, label);
 
@@ -50,6 +53,20 @@ async function themesOf(scenes: ReportedScene[], signal: AbortSignal): Promise<O
   }
 }
 
+/** Its layer may have other imagery far away, so the view says where it is. */
+async function viewOf(scene: ReportedScene, signal: AbortSignal): Promise<string> {
+  const layers = `layers=${layerOf(scene)}`;
+  for (let tries = 1; tries <= CATCH_UP_TRIES; tries++) {
+    const [found] = (await readScenes({ id: scene.id ?? undefined }, signal)).scenes;
+    if (found) {
+      const [lon, lat] = centerOf(around(ringOf(found)));
+      return `#at=${lat.toFixed(DEGREE_DECIMALS)},${lon.toFixed(DEGREE_DECIMALS)}&${layers}`;
+    }
+    await pause(CATCH_UP_MS);
+  }
+  return `#${layers}`;
+}
+
 async function showPublished(job: Job, report: SceneReport, { root, signal }: Page): Promise<void> {
   const themes = await themesOf(report.scenes, signal);
   const kinds = new Map(themes.map(({ name, kind }) => [name, KIND_ORDER.indexOf(kind)]));
@@ -62,7 +79,7 @@ async function showPublished(job: Job, report: SceneReport, { root, signal }: Pa
     shown &&
     el(
       "a",
-      { className: "button primary", href: mapLink(`#layers=${layerOf(shown)}`), target: "_blank" },
+      { className: "button primary", href: mapLink(await viewOf(shown, signal)), target: "_blank" },
       icon(MapIcon),
       "Open in the map",
     );

@@ -23,9 +23,12 @@ export interface Existing {
   credit: string | null;
 }
 
+/** Each of these is a layer's own file, and no sidecar of another. */
+const VECTOR_FILE = /\.(shp|gpkg|geojson|json|kml|kmz|zip|csv|tsv|xlsx)$/i;
+
 /** As a theme's name is spelt: "Tax Parcels 2024.zip" gives `tax-parcels-2024`. */
-function nameFor(files: PickedFile[]): string {
-  const stem = (files[0]?.file.name ?? "").split(".")[0] ?? "";
+function nameFor(path = ""): string {
+  const stem = path.split("/").at(-1)?.split(".")[0] ?? "";
   const words = stem
     .normalize("NFKD")
     .toLowerCase()
@@ -73,14 +76,18 @@ class OverlayImport {
     private readonly onDone: () => void,
   ) {}
 
-  async start(files: PickedFile[], name: string): Promise<void> {
+  async start(files: PickedFile[], name?: string): Promise<void> {
     const delivery = await uploadFiles(files, this.#host);
     if (delivery === null) return;
     if (!this.#box.open) return abandon(delivery);
     this.#box.addEventListener("close", () => {
       if (!this.#isImported) abandon(delivery);
     });
-    await this.#read({ kind: "overlay_import", delivery, name });
+    const read = (file?: string): Promise<void> =>
+      this.#read({ kind: "overlay_import", delivery, file, name: name ?? nameFor(file ?? files[0]?.path) });
+    const paths = files.map(({ path }) => path).filter((path) => VECTOR_FILE.test(path));
+    if (paths.length > 1) return this.#askWhich("File", paths, "There are several. An overlay holds one.", read);
+    await read(paths[0]);
   }
 
   async #read(source: Import): Promise<void> {
@@ -102,11 +109,16 @@ class OverlayImport {
   }
 
   #askForLayer(source: Import, layers: string[]): void {
-    const choices = layers.map((name): Choice => [name, name]);
-    const layer = menu("layer", choices);
-    const again = (): Promise<void> => this.#read({ ...source, layer: layer.value });
-    fill(this.#host, form("Continue", again, field("Layer", layer, "The file has several. An overlay holds one.")));
-    layer.focus();
+    const read = (layer: string): Promise<void> => this.#read({ ...source, layer });
+    this.#askWhich("Layer", layers, "The file has several. An overlay holds one.", read);
+  }
+
+  #askWhich(label: string, names: string[], hint: string, onChosen: (name: string) => Promise<void>): void {
+    const choices = names.map((name): Choice => [name, name]);
+    const chosen = menu(label.toLowerCase(), choices);
+    const goOn = (): Promise<void> => onChosen(chosen.value);
+    fill(this.#host, form("Continue", goOn, field(label, chosen, hint)));
+    chosen.focus();
   }
 
   #offerChoices(source: Import, report: OverlayReport): void {
@@ -162,5 +174,5 @@ function replacement(job: Job): Child[] {
 
 /** With no `name`, it is taken from the file's. */
 export function importOverlay(files: PickedFile[], existing: Existing[], onDone: () => void, name?: string): void {
-  void new OverlayImport(existing, onDone).start(files, name ?? nameFor(files));
+  void new OverlayImport(existing, onDone).start(files, name);
 }
