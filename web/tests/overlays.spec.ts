@@ -42,7 +42,7 @@ function view(scale: number, east = 0, north = 0) {
 }
 
 const PARCELS: [number[][], object][] = [
-  [box(-150, 100, -50, 160), { PIN: "12-345", SITUS: "101 N Main St", OWNER: "Ada Quill", NOTE: MARKUP }],
+  [box(-150, 100, -50, 160), { PIN: "12-345", SITUS: "101 N Main St", OWNER: "Unlisted Owner", NOTE: MARKUP }],
   // Two flats on one lot.
   [box(50, 100, 150, 160), { PIN: "12-346", SITUS: "7 Oak Ave Apt 1", OWNER: "Bo Marsh" }],
   [box(50, 100, 150, 160), { PIN: "12-347", SITUS: "7 Oak Ave Apt 2", OWNER: "Cy Lowe" }],

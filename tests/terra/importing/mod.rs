@@ -10,7 +10,7 @@ use crate::harness::Terra;
 
 /// Two wells near Grand Rapids, Minnesota.
 const WELLS: &str = "Well,Owner,Address,Longitude,Latitude\n\
-                     W-001,Ada Quill,12 Elm St,-93.53,47.24\n\
+                     W-001,Unlisted Owner,12 Elm St,-93.53,47.24\n\
                      W-002,Bo Marsh,14 Oak Ave,-93.52,47.25\n";
 
 impl Terra {

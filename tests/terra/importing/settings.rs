@@ -40,7 +40,7 @@ fn only_named_fields_are_published_and_the_next_import_remembers_them() {
 #[test]
 fn a_label_is_chosen_but_is_never_an_address_or_an_owner() {
     let terra = Terra::new();
-    let table = "PIN,OWNER_NAME,NAME,ST_NAME,NUM,CODE,lon,lat\n12-345,Ada Quill,12 Elm St,Elm,12,A7,-93.5,47.2\n";
+    let table = "PIN,OWNER_NAME,NAME,ST_NAME,NUM,CODE,lon,lat\n12-345,Unlisted Owner,12 Elm St,Elm,12,A7,-93.5,47.2\n";
     fs::write(terra.path("lots.csv"), table).unwrap();
     for (searched, label) in [
         ("num,st_name,pin", json!("PIN")),
