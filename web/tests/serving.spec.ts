@@ -76,7 +76,9 @@ test("works under a path prefix, and passes its token on", async ({ atlas, page 
     await atlas.isAccessible();
     const offered = await atlas.panel.locator("code").allTextContents();
     expect(offered).toContain(`${base}xyz/client/{z}/{x}/{y}${token}`);
-    for (const url of offered) {
+    const isEmbedCode = (text: string) => text.startsWith("<iframe");
+    expect(offered.filter(isEmbedCode)).toEqual([expect.stringContaining(`src="${base}?embed#at=`)]);
+    for (const url of offered.filter((text) => !isEmbedCode(text))) {
       expect(url).toContain(token);
       const response = await page.request.get(url.replace("{z}/{x}/{y}", "0/0/0?empty=204&").replace("&?", "&"));
       expect(response.ok(), url).toBe(true);

@@ -2,6 +2,7 @@
 
 import type { Choice } from "./dom";
 import * as format from "./format";
+import { KINDS } from "./kinds";
 import type { Scene, SceneRecord, Theme, Timeline } from "./replies";
 import { alone, boundsOf } from "./scene";
 import { inView, layers, scenesAlone, swipe, themes } from "./state";
@@ -164,7 +165,5 @@ export function showInStack(selection: string): void {
   else layers.set(layers.value.map((layer, index) => (index === at ? { ...layer, selection } : layer)));
 }
 
-const KIND_ORDER = ["photo", "topo", "relief", "values"];
-
 /** Lower for a theme that looks more like the ground. */
-export const kindRank = (theme: string): number => KIND_ORDER.indexOf(themeOf(theme)?.kind ?? "");
+export const kindRank = (theme: string): number => KINDS.indexOf(themeOf(theme)?.kind ?? "");

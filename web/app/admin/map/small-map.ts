@@ -5,6 +5,7 @@ import TileLayer from "ol/layer/Tile";
 import { type Bounds, intersects, type LonLat } from "../../core/bounds";
 import { type Choice, div, fill, select } from "../../core/dom";
 import * as format from "../../core/format";
+import { KINDS } from "../../core/kinds";
 import type { Theme } from "../../core/replies";
 import { themeName } from "../../core/selection";
 import { ask } from "../../core/server";
@@ -15,7 +16,6 @@ import { Pane } from "./pane";
 
 /** A theme with more vintages than this offers only its latest in the menu. */
 const MAX_VINTAGES_LISTED = 60;
-const KIND_ORDER = ["photo", "topo", "relief", "values"];
 /** Framing a single point stops at about this many metres to a pixel. */
 const CLOSEST_FRAMING_M = 0.02;
 
@@ -50,7 +50,7 @@ export class SmallMap extends Pane {
   async showBestImagery(bounds: Bounds, { avoided = [], preferred = "" }: Wishes = {}): Promise<void> {
     await this.#readThemes();
     const isThere = (vintage: Theme["vintages"][number]): boolean => intersects(vintage.bounds, bounds);
-    const byKind = this.#themes.toSorted((a, b) => KIND_ORDER.indexOf(a.kind) - KIND_ORDER.indexOf(b.kind));
+    const byKind = this.#themes.toSorted((a, b) => KINDS.indexOf(a.kind) - KINDS.indexOf(b.kind));
     const layers = byKind.flatMap(({ name, vintages }) => {
       const unfit = avoided.filter(({ theme }) => theme === name).map(({ vintage }) => vintage);
       if (unfit.length === 0) return vintages.some(isThere) ? [name] : [];

@@ -4,6 +4,7 @@ import { CircleCheck, Map as MapIcon } from "lucide";
 import { around, centerOf } from "../../core/bounds";
 import { div, el, fill, icon, note } from "../../core/dom";
 import { count } from "../../core/format";
+import { KINDS } from "../../core/kinds";
 import { pause } from "../../core/pause";
 import { layerOf, outcome } from "../jobs/outcome";
 import { followJob } from "../jobs/run";
@@ -18,7 +19,6 @@ import { row } from "../ui/layout";
 import { steps } from "../upload/steps";
 import "../styles/share.css";
 
-const KIND_ORDER = ["photo", "topo", "relief", "values"];
 /** The server sees a child's commit within a second or so. */
 const CATCH_UP_TRIES = 20;
 const CATCH_UP_MS = 250;
@@ -69,8 +69,8 @@ async function viewOf(scene: ReportedScene, signal: AbortSignal): Promise<string
 
 async function showPublished(job: Job, report: SceneReport, { root, signal }: Page): Promise<void> {
   const themes = await themesOf(report.scenes, signal);
-  const kinds = new Map(themes.map(({ name, kind }) => [name, KIND_ORDER.indexOf(kind)]));
-  const rank = (scene: ReportedScene): number => kinds.get(scene.theme) ?? KIND_ORDER.length;
+  const kinds = new Map(themes.map(({ name, kind }) => [name, KINDS.indexOf(kind)]));
+  const rank = (scene: ReportedScene): number => kinds.get(scene.theme) ?? KINDS.length;
   const [shown] = report.scenes.toSorted((a, b) => rank(a) - rank(b) || b.vintage.localeCompare(a.vintage));
   const rough = report.scenes.filter(({ placed }) => placed === "rough");
   const shareable = themes.filter((theme) => theme.private && theme.project !== null);

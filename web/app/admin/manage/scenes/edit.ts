@@ -2,6 +2,7 @@
 
 import { checkbox, type Child, div, el } from "../../../core/dom";
 import { typedNumber } from "../../../core/typed-number";
+import { KINDS } from "../../../core/kinds";
 import type { OwnScene, OwnTheme } from "../../server/catalog";
 import type { RequestOf } from "../../server/manage";
 import { field, input } from "../../ui/form";
@@ -29,7 +30,7 @@ const given =
 
 const RARE_SETTINGS: Setting[] = [
   { key: "crs", label: "Coordinate system", hint: "In place of the file's, as in EPSG:26910", textOf: given("crs") },
-  { key: "kind", label: "Kind", suggestions: ["photo", "topo", "relief", "values"], textOf: given("kind") },
+  { key: "kind", label: "Kind", suggestions: KINDS, textOf: given("kind") },
   { key: "collar", label: "Borders and fill", suggestions: ["auto", "keep", "remove"], textOf: given("collar") },
   { key: "nodata", label: "Value of missing pixels", suggestions: ["none", "0", "255", "-9999"] },
   { key: "bands", label: "Bands", hint: "Red, green and blue, as in 4,1,2", suggestions: ["infrared"] },

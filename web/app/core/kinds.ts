@@ -1,0 +1,4 @@
+// The kinds of theme.
+
+/** The most photographic first. */
+export const KINDS = ["photo", "topo", "relief", "values"];
