@@ -1,14 +1,12 @@
 // The only module that talks to the server. URLs are relative to the page, and carry the page's token.
 
 import { capitalised } from "./format";
+import { NOT_FOUND, UNAUTHORIZED, UNAVAILABLE } from "./http-status";
 import type { Problem, Reply, Route } from "./replies";
 
 export type Query = Record<string, string | number | readonly number[] | undefined>;
 
 export const NO_CONTENT = 204;
-const UNAUTHORIZED = 401;
-const NOT_FOUND = 404;
-const UNAVAILABLE = 503;
 
 // A server that is paused or cut off may never answer, so every request has a time limit.
 const ANSWER_SECONDS = 60;

@@ -1,6 +1,6 @@
 // Natural Earth's land and borders and the US Census Bureau's state lines, fetched when first needed.
 
-import type { Geometry, Position } from "geojson";
+import type { Position } from "geojson";
 import { boundingExtent } from "ol/extent";
 import Polygon from "ol/geom/Polygon";
 import { feature, mesh } from "topojson-client";
@@ -9,6 +9,7 @@ import statesUrl from "us-atlas/states-10m.json?url";
 import detailedUrl from "world-atlas/countries-10m.json?url";
 import overviewUrl from "world-atlas/countries-50m.json?url";
 import { type Bounds, type LonLat, wrap } from "../core/bounds";
+import { polygonsOf } from "../core/polygons";
 import { request } from "../core/server";
 
 /** Its longitudes run on past 180° without a jump. */
@@ -43,12 +44,6 @@ function ring(positions: Position[]): Line {
   if (Math.abs(last - first) < 180) return { points, extent };
   // Antarctica's coast goes round the world and does not close on a flat map.
   return { points: [...points, [last, -90], [first, -90]], extent: [extent[0], -90, extent[2], extent[3]] };
-}
-
-function polygonsOf(geometry: Geometry): Position[][][] {
-  if (geometry.type === "MultiPolygon") return geometry.coordinates;
-  if (geometry.type === "Polygon") return [geometry.coordinates];
-  return [];
 }
 
 function shapes(atlas: Atlas, object: "land" | "countries"): { name: string; polygons: Position[][][] }[] {

@@ -20,7 +20,7 @@ const DONE: Record<ReportedScene["action"], string> = {
   withdrawn: "withdrawn from",
 };
 
-export const layerOf = (scene: ReportedScene): string => `${scene.theme}@${scene.vintage}`;
+export const layerOf = (scene: Pick<ReportedScene, "theme" | "vintage">): string => `${scene.theme}@${scene.vintage}`;
 
 /** Such as "3 scenes added to acme-ortho, 2026-06-14". */
 function sceneLines(scenes: ReportedScene[]): string[] {

@@ -1,6 +1,6 @@
 // A small map of scenes' footprints, with their thumbnails where they have them.
 
-import type { Geometry, Position } from "geojson";
+import type { Geometry } from "geojson";
 import Feature from "ol/Feature";
 import { createEmpty, extend, getCenter, intersects } from "ol/extent";
 import MultiPolygon from "ol/geom/MultiPolygon";
@@ -9,6 +9,7 @@ import VectorSource from "ol/source/Vector";
 import { Circle, Fill, Stroke, Style } from "ol/style";
 import Point from "ol/geom/Point";
 import type { Bounds, LonLat } from "../../core/bounds";
+import { polygonsOf } from "../../core/polygons";
 import { MARK } from "../../map/palette";
 import { canvasLayer, type Painting } from "./canvas-layer";
 import { boundsOf, extentOf, project, unproject } from "./mercator";
@@ -119,9 +120,4 @@ export class FootprintMap extends SmallMap {
       if (image) context.drawImage(image, left, top, right - left, bottom - top);
     }
   }
-}
-
-function polygonsOf(geometry: Geometry): Position[][][] {
-  if (geometry.type === "Polygon") return [geometry.coordinates];
-  return geometry.type === "MultiPolygon" ? geometry.coordinates : [];
 }

@@ -1,9 +1,8 @@
 // Calls to the console's routes. The browser adds the cookie, so no address carries a token.
 
+import { UNAUTHORIZED } from "../../core/http-status";
 import type { Problem } from "../../core/replies";
 import { NO_CONTENT, type Query, UnreachableError, url } from "../../core/server";
-
-const UNAUTHORIZED = 401;
 
 /** The server has answered, and said no. */
 export class RefusalError extends Error {

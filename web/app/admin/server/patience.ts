@@ -1,5 +1,6 @@
 // Waiting for a server that is out of reach, as when the network is lost or the server restarts.
 
+import { UNAVAILABLE } from "../../core/http-status";
 import { pause } from "../../core/pause";
 import { UnreachableError } from "../../core/server";
 import { RefusalError } from "./call";
@@ -7,7 +8,6 @@ import { RefusalError } from "./call";
 export const OUT_OF_REACH = "The server is not answering. Trying again…";
 
 export const RETRY_MS = 1500;
-const UNAVAILABLE = 503;
 
 const mayPass = (error: unknown): boolean =>
   error instanceof UnreachableError || (error instanceof RefusalError && error.status === UNAVAILABLE);

@@ -3,6 +3,7 @@
 import { button, div, el, fill, note, span } from "../../core/dom";
 import { bytes, count, facts } from "../../core/format";
 import { groupBy } from "../../core/group";
+import { NOT_FOUND } from "../../core/http-status";
 import { complain } from "../../core/toast";
 import { goTo, type Page, pageLink } from "../page";
 import { RefusalError } from "../server/call";
@@ -16,8 +17,6 @@ import { filePicker, type PickedFile } from "./picker";
 import { showTransfer, troubleOf } from "./send";
 import { steps } from "./steps";
 import { missingFiles, startTransfer, type Transfer, transfers } from "./transfer";
-
-const NOT_FOUND = 404;
 
 export async function showDelivery(id: string, page: Page): Promise<void> {
   try {

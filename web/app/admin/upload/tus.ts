@@ -1,6 +1,7 @@
 // Sends one file by tus, for as long as it takes the network or the server to come back.
 
 import { DetailedError, Upload } from "tus-js-client";
+import { BAD_REQUEST, NOT_FOUND } from "../../core/http-status";
 import { pause } from "../../core/pause";
 import type { Problem } from "../../core/replies";
 import { uploadsUrl } from "../server/deliveries";
@@ -14,8 +15,6 @@ const MAX_SINGLE_REQUEST_BYTES = 1 << 20;
 /** A connection can die with no error. */
 const STALL_MS = 45_000;
 
-const BAD_REQUEST = 400;
-const NOT_FOUND = 404;
 /** No answer, a stale offset, a file that its last request still holds, or a server that is down or busy. */
 const PASSING_STATUSES = [0, 408, 409, 423, 429, 502, 503, 504];
 

@@ -4,12 +4,13 @@ import { type Choice, note } from "../../../core/dom";
 import * as format from "../../../core/format";
 import type { Theme } from "../../../core/replies";
 import { ask } from "../../../core/server";
+import { layerOf } from "../../jobs/outcome";
 import type { OwnTheme } from "../../server/catalog";
 import type { RequestOf } from "../../server/manage";
 import { field, menu } from "../../ui/form";
 import { openChange } from "../change-form";
 import { scenePreview, sceneRemarks } from "./report";
-import { layerOf, type Selection, selectorsOf, shared, subjectOf } from "./selection";
+import { type Selection, selectorsOf, shared, subjectOf } from "./selection";
 
 const REPORTING = { preview: scenePreview, remarks: sceneRemarks };
 /** No layer's name has a space. */

@@ -8,6 +8,7 @@ import * as format from "../../../core/format";
 import { reasonOf, type Query } from "../../../core/server";
 import { latestOnly } from "../../../core/signal";
 import { toast } from "../../../core/toast";
+import { layerOf } from "../../jobs/outcome";
 import { FootprintMap } from "../../map/footprints";
 import { type Page, pageLink, rememberQuery } from "../../page";
 import { type OwnScene, type OwnTheme, readScenes, readThemes } from "../../server/catalog";
@@ -16,7 +17,7 @@ import { pager } from "../lists";
 import { openAlign, openBalance, openWithdraw } from "./actions";
 import { openEdit } from "./edit";
 import { Filters } from "./filters";
-import { holds, layerOf, NOTHING, type Selection, sizeOf, withTicked } from "./selection";
+import { holds, NOTHING, type Selection, sizeOf, withTicked } from "./selection";
 import { ringOf, sceneLinks, SceneTable } from "./table";
 
 const PAGE_SCENES = 50;

@@ -8,8 +8,6 @@ export type Selection = { scenes: OwnScene[] } | { layer: string; total: number 
 
 export const NOTHING: Selection = { scenes: [] };
 
-export const layerOf = ({ theme, vintage }: OwnScene): string => `${theme}@${vintage}`;
-
 export const sizeOf = (selection: Selection): number =>
   "layer" in selection ? selection.total : selection.scenes.length;
 
