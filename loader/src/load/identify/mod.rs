@@ -8,6 +8,7 @@ mod unknown;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
+use terra_grid::ThemeName;
 use terra_warehouse::Snapshot;
 
 use super::addition::{Candidate, Claim};
@@ -173,10 +174,9 @@ impl Identifier<'_> {
             outcomes.iter_mut().for_each(|outcome| sorted.explain(outcome));
         }
 
-        // Scenes of other layers are not this load's business, except that their source has turned up. That gives them the
-        // file's name, which may be private. So it is not done for one that has its original, or from an upload.
-        let lacks_source = |relative: &Relative| !relative.scene.description.original.is_kept() && !self.is_confined;
-        for Relative { scene, relation } in relatives.into_iter().filter(lacks_source) {
+        // Scenes of other layers are not this load's business, except that their source has turned up.
+        let may_follow = |relative: &Relative| self.may_follow_file(&relative.scene, &given.settings);
+        for Relative { scene, relation } in relatives.into_iter().filter(may_follow) {
             let is_in_place = scene.recipe.georeference.file_position() == file.header.file_position;
             let is_taken = outcomes.iter().filter_map(Outcome::stored_scene).any(|taken| taken.id == scene.id);
             if relation == Relation::Moved && is_in_place && !scope::includes(&given.settings, &scene) && !is_taken {
@@ -184,6 +184,17 @@ impl Identifier<'_> {
             }
         }
         Ok(outcomes)
+    }
+
+    /// Whether a scene of another layer may take this file for its source, and so its name. An upload will not stay. A public
+    /// scene that has its original has no need of a private file.
+    fn may_follow_file(&self, scene: &LoadedScene, given: &Settings) -> bool {
+        let is_private = |theme: &ThemeName| self.base.is_some_and(|base| base.is_private(theme));
+        let is_hidden = |theme| is_private(theme) || self.project.is_some_and(|project| project.hides(theme));
+        let is_file_private = self.hides_themes || given.theme.as_ref().is_some_and(is_hidden);
+        let would_publish_name = is_file_private && !is_private(&scene.description.layer.theme);
+        let is_needless_leak = would_publish_name && scene.description.original.is_kept();
+        !self.is_confined && !is_needless_leak
     }
 
     /// The load's project, for as long as nothing has given the file a theme.
