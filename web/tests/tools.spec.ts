@@ -99,6 +99,7 @@ test("works by keyboard alone", async ({ atlas, page }) => {
   await tabTo(/^Measure$/);
   await page.keyboard.press("Enter");
   await expect(atlas.panel).toBeFocused();
+  await expect(atlas.panel).toContainText("Pick two or more points");
   await tabTo(/^Map\./);
   await page.keyboard.press("Enter");
   await page.keyboard.press("ArrowRight");
