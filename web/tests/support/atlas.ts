@@ -87,6 +87,8 @@ export class Atlas {
   async press(name: string, role: "button" | "radio" | "link" | "checkbox" = "button") {
     const control = this.page.getByRole(role, { name, exact: true });
     await (this.isPhone ? control.tap() : control.click());
+    // A panel's script is fetched when it is first opened.
+    await expect(this.page.locator("#panel[aria-busy=true]:visible")).toHaveCount(0);
   }
 
   /** The colours on screen at these offsets from the middle of the map. */
